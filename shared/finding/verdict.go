@@ -1,0 +1,49 @@
+package finding
+
+// Verdict is the validator's judgement of a claim in one run.
+type Verdict string
+
+// The verdicts. Only a kept finding gets buttons.
+const (
+	Kept       Verdict = "kept"
+	NonFinding Verdict = "non-finding"
+	Unproven   Verdict = "unproven"
+	Rejected   Verdict = "rejected"
+	Duplicate  Verdict = "duplicate"
+)
+
+// Judged is a finding with its verdict. Dropped findings travel on, so that each drop can be explained.
+type Judged struct {
+	Finding
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason"`
+}
+
+// State is what has become of a kept finding since.
+type State string
+
+// The states. Every finding starts as Waiting.
+const (
+	Waiting  State = "waiting"
+	Accepted State = "accepted"
+	Declined State = "rejected"
+	Noted    State = "noted"
+	Outdated State = "outdated"
+	Shipped  State = "shipped"
+)
+
+// Answer is what the owner can say to a finding.
+type Answer string
+
+// The three buttons.
+const (
+	Yes   Answer = "yes"
+	No    Answer = "no"
+	Other Answer = "other"
+)
+
+// Rejection is a remembered No.
+type Rejection struct {
+	Finding
+	Reason string `json:"reason,omitempty"`
+}
