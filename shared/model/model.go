@@ -112,6 +112,8 @@ type Error struct {
 	// Billed is set when the provider may have charged for the call, as when a stream broke.
 	// The adapter does not retry such a call: the caller must first reserve its cost again.
 	Billed bool
+	// Passing is set when the fault outlasted the retries but may be gone later, as when the provider is overloaded.
+	Passing bool
 }
 
 func (e *Error) Error() string { return e.Message }

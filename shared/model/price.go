@@ -23,6 +23,9 @@ type Price struct {
 	CacheWriteHour money.Amount `json:"cache_write_hour"`
 	CacheRead      money.Amount `json:"cache_read"`
 	Search         money.Amount `json:"search"`
+	// Every token of a call costs LongFactor times as much when its prompt is over LongPrompt tokens.
+	LongPrompt int `json:"long_prompt,omitempty"`
+	LongFactor int `json:"long_factor,omitempty"`
 }
 
 // Cost prices a call, rounding up.
@@ -33,6 +36,9 @@ func (p Price) Cost(u Usage) money.Amount {
 		p.CacheWriteHour*money.Amount(u.CacheWriteHour) +
 		p.CacheRead*money.Amount(u.CacheRead) +
 		p.Output*money.Amount(u.Output)
+	if p.LongFactor > 1 && u.Prompt() > p.LongPrompt {
+		tokens *= money.Amount(p.LongFactor)
+	}
 	return (tokens+million-1)/million + p.Search*money.Amount(u.Searches)
 }
 
