@@ -1,0 +1,137 @@
+package strictyaml
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+const (
+	// MaxSize is the most bytes that a configuration file may hold.
+	MaxSize = 64 << 10
+
+	maxDepth = 32
+
+	quoteRemedy = `put a value in quotes if it starts with *, !, &, @ or {, or holds ": "`
+)
+
+// Text returns a configuration file as UTF-8 with LF line ends and no byte-order mark, or says why it is not one.
+func Text(file string, data []byte) (string, error) {
+	if len(data) > MaxSize {
+		return "", &Error{file, 1, fmt.Sprintf("the file holds %d bytes and the limit is %d; shorten it", len(data), MaxSize)}
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
+	if strings.Contains(text, "\x00") {
+		return "", &Error{file, 1, "the file is UTF-16 or binary; save it as UTF-8"}
+	}
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) {
+			return "", &Error{file, i + 1, "this line is not UTF-8; save the file as UTF-8"}
+		}
+	}
+	return text, nil
+}
+
+// parse returns the file's one document, or nil if it is empty.
+func parse(file string, data []byte) (ast.Node, error) {
+	text, err := Text(file, data)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkIndents(file, text); err != nil {
+		return nil, err
+	}
+	tokens := lexer.Tokenize(text)
+	if err := checkDepth(file, tokens); err != nil {
+		return nil, err
+	}
+	tree, err := parser.Parse(tokens, 0)
+	if err != nil {
+		return nil, syntaxError(file, err)
+	}
+	var root ast.Node
+	for _, document := range tree.Docs {
+		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if root != nil {
+			return nil, &Error{file, lineOf(document.Body), "a second YAML document starts here; remove the --- above it"}
+		}
+		root = document.Body
+	}
+	return root, nil
+}
+
+func checkIndents(file, text string) error {
+	for i, line := range strings.Split(text, "\n") {
+		rest := strings.TrimLeft(line, " \t\u00a0")
+		if rest == "" || rest[0] == '#' {
+			continue
+		}
+		switch indent := line[:len(line)-len(rest)]; {
+		case strings.Contains(indent, "\t"):
+			return &Error{file, i + 1, "this line is indented with a tab, which YAML forbids; indent with spaces"}
+		case strings.Contains(indent, "\u00a0"):
+			return &Error{file, i + 1, "this line is indented with no-break spaces, as pasted text often is; type plain spaces"}
+		}
+	}
+	return nil
+}
+
+// checkDepth comes before the parser, whose memory grows with the square of the depth.
+func checkDepth(file string, tokens token.Tokens) error {
+	brackets, dashes := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		case token.SequenceEntryType:
+			dashes++
+		default:
+			dashes = 0
+		}
+		if brackets+dashes > maxDepth {
+			return &Error{file, t.Position.Line, fmt.Sprintf("values are nested more than %d deep; flatten them", maxDepth)}
+		}
+	}
+	return nil
+}
+
+func syntaxError(file string, err error) error {
+	message, line := err.Error(), 1
+	var located yaml.Error
+	if errors.As(err, &located) && located.GetToken() != nil {
+		message, line = located.GetMessage(), max(1, located.GetToken().Position.Line)
+	}
+	if key, _, twice := strings.Cut(message, " already defined"); twice {
+		return &Error{file, line, strings.TrimPrefix(key, "mapping ") + " is set twice; keep one"}
+	}
+	return &Error{file, line, fmt.Sprintf("this is not valid YAML (%s); check the indentation and brackets, and %s", message, quoteRemedy)}
+}
+
+func anchors(root ast.Node) map[string][]*ast.AnchorNode {
+	found := map[string][]*ast.AnchorNode{}
+	for _, node := range ast.Filter(ast.AnchorType, root) {
+		if anchor, ok := node.(*ast.AnchorNode); ok && anchor.Name != nil {
+			name := anchor.Name.GetToken().Value
+			found[name] = append(found[name], anchor)
+		}
+	}
+	return found
+}
+
+func lineOf(node ast.Node) int {
+	if t := node.GetToken(); t != nil && t.Position != nil {
+		return max(1, t.Position.Line)
+	}
+	return 1
+}
