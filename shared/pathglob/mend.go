@@ -26,9 +26,10 @@ func Nearest(pattern string, paths []string) string {
 }
 
 // Typo is Nearest for a pattern that may rightly match nothing, such as a build folder that is never committed.
-// It returns "" unless the pattern matches nothing and is one slip away from a pattern that does.
+// It returns "" unless the pattern matches nothing and is one slip away from a pattern that does. Braces around a
+// pattern change nothing in what it matches, and say that it is meant as written.
 func Typo(pattern string, paths []string) string {
-	if MatchesAny(pattern, paths) {
+	if strings.HasPrefix(pattern, "{") || MatchesAny(pattern, paths) {
 		return ""
 	}
 	// The habit from .gitignore, where *.ext reaches into every folder.

@@ -22,10 +22,18 @@ const (
 	quoteRemedy = `put a value in quotes if it starts with *, !, &, @ or {, or holds ": "`
 )
 
+// CheckSize refuses a file larger than MaxSize, so that a caller need not read it first.
+func CheckSize(file string, size int64) error {
+	if size > MaxSize {
+		return &Error{file, 1, fmt.Sprintf("the file holds %d bytes and the limit is %d; shorten it", size, MaxSize)}
+	}
+	return nil
+}
+
 // Text returns a configuration file as UTF-8 with LF line ends and no byte-order mark, or says why it is not one.
 func Text(file string, data []byte) (string, error) {
-	if len(data) > MaxSize {
-		return "", &Error{file, 1, fmt.Sprintf("the file holds %d bytes and the limit is %d; shorten it", len(data), MaxSize)}
+	if err := CheckSize(file, int64(len(data))); err != nil {
+		return "", err
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
 	if strings.Contains(text, "\x00") {
