@@ -33,7 +33,7 @@ func (b Briefing) Markdown() string {
 	foot := []string{"status: " + phrase(string(b.Status))}
 	foot = append(foot, each(b.Passes, func(p Pass) string { return phrase(p.String()) })...)
 	foot = append(foot, each(b.Notes, phrase)...)
-	d.list("About this run", append(foot, phrase(b.provenance()), b.Cost()))
+	d.list("About this run", append(foot, phrase(b.Provenance()), b.Cost()))
 
 	for i, j := range b.dropped() {
 		if i == 0 {

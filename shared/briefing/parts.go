@@ -126,8 +126,8 @@ func (b Briefing) dropped() []finding.Judged {
 	return slices.DeleteFunc(slices.Clone(b.Findings), func(j finding.Judged) bool { return j.Verdict == finding.Kept })
 }
 
-// provenance says what was read, and by whom.
-func (b Briefing) provenance() string {
+// Provenance says what was read, and by whom.
+func (b Briefing) Provenance() string {
 	var parts []string
 	for _, p := range [][2]string{{"run", b.Run}, {"commit", short(b.Commit)}, {"model", b.Model}, {"harness", short(b.Harness)}} {
 		if p[1] != "" {

@@ -126,7 +126,7 @@ func (s *screen) foot(b Briefing) {
 	if n := len(b.dropped()); n > 0 {
 		lines = append(lines, Count(n, "claim was", "claims were")+" dropped; the stored briefing says why.")
 	}
-	for _, line := range append(lines, b.provenance(), b.Cost()) {
+	for _, line := range append(lines, b.Provenance(), b.Cost()) {
 		s.flow("", "  ", run{line, faint})
 	}
 }

@@ -1,0 +1,90 @@
+// Package brief writes the summary at the top of a briefing: in a model's words where
+// code can hold them to the findings, and otherwise from a template.
+package brief
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/inert"
+)
+
+//go:embed prompts/*.md
+var prompts embed.FS
+
+// Prompts returns this stage's part of the harness.
+func Prompts() []harness.File { return harness.Prompts(prompts) }
+
+// Summarise returns the opening for b, and whether a model wrote it. It cannot fail: without
+// a model, or with a text that goes beyond the findings, the opening is [Plain].
+func Summarise(ctx context.Context, run agent.Runner, h harness.Harness, b briefing.Briefing) (summary string, narrated bool) {
+	m := gather(b)
+	if run.Model.Model == nil || len(m.Calls)+len(m.Shipped) == 0 {
+		return Plain(b), false
+	}
+	text, err := run.Ask(ctx, h.Prompt("brief"), m.question())
+	text = inert.Line(text)
+	if err != nil || check(text, m) != nil {
+		return Plain(b), false
+	}
+	// Whether the run was whole is for code to say.
+	return strings.TrimSpace(text + " " + caveat(b)), true
+}
+
+// material is all that the model may speak of. It never holds a dropped claim.
+type material struct {
+	Calls, Shipped []finding.Finding
+}
+
+func gather(b briefing.Briefing) material {
+	m := material{Calls: b.Calls()}
+	for _, s := range b.Shipped {
+		f := finding.Finding{Title: s.Title}
+		if i := slices.IndexFunc(b.Findings, func(j finding.Judged) bool { return j.ID == s.Finding && j.Verdict == finding.Kept }); i >= 0 {
+			f = b.Findings[i].Finding
+		}
+		m.Shipped = append(m.Shipped, f)
+	}
+	return m
+}
+
+// shown bounds the question, and so its cost. A paragraph has no room for more.
+const shown = 20
+
+// gist is a finding as the model sees it.
+type gist struct {
+	Severity finding.Severity `json:"severity,omitempty"`
+	Title    string           `json:"title"`
+	Body     string           `json:"body,omitempty"`
+	Fix      string           `json:"fix,omitempty"`
+	Paths    []string         `json:"paths,omitempty"`
+}
+
+func (m material) question() string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(struct { // strings and numbers always encode
+		CallCount    int    `json:"call_count"`
+		Calls        []gist `json:"calls"`
+		ShippedCount int    `json:"shipped_count,omitempty"`
+		Shipped      []gist `json:"shipped,omitempty"`
+	}{len(m.Calls), gists(m.Calls), len(m.Shipped), gists(m.Shipped)})
+	return out.String()
+}
+
+func gists(findings []finding.Finding) []gist {
+	out := []gist{}
+	for _, f := range findings[:min(len(findings), shown)] {
+		paths := f.Paths()
+		out = append(out, gist{f.Severity, inert.Cut(f.Title, 300), inert.Cut(f.Body, 1500), inert.Cut(f.Fix, 600), paths[:min(len(paths), 8)]})
+	}
+	return out
+}
