@@ -1,0 +1,37 @@
+package assertion
+
+import (
+	"slices"
+	"strings"
+)
+
+// isCommand reports whether a clause opens with a verb in the imperative.
+func (l *lexicon) isCommand(c clause) bool {
+	for len(c) > 0 && (c[0] == "," || l.is("@opener", c[0])) {
+		c = c[1:]
+	}
+	if len(c) < 2 || l.is("@auxiliary", c[1]) {
+		return false
+	}
+	verb, next := c[0], c[1]
+	if m := l.markAt(c, 0); m.to > 1 && m.role != fault && m.role != trouble {
+		return false
+	}
+	switch {
+	case l.is("@command", verb):
+		return next != ","
+	case l.is("@verb-or-noun", verb):
+		return next == codeWord || l.is("@object", next)
+	}
+	// Any other bare word before "the" is a verb too, which spares the lists from being complete.
+	inflected := slices.ContainsFunc([]string{"s", "ed", "ing", "ly"}, func(s string) bool { return strings.HasSuffix(verb, s) })
+	return l.is("@article", next) && !inflected && !l.is("@not-a-command", verb)
+}
+
+// isVague reports whether a sentence is advice that would fit any project:
+// it names a virtue such as tests or readability, and no word of it points at anything.
+func (l *lexicon) isVague(s sentence) bool {
+	words := slices.Concat(s.clauses...)
+	specific := func(w string) bool { return w != "," && !l.is("@generic", w) }
+	return slices.ContainsFunc(words, l.in("@advice")) && slices.ContainsFunc(words, l.in("@virtue")) && !slices.ContainsFunc(words, specific)
+}

@@ -1,0 +1,77 @@
+package assertion
+
+// A reason is a decision in the words that users read.
+type reason string
+
+const (
+	asksForChange reason = "asks for a change"
+	asksQuestion  reason = "raises a question"
+	namesProblem  reason = "asserts a problem"
+	reservation   reason = "has a reservation"
+	unread        reason = "is not all in English, so it was not judged"
+	notCleared    reason = "may describe a problem"
+
+	empty           reason = "empty: it says nothing"
+	nothingToReport reason = "no-op message: it says there is nothing to report"
+	allClear        reason = "all-clear: it says that nothing is wrong"
+	confirmation    reason = "all-clear: it confirms that the code works"
+	compliment      reason = "praise: it asks for no change"
+	completedFix    reason = "completed fix: the work is already done"
+	description     reason = "description: it says what changed and names no problem"
+	vagueAdvice     reason = "vague advice: it names no specific problem or change"
+)
+
+// How much an assurance counts. A doubt counts as much as a slight one.
+const (
+	slight     = 1 // "matches", "unchanged"
+	firm       = 2 // "is correct", "was fixed"
+	conclusive = 3 // "no issues found"
+)
+
+// A tally is what one sentence asserts.
+type tally struct {
+	objection  reason // a problem or a request; one is enough to keep the text
+	kind       reason // of the weightiest assurance
+	heaviest   int
+	assurances int
+	doubts     int
+	contrasted bool // a "but" that no firm assurance has followed
+	dismissed  bool // "no action needed"
+}
+
+func (t *tally) object(why reason) {
+	if t.objection != asksForChange {
+		t.objection = why
+	}
+}
+
+func (t *tally) contrast() {
+	t.contrasted = true
+	t.doubts++
+}
+
+func (t *tally) credit(kind reason, weight int) {
+	t.assurances += weight
+	if weight > t.heaviest {
+		t.kind, t.heaviest = kind, weight
+	}
+}
+
+func (l *lexicon) tally(s sentence) tally {
+	var t tally
+	if l.isVague(s) {
+		t.credit(vagueAdvice, firm)
+		return t
+	}
+	for _, c := range s.clauses {
+		r := reader{lexicon: l, tally: &t, clause: c}
+		r.read()
+	}
+	switch {
+	case s.question:
+		t.objection = asksQuestion
+	case t.contrasted && t.objection == "":
+		t.objection = reservation
+	}
+	return t
+}
