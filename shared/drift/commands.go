@@ -1,0 +1,135 @@
+package drift
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var (
+	// After one of these the reader is in a project of their own, or has a Makefile that a tool wrote.
+	leavesRepository = pattern(`^((npm|pnpm|yarn|bun) (create|init)|(npx|bunx|pnpx) (\S*create|degit)|cmake|\S*/configure|\S*autogen\.sh|qmake|phpize|tar|unzip|cookiecutter|docker (run|exec) .*-it|ssh)\b`)
+	readersProject   = pattern(`(?i)\byour (own |new )?(\w+ )?(project|app|application|package|repo|repository|site|makefile|operator|plugin)\b|\b(generated|scaffolded) (project|app)|\b(e\.g|for example|such as|no longer|do not|don.t|never|there is no|instead of|removed)\b`)
+)
+
+// workdir is where a command runs.
+type workdir struct {
+	// dir is a folder of the repository, or "" while the document has not said.
+	dir string
+	// lost is set once the reader is somewhere that the snapshot does not show.
+	lost bool
+}
+
+// checkCommands follows the document's commands in order, as a reader at a terminal would.
+func (c *checker) checkCommands() {
+	var at, outer workdir
+	var last snippet
+	for _, s := range c.doc.snippets {
+		if s.block != last.block || s.block == 0 {
+			// A later block may or may not start where the last one ended, and nobody says when they have come back.
+			at = workdir{lost: at.lost && (s.section == last.section || c.role < contributor)}
+		}
+		continued := s.block != 0 && s.block == last.block && strings.HasSuffix(last.text, `\`) && !strings.Contains(last.text, "&&")
+		if last = s; continued {
+			continue
+		}
+		for _, cmd := range commands(s.place) {
+			switch cmd.word(0) {
+			case "":
+			case "(":
+				outer = at
+			case ")":
+				at = outer
+			case "cd", "pushd", "popd":
+				at = c.changeDir(at, cmd.word(1))
+			default:
+				at = c.run(s, cmd, at)
+			}
+		}
+	}
+}
+
+func (c *checker) run(s snippet, cmd command, at workdir) workdir {
+	if at.lost || leavesRepository().MatchString(c.doc.text[cmd[0].offset:s.offset+len(s.text)]) {
+		return workdir{lost: true}
+	}
+	switch cmd.word(0) {
+	case "make", "gmake":
+		c.checkMake(s, cmd, at)
+	case "npm", "pnpm", "yarn", "bun":
+		c.checkScript(s, cmd, at)
+	case "sh", "bash", "zsh", "python", "python3", "node", "ruby", "source":
+		c.checkProgram(s, cmd[1:], at)
+	default:
+		if s.block != 0 && strings.Contains(cmd.word(0), "/") && (strings.HasPrefix(cmd.word(0), "./") || strings.HasSuffix(cmd.word(0), ".sh")) {
+			c.checkProgram(s, cmd, at)
+		}
+	}
+	return at
+}
+
+func (c *checker) changeDir(from workdir, to string) workdir {
+	if !plainWord().MatchString(to) {
+		return workdir{lost: true}
+	}
+	if !from.lost {
+		for _, start := range c.starts(from) {
+			if dir := path.Join(start, to); c.isDir(dir) {
+				return workdir{dir: dir}
+			}
+		}
+	}
+	if top, rest, _ := strings.Cut(to, "/"); c.isOwnClone(top) && c.isDir(path.Clean(rest)) {
+		return workdir{dir: path.Clean(rest)}
+	}
+	return workdir{lost: true}
+}
+
+// isOwnClone reports whether the document clones a folder of this name, and the top README bears that name.
+func (c *checker) isOwnClone(folder string) bool {
+	if !c.isFile("README.md") || !strings.Contains(c.doc.text, "clone ") || !strings.Contains(c.doc.text, "/"+folder) {
+		return false
+	}
+	top := c.target("README.md")
+	return top != nil && bare(top.title()) == bare(folder)
+}
+
+// starts lists the folders that a command may be run from, the likeliest first.
+func (c *checker) starts(at workdir) []string {
+	if at.dir != "" {
+		return []string{at.dir}
+	}
+	return above(c.doc.path)
+}
+
+// mayRunIn reports whether the text could have sent the reader to a folder without a cd in the same block.
+func (c *checker) mayRunIn(at workdir, folder string) bool {
+	if at.dir != "" {
+		return false
+	}
+	return slices.Contains(above(c.doc.path), folder) || c.doc.dir() != "." ||
+		strings.Contains(strings.ToLower(c.doc.text), strings.ToLower(path.Base(folder)))
+}
+
+// instructs reports whether the command is given to be run here, rather than as an example.
+func (c *checker) instructs(s snippet, name string) bool {
+	return plainWord().MatchString(name) && !placeholder().MatchString(name) && !standIn().MatchString(name) && !readersProject().MatchString(sentence(s))
+}
+
+// checkProgram judges a command that runs a script by its path.
+func (c *checker) checkProgram(s snippet, cmd command, at workdir) {
+	if len(cmd) == 0 || !pathSpan().MatchString(cmd[0].text) || !fileExtension().MatchString(cmd[0].text) || !strings.Contains(path.Clean(cmd[0].text), "/") {
+		return
+	}
+	file, state := c.locatePath(cmd[0].text)
+	if state == present {
+		c.claims++
+	}
+	// A script that the document names before running it may be one that it had the reader write.
+	introduced := strings.Contains(c.doc.text[:cmd[0].offset], "> "+path.Clean(cmd[0].text))
+	if state == absent && (at.dir == "" || at.dir == ".") && !introduced && c.instructs(s, cmd[0].text) &&
+		!toolFolder().MatchString(path.Clean(cmd[0].text)) && !unrealSection().MatchString(s.section) {
+		c.claims++
+		c.failPath(cmd[0], file, missingProgram)
+	}
+}

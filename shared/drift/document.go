@@ -1,0 +1,61 @@
+package drift
+
+import (
+	"path"
+	"strings"
+)
+
+// document is a parsed Markdown file.
+type document struct {
+	path, text  string
+	frontMatter string
+
+	links    []link
+	labels   []place // reference links that have no definition
+	snippets []snippet
+	headings []heading
+	// anchors holds every name that a fragment can reach, lower-cased.
+	anchors     map[string]bool
+	definitions int
+}
+
+// place is a piece of the document's source.
+type place struct {
+	offset int
+	text   string
+}
+
+// link is a destination as written, with the words that carry it.
+type link struct {
+	place
+	words string
+	image bool
+}
+
+// snippet is a code span, or one line of a shell block.
+type snippet struct {
+	place
+	// block numbers the shell blocks from 1, and is 0 for a span.
+	block int
+	// prose is the text that introduces the code, and section the headings above it.
+	prose, section string
+}
+
+type heading struct{ words, anchor string }
+
+func (d *document) dir() string { return path.Dir(d.path) }
+
+// title names the document in a way that outlasts a change of file name.
+func (d *document) title() string {
+	if len(d.headings) == 0 {
+		return d.path
+	}
+	return d.headings[0].anchor
+}
+
+// locate gives the line number, byte column and whole line of an offset.
+func (d *document) locate(offset int) (line, column int, text string) {
+	start := strings.LastIndexByte(d.text[:offset], '\n') + 1
+	text, _, _ = strings.Cut(d.text[start:], "\n")
+	return strings.Count(d.text[:start], "\n") + 1, offset - start, text
+}

@@ -1,0 +1,181 @@
+package drift
+
+import (
+	"html"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/util"
+
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+var (
+	notLocal    = pattern(`^([a-zA-Z][\w+.-]*:|//)|[{}<>$*|^]|\.\.\.|…|%s`)
+	placeholder = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
+	// A web or mail address without its scheme is read as a file name.
+	bareAddress = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
+)
+
+// reference is a destination inside the repository, decoded.
+type reference struct{ file, fragment string }
+
+func parseReference(written string) (reference, bool) {
+	written = strings.TrimSpace(html.UnescapeString(string(util.UnescapePunctuations([]byte(written)))))
+	file, fragment, _ := strings.Cut(written, "#")
+	file, _, _ = strings.Cut(file, "?")
+	return reference{unescape(file), unescape(fragment)}, !notLocal().MatchString(written)
+}
+
+func unescape(s string) string {
+	if decoded, err := url.PathUnescape(s); err == nil {
+		return strings.ToValidUTF8(decoded, "\uFFFD")
+	}
+	return s
+}
+
+func (c *checker) checkLinks() {
+	for _, l := range c.doc.links {
+		to, ok := parseReference(l.text)
+		if !ok {
+			continue
+		}
+		c.claims++
+		switch file := c.resolve(to.file); {
+		case c.isFile(file):
+			c.checkAnchor(l, to, file)
+		case !c.mayExist(file) && c.meantAsFile(to.file, file):
+			c.failLink(l, to, file)
+		}
+	}
+}
+
+// resolve applies GitHub's rule: a path is relative to the document, or with a leading slash to the repository.
+func (c *checker) resolve(written string) string {
+	switch {
+	case written == "":
+		return c.doc.path
+	case written[0] == '/':
+		return clamp(written)
+	}
+	return path.Join(c.doc.dir(), written)
+}
+
+// meantAsFile reports whether a link that reaches nothing was meant to reach a committed file.
+func (c *checker) meantAsFile(written, file string) bool {
+	if outside(file) {
+		// Such links reach the forge's own pages or a neighbouring checkout, unless they only climb too far.
+		inside := clamp(file)
+		return !c.site && inside != c.doc.path && c.isFile(inside)
+	}
+	if placeholder().MatchString(written) || c.excused(file) || c.isRoute(written, file) {
+		return false
+	}
+	// An agent reads its instructions from the top of the checkout.
+	if (c.role == agent || strings.HasPrefix(c.doc.path, ".") && c.role == plain) && c.mayExist(path.Clean(written)) {
+		return false
+	}
+	return !c.readElsewhere(written)
+}
+
+// isRoute reports whether a site or a wiki would serve something at the link.
+func (c *checker) isRoute(written, file string) bool {
+	ext := path.Ext(file)
+	rooted := written[0] == '/'
+	if c.site {
+		if rooted || !isMarkdown(file) && !isImage(file) {
+			return true
+		}
+		// Generators also look for pages from the site's top, and keep images in folders of their own.
+		tail := "/" + clamp(written)
+		stem := strings.TrimSuffix(file, ext)
+		return c.isFile(stem+".mdx") || c.isFile(stem+".md") || c.isFile(stem+".ipynb") || c.isFile(stem+".rst") ||
+			slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool { return strings.HasSuffix("/"+p, tail) })
+	}
+	if top, _, _ := strings.Cut(file, "/"); rooted && !isMarkdown(file) && (ext == "" || !c.isDir(top)) {
+		return true
+	}
+	page := strings.TrimSuffix(file, ".html")
+	return c.role != readme && siteFolder().MatchString(c.doc.path) && (c.isFile(page+".md") || ext == ".html")
+}
+
+func isImage(name string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}, strings.ToLower(path.Ext(name)))
+}
+
+// readElsewhere reports whether the link works from a symlink that shows this document in another folder.
+func (c *checker) readElsewhere(written string) bool {
+	return slices.ContainsFunc(c.named(path.Base(c.doc.path)), func(twin string) bool {
+		e, _ := c.code.Stat(twin)
+		return e.Mode == snapshot.Symlink && c.mayExist(path.Join(twin, "..", written))
+	})
+}
+
+func (c *checker) failLink(l link, to reference, file string) {
+	d := defect{kind: missingLink, key: "file:" + file, subject: file}
+	if l.image {
+		d.kind = missingImage
+	}
+	if !outside(file) {
+		d.proof = finding.Evidence{NoFile: file}
+	}
+	now, certain := c.successor(file, clamp(to.file))
+	switch {
+	case now != "":
+		d.hint = now
+		if strings.EqualFold(now, file) {
+			d.note = caseNote
+		}
+		if certain {
+			d.repair = c.rewrite(l.text, now)
+		}
+	case bareAddress().MatchString(to.file):
+		d.note = "Without https:// the address is read as a file name."
+		d.repair = "https://" + l.text
+		d.hint = d.repair
+	}
+	c.fail(l.place, d)
+}
+
+// rewrite points a destination at another file, and keeps its style, query and fragment.
+func (c *checker) rewrite(written, file string) string {
+	var tail string
+	if i := strings.IndexAny(written, "?#"); i >= 0 {
+		written, tail = written[:i], written[i:]
+	}
+	to := relative(c.doc.dir(), file)
+	switch {
+	case strings.HasPrefix(written, "/"):
+		to = "/" + file
+	case strings.HasPrefix(written, "./") && !outside(to):
+		to = "./" + to
+	}
+	if strings.HasSuffix(written, "/") && c.isDir(file) {
+		to += "/"
+	}
+	return strings.NewReplacer("%", "%25", " ", "%20", "(", "%28", ")", "%29", "#", "%23", "?", "%3F",
+		`"`, "%22", "'", "%27", "<", "%3C", ">", "%3E", "\n", "%0A", ":", "%3A").Replace(to) + tail
+}
+
+// checkLabels reports reference links that nothing defines. Sites resolve such labels in ways of their own,
+// and in a document with no definitions at all the brackets are more likely notation.
+func (c *checker) checkLabels() {
+	if c.site || c.doc.definitions == 0 {
+		return
+	}
+	for _, at := range c.doc.labels {
+		search := `(?i)\[` + regexp.QuoteMeta(at.text) + `\]:`
+		if regexp.MustCompile(search).MatchString(c.doc.text) {
+			continue
+		}
+		c.claims++
+		c.fail(at, defect{
+			kind: missingLabel, key: "label:" + c.doc.title() + "#" + strings.ToLower(at.text), subject: at.text, holder: c.doc.path,
+			proof: finding.Evidence{Absent: search, In: c.doc.path},
+		})
+	}
+}

@@ -1,0 +1,103 @@
+package drift
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+const caseNote = "The name differs only in letter case, which works on macOS and Windows but not on Linux or GitHub."
+
+// Many unrelated files bear these names, so finding one elsewhere proves nothing.
+var commonName = pattern(`(?i)^(readme|index|main|mod|lib|license|licence|makefile|dockerfile|package|config|types?|utils?|__init__|skill|overview)(\.|$)`)
+
+// successor finds where a missing file is now. fromRoot is the path as written, read from the repository's top.
+func (t *tree) successor(missing, fromRoot string) (now string, certain bool) {
+	name := path.Base(missing)
+	namesakes := t.named(name)
+	if same := keep(namesakes, func(p string) bool { return strings.EqualFold(p, missing) }); len(same) > 0 {
+		return same[0], len(same) == 1
+	}
+	if inside := clamp(missing); outside(missing) && t.isFile(inside) {
+		return inside, true
+	}
+	if slices.Contains(namesakes, fromRoot) {
+		return fromRoot, true
+	}
+	namesakes = keep(namesakes, func(p string) bool { return !snapshot.Vendored(p) && !skippedFolder().MatchString(p) })
+	withFolder := "/" + path.Join(path.Base(path.Dir(missing)), name)
+	if same := keep(namesakes, func(p string) bool { return strings.HasSuffix("/"+p, withFolder) }); len(same) == 1 {
+		return same[0], !commonName().MatchString(name) || isMarkdown(name)
+	}
+	if sibling := t.respelled(missing); sibling != "" {
+		return sibling, isMarkdown(sibling) && (path.Ext(missing) == "" || isMarkdown(missing))
+	}
+	if len(namesakes) == 1 && !commonName().MatchString(name) {
+		return namesakes[0], t.isFile(namesakes[0]) && path.Base(namesakes[0]) == name
+	}
+	return "", false
+}
+
+// respelled finds the one file in the same folder whose name differs only in punctuation or extension.
+func (t *tree) respelled(missing string) string {
+	stem := func(p string) string { return bare(strings.TrimSuffix(path.Base(p), path.Ext(p))) }
+	want := stem(missing)
+	same := keep(t.filesIn(path.Dir(missing)), func(p string) bool { return stem(p) == want })
+	if len(same) != 1 || want == "" {
+		return ""
+	}
+	return same[0]
+}
+
+// filesIn lists the files directly inside a folder.
+func (t *tree) filesIn(folder string) []string {
+	prefix := strings.TrimPrefix(folder+"/", "./")
+	entries := t.code.Entries()
+	first, _ := slices.BinarySearchFunc(entries, prefix, func(e snapshot.Entry, p string) int { return strings.Compare(e.Path, p) })
+	var files []string
+	for _, e := range entries[first:] {
+		name, inside := strings.CutPrefix(e.Path, prefix)
+		if !inside {
+			break
+		}
+		if !strings.Contains(name, "/") {
+			files = append(files, e.Path)
+		}
+	}
+	return files
+}
+
+// relative gives the way from a folder to a file.
+func relative(folder, file string) string {
+	up := ""
+	for ; folder != "."; folder = path.Dir(folder) {
+		if rest, ok := strings.CutPrefix(file+"/", folder+"/"); ok {
+			return path.Join(".", up, rest)
+		}
+		up += "../"
+	}
+	return up + file
+}
+
+func keep(items []string, wanted func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(s string) bool { return !wanted(s) })
+}
+
+// nearestName suggests the target or script that was meant. The repair is certain if only case or punctuation differs.
+func nearestName(missing string, names []string) (hint, repair string) {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if same := keep(names, func(name string) bool { return bare(name) == bare(missing) }); len(same) == 1 && plainWord().MatchString(same[0]) {
+		return same[0], same[0]
+	}
+	near := keep(names, func(name string) bool {
+		return len(missing) > 3 && (levenshtein.ComputeDistance(name, missing) <= 1+len(missing)/8 || strings.Contains(name, missing))
+	})
+	if len(near) == 1 {
+		return near[0], ""
+	}
+	return "", ""
+}

@@ -1,0 +1,131 @@
+package drift
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/finding"
+)
+
+var (
+	// A path with a folder in it, then perhaps a line number or a symbol.
+	pathSpan = pattern(`^((?:[\pL\d_.][\pL\d_.@+-]*/)+(?:[\pL\d_.][\pL\d_.@+-]*)?)(?::[\w:.-]+|#L\d[\dL-]*)?$`)
+	// Extensions are short and lower-case, which tells pkg/store.go from pkg/store.Open.
+	fileExtension = pattern(`[^/]\.[a-z][a-z\d]{0,5}$`)
+	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|X\.Y|NAME|VERSION|\.\.\.`)
+	// Words that show a path to be an example, an output, or a thing of the past or the future.
+	unreal = pattern(`(?i)\b(creat\w+|generat\w+|produc(es?|ed)|outputs?|writ(es|ten)|sav(e|es|ed)|emit\w*|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|imagine|say|` +
+		`if|unless|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|repo(sitory)? at)\b`)
+	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|your)\b`)
+	spanOrAddress = pattern("`[^`]*`|\\]\\([^)]*\\)")
+	sentenceEnd   = pattern(`[.!?]\s+[A-Z]`)
+	// Every project has these folders, so a path in one says nothing about whose project is meant.
+	toolFolder = pattern(`^\.|^(build|dist|out|target|bin|tmp|node_modules)/`)
+)
+
+// standing is how a mentioned path relates to the tree.
+type standing int
+
+const (
+	foreign standing = iota // nothing ties it to this repository
+	present
+	absent
+)
+
+// checkPaths judges the code spans that name a path in the repository.
+func (c *checker) checkPaths() {
+	type mention struct {
+		snippet
+		file string
+	}
+	var missing []mention
+	var count [absent + 1]int
+	for _, s := range c.doc.snippets {
+		m := pathSpan().FindStringSubmatch(s.text)
+		if s.block != 0 || m == nil {
+			continue
+		}
+		s.text = m[1]
+		file, state := c.locatePath(s.text)
+		if state == present || fileExtension().MatchString(s.text) {
+			count[state]++
+		}
+		if state == absent && c.assertsPath(s, file) {
+			missing = append(missing, mention{s, file})
+		}
+	}
+	c.claims += count[present]
+	// Where most paths are of some other tree, the few that resemble this one do so by chance.
+	if c.role < contributor && count[foreign] > count[present] {
+		return
+	}
+	for _, m := range missing {
+		c.claims++
+		c.failPath(m.place, m.file, missingPath)
+	}
+}
+
+// locatePath reads a path from the document's folder, from each folder above, and as the tail of a longer one.
+func (c *checker) locatePath(written string) (file string, state standing) {
+	clean := path.Clean(written)
+	if slices.ContainsFunc(c.named(path.Base(clean)), func(p string) bool { return strings.HasSuffix("/"+p, "/"+clean) }) {
+		return "", present
+	}
+	top, _, _ := strings.Cut(clean, "/")
+	for _, folder := range above(c.doc.path) {
+		candidate := path.Join(folder, clean)
+		switch {
+		case outside(candidate):
+		case c.mayExist(candidate):
+			return "", present
+		case c.excused(candidate):
+			return "", foreign
+		case file == "" && top != ".." && c.isDir(path.Join(folder, top)):
+			file, state = candidate, absent
+		}
+	}
+	return file, state
+}
+
+// assertsPath reports whether the text says that the path is there, now, in this repository.
+func (c *checker) assertsPath(s snippet, file string) bool {
+	if placeholder().MatchString(s.text) || standIn().MatchString(s.text) || unreal().MatchString(sentence(s)) || unrealSection().MatchString(s.section) {
+		return false
+	}
+	if c.role < contributor && toolFolder().MatchString(path.Clean(s.text)) {
+		return false
+	}
+	if fileExtension().MatchString(s.text) {
+		// An import names the compiled file, and a template stands for the file made from it.
+		return !slices.ContainsFunc(c.filesIn(path.Dir(file)), func(p string) bool { return strings.HasPrefix(p, file+".") })
+	}
+	// Without an extension it may be a branch, a package, a route or an import.
+	return strings.HasSuffix(s.text, "/") || strings.Count(s.text, "/") > 1 && !strings.Contains(path.Base(file), ".") && c.isDir(path.Dir(file)) && c.respelled(file) == ""
+}
+
+// sentence gives the words around a snippet, with the sentence that introduces its list, and without code or addresses.
+func sentence(s snippet) string {
+	before, after, _ := strings.Cut(s.prose, "`"+s.text)
+	if ends := sentenceEnd().FindAllStringIndex(before, -1); len(ends) > 0 {
+		before = before[ends[len(ends)-1][1]-1:]
+	}
+	if end := sentenceEnd().FindStringIndex(after); end != nil {
+		after = after[:end[0]]
+	}
+	return spanOrAddress().ReplaceAllString(before+"`"+after, " ")
+}
+
+func (c *checker) failPath(at place, file string, kind kind) {
+	d := defect{kind: kind, key: "file:" + file, subject: file, proof: finding.Evidence{NoFile: file}}
+	now, certain := c.successor(file, "")
+	d.hint = now
+	if strings.EqualFold(now, file) {
+		d.note = caseNote
+	}
+	// The repair starts from the same folder as the path that it replaces.
+	if base, ok := strings.CutSuffix(file, path.Clean(at.text)); ok && certain && strings.HasPrefix(now, base) && pathSpan().MatchString("./"+now) {
+		d.repair = strings.Replace(at.text, path.Clean(at.text), strings.TrimPrefix(now, base), 1)
+	}
+	c.fail(at, d)
+}

@@ -1,0 +1,119 @@
+package drift
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+// pattern compiles a regular expression on first use.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	// Fixtures and templates are broken on purpose or complete only elsewhere; records were true when written.
+	skippedFolder = pattern(`(?i)(^|/)[_.]*(` +
+		`test[-_]?(data|files|cases|fixtures?|resources|repos?|projects?)|([\w-]+[-_])?fixtures?|snapshots?|goldens?|mocks?|corpus|` +
+		`([\w-]+[-_.])?templates?|template[-_][\w.-]+|scaffolds?|skeletons?|boilerplates?|deps|externals?|` +
+		`change(log|set)s?(\.d)?|changes|news|releases?[-_]?notes?|releases|history|archived?s?|deprecated|legacy|old|backups?|` +
+		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|reports?|` +
+		`versioned_docs|v?\d+(\.(\d+|x))+` +
+		`)_*/|\{\{|(^|/)specs/\d`)
+	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|todo|roadmap|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +
+		`(^|[-_.])(changelog|template|tmpl|tpl|example|sample|plan|proposal|report)\.\w+$|\d{4}-\d\d-\d\d`)
+	testFolder  = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
+	closedState = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
+
+	contributorName   = pattern(`(?i)contribut|develop|hacking|architecture|maintain|releas|^(building|testing|internals|project-layout)\.`)
+	contributorFolder = pattern(`(?i)(^|/)(contribut[\w-]*|dev|devel|develop(ment|ing|ers?)|dev-?docs|internals?)/`)
+	manualFolder      = pattern(`(?i)(^|/)(docs?|documentation|\.github)/`)
+)
+
+func isMarkdown(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown", ".mdx":
+		return true
+	}
+	return false
+}
+
+// documents picks the entries whose claims are checked.
+func (t *tree) documents(entries []snapshot.Entry) []snapshot.Entry {
+	var picked []snapshot.Entry
+	skipped, tests := map[string]bool{}, map[string]bool{}
+	for _, e := range entries {
+		if !isMarkdown(e.Path) {
+			continue
+		}
+		folder, name := path.Split(e.Path)
+		if _, seen := skipped[folder]; !seen {
+			skipped[folder] = skippedFolder().MatchString(folder) || snapshot.Vendored(e.Path)
+			tests[folder] = testFolder().MatchString(folder)
+		}
+		// Among tests, only a guide to them is a document; other Markdown there is their input.
+		if skipped[folder] || tests[folder] && roleOf(name) == plain || t.ignored(e.Path) {
+			continue
+		}
+		picked = append(picked, e)
+	}
+	return picked
+}
+
+// mayClaim is a quick look that spares most pages of a large collection the parser.
+func mayClaim(name, text string) bool {
+	for _, sign := range [...]string{"](", "]:", "][", "href", "src=", "HREF", "SRC=", "srcset"} {
+		if strings.Contains(text, sign) {
+			return true
+		}
+	}
+	return roleOf(name) != plain
+}
+
+// historical reports whether the document is a record, a plan or a template rather than a description of today.
+func (d *document) historical() bool {
+	return skippedName().MatchString(path.Base(d.path)) || closedState().MatchString(d.text[:min(len(d.text), 600)])
+}
+
+// role says who reads a document, and so how far it can be taken to speak of this repository.
+type role int
+
+const (
+	plain       role = iota // any other Markdown: only its links are checked
+	manual                  // documentation for users, who have projects of their own
+	readme                  // for users and contributors alike
+	contributor             // for people who work in this repository
+	agent                   // for coding agents, which follow it to the letter
+)
+
+func roleOf(name string) role {
+	folder, file := path.Split(strings.ToLower(name))
+	stem := strings.TrimSuffix(file, path.Ext(file))
+	switch {
+	case slices.Contains([]string{"agents", "agent", "claude", "gemini"}, stem) && strings.Contains(name, strings.ToUpper(stem)+"."),
+		stem == "copilot-instructions":
+		return agent
+	case stem == "readme" || strings.HasPrefix(stem, "readme.") || strings.HasPrefix(stem, "readme-") || strings.HasPrefix(stem, "readme_"):
+		return readme
+	case folder != "" && !strings.Contains(folder, "doc") && !strings.Contains(folder, ".github") && !strings.Contains(folder, "dev") && !strings.Contains(folder, "contribut"):
+		if stem == "contributing" || stem == "development" || stem == "architecture" {
+			return contributor
+		}
+		return plain
+	case contributorName().MatchString(file) || contributorFolder().MatchString(folder):
+		return contributor
+	case folder == "" || manualFolder().MatchString(folder):
+		return manual
+	}
+	return plain
+}
+
+// describesRepository reports whether the document's paths and commands can be meant for this repository.
+// A site's manual is written for people who have installed the product and have no checkout.
+func (c *checker) describesRepository() bool {
+	return c.role > manual || c.role == manual && !c.site
+}

@@ -1,0 +1,134 @@
+package drift
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+// tree answers questions about the repository for the length of one census. It is safe for concurrent use.
+type tree struct {
+	ctx    context.Context
+	code   *snapshot.Snapshot
+	ignore []string
+
+	// byName maps a lower-cased last name to the files and folders that have it.
+	byName    func() map[string][]string
+	siteRoots func() []string
+	targets   memo[*document]
+	ignores   memo[[]ignoreRule]
+	makefiles memo[*makefile]
+	manifests memo[*manifest]
+
+	mu      sync.Mutex
+	failure error
+}
+
+func newTree(ctx context.Context, code *snapshot.Snapshot, ignore []string) *tree {
+	t := &tree{ctx: ctx, code: code, ignore: ignore}
+	t.byName = sync.OnceValue(t.indexNames)
+	t.siteRoots = sync.OnceValue(t.findSites)
+	return t
+}
+
+func (t *tree) indexNames() map[string][]string {
+	entries := t.code.Entries()
+	names := make(map[string][]string, len(entries))
+	folders := map[string]bool{}
+	for _, e := range entries {
+		for p := e.Path; p != "" && !folders[p]; {
+			folder, name := path.Split(p)
+			name = strings.ToLower(name)
+			names[name] = append(names[name], p)
+			if p != e.Path {
+				folders[p] = true
+			}
+			p = strings.TrimSuffix(folder, "/")
+		}
+	}
+	return names
+}
+
+// named lists the files and folders with this last name, in any case.
+func (t *tree) named(name string) []string { return t.byName()[strings.ToLower(name)] }
+
+// text reads a file. A fault in reading is kept for err, so that it cannot pass for a clean census.
+func (t *tree) text(name string) (string, bool) {
+	text, err := t.code.Text(t.ctx, name)
+	expected := errors.Is(err, snapshot.ErrNotFound) || errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable)
+	if err != nil && !expected {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.failure = err
+	}
+	return text, err == nil
+}
+
+func (t *tree) err() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.failure != nil {
+		return t.failure
+	}
+	return t.ctx.Err()
+}
+
+func (t *tree) isFile(name string) bool {
+	_, ok := t.code.Stat(name)
+	return ok
+}
+
+func (t *tree) isDir(name string) bool { return name == "." || t.code.IsDir(name) }
+
+// mayExist is also true below a symlink or a submodule, where the snapshot cannot see.
+func (t *tree) mayExist(name string) bool {
+	_, hidden := t.code.Above(name)
+	return hidden || t.isFile(name) || t.isDir(name)
+}
+
+// excused reports whether a path may rightly be absent: git ignores it, a tool fetches it or the owner said so.
+func (t *tree) excused(name string) bool {
+	return t.gitIgnores(name) || snapshot.Vendored(name) || t.ignored(name)
+}
+
+// ignored applies the repository's ignore globs. A bare folder means all below it.
+func (t *tree) ignored(name string) bool {
+	return slices.ContainsFunc(t.ignore, func(glob string) bool {
+		glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/")
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	})
+}
+
+// above lists the folders that hold a path, nearest first, ending with ".".
+func above(name string) []string {
+	var folders []string
+	for name != "." && name != "/" {
+		name = path.Dir(name)
+		folders = append(folders, name)
+	}
+	return folders
+}
+
+// outside reports whether a clean relative path climbs out of the repository.
+func outside(name string) bool { return name == ".." || strings.HasPrefix(name, "../") }
+
+// clamp reads a path from the repository's top, and drops the steps that would climb out of it.
+func clamp(name string) string { return path.Join(".", path.Clean("/"+name)) }
+
+// memo computes each key's value once.
+type memo[V any] struct{ values sync.Map }
+
+func (m *memo[V]) get(key string, compute func() V) V {
+	value, ok := m.values.Load(key)
+	if !ok {
+		value, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return value.(func() V)()
+}
