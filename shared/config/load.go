@@ -76,7 +76,7 @@ func (c Config) checkPatterns(key string, patterns, paths []string) error {
 	for i, pattern := range patterns {
 		if meant := pathglob.Typo(pattern, paths); meant != "" {
 			return c.source.Errorf(strictyaml.Item(key, i), "%s: %q matches no committed file; did you mean %q? If not, write it as %q",
-				key, pattern, meant, "{"+pattern+"}")
+				key, pattern, meant, pathglob.Verbatim(pattern))
 		}
 	}
 	return nil

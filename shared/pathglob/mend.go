@@ -19,15 +19,29 @@ func Nearest(pattern string, paths []string) string {
 	if mended := mend(pattern, paths, strictyaml.Nearest); mended != "" {
 		return mended
 	}
-	if deeper := "**/" + pattern; MatchesAny(deeper, paths) {
-		return deeper
+	// Without its /** a folder is taken literally, which is what app/[id] needs.
+	return firstMatching(paths, strings.TrimSuffix(pattern, "/**"), "**/"+pattern, "**/"+pattern+"/**")
+}
+
+func firstMatching(paths []string, patterns ...string) string {
+	for _, pattern := range patterns {
+		if MatchesAny(pattern, paths) {
+			return pattern
+		}
 	}
 	return ""
 }
 
+// Verbatim spells a pattern so that it matches the same paths, and Typo lets it be.
+func Verbatim(pattern string) string {
+	if strings.Contains(pattern, "*") {
+		return "{" + pattern + "}"
+	}
+	return "{" + pattern + "," + pattern + "/**}"
+}
+
 // Typo is Nearest for a pattern that may rightly match nothing, such as a build folder that is never committed.
-// It returns "" unless the pattern matches nothing and is one slip away from a pattern that does. Braces around a
-// pattern change nothing in what it matches, and say that it is meant as written.
+// It returns "" unless the pattern matches nothing and is one slip away from a pattern that does.
 func Typo(pattern string, paths []string) string {
 	if strings.HasPrefix(pattern, "{") || MatchesAny(pattern, paths) {
 		return ""
@@ -76,10 +90,8 @@ func mend(pattern string, paths []string, choose chooser) string {
 			return ""
 		}
 	}
-	if mended := strings.Join(parts, "/"); MatchesAny(mended, paths) {
-		return mended
-	}
-	return ""
+	mended := strings.Join(parts, "/")
+	return firstMatching(paths, mended, mended+"/**")
 }
 
 // namesUnder lists the files and folders directly in any folder that the pattern matches; "" is the root.

@@ -18,7 +18,7 @@ const (
 	maxDeep   = 4
 )
 
-// Pattern is a doublestar pattern from the repository's root. One that matches a folder matches all below it.
+// Pattern is a doublestar pattern from the repository's root. The plain name of a folder means all below it.
 type Pattern string
 
 // UnmarshalText validates a pattern, and drops the "./" or "/" that people put around it.
@@ -57,10 +57,10 @@ func Strings(patterns []Pattern) []string {
 	return texts
 }
 
-// MatchesAny reports whether the pattern matches one of the paths or a folder above it.
+// MatchesAny reports whether a snapshot of the paths would find a file for the pattern.
 func MatchesAny(pattern string, paths []string) bool {
-	below := pattern + "/**"
+	folder := pattern + "/"
 	return slices.ContainsFunc(paths, func(path string) bool {
-		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(below, path)
+		return path == pattern || strings.HasPrefix(path, folder) || doublestar.MatchUnvalidated(pattern, path)
 	})
 }

@@ -1,6 +1,7 @@
 package strictyaml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -53,11 +54,15 @@ func parse(file string, data []byte) (ast.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkIndents(file, text); err != nil {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t\u00a0") // the lexer trips on a tab that no editor shows
+	}
+	if err := checkIndents(file, lines); err != nil {
 		return nil, err
 	}
-	tokens := lexer.Tokenize(text)
-	if err := checkDepth(file, tokens); err != nil {
+	tokens := lexer.Tokenize(strings.Join(lines, "\n"))
+	if err := cmp.Or(checkDepth(file, tokens), checkAliases(file, tokens)); err != nil {
 		return nil, err
 	}
 	tree, err := parser.Parse(tokens, 0)
@@ -77,8 +82,8 @@ func parse(file string, data []byte) (ast.Node, error) {
 	return root, nil
 }
 
-func checkIndents(file, text string) error {
-	for i, line := range strings.Split(text, "\n") {
+func checkIndents(file string, lines []string) error {
+	for i, line := range lines {
 		rest := strings.TrimLeft(line, " \t\u00a0")
 		if rest == "" || rest[0] == '#' {
 			continue
@@ -109,6 +114,19 @@ func checkDepth(file string, tokens token.Tokens) error {
 		}
 		if brackets+dashes > maxDepth {
 			return &Error{file, t.Position.Line, fmt.Sprintf("values are nested more than %d deep; flatten them", maxDepth)}
+		}
+	}
+	return nil
+}
+
+// checkAliases catches the commonest slip of all, a pattern such as *.go without quotes.
+func checkAliases(file string, tokens token.Tokens) error {
+	for _, t := range tokens {
+		if t.Type != token.AliasType || t.Next == nil {
+			continue
+		}
+		if t.Next.Type == token.AliasType || strings.ContainsAny(t.Next.Value, "*./") {
+			return &Error{file, t.Position.Line, `YAML reads a leading * as an alias; put the pattern in quotes, like "**/*.go"`}
 		}
 	}
 	return nil
