@@ -1,29 +1,27 @@
-// Package alike recognises a finding that was already reported or rejected.
+// Package alike recognises a finding that was already reported or rejected, through rewording, moved lines and
+// renamed files, without taking a different defect in the same place for it.
+//
+// An inverted index picks a few candidates, and each is then judged against the finding as a pair: on how much
+// of either text the other covers, on the identifiers and kinds of defect they name, and on the code they quote.
+// What is in doubt is a near miss, for a model to settle.
 package alike
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"strings"
-	"unicode"
-
-	"github.com/kljensen/snowball/english"
 
 	"github.com/saturday/saturday/shared/finding"
 )
 
-const (
-	sameScore = 0.5
-	nearScore = 0.25
-	maxNear   = 3
-)
+const maxNear = 3
 
 // Match is a known finding that resembles the one looked up.
 type Match struct {
-	ID    string
+	ID string
+	// Score runs from 0 to 1. It depends on the two findings alone.
 	Score float64
-	Why   string
+	// Why continues a sentence about the finding, such as "quotes the same code".
+	Why string
 }
 
 // Result holds the known finding that is the same, or else up to three near misses, best first.
@@ -32,17 +30,24 @@ type Result struct {
 	Near []Match
 }
 
-// Index holds known findings.
-type Index struct{ known []entry }
-
-type entry struct {
-	id, key string
-	stems   map[string]bool
+// Index holds the known findings of one repository. Match is safe for concurrent use, but not during Add.
+type Index struct {
+	lexicon  *lexicon
+	readings map[string]reading // stemming is the dearest part of Add, and most words recur
+	known    []profile
+	byKey    map[string]string
+	postings postings
 }
 
 // NewIndex returns an index of the known findings.
 func NewIndex(known []finding.Finding) *Index {
-	x := &Index{}
+	x := &Index{
+		lexicon:  loadLexicon(),
+		readings: map[string]reading{},
+		known:    make([]profile, 0, len(known)),
+		byKey:    map[string]string{},
+		postings: postings{},
+	}
 	for _, f := range known {
 		x.Add(f)
 	}
@@ -50,44 +55,54 @@ func NewIndex(known []finding.Finding) *Index {
 }
 
 // Add makes one more finding known.
-func (x *Index) Add(f finding.Finding) { x.known = append(x.known, entry{f.ID, f.Key, stems(f)}) }
+func (x *Index) Add(f finding.Finding) {
+	if _, taken := x.byKey[f.Key]; f.Key != "" && !taken {
+		x.byKey[f.Key] = f.ID
+	}
+	p := x.profile(f, x.readAndKeep)
+	x.postings.add(len(x.known), p)
+	x.known = append(x.known, p)
+}
 
-// Match looks f up among the known findings.
+// Match looks f up among the known findings. Two findings with keys are the same exactly when their keys are.
 func (x *Index) Match(f finding.Finding) Result {
-	own := stems(f)
-	var near []Match
-	for _, e := range x.known {
-		if f.Key != "" && e.key != "" {
-			if f.Key == e.key {
-				return Result{Same: &Match{e.id, 1, "same subject"}}
-			}
-		} else if score := cosine(own, e.stems); score >= nearScore {
-			near = append(near, Match{e.id, score, "similar wording"})
-		}
+	if id, ok := x.byKey[f.Key]; ok {
+		return Result{Same: &Match{ID: id, Score: 1, Why: "has the same subject"}}
 	}
-	slices.SortStableFunc(near, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
-	if len(near) > 0 && near[0].Score >= sameScore {
-		return Result{Same: &near[0]}
+	p := x.profile(f, x.read)
+	found := map[likeness][]Match{}
+	for _, i := range x.postings.shortlist(p, x.known) {
+		r := judge(p, x.known[i], coefficients())
+		found[r.likeness] = append(found[r.likeness], Match{ID: x.known[i].id, Score: logistic(r.odds), Why: r.why})
 	}
-	return Result{Near: near[:min(len(near), maxNear)]}
+	if len(found[same]) > 0 {
+		return Result{Same: &best(found[same], 1)[0]}
+	}
+	return Result{Near: best(found[near], maxNear)}
 }
 
-func stems(f finding.Finding) map[string]bool {
-	set := map[string]bool{}
-	for _, word := range strings.FieldsFunc(strings.ToLower(f.Text()), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if !english.IsStopWord(word) {
-			set[english.Stem(word, true)] = true
-		}
-	}
-	return set
+func best(matches []Match, n int) []Match {
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
+	return matches[:min(n, len(matches))]
 }
 
-func cosine(a, b map[string]bool) float64 {
-	shared := 0.0
-	for stem := range a {
-		if b[stem] {
-			shared++
-		}
+func (x *Index) profile(f finding.Finding, read func(string) reading) profile {
+	place := newPlace(f, read)
+	return profile{id: f.ID, key: f.Key, place: place, wording: newWording(place.without(f.Text()), x.lexicon, read)}
+}
+
+func (x *Index) read(word string) reading {
+	if r, ok := x.readings[word]; ok {
+		return r
 	}
-	return shared / math.Sqrt(float64(max(1, len(a)*len(b))))
+	return x.lexicon.read(word)
+}
+
+func (x *Index) readAndKeep(word string) reading {
+	r, ok := x.readings[word]
+	if !ok {
+		r = x.lexicon.read(word)
+		x.readings[word] = r
+	}
+	return r
 }
