@@ -138,7 +138,7 @@ func (d *document) successor(anchor, linkWords string) (meant heading, certain b
 		passes  func(have string) bool
 	}{
 		{true, func(have string) bool { return have == want }},
-		{true, func(have string) bool { return have == bare(linkWords) }},
+		{true, func(have string) bool { return have == bare(linkWords) && have != bare(d.title()) }},
 		{true, func(have string) bool { return unnumbered(have) == unnumbered(want) }},
 		{true, func(have string) bool {
 			return len(want) >= 6 && digits(have) == digits(want) && levenshtein.ComputeDistance(have, want) <= 1+len(want)/16

@@ -11,7 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
+	"github.com/saturday/saturday/shared/assertion"
 	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/snapshot"
 )
@@ -91,9 +93,20 @@ func savedOnWindows(files map[string]string) map[string]string {
 	return saved
 }
 
-// checkPromises holds a finding to what callers rely on: it rechecks as itself, and its edits apply and repair it.
+type noSecrets struct{}
+
+func (noSecrets) Mask(text string) string { return text }
+
+// checkPromises holds a finding to what callers rely on: its evidence holds, it rechecks as itself, and its edits apply and repair it.
 func checkPromises(t testing.TB, code *snapshot.Snapshot, f finding.Finding) {
 	t.Helper()
+	checked, err := evidence.Checker{Code: code, Mask: noSecrets{}}.Check(t.Context(), f.Evidence)
+	if err != nil || !slices.Equal(checked, f.Evidence) {
+		t.Errorf("%s: evidence: %v\n%s", f.Key, err, cmp.Diff(f.Evidence, checked))
+	}
+	if actionable, reason := assertion.Judge(f.Text()); !actionable {
+		t.Errorf("%s would be dropped as a non-finding: %s", f.Key, reason)
+	}
 	fresh, holds, err := drift.Recheck(t.Context(), code, nil, f)
 	if err != nil || !holds || !cmp.Equal(f, fresh) {
 		t.Errorf("%s: Recheck = %v, %v\n%s", f.Key, holds, err, cmp.Diff(f, fresh))

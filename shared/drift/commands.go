@@ -18,6 +18,8 @@ type workdir struct {
 	dir string
 	// lost is set once the reader is somewhere that the snapshot does not show.
 	lost bool
+	// cloned is set just after git clone, when the reader is beside a checkout and not in it.
+	cloned bool
 }
 
 // checkCommands follows the document's commands in order, as a reader at a terminal would.
@@ -54,6 +56,8 @@ func (c *checker) run(s snippet, cmd command, at workdir) workdir {
 		return workdir{lost: true}
 	}
 	switch cmd.word(0) {
+	case "git":
+		at.cloned = cmd.word(1) == "clone"
 	case "make", "gmake":
 		c.checkMake(s, cmd, at)
 	case "npm", "pnpm", "yarn", "bun":
@@ -72,26 +76,17 @@ func (c *checker) changeDir(from workdir, to string) workdir {
 	if !plainWord().MatchString(to) {
 		return workdir{lost: true}
 	}
-	if !from.lost {
+	if !from.lost && !from.cloned {
 		for _, start := range c.starts(from) {
 			if dir := path.Join(start, to); c.isDir(dir) {
 				return workdir{dir: dir}
 			}
 		}
 	}
-	if top, rest, _ := strings.Cut(to, "/"); c.isOwnClone(top) && c.isDir(path.Clean(rest)) {
+	if top, rest, _ := strings.Cut(to, "/"); c.isOwnName(top) && c.isDir(path.Clean(rest)) {
 		return workdir{dir: path.Clean(rest)}
 	}
 	return workdir{lost: true}
-}
-
-// isOwnClone reports whether the document clones a folder of this name, and the top README bears that name.
-func (c *checker) isOwnClone(folder string) bool {
-	if !c.isFile("README.md") || !strings.Contains(c.doc.text, "clone ") || !strings.Contains(c.doc.text, "/"+folder) {
-		return false
-	}
-	top := c.target("README.md")
-	return top != nil && bare(top.title()) == bare(folder)
 }
 
 // starts lists the folders that a command may be run from, the likeliest first.
@@ -113,7 +108,8 @@ func (c *checker) mayRunIn(at workdir, folder string) bool {
 
 // instructs reports whether the command is given to be run here, rather than as an example.
 func (c *checker) instructs(s snippet, name string) bool {
-	return plainWord().MatchString(name) && !placeholder().MatchString(name) && !standIn().MatchString(name) && !readersProject().MatchString(sentence(s))
+	return plainWord().MatchString(name) && !placeholder().MatchString(name) && !standIn().MatchString(name) &&
+		!readersProject().MatchString(sentence(s)) && !c.speaksOfAnother(s)
 }
 
 // checkProgram judges a command that runs a script by its path.

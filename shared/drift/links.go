@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	notLocal    = pattern(`^([a-zA-Z][\w+.-]*:|//)|[{}<>$*|^]|\.\.\.|…|%s`)
+	notLocal    = pattern(`^([a-zA-Z][\w+.-]*:|//)|[{}<>$*|^\x60]|\.\.\.|…|%s|\.\./(blob|tree|issues|pulls?|wiki|releases|discussions)(/|$)`)
 	placeholder = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
 	// A web or mail address without its scheme is read as a file name.
 	bareAddress = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
@@ -73,6 +73,10 @@ func (c *checker) meantAsFile(written, file string) bool {
 		return !c.site && inside != c.doc.path && c.isFile(inside)
 	}
 	if placeholder().MatchString(written) || c.excused(file) || c.isRoute(written, file) {
+		return false
+	}
+	// A lone word that names nothing anywhere is more likely notation, as in f[x](y).
+	if !strings.ContainsAny(written, "./ABCDEFGHIJKLMNOPQRSTUVWXYZ") && len(c.named(written)) == 0 && c.respelled(file) == "" {
 		return false
 	}
 	// An agent reads its instructions from the top of the checkout.

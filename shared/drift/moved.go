@@ -26,20 +26,30 @@ func (t *tree) successor(missing, fromRoot string) (now string, certain bool) {
 		return inside, true
 	}
 	if slices.Contains(namesakes, fromRoot) {
-		return fromRoot, true
-	}
-	namesakes = keep(namesakes, func(p string) bool { return !snapshot.Vendored(p) && !skippedFolder().MatchString(p) })
-	withFolder := "/" + path.Join(path.Base(path.Dir(missing)), name)
-	if same := keep(namesakes, func(p string) bool { return strings.HasSuffix("/"+p, withFolder) }); len(same) == 1 {
-		return same[0], !commonName().MatchString(name) || isMarkdown(name)
+		return fromRoot, t.isFile(fromRoot) || strings.Contains(fromRoot, "/")
 	}
 	if sibling := t.respelled(missing); sibling != "" {
 		return sibling, isMarkdown(sibling) && (path.Ext(missing) == "" || isMarkdown(missing))
 	}
-	if len(namesakes) == 1 && !commonName().MatchString(name) {
-		return namesakes[0], t.isFile(namesakes[0]) && path.Base(namesakes[0]) == name
+	namesakes = keep(namesakes, func(p string) bool { return !snapshot.Vendored(p) && !skippedFolder().MatchString(p) })
+	withFolder := "/" + path.Join(path.Base(path.Dir(missing)), name)
+	if same := keep(namesakes, func(p string) bool { return strings.HasSuffix("/"+p, withFolder) }); len(same) == 1 && !t.isDir(path.Dir(missing)) {
+		return same[0], true // the whole folder moved
 	}
-	return "", false
+	if len(namesakes) != 1 || commonName().MatchString(name) {
+		return "", false
+	}
+	// Pages on one subject get the same name in unrelated manuals, so a page must not have gone far.
+	now = namesakes[0]
+	return now, t.isFile(now) && path.Base(now) == name && (!isMarkdown(name) || near(path.Dir(missing), path.Dir(now)))
+}
+
+// near reports whether one folder holds the other or both have one parent. The top holds everything, so counts for less.
+func near(a, b string) bool {
+	if a == "." || b == "." {
+		return strings.Count(a+b, "/") <= 1
+	}
+	return path.Dir(a) == path.Dir(b) || strings.HasPrefix(a, b+"/") || strings.HasPrefix(b, a+"/")
 }
 
 // respelled finds the one file in the same folder whose name differs only in punctuation or extension.

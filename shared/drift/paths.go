@@ -17,7 +17,7 @@ var (
 	// Words that show a path to be an example, an output, or a thing of the past or the future.
 	unreal = pattern(`(?i)\b(creat\w+|generat\w+|produc(es?|ed)|outputs?|writ(es|ten)|sav(e|es|ed)|emit\w*|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|imagine|say|` +
 		`if|unless|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|repo(sitory)? at)\b`)
-	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|your)\b`)
+	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|created|your)\b`)
 	spanOrAddress = pattern("`[^`]*`|\\]\\([^)]*\\)")
 	sentenceEnd   = pattern(`[.!?]\s+[A-Z]`)
 	// Every project has these folders, so a path in one says nothing about whose project is meant.
@@ -72,7 +72,10 @@ func (c *checker) locatePath(written string) (file string, state standing) {
 	if slices.ContainsFunc(c.named(path.Base(clean)), func(p string) bool { return strings.HasSuffix("/"+p, "/"+clean) }) {
 		return "", present
 	}
-	top, _, _ := strings.Cut(clean, "/")
+	top, rest, _ := strings.Cut(clean, "/")
+	if c.isOwnName(top) && rest != "" && c.mayExist(rest) {
+		return "", present // written from outside the checkout
+	}
 	for _, folder := range above(c.doc.path) {
 		candidate := path.Join(folder, clean)
 		switch {
@@ -90,7 +93,7 @@ func (c *checker) locatePath(written string) (file string, state standing) {
 
 // assertsPath reports whether the text says that the path is there, now, in this repository.
 func (c *checker) assertsPath(s snippet, file string) bool {
-	if placeholder().MatchString(s.text) || standIn().MatchString(s.text) || unreal().MatchString(sentence(s)) || unrealSection().MatchString(s.section) {
+	if placeholder().MatchString(s.text) || standIn().MatchString(s.text) || unreal().MatchString(sentence(s)) || unrealSection().MatchString(s.section) || c.speaksOfAnother(s) {
 		return false
 	}
 	if c.role < contributor && toolFolder().MatchString(path.Clean(s.text)) {

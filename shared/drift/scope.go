@@ -21,17 +21,16 @@ var (
 		`test[-_]?(data|files|cases|fixtures?|resources|repos?|projects?)|([\w-]+[-_])?fixtures?|snapshots?|goldens?|mocks?|corpus|` +
 		`([\w-]+[-_.])?templates?|template[-_][\w.-]+|scaffolds?|skeletons?|boilerplates?|deps|externals?|` +
 		`change(log|set)s?(\.d)?|changes|news|releases?[-_]?notes?|releases|history|archived?s?|deprecated|legacy|old|backups?|` +
-		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|reports?|` +
+		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|reports?|analysis|([\w-]+-)?results|` +
 		`versioned_docs|v?\d+(\.(\d+|x))+` +
-		`)_*/|\{\{|(^|/)specs/\d`)
+		`)_*/|\{\{|(^|/)specs/\d|^\.github/actions/spell`)
 	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|todo|roadmap|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +
-		`(^|[-_.])(changelog|template|tmpl|tpl|example|sample|plan|proposal|report)\.\w+$|\d{4}-\d\d-\d\d`)
+		`(^|[-_.])(changelog|template|tmpl|tpl|example|sample|plan|proposal|report)\.\w+$|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
 	testFolder  = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
 	closedState = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
 
 	contributorName   = pattern(`(?i)contribut|develop|hacking|architecture|maintain|releas|^(building|testing|internals|project-layout)\.`)
 	contributorFolder = pattern(`(?i)(^|/)(contribut[\w-]*|dev|devel|develop(ment|ing|ers?)|dev-?docs|internals?)/`)
-	manualFolder      = pattern(`(?i)(^|/)(docs?|documentation|\.github)/`)
 )
 
 func isMarkdown(name string) bool {
@@ -50,18 +49,23 @@ func (t *tree) documents(entries []snapshot.Entry) []snapshot.Entry {
 		if !isMarkdown(e.Path) {
 			continue
 		}
-		folder, name := path.Split(e.Path)
+		folder, _ := path.Split(e.Path)
 		if _, seen := skipped[folder]; !seen {
 			skipped[folder] = skippedFolder().MatchString(folder) || snapshot.Vendored(e.Path)
 			tests[folder] = testFolder().MatchString(folder)
 		}
-		// Among tests, only a guide to them is a document; other Markdown there is their input.
-		if skipped[folder] || tests[folder] && roleOf(name) == plain || t.ignored(e.Path) {
+		if skipped[folder] || tests[folder] && !isTestGuide(e.Path) || t.ignored(e.Path) {
 			continue
 		}
 		picked = append(picked, e)
 	}
 	return picked
+}
+
+// isTestGuide tells a guide to a folder of tests from the Markdown that they take as input.
+func isTestGuide(name string) bool {
+	below := name[testFolder().FindStringIndex(name)[1]:]
+	return roleOf(name) >= readme && strings.Count(below, "/") <= 1
 }
 
 // mayClaim is a quick look that spares most pages of a large collection the parser.
@@ -91,25 +95,31 @@ const (
 )
 
 func roleOf(name string) role {
-	folder, file := path.Split(strings.ToLower(name))
-	stem := strings.TrimSuffix(file, path.Ext(file))
-	switch {
-	case slices.Contains([]string{"agents", "agent", "claude", "gemini"}, stem) && strings.Contains(name, strings.ToUpper(stem)+"."),
-		stem == "copilot-instructions":
+	folder, file := path.Split(name)
+	stem, _, _ := strings.Cut(file, ".")
+	switch lower := strings.ToLower(stem); {
+	case slices.Contains([]string{"AGENTS", "AGENT", "CLAUDE", "GEMINI", "copilot-instructions"}, stem):
 		return agent
-	case stem == "readme" || strings.HasPrefix(stem, "readme.") || strings.HasPrefix(stem, "readme-") || strings.HasPrefix(stem, "readme_"):
+	case strings.HasPrefix(lower, "readme"):
 		return readme
-	case folder != "" && !strings.Contains(folder, "doc") && !strings.Contains(folder, ".github") && !strings.Contains(folder, "dev") && !strings.Contains(folder, "contribut"):
-		if stem == "contributing" || stem == "development" || stem == "architecture" {
-			return contributor
-		}
+	case lower == "contributing" || stem == "DEVELOPMENT" || stem == "ARCHITECTURE":
+		return contributor
+	case folder != "" && !inManual(folder):
 		return plain
 	case contributorName().MatchString(file) || contributorFolder().MatchString(folder):
 		return contributor
-	case folder == "" || manualFolder().MatchString(folder):
-		return manual
 	}
-	return plain
+	return manual
+}
+
+func inManual(folder string) bool {
+	for name := range strings.SplitSeq(strings.ToLower(folder), "/") {
+		switch name {
+		case "doc", "docs", "documentation", "dev-docs", "devdocs", "contributing", "contributing-guides", ".github":
+			return true
+		}
+	}
+	return false
 }
 
 // describesRepository reports whether the document's paths and commands can be meant for this repository.

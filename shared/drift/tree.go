@@ -8,8 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/saturday/saturday/shared/pathglob"
 	"github.com/saturday/saturday/shared/snapshot"
 )
 
@@ -22,6 +21,7 @@ type tree struct {
 	// byName maps a lower-cased last name to the files and folders that have it.
 	byName    func() map[string][]string
 	siteRoots func() []string
+	ownNames  func() []string
 	targets   memo[*document]
 	ignores   memo[[]ignoreRule]
 	makefiles memo[*makefile]
@@ -35,6 +35,7 @@ func newTree(ctx context.Context, code *snapshot.Snapshot, ignore []string) *tre
 	t := &tree{ctx: ctx, code: code, ignore: ignore}
 	t.byName = sync.OnceValue(t.indexNames)
 	t.siteRoots = sync.OnceValue(t.findSites)
+	t.ownNames = sync.OnceValue(t.findOwnNames)
 	return t
 }
 
@@ -100,10 +101,7 @@ func (t *tree) excused(name string) bool {
 
 // ignored applies the repository's ignore globs. A bare folder means all below it.
 func (t *tree) ignored(name string) bool {
-	return slices.ContainsFunc(t.ignore, func(glob string) bool {
-		glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/")
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	})
+	return slices.ContainsFunc(t.ignore, func(glob string) bool { return pathglob.MatchesAny(glob, []string{name}) })
 }
 
 // above lists the folders that hold a path, nearest first, ending with ".".

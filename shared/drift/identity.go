@@ -1,0 +1,46 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	declaredName = pattern(`(?m)^(?:module \S*?|\s{0,4}"?name"?\s*[:=]\s*"[^"]*?)([\w.-]+?)(?:/v\d+)?(?:",?)?$`)
+	// Badges and issue links in a README point at its own repository.
+	ownAddress = pattern(`github\.com/[\w.-]+/([\w.-]+)/(?:actions|workflows)/`)
+	// As in "the [kubernetes/kubernetes] repo".
+	namedRepository = pattern("(?i)[\\s(\\[`][\\w-]+/([\\w.-]+)`?\\]?(?:\\([^)]*\\))?\\s+repo(?:sitory)?\\b")
+)
+
+// findOwnNames gathers what the repository calls itself, since a snapshot does not know where it came from.
+func (t *tree) findOwnNames() []string {
+	var names []string
+	if text, ok := t.text("README.md"); ok {
+		names = append(names, bare(parse("README.md", text).title()))
+		if m := ownAddress().FindStringSubmatch(text); m != nil {
+			names = append(names, bare(m[1]))
+		}
+	}
+	for _, file := range [...]string{"go.mod", "package.json", "Cargo.toml", "pyproject.toml"} {
+		text, _ := t.text(file)
+		if m := declaredName().FindStringSubmatch(text); m != nil {
+			names = append(names, bare(m[1]))
+		}
+	}
+	return names
+}
+
+func (t *tree) isOwnName(name string) bool {
+	return bare(name) != "" && slices.Contains(t.ownNames(), bare(name))
+}
+
+// speaksOfAnother reports whether the repository last named before the snippet is some other one.
+func (c *checker) speaksOfAnother(s snippet) bool {
+	before := c.doc.text[:s.offset]
+	if !strings.Contains(before, "repo") {
+		return false
+	}
+	named := namedRepository().FindAllStringSubmatch(before, -1)
+	return len(named) > 0 && !c.isOwnName(named[len(named)-1][1])
+}
