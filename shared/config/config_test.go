@@ -111,8 +111,8 @@ func TestMisplacedFilesAreNamed(t *testing.T) {
 }
 
 func TestCheckSkip(t *testing.T) {
-	c, _ := config.Parse(config.File, []byte("skip:\n  - tests\n  - secruity"))
-	if err := c.CheckSkip([]string{"security", "tests"}); err == nil || !strings.Contains(err.Error(), `:3: skip: unknown topic "secruity"; did you mean "security"?`) {
+	c, _ := config.Parse(config.File, []byte("skip:\n  - tests\n  - securty"))
+	if err := c.CheckSkip([]string{"security", "tests"}); err == nil || !strings.Contains(err.Error(), `:3: skip: unknown topic "securty"; did you mean "security"?`) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -51,6 +50,9 @@ func (d *decoder) value(node ast.Node, into reflect.Value, place string) error {
 	if strings.HasPrefix(text, "“") || strings.HasPrefix(text, "‘") {
 		return d.fail(node, `%s is in curly quotes, which YAML keeps as part of the value; use straight ones (")`, place)
 	}
+	if strings.Contains(unquoted(node), "\n") {
+		return d.fail(node, `YAML joins these lines into the one value %q; for a list, start each line with "- " at the same depth`, text)
+	}
 	if err := setScalar(into, text); err != nil {
 		return d.fail(node, "%s: %v", place, err)
 	}
@@ -82,6 +84,9 @@ func (d *decoder) resolve(node ast.Node) (ast.Node, error) {
 }
 
 func (d *decoder) list(node ast.Node, into reflect.Value, place string) error {
+	if text := unquoted(node); strings.Contains(text, ", ") && !strings.ContainsAny(text, "({") {
+		return d.fail(node, "%s: YAML reads this as one value; write [%s] for several, or put it in quotes", place, text)
+	}
 	items := []ast.Node{node}
 	if sequence, ok := node.(*ast.SequenceNode); ok {
 		items = sequence.Values
@@ -184,40 +189,4 @@ func keyList(t reflect.Type) string {
 		return ""
 	}
 	return "; its keys are " + strings.Join(names, ", ")
-}
-
-// scalar returns a value as it was typed, so that a name such as 1.10 or no stays what it is.
-func scalar(node ast.Node) (string, bool) {
-	switch n := node.(type) {
-	case *ast.LiteralNode:
-		return strings.TrimSpace(n.Value.Value), true
-	case *ast.StringNode:
-		return n.Value, true
-	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		return n.GetToken().Value, true
-	}
-	return "", false
-}
-
-func setScalar(into reflect.Value, text string) error {
-	if target, ok := into.Addr().Interface().(encoding.TextUnmarshaler); ok {
-		return target.UnmarshalText([]byte(text))
-	}
-	switch into.Kind() {
-	case reflect.String:
-		into.SetString(text)
-	case reflect.Bool:
-		on, err := ParseBool(text)
-		into.SetBool(on)
-		return err
-	case reflect.Int, reflect.Int64:
-		n, err := strconv.ParseInt(text, 10, 32)
-		if err != nil {
-			return fmt.Errorf("%q is not a whole number in range; write digits only, like 10", text)
-		}
-		into.SetInt(n)
-	default:
-		return fmt.Errorf("a %s cannot be set from a file", into.Type())
-	}
-	return nil
 }

@@ -58,10 +58,13 @@ func parse(file string, data []byte) (ast.Node, error) {
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line, " \t\u00a0") // the lexer trips on a tab that no editor shows
 	}
-	if err := checkIndents(file, lines); err != nil {
+	if err := checkLines(file, lines); err != nil {
 		return nil, err
 	}
-	tokens := lexer.Tokenize(strings.Join(lines, "\n"))
+	tokens, err := oneDocument(file, lexer.Tokenize(strings.Join(lines, "\n")))
+	if err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(checkDepth(file, tokens), checkAliases(file, tokens)); err != nil {
 		return nil, err
 	}
@@ -69,20 +72,34 @@ func parse(file string, data []byte) (ast.Node, error) {
 	if err != nil {
 		return nil, syntaxError(file, err)
 	}
-	var root ast.Node
-	for _, document := range tree.Docs {
-		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		if root != nil {
-			return nil, &Error{file, lineOf(document.Body), "a second YAML document starts here; remove the --- above it"}
-		}
-		root = document.Body
+	if len(tree.Docs) == 0 {
+		return nil, nil
 	}
-	return root, nil
+	return tree.Docs[0].Body, nil
 }
 
-func checkIndents(file string, lines []string) error {
+// oneDocument drops the markers around a file's one document. The parser would lose, without a word, all that
+// follows an empty one.
+func oneDocument(file string, tokens token.Tokens) (token.Tokens, error) {
+	var kept token.Tokens
+	ended, directiveLine := false, 0
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.DocumentHeaderType, t.Type == token.DocumentEndType:
+			ended = len(kept) > 0
+		case t.Type == token.DirectiveType && t.Next != nil && t.Next.Value == "YAML":
+			directiveLine = t.Position.Line
+		case t.Type == token.CommentType, t.Position.Line == directiveLine:
+		case ended:
+			return nil, &Error{file, t.Position.Line, "a second YAML document starts here; remove the --- above it"}
+		default:
+			kept = append(kept, t)
+		}
+	}
+	return kept, nil
+}
+
+func checkLines(file string, lines []string) error {
 	for i, line := range lines {
 		rest := strings.TrimLeft(line, " \t\u00a0")
 		if rest == "" || rest[0] == '#' {
@@ -93,6 +110,10 @@ func checkIndents(file string, lines []string) error {
 			return &Error{file, i + 1, "this line is indented with a tab, which YAML forbids; indent with spaces"}
 		case strings.Contains(indent, "\u00a0"):
 			return &Error{file, i + 1, "this line is indented with no-break spaces, as pasted text often is; type plain spaces"}
+		case strings.Contains(rest, ":\u00a0"), strings.HasPrefix(rest, "-\u00a0"):
+			return &Error{file, i + 1, "this line has a no-break space, as pasted text often does; type a plain space after the : or -"}
+		case strings.HasPrefix(rest, "```"):
+			return &Error{file, i + 1, "this is a Markdown code fence, pasted along with the YAML; remove the ``` lines"}
 		}
 	}
 	return nil

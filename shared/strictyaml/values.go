@@ -1,10 +1,15 @@
 package strictyaml
 
 import (
+	"encoding"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 )
 
 const (
@@ -50,4 +55,48 @@ func ParseBool(text string) (bool, error) {
 		return false, nil
 	}
 	return false, fmt.Errorf("%q is neither on nor off; write true or false", text)
+}
+
+// scalar returns a value as it was typed, so that a name such as 1.10 or no stays what it is.
+func scalar(node ast.Node) (string, bool) {
+	switch n := node.(type) {
+	case *ast.LiteralNode:
+		return strings.TrimSpace(n.Value.Value), true
+	case *ast.StringNode:
+		return n.Value, true
+	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
+		return n.GetToken().Value, true
+	}
+	return "", false
+}
+
+// unquoted returns the source of a string that was typed without quotes, and "" for any other value.
+func unquoted(node ast.Node) string {
+	if n, ok := node.(*ast.StringNode); ok && n.Token.Type == token.StringType {
+		return strings.TrimSpace(n.Token.Origin)
+	}
+	return ""
+}
+
+func setScalar(into reflect.Value, text string) error {
+	if target, ok := into.Addr().Interface().(encoding.TextUnmarshaler); ok {
+		return target.UnmarshalText([]byte(text))
+	}
+	switch into.Kind() {
+	case reflect.String:
+		into.SetString(text)
+	case reflect.Bool:
+		on, err := ParseBool(text)
+		into.SetBool(on)
+		return err
+	case reflect.Int, reflect.Int64:
+		n, err := strconv.ParseInt(text, 10, 32)
+		if err != nil {
+			return fmt.Errorf("%q is not a whole number in range; write digits only, like 10", text)
+		}
+		into.SetInt(n)
+	default:
+		return fmt.Errorf("a %s cannot be set from a file", into.Type())
+	}
+	return nil
 }

@@ -114,7 +114,7 @@ func TestFind(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	var bad *strictyaml.Error
-	if _, err := topic.Find(topics, "secruity"); !errors.As(err, &bad) || !strings.Contains(bad.Message, `did you mean "security"?`) {
+	if _, err := topic.Find(topics, "securty"); !errors.As(err, &bad) || !strings.Contains(bad.Message, `did you mean "security"?`) {
 		t.Errorf("got %v", err)
 	}
 }
