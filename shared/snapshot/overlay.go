@@ -54,6 +54,13 @@ func (s *Snapshot) With(changes ...Change) *Snapshot {
 	}
 	next := New(tree, borrowed{s.source})
 	next.added = added
+	for i, e := range s.tree.Entries { // searches need not load again what did not change
+		if f := s.index.files[i].Load(); f != nil && !touched[e.Path] {
+			j, _ := next.position(e.Path)
+			next.index.files[j].Store(f)
+		}
+	}
+	next.index.room.Store(s.index.room.Load())
 	return next
 }
 

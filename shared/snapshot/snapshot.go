@@ -81,13 +81,14 @@ type Snapshot struct {
 	tree   Tree
 	source Source
 	added  map[string][]byte // by path: contents laid over the source
+	index  index
 }
 
 // New returns a snapshot of tree that reads from source, and closes it on Close.
 // The snapshot takes tree.Entries for its own.
 func New(tree Tree, source Source) *Snapshot {
 	slices.SortFunc(tree.Entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	return &Snapshot{tree: tree, source: source}
+	return &Snapshot{tree: tree, source: source, index: newIndex(len(tree.Entries))}
 }
 
 // CheckSize returns ErrTooLarge, with the limit that was passed, unless a repository of this size can be read.
