@@ -124,6 +124,7 @@ func (d *document) mayReach(anchor string) bool {
 		slices.ContainsFunc(d.headings, func(h heading) bool {
 			have := bare(h.anchor)
 			return have == bare(anchor) || have == want || strings.TrimLeft(have, "0123456789") == want ||
+				len(have) > 3 && strings.HasSuffix(want, have) && d.anchors[strings.TrimSuffix(anchor, "-"+h.anchor)] || // after its parent's
 				strings.HasPrefix(have, want) && strings.ContainsAny(h.words, "{<(:")
 		})
 }

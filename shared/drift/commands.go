@@ -24,31 +24,41 @@ type workdir struct {
 
 // checkCommands follows the document's commands in order, as a reader at a terminal would.
 func (c *checker) checkCommands() {
-	var at, outer workdir
+	var at workdir
 	var last snippet
 	for _, s := range c.doc.snippets {
-		if s.block != last.block || s.block == 0 {
+		sameBlock := s.block != 0 && s.block == last.block
+		continued := sameBlock && strings.HasSuffix(last.text, `\`)
+		switch {
+		case !sameBlock:
 			// A later block may or may not start where the last one ended, and nobody says when they have come back.
-			at = workdir{lost: at.lost && (s.section == last.section || c.role < contributor)}
+			at = workdir{lost: at.lost && (s.section == last.section || c.role < contributor), cloned: at.cloned}
+		case last.text == "" || strings.Contains(last.text, "&&") && !continued:
+			at.dir = "" // a block is often a menu of separate commands
 		}
-		continued := s.block != 0 && s.block == last.block && strings.HasSuffix(last.text, `\`) && !strings.Contains(last.text, "&&")
-		if last = s; continued {
-			continue
+		if !continued || strings.Contains(last.text, "&&") {
+			at = c.runLine(s, at)
 		}
-		for _, cmd := range commands(s.place) {
-			switch cmd.word(0) {
-			case "":
-			case "(":
-				outer = at
-			case ")":
-				at = outer
-			case "cd", "pushd", "popd":
-				at = c.changeDir(at, cmd.word(1))
-			default:
-				at = c.run(s, cmd, at)
-			}
+		last = s
+	}
+}
+
+func (c *checker) runLine(s snippet, at workdir) workdir {
+	outer := at
+	for _, cmd := range commands(s.place) {
+		switch cmd.word(0) {
+		case "":
+		case "(":
+			outer = at
+		case ")":
+			at = outer
+		case "cd", "pushd", "popd":
+			at = c.changeDir(at, cmd.word(1))
+		default:
+			at = c.run(s, cmd, at)
 		}
 	}
+	return at
 }
 
 func (c *checker) run(s snippet, cmd command, at workdir) workdir {

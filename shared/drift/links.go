@@ -80,7 +80,10 @@ func (c *checker) meantAsFile(written, file string) bool {
 		return false
 	}
 	// An agent reads its instructions from the top of the checkout.
-	if (c.role == agent || strings.HasPrefix(c.doc.path, ".") && c.role == plain) && c.mayExist(path.Clean(written)) {
+	if c.role == agent && c.mayExist(path.Clean(written)) {
+		return false
+	}
+	if inToolFolder(c.doc.path) && (c.mayExist(path.Clean(written)) || inToolFolder(path.Clean(written)) && !strings.HasPrefix(written, "../")) {
 		return false
 	}
 	return !c.readElsewhere(written)
@@ -137,9 +140,13 @@ func (c *checker) failLink(l link, to reference, file string) {
 		if certain {
 			d.repair = c.rewrite(l.text, now)
 		}
+	case strings.HasPrefix(l.text, "(http") && strings.HasSuffix(l.text, ")"):
+		d.note = "Inside a second pair of brackets the address is read as a file name."
+		d.subject, d.repair = l.text, l.text[1:len(l.text)-1]
+		d.hint = d.repair
 	case bareAddress().MatchString(to.file):
 		d.note = "Without https:// the address is read as a file name."
-		d.repair = "https://" + l.text
+		d.subject, d.repair = l.text, "https://"+l.text
 		d.hint = d.repair
 	}
 	c.fail(l.place, d)

@@ -13,7 +13,7 @@ import (
 const caseNote = "The name differs only in letter case, which works on macOS and Windows but not on Linux or GitHub."
 
 // Many unrelated files bear these names, so finding one elsewhere proves nothing.
-var commonName = pattern(`(?i)^(readme|index|main|mod|lib|license|licence|makefile|dockerfile|package|config|types?|utils?|__init__|skill|overview)(\.|$)`)
+var commonName = pattern(`(?i)^(readme|index|main|mod|lib|license|licence|makefile|dockerfile|package|config|types?|utils?|__init__|settings|skill|overview)(\.|$)`)
 
 // successor finds where a missing file is now. fromRoot is the path as written, read from the repository's top.
 func (t *tree) successor(missing, fromRoot string) (now string, certain bool) {
@@ -28,16 +28,19 @@ func (t *tree) successor(missing, fromRoot string) (now string, certain bool) {
 	if slices.Contains(namesakes, fromRoot) {
 		return fromRoot, t.isFile(fromRoot) || strings.Contains(fromRoot, "/")
 	}
-	if sibling := t.respelled(missing); sibling != "" {
-		return sibling, isMarkdown(sibling) && (path.Ext(missing) == "" || isMarkdown(missing))
+	sibling := t.respelled(missing)
+	if isMarkdown(sibling) && (path.Ext(missing) == "" || isMarkdown(missing)) {
+		return sibling, true
 	}
-	namesakes = keep(namesakes, func(p string) bool { return !snapshot.Vendored(p) && !skippedFolder().MatchString(p) })
+	namesakes = keep(namesakes, func(p string) bool {
+		return !snapshot.Vendored(p) && !skippedFolder().MatchString(p) && inToolFolder(p) == inToolFolder(missing)
+	})
 	withFolder := "/" + path.Join(path.Base(path.Dir(missing)), name)
 	if same := keep(namesakes, func(p string) bool { return strings.HasSuffix("/"+p, withFolder) }); len(same) == 1 && !t.isDir(path.Dir(missing)) {
 		return same[0], true // the whole folder moved
 	}
 	if len(namesakes) != 1 || commonName().MatchString(name) {
-		return "", false
+		return sibling, false
 	}
 	// Pages on one subject get the same name in unrelated manuals, so a page must not have gone far.
 	now = namesakes[0]

@@ -16,7 +16,7 @@ var (
 	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|X\.Y|NAME|VERSION|\.\.\.`)
 	// Words that show a path to be an example, an output, or a thing of the past or the future.
 	unreal = pattern(`(?i)\b(creat\w+|generat\w+|produc(es?|ed)|outputs?|writ(es|ten)|sav(e|es|ed)|emit\w*|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|imagine|say|` +
-		`if|unless|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|repo(sitory)? at)\b`)
+		`if|unless|can|may|could|might|recommended|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|repo(sitory)? at)\b`)
 	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|created|your)\b`)
 	spanOrAddress = pattern("`[^`]*`|\\]\\([^)]*\\)")
 	sentenceEnd   = pattern(`[.!?]\s+[A-Z]`)
@@ -57,7 +57,7 @@ func (c *checker) checkPaths() {
 	}
 	c.claims += count[present]
 	// Where most paths are of some other tree, the few that resemble this one do so by chance.
-	if c.role < contributor && count[foreign] > count[present] {
+	if c.role < contributor && count[foreign] > count[present] || c.role == manual && count[absent] > count[present]+2 {
 		return
 	}
 	for _, m := range missing {

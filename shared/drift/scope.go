@@ -28,6 +28,8 @@ var (
 		`(^|[-_.])(changelog|template|tmpl|tpl|example|sample|plan|proposal|report)\.\w+$|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
 	testFolder  = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
 	closedState = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
+	planName    = pattern(`(?i)(\b|_)(phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes)(\b|_|\d)`)
+	planSign    = pattern(`(?m)^\s*[-*] \[[ x]\] |^#+ .*\bPhase \d`)
 
 	contributorName   = pattern(`(?i)contribut|develop|hacking|architecture|maintain|releas|^(building|testing|internals|project-layout)\.`)
 	contributorFolder = pattern(`(?i)(^|/)(contribut[\w-]*|dev|devel|develop(ment|ing|ers?)|dev-?docs|internals?)/`)
@@ -98,6 +100,8 @@ func roleOf(name string) role {
 	folder, file := path.Split(name)
 	stem, _, _ := strings.Cut(file, ".")
 	switch lower := strings.ToLower(stem); {
+	case inToolFolder(name) && name != ".claude/CLAUDE.md":
+		return plain
 	case slices.Contains([]string{"AGENTS", "AGENT", "CLAUDE", "GEMINI", "copilot-instructions"}, stem):
 		return agent
 	case strings.HasPrefix(lower, "readme"):
@@ -112,6 +116,12 @@ func roleOf(name string) role {
 	return manual
 }
 
+// inToolFolder reports whether a hidden folder other than .github holds the file. What tools keep there is
+// mostly written for any project, or for work not yet done.
+func inToolFolder(name string) bool {
+	return name[0] == '.' && !strings.HasPrefix(name, ".github/")
+}
+
 func inManual(folder string) bool {
 	for name := range strings.SplitSeq(strings.ToLower(folder), "/") {
 		switch name {
@@ -122,8 +132,11 @@ func inManual(folder string) bool {
 	return false
 }
 
-// describesRepository reports whether the document's paths and commands can be meant for this repository.
-// A site's manual is written for people who have installed the product and have no checkout.
+// describesRepository reports whether the document's paths and commands can be meant for this repository as it is.
+// A site's manual is written for people who have no checkout, and a plan names what is yet to be made.
 func (c *checker) describesRepository() bool {
-	return c.role > manual || c.role == manual && !c.site
+	if c.role != manual {
+		return c.role > manual
+	}
+	return !c.site && !planName().MatchString(c.doc.path+" "+c.doc.title()) && !planSign().MatchString(c.doc.text)
 }
