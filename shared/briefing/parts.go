@@ -46,6 +46,11 @@ func (b Briefing) Backlog() string {
 	return Count(n, noun+" is", noun+"s are") + " still waiting"
 }
 
+// Capped reports whether the run's only trouble is a cap, reached while coverage advanced.
+func (b Briefing) Capped() bool {
+	return len(b.Troubles) > 0 && !slices.ContainsFunc(b.Troubles, func(t Trouble) bool { return !t.Progress })
+}
+
 // Cost says what the run spent.
 func (b Briefing) Cost() string {
 	switch {
@@ -129,7 +134,7 @@ func (b Briefing) dropped() []finding.Judged {
 // Provenance says what was read, and by whom.
 func (b Briefing) Provenance() string {
 	var parts []string
-	for _, p := range [][2]string{{"run", b.Run}, {"commit", short(b.Commit)}, {"model", b.Model}, {"harness", short(b.Harness)}} {
+	for _, p := range [][2]string{{"run", b.Run}, {"commit", short(b.Commit)}, {"model", b.Model}, {"harness", b.Harness}} {
 		if p[1] != "" {
 			parts = append(parts, p[0]+" "+p[1])
 		}

@@ -102,6 +102,9 @@ func prose(s string, first bool) string {
 				line = line[:len(m)-1] + `\` + line[len(m)-1:]
 			}
 		}
+		if i < len(lines)-1 {
+			line = strings.TrimRight(line, " \t") // two spaces would break the line
+		}
 		lines[i] = line
 	}
 	return strings.Join(lines, "\n")

@@ -53,11 +53,11 @@ type room struct {
 // rooms lists ever smaller pages. Detail goes first, and findings only after it, the mildest first.
 func rooms(cards int) []room {
 	cards = min(cards, mostCards)
-	all := []room{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 6}}
-	for ; cards > 0; cards-- {
-		all = append(all, room{cards, 300, 1, 3, 3})
+	all := []room{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 5}, {cards, 400, 1, 3, 3}}
+	for n := cards; n > 0; n -= max(1, n/4) {
+		all = append(all, room{n, 300, 1, 3, 1})
 	}
-	return append(all, room{0, 300, 1, 3, 3}, room{0, 90, 1, 1, 1})
+	return append(all, room{min(cards, 1), 90, 1, 1, 1}, room{0, 90, 1, 1, 1})
 }
 
 // fit writes the roomiest page that is small enough.

@@ -122,6 +122,9 @@ func (r room) lists(b briefing.Briefing) []list {
 	for _, s := range b.Sections[:min(len(b.Sections), r.items)] {
 		add(s.Heading, some(s.Items, r.items, moreItems, func(i briefing.Item) item { return r.item(i.String()) }))
 	}
+	if left := len(b.Sections) - r.items; left > 0 {
+		add("On the dashboard", []item{r.item(briefing.Count(left, "more section", "more sections"))})
+	}
 	return lists
 }
 

@@ -2,7 +2,6 @@ package brief
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/briefing"
@@ -83,13 +82,12 @@ func sentence(f finding.Finding) string {
 
 // caveat keeps a partial run from reading as a clean one. It is empty for a whole run.
 func caveat(b briefing.Briefing) string {
-	failed := slices.ContainsFunc(b.Troubles, func(t briefing.Trouble) bool { return !t.Progress })
 	switch {
 	case b.Status == briefing.Paused:
 		return "The run is paused, so this is partial."
-	case len(b.Troubles) > 0 && !failed:
+	case b.Capped():
 		return "The run reached a cap, so this is partial; a later run goes on with what is unread."
-	case failed || b.Status == briefing.Incomplete:
+	case len(b.Troubles) > 0 || b.Status == briefing.Incomplete:
 		return "The run did not finish, so this is partial and there may be more."
 	default:
 		return ""
