@@ -9,45 +9,68 @@
 //   - text.go masks code and quotations, and cuts the rest into sentences and clauses.
 //   - lexicon.go gives each phrase a role, from the lists in words/.
 //   - clause.go reads the roles in order: "leaks" objects, "never leaks" assures, "never closed" objects.
-//   - Judge weighs the sentences' tallies.
+//   - Judge weighs the tally.
 package assertion
+
+import "slices"
 
 // Judge reports whether text asserts a specific problem or asks for a specific change.
 // The reason names the kind of text, and is meant for users.
 func Judge(text string) (actionable bool, reason string) {
-	actionable, why := english().judge(parse(text))
-	return actionable, string(why)
-}
-
-func (l *lexicon) judge(sentences []sentence) (actionable bool, why reason) {
+	sentences := parse(text)
 	if len(sentences) == 0 {
-		return false, empty
+		return false, string(empty)
 	}
-	var whole tally
-	closing := l.tally(sentences[len(sentences)-1])
-	for i, s := range sentences {
-		t := l.tally(s)
-		// "Redundant but harmless, no action needed": the writer withdraws a remark, never a request.
-		withdrawn := (t.dismissed || closing.dismissed) && t.objection == reservation
-		if t.objection != "" && !withdrawn {
-			return true, t.objection
-		}
-		whole.credit(t.kind, t.heaviest)
-		whole.assurances += t.assurances - t.heaviest
-		whole.doubts += t.doubts
-		if t.assurances == 0 && i > 0 && t.doubts > 1 {
-			whole.doubts += t.doubts
-		}
-		// A finding leads with its claim, so an opening statement that approves of nothing is suspect.
-		if i == 0 && t.assurances == 0 && len(s.clauses[0]) > maxHeading {
-			whole.doubts += firm
-		}
+	t := english().weigh(sentences)
+	switch {
+	case t.objection != "":
+		return true, string(t.objection)
+	case t.assurances < firm || t.assurances <= t.doubts:
+		return true, string(notCleared)
 	}
-	if whole.assurances < firm || whole.assurances <= whole.doubts {
-		return true, notCleared
-	}
-	return false, whole.kind
+	return false, string(t.kind)
 }
 
 // maxHeading is the most words that are taken for a heading rather than a statement.
 const maxHeading = 4
+
+// weigh tallies a text. A statement that approves of nothing may be a finding in plain words, so it casts doubt too.
+func (l *lexicon) weigh(sentences []sentence) tally {
+	var t tally
+	unexplained := false
+	for i, s := range sentences {
+		before := t
+		unexplained = l.readSentence(s, &t) || unexplained
+		switch gained := t.assurances - before.assurances; {
+		case gained == 0 && i == 0 && len(s.clauses[0]) > maxHeading:
+			t.doubts += firm // a finding opens with its claim
+		case gained >= firm && t.doubts > before.doubts:
+			t.doubts-- // approval has to name what it rules out
+		}
+	}
+	// Beside cited code such statements are mostly supporting detail. In plain prose they are mostly the point.
+	if unexplained && !slices.ContainsFunc(sentences, sentence.citesCode) {
+		t.doubts += conclusive
+	}
+	return t
+}
+
+// readSentence adds a sentence to the tally, and reports whether a statement in it approves of nothing.
+func (l *lexicon) readSentence(s sentence, t *tally) (unexplained bool) {
+	if l.isVague(s) {
+		t.credit(vagueAdvice, firm)
+		return false
+	}
+	if s.question || l.isQuestion(s.clauses[0]) {
+		t.object(asksQuestion)
+	}
+	for _, c := range s.clauses {
+		before := t.assurances
+		r := reader{lexicon: l, tally: t, clause: c}
+		r.read()
+		if t.assurances == before && len(c) > maxHeading {
+			unexplained = true
+		}
+	}
+	return unexplained
+}

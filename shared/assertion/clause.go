@@ -13,6 +13,7 @@ const (
 	asserted scope = iota
 	denied         // "no leaks, races or crashes"
 	negated        // "does not leak"
+	excluded       // "a real server, not a stub"
 	guarded        // "prevents a leak", "fixed the leak"
 )
 
@@ -29,11 +30,12 @@ type reader struct {
 	clause   clause
 	scope    scope
 	since    int  // where the scope opened
+	item     int  // where the latest item of a denied list began
 	supposed bool // after "if" or "claims", approval is not the writer's own
 }
 
 func (r *reader) read() {
-	if r.isCommand(r.clause) {
+	if r.hasCommand(r.clause) {
 		r.object(asksForChange)
 	}
 	if slices.ContainsFunc(r.clause, isOtherScript) {
@@ -54,11 +56,14 @@ func (r *reader) closeScope(at int) {
 	word, next := r.clause[at], r.word(at+1)
 	joins := word == "," || word == "and"
 	switch {
-	case joins && (r.scope == negated || r.is("@subject", next) || word == "," && strings.HasSuffix(next, "ing")),
-		r.scope == negated && at-r.since > negationReach,
+	case joins && (r.scope == negated || r.scope == excluded || r.is("@subject", next) || word == "," && strings.HasSuffix(next, "ing")),
+		(r.scope == negated || r.scope == excluded) && at-r.since > negationReach,
+		r.scope == denied && word == "against",
 		r.scope == guarded && at-r.since > guardReach,
 		r.scope != asserted && word == "and" && r.markAt(r.clause, min(at+1, len(r.clause)-1)).role == fault && strings.HasSuffix(next, "s"):
 		r.scope = asserted
+	case joins || word == "or":
+		r.item = at + 1
 	}
 }
 
@@ -66,15 +71,20 @@ func (r *reader) closeScope(at int) {
 func (r *reader) structure(m mark) {
 	switch m.role {
 	case denial:
-		r.scope, r.since = denied, m.to
+		r.scope, r.since, r.item = denied, m.to, m.to
 		if m.from == 0 && r.word(0) != "without" && !slices.ContainsFunc(r.clause, r.in("@auxiliary")) {
 			r.assure(allClear, slight) // a line from a checklist: "No global state."
 		}
 	case negation:
 		r.scope, r.since = negated, m.to
+		if r.word(m.from-1) == "," {
+			r.scope = excluded
+		}
 		if r.is("@auxiliary", r.word(m.from-1)) || r.word(m.from) == "never" {
 			r.doubts++
 		}
+	case exclusion:
+		r.scope, r.since = excluded, m.to
 	case conjunction:
 		r.scope = asserted
 	case condition:
@@ -85,7 +95,7 @@ func (r *reader) structure(m mark) {
 		r.doubts++
 	case contrast:
 		r.scope = asserted
-		r.contrast()
+		r.object(reservation)
 	case foreign:
 		r.object(unread)
 	}
@@ -127,16 +137,32 @@ func (r *reader) isOmission(m mark) bool {
 
 func (r *reader) weighFault(m mark) {
 	switch {
-	case r.scope == denied && r.since == 1 && r.endsPlainly(m.to):
+	case r.scope == guarded && m.role == fault && m.from-r.since <= 2:
+		r.assure(confirmation, firm)
+	case r.scope == guarded:
+		r.assure(confirmation, slight)
+	case r.scope != asserted && !r.governs(m):
+		r.doubts++
+	case r.scope == denied && r.endsPlainly(m.to), r.scope == negated && m.role == fault:
 		r.assure(allClear, firm)
+	case r.scope == denied && r.is("@auxiliary", r.word(m.to)):
+		r.doubts++
 	case r.scope != asserted:
 		r.assure(allClear, slight)
-	case r.isRepaired(m.to):
+	case r.isRepaired(m.to), r.is("@approvingly", r.word(m.from-1)):
 	case m.role == fault:
 		r.object(namesProblem)
 	default:
 		r.doubts++
 	}
+}
+
+// governs tells "does not cause a leak", which denies the fault, from "does not reject unsafe input".
+func (r *reader) governs(m mark) bool {
+	if r.scope != denied {
+		return !slices.ContainsFunc(r.clause[r.since:m.from], func(w string) bool { return !r.is("@transparent", w) })
+	}
+	return m.from-r.item <= 1 || m.from-r.item <= 3 && r.endsPlainly(m.to)
 }
 
 // assurance weighs the words that speak for the code. Negated, they speak against it.
@@ -145,10 +171,15 @@ func (r *reader) assurance(m mark) {
 	case idle:
 		r.approve(m, nothingToReport, firm)
 	case dismissal:
-		r.dismissed = !r.supposed
+		if !r.supposed {
+			r.dismiss()
+		}
 		r.assure(allClear, conclusive)
 	case verdict:
 		r.approve(m, allClear, conclusive)
+		if slices.ContainsFunc(r.clause[m.to:min(m.to+maxGap, len(r.clause))], r.in("@proviso")) {
+			r.object(reservation)
+		}
 	case praise:
 		r.approve(m, compliment, firm)
 	case approval:
@@ -172,7 +203,7 @@ func (r *reader) approve(m mark, kind reason, weight int) {
 	switch {
 	case r.scope == negated && m.from-r.since < 3:
 		r.object(namesProblem)
-	case r.scope == negated, r.scope == denied && weight < firm:
+	case r.scope == negated, r.scope == excluded, r.scope == denied && weight < firm:
 	case r.scope == denied:
 		r.doubts++
 	default:
@@ -199,9 +230,10 @@ func (r *reader) qualityWeight(m mark) int {
 		before--
 	}
 	switch {
-	case r.is("@copula", r.word(before)), m.to == len(r.clause):
+	case r.is("@copula", r.word(before)) && !r.is("@circumstance", r.word(m.to)), m.to == len(r.clause) && r.word(before) != "as",
+		m.from == 0 && len(r.clause) < maxHeading:
 		return firm
-	case m.from == 0, r.word(before) == "and", r.word(m.to) == ",":
+	case m.from == 0, r.is("@copula", r.word(before)), r.word(before) == "and", r.word(m.to) == ",":
 		return slight
 	}
 	return 0
@@ -225,7 +257,7 @@ func (r *reader) endsPlainly(at int) bool {
 	if r.is("@auxiliary", r.word(at)) {
 		return r.is("@found", r.word(at+1))
 	}
-	return at == len(r.clause) || r.is("@found", r.word(at)) || r.is("@link", r.word(at))
+	return at == len(r.clause) || r.is("@found", r.word(at)) || r.is("@found", r.word(at+1)) || r.is("@link", r.word(at))
 }
 
 func (r *reader) word(at int) string {

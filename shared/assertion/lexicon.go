@@ -16,6 +16,7 @@ const (
 	idiom       role = "idiom"
 	denial      role = "denial"
 	negation    role = "negation"
+	exclusion   role = "exclusion"
 	contrast    role = "contrast"
 	condition   role = "condition"
 	hearsay     role = "hearsay"

@@ -5,6 +5,22 @@ import (
 	"strings"
 )
 
+// isQuestion finds a question that lacks its mark: "is the retry still needed".
+func (l *lexicon) isQuestion(c clause) bool {
+	return len(c) > 2 && l.is("@asking", c[0]) && (l.is("@subject", c[1]) || l.is("@asking", c[1]))
+}
+
+// hasCommand reports whether a clause holds a command, at its start or after a comma.
+func (l *lexicon) hasCommand(c clause) bool {
+	for i := 1; i < len(c)-2; i++ {
+		listed := l.is("@command", c[i+1]) || l.is("@verb-or-noun", c[i+1])
+		if c[i] == "," && (listed && l.is("@article", c[i+2]) || l.is("@softener", c[i+1]) && l.is("@command", c[i+2])) {
+			return true
+		}
+	}
+	return l.isCommand(c)
+}
+
 // isCommand reports whether a clause opens with a verb in the imperative.
 func (l *lexicon) isCommand(c clause) bool {
 	for len(c) > 0 && (c[0] == "," || l.is("@opener", c[0])) {

@@ -1,5 +1,7 @@
 package assertion
 
+import "slices"
+
 // A reason is a decision in the words that users read.
 type reason string
 
@@ -28,26 +30,20 @@ const (
 	conclusive = 3 // "no issues found"
 )
 
-// A tally is what one sentence asserts.
+// A tally is what a text has asserted so far.
 type tally struct {
-	objection  reason // a problem or a request; one is enough to keep the text
+	objection  reason // the gravest; one is enough to keep the text
 	kind       reason // of the weightiest assurance
 	heaviest   int
 	assurances int
 	doubts     int
-	contrasted bool // a "but" that no firm assurance has followed
-	dismissed  bool // "no action needed"
 }
 
 func (t *tally) object(why reason) {
-	if t.objection != asksForChange {
+	gravity := []reason{reservation, namesProblem, unread, asksQuestion, asksForChange}
+	if slices.Index(gravity, why) > slices.Index(gravity, t.objection) {
 		t.objection = why
 	}
-}
-
-func (t *tally) contrast() {
-	t.contrasted = true
-	t.doubts++
 }
 
 func (t *tally) credit(kind reason, weight int) {
@@ -57,21 +53,10 @@ func (t *tally) credit(kind reason, weight int) {
 	}
 }
 
-func (l *lexicon) tally(s sentence) tally {
-	var t tally
-	if l.isVague(s) {
-		t.credit(vagueAdvice, firm)
-		return t
+// dismiss follows "no action needed", with which a writer withdraws earlier remarks, but no request.
+func (t *tally) dismiss() {
+	if t.objection == namesProblem || t.objection == reservation {
+		t.objection = ""
 	}
-	for _, c := range s.clauses {
-		r := reader{lexicon: l, tally: &t, clause: c}
-		r.read()
-	}
-	switch {
-	case s.question:
-		t.objection = asksQuestion
-	case t.contrasted && t.objection == "":
-		t.objection = reservation
-	}
-	return t
+	t.doubts = 0
 }

@@ -2,6 +2,7 @@ package assertion
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -19,6 +20,10 @@ type clause []string
 type sentence struct {
 	clauses  []clause
 	question bool
+}
+
+func (s sentence) citesCode() bool {
+	return slices.ContainsFunc(s.clauses, func(c clause) bool { return slices.Contains(c, codeWord) })
 }
 
 // mentions matches fenced and inline code, quotations and the arguments of a call.
