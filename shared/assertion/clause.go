@@ -60,7 +60,7 @@ func (r *reader) closeScope(at int) {
 		(r.scope == negated || r.scope == excluded) && at-r.since > negationReach,
 		r.scope == denied && word == "against",
 		r.scope == guarded && at-r.since > guardReach,
-		r.scope != asserted && word == "and" && r.markAt(r.clause, min(at+1, len(r.clause)-1)).role == fault && strings.HasSuffix(next, "s"):
+		r.scope != asserted && word == "and" && r.markAt(r.clause, at+1).isComplaint() && strings.HasSuffix(next, "s"):
 		r.scope = asserted
 	case joins || word == "or":
 		r.item = at + 1
@@ -115,7 +115,7 @@ func (r *reader) complaint(m mark) {
 		if r.scope == asserted {
 			r.doubts++
 		}
-	case fault, trouble:
+	case fault, symptom, trouble:
 		r.weighFault(m)
 	}
 }
@@ -127,8 +127,8 @@ func (r *reader) isOmission(m mark) bool {
 	}
 	switch word := r.word(m.to - 1); r.scope {
 	case denied:
-		next := r.markAt(r.clause, min(m.to, len(r.clause)-1)).role
-		return r.is("@safeguard", word) && next != fault && next != trouble && !r.is("@altered", r.word(m.to))
+		return r.is("@safeguard", word) && !r.markAt(r.clause, r.since).isComplaint() &&
+			!r.markAt(r.clause, m.to).isComplaint() && !r.is("@altered", r.word(m.to)) && r.item == r.since
 	case negated:
 		return r.is("@duty", word)
 	}
@@ -137,7 +137,7 @@ func (r *reader) isOmission(m mark) bool {
 
 func (r *reader) weighFault(m mark) {
 	switch {
-	case r.scope == guarded && m.role == fault && m.from-r.since <= 2:
+	case r.scope == guarded && m.role != trouble && m.from-r.since <= 2:
 		r.assure(confirmation, firm)
 	case r.scope == guarded:
 		r.assure(confirmation, slight)
@@ -149,9 +149,11 @@ func (r *reader) weighFault(m mark) {
 		r.doubts++
 	case r.scope != asserted:
 		r.assure(allClear, slight)
-	case r.isRepaired(m.to), r.is("@approvingly", r.word(m.from-1)):
+	case r.isRepaired(m.to), r.isHistory(m), r.is("@approvingly", r.word(m.from-1)):
 	case m.role == fault:
 		r.object(namesProblem)
+	case m.role == symptom:
+		r.doubts += conclusive
 	default:
 		r.doubts++
 	}
@@ -192,6 +194,7 @@ func (r *reader) assurance(m mark) {
 		r.approve(m, description, firm)
 	case repair:
 		r.approve(m, completedFix, firm)
+		r.repaired = r.repaired || r.kind == completedFix
 		r.shield(m)
 	case guard:
 		r.approve(m, confirmation, 0)
@@ -201,6 +204,8 @@ func (r *reader) assurance(m mark) {
 
 func (r *reader) approve(m mark, kind reason, weight int) {
 	switch {
+	case r.scope == negated && m.from-r.since < 3 && m.role == support:
+		r.doubts += conclusive
 	case r.scope == negated && m.from-r.since < 3:
 		r.object(namesProblem)
 	case r.scope == negated, r.scope == excluded, r.scope == denied && weight < firm:
@@ -250,6 +255,13 @@ func (r *reader) isRepaired(at int) bool {
 		}
 	}
 	return false
+}
+
+// isHistory reports whether a fault is told in the past tense, after its fix.
+func (r *reader) isHistory(m mark) bool {
+	before := r.clause[max(0, m.from-guardReach):m.from]
+	past := strings.HasSuffix(r.clause[m.from], "ed") || slices.ContainsFunc(before, r.in("@past"))
+	return r.repaired && past && !slices.ContainsFunc(before, r.in("@present"))
 }
 
 // endsPlainly tells "no errors were found" from "no errors are shown".

@@ -26,6 +26,7 @@ const (
 	// words/problems.txt
 	fault   role = "fault"
 	lapse   role = "lapse"
+	symptom role = "symptom"
 	trouble role = "trouble"
 	doubt   role = "doubt"
 
@@ -101,7 +102,7 @@ func (l *lexicon) add(p phrase) {
 	for word := range p.slots[0].words {
 		l.phrases[word] = append(l.phrases[word], p)
 		switch p.role {
-		case fault, lapse, request, denial, negation, contrast, condition, hearsay:
+		case fault, symptom, lapse, request, denial, negation, contrast, condition, hearsay:
 			if len(p.slots) == 1 && !p.opening {
 				l.weighty[word] = true
 			}
@@ -115,9 +116,14 @@ type mark struct {
 	from, to int
 }
 
+func (m mark) isComplaint() bool { return m.role == fault || m.role == symptom || m.role == trouble }
+
 // markAt finds the longest phrase that starts at a position. Of two as long, the one listed first wins.
 func (l *lexicon) markAt(c clause, at int) mark {
 	best := mark{role: plain, from: at, to: at}
+	if at == len(c) {
+		return best
+	}
 	opens := at == 0 || at == 1 && l.is("@opener", c[0]) || at == 2 && c[1] == "," && l.is("@opener", c[0])
 	for _, p := range l.phrases[c[at]] {
 		if p.opening && !opens {

@@ -30,7 +30,7 @@ func (l *lexicon) isCommand(c clause) bool {
 		return false
 	}
 	verb, next := c[0], c[1]
-	if m := l.markAt(c, 0); m.to > 1 && m.role != fault && m.role != trouble {
+	if m := l.markAt(c, 0); m.to > 1 && !m.isComplaint() {
 		return false
 	}
 	switch {

@@ -37,6 +37,7 @@ type tally struct {
 	heaviest   int
 	assurances int
 	doubts     int
+	repaired   bool // a fix was reported, so a fault in the past tense is its history
 }
 
 func (t *tally) object(why reason) {
