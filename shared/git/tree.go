@@ -20,11 +20,15 @@ func (r *Repo) Snapshot(ctx context.Context, commit string) (*snapshot.Snapshot,
 	if err != nil {
 		return nil, err
 	}
+	source := &blobs{git: r.git}
 	entries, err := r.list(ctx, "--long", commit)
+	if exitedWith(err, 128) {
+		entries, source.missing, err = r.listPartial(ctx, commit)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.New(snapshot.Tree{Commit: commit, Entries: entries}, &blobs{git: r.git}), nil
+	return snapshot.New(snapshot.Tree{Commit: commit, Entries: entries}, source), nil
 }
 
 // list runs ls-tree, and stops it early if the tree is too large.

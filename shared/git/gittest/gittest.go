@@ -65,7 +65,7 @@ func (r *Repo) Remove(paths ...string) string {
 // Link commits a symbolic link, even where the file system has none, and returns the commit's id.
 func (r *Repo) Link(path, target string) string {
 	r.t.Helper()
-	return r.commitEntry("120000", r.run(target, "hash-object", "-w", "--stdin"), path)
+	return r.commitEntry("120000", r.Feed(target, "hash-object", "-w", "--stdin"), path)
 }
 
 // Submodule commits a submodule that is not checked out, and returns the commit's id.
@@ -91,10 +91,11 @@ func (r *Repo) commitIndex() string {
 // the last line end.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
-	return r.run("", args...)
+	return r.Feed("", args...)
 }
 
-func (r *Repo) run(stdin string, args ...string) string {
+// Feed is Git with text on standard input.
+func (r *Repo) Feed(stdin string, args ...string) string {
 	r.t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.Command("git", append([]string{"-c", "maintenance.auto=false", "-c", "gc.auto=0"}, args...)...)
