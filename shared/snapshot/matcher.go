@@ -17,7 +17,8 @@ type matcher struct {
 	multiline bool
 	fold      bool       // some of the pattern ignores case
 	required  [][]needle // a match holds one needle of each list
-	scan      []needle   // the list to look for; nil if every line must be tried
+	scan      []needle   // the list to look for, if there is one
+	stretch   *stretch   // what to look for in place of a list that is weak or missing
 	automata  sync.Pool  // of *automaton
 }
 
@@ -54,6 +55,9 @@ func compile(q Query) (*matcher, error) {
 	}
 	if len(choices) > 0 {
 		m.scan = needles(best(choices), m.fold)
+	}
+	if len(choices) == 0 || best(choices).shortest() == 1 {
+		m.stretch = stretchOf(tree, program)
 	}
 	return m, nil
 }
@@ -137,6 +141,8 @@ func (m *matcher) candidates(f *file) func(from int) int {
 			}
 			return len(f.text)
 		}
+	case m.stretch != nil:
+		return func(from int) int { return m.stretch.find(f.text, from) }
 	case m.scan != nil && m.literalsApply(f):
 		return scanFor(m.scan, f)
 	}

@@ -36,7 +36,7 @@ func randomPattern(r *rand.Rand, depth int) string {
 		if r.IntN(3) > 0 {
 			return regexp.QuoteMeta(randomWord(r))
 		}
-		return pick(r, ".", `\w`, `\d`, `\s`, `\b`, `\B`, "^", "$", `\A`, `\z`, "[ab]", "[Kk]", "[^a]", "[a-k]", `\pL`, `\x{fffd}`, `\x{212a}`, "")
+		return pick(r, ".", `\w`, `\d`, `\s`, `\b`, `\B`, "^", "$", `\A`, `\z`, "[ab]", "[Kk]", "[^a]", "[a-k]", `\w{4}`, `[a-t]{3}`, `\S{5}`, `\pL`, `\x{fffd}`, `\x{212a}`, "")
 	}
 	a, b := randomPattern(r, depth-1), randomPattern(r, r.IntN(depth))
 	return pick(r, a+b, a+b, b+a, "("+a+"|"+b+")", "(?:"+a+")"+pick(r, "*", "+", "?", "{2}", "{1,3}", "+?")+b, "(?i:"+a+")"+b)

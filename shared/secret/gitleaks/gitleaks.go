@@ -5,47 +5,62 @@
 package gitleaks
 
 import (
-	"fmt"
-	"regexp"
+	"crypto/sha256"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/spf13/viper"
-	"github.com/zricethezav/gitleaks/v8/config"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/zricethezav/gitleaks/v8/detect"
 
 	"github.com/saturday/saturday/shared/secret"
 )
 
+// remembered is how many texts a masker knows the secrets of. The rules are slow, and a run
+// reads, searches and quotes the same files again and again.
+const remembered = 4096
+
 // New returns a masker that is safe for concurrent use. It loads its rules when first used.
 func New() secret.Masker {
-	return masker{sync.OnceValue(load)}
+	known, _ := lru.New[[sha256.Size]byte, []string](remembered) // it fails only for a size below 1
+	return masker{sync.OnceValue(load), known}
 }
 
 type masker struct {
 	detector func() *detect.Detector
+	known    *lru.Cache[[sha256.Size]byte, []string]
 }
 
 func (m masker) Mask(text string) string {
-	if text == "" {
-		return ""
-	}
-	var hidden []bool // by byte; secrets may overlap
-	seen := map[string]bool{}
-	for _, f := range m.detector().DetectString(text) {
-		if f.Secret == "" || seen[f.Secret] {
-			continue
-		}
-		seen[f.Secret] = true
-		if hidden == nil {
-			hidden = make([]bool, len(text))
-		}
-		markAll(hidden, text, f.Secret)
-	}
-	if hidden == nil {
+	secrets := m.secrets(text)
+	if len(secrets) == 0 {
 		return text
 	}
+	hidden := make([]bool, len(text)) // by byte, since secrets may overlap
+	for _, value := range secrets {
+		markAll(hidden, text, value)
+	}
 	return replace(text, hidden)
+}
+
+func (m masker) secrets(text string) []string {
+	if text == "" {
+		return nil
+	}
+	key := sha256.Sum256([]byte(text))
+	if secrets, ok := m.known.Get(key); ok {
+		return secrets
+	}
+	var secrets []string
+	for _, f := range m.detector().DetectString(text) {
+		if f.Secret != "" {
+			secrets = append(secrets, strings.Clone(f.Secret)) // a substring would keep the whole text alive
+		}
+	}
+	slices.Sort(secrets)
+	secrets = slices.Compact(secrets)
+	m.known.Add(key, secrets)
+	return secrets
 }
 
 // markAll marks every occurrence, because a rule may know a value as a secret in only one place.
@@ -74,35 +89,4 @@ func replace(text string, hidden []bool) string {
 		}
 	}
 	return out.String()
-}
-
-// load avoids detect.NewDetectorDefaultConfig, which works on viper's global state.
-func load() *detect.Detector {
-	rules, err := builtinRules()
-	if err != nil {
-		panic(fmt.Sprintf("the rules compiled into gitleaks do not load: %v", err)) // no input can cause this
-	}
-	addRule(&rules, "url-password", "://", `://[^\s:/@"'<>]*:([^\s/@"'<>$%{}\[\]()*][^\s/@"'<>{}]{7,})@`, 3)
-	d := detect.NewDetector(rules)
-	d.IgnoreGitleaksAllow = true
-	return d
-}
-
-func builtinRules() (config.Config, error) {
-	v := viper.New()
-	v.SetConfigType("toml")
-	if err := v.ReadConfig(strings.NewReader(config.DefaultConfig)); err != nil {
-		return config.Config{}, err
-	}
-	var raw config.ViperConfig
-	if err := v.Unmarshal(&raw); err != nil {
-		return config.Config{}, err
-	}
-	return raw.Translate()
-}
-
-// addRule covers a kind of secret that gitleaks leaves out. The pattern's first group is the secret.
-func addRule(rules *config.Config, id, keyword, pattern string, entropy float64) {
-	rules.Rules[id] = config.Rule{RuleID: id, Keywords: []string{keyword}, Regex: regexp.MustCompile(pattern), Entropy: entropy}
-	rules.Keywords[keyword] = struct{}{}
 }
