@@ -47,3 +47,24 @@ type Rejection struct {
 	Finding
 	Reason string `json:"reason,omitempty"`
 }
+
+// Route is where an answer leads.
+type Route string
+
+// The routes.
+const (
+	ToBuild  Route = "build"
+	ToIssue  Route = "issue"
+	ToMemory Route = "memory" // the answer is stored, and nothing else happens
+)
+
+// Ruling is what the second pass made of a claim.
+type Ruling struct {
+	// Heard is false when the second pass failed or was never reached.
+	Heard    bool     `json:"heard"`
+	Upheld   bool     `json:"upheld"`
+	Severity Severity `json:"severity,omitempty"`
+	Reason   string   `json:"reason"`
+	// SameAs is the id of an earlier finding that this one only rewords.
+	SameAs string `json:"same_as,omitempty"`
+}

@@ -1,0 +1,101 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/explore"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/inert"
+)
+
+// Limits on what a model may report, in characters and items.
+const (
+	maxClaims   = 200
+	maxTitle    = 160
+	maxText     = 3_000
+	maxQuote    = 2_000
+	maxEvidence = 8
+)
+
+type reportArguments struct {
+	Title    string     `json:"title" jsonschema:"what is wrong, in one line; reporting the same title again replaces the earlier report"`
+	Body     string     `json:"body" jsonschema:"what goes wrong, when, and for whom, in two to four plain sentences that stand on their own"`
+	Fix      string     `json:"fix" jsonschema:"the smallest change that would put it right"`
+	Severity string     `json:"severity" jsonschema:"urgent, high, medium or low"`
+	Evidence []citation `json:"evidence" jsonschema:"each piece has one form: path, line and quote; or absent and in; or no_file; or source and quote"`
+}
+
+type citation struct {
+	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Quote  string `json:"quote,omitempty" jsonschema:"exact text, without line numbers"`
+	Absent string `json:"absent,omitempty" jsonschema:"a regular expression that must match nothing"`
+	In     string `json:"in,omitempty" jsonschema:"the file, folder or glob that absent is searched in"`
+	NoFile string `json:"no_file,omitempty" jsonschema:"a path at which nothing exists"`
+	Source string `json:"source,omitempty" jsonschema:"the id of a document from an outside source"`
+}
+
+// reporter takes a model's claims, and checks their evidence at once so that it can correct itself.
+type reporter struct {
+	checker evidence.Checker
+	pass    *Pass
+}
+
+func (r reporter) tool() agent.Tool {
+	return agent.NewTool("report_finding", "Report one finding. Its evidence is checked at once; if that fails, correct it and report again.", r.report)
+}
+
+func (r reporter) report(ctx context.Context, a reportArguments) (string, error) {
+	claim, err := r.claim(a)
+	if err != nil {
+		return "", fmt.Errorf("not recorded: %w", err)
+	}
+	i := slices.IndexFunc(r.pass.Claims, func(f finding.Finding) bool { return strings.EqualFold(f.Title, claim.Title) })
+	if i < 0 {
+		if i = len(r.pass.Claims); i == maxClaims {
+			return "", fmt.Errorf("not recorded: a pass takes %d findings; call finish with complete set to false", maxClaims)
+		}
+		r.pass.Claims = append(r.pass.Claims, claim)
+	}
+	checked, err := r.checker.Check(ctx, claim.Evidence)
+	if err != nil {
+		// A failed report stays on record, but never in place of an earlier one that held.
+		return "", fmt.Errorf("the evidence does not hold: %w. Correct it and report again under the same title, or let the finding go", err)
+	}
+	claim.Evidence = checked
+	r.pass.Claims[i] = claim
+	return "Recorded. The evidence holds.", nil
+}
+
+func (r reporter) claim(a reportArguments) (finding.Finding, error) {
+	mask := r.checker.Mask.Mask
+	f := finding.Finding{
+		Topic:    r.pass.Topic,
+		Title:    inert.Cut(inert.Line(mask(a.Title)), maxTitle),
+		Body:     inert.Cut(strings.TrimSpace(mask(a.Body)), maxText),
+		Fix:      inert.Cut(strings.TrimSpace(mask(a.Fix)), maxText),
+		Severity: finding.Severity(strings.ToLower(strings.TrimSpace(a.Severity))),
+	}
+	switch {
+	case f.Title == "" || f.Body == "":
+		return f, errors.New("a finding needs a title and a body")
+	case f.Severity.Rank() == 0:
+		return f, fmt.Errorf("the severity %q is none of urgent, high, medium and low", a.Severity)
+	case len(a.Evidence) > maxEvidence:
+		return f, fmt.Errorf("give the %d strongest pieces of evidence, not %d", maxEvidence, len(a.Evidence))
+	}
+	for _, c := range a.Evidence {
+		if len(c.Path)+len(c.Quote)+len(c.Absent)+len(c.In)+len(c.NoFile)+len(c.Source) > maxQuote {
+			return f, fmt.Errorf("a piece of evidence is over %d bytes; quote only the lines that are wrong", maxQuote)
+		}
+		c.Path, c.Quote = explore.Clean(c.Path), mask(c.Quote)
+		f.Evidence = append(f.Evidence, finding.Evidence(c))
+	}
+	return f, nil
+}

@@ -1,0 +1,99 @@
+// Package research has a model study one topic and report what is wrong.
+package research
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"maps"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/explore"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+//go:embed prompts/*.md
+var prompts embed.FS
+
+// Prompts returns this stage's part of the harness.
+func Prompts() []harness.File { return harness.Prompts(prompts) }
+
+// Pass is the state of one look at a topic. It is plain data, so that it can be checkpointed.
+type Pass struct {
+	Topic        string              `json:"topic"`
+	Conversation *agent.Conversation `json:"conversation"`
+	Seen         explore.Seen        `json:"seen"`
+	// Claims are all that the model reported, including those whose evidence failed: each drop is explained later.
+	Claims []finding.Finding `json:"claims"`
+	// Complete is the model's word that it looked everywhere the topic asks.
+	Complete bool `json:"complete"`
+}
+
+// Studied is Seen less the files that only the last turn opened, since their text never reached the model.
+func (p *Pass) Studied() explore.Seen {
+	opened := map[string]bool{}
+	messages := p.Conversation.Messages
+	for _, m := range messages[:max(0, len(messages)-2)] {
+		for _, call := range m.Calls {
+			var a struct{ Path string }
+			if json.Unmarshal([]byte(call.Arguments), &a) == nil {
+				opened[explore.Clean(a.Path)] = true
+			}
+		}
+	}
+	studied := maps.Clone(p.Seen)
+	maps.DeleteFunc(studied, func(file string, _ bool) bool { return !opened[file] })
+	return studied
+}
+
+// Researcher runs passes over one commit.
+type Researcher struct {
+	Evidence evidence.Checker
+	Harness  harness.Harness
+	Runner   agent.Runner
+	// Changes is set for a review of recent changes, and gives the model a diff tool.
+	Changes *Changes
+	// Tools are offered beside the stage's own.
+	Tools []agent.Tool
+}
+
+// Changes is what a review of recent changes compares with.
+type Changes struct {
+	// Before returns the commit that was last reviewed. It fails if that can no longer be had.
+	Before func() (*snapshot.Snapshot, error)
+}
+
+// Begin prepares a pass, without calling the model.
+func (r Researcher) Begin(a Assignment) *Pass {
+	p := &Pass{Topic: a.Topic.Name, Seen: explore.Seen{}}
+	opening := r.Evidence.Mask.Mask(a.opening(r.Harness.Guidance()))
+	p.Conversation = agent.Open(r.Harness.Prompt("research"), opening, r.tools(p), a.MaxTurns)
+	return p
+}
+
+// Run continues a pass until its conversation ends. An error is an interruption, as for agent.Runner.Run.
+func (r Researcher) Run(ctx context.Context, p *Pass) error {
+	return r.Runner.Run(ctx, p.Conversation, r.tools(p))
+}
+
+type finishArguments struct {
+	Complete bool `json:"complete" jsonschema:"true if you looked everywhere that this topic's defects could plausibly be; false if a later run should go on with the files you did not read"`
+}
+
+func (r Researcher) tools(p *Pass) []agent.Tool {
+	view := explore.Of(r.Evidence.Code, r.Evidence.Mask, p.Seen)
+	tools := append(view.Tools(), r.Tools...)
+	if r.Changes != nil {
+		tools = append(tools, r.Changes.tool(view))
+	}
+	finish := func(_ context.Context, a finishArguments) (string, error) {
+		p.Complete = a.Complete
+		return "Finished.", nil
+	}
+	return append(tools,
+		reporter{r.Evidence, p}.tool(),
+		agent.NewTool("finish", "End the research, once every finding is reported.", finish).Final())
+}

@@ -1,0 +1,61 @@
+package secondpass
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/saturday/saturday/shared/explore"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/inert"
+)
+
+// How much of what a claim cites is shown unasked, which usually saves a turn.
+const (
+	linesAround   = 25
+	documentRunes = 6_000
+)
+
+func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []finding.Rejection) (string, error) {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# The claim (severity: %s)\n\n%s\n\n%s\n\nProposed fix: %s\n\n# Its evidence\n", claim.Severity, claim.Title, claim.Body, claim.Fix)
+	for _, e := range claim.Evidence {
+		fmt.Fprintf(&out, "\n## %s\n", e.Where())
+		if e.Quote == "" {
+			continue
+		}
+		around, err := j.surroundings(ctx, e)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&out, "Quoted:\n%s\n\n%s", e.Quote, around)
+	}
+	if len(similar) > 0 {
+		out.WriteString("\n# Earlier findings that may be the same\n")
+	}
+	for _, earlier := range similar {
+		fmt.Fprintf(&out, "\n## id %s\n%s\n", earlier.ID, earlier.Text())
+		for _, e := range earlier.Evidence {
+			fmt.Fprintf(&out, "At %s: %s\n", e.Where(), inert.Line(e.Quote))
+		}
+		if earlier.Reason != "" {
+			fmt.Fprintf(&out, "The owner said no: %s\n", j.Evidence.Mask.Mask(earlier.Reason))
+		}
+	}
+	fmt.Fprintf(&out, "\nYou have %d turns.", maxTurns)
+	return out.String(), nil
+}
+
+func (j Judge) surroundings(ctx context.Context, e finding.Evidence) (string, error) {
+	if e.Source != "" {
+		document, _ := j.Evidence.Sources(e.Source)
+		return "The document:\n" + inert.Cut(j.Evidence.Mask.Mask(document), documentRunes) + "\n", nil
+	}
+	lines, err := j.view().Lines(ctx, e.Path)
+	if err != nil {
+		return "", err
+	}
+	from := max(1, e.Line-linesAround)
+	text, last := explore.Numbered(lines, from, e.Line+strings.Count(e.Quote, "\n")+linesAround)
+	return fmt.Sprintf("Lines %d-%d of %d:\n%s", from, last, len(lines), text), nil
+}

@@ -1,0 +1,149 @@
+// Package validate judges claims by code alone. It drops what the owner has refused, what asserts nothing,
+// what its evidence does not bear out, and what has been said already, and gives a reason for each.
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/saturday/saturday/shared/alike"
+	"github.com/saturday/saturday/shared/assertion"
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/finding"
+)
+
+// Memory is what a repository's owner already knows.
+type Memory struct {
+	Rejections []finding.Rejection
+	// Open are the findings that were reported and are not yet fixed.
+	Open []finding.Finding
+}
+
+// Validator judges the claims of one repository, in order: of two that are the same, the first is kept.
+type Validator struct {
+	checker  *evidence.Checker
+	rejected *alike.Index
+	known    *alike.Index
+	earlier  map[string]earlier
+}
+
+type earlier struct {
+	finding.Rejection
+	rejected bool
+	open     bool
+}
+
+// New makes a validator. With no checker it judges text alone.
+func New(memory Memory, checker *evidence.Checker) *Validator {
+	v := &Validator{checker: checker, known: alike.NewIndex(memory.Open), earlier: map[string]earlier{}}
+	rejected := make([]finding.Finding, len(memory.Rejections))
+	for i, r := range memory.Rejections {
+		rejected[i] = r.Finding
+		v.earlier[r.ID] = earlier{Rejection: r, rejected: true}
+	}
+	v.rejected = alike.NewIndex(rejected)
+	for _, f := range memory.Open {
+		v.earlier[f.ID] = earlier{Rejection: finding.Rejection{Finding: f}, open: true}
+	}
+	return v
+}
+
+// Screened is a claim's verdict before any second pass.
+type Screened struct {
+	finding.Judged
+	// Repeats is the id of the rejection or open finding that the claim was matched with.
+	Repeats string
+	// Similar are earlier findings that code could neither match nor rule out. Only rejections have a Reason.
+	Similar []finding.Rejection
+}
+
+// Screen judges a claim. An error means that the code could not be read, not that the claim failed.
+func (v *Validator) Screen(ctx context.Context, claim finding.Finding) (Screened, error) {
+	refused := v.rejected.Match(claim)
+	if refused.Same != nil {
+		return v.rejection(claim, refused.Same.ID), nil
+	}
+	// What code made needs no reading: it is a defect by construction.
+	if actionable, reason := assertion.Judge(claim.Text()); !actionable && claim.Key == "" {
+		return dropped(claim, finding.NonFinding, reason), nil
+	}
+	reason := "it asserts a problem; its evidence was not checked"
+	if v.checker != nil {
+		checked, err := v.checker.Check(ctx, claim.Evidence)
+		if failure, ok := errors.AsType[*evidence.Failure](err); ok {
+			return dropped(claim, finding.Unproven, failure.Error()), nil
+		} else if err != nil {
+			return Screened{}, err
+		}
+		claim.Evidence, reason = checked, "its evidence holds"
+	}
+	known := v.known.Match(claim)
+	if known.Same != nil {
+		return v.repeat(claim, known.Same.ID), nil
+	}
+	kept := Screened{Judged: finding.Judged{Finding: claim, Verdict: finding.Kept, Reason: reason}}
+	for _, near := range append(refused.Near, known.Near...) {
+		kept.Similar = append(kept.Similar, v.earlier[near.ID].Rejection)
+	}
+	v.known.Add(claim)
+	if _, taken := v.earlier[claim.ID]; !taken {
+		v.earlier[claim.ID] = earlier{Rejection: finding.Rejection{Finding: claim}}
+	}
+	return kept, nil
+}
+
+// Settle applies the second pass's ruling to a claim that Screen kept. A ruling can only take away.
+func (v *Validator) Settle(s Screened, ruling finding.Ruling) Screened {
+	if s.Verdict != finding.Kept {
+		return s
+	}
+	settled := v.settle(s, ruling)
+	if settled.Verdict != finding.Kept {
+		// A later claim that is confirmed must not be dropped as a repeat of this one.
+		delete(v.earlier, s.ID)
+	}
+	return settled
+}
+
+func (v *Validator) settle(s Screened, ruling finding.Ruling) Screened {
+	same, known := v.earlier[ruling.SameAs]
+	switch {
+	case !ruling.Heard:
+		return dropped(s.Finding, finding.Unproven, ruling.Reason)
+	case known && same.rejected:
+		return v.rejection(s.Finding, ruling.SameAs)
+	case !ruling.Upheld:
+		return dropped(s.Finding, finding.Unproven, "the second pass did not confirm it: "+ruling.Reason)
+	case known:
+		return v.repeat(s.Finding, ruling.SameAs)
+	}
+	if rank := ruling.Severity.Rank(); rank > 0 && rank < s.Severity.Rank() {
+		s.Severity = ruling.Severity
+	}
+	s.Reason = ruling.Reason
+	return s
+}
+
+func (v *Validator) rejection(claim finding.Finding, id string) Screened {
+	reason := "the owner said no to " + id
+	if why := v.earlier[id].Reason; why != "" {
+		reason += ": " + why
+	}
+	s := dropped(claim, finding.Rejected, reason)
+	s.Repeats = id
+	return s
+}
+
+func (v *Validator) repeat(claim finding.Finding, id string) Screened {
+	if !v.earlier[id].open {
+		return dropped(claim, finding.Duplicate, "it repeats "+id)
+	}
+	s := dropped(claim, finding.Duplicate, fmt.Sprintf("it was already reported, as %s", id))
+	s.Repeats = id
+	return s
+}
+
+func dropped(claim finding.Finding, verdict finding.Verdict, reason string) Screened {
+	return Screened{Judged: finding.Judged{Finding: claim, Verdict: verdict, Reason: reason}}
+}
