@@ -1,0 +1,80 @@
+package flow
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+// Acceptor follows up a Yes: nothing is spent or opened for a finding that the code has outgrown.
+type Acceptor struct {
+	Desk
+	Code Code
+	Mask secret.Masker
+	// Builds is nil where builds are not set up.
+	Builds Builds
+}
+
+// Performer checks accepted findings against today's head, and sends each on its route.
+func (a Acceptor) Performer() Performer {
+	return Performer{Layer: switches.Approval, Limit: 3 * time.Minute, Do: a.accept}
+}
+
+func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) {
+	fresh, head, holds, err := a.recheck(ctx, e.Subject)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, tx *record.Tx) error {
+		f, err := record.Get[record.Finding](ctx, a.DB, e.Subject)
+		if err != nil || f.State != finding.Accepted {
+			return err
+		}
+		tx.Put(f)
+		if holds {
+			f.Finding, f.Commit = fresh, head
+		}
+		switch {
+		case !holds:
+			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(head)+", so nothing was started and nothing was spent."
+		case f.Decision.Route == finding.ToBuild && a.Builds != nil:
+			return a.Builds.Queue(ctx, tx, f, head)
+		case f.Decision.Route == finding.ToIssue:
+			a.queueIssue(tx, f)
+		default:
+			f.Outcome = "The evidence still holds. It is marked as accepted, and closes by itself once it is fixed."
+		}
+		return nil
+	}, nil
+}
+
+func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding, head string, holds bool, err error) {
+	f, err := record.Get[record.Finding](ctx, a.DB, id)
+	if err != nil {
+		return fresh, "", false, err
+	}
+	repo, err := a.DB.Repo(ctx, f.Repo)
+	if err != nil {
+		return fresh, "", false, err
+	}
+	if head, err = a.Code.Head(ctx, repo); err != nil || head == f.Commit {
+		return f.Finding, head, true, err
+	}
+	code, release, err := a.Code.Open(ctx, repo, head)
+	if err != nil {
+		return fresh, "", false, err
+	}
+	defer release()
+	conf, err := config.Load(ctx, code)
+	if err != nil {
+		return fresh, "", false, err
+	}
+	fresh, holds, err = Holds(ctx, evidence.Checker{Code: code, Mask: a.Mask}, conf.Ignore, f.Finding)
+	return fresh, head, holds, err
+}

@@ -1,0 +1,210 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/letter"
+	"github.com/saturday/saturday/shared/mail"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/stage/brief"
+	"github.com/saturday/saturday/shared/topic"
+)
+
+// warnAt is the share of the month's cap, in percent, at which the owner hears of it.
+const warnAt = 80
+
+// Shipper merges small fixes before the owner is told of them.
+type Shipper interface {
+	// Ship starts on those of a run's kept findings that may ship unasked, and returns what has been merged.
+	// It is called again after each *Later that it returns, and must stop waiting within a bounded time.
+	Ship(ctx context.Context, run *record.Run, kept []finding.Finding) ([]briefing.Shipment, error)
+}
+
+// Briefer is the last step of a run: it writes and stores the briefing, and mails it if it needs the owner.
+type Briefer struct {
+	Desk
+	Models  Models
+	Caps    config.Caps
+	Overlay []harness.File
+	Post    Post
+	// Effects performs what the run leaves to be done. Whatever fails is left for Sweep.
+	Effects Effects
+	// Shipper may be nil.
+	Shipper Shipper
+	// Archive is set where each briefing is also committed to the repository.
+	Archive bool
+}
+
+// MarkdownKey is where a run's briefing is stored as Markdown.
+func MarkdownKey(run string) string { return "briefings/" + run + ".md" }
+
+// Step briefs a run and ends it.
+func (r Briefer) Step(ctx context.Context, run string) (Outcome, error) {
+	return r.step(ctx, run, record.Brief, func(ctx context.Context, c *claim) error {
+		b, err := c.bench(ctx)
+		if err != nil {
+			return err
+		}
+		told, err := r.compose(ctx, b)
+		if err != nil {
+			return err
+		}
+		return r.publish(ctx, b, told)
+	})
+}
+
+func (r Briefer) compose(ctx context.Context, b *bench) (briefing.Briefing, error) {
+	repo, err := r.DB.Repo(ctx, b.run.Repo)
+	if err != nil {
+		return briefing.Briefing{}, err
+	}
+	told := briefing.Briefing{
+		Run: b.run.ID, Repo: repo.ID, Name: repo.Name, Topic: b.topic(), Commit: b.run.Commit, At: r.Now(),
+		Findings: append([]finding.Judged{}, b.Verdicts...), Closed: b.Closed, Sections: b.Sections, Troubles: b.Troubles,
+		Notes: b.Notes, Passes: b.Reports, Cap: b.run.Cap, Model: b.Model, Harness: b.Hash,
+	}
+	// Shipping is a convenience. If it keeps failing, the findings are still told.
+	if kept := told.Calls(); r.Shipper != nil && len(kept) > 0 && !b.exhausted() {
+		if told.Shipped, err = r.Shipper.Ship(ctx, b.run, kept); err != nil {
+			return told, err
+		}
+	}
+	anyNew := len(told.Calls()) > 0
+	if err := r.addWaiting(ctx, &told); err != nil {
+		return told, err
+	}
+	if err := r.addMonth(ctx, b.run, &told); err != nil {
+		return told, err
+	}
+	switch {
+	case len(told.Troubles) > 0:
+		told.Status = briefing.Incomplete
+	case needsOwner(told):
+		told.Status = briefing.Briefed
+	default:
+		told.Status = briefing.Quiet
+	}
+	if anyNew && b.Summary == "" && b.Model != "" && !b.exhausted() {
+		if err := r.narrate(ctx, b, told); err != nil {
+			return told, err
+		}
+	}
+	told.Summary, told.Spent = cmp.Or(b.Summary, brief.Plain(told)), b.Budget.Spent
+	return told, nil
+}
+
+// topic is what a run is filed under: the last thing that it studied.
+func (b *bench) topic() string {
+	if len(b.Passes) > 0 {
+		return b.Passes[len(b.Passes)-1].Topic
+	}
+	return cmp.Or(b.run.Asked, topic.Drift)
+}
+
+func needsOwner(b briefing.Briefing) bool { return len(b.Calls())+len(b.Shipped)+len(b.Sections) > 0 }
+
+func (r Briefer) addWaiting(ctx context.Context, b *briefing.Briefing) error {
+	waiting, err := r.DB.Findings(ctx, b.Repo, finding.Waiting)
+	for _, f := range slices.DeleteFunc(waiting, func(f *record.Finding) bool { return f.Run == b.Run }) {
+		if b.Waiting++; f.Severity == finding.Urgent {
+			b.Urgent = append(b.Urgent, f.Finding)
+		}
+	}
+	return err
+}
+
+const monthHeading = "This month's spend"
+
+func (r Briefer) addMonth(ctx context.Context, run *record.Run, b *briefing.Briefing) error {
+	ledger, err := r.DB.Ledger(ctx, cmp.Or(run.Month, record.Month(r.Now())))
+	if err != nil {
+		return err
+	}
+	if spent := ledger.Spent + run.Spent; !ledger.Warned && spent >= r.Caps.Month.Percent(warnAt) {
+		b.Sections = append(b.Sections, briefing.Section{Heading: monthHeading, Items: []briefing.Item{{Text: fmt.Sprintf(
+			"%s of the month's cap of %s is spent, over all repositories. At the cap, models stop until next month; drift goes on.", spent, r.Caps.Month)}}})
+	}
+	return nil
+}
+
+// narrate has a model write the summary, and stores it so that a repeat of the step does not pay again.
+func (r Briefer) narrate(ctx context.Context, b *bench, told briefing.Briefing) error {
+	writer, err := r.Models(ctx, settings.Brief)
+	if err != nil || writer == nil {
+		return err
+	}
+	runner := agent.Runner{Model: *writer, Budget: &b.Budget, Cap: b.run.Cap, Keeper: b}
+	b.Summary, _ = brief.Summarise(ctx, runner, Builtin().With(r.Overlay...), told)
+	return b.Save(ctx)
+}
+
+// publish stores the briefing, then ends the run, queues its email and settles its spend in one commit.
+func (r Briefer) publish(ctx context.Context, b *bench, told briefing.Briefing) error {
+	key, err := record.Add(ctx, r.Blobs, "briefings/"+told.Run, told)
+	if err != nil {
+		return err
+	}
+	if err := r.Blobs.Put(ctx, MarkdownKey(told.Run), []byte(told.Markdown())); err != nil {
+		return err
+	}
+	var caused []*record.Effect
+	err = b.update(ctx, func(tx *record.Tx, run *record.Run) error {
+		describe(run, told, key)
+		ledger, err := r.end(ctx, tx, run)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(told.Sections, func(s briefing.Section) bool { return s.Heading == monthHeading }) {
+			ledger.Warned = true
+			tx.Put(ledger)
+		}
+		err = r.announce(ctx, tx, told)
+		caused = tx.Effects()
+		return err
+	})
+	if err == nil {
+		r.Effects.Attempt(ctx, caused...)
+	}
+	return err
+}
+
+func describe(run *record.Run, told briefing.Briefing, key string) {
+	run.Status, run.Topic, run.Summary, run.Briefing = told.Status, told.Topic, told.Summary, key
+	run.Kept, run.Dropped = 0, 0
+	for _, j := range told.Findings {
+		if j.Verdict == finding.Kept {
+			run.Kept++
+		} else {
+			run.Dropped++
+		}
+	}
+}
+
+func (r Briefer) announce(ctx context.Context, tx *record.Tx, told briefing.Briefing) error {
+	repo, err := r.DB.Repo(ctx, told.Repo)
+	if err != nil {
+		return err
+	}
+	var troubled bool
+	troubled, repo.Told = news(told.Troubles, repo.Told, r.Now())
+	repo.Active, repo.Finished = "", r.Now()
+	tx.Put(repo)
+	if r.Archive {
+		tx.Put(record.NewEffect(record.CommitBrief, repo.ID, told.Run, r.Now()))
+	}
+	if !troubled && !needsOwner(told) {
+		return nil
+	}
+	return r.Post.Queue(ctx, tx, told.Run, repo.ID, func(links letter.Links) (mail.Message, error) {
+		return letter.Briefing(told, r.Caps.Lower(repo.Caps).Buttons, links)
+	})
+}

@@ -1,0 +1,161 @@
+package flow
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/stage/decide"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+// MaxNote is the longest reason or note, in characters.
+const MaxNote = 4_000
+
+// Why an answer is not taken. A kill switch gives a *switches.OffError.
+var (
+	ErrDecided      = errors.New("this finding is no longer waiting for an answer")
+	ErrNoteNeeded   = errors.New("the answer Other needs a note")
+	ErrNoteTooLong  = fmt.Errorf("a note may have up to %d characters", MaxNote)
+	ErrOfferChanged = errors.New("what this answer does has changed since it was shown; read it again before you confirm")
+	ErrNotRejected  = errors.New("this finding is not a remembered No")
+)
+
+// Builds turns an accepted finding into a change.
+type Builds interface {
+	// Offer says whether a build can take the finding. It is asked for a page, so it does not open the code.
+	Offer(ctx context.Context, repo *record.Repo, f finding.Finding) (decide.Build, error)
+	// Queue adds the build of a finding, whose evidence holds at commit, to a transaction that also stores f.
+	Queue(ctx context.Context, tx *record.Tx, f *record.Finding, commit string) error
+}
+
+// Decider takes the owner's answers.
+type Decider struct {
+	Desk
+	// Builds and Tracker are nil where they are not set up.
+	Builds  Builds
+	Tracker Tracker
+	// Effects performs what an answer causes. Whatever fails is left for Sweep.
+	Effects Effects
+}
+
+// Reply is an answer as the owner gave it.
+type Reply struct {
+	Answer finding.Answer
+	Note   string
+	Via    string
+	// Shown is the route that the owner was promised, if they were shown one.
+	Shown finding.Route
+}
+
+// Offer says what an answer to a finding would do. It changes nothing.
+func (d Decider) Offer(ctx context.Context, f *record.Finding, answer finding.Answer) (decide.Offer, error) {
+	facts := decide.Facts{
+		Build:  decide.Build{Says: "Builds are not set up."},
+		Issues: d.Tracker != nil && d.Tracker.Tracks(f.Repo),
+	}
+	if answer == finding.Yes && d.Builds != nil {
+		repo, err := d.DB.Repo(ctx, f.Repo)
+		if err != nil {
+			return decide.Offer{}, err
+		}
+		if facts.Build, err = d.Builds.Offer(ctx, repo, f.Finding); err != nil {
+			return decide.Offer{}, err
+		}
+	}
+	return decide.OfferFor(answer, facts), nil
+}
+
+// Decide records an answer, attempts what follows from it, and returns the finding as it then stands.
+// Of any number of answers to one finding the first wins; the rest get the finding and ErrDecided.
+func (d Decider) Decide(ctx context.Context, id string, reply Reply) (*record.Finding, error) {
+	reply.Note = strings.TrimSpace(strings.ReplaceAll(reply.Note, "\r\n", "\n"))
+	if err := switches.Allow(ctx, d.Switches, switches.Approval); err != nil {
+		return nil, err
+	}
+	nonce := rand.Text()
+	var f *record.Finding
+	var caused []*record.Effect
+	err := d.DB.Update(ctx, func(tx *record.Tx) (err error) {
+		if f, err = record.Get[record.Finding](ctx, d.DB, id); err != nil || (f.Decision != nil && f.Decision.Nonce == nonce) {
+			return err
+		}
+		err = d.answer(ctx, tx, f, reply, nonce)
+		caused = tx.Effects()
+		return err
+	})
+	if err != nil {
+		return f, err
+	}
+	d.Effects.Attempt(ctx, caused...)
+	if latest, err := record.Get[record.Finding](ctx, d.DB, id); err == nil {
+		f = latest
+	}
+	return f, nil
+}
+
+func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, reply Reply, nonce string) error {
+	if err := reply.check(f); err != nil {
+		return err
+	}
+	offer, err := d.Offer(ctx, f, reply.Answer)
+	if err != nil {
+		return err
+	}
+	if reply.Shown != "" && reply.Shown != offer.Route {
+		return ErrOfferChanged
+	}
+	f.Decision = &record.Decision{Answer: reply.Answer, Route: offer.Route, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce}
+	tx.Put(f)
+	switch {
+	case reply.Answer == finding.Yes:
+		f.State, f.Outcome = finding.Accepted, "Saturday is checking that the evidence still holds."
+		tx.Put(record.NewEffect(record.Accept, f.Repo, f.ID, d.Now()))
+	case reply.Answer == finding.No:
+		f.State, f.Outcome = finding.Declined, "Saturday will not raise this again."
+	case offer.Route == finding.ToIssue:
+		f.State = finding.Noted
+		d.queueIssue(tx, f)
+	default:
+		f.State, f.Outcome = finding.Noted, "Your note is kept on this finding."
+	}
+	return nil
+}
+
+func (r Reply) check(f *record.Finding) error {
+	switch {
+	case r.Answer != finding.Yes && r.Answer != finding.No && r.Answer != finding.Other:
+		return fmt.Errorf("%q is not an answer; say yes, no or other", r.Answer)
+	case f.State != finding.Waiting:
+		return ErrDecided
+	case r.Answer == finding.Other && r.Note == "":
+		return ErrNoteNeeded
+	case utf8.RuneCountInString(r.Note) > MaxNote:
+		return ErrNoteTooLong
+	}
+	return nil
+}
+
+// Undo forgets a No. The finding waits for an answer again.
+func (d Decider) Undo(ctx context.Context, id string) (f *record.Finding, err error) {
+	if err := switches.Allow(ctx, d.Switches, switches.Approval); err != nil {
+		return nil, err
+	}
+	err = d.DB.Update(ctx, func(tx *record.Tx) (err error) {
+		if f, err = record.Get[record.Finding](ctx, d.DB, id); err != nil {
+			return err
+		}
+		if f.State != finding.Declined {
+			return ErrNotRejected
+		}
+		f.State, f.Decision, f.Outcome = finding.Waiting, nil, ""
+		tx.Put(f)
+		return nil
+	})
+	return f, err
+}

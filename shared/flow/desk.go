@@ -1,0 +1,41 @@
+package flow
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/blob"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+// Desk is what every step works at: the records, the kill switches and the clock.
+type Desk struct {
+	DB       *record.DB
+	Blobs    blob.Store
+	Switches switches.Board
+	Now      func() time.Time
+	// Sole is set when a lock outside the store shows that no other process is working on the run,
+	// so that the lease of one that was killed need not be waited out.
+	Sole bool
+}
+
+// Code is where a repository's files come from.
+type Code interface {
+	// Head returns the commit to audit today.
+	Head(ctx context.Context, repo *record.Repo) (string, error)
+	// Open returns the files of a commit. The caller calls release when it has finished with them.
+	Open(ctx context.Context, repo *record.Repo, commit string) (code *snapshot.Snapshot, release func(), err error)
+}
+
+// Models returns the model that the owner named for a stage, or nil if there is none.
+type Models func(ctx context.Context, stage settings.Stage) (*model.Choice, error)
+
+// permanent is how an adapter says that trying again cannot help until the owner changes something.
+type permanent interface {
+	error
+	Permanent() bool
+}

@@ -1,0 +1,61 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/stage/decide"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+// Tracker opens issues. A repository is named by its id, such as github.com/owner/name.
+type Tracker interface {
+	// Tracks reports whether issues can be opened for a repository. It makes no request.
+	Tracks(repo string) bool
+	// FindIssue returns the address of the issue opened since a time whose body starts with marker, or "".
+	FindIssue(ctx context.Context, repo, marker string, since time.Time) (url string, err error)
+	OpenIssue(ctx context.Context, repo, title, body string) (url string, err error)
+}
+
+func (d Desk) queueIssue(tx *record.Tx, f *record.Finding) {
+	f.Outcome = "An issue is being opened."
+	tx.Put(record.NewEffect(record.OpenIssue, f.Repo, f.ID, d.Now()))
+}
+
+// Issues returns the performer that opens one issue for a finding.
+func (d Desk) Issues(tracker Tracker) Performer {
+	return Performer{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
+		url, err := d.openIssue(ctx, tracker, e)
+		outcome := "An issue was opened."
+		if refusal, ok := errors.AsType[permanent](err); ok && refusal.Permanent() {
+			outcome = "The issue could not be opened, so your answer is kept on this finding: " + refusal.Error()
+		} else if err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context, tx *record.Tx) error {
+			f, err := record.Get[record.Finding](ctx, d.DB, e.Subject)
+			if err == nil {
+				f.Outcome, f.URL = outcome, url
+				tx.Put(f)
+			}
+			return err
+		}, nil
+	}}
+}
+
+func (d Desk) openIssue(ctx context.Context, tracker Tracker, e *record.Effect) (url string, err error) {
+	f, err := record.Get[record.Finding](ctx, d.DB, e.Subject)
+	if err != nil {
+		return "", err
+	}
+	if !e.Doubt.IsZero() {
+		// An hour's margin, since GitHub's clock is not ours.
+		if url, err = tracker.FindIssue(ctx, f.Repo, decide.Marker(f.ID), e.Doubt.Add(-time.Hour)); url != "" || err != nil {
+			return url, err
+		}
+	}
+	title, body := decide.Issue(f.Finding, short(f.Commit), f.Decision.Note)
+	return tracker.OpenIssue(ctx, f.Repo, title, body)
+}

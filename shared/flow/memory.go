@@ -1,0 +1,124 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/stage/validate"
+)
+
+// earlier lists what runs before this one found, and that is still open or was refused, newest first.
+func (d Desk) earlier(ctx context.Context, run *record.Run) ([]*record.Finding, error) {
+	all, err := d.DB.Findings(ctx, run.Repo, finding.Waiting, finding.Accepted, finding.Noted, finding.Declined)
+	// A repeated step meets the findings that it stored itself.
+	all = slices.DeleteFunc(all, func(f *record.Finding) bool { return f.Run == run.ID })
+	slices.SortStableFunc(all, func(a, b *record.Finding) int { return b.Found.Compare(a.Found) })
+	return all, err
+}
+
+func memoryOf(findings []*record.Finding) validate.Memory {
+	var memory validate.Memory
+	for _, f := range findings {
+		if f.State == finding.Declined {
+			memory.Rejections = append(memory.Rejections, finding.Rejection{Finding: f.Finding, Reason: f.Decision.Note})
+		} else {
+			memory.Open = append(memory.Open, f.Finding)
+		}
+	}
+	return memory
+}
+
+// recall returns what the owner already knows.
+func (d Desk) recall(ctx context.Context, run *record.Run) (validate.Memory, error) {
+	findings, err := d.earlier(ctx, run)
+	return memoryOf(findings), err
+}
+
+// revision is what today's code does to an open finding: moves its evidence, or takes it away.
+type revision struct {
+	finding.Finding
+	gone bool
+}
+
+// review is recall after holding each open finding against the code. One whose evidence has gone hides no new claim.
+func (d Desk) review(ctx context.Context, run *record.Run, checker evidence.Checker, ignore []string, census *Census) (validate.Memory, []revision, error) {
+	findings, err := d.earlier(ctx, run)
+	if err != nil {
+		return validate.Memory{}, nil, err
+	}
+	var standing []*record.Finding
+	var revisions []revision
+	for _, f := range findings {
+		if f.State == finding.Declined {
+			standing = append(standing, f)
+			continue
+		}
+		fresh, holds, err := recheck(ctx, checker, ignore, census, f.Finding)
+		if err != nil {
+			return validate.Memory{}, nil, err
+		}
+		if !holds || !slices.Equal(fresh.Evidence, f.Evidence) || !slices.Equal(fresh.Edits, f.Edits) {
+			revisions = append(revisions, revision{Finding: fresh, gone: !holds})
+		}
+		if holds {
+			f.Finding = fresh
+			standing = append(standing, f)
+		}
+	}
+	return memoryOf(standing), revisions, nil
+}
+
+// recheck is Holds, but takes this run's census at its word rather than counting again.
+func recheck(ctx context.Context, checker evidence.Checker, ignore []string, census *Census, f finding.Finding) (finding.Finding, bool, error) {
+	if census != nil && f.Key != "" {
+		if i := slices.IndexFunc(census.Findings, func(c finding.Finding) bool { return c.Key == f.Key }); i >= 0 {
+			return reproved(ctx, checker, f, census.Findings[i])
+		}
+	}
+	return Holds(ctx, checker, ignore, f)
+}
+
+// Holds checks a finding against a later commit, and returns it with its evidence and edits where they now are.
+// Evidence that cannot be checked there, such as a quote from outside, is not taken to have gone.
+func Holds(ctx context.Context, checker evidence.Checker, ignore []string, f finding.Finding) (fresh finding.Finding, holds bool, err error) {
+	if f.Key != "" {
+		if fresh, holds, err = drift.Recheck(ctx, checker.Code, ignore, f); !holds || err != nil {
+			return f, false, err
+		}
+		return reproved(ctx, checker, f, fresh)
+	}
+	var inCode, outside []finding.Evidence
+	for _, e := range f.Evidence {
+		if e.Source != "" {
+			outside = append(outside, e)
+		} else {
+			inCode = append(inCode, e)
+		}
+	}
+	if len(inCode) == 0 {
+		return f, true, nil
+	}
+	moved, err := checker.Relocate(ctx, inCode)
+	if failure, ok := errors.AsType[*evidence.Failure](err); ok {
+		return f, failure.Unchecked, nil
+	} else if err != nil {
+		return f, false, err
+	}
+	f.Evidence = slices.Concat(moved, outside)
+	return f, true, nil
+}
+
+// reproved replaces a finding that code made with today's form of it. The check masks its quotes.
+func reproved(ctx context.Context, checker evidence.Checker, old, fresh finding.Finding) (finding.Finding, bool, error) {
+	checked, err := checker.Check(ctx, fresh.Evidence)
+	if _, failed := errors.AsType[*evidence.Failure](err); failed {
+		return old, true, nil
+	}
+	fresh.ID, fresh.Repo, fresh.Evidence = old.ID, old.Repo, checked
+	return fresh, true, err
+}

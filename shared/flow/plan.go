@@ -1,0 +1,135 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/rota"
+	"github.com/saturday/saturday/shared/strictyaml"
+	"github.com/saturday/saturday/shared/topic"
+)
+
+const addModel = "name one with --model or SATURDAY_MODEL, such as anthropic/claude-opus-5-6"
+
+// ground is a topic's files in a commit, and which of them earlier runs have read.
+type ground struct {
+	scope  rota.Scope
+	read   rota.Coverage
+	digest string
+}
+
+func (g ground) unread() rota.Scope { return g.read.Unread(g.scope) }
+
+func (d Desk) ground(ctx context.Context, s Study, repo *record.Repo, t topic.Topic) (ground, error) {
+	g := ground{scope: rota.ScopeOf(s.Code, t, s.Config.Ignore)}
+	g.digest = g.scope.Digest(t.Brief)
+	key := repo.Reviewed.Coverage
+	if t.Name != topic.Changes {
+		key = rota.Find(rota.Sync(repo.Topics, s.Topics), t.Name).Coverage
+	}
+	if key == "" {
+		return g, nil
+	}
+	read, err := record.Load[rota.Coverage](ctx, d.Blobs, key)
+	if err == nil {
+		g.read = *read
+	}
+	return g, err
+}
+
+// plan decides what the model will study, and holds the run's cap in the month's ledger.
+func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
+	q.Planned, q.Hash = true, q.Harness.Hash()
+	wanted, err := q.wanted()
+	switch {
+	case err != nil:
+		return err
+	case researcher == nil && q.run.Asked == "":
+		q.Notes = append(q.Notes, "No model is named, so only drift was checked and no other topic counts as done. To audit the code too, "+addModel+".")
+		return nil
+	case researcher == nil && len(wanted) > 0:
+		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("The topic %s needs a model, so only drift was checked; %s.", wanted[0].Name, addModel)})
+		return nil
+	}
+	if err := q.choose(ctx, wanted); err != nil || len(q.Passes) == 0 {
+		return err
+	}
+	q.Model = researcher.Name
+	if err := q.hold(ctx); err != nil {
+		return err
+	}
+	if free := researcher.Price == (model.Price{}); q.run.Cap == 0 && !free {
+		q.Passes = nil
+		q.trouble(briefing.Trouble{Cause: "month-cap", Text: fmt.Sprintf(
+			"This month's cap of %s is used up, so only drift was checked. Raise caps.month in the settings, or wait for next month.", q.with.Caps.Month)})
+	}
+	return nil
+}
+
+// wanted lists what the run might study, in order: the topic asked for, or else recent changes and the topics that are due.
+func (q *inquiry) wanted() ([]topic.Topic, error) {
+	names := []string{q.run.Asked}
+	if q.run.Asked == "" {
+		names = []string{topic.Changes}
+		for _, turn := range rota.Queue(rota.Sync(q.repo.Topics, q.Topics), q.Now()) {
+			names = append(names, turn.Topic)
+		}
+	}
+	var topics []topic.Topic
+	for _, name := range names {
+		t, err := q.Topic(name)
+		if err != nil {
+			return nil, &strictyaml.Error{File: "--topic", Message: err.Error()}
+		}
+		if t.Name != topic.Drift {
+			topics = append(topics, t)
+		}
+	}
+	return topics, nil
+}
+
+// choose takes the review of changes if there are any, and the first topic with something new to read.
+func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
+	for _, t := range wanted {
+		g, err := q.ground(ctx, q.Study, q.repo, t)
+		if err != nil {
+			return err
+		}
+		if t.Name == topic.Changes {
+			if g.read != nil && len(g.unread()) > 0 {
+				q.Passes = append(q.Passes, &Pass{Topic: t.Name})
+			}
+			continue
+		}
+		last := rota.Find(q.repo.Topics, t.Name)
+		if len(g.scope) == 0 || (last != nil && last.Digest == g.digest && !q.run.Again) {
+			q.Skipped = append(q.Skipped, t.Name)
+			continue
+		}
+		q.Passes = append(q.Passes, &Pass{Topic: t.Name})
+		break
+	}
+	if len(q.Skipped) > 0 {
+		q.Notes = append(q.Notes, "Skipped at no cost, with nothing new to read: "+strings.Join(q.Skipped, ", ")+".")
+	}
+	return nil
+}
+
+func (q *inquiry) hold(ctx context.Context) error {
+	return q.update(ctx, func(tx *record.Tx, run *record.Run) error {
+		if run.Month == "" {
+			run.Month = record.Month(q.Now())
+		}
+		ledger, err := q.DB.Ledger(ctx, run.Month)
+		if err != nil {
+			return err
+		}
+		run.Cap = ledger.Hold(run.ID, q.caps.Scout, q.with.Caps.Month)
+		tx.Put(ledger)
+		return nil
+	})
+}

@@ -1,0 +1,245 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/stage/research"
+	"github.com/saturday/saturday/shared/strictyaml"
+	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/topic"
+)
+
+// How far into a run's dollar cap each stage may spend, in percent. The rest is the briefing's.
+const (
+	changesShare    = 35 // when a topic follows
+	researchShare   = 65
+	secondPassShare = 97
+)
+
+// Researcher is the first step of a run: all that makes claims, and the second pass that tests them.
+type Researcher struct {
+	Desk
+	Code   Code
+	Mask   secret.Masker
+	Models Models
+	// Caps are the owner's; the repository may lower them.
+	Caps config.Caps
+	// Overlay replaces parts of the harness; see ReadStudy.
+	Overlay []harness.File
+	// Progress, if set, is told of each turn.
+	Progress func(Progress)
+}
+
+// Progress is where a run has got to.
+type Progress struct {
+	Doing string
+	Turns int
+	Spent money.Amount
+}
+
+// inquiry is one slice of the research step, with the commit open.
+type inquiry struct {
+	*bench
+	Study
+	with    Researcher
+	repo    *record.Repo
+	checker evidence.Checker
+	caps    config.Caps
+}
+
+// Step researches until the work is done, the deadline is near, or a kill switch goes off.
+func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
+	return r.step(ctx, run, record.Research, func(ctx context.Context, c *claim) error {
+		if err := switches.Allow(ctx, r.Switches, switches.Research); err != nil {
+			return err
+		}
+		b, err := c.bench(ctx)
+		if err != nil {
+			return err
+		}
+		if c.exhausted() {
+			return b.giveUp(ctx, record.Validate, b.failing())
+		}
+		err = r.inquire(ctx, b)
+		if t, hopeless := lasting(err); hopeless {
+			return b.giveUp(ctx, record.Validate, t)
+		}
+		return err
+	})
+}
+
+// lasting recognises a failure that no retry can mend.
+func lasting(err error) (briefing.Trouble, bool) {
+	if _, ok := errors.AsType[*strictyaml.Error](err); ok {
+		return briefing.Trouble{Cause: "configuration", Text: fmt.Sprintf("The configuration has a mistake: %v.", err)}, true
+	}
+	if refusal, ok := errors.AsType[permanent](err); (ok && refusal.Permanent()) || errors.Is(err, snapshot.ErrTooLarge) {
+		return briefing.Trouble{Cause: "unreadable", Text: fmt.Sprintf("The run could not go ahead: %v.", err)}, true
+	}
+	return briefing.Trouble{}, false
+}
+
+func (r Researcher) inquire(ctx context.Context, b *bench) error {
+	repo, err := r.DB.Repo(ctx, b.run.Repo)
+	if err != nil {
+		return err
+	}
+	if err := r.pin(ctx, b, repo); err != nil {
+		return err
+	}
+	code, release, err := r.Code.Open(ctx, repo, b.run.Commit)
+	if err != nil {
+		return err
+	}
+	defer release()
+	study, err := ReadStudy(ctx, code, r.Overlay)
+	if err != nil {
+		return err
+	}
+	q := &inquiry{
+		bench: b, Study: study, with: r, repo: repo,
+		checker: evidence.Checker{Code: code, Mask: r.Mask}, caps: r.Caps.Lower(study.Config.Caps),
+	}
+	if err := q.conduct(ctx); err != nil {
+		return err
+	}
+	return b.commit(ctx, func(_ *record.Tx, run *record.Run) error {
+		advance(run, record.Validate)
+		return nil
+	})
+}
+
+// pin fixes the commit once, so that every slice and every later step sees the same code.
+func (r Researcher) pin(ctx context.Context, b *bench, repo *record.Repo) error {
+	if b.run.Commit != "" {
+		return nil
+	}
+	head, err := r.Code.Head(ctx, repo)
+	if err != nil {
+		return err
+	}
+	return b.update(ctx, func(_ *record.Tx, run *record.Run) error {
+		run.Commit = head
+		return nil
+	})
+}
+
+func (q *inquiry) conduct(ctx context.Context) error {
+	if err := q.census(ctx); err != nil {
+		return err
+	}
+	researcher, err := q.with.Models(ctx, settings.Research)
+	if err != nil {
+		return err
+	}
+	if !q.Planned {
+		if err := q.plan(ctx, researcher); err != nil {
+			return err
+		}
+	}
+	if len(q.Passes) == 0 {
+		return nil
+	}
+	if researcher == nil {
+		return errors.New("this run began with a model, and none is named now")
+	}
+	for i, p := range q.Passes {
+		share := researchShare
+		if i < len(q.Passes)-1 {
+			share = changesShare
+		}
+		if err := q.research(ctx, p, q.runner(researcher, share)); err != nil {
+			return err
+		}
+	}
+	judge, err := q.with.Models(ctx, settings.SecondPass)
+	if err != nil {
+		return err
+	}
+	return q.secondPass(ctx, q.runner(cmp.Or(judge, researcher), secondPassShare))
+}
+
+func (q *inquiry) census(ctx context.Context) error {
+	if q.Census != nil || slices.Contains(q.Config.Skip, topic.Drift) {
+		return nil
+	}
+	q.report(topic.Drift, 0)
+	report, err := drift.Census(ctx, q.Code, q.Config.Ignore)
+	if err == nil {
+		q.Census = &Census{Documents: report.Documents, Findings: report.Findings}
+	}
+	return err
+}
+
+func (q *inquiry) research(ctx context.Context, p *Pass, runner agent.Runner) error {
+	t, err := q.Topic(p.Topic)
+	if err != nil {
+		return err
+	}
+	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Runner: runner}
+	if t.Name == topic.Changes {
+		release := func() {}
+		defer func() { release() }()
+		before := sync.OnceValues(func() (*snapshot.Snapshot, error) {
+			code, done, err := q.with.Code.Open(ctx, q.repo, q.repo.Reviewed.Commit)
+			if err == nil {
+				release = done
+			}
+			return code, err
+		})
+		stage.Changes = &research.Changes{Before: before}
+	}
+	if p.Research == nil {
+		assignment, err := q.assign(ctx, t)
+		if err != nil {
+			return err
+		}
+		p.Research = stage.Begin(assignment)
+	}
+	q.follow("research: "+t.Name, p.Research.Conversation)
+	return stage.Run(ctx, p.Research)
+}
+
+func (q *inquiry) assign(ctx context.Context, t topic.Topic) (research.Assignment, error) {
+	g, err := q.ground(ctx, q.Study, q.repo, t)
+	if err != nil {
+		return research.Assignment{}, err
+	}
+	memory, err := q.recall(ctx, q.run)
+	return research.Assignment{
+		Repo: q.repo.Name, Topic: t, Scope: g.scope, Unread: g.unread(), MaxTurns: q.caps.ResearchTurns,
+		Rejections: memory.Rejections, Open: append(q.claims(q.run), memory.Open...),
+	}, err
+}
+
+func (q *inquiry) runner(choice *model.Choice, share int) agent.Runner {
+	return agent.Runner{Model: *choice, Budget: &q.Budget, Cap: q.run.Cap.Percent(share), Keeper: q.bench}
+}
+
+// follow reports a conversation's progress before each of its calls.
+func (q *inquiry) follow(doing string, c *agent.Conversation) {
+	q.admitted = func() { q.report(doing, c.Turns) }
+}
+
+func (q *inquiry) report(doing string, turns int) {
+	if q.with.Progress != nil {
+		q.with.Progress(Progress{Doing: doing, Turns: turns, Spent: q.Budget.Spent})
+	}
+}

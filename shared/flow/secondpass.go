@@ -1,0 +1,68 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/stage/secondpass"
+	"github.com/saturday/saturday/shared/stage/validate"
+)
+
+const (
+	// maxHearings bounds the second pass for a model that costs nothing.
+	maxHearings = 40
+	// maxBreaks is how many hearings in a row may break before the provider is taken to be down.
+	maxBreaks = 2
+)
+
+// secondPass hears each of the model's claims, gravest first. Code screens them first, so that nothing is paid
+// for a claim that would be dropped anyway. A claim that is not reached stays unproven.
+func (q *inquiry) secondPass(ctx context.Context, runner agent.Runner) error {
+	worthHearing, err := q.screen(ctx)
+	if err != nil {
+		return err
+	}
+	judge := secondpass.Judge{Evidence: q.checker, Harness: q.Harness, Runner: runner}
+	breaks := 0
+	for i, s := range worthHearing[:min(len(worthHearing), maxHearings)] {
+		h := q.hearing(s.ID)
+		if h == nil {
+			if h, err = judge.Begin(ctx, s.Finding, s.Similar); err != nil {
+				return err
+			}
+			q.Hearings = append(q.Hearings, h)
+		}
+		q.follow(fmt.Sprintf("second pass: claim %d of %d", i+1, len(worthHearing)), h.Conversation)
+		if err := judge.Run(ctx, h); err != nil {
+			return err
+		}
+		if breaks++; h.Conversation.End != agent.Broke {
+			breaks = 0
+		}
+		if breaks == maxBreaks || h.Conversation.End == agent.OutOfMoney {
+			break
+		}
+	}
+	return nil
+}
+
+func (q *inquiry) screen(ctx context.Context) ([]validate.Screened, error) {
+	memory, _, err := q.review(ctx, q.run, q.checker, q.Config.Ignore, q.Census)
+	if err != nil {
+		return nil, err
+	}
+	validator := validate.New(memory, &q.checker)
+	var screened []validate.Screened
+	for _, claim := range q.claims(q.run) {
+		s, err := validator.Screen(ctx, claim)
+		if err != nil {
+			return nil, err
+		}
+		screened = append(screened, s)
+	}
+	// What code made, code re-proves.
+	return slices.DeleteFunc(screened, func(s validate.Screened) bool { return s.Verdict != finding.Kept || s.Key != "" }), nil
+}

@@ -1,0 +1,69 @@
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/stage/brief"
+	"github.com/saturday/saturday/shared/stage/research"
+	"github.com/saturday/saturday/shared/stage/secondpass"
+	"github.com/saturday/saturday/shared/topic"
+)
+
+// Builtin is the harness of a run as Saturday ships it.
+func Builtin() harness.Harness {
+	return harness.New(slices.Concat(research.Prompts(), secondpass.Prompts(), brief.Prompts(), harness.Builtin())...)
+}
+
+// Study is a commit, with what its repository says about how to audit it.
+type Study struct {
+	Code    *snapshot.Snapshot
+	Config  config.Config
+	Harness harness.Harness
+	// Topics are those that the repository has not turned off.
+	Topics []topic.Topic
+}
+
+// ReadStudy reads a commit's configuration and harness. The overlay replaces parts of that harness: prompts that
+// the owner adopted, or a candidate being scored. A mistake in the repository's files is a *strictyaml.Error.
+func ReadStudy(ctx context.Context, code *snapshot.Snapshot, overlay []harness.File) (Study, error) {
+	conf, err := config.Load(ctx, code)
+	if err != nil {
+		return Study{}, err
+	}
+	own, err := harness.FromRepo(ctx, code)
+	if err != nil {
+		return Study{}, err
+	}
+	s := Study{Code: code, Config: conf, Harness: Builtin().With(own...).With(overlay...)}
+	topics, err := s.Harness.Topics()
+	if err != nil {
+		return Study{}, err
+	}
+	paths := make([]string, len(code.Entries()))
+	for i, e := range code.Entries() {
+		paths[i] = e.Path
+	}
+	var names []string
+	for _, t := range topics {
+		if names = append(names, t.Name); slices.Contains(conf.Skip, t.Name) {
+			continue
+		}
+		if err := t.CheckPaths(paths); err != nil {
+			return Study{}, err
+		}
+		s.Topics = append(s.Topics, t)
+	}
+	return s, conf.CheckSkip(names)
+}
+
+// Topic finds a topic by name. The review of recent changes counts as one.
+func (s Study) Topic(name string) (topic.Topic, error) {
+	if name == topic.Changes {
+		return research.ChangesTopic(), nil
+	}
+	return topic.Find(s.Topics, name)
+}

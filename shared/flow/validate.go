@@ -1,0 +1,158 @@
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/stage/validate"
+)
+
+// batch is how many findings one commit writes, well under what a store allows.
+const batch = 25
+
+// Validator is the second step of a run. It has no model: it judges each claim by code and the stored rulings,
+// stores what is kept, closes what has been fixed, and records how far each topic got.
+type Validator struct {
+	Desk
+	Code    Code
+	Mask    secret.Masker
+	Overlay []harness.File
+}
+
+// Step validates a run's claims.
+func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
+	return v.step(ctx, run, record.Validate, func(ctx context.Context, c *claim) error {
+		b, err := c.bench(ctx)
+		switch {
+		case err != nil:
+			return err
+		case c.exhausted():
+			return b.giveUp(ctx, record.Brief, b.failing())
+		case !b.Planned: // research gave up before it began, and said why
+			return b.update(ctx, func(_ *record.Tx, run *record.Run) error {
+				advance(run, record.Brief)
+				return nil
+			})
+		}
+		return v.validate(ctx, b)
+	})
+}
+
+func (v Validator) validate(ctx context.Context, b *bench) error {
+	repo, err := v.DB.Repo(ctx, b.run.Repo)
+	if err != nil {
+		return err
+	}
+	code, release, err := v.Code.Open(ctx, repo, b.run.Commit)
+	if err != nil {
+		return err
+	}
+	defer release()
+	study, err := ReadStudy(ctx, code, v.Overlay)
+	if err != nil {
+		return err
+	}
+	checker := evidence.Checker{Code: code, Mask: v.Mask}
+	memory, revisions, err := v.review(ctx, b.run, checker, study.Config.Ignore, b.Census)
+	if err != nil {
+		return err
+	}
+	unheard, err := b.judge(ctx, validate.New(memory, &checker))
+	if err != nil {
+		return err
+	}
+	if err := v.revise(ctx, b, revisions); err != nil {
+		return err
+	}
+	if err := v.keep(ctx, b); err != nil {
+		return err
+	}
+	return b.account(ctx, study, repo, unheard)
+}
+
+// judge gives each claim its verdict, and returns those that only lacked a second pass.
+func (b *bench) judge(ctx context.Context, validator *validate.Validator) (unheard []finding.Finding, err error) {
+	b.Verdicts = nil
+	for _, claim := range b.claims(b.run) {
+		s, err := validator.Screen(ctx, claim)
+		if err != nil {
+			return nil, err
+		}
+		if s.Verdict == finding.Kept && claim.Key == "" {
+			ruling := finding.Ruling{Reason: "the second pass did not reach it"}
+			if h := b.hearing(claim.ID); h != nil {
+				ruling = h.Ruling()
+			}
+			if !ruling.Heard {
+				unheard = append(unheard, claim)
+			}
+			s = validator.Settle(s, ruling)
+		}
+		if s.Repeats != "" {
+			s.ID = s.Repeats // a finding keeps its id from run to run
+		}
+		b.Verdicts = append(b.Verdicts, s.Judged)
+	}
+	slices.SortStableFunc(b.Verdicts, func(x, y finding.Judged) int { return finding.GravestFirst(x.Finding, y.Finding) })
+	return unheard, nil
+}
+
+// keep stores the kept findings, to wait for an answer.
+func (v Validator) keep(ctx context.Context, b *bench) error {
+	kept := slices.DeleteFunc(slices.Clone(b.Verdicts), func(j finding.Judged) bool { return j.Verdict != finding.Kept })
+	return inBatches(ctx, b, kept, func(tx *record.Tx, j finding.Judged) error {
+		stored, err := record.Find[record.Finding](ctx, v.DB, j.ID)
+		if stored == nil && err == nil {
+			tx.Put(&record.Finding{Finding: j.Finding, State: finding.Waiting, Run: b.run.ID, Commit: b.run.Commit, Found: v.Now()})
+		}
+		return err
+	})
+}
+
+// revise brings open findings up to date with the code. One that a build has taken is the build's to close.
+func (v Validator) revise(ctx context.Context, b *bench, revisions []revision) error {
+	return inBatches(ctx, b, revisions, func(tx *record.Tx, r revision) error {
+		f, err := record.Get[record.Finding](ctx, v.DB, r.ID)
+		if err != nil {
+			return err
+		}
+		byHand := f.State == finding.Noted || (f.State == finding.Accepted && f.Decision.Route != finding.ToBuild)
+		if f.State != finding.Waiting && !byHand {
+			return nil
+		}
+		if !r.gone {
+			f.Finding, f.Commit = r.Finding, b.run.Commit
+		} else {
+			if !slices.Contains(b.Closed, f.Title) {
+				b.Closed = append(b.Closed, f.Title)
+			}
+			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(b.run.Commit)+", so it closed by itself."
+		}
+		tx.Put(f)
+		return nil
+	})
+}
+
+func inBatches[T any](ctx context.Context, b *bench, items []T, write func(*record.Tx, T) error) error {
+	for chunk := range slices.Chunk(items, batch) {
+		err := b.update(ctx, func(tx *record.Tx, _ *record.Run) error {
+			for _, item := range chunk {
+				if err := write(tx, item); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func short(commit string) string { return commit[:min(len(commit), 7)] }

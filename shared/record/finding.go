@@ -1,0 +1,53 @@
+package record
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/finding"
+)
+
+// Finding is a kept finding and all that has become of it. One in the rejected state is a remembered No.
+type Finding struct {
+	Meta
+	finding.Finding
+	State  finding.State `json:"state"`
+	Run    string        `json:"run"`
+	Commit string        `json:"commit"`
+	Found  time.Time     `json:"found"`
+
+	Decision *Decision `json:"decision,omitempty"`
+	// Outcome says in a sentence what followed the decision, or why the finding closed by itself.
+	Outcome string `json:"outcome,omitempty"`
+	// URL is the issue or pull request that it led to.
+	URL string `json:"url,omitempty"`
+}
+
+// Decision is the owner's answer.
+type Decision struct {
+	Answer finding.Answer `json:"answer"`
+	Route  finding.Route  `json:"route"`
+	Note   string         `json:"note,omitempty"`
+	Via    string         `json:"via"` // "link", "terminal"
+	At     time.Time      `json:"at"`
+	// Nonce lets the writer recognise its own decision when a commit is retried.
+	Nonce string `json:"nonce"`
+}
+
+func (*Finding) partition() string { return "finding" }
+func (f *Finding) key() string     { return f.ID }
+
+// Findings lists the findings of a repository, or of all when repo is empty, gravest first and then oldest first.
+// With states, it lists only those in one of them.
+func (db *DB) Findings(ctx context.Context, repo string, states ...finding.State) ([]*Finding, error) {
+	all, err := List[Finding](ctx, db, Prefix(repo))
+	all = slices.DeleteFunc(all, func(f *Finding) bool { return len(states) > 0 && !slices.Contains(states, f.State) })
+	slices.SortStableFunc(all, func(a, b *Finding) int {
+		if order := finding.GravestFirst(a.Finding, b.Finding); order != 0 {
+			return order
+		}
+		return a.Found.Compare(b.Found)
+	})
+	return all, err
+}

@@ -1,0 +1,50 @@
+package record
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/rota"
+)
+
+// Repo is a watched repository.
+type Repo struct {
+	Meta
+	ID   string `json:"id"` // the normalised origin, else the git directory
+	Name string `json:"name"`
+	// Dir is the checkout that was last scouted, on a laptop.
+	Dir string `json:"dir,omitempty"`
+	// Every is how often a schedule runs it. It is zero for one that is only scouted by hand.
+	Every time.Duration `json:"every,omitempty"`
+	Added time.Time     `json:"added"`
+
+	// Active is the run under way. A repository has one at a time.
+	Active string `json:"active,omitempty"`
+	// Slot is when the latest run was ordered, and Finished when the latest one ended with a briefing.
+	Slot     time.Time `json:"slot,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
+
+	// Protected and Caps are from its configuration as the latest run read it, for pages that cannot wait for the code.
+	Protected []string    `json:"protected,omitempty"`
+	Caps      config.Caps `json:"caps,omitzero"`
+
+	Topics []rota.Turn `json:"topics,omitempty"`
+	// Reviewed is how far the review of recent changes has come.
+	Reviewed Review `json:"reviewed,omitzero"`
+	// Told says when the owner last heard of each cause of an incomplete run.
+	Told map[string]time.Time `json:"told,omitempty"`
+}
+
+// Review is the state of the code whose changes have all been reviewed.
+type Review struct {
+	Commit string `json:"commit"`
+	// Coverage is the key of a rota.Coverage, which is ahead of Commit after a review that was cut short.
+	Coverage string `json:"coverage"`
+}
+
+func (*Repo) partition() string { return "repo" }
+func (r *Repo) key() string     { return Tag(r.ID) }
+
+// Repo reads a repository by its id.
+func (db *DB) Repo(ctx context.Context, id string) (*Repo, error) { return Get[Repo](ctx, db, Tag(id)) }

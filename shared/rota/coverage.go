@@ -1,0 +1,85 @@
+package rota
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/topic"
+)
+
+// Scope is the files that a topic is about.
+type Scope []snapshot.Entry
+
+// ScopeOf selects a topic's files, less those that are ignored, secret or plainly not text.
+// Vendored code counts only where the repository's own topic names it.
+func ScopeOf(code *snapshot.Snapshot, t topic.Topic, ignore []string) Scope {
+	entries := code.Entries()
+	if len(t.Paths) > 0 {
+		entries = code.Glob(t.Paths...)
+	}
+	ignored := map[string]bool{}
+	if len(ignore) > 0 {
+		for _, e := range code.Glob(ignore...) {
+			ignored[e.Path] = true
+		}
+	}
+	var scope, vendored Scope
+	for _, e := range entries {
+		switch {
+		case e.Mode != snapshot.Regular && e.Mode != snapshot.Executable:
+		case e.Size == 0 || ignored[e.Path] || secret.IsFile(e.Path) || media(e.Path):
+		case snapshot.Vendored(e.Path):
+			vendored = append(vendored, e)
+		default:
+			scope = append(scope, e)
+		}
+	}
+	if len(scope) == 0 && len(t.Paths) > 0 && strings.HasPrefix(t.File, ".saturday/") {
+		return vendored
+	}
+	return scope
+}
+
+func media(file string) bool {
+	return slices.Contains([]string{
+		".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".pdf", ".mp3", ".mp4", ".woff", ".woff2", ".ttf", ".zip", ".gz", ".jar",
+	}, strings.ToLower(path.Ext(file)))
+}
+
+// Digest changes when any file in the scope does, or the brief that it is read under.
+func (s Scope) Digest(brief string) string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%s\x00", brief)
+	for _, e := range s {
+		fmt.Fprintf(sum, "%s\x00%s\x00", e.Path, e.ID)
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
+
+// Coverage maps the path of each file that was read to the content that it had. It needs no history,
+// so it works alike on a tarball, a shallow clone and a rewritten branch.
+type Coverage map[string]string
+
+// Unread lists the files of a scope that were never read, or have changed since.
+func (c Coverage) Unread(scope Scope) Scope {
+	return slices.DeleteFunc(slices.Clone(scope), func(e snapshot.Entry) bool { return c[e.Path] == e.ID })
+}
+
+// Advance returns the coverage after a pass that read some of the scope. Files that have left the scope are forgotten.
+func (c Coverage) Advance(scope Scope, read func(path string) bool) Coverage {
+	next := Coverage{}
+	for _, e := range scope {
+		if read(e.Path) {
+			next[e.Path] = e.ID
+		} else if id, ok := c[e.Path]; ok {
+			next[e.Path] = id
+		}
+	}
+	return next
+}
