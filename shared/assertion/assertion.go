@@ -8,7 +8,8 @@
 //
 //   - text.go masks code and quotations, and cuts the rest into sentences and clauses.
 //   - lexicon.go gives each phrase a role, from the lists in words/.
-//   - clause.go reads the roles in order: "leaks" objects, "never leaks" assures, "never closed" objects.
+//   - clause.go reads the roles in order and tracks negation, by which complaint.go and assurance.go
+//     score them: "leaks" objects, "never leaks" assures, "never closed" objects.
 //   - Judge weighs the tally.
 package assertion
 
@@ -25,7 +26,7 @@ func Judge(text string) (actionable bool, reason string) {
 	switch {
 	case t.objection != "":
 		return true, string(t.objection)
-	case t.assurances < firm || t.assurances <= t.doubts:
+	case t.assurances <= t.doubts, t.heaviest < firm && t.assurances < conclusive:
 		return true, string(notCleared)
 	}
 	return false, string(t.kind)
@@ -40,37 +41,44 @@ func (l *lexicon) weigh(sentences []sentence) tally {
 	unexplained := false
 	for i, s := range sentences {
 		before := t
-		unexplained = l.readSentence(s, &t) || unexplained
-		switch gained := t.assurances - before.assurances; {
-		case gained == 0 && i == 0 && len(s.clauses[0]) > maxHeading:
-			t.doubts += firm // a finding opens with its claim
+		l.readSentence(s, &t)
+		gained, isStatement := t.assurances-before.assurances, len(s.clauses[0]) > maxHeading
+		unexplained = unexplained || gained == 0 && isStatement
+		switch {
+		case gained < firm && i == 0 && isStatement:
+			t.doubts += firm - gained // a finding opens with its claim
 		case gained >= firm && t.doubts > before.doubts:
 			t.doubts-- // approval has to name what it rules out
 		}
 	}
-	// Beside cited code such statements are mostly supporting detail. In plain prose they are mostly the point.
-	if unexplained && !slices.ContainsFunc(sentences, sentence.citesCode) {
+	// Such a statement is mostly the point after a lone kind word, or in prose that cites no code.
+	// Elsewhere it is mostly supporting detail.
+	loneWord := len(sentences) == 2 && t.assurances == t.heaviest
+	if unexplained && (loneWord || !slices.ContainsFunc(sentences, sentence.citesCode)) {
 		t.doubts += conclusive
 	}
 	return t
 }
 
-// readSentence adds a sentence to the tally, and reports whether a statement in it approves of nothing.
-func (l *lexicon) readSentence(s sentence, t *tally) (unexplained bool) {
+func (l *lexicon) readSentence(s sentence, t *tally) {
 	if l.isVague(s) {
 		t.credit(vagueAdvice, firm)
-		return false
+		return
 	}
 	if s.question || l.isQuestion(s.clauses[0]) {
 		t.object(asksQuestion)
 	}
-	for _, c := range s.clauses {
-		before := t.assurances
+	for i, c := range s.clauses {
+		if i+1 < len(s.clauses) && len(c) <= maxHeading && l.isAnswer(s.clauses[i+1]) {
+			t.credit(allClear, firm)
+			continue
+		}
 		r := reader{lexicon: l, tally: t, clause: c}
 		r.read()
-		if t.assurances == before && len(c) > maxHeading {
-			unexplained = true
-		}
 	}
-	return unexplained
+}
+
+// isAnswer reports whether a clause clears the heading before it, as in "Dead code: none found".
+func (l *lexicon) isAnswer(c clause) bool {
+	return l.is("@answer", c[0]) && (len(c) == 1 || len(c) == 2 && l.is("@found", c[1]))
 }

@@ -12,6 +12,7 @@ import (
 const (
 	codeWord   = "CODE"
 	numberWord = "NUM"
+	zeroWord   = "ZERO"
 )
 
 // A clause is a run of lower-case words and commas. Negation never reaches beyond one.
@@ -94,8 +95,14 @@ func (p *parser) punctuate(marks string) {
 		switch mark {
 		case ',':
 			p.add(",")
-		case ';', ':':
+		case ':':
 			p.endClause()
+		case ';':
+			if p.inAside {
+				p.endClause()
+			} else {
+				p.endSentence()
+			}
 		case ')':
 			p.endAside()
 		case '.', '!', '?':
@@ -148,6 +155,8 @@ func words(field string) []string {
 	switch {
 	case field == "":
 		return nil
+	case field == "0":
+		return []string{zeroWord}
 	case strings.Trim(field, "0123456789.,/%") == "":
 		return []string{numberWord}
 	case isCode(field):
