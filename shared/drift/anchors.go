@@ -48,7 +48,7 @@ func bare(anchor string) string {
 	}, anchor)
 }
 
-func (r *reader) addHeading(words string) {
+func (r *reader) addHeading(words string, badged bool) {
 	base := slug(words)
 	anchor := base
 	for r.slugs[anchor] > 0 {
@@ -60,7 +60,7 @@ func (r *reader) addHeading(words string) {
 	r.slugs[anchor]++
 	r.anchors[anchor] = true
 	r.anchors[slug(strings.TrimSpace(words))] = true
-	r.headings = append(r.headings, heading{strings.TrimSpace(words), anchor})
+	r.headings = append(r.headings, heading{strings.TrimSpace(words), anchor, badged})
 }
 
 // checkAnchor judges the fragment of a link whose file exists.
@@ -74,7 +74,7 @@ func (c *checker) checkAnchor(l link, to reference, file string) {
 		return
 	}
 	target := c.target(file)
-	if target == nil || target.reaches(anchor) || (c.site || c.onSite(target)) && target.mayReach(anchor) {
+	if target == nil || target.reaches(anchor) || c.siteMayReach(target, anchor) {
 		return
 	}
 	d := defect{kind: missingAnchor, key: "anchor:" + target.title() + "#" + anchor, subject: to.fragment, holder: file}
@@ -83,7 +83,7 @@ func (c *checker) checkAnchor(l link, to reference, file string) {
 	}
 	if h, certain := target.successor(anchor, l.words); h.anchor != "" {
 		d.hint = fmt.Sprintf("#%s (the heading “%s”)", h.anchor, h.words)
-		if certain && !c.site {
+		if certain && (h.portable() || !c.site && !target.mayBePublished()) {
 			written, _, _ := strings.Cut(l.text, "#")
 			d.repair = written + "#" + strings.ReplaceAll(h.anchor, "\ufe0f", "%EF%B8%8F")
 		}
@@ -114,19 +114,6 @@ func (c *checker) target(file string) *document {
 
 func (d *document) reaches(anchor string) bool {
 	return d.anchors[anchor] || slices.ContainsFunc(explicitID().FindAllStringSubmatch(d.text, -1), func(m []string) bool { return fold(m[1]) == anchor })
-}
-
-// mayReach allows for a site generator's own rules.
-func (d *document) mayReach(anchor string) bool {
-	want := bare(strings.TrimRight(anchor, "0123456789"))
-	return composed().MatchString(d.text) || strings.Contains(bare(d.frontMatter), want) ||
-		strings.Contains(d.text, `"`+anchor+`"`) || strings.Contains(d.text, "("+anchor+")=") ||
-		slices.ContainsFunc(d.headings, func(h heading) bool {
-			have := bare(h.anchor)
-			return have == bare(anchor) || have == want || strings.TrimLeft(have, "0123456789") == want ||
-				len(have) > 3 && strings.HasSuffix(want, have) && d.anchors[strings.TrimSuffix(anchor, "-"+h.anchor)] || // after its parent's
-				strings.HasPrefix(have, want) && strings.ContainsAny(h.words, "{<(:")
-		})
 }
 
 // successor finds the heading that a missing anchor most likely meant. Each test counts only if one heading passes it.

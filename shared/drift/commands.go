@@ -104,6 +104,9 @@ func (c *checker) starts(at workdir) []string {
 	if at.dir != "" {
 		return []string{at.dir}
 	}
+	if c.site && c.role == contributor {
+		return []string{"."} // the folders above such a page are the site's, not its subject's
+	}
 	return above(c.doc.path)
 }
 

@@ -41,7 +41,11 @@ type snippet struct {
 	prose, section string
 }
 
-type heading struct{ words, anchor string }
+type heading struct {
+	words, anchor string
+	// badged is set if the heading holds HTML, which some generators leave out of its anchor.
+	badged bool
+}
 
 func (d *document) dir() string { return path.Dir(d.path) }
 

@@ -119,6 +119,9 @@ func (t *tree) check(name, text string) tally {
 		return tally{}
 	}
 	c := &checker{tree: t, doc: doc, site: t.onSite(doc), role: roleOf(name)}
+	if c.onUnknownSite() {
+		return tally{}
+	}
 	c.checkLinks()
 	c.checkLabels()
 	if c.describesRepository() {

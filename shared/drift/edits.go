@@ -38,10 +38,11 @@ func lineEdit(defects []defect) finding.Edit {
 		end = column + len(d.cited)
 	}
 	for _, d := range defects {
-		// Link text that spells out the destination is as stale as the destination.
+		// Link text that spells out the destination changes with it, unless it is a bare name that still holds.
+		stale := !strings.HasSuffix(d.repair, "/"+d.cited) || strings.Contains(d.cited, "/")
 		for _, between := range [...]string{"](", "`]("} {
 			before, ok := strings.CutSuffix(line[:d.column], d.cited+between)
-			if ok && len(before) >= end && strings.HasSuffix(strings.TrimSuffix(before, "`"), "[") {
+			if ok && stale && len(before) >= end && strings.HasSuffix(strings.TrimSuffix(before, "`"), "[") {
 				replace(len(before), d)
 			}
 		}

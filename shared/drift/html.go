@@ -26,7 +26,7 @@ func (r *reader) addHTML(lines *text.Segments, closure text.Segment) {
 			words.WriteString(token.Data)
 		case html.EndTagToken:
 			if isHeading {
-				r.addHeading(words.String())
+				r.addHeading(words.String(), false)
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			if isHeading {

@@ -17,8 +17,8 @@ import (
 var (
 	notLocal    = pattern(`^([a-zA-Z][\w+.-]*:|//)|[{}<>$*|^\x60]|\.\.\.|…|%s|\.\./(blob|tree|issues|pulls?|wiki|releases|discussions)(/|$)`)
 	placeholder = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
-	// A web or mail address without its scheme is read as a file name.
-	bareAddress = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
+	mailAddress = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
+	webAddress  = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
 )
 
 // reference is a destination inside the repository, decoded.
@@ -100,7 +100,7 @@ func (c *checker) isRoute(written, file string) bool {
 		// Generators also look for pages from the site's top, and keep images in folders of their own.
 		tail := "/" + clamp(written)
 		stem := strings.TrimSuffix(file, ext)
-		return c.isFile(stem+".mdx") || c.isFile(stem+".md") || c.isFile(stem+".ipynb") || c.isFile(stem+".rst") ||
+		return c.isFile(stem+".mdx") || c.isFile(stem+".md") || c.isFile(stem+".ipynb") || c.isFile(stem+".rst") || c.redirected(file) ||
 			slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool { return strings.HasSuffix("/"+p, tail) })
 	}
 	if top, _, _ := strings.Cut(file, "/"); rooted && !isMarkdown(file) && (ext == "" || !c.isDir(top)) {
@@ -130,9 +130,12 @@ func (c *checker) failLink(l link, to reference, file string) {
 	if !outside(file) {
 		d.proof = finding.Evidence{NoFile: file}
 	}
-	now, certain := c.successor(file, clamp(to.file))
-	switch {
-	case now != "":
+	fromRoot := clamp(to.file)
+	if outside(to.file) && roleOf(fromRoot) == readme {
+		fromRoot = "" // any folder on the way up may have had its own
+	}
+	now, certain := c.successor(file, fromRoot)
+	if now != "" {
 		d.hint = now
 		if strings.EqualFold(now, file) {
 			d.note = caseNote
@@ -140,16 +143,24 @@ func (c *checker) failLink(l link, to reference, file string) {
 		if certain {
 			d.repair = c.rewrite(l.text, now)
 		}
-	case strings.HasPrefix(l.text, "(http") && strings.HasSuffix(l.text, ")"):
-		d.note = "Inside a second pair of brackets the address is read as a file name."
-		d.subject, d.repair = l.text, l.text[1:len(l.text)-1]
-		d.hint = d.repair
-	case bareAddress().MatchString(to.file):
-		d.note = "Without https:// the address is read as a file name."
-		d.subject, d.repair = l.text, "https://"+l.text
-		d.hint = d.repair
+	} else if address := meantAddress(l.text); address != "" {
+		d.subject, d.hint, d.repair = l.text, address, address
+		d.note = "As it is written, the address is read as a file name."
 	}
 	c.fail(l.place, d)
+}
+
+// meantAddress repairs a web or mail address that has lost its scheme or gained a second pair of brackets.
+func meantAddress(written string) string {
+	switch {
+	case strings.HasPrefix(written, "(http") && strings.HasSuffix(written, ")"):
+		return written[1 : len(written)-1]
+	case mailAddress().MatchString(written):
+		return "mailto:" + written
+	case webAddress().MatchString(written):
+		return "https://" + written
+	}
+	return ""
 }
 
 // rewrite points a destination at another file, and keeps its style, query and fragment.

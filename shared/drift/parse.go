@@ -62,7 +62,7 @@ func (r *reader) enter(node ast.Node) ast.WalkStatus {
 		words := r.words(n)
 		r.trail[n.Level-1] = words
 		clear(r.trail[n.Level:])
-		r.addHeading(words)
+		r.addHeading(words, strings.Contains(r.lines(n), "</"))
 	case *ast.Text:
 		r.cursor = n.Segment.Stop
 		r.addLabel(n.Segment)

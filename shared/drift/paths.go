@@ -20,6 +20,7 @@ var (
 	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|created|your)\b`)
 	spanOrAddress = pattern("`[^`]*`|\\]\\([^)]*\\)")
 	sentenceEnd   = pattern(`[.!?]\s+[A-Z]`)
+	sampleFolder  = pattern(`(^|/)(tests?|spec|examples?|samples?|templates?|dummy|demo|fixtures|testdata)/`)
 	// Every project has these folders, so a path in one says nothing about whose project is meant.
 	toolFolder = pattern(`^\.|^(build|dist|out|target|bin|tmp|node_modules)/`)
 )
@@ -69,9 +70,6 @@ func (c *checker) checkPaths() {
 // locatePath reads a path from the document's folder, from each folder above, and as the tail of a longer one.
 func (c *checker) locatePath(written string) (file string, state standing) {
 	clean := path.Clean(written)
-	if slices.ContainsFunc(c.named(path.Base(clean)), func(p string) bool { return strings.HasSuffix("/"+p, "/"+clean) }) {
-		return "", present
-	}
 	top, rest, _ := strings.Cut(clean, "/")
 	if c.isOwnName(top) && rest != "" && c.mayExist(rest) {
 		return "", present // written from outside the checkout
@@ -88,7 +86,14 @@ func (c *checker) locatePath(written string) (file string, state standing) {
 			file, state = candidate, absent
 		}
 	}
-	return file, state
+	tails := keep(c.named(path.Base(clean)), func(p string) bool { return strings.HasSuffix(p, "/"+clean) })
+	switch {
+	case len(tails) == 0:
+		return file, state
+	case slices.ContainsFunc(tails, func(p string) bool { return !sampleFolder().MatchString(p) }):
+		return "", present
+	}
+	return "", foreign // only a sample project has it, which stands for the reader's own
 }
 
 // assertsPath reports whether the text says that the path is there, now, in this repository.
@@ -96,7 +101,7 @@ func (c *checker) assertsPath(s snippet, file string) bool {
 	if placeholder().MatchString(s.text) || standIn().MatchString(s.text) || unreal().MatchString(sentence(s)) || unrealSection().MatchString(s.section) || c.speaksOfAnother(s) {
 		return false
 	}
-	if c.role < contributor && toolFolder().MatchString(path.Clean(s.text)) {
+	if (c.role < contributor || c.role == agent && !topLevel(c.doc.path)) && toolFolder().MatchString(path.Clean(s.text)) {
 		return false
 	}
 	if fileExtension().MatchString(s.text) {

@@ -26,10 +26,11 @@ var (
 		`)_*/|\{\{|(^|/)specs/\d|^\.github/actions/spell`)
 	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|todo|roadmap|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +
 		`(^|[-_.])(changelog|template|tmpl|tpl|example|sample|plan|proposal|report)\.\w+$|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
-	testFolder  = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
-	closedState = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
-	planName    = pattern(`(?i)(\b|_)(phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes)(\b|_|\d)`)
-	planSign    = pattern(`(?m)^\s*[-*] \[[ x]\] |^#+ .*\bPhase \d`)
+	versionFolder = pattern(`(^|/)v\d+/`)
+	testFolder    = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
+	closedState   = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
+	planName      = pattern(`(?i)(\b|_)(phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes)(\b|_|\d)`)
+	planSign      = pattern(`(?m)^\s*[-*] \[[ x]\] |^#+ .*\bPhase \d`)
 
 	contributorName   = pattern(`(?i)contribut|develop|hacking|architecture|maintain|releas|^(building|testing|internals|project-layout)\.`)
 	contributorFolder = pattern(`(?i)(^|/)(contribut[\w-]*|dev|devel|develop(ment|ing|ers?)|dev-?docs|internals?)/`)
@@ -135,8 +136,14 @@ func inManual(folder string) bool {
 // describesRepository reports whether the document's paths and commands can be meant for this repository as it is.
 // A site's manual is written for people who have no checkout, and a plan names what is yet to be made.
 func (c *checker) describesRepository() bool {
+	if c.site && versionFolder().MatchString(c.doc.path) {
+		return false
+	}
 	if c.role != manual {
 		return c.role > manual
 	}
 	return !c.site && !planName().MatchString(c.doc.path+" "+c.doc.title()) && !planSign().MatchString(c.doc.text)
 }
+
+// topLevel reports whether a document speaks for the whole repository.
+func topLevel(name string) bool { return !strings.Contains(name, "/") || name[0] == '.' }

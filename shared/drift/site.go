@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/saturday/saturday/shared/snapshot"
 )
 
 var (
@@ -11,6 +13,8 @@ var (
 		`hugo\.(toml|ya?ml|json)|conf\.py|(docs|mint|docfx|sidebars)\.json|\.vitepress|\.vuepress|_sidebar\.md|_toctree\.yml|_quarto\.yml|\.gitbook(\.yaml)?|doxyfile(\.in)?|[\w-]+\.docc)$`)
 	siteFolder = pattern(`(?i)(^|/)(docs?|documentation|website|site|www|content|wiki)/`)
 	pageMatter = pattern(`(?m)^(title|layout|slug|permalink|id|weight|linkTitle|sidebar\w*|nav_order|page_title)\s*[:=]`)
+	// Markup that GitHub shows as raw text.
+	siteMarkup = pattern(`(?m)\)\{:? ?(\w+=|\.\w)|^\[//\]: # \(title:|^!!! \w|^:::+ ?\w|^\{%|^\{\{[<%]`)
 	// Includes and generators put headings on a page that its source does not show.
 	composed = pattern(`(?m)--8<--|^:::+ +[\w.]+\.\w|\{\{[#<%]|\{%|\{!|@include|^import .* from |\{(include|eval-rst)\}|^<[A-Z]\w+`)
 )
@@ -47,5 +51,67 @@ func (t *tree) onSite(d *document) bool {
 		}
 		// A site in website/ often takes its pages from the docs/ beside it.
 		return siteFolder().MatchString(path.Base(root)+"/") && strings.HasPrefix(d.path, path.Join(root, "../docs")+"/")
+	})
+}
+
+// onUnknownSite reports whether the page is written for a generator that nothing in the repository names.
+// Nothing can be said of how that resolves links.
+func (c *checker) onUnknownSite() bool {
+	return !c.site && c.role <= manual && siteMarkup().MatchString(c.doc.text)
+}
+
+// siteMayReach reports whether an anchor that GitHub lacks could work where the page is published.
+func (c *checker) siteMayReach(target *document, anchor string) bool {
+	if c.site || c.onSite(target) {
+		return target.mayReach(anchor) || c.pageLabels()[bare(anchor)]
+	}
+	// A manual may be published by a generator that lives in another repository. Its anchors give that away.
+	return target.mayBePublished() && slices.ContainsFunc(target.headings, func(h heading) bool {
+		return anchor == h.joined() && !h.portable() || h.badged && strings.HasPrefix(h.joined(), anchor+"-")
+	})
+}
+
+func (d *document) mayBePublished() bool { return inManual(d.path) && roleOf(d.path) != readme }
+
+// joined is the commonest anchor outside GitHub: the heading's words, with one hyphen between them.
+func (h heading) joined() string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(h.words), func(r rune) bool { return bare(string(r)) == "" }), "-")
+}
+
+// portable reports whether GitHub and other generators agree on the anchor, an emoji at either end aside.
+func (h heading) portable() bool { return strings.Trim(h.anchor, "-\ufe0f") == h.joined() }
+
+// mayReach allows for the ways in which generators make anchors.
+func (d *document) mayReach(anchor string) bool {
+	want := bare(strings.TrimRight(anchor, "0123456789"))
+	if composed().MatchString(d.text) || strings.Contains(bare(d.frontMatter), want) || strings.Contains(d.text, `"`+anchor+`"`) {
+		return true
+	}
+	return slices.ContainsFunc(d.headings, func(h heading) bool {
+		have := bare(h.anchor)
+		parent, nested := strings.CutSuffix(anchor, "-"+h.anchor)
+		return have == bare(anchor) || have == want || strings.TrimLeft(have, "0123456789") == want ||
+			nested && d.anchors[parent] || strings.HasPrefix(have, want) && (h.badged || strings.ContainsAny(h.words, "{<(:"))
+	})
+}
+
+// findPageLabels gathers MyST labels, which any page can reach by the fragment alone.
+func (t *tree) findPageLabels() map[string]bool {
+	found, err := t.code.Search(t.ctx, snapshot.Query{Pattern: `^\([^()]+\)=\s*$`, In: "**/*.md", Limit: 100_000})
+	t.record(err)
+	labels := map[string]bool{}
+	for _, m := range found.Matches {
+		labels[bare(m.Text)] = true
+	}
+	return labels
+}
+
+// redirected reports whether a site's configuration names the page, and so may redirect or generate it.
+func (t *tree) redirected(page string) bool {
+	route := path.Join(path.Base(path.Dir(page)), strings.TrimSuffix(path.Base(page), path.Ext(page)))
+	configs := slices.Concat(t.named("_redirects"), t.named("_redirects.yml"), t.named("redirects.json"), t.named("mkdocs.yml"))
+	return slices.ContainsFunc(configs, func(file string) bool {
+		text, _ := t.text(file)
+		return strings.Contains(text, route) || strings.Contains(text, " "+path.Base(page))
 	})
 }

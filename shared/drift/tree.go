@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -19,13 +20,14 @@ type tree struct {
 	ignore []string
 
 	// byName maps a lower-cased last name to the files and folders that have it.
-	byName    func() map[string][]string
-	siteRoots func() []string
-	ownNames  func() []string
-	targets   memo[*document]
-	ignores   memo[[]ignoreRule]
-	makefiles memo[*makefile]
-	manifests memo[*manifest]
+	byName     func() map[string][]string
+	siteRoots  func() []string
+	ownNames   func() []string
+	pageLabels func() map[string]bool
+	targets    memo[*document]
+	ignores    memo[[]ignoreRule]
+	makefiles  memo[*makefile]
+	manifests  memo[*manifest]
 
 	mu      sync.Mutex
 	failure error
@@ -36,6 +38,7 @@ func newTree(ctx context.Context, code *snapshot.Snapshot, ignore []string) *tre
 	t.byName = sync.OnceValue(t.indexNames)
 	t.siteRoots = sync.OnceValue(t.findSites)
 	t.ownNames = sync.OnceValue(t.findOwnNames)
+	t.pageLabels = sync.OnceValue(t.findPageLabels)
 	return t
 }
 
@@ -60,25 +63,26 @@ func (t *tree) indexNames() map[string][]string {
 // named lists the files and folders with this last name, in any case.
 func (t *tree) named(name string) []string { return t.byName()[strings.ToLower(name)] }
 
-// text reads a file. A fault in reading is kept for err, so that it cannot pass for a clean census.
+// text reads a file, if there is one and it holds text.
 func (t *tree) text(name string) (string, bool) {
 	text, err := t.code.Text(t.ctx, name)
-	expected := errors.Is(err, snapshot.ErrNotFound) || errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable)
-	if err != nil && !expected {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.failure = err
+	if !errors.Is(err, snapshot.ErrNotFound) && !errors.Is(err, snapshot.ErrNotText) && !errors.Is(err, snapshot.ErrUnavailable) {
+		t.record(err)
 	}
 	return text, err == nil
+}
+
+// record keeps the first fault in reading, so that it fails the census instead of passing for an absence.
+func (t *tree) record(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.failure = cmp.Or(t.failure, err)
 }
 
 func (t *tree) err() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.failure != nil {
-		return t.failure
-	}
-	return t.ctx.Err()
+	return cmp.Or(t.failure, t.ctx.Err())
 }
 
 func (t *tree) isFile(name string) bool {
