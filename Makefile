@@ -1,0 +1,35 @@
+export CGO_ENABLED := 0
+
+.DEFAULT_GOAL := help
+.PHONY: help build run test lint clean
+
+help: ## list these targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+include .ci/tools.mk
+
+build: ## build bin/saturday
+	go build -o bin/saturday ./cmd/saturday
+
+# The sample gets a new home each time: a home that remembered it would have nothing new to say.
+run: build ## scout the sample repository, or your own with REPO=path
+ifdef REPO
+	@case "$$REPO" in "~/"*) REPO="$$HOME/$${REPO#??}" ;; esac; bin/saturday scout -- "$$REPO"
+else
+	@rm -rf bin/sample bin/sample-home
+	@go run ./evals/sample/cmd bin/sample
+	SATURDAY_HOME="$$PWD/bin/sample-home" bin/saturday scout bin/sample
+endif
+
+# Vet is left to "make lint", which runs all of it.
+test: tools ## install the pinned test tools, then run every test
+	PATH="$$PWD/$(TOOLS)/bin:$$PATH" SATURDAY_TEST_TOOLS=1 go test -vet=off ./...
+	@command -v chromium >/dev/null || echo "Left out: the browser tests. Install chromium to run them."
+	@command -v bwrap >/dev/null || echo "Left out: the sandbox tests. Install bubblewrap (Linux only) to run them."
+
+lint: $(LINTER) ## run golangci-lint and go vet
+	$(TOOLS)/bin/golangci-lint run
+	go vet ./...
+
+clean: ## remove what was built and installed
+	rm -rf bin .aws-sam $(TOOLS)
