@@ -127,18 +127,28 @@ func (c *checker) instructs(s snippet, name string) bool {
 
 // checkProgram judges a command that runs a script by its path.
 func (c *checker) checkProgram(s snippet, cmd command, at workdir) {
-	if len(cmd) == 0 || !pathSpan().MatchString(cmd[0].text) || !fileExtension().MatchString(cmd[0].text) || !strings.Contains(path.Clean(cmd[0].text), "/") {
+	written := cmd.word(0)
+	if !pathSpan().MatchString(written) || !fileExtension().MatchString(written) || written != cmd[0].text {
 		return
 	}
-	file, state := c.locatePath(cmd[0].text)
+	clean := path.Clean(written)
+	file, state := c.locatePath(written)
+	if !strings.Contains(clean, "/") && state == foreign && c.isLostScript(clean) {
+		file, state = clean, absent
+	}
 	if state == present {
 		c.claims++
 	}
-	// A script that the document names before running it may be one that it had the reader write.
-	introduced := strings.Contains(c.doc.text[:cmd[0].offset], "> "+path.Clean(cmd[0].text))
-	if state == absent && (at.dir == "" || at.dir == ".") && !introduced && c.instructs(s, cmd[0].text) &&
-		!toolFolder().MatchString(path.Clean(cmd[0].text)) && !unrealSection().MatchString(s.section) {
+	writtenByReader := strings.Contains(c.doc.text[:cmd[0].offset], "> "+clean)
+	if state == absent && (at.dir == "" || at.dir == ".") && !writtenByReader && c.instructs(s, written) &&
+		!toolFolder().MatchString(clean) && !unrealSection().MatchString(s.section) {
 		c.claims++
 		c.failPath(cmd[0], file, missingProgram)
 	}
+}
+
+// isLostScript reports whether ./name is a shell script that should be at the top, and not one to be fetched or written.
+func (c *checker) isLostScript(name string) bool {
+	return path.Ext(name) == ".sh" && topLevel(c.doc.path) && c.role >= readme && !c.excused(name) &&
+		strings.Count(c.doc.text, name) == strings.Count(c.doc.text, "./"+name)
 }

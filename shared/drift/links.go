@@ -72,7 +72,9 @@ func (c *checker) meantAsFile(written, file string) bool {
 		inside := clamp(file)
 		return !c.site && inside != c.doc.path && c.isFile(inside)
 	}
-	if placeholder().MatchString(written) || c.excused(file) || c.isRoute(written, file) {
+	// In a folder that exists, a name such as your-first-app.md is a real one.
+	realName := c.isDir(path.Dir(file)) && isMarkdown(file) && strings.Count(path.Base(file), "-") > 1
+	if placeholder().MatchString(written) && !realName || c.excused(file) || c.isRoute(written, file) {
 		return false
 	}
 	// A lone word that names nothing anywhere is more likely notation, as in f[x](y).

@@ -18,9 +18,12 @@ var (
 	unreal = pattern(`(?i)\b(creat\w+|generat\w+|produc(es?|ed)|outputs?|writ(es|ten)|sav(e|es|ed)|emit\w*|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|imagine|say|` +
 		`if|unless|can|may|could|might|recommended|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|repo(sitory)? at)\b`)
 	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|created|your)\b`)
-	spanOrAddress = pattern("`[^`]*`|\\]\\([^)]*\\)")
-	sentenceEnd   = pattern(`[.!?]\s+[A-Z]`)
-	sampleFolder  = pattern(`(^|/)(tests?|spec|examples?|samples?|templates?|dummy|demo|fixtures|testdata)/`)
+	// What only looks like such words: code, addresses and ways of pointing.
+	notProse     = pattern("`[^`]*`|\\]\\([^)]*\\)|\\bcan (be found|find|see|read)")
+	sentenceEnd  = pattern(`[.!?]\s+[A-Z]`)
+	sampleFolder = pattern(`(^|/)(tests?|spec|examples?|samples?|templates?|dummy|demo|fixtures|testdata)/`)
+	upkeepFolder = pattern(`^(scripts?|tools|hack|docs?)/`)
+	sourceFolder = pattern(`^(src|lib|pkg|internal|cmd|tests?)/`)
 	// Every project has these folders, so a path in one says nothing about whose project is meant.
 	toolFolder = pattern(`^\.|^(build|dist|out|target|bin|tmp|node_modules)/`)
 )
@@ -88,12 +91,22 @@ func (c *checker) locatePath(written string) (file string, state standing) {
 	}
 	tails := keep(c.named(path.Base(clean)), func(p string) bool { return strings.HasSuffix(p, "/"+clean) })
 	switch {
+	case len(tails) == 0 && state == foreign && c.folderIsGone(clean):
+		return clean, absent
 	case len(tails) == 0:
 		return file, state
 	case slices.ContainsFunc(tails, func(p string) bool { return !sampleFolder().MatchString(p) }):
 		return "", present
 	}
 	return "", foreign // only a sample project has it, which stands for the reader's own
+}
+
+// folderIsGone reports whether a path is this repository's even though its first folder is no longer there.
+func (c *checker) folderIsGone(clean string) bool {
+	if !topLevel(c.doc.path) || c.role < readme || !fileExtension().MatchString(clean) {
+		return false
+	}
+	return upkeepFolder().MatchString(clean) || sourceFolder().MatchString(clean) && (c.role > readme || len(c.named(path.Base(clean))) == 1)
 }
 
 // assertsPath reports whether the text says that the path is there, now, in this repository.
@@ -121,7 +134,7 @@ func sentence(s snippet) string {
 	if end := sentenceEnd().FindStringIndex(after); end != nil {
 		after = after[:end[0]]
 	}
-	return spanOrAddress().ReplaceAllString(before+"`"+after, " ")
+	return notProse().ReplaceAllString(before+"`"+after, " ")
 }
 
 func (c *checker) failPath(at place, file string, kind kind) {

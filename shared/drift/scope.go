@@ -24,12 +24,12 @@ var (
 		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|reports?|analysis|([\w-]+-)?results|` +
 		`versioned_docs|v?\d+(\.(\d+|x))+` +
 		`)_*/|\{\{|(^|/)specs/\d|^\.github/actions/spell`)
-	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|todo|roadmap|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +
-		`(^|[-_.])(changelog|template|tmpl|tpl|example|sample|plan|proposal|report)\.\w+$|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
+	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +
+		`(^|[-_.])(changelog|template|tmpl|tpl|plan|proposal|report)\.\w+$|\.(example|sample)\.|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
 	versionFolder = pattern(`(^|/)v\d+/`)
 	testFolder    = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
 	closedState   = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
-	planName      = pattern(`(?i)(\b|_)(phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes)(\b|_|\d)`)
+	planName      = pattern(`(?i)(\b|_)(todo|roadmap|phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes)(\b|_|\d)`)
 	planSign      = pattern(`(?m)^\s*[-*] \[[ x]\] |^#+ .*\bPhase \d`)
 
 	contributorName   = pattern(`(?i)contribut|develop|hacking|architecture|maintain|releas|^(building|testing|internals|project-layout)\.`)
