@@ -93,8 +93,9 @@ type catFile struct {
 }
 
 func startCatFile(ctx context.Context, git runner) (*catFile, error) {
-	// By default each process may hold 96 MB of delta bases, and there are several.
-	p := &catFile{cmd: git.command(ctx, "-c", "core.deltaBaseCacheLimit=24m", "cat-file", "--batch")}
+	// By default each process may hold 96 MB of delta bases and map whole packs, and there are several.
+	p := &catFile{cmd: git.command(ctx, "-c", "core.deltaBaseCacheLimit=24m",
+		"-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m", "cat-file", "--batch")}
 	p.cmd.Stderr = &p.stderr
 	stdin, inErr := p.cmd.StdinPipe()
 	stdout, outErr := p.cmd.StdoutPipe()

@@ -34,7 +34,6 @@ func (r runner) command(ctx context.Context, args ...string) *exec.Cmd {
 		"GIT_ALLOW_PROTOCOL=",      // the same, for versions of git that lack the variable above
 		"GIT_OPTIONAL_LOCKS=0",
 		"GIT_TERMINAL_PROMPT=0",
-		"LC_ALL=C", // some errors are told apart by their words
 	}, r.env)
 	return cmd
 }

@@ -41,12 +41,12 @@ const (
 
 // ParseMode reads a git file mode such as "100644". It reports false for a folder.
 func ParseMode(octal string) (Mode, bool) {
-	switch {
-	case octal == "100755":
+	switch octal {
+	case "100755":
 		return Executable, true
-	case octal == "120000":
+	case "120000":
 		return Symlink, true
-	case octal == "160000":
+	case "160000":
 		return Submodule, true
 	}
 	return Regular, strings.HasPrefix(octal, "100")
