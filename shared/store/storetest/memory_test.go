@@ -1,0 +1,5 @@
+package storetest
+
+import "testing"
+
+func TestMemoryConforms(t *testing.T) { Conform(t, Memory()) }
