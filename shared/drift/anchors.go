@@ -16,7 +16,7 @@ import (
 var (
 	explicitID = pattern(`\{:? ?#([^\s}]+)`)
 	// GitHub and browsers supply these fragments themselves.
-	suppliedAnchor = pattern(`^(|top|readme|start-of-content|.*-ov-file|fn(ref)?[-:].*|:~:.*|[/!].*)$`)
+	suppliedAnchor = pattern(`^(|top|readme|start-of-content|repo-content-.*|.*-ov-file|fn(ref)?[-:].*|:~:.*|[/!].*)$`)
 	lineAnchor     = pattern(`^L(\d+)(C\d+)?(-L?\d+(C\d+)?)?$`)
 )
 

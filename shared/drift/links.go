@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	notLocal    = pattern(`^([a-zA-Z][\w+.-]*:|//)|[{}<>$*|^\x60]|\.\.\.|…|%s|\.\./(blob|tree|issues|pulls?|wiki|releases|discussions)(/|$)`)
+	notLocal    = pattern(`^([a-zA-Z][\w+.-]*:|//|[@~]\w*/)|[{}<>$*|^\x60]|\.\.\.|…|%s|\.\./(blob|tree|issues|pulls?|wiki|releases|discussions)(/|$)`)
 	placeholder = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
 	mailAddress = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
 	webAddress  = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
@@ -103,6 +103,7 @@ func (c *checker) isRoute(written, file string) bool {
 		tail := "/" + clamp(written)
 		stem := strings.TrimSuffix(file, ext)
 		return c.isFile(stem+".mdx") || c.isFile(stem+".md") || c.isFile(stem+".ipynb") || c.isFile(stem+".rst") || c.redirected(file) ||
+			len(c.named(path.Base(file))) > 0 && !c.linksByPath() ||
 			slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool { return strings.HasSuffix("/"+p, tail) })
 	}
 	if top, _, _ := strings.Cut(file, "/"); rooted && !isMarkdown(file) && (ext == "" || !c.isDir(top)) {
@@ -110,6 +111,14 @@ func (c *checker) isRoute(written, file string) bool {
 	}
 	page := strings.TrimSuffix(file, ".html")
 	return c.role != readme && siteFolder().MatchString(c.doc.path) && (c.isFile(page+".md") || ext == ".html")
+}
+
+// linksByPath reports whether any link in the document reaches another file by GitHub's rule.
+func (c *checker) linksByPath() bool {
+	return slices.ContainsFunc(c.doc.links, func(l link) bool {
+		to, ok := parseReference(l.text)
+		return ok && to.file != "" && c.isFile(c.resolve(to.file))
+	})
 }
 
 func isImage(name string) bool {

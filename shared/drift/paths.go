@@ -121,8 +121,13 @@ func (c *checker) assertsPath(s snippet, file string) bool {
 		// An import names the compiled file, and a template stands for the file made from it.
 		return !slices.ContainsFunc(c.filesIn(path.Dir(file)), func(p string) bool { return strings.HasPrefix(p, file+".") })
 	}
-	// Without an extension it may be a branch, a package, a route or an import.
-	return strings.HasSuffix(s.text, "/") || strings.Count(s.text, "/") > 1 && !strings.Contains(path.Base(file), ".") && c.isDir(path.Dir(file)) && c.respelled(file) == ""
+	// Without an extension it may be a branch, a package, a route, an import, a symbol or a folder made at run time.
+	if clean := path.Clean(s.text); file != clean && file != path.Join(c.doc.dir(), clean) {
+		return false
+	}
+	name := path.Base(file)
+	return strings.HasSuffix(s.text, "/") ||
+		strings.Count(s.text, "/") > 1 && name == strings.ToLower(name) && !strings.Contains(name, ".") && c.isDir(path.Dir(file)) && c.respelled(file) == ""
 }
 
 // sentence gives the words around a snippet, with the sentence that introduces its list, and without code or addresses.

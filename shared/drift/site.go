@@ -115,3 +115,11 @@ func (t *tree) redirected(page string) bool {
 		return strings.Contains(text, route) || strings.Contains(text, " "+path.Base(page))
 	})
 }
+
+// builtSite reports whether the file lies in a generator's committed output, where Markdown is a copy.
+func (t *tree) builtSite(name string) bool {
+	return slices.ContainsFunc(above(name), func(folder string) bool {
+		has := func(file string) bool { return t.isFile(path.Join(folder, file)) }
+		return folder != "." && has("index.html") && (has("modules.html") || has("genindex.html") || has("404.html") && has("sitemap.xml"))
+	})
+}
