@@ -40,7 +40,8 @@ func (o Order) Answers(run *record.Run) bool {
 // Start records the run for an order. If the repository has a run under way that is worth finishing, it returns that.
 func (d Desk) Start(ctx context.Context, order Order) (*record.Run, error) {
 	id := record.RunID(order.Repo, order.Slot)
-	if order.Slot.IsZero() {
+	byHand := order.Slot.IsZero()
+	if byHand {
 		order.Slot = d.Now()
 		id = record.RunID(order.Repo, order.Slot) + "-" + strings.ToLower(rand.Text()[:4])
 	}
@@ -60,7 +61,9 @@ func (d Desk) Start(ctx context.Context, order Order) (*record.Run, error) {
 			ID: id, Repo: order.Repo, Asked: order.Topic, Again: order.Again, Commit: order.Commit,
 			Step: record.Research, Started: d.Now(), Touched: d.Now(),
 		}
-		repo.Active, repo.Slot = id, order.Slot
+		if repo.Active, repo.Slot = id, order.Slot; !byHand {
+			repo.Scheduled = order.Slot
+		}
 		tx.Put(run)
 		return nil
 	})

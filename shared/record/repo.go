@@ -24,6 +24,8 @@ type Repo struct {
 	// Slot is when the latest run was ordered, and Finished when the latest one ended with a briefing.
 	Slot     time.Time `json:"slot,omitzero"`
 	Finished time.Time `json:"finished,omitzero"`
+	// Scheduled is the latest slot of the schedule that it took. A run ordered by hand does not move it.
+	Scheduled time.Time `json:"scheduled,omitzero"`
 
 	// Protected and Caps are from its configuration as the latest run read it, for pages that cannot wait for the code.
 	Protected []string    `json:"protected,omitempty"`

@@ -38,6 +38,10 @@ type Run struct {
 	// Work is the key of the latest checkpoint, and afterwards of the transcript.
 	Work string `json:"work,omitempty"`
 
+	// Executions counts the state machine's executions of the run, on AWS. Seated is when the latest got its seat.
+	Executions int       `json:"executions,omitempty"`
+	Seated     time.Time `json:"seated,omitzero"`
+
 	// Cap is held for this run in the ledger of Month until it ends.
 	Month string       `json:"month,omitempty"`
 	Cap   money.Amount `json:"cap"`

@@ -1,0 +1,170 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+const (
+	// missedAfter is how long after a slot its event is taken to be lost.
+	missedAfter = 10 * time.Minute
+	// slack lets a slot count that comes a little early, as daylight saving makes one.
+	slack = 3 * time.Hour
+)
+
+// ErrNotWatched refuses a repository that the owner's settings do not list.
+var ErrNotWatched = errors.New("it is not one of the stack's repositories; add it with saturday setup")
+
+// Timetable is the slots at which scheduled runs start.
+type Timetable interface {
+	// Next returns the first slot after t, and Last the latest that is not after t.
+	Next(t time.Time) time.Time
+	Last(t time.Time) time.Time
+}
+
+// Watched is a repository on the schedule.
+type Watched struct {
+	Repo, Name string
+	// Every says which slots it takes: the first that comes this long after its last.
+	Every time.Duration
+}
+
+// Scheduler records the runs of a fleet of repositories as they fall due. Its Usher then gets them going.
+type Scheduler struct {
+	Usher
+	Fleet     []Watched
+	Timetable Timetable
+}
+
+// Tick starts the repositories that are due at a slot. Repeating it starts nothing, and one repository's failure
+// holds up no other. While research is switched off it does nothing, and CatchUp makes that good later.
+func (s Scheduler) Tick(ctx context.Context, slot time.Time) error {
+	return s.order(ctx, slot, func(w Watched, repo *record.Repo) bool {
+		return repo == nil || repo.Scheduled.IsZero() || !s.due(w, repo).After(slot)
+	})
+}
+
+// CatchUp starts what the latest slot should have started, and the runs that stalled or were paused.
+// A repository that was added after that slot waits for the next.
+func (s Scheduler) CatchUp(ctx context.Context) error {
+	err := s.enrolFleet(ctx)
+	slot := s.Timetable.Last(s.Now().Add(-missedAfter))
+	return errors.Join(err, s.order(ctx, slot, func(w Watched, repo *record.Repo) bool {
+		return repo != nil && !s.due(w, repo).After(slot)
+	}))
+}
+
+// Scout starts a run that the owner ordered by hand, ahead of those that the schedule has queued.
+// As with Start, the result may be an earlier run that must end first.
+func (s Scheduler) Scout(ctx context.Context, order Order) (*record.Run, error) {
+	i := slices.IndexFunc(s.Fleet, func(w Watched) bool { return w.Repo == order.Repo })
+	if i < 0 {
+		return nil, fmt.Errorf("%s: %w", order.Repo, ErrNotWatched)
+	}
+	if err := switches.Allow(ctx, s.Switches, switches.Research); err != nil {
+		return nil, err
+	}
+	order.Name, order.Every = s.Fleet[i].Name, s.Fleet[i].Every
+	run, err := s.Start(ctx, order)
+	if err != nil {
+		return nil, err
+	}
+	return run, s.Fill(ctx)
+}
+
+// Lateness is how long the most overdue repository has waited for a run to finish. A pause does not excuse it,
+// since a pause that was forgotten looks just like a quiet week.
+func (s Scheduler) Lateness(ctx context.Context) (late time.Duration, repo string, err error) {
+	known, err := s.known(ctx)
+	for _, w := range s.Fleet {
+		r := known[w.Repo]
+		if r == nil {
+			continue
+		}
+		owed := s.due(w, r)
+		if r.Active != "" && r.Slot.Before(owed) {
+			owed = r.Slot
+		}
+		if wait := s.Now().Sub(owed); wait > late {
+			late, repo = wait, w.Repo
+		}
+	}
+	return late, repo, err
+}
+
+// due is the slot of a repository's next scheduled run.
+func (s Scheduler) due(w Watched, repo *record.Repo) time.Time {
+	if repo.Scheduled.IsZero() {
+		return s.Timetable.Next(repo.Added)
+	}
+	return s.Timetable.Next(repo.Scheduled.Add(max(w.Every-slack, 0)))
+}
+
+func (s Scheduler) order(ctx context.Context, slot time.Time, due func(Watched, *record.Repo) bool) error {
+	if err := switches.Allow(ctx, s.Switches, switches.Research); err != nil {
+		return errors.Unwrap(err) // a switch that is off is no failure; one that cannot be read is
+	}
+	known, err := s.known(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, w := range s.Fleet {
+		repo := known[w.Repo]
+		busy := repo != nil && repo.Active != "" && s.Now().Sub(repo.Slot) < staleAfter
+		if busy || !due(w, repo) {
+			continue
+		}
+		if _, err := s.Start(ctx, Order{Repo: w.Repo, Name: w.Name, Slot: slot, Every: w.Every}); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", w.Repo, err))
+		}
+	}
+	return errors.Join(append(failures, s.Fill(ctx))...)
+}
+
+func (s Scheduler) known(ctx context.Context) (map[string]*record.Repo, error) {
+	repos, err := record.List[record.Repo](ctx, s.DB, "")
+	known := make(map[string]*record.Repo, len(repos))
+	for _, repo := range repos {
+		known[repo.ID] = repo
+	}
+	return known, err
+}
+
+// enrolFleet brings the records in line with the settings. A repository is then owed a run even if the schedule
+// never fires, and one that has left the fleet has no more of the month's cap kept for it.
+func (s Scheduler) enrolFleet(ctx context.Context) error {
+	known, err := s.known(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, w := range s.Fleet {
+		if repo := known[w.Repo]; repo == nil || repo.Every != w.Every {
+			failures = append(failures, s.watch(ctx, w))
+		}
+		delete(known, w.Repo)
+	}
+	for _, repo := range known {
+		if repo.Every != 0 {
+			failures = append(failures, s.watch(ctx, Watched{Repo: repo.ID}))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s Scheduler) watch(ctx context.Context, w Watched) error {
+	return s.DB.Update(ctx, func(tx *record.Tx) error {
+		repo, err := s.enrol(ctx, tx, Order{Repo: w.Repo, Name: w.Name})
+		if err == nil {
+			repo.Every = w.Every
+		}
+		return err
+	})
+}

@@ -1,0 +1,41 @@
+package stack
+
+import "time"
+
+// Task is what an event asks of the researcher function.
+type Task string
+
+// The tasks.
+const (
+	Tick   Task = "tick"    // from the schedule: start the repositories that are due at Slot
+	Scout  Task = "scout"   // from the command line: start one run, and answer with Started
+	Step   Task = "step"    // from the state machine: work on Run, and answer with a flow.Outcome
+	HandOn Task = "hand-on" // from the state machine: Execution is over, so its seat goes to the next run
+)
+
+// Event is the input of the researcher. The validator and the briefer take only Step.
+type Event struct {
+	Task Task      `json:"task"`
+	Slot time.Time `json:"slot,omitzero"`
+
+	// Repo is owner/name or github.com/owner/name. Topic and Again are as in flow.Order.
+	Repo  string `json:"repo,omitempty"`
+	Topic string `json:"topic,omitempty"`
+	Again bool   `json:"again,omitempty"`
+
+	Run       string `json:"run,omitempty"`
+	Execution string `json:"execution,omitempty"`
+}
+
+// Started answers a Scout event. The run's record says how it goes on.
+type Started struct {
+	Run string `json:"run"`
+	// Earlier is set if this is another run of the repository, which must end before the one asked for can start.
+	Earlier bool `json:"earlier"`
+	// Queued is set while the run waits for a seat.
+	Queued bool `json:"queued"`
+}
+
+// Refused is the error type of a function that will not do what it was asked until the owner changes something.
+// The error's message says what.
+const Refused = "Saturday.Refused"
