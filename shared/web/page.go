@@ -1,0 +1,121 @@
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:embed templates
+var files embed.FS
+
+//go:embed style.css
+var styleFile string
+
+var templates = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("").Funcs(functions()).ParseFS(files, "templates/*.html")
+})
+
+// style is as a browser will hash it, whichever line ends the source was checked out with.
+var style = sync.OnceValue(func() string { return strings.ReplaceAll(styleFile, "\r", "") })
+
+var contentPolicy = sync.OnceValue(func() string {
+	sum := sha256.Sum256([]byte(style()))
+	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) +
+		"'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+})
+
+func protect(h http.Header) {
+	h.Set("Content-Security-Policy", contentPolicy())
+	h.Set("Cache-Control", "no-store")
+	// With no-referrer, browsers would hide the origin of our own forms too.
+	h.Set("Referrer-Policy", "same-origin")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("X-Robots-Tag", "noindex, nofollow")
+}
+
+// page is a response: a template with its data, or a redirect.
+type page struct {
+	Title string
+	// Place is the repository that the page is about, and Menu is set on the dashboard.
+	Place string
+	Menu  *menu
+
+	status   int
+	body     func(*template.Template, io.Writer) error
+	location string
+}
+
+// menu is the dashboard's navigation.
+type menu struct {
+	Tabs []anchor
+	// Choose leads to the list of repositories, if there are several.
+	Choose string
+}
+
+type anchor struct {
+	Label, URL string
+	Current    bool
+}
+
+// show makes a page of the template with that file name.
+func show[T any](title, name string, data T) page {
+	return page{Title: title, status: http.StatusOK, body: func(t *template.Template, w io.Writer) error {
+		return t.ExecuteTemplate(w, name, data)
+	}}
+}
+
+// seeOther ends a POST, so that reloading the page repeats nothing.
+func seeOther(location string) page { return page{status: http.StatusSeeOther, location: location} }
+
+func (p page) withStatus(status int) page {
+	p.status = status
+	return p
+}
+
+func (p page) about(place string) page {
+	p.Place = place
+	return p
+}
+
+// frame is the data of the layout.
+type frame struct {
+	page
+	Back  string
+	Style template.CSS
+	Body  template.HTML
+}
+
+// write sends nothing unless the whole page renders. An error means that it did not.
+func (p page) write(w http.ResponseWriter, v *visit) error {
+	if p.location != "" {
+		w.Header().Set("Location", p.location)
+		w.WriteHeader(p.status)
+		return nil
+	}
+	t, err := templates()
+	if err != nil {
+		return err
+	}
+	var body, whole bytes.Buffer
+	if err := p.body(t, &body); err != nil {
+		return err
+	}
+	if err := t.ExecuteTemplate(&whole, "layout.html", frame{p, v.back(), template.CSS(style()), template.HTML(body.String())}); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(whole.Len()))
+	w.WriteHeader(p.status)
+	if v.request.Method != http.MethodHead {
+		_, _ = whole.WriteTo(w) // fails only if the visitor has left
+	}
+	return nil
+}
