@@ -107,7 +107,7 @@ func (c *checker) starts(at workdir) []string {
 	if c.site && c.role == contributor {
 		return []string{"."} // the folders above such a page are the site's, not its subject's
 	}
-	return above(c.doc.path)
+	return keep(above(c.doc.path), func(folder string) bool { return c.role >= readme || !inManual(folder) })
 }
 
 // mayRunIn reports whether the text could have sent the reader to a folder without a cd in the same block.

@@ -57,9 +57,9 @@ func (d *document) title() string {
 	return d.headings[0].anchor
 }
 
-// locate gives the line number, byte column and whole line of an offset.
-func (d *document) locate(offset int) (line, column int, text string) {
+// lineAt gives the line that holds an offset, and the offset's byte column in it.
+func (d *document) lineAt(offset int) (line string, column int) {
 	start := strings.LastIndexByte(d.text[:offset], '\n') + 1
-	text, _, _ = strings.Cut(d.text[start:], "\n")
-	return strings.Count(d.text[:start], "\n") + 1, offset - start, text
+	line, _, _ = strings.Cut(d.text[start:], "\n")
+	return line, offset - start
 }

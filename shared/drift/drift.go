@@ -11,11 +11,13 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/snapshot"
 )
 
@@ -111,7 +113,7 @@ func (t *tree) survey(entries []snapshot.Entry) (tally, error) {
 
 // check judges the claims of one document.
 func (t *tree) check(name, text string) tally {
-	if snapshot.Generated(name, text) {
+	if snapshot.Generated(name, text) || secret.IsFile(name) {
 		return tally{}
 	}
 	doc := parse(name, text)
@@ -119,6 +121,7 @@ func (t *tree) check(name, text string) tally {
 		return tally{}
 	}
 	c := &checker{tree: t, doc: doc, site: t.onSite(doc), role: roleOf(name)}
+	c.repositories = sync.OnceValue(func() [][]int { return namedRepository().FindAllStringSubmatchIndex(text, -1) })
 	if c.onUnknownSite() {
 		return tally{}
 	}
@@ -138,12 +141,15 @@ type checker struct {
 	doc  *document
 	site bool
 	role role
+	// repositories finds where the document names a repository.
+	repositories func() [][]int
 }
 
 // fail records a claim that does not hold.
 func (c *checker) fail(at place, d defect) {
 	d.path, d.role = c.doc.path, c.role
 	d.cited = at.text
-	d.line, d.column, d.lineText = c.doc.locate(at.offset)
+	d.line = strings.Count(c.doc.text[:at.offset], "\n") + 1
+	d.lineText, d.column = c.doc.lineAt(at.offset)
 	c.defects = append(c.defects, d)
 }

@@ -2,7 +2,6 @@ package drift
 
 import (
 	"slices"
-	"strings"
 )
 
 var (
@@ -37,10 +36,7 @@ func (t *tree) isOwnName(name string) bool {
 
 // speaksOfAnother reports whether the repository last named before the snippet is some other one.
 func (c *checker) speaksOfAnother(s snippet) bool {
-	before := c.doc.text[:s.offset]
-	if !strings.Contains(before, "repo") {
-		return false
-	}
-	named := namedRepository().FindAllStringSubmatch(before, -1)
-	return len(named) > 0 && !c.isOwnName(named[len(named)-1][1])
+	named := c.repositories()
+	after, _ := slices.BinarySearchFunc(named, s.offset, func(m []int, offset int) int { return m[0] - offset })
+	return after > 0 && !c.isOwnName(c.doc.text[named[after-1][2]:named[after-1][3]])
 }

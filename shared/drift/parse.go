@@ -129,7 +129,7 @@ func (r *reader) addLabel(s text.Segment) {
 	if i < 0 {
 		return
 	}
-	_, column, line := r.locate(s.Start + i)
+	line, column := r.lineAt(s.Start + i)
 	for _, m := range danglingLabel().FindAllStringSubmatchIndex(line, -1) {
 		if m[2] == column+2 {
 			r.labels = append(r.labels, place{s.Start + i + 2, line[m[2]:m[3]]})
@@ -184,7 +184,7 @@ func (r *reader) introduction(n ast.Node) string {
 
 func (r *reader) lines(block ast.Node) string {
 	if block.Kind() == east.KindTableCell && block.Lines().Len() > 0 {
-		_, _, row := r.locate(block.Lines().At(0).Start)
+		row, _ := r.lineAt(block.Lines().At(0).Start)
 		return row
 	}
 	lines := block.Lines()
