@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/model/anthropic"
 	"github.com/saturday/saturday/shared/model/compatible"
 	"github.com/saturday/saturday/shared/money"
 )
@@ -63,11 +65,27 @@ func Choose(ctx context.Context, spec Spec) (model.Choice, error) {
 	return model.Choice{Model: adapter, Name: spec.Name, Effort: spec.Effort, Price: price}, nil
 }
 
-func (s Spec) adapter(_ context.Context, provider string, endpoint model.Endpoint) (model.Model, error) {
-	if provider != "compatible" {
-		return nil, fmt.Errorf("%s: only compatible/ models are supported", s.Name)
+func (s Spec) adapter(ctx context.Context, provider string, endpoint model.Endpoint) (model.Model, error) {
+	claude := anthropic.Options{Endpoint: endpoint, HourCache: s.HourCache}
+	switch provider {
+	case "anthropic":
+		return anthropic.New(claude), nil
+	case "bedrock":
+		if s.AWS == nil {
+			cfg, err := config.LoadDefaultConfig(ctx)
+			if err != nil {
+				return nil, fmt.Errorf("reading the AWS configuration for %s: %w", s.Name, err)
+			}
+			s.AWS = &cfg
+		}
+		if s.AWS.Region == "" || s.AWS.Credentials == nil {
+			return nil, fmt.Errorf("%s needs an AWS region and credentials: set AWS_REGION or AWS_PROFILE", s.Name)
+		}
+		return anthropic.NewBedrock(claude, *s.AWS, time.Now), nil
+	case "compatible":
+		return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: s.MaxTokensField, Extra: s.Extra}), nil
 	}
-	return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: s.MaxTokensField, Extra: s.Extra}), nil
+	return nil, fmt.Errorf("%s: the Responses API is not supported; name the model as compatible/ID", s.Name)
 }
 
 func (s Spec) check(provider string) error {
