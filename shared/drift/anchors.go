@@ -83,7 +83,9 @@ func (c *checker) checkAnchor(l link, to reference, file string) {
 	}
 	if h, certain := target.successor(anchor, l.words); h.anchor != "" {
 		d.hint = fmt.Sprintf("#%s (the heading “%s”)", h.anchor, h.words)
-		if certain && (h.portable() || !c.site && !target.mayBePublished()) {
+		// Where another generator may publish the page, GitHub's anchor is the repair only if the link follows its rules.
+		githubStyle := !c.site && (!target.mayBePublished() || strings.Trim(h.anchor, "-\ufe0f") == anchor)
+		if certain && (githubStyle || h.portable()) {
 			written, _, _ := strings.Cut(l.text, "#")
 			d.repair = written + "#" + strings.ReplaceAll(h.anchor, "\ufe0f", "%EF%B8%8F")
 		}
