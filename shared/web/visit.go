@@ -37,16 +37,17 @@ func (v *visit) mint(repo, subject string, action seal.Action) string {
 	if v.link.Expires.Before(link.Expires) {
 		link.Expires = v.link.Expires
 	}
-	return address(v.linker.Keys.Sign(link), url.Values{"from": {v.token}, "repo": {v.query("repo")}, "page": {v.query("page")}})
+	return address(v.linker.Keys.Sign(link), url.Values{"from": {v.self("")}})
 }
 
 // back is the dashboard page that the visitor came from, if any. A link for one finding never opens the dashboard.
 func (v *visit) back() string {
-	from := v.query("from")
-	if link, err := v.linker.Keys.Open(from, v.now); err != nil || link.Action != seal.Dashboard || v.link.Action == "" {
+	token, rawQuery, _ := strings.Cut(v.query("from"), "?")
+	if link, err := v.linker.Keys.Open(token, v.now); err != nil || link.Action != seal.Dashboard {
 		return ""
 	}
-	return address(from, url.Values{"repo": {v.query("repo")}, "page": {v.query("page")}})
+	query, _ := url.ParseQuery(rawQuery) // what cannot be read is left out
+	return address(token, query)
 }
 
 // self is this link's relative address. After a POST, done names what it did.

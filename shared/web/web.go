@@ -48,10 +48,11 @@ type handler func(context.Context, *visit) (page, error)
 // actions lists what a link can be for.
 func actions() map[seal.Action]handler {
 	return map[seal.Action]handler{
-		seal.Yes:   answer,
-		seal.No:    answer,
-		seal.Other: answer,
-		seal.Pause: flip,
+		seal.Yes:       answer,
+		seal.No:        answer,
+		seal.Other:     answer,
+		seal.Pause:     flip,
+		seal.Dashboard: dashboard,
 	}
 }
 
