@@ -50,7 +50,8 @@ type Researcher struct {
 // Progress is where a run has got to.
 type Progress struct {
 	Doing string
-	Turns int
+	// Turn counts the conversation's calls from 1. It is 0 for work that needs no model.
+	Turn  int
 	Spent money.Amount
 }
 
@@ -180,7 +181,7 @@ func (q *inquiry) census(ctx context.Context) error {
 	if q.Census != nil || slices.Contains(q.Config.Skip, topic.Drift) {
 		return nil
 	}
-	q.report(topic.Drift, 0)
+	q.report("drift: checking the docs against the code", 0)
 	report, err := drift.Census(ctx, q.Code, q.Config.Ignore)
 	if err == nil {
 		q.Census = &Census{Documents: report.Documents, Findings: report.Findings}
@@ -235,11 +236,11 @@ func (q *inquiry) runner(choice *model.Choice, share int) agent.Runner {
 
 // follow reports a conversation's progress before each of its calls.
 func (q *inquiry) follow(doing string, c *agent.Conversation) {
-	q.admitted = func() { q.report(doing, c.Turns) }
+	q.admitted = func() { q.report(doing, c.Turns+1) }
 }
 
-func (q *inquiry) report(doing string, turns int) {
+func (q *inquiry) report(doing string, turn int) {
 	if q.with.Progress != nil {
-		q.with.Progress(Progress{Doing: doing, Turns: turns, Spent: q.Budget.Spent})
+		q.with.Progress(Progress{Doing: doing, Turn: turn, Spent: q.Budget.Spent})
 	}
 }

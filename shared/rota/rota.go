@@ -3,6 +3,7 @@ package rota
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -36,6 +37,25 @@ func (t Turn) Overdue(now time.Time) time.Duration { return now.Sub(t.Done.Add(t
 
 // Due reports whether the topic needs a pass.
 func (t Turn) Due(now time.Time) bool { return t.Done.IsZero() || t.Overdue(now) > -slack }
+
+// Standing says in a few words whether the topic is due.
+func (t Turn) Standing(now time.Time) string {
+	days := int(t.Overdue(now).Round(24*time.Hour) / (24 * time.Hour))
+	switch {
+	case t.Failures > 0:
+		return "due; its last pass failed"
+	case !t.Yielded.IsZero():
+		return "due; part way through"
+	case t.Done.IsZero():
+		return "due; never run"
+	case days > 0:
+		return fmt.Sprintf("%dd overdue", days)
+	case t.Due(now):
+		return "due"
+	default:
+		return fmt.Sprintf("due in %dd", max(-days, 1))
+	}
+}
 
 // Finish records a whole pass over a scope.
 func (t *Turn) Finish(digest string, now time.Time) {
@@ -72,13 +92,16 @@ func Find(turns []Turn, name string) *Turn {
 	return nil
 }
 
-// Queue lists the topics that are due, most overdue first: those that never ran, then by how long each has waited.
-func Queue(turns []Turn, now time.Time) []Turn {
-	due := slices.DeleteFunc(slices.Clone(turns), func(t Turn) bool { return !t.Due(now) })
-	slices.SortFunc(due, func(a, b Turn) int {
+// Order sorts topics most overdue first: those that never ran, then by how long each has waited.
+func Order(turns []Turn) []Turn {
+	return slices.SortedFunc(slices.Values(turns), func(a, b Turn) int {
 		return cmp.Or(a.waitingSince().Compare(b.waitingSince()), cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Topic, b.Topic))
 	})
-	return due
+}
+
+// Queue lists the topics that are due, in Order.
+func Queue(turns []Turn, now time.Time) []Turn {
+	return slices.DeleteFunc(Order(turns), func(t Turn) bool { return !t.Due(now) })
 }
 
 func (t Turn) waitingSince() time.Time {

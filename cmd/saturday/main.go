@@ -1,0 +1,24 @@
+// Saturday audits a repository, proves what it finds, and asks before it changes anything.
+package main
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first interrupt lets a run store its place. A second one kills it.
+	context.AfterFunc(ctx, stop)
+	os.Exit(cli.Run(ctx, os.Args[1:], cli.Process{
+		World: wire.World{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
+		In:    os.Stdin, Out: os.Stdout, Err: os.Stderr,
+	}))
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+// modelFlags are the flags of a command that can spend money on a model.
+type modelFlags struct {
+	model, effort, dollars string
+}
+
+func (f *modelFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.model, "model", "", "anthropic/ID, bedrock/ID, openai/ID or compatible/ID, for every stage")
+	flags.StringVar(&f.effort, "effort", "", "how hard the model thinks: low, medium, high, xhigh or max")
+	flags.StringVar(&f.dollars, "cap", "", "the most `dollars` that this may spend")
+}
+
+// apply puts the flags over the home's settings, and --cap into limit. It refuses a model for one of
+// the stages that could not be used, before anything is recorded.
+func (f modelFlags) apply(ctx context.Context, home *wire.Home, limit *money.Amount, stages ...settings.Stage) error {
+	if f.dollars != "" {
+		amount, err := money.Parse(f.dollars)
+		if err != nil || amount == 0 || amount > config.MaxRun {
+			return usagef("--cap %s: give an amount of dollars above 0 and up to %s", f.dollars, config.MaxRun)
+		}
+		*limit = amount
+	}
+	chosen := map[settings.Stage]settings.StageModel{}
+	for _, stage := range settings.Stages() {
+		set := home.Settings.For(stage)
+		chosen[stage] = settings.StageModel{Model: cmp.Or(f.model, set.Model), Effort: cmp.Or(f.effort, set.Effort)}
+	}
+	home.Settings.Stages = chosen
+	for _, stage := range stages {
+		if _, err := home.Models()(ctx, stage); err != nil {
+			return err
+		}
+	}
+	return nil
+}

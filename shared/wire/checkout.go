@@ -1,0 +1,79 @@
+package wire
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/git"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+// checkouts reads each repository from the checkout in which it was last scouted.
+type checkouts struct{}
+
+func (checkouts) find(ctx context.Context, repo *record.Repo) (*git.Repo, error) {
+	checkout, err := git.Open(ctx, repo.Dir)
+	if err == nil && checkout.ID() != repo.ID {
+		err = fmt.Errorf("it now holds %s", checkout.ID())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the checkout of %s was at %s: %w; run saturday scout where it is now", repo.Name, repo.Dir, err)
+	}
+	return checkout, nil
+}
+
+func (c checkouts) Head(ctx context.Context, repo *record.Repo) (string, error) {
+	checkout, err := c.find(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	return checkout.Head(ctx)
+}
+
+func (c checkouts) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
+	checkout, err := c.find(ctx, repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	code, err := checkout.Snapshot(ctx, commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	return code, func() { _ = code.Close() }, nil
+}
+
+// loaded serves a snapshot that is already open to every step that asks for its commit.
+type loaded struct {
+	flow.Code
+	code *snapshot.Snapshot
+}
+
+func (l loaded) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
+	if commit == l.code.Commit() {
+		return l.code, func() {}, nil
+	}
+	return l.Code.Open(ctx, repo, commit)
+}
+
+// Lock keeps other processes on this machine from a piece of work, calling busy if it has to wait for one.
+// The system drops the lock when a process dies, so a killed run can be resumed at once.
+func (h *Home) Lock(ctx context.Context, name string, busy func()) (unlock func(), err error) {
+	locks := filepath.Join(h.Dir, "locks")
+	if err := os.MkdirAll(locks, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(locks, name))
+	got, err := lock.TryLock()
+	if err == nil && !got {
+		busy()
+		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
+	}
+	return func() { _ = lock.Unlock() }, err
+}

@@ -1,0 +1,54 @@
+package wire
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/wire/models"
+)
+
+// Models picks each stage's model from the settings as they now stand.
+func (h *Home) Models() flow.Models {
+	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.world.HTTP}.For
+}
+
+// Effects performs every kind of effect that this home can.
+func (h *Home) Effects() flow.Effects {
+	performers := map[record.EffectKind]flow.Performer{
+		record.SendMail: h.Post().Performer(),
+		record.Accept:   flow.Acceptor{Desk: h.Desk, Code: h.Code, Mask: h.Mask}.Performer(),
+	}
+	if h.tracker != nil {
+		performers[record.OpenIssue] = h.Desk.Issues(h.tracker)
+	}
+	return flow.Effects{Desk: h.Desk, Performers: performers}
+}
+
+// Decider takes the owner's answers.
+func (h *Home) Decider() flow.Decider {
+	return flow.Decider{Desk: h.Desk, Tracker: h.tracker, Effects: h.Effects()}
+}
+
+// Scout runs the steps in this process, on a snapshot that is already open. The caller holds the repository's Lock.
+func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow.Scout {
+	desk, source, caps := h.Desk, loaded{h.Code, code}, h.Settings.Caps
+	desk.Sole = true
+	return flow.Scout{
+		Researcher: flow.Researcher{Desk: desk, Code: source, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
+		Validator:  flow.Validator{Desk: desk, Code: source, Mask: h.Mask},
+		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Post: h.Post(), Effects: h.Effects()},
+		Sleep:      h.sleep,
+	}
+}
+
+func (h *Home) sleep(ctx context.Context, until time.Time) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(until.Sub(h.world.Now())):
+		return nil
+	}
+}

@@ -1,0 +1,78 @@
+// Package wire picks the adapters for the command line, and puts the flow together from them.
+package wire
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/saturday/saturday/shared/blob/dir"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/secret/gitleaks"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/store/sqlite"
+	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/vault/local"
+)
+
+// World is what the process is given from outside.
+type World struct {
+	Getenv func(string) string
+	Now    func() time.Time
+	HTTP   *http.Client
+}
+
+// Home is one place where Saturday keeps its records, with the owner's settings for it.
+type Home struct {
+	// Name says which home this is, in words that a command can print.
+	Name string
+	// Dir is $SATURDAY_HOME.
+	Dir      string
+	Settings settings.Settings
+	Desk     flow.Desk
+	Vault    vault.Vault
+	Code     flow.Code
+	Mask     secret.Masker
+
+	world   World
+	tracker flow.Tracker
+	close   func() error
+}
+
+// Mask returns the masker of secrets. It loads its rules on first use.
+func Mask() secret.Masker { return gitleaks.New() }
+
+// Local opens the laptop's home, and creates it if need be.
+func Local(ctx context.Context, world World) (*Home, error) {
+	root, err := settings.Home(world.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	owner, err := settings.Load(root, world.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		return nil, fmt.Errorf("creating Saturday's home: %w; set SATURDAY_HOME to a folder that you can write to", err)
+	}
+	backend, err := sqlite.Open(ctx, filepath.Join(root, "saturday.db"))
+	if err != nil {
+		return nil, err
+	}
+	h := &Home{
+		Name: "this machine (" + root + ")", Dir: root, Settings: owner,
+		Desk:  flow.Desk{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: world.Now},
+		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
+		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,
+	}
+	return h, nil
+}
+
+// Close releases the home's database.
+func (h *Home) Close() error { return h.close() }

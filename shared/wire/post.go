@@ -1,0 +1,60 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/mail"
+	"github.com/saturday/saturday/shared/mail/outbox"
+	"github.com/saturday/saturday/shared/mail/resend"
+	"github.com/saturday/saturday/shared/seal"
+	"github.com/saturday/saturday/shared/vault"
+)
+
+// Resend lets this sender write to the account's own address with no DNS set up.
+const defaultFrom = "Saturday <onboarding@resend.dev>"
+
+// Post sends through Resend if there is a key for it, and otherwise into the outbox.
+func (h *Home) Post() flow.Post {
+	post := flow.Post{Desk: h.Desk, Linker: h.Linker, Sender: h.sender, From: cmp.Or(h.Settings.Mail.From, defaultFrom), To: h.Settings.Mail.To}
+	if len(post.To) == 0 {
+		post.To = []string{"owner@localhost"}
+	}
+	return post
+}
+
+func (h *Home) sender(ctx context.Context) (mail.Sender, error) {
+	key, err := h.Vault.Get(ctx, vault.ResendKey)
+	switch {
+	case errors.Is(err, vault.ErrNotSet):
+		return outbox.New(filepath.Join(h.Dir, "outbox")), nil
+	case err != nil:
+		return nil, err
+	case len(h.Settings.Mail.To) == 0:
+		return nil, errors.New("there is a Resend key but nobody to write to; set SATURDAY_MAIL_TO, or mail.to in settings.yaml")
+	}
+	return resend.New(h.world.HTTP, h.Settings.Mail.ResendURL, key), nil
+}
+
+// Linker signs links to this home's pages.
+func (h *Home) Linker(ctx context.Context) (seal.Linker, error) {
+	keys, err := h.Keys(ctx, vault.LinkKeys)
+	return seal.Linker{Base: h.Settings.URL, Keys: keys, Life: h.Settings.LinkLife}, err
+}
+
+// Keys returns a set of signing keys, and makes it on first use.
+func (h *Home) Keys(ctx context.Context, name vault.Name) (seal.Keys, error) {
+	text, err := h.Vault.Get(ctx, name)
+	if errors.Is(err, vault.ErrNotSet) {
+		if err = h.Vault.Create(ctx, name, seal.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
+			text, err = h.Vault.Get(ctx, name)
+		}
+	}
+	if err != nil {
+		return seal.Keys{}, err
+	}
+	return seal.ParseKeys(text)
+}
