@@ -6,8 +6,8 @@ import "github.com/saturday/saturday/shared/money"
 type Budget struct {
 	// Spent includes the worst case of a call in flight, so a call that dies keeps its reservation.
 	Spent money.Amount `json:"spent"`
-	// Floor is the dearest call that cost more than was reserved for it. No later call reserves less.
-	Floor money.Amount `json:"floor,omitempty"`
+	// Dearest is the most that one call has cost. No call reserves less, in case a server ignores the reply limit.
+	Dearest money.Amount `json:"dearest,omitempty"`
 }
 
 // Room for one reply, thinking included, in tokens.
@@ -32,7 +32,7 @@ func (r Runner) reserve(c *Conversation) (reservation, bool) {
 	}
 	prompt := c.promptBound()
 	for room := full; room >= leastRoom; room /= 2 {
-		worst := max(r.Model.Price.Worst(prompt, room, c.WebSearches), r.Budget.Floor)
+		worst := max(r.Model.Price.Worst(prompt, room, c.WebSearches), r.Budget.Dearest)
 		if worst == 0 || r.Budget.Spent+worst <= r.Cap {
 			return reservation{room: room, worst: worst, squeezed: room < full}, true
 		}
@@ -48,7 +48,5 @@ func (r Runner) charge(c *Conversation, amount money.Amount) {
 // settle replaces a reservation with the true cost.
 func (r Runner) settle(c *Conversation, held reservation, cost money.Amount) {
 	r.charge(c, cost-held.worst)
-	if cost > held.worst {
-		r.Budget.Floor = cost
-	}
+	r.Budget.Dearest = max(r.Budget.Dearest, cost)
 }

@@ -1,0 +1,105 @@
+package flow_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/model/modeltest"
+)
+
+func TestWithoutAModelOnlyDriftIsDone(t *testing.T) {
+	r := newRig(t, shop())
+	told := r.scout("")
+	r.want(told, briefing.Quiet, 0)
+	r.contains(strings.Join(told.Notes, " "), "SATURDAY_MODEL")
+	if r.turn("drift").Done.IsZero() || !r.turn("security").Done.IsZero() {
+		t.Errorf("drift %+v, security %+v; want only drift done", r.turn("drift"), r.turn("security"))
+	}
+	r.want(r.scout("security"), briefing.Incomplete, 1)
+}
+
+func TestTopicsTakeTurnsAndUnchangedCodeIsFree(t *testing.T) {
+	r := newRig(t, shop())
+	r.researcher = reports("go.mod")
+	var studied []string
+	for range 5 {
+		studied = append(studied, r.scout("").Topic)
+		r.wait(week)
+	}
+	slices.Sort(studied)
+	if want := []string{"correctness", "dependencies", "performance", "security", "tests"}; !slices.Equal(studied, want) {
+		t.Fatalf("five weeks studied %v, want %v", studied, want)
+	}
+	for range 6 {
+		if r.want(r.scout(""), briefing.Quiet, 0); len(r.requests) > 0 {
+			t.Fatalf("a week in which nothing changed made %d calls", len(r.requests))
+		}
+		r.wait(week)
+	}
+}
+
+func TestTuesdaysBugIsFoundOnSaturday(t *testing.T) {
+	r := newRig(t, map[string]string{"store.go": strings.Replace(storeGo, `" + order.ID`, `?"`, 1), "other.go": "package shop\n"})
+	r.researcher = reports("other.go")
+	r.scout("")
+	r.git.Commit(map[string]string{"store.go": storeGo})
+	r.wait(week)
+	r.researcher = func(request model.Request) modeltest.Turn {
+		switch {
+		case !strings.HasPrefix(request.Messages[0].Text, "# Topic: changes"):
+			return reports("other.go")(request)
+		case turnOf(request) == 0:
+			return calls(open("diff", "store.go"))
+		}
+		return reports("store.go", injection())(request)
+	}
+	told := r.scout("")
+	r.want(told, briefing.Briefed, 1, finding.Kept)
+	if opening := r.requests[0].Messages[0].Text; !strings.Contains(opening, "store.go") || strings.Contains(opening, "other.go") {
+		t.Errorf("the review should list only what changed:\n%s", opening)
+	}
+	r.contains(shown(r.requests[1]), "+\tquery := ")
+	if len(told.Passes) != 3 || told.Passes[1].Topic != "changes" || told.Passes[2].Topic != told.Topic {
+		t.Errorf("passes %+v; want drift, changes, then a topic", told.Passes)
+	}
+	if again := r.scout(""); slices.ContainsFunc(again.Passes, func(p briefing.Pass) bool { return p.Topic == "changes" }) {
+		t.Error("the same changes were reviewed twice")
+	}
+}
+
+func TestACappedTopicYieldsAndGoesOnWithWhatIsUnread(t *testing.T) {
+	files := map[string]string{".saturday/config.yaml": "skip: [performance, dependencies, tests]\nignore: [.saturday/**]\n"}
+	for i := range 4 {
+		files[fmt.Sprintf("part%d.go", i)] = "package shop\n"
+	}
+	r := newRig(t, files)
+	r.caps.ResearchTurns = 3
+	r.researcher = func(request model.Request) modeltest.Turn {
+		listed := regexp.MustCompile(`part\d\.go`).FindAllString(request.Messages[0].Text, -1)
+		return calls(open("read", listed[min(turnOf(request), len(listed)-1)]))
+	}
+	first := r.scout("")
+	r.want(first, briefing.Incomplete, 1)
+	// The third read's text never reached the model.
+	if turn := r.turn(first.Topic); turn.Read != 2 || turn.Files != 4 || !turn.Done.IsZero() {
+		t.Fatalf("after a capped pass: %+v", turn)
+	}
+	if second := r.scout(""); second.Topic == first.Topic {
+		t.Fatalf("%s did not yield", first.Topic)
+	}
+	r.wait(2 * week)
+	third := r.scout("")
+	r.want(third, briefing.Incomplete, 1) // a cap that only slows progress is told once
+	if opening := r.requests[0].Messages[0].Text; third.Topic != first.Topic || strings.Contains(opening, "part0.go") {
+		t.Fatalf("the third run studied %s, with:\n%s", third.Topic, opening)
+	}
+	if turn := r.turn(first.Topic); turn.Read != 4 || turn.Done.IsZero() {
+		t.Errorf("after every file was read: %+v", turn)
+	}
+}
