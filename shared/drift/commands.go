@@ -7,9 +7,11 @@ import (
 )
 
 var (
-	// After one of these the reader is in a project of their own, or has a Makefile that a tool wrote.
-	leavesRepository = pattern(`^((npm|pnpm|yarn|bun) (create|init)|(npx|bunx|pnpx) (\S*create|degit)|cmake|\S*/configure|\S*autogen\.sh|qmake|phpize|tar|unzip|cookiecutter|docker (run|exec) .*-it|ssh)\b`)
-	readersProject   = pattern(`(?i)\byour (own |new )?(\w+ )?(project|app|application|package|repo|repository|site|makefile|operator|plugin)\b|\b(generated|scaffolded) (project|app)|\b(e\.g|for example|such as|no longer|do not|don.t|never|there is no|instead of|removed)\b`)
+	// After one of these the reader is in a project of their own.
+	scaffolds = pattern(`^((npm|pnpm|yarn|bun) (create|init)|(npx|bunx|pnpx) (\S*create|degit)|cookiecutter)\b`)
+	// After one of these the reader is somewhere else, or has a Makefile that a tool wrote.
+	leavesCheckout = pattern(`^(cmake|\S*/configure|\S*autogen\.sh|qmake|phpize|tar|unzip|docker (run|exec) .*-it|ssh)\b`)
+	readersProject = pattern(`(?i)\byour (own |new )?(\w+ )?(project|app|application|package|repo|repository|site|makefile|operator|plugin)\b|\b(generated|scaffolded) (project|app)|\b(e\.g|for example|such as|no longer|do not|don.t|never|there is no|instead of|removed)\b`)
 )
 
 // workdir is where a command runs.
@@ -18,6 +20,8 @@ type workdir struct {
 	dir string
 	// lost is set once the reader is somewhere that the snapshot does not show.
 	lost bool
+	// scaffolded is set once the reader has made a project of their own.
+	scaffolded bool
 	// cloned is set just after git clone, when the reader is beside a checkout and not in it.
 	cloned bool
 }
@@ -31,8 +35,7 @@ func (c *checker) checkCommands() {
 		continued := sameBlock && strings.HasSuffix(last.text, `\`)
 		switch {
 		case !sameBlock:
-			// A later block may or may not start where the last one ended, and nobody says when they have come back.
-			at = workdir{lost: at.lost && (s.section == last.section || c.role < contributor), cloned: at.cloned}
+			at = c.carryOver(at, s.section == last.section)
 		case last.text == "" || strings.Contains(last.text, "&&") && !continued:
 			at.dir = "" // a block is often a menu of separate commands
 		}
@@ -41,6 +44,17 @@ func (c *checker) checkCommands() {
 		}
 		last = s
 	}
+}
+
+// carryOver gives where the next block starts. It may or may not be where the last one ended, and nobody says when they
+// have come back. A new section of a guide to this repository starts afresh; a tutorial goes on where it was.
+func (c *checker) carryOver(at workdir, sameSection bool) workdir {
+	afresh := !sameSection && (c.role >= contributor || c.role == readme && topLevel(c.doc.path) && !at.scaffolded)
+	if afresh {
+		return workdir{}
+	}
+	at.dir = ""
+	return at
 }
 
 func (c *checker) runLine(s snippet, at workdir) workdir {
@@ -62,8 +76,10 @@ func (c *checker) runLine(s snippet, at workdir) workdir {
 }
 
 func (c *checker) run(s snippet, cmd command, at workdir) workdir {
-	if at.lost || leavesRepository().MatchString(c.doc.text[cmd[0].offset:s.offset+len(s.text)]) {
-		return workdir{lost: true}
+	rest := c.doc.text[cmd[0].offset : s.offset+len(s.text)]
+	at.scaffolded = at.scaffolded || scaffolds().MatchString(rest)
+	if at.lost || at.scaffolded || leavesCheckout().MatchString(rest) {
+		return workdir{lost: true, scaffolded: at.scaffolded}
 	}
 	switch cmd.word(0) {
 	case "git":
@@ -83,8 +99,8 @@ func (c *checker) run(s snippet, cmd command, at workdir) workdir {
 }
 
 func (c *checker) changeDir(from workdir, to string) workdir {
-	if !plainWord().MatchString(to) {
-		return workdir{lost: true}
+	if from.scaffolded || !plainWord().MatchString(to) {
+		return workdir{lost: true, scaffolded: from.scaffolded}
 	}
 	if !from.lost && !from.cloned {
 		for _, start := range c.starts(from) {
