@@ -7,6 +7,7 @@ help: ## list these targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 include .ci/tools.mk
+include infra/cloud.mk
 
 build: ## build bin/saturday
 	go build -o bin/saturday ./cmd/saturday

@@ -33,12 +33,24 @@ type Watched struct {
 	Repo, Name string
 	// Every says which slots it takes: the first that comes this long after its last.
 	Every time.Duration
+	// PublicBriefs lets its briefs be committed while it is public. A brief can describe a hole that is not yet fixed.
+	PublicBriefs bool
+}
+
+// Fleet is the repositories in the owner's settings.
+type Fleet []Watched
+
+func (f Fleet) find(repo string) (Watched, bool) {
+	if i := slices.IndexFunc(f, func(w Watched) bool { return w.Repo == repo }); i >= 0 {
+		return f[i], true
+	}
+	return Watched{}, false
 }
 
 // Scheduler records the runs of a fleet of repositories as they fall due. Its Usher then gets them going.
 type Scheduler struct {
 	Usher
-	Fleet     []Watched
+	Fleet     Fleet
 	Timetable Timetable
 }
 
@@ -63,14 +75,14 @@ func (s Scheduler) CatchUp(ctx context.Context) error {
 // Scout starts a run that the owner ordered by hand, ahead of those that the schedule has queued.
 // As with Start, the result may be an earlier run that must end first.
 func (s Scheduler) Scout(ctx context.Context, order Order) (*record.Run, error) {
-	i := slices.IndexFunc(s.Fleet, func(w Watched) bool { return w.Repo == order.Repo })
-	if i < 0 {
+	w, watched := s.Fleet.find(order.Repo)
+	if !watched {
 		return nil, fmt.Errorf("%s: %w", order.Repo, ErrNotWatched)
 	}
 	if err := switches.Allow(ctx, s.Switches, switches.Research); err != nil {
 		return nil, err
 	}
-	order.Name, order.Every = s.Fleet[i].Name, s.Fleet[i].Every
+	order.Name, order.Every = w.Name, w.Every
 	run, err := s.Start(ctx, order)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,37 @@
+// Approval serves the pages behind signed links, and takes the owner's decisions. It never opens a repository's code.
+package main
+
+import (
+	"net/http"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/web"
+	"github.com/saturday/saturday/shared/wire/cloud"
+	"github.com/saturday/saturday/shared/wire/cloud/desk"
+	"github.com/saturday/saturday/shared/wire/cloud/gateway"
+	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/cloud/post"
+)
+
+func main() { cloud.Serve("approval", wire) }
+
+func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse], error) {
+	d, approver := desk.New(f), hub.New(f, forge.Approve)
+	return gateway.Handler(f, func(owner settings.Settings) http.Handler {
+		mail, github := post.New(f, d, owner), approver.Client(owner)
+		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
+			record.SendMail:  mail.Performer(),
+			record.Accept:    flow.Acceptor{Desk: d, Code: hub.HeadOnly{Code: hub.Code{Client: github}, Now: f.Now}}.Performer(),
+			record.OpenIssue: d.Issues(github),
+		}}
+		return web.New(web.Options{
+			Desk: d, Decider: flow.Decider{Desk: d, Tracker: github, Effects: effects},
+			Post: mail, Vault: f.Vault, Caps: owner.Caps, Log: f.Log,
+		})
+	}), nil
+}

@@ -1,0 +1,53 @@
+// Broker alone holds the GitHub App's key, and gives each role a token that is narrowed to its job and to one
+// repository. It has no route: only other functions call it.
+package main
+
+import (
+	"context"
+
+	"github.com/aws/aws-lambda-go/lambdacontext"
+
+	"github.com/saturday/saturday/shared/broker"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/wire/cloud"
+)
+
+func main() { cloud.Serve("broker", wire) }
+
+func wire(f *cloud.Function) (cloud.Handler[broker.Request, forge.Token], error) {
+	return func(ctx context.Context, request broker.Request) (forge.Token, error) {
+		owner, err := f.Params.Settings(ctx)
+		if err != nil {
+			return forge.Token{}, err
+		}
+		app, err := signIn(ctx, f, owner.GitHub.APIURL)
+		if err != nil {
+			return forge.Token{}, err
+		}
+		b := broker.Broker{Mint: app.Token}
+		for _, repo := range owner.Repos {
+			b.Repos = append(b.Repos, github.RepoID(owner.GitHub.APIURL, repo.Name))
+		}
+		var invoked string
+		if invocation, ok := lambdacontext.FromContext(ctx); ok {
+			invoked = invocation.InvokedFunctionArn
+		}
+		token, err := b.Token(ctx, invoked, request)
+		f.Log.InfoContext(ctx, "was asked for a token", "role", broker.Role(invoked), "repo", request.Repo, "given", err == nil)
+		return token, err
+	}, nil
+}
+
+func signIn(ctx context.Context, f *cloud.Function, apiURL string) (*github.App, error) {
+	secret, err := f.Vault.Get(ctx, vault.GitHubApp)
+	if err != nil {
+		return nil, err
+	}
+	credentials, err := github.ParseCredentials(secret)
+	if err != nil {
+		return nil, cloud.Refusal(err)
+	}
+	return github.NewApp(github.Options{HTTP: f.HTTP, APIURL: apiURL, Now: f.Now}, credentials)
+}

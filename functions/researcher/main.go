@@ -1,0 +1,56 @@
+// Researcher starts the runs that are due, and does their research and second pass in resumable slices.
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/secret/gitleaks"
+	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/wire/cloud"
+	"github.com/saturday/saturday/shared/wire/cloud/desk"
+	"github.com/saturday/saturday/shared/wire/cloud/fleet"
+	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/models"
+)
+
+func main() { cloud.Serve("researcher", wire) }
+
+// answer has the fields of whichever task was asked for.
+type answer struct {
+	*flow.Outcome
+	*stack.Started
+}
+
+func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
+	d, github, mask := desk.New(f), hub.New(f, forge.Read), gitleaks.New()
+	runs, err := fleet.New(f, d)
+	step := desk.Step(f, func(ctx context.Context, run string) (flow.Outcome, error) {
+		owner, err := f.Params.Settings(ctx)
+		if err != nil {
+			return flow.Outcome{}, err
+		}
+		return flow.Researcher{
+			Desk: d, Code: hub.Code{Client: github.Client(owner)}, Mask: mask, Caps: owner.Caps,
+			Models: models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
+		}.Step(ctx, run)
+	})
+	return func(ctx context.Context, event stack.Event) (answer, error) {
+		switch event.Task {
+		case stack.Tick:
+			return answer{}, runs.Tick(ctx, event)
+		case stack.Scout:
+			started, err := runs.Scout(ctx, event)
+			return answer{Started: &started}, err
+		case stack.Step:
+			outcome, err := step(ctx, event)
+			return answer{Outcome: &outcome}, err
+		case stack.HandOn:
+			cloud.About(ctx, "run", event.Run)
+			return answer{}, runs.HandOn(ctx, event.Execution)
+		}
+		return answer{}, cloud.Refusal(fmt.Errorf("there is no task %.40q; upgrade the stack and the command line together", event.Task))
+	}, err
+}

@@ -1,0 +1,42 @@
+// Sweeper runs every five minutes. It retries what failed, commits briefs, starts missed and stalled runs, and
+// reports how late things are. It calls no model.
+package main
+
+import (
+	"context"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/secret/gitleaks"
+	"github.com/saturday/saturday/shared/wire/cloud"
+	"github.com/saturday/saturday/shared/wire/cloud/desk"
+	"github.com/saturday/saturday/shared/wire/cloud/fleet"
+	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/cloud/post"
+	"github.com/saturday/saturday/shared/wire/cloud/sweep"
+)
+
+func main() { cloud.Serve("sweeper", wire) }
+
+type nothing struct{}
+
+func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
+	d, mask := desk.New(f), gitleaks.New()
+	approver, briefer := hub.New(f, forge.Approve), hub.New(f, forge.Brief)
+	runs, err := fleet.New(f, d)
+	return func(ctx context.Context, _ nothing) (nothing, error) {
+		owner, err := f.Params.Settings(ctx)
+		if err != nil {
+			return nothing{}, err
+		}
+		scheduler, github := runs.Scheduler(owner), approver.Client(owner)
+		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
+			record.SendMail:    post.New(f, d, owner).Performer(),
+			record.CommitBrief: flow.Archivist{Desk: d, Shelf: briefer.Client(owner), Fleet: scheduler.Fleet}.Performer(),
+			record.Accept:      flow.Acceptor{Desk: d, Code: hub.Code{Client: github}, Mask: mask}.Performer(),
+			record.OpenIssue:   d.Issues(github),
+		}}
+		return nothing{}, sweep.Round(ctx, f, scheduler, effects)
+	}, err
+}

@@ -1,0 +1,17 @@
+# The Lambda functions. "sam build" calls build-<LogicalId> for each function in template.yaml.
+
+FUNCTIONS   := Researcher Validator Briefer Approval Sweeper Broker
+LAMBDA_ARCH ?= arm64
+
+.PHONY: deploy $(FUNCTIONS:%=build-%)
+
+# No flag here changes how a package is compiled, so a build for this machine shares Go's cache with the tests.
+$(FUNCTIONS:%=build-%): build-%:
+	$(if $(ARTIFACTS_DIR),,$(error set ARTIFACTS_DIR to the folder for bootstrap, or run sam build))
+	GOOS=linux GOARCH=$(LAMBDA_ARCH) go build -tags lambda.norpc -ldflags '-s -w' \
+		-o "$(ARTIFACTS_DIR)/bootstrap" ./functions/$$(echo $* | tr A-Z a-z)
+
+# The first deploy asks its questions, and keeps the answers in samconfig.toml.
+deploy: $(SAM) ## build and deploy the AWS stack; GUIDED=1 asks the questions again
+	$(TOOLS)/bin/sam build
+	$(TOOLS)/bin/sam deploy $(if $(or $(GUIDED),$(if $(wildcard samconfig.toml),,first)),--guided)

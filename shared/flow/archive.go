@@ -1,0 +1,66 @@
+package flow
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+// Shelf keeps briefs in a repository, apart from its code.
+type Shelf interface {
+	Repository(ctx context.Context, repo string) (forge.Repository, error)
+	// CommitBrief commits one file. Repeating it commits nothing more.
+	CommitBrief(ctx context.Context, repo, path string, text []byte) (url string, err error)
+}
+
+// Archivist commits the brief of every run, quiet ones too, as the audit trail.
+type Archivist struct {
+	Desk
+	Shelf Shelf
+	Fleet Fleet
+}
+
+// Performer commits briefs. It is left to Sweep, which goes one at a time, as GitHub asks of writers.
+func (a Archivist) Performer() Performer {
+	return Performer{Layer: switches.All, Limit: time.Minute, Slow: true, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
+		return nil, a.archive(ctx, e)
+	}}
+}
+
+// archive gives up on no refusal: a gap in the trail should stay in sight until the owner mends its cause.
+func (a Archivist) archive(ctx context.Context, e *record.Effect) error {
+	w, watched := a.Fleet.find(e.Repo)
+	if !watched {
+		return nil
+	}
+	// Asked at the last moment, since a repository may have been made public since its run.
+	if repo, err := a.Shelf.Repository(ctx, e.Repo); err != nil || repo.Archived || (!repo.Private && !w.PublicBriefs) {
+		return err
+	}
+	run, err := record.Get[record.Run](ctx, a.DB, e.Subject)
+	if err != nil {
+		return err
+	}
+	markdown, err := a.Blobs.Get(ctx, MarkdownKey(run.ID))
+	if err != nil {
+		return err
+	}
+	day := run.Started.UTC().Format(time.DateOnly)
+	_, err = a.Shelf.CommitBrief(ctx, e.Repo, day[:4]+"/"+day+"-"+run.ID+".md", markdown)
+	return err
+}
+
+// Stuck returns the age of the oldest effect whose latest attempt failed, or died, with that effect.
+func (d Desk) Stuck(ctx context.Context) (age time.Duration, oldest *record.Effect, err error) {
+	effects, err := record.List[record.Effect](ctx, d.DB, "")
+	for _, e := range effects {
+		died := e.Lease.Holder != "" && e.Tries > 1
+		if since := d.Now().Sub(e.Created); (e.Error != "" || died) && since > age {
+			age, oldest = since, e
+		}
+	}
+	return age, oldest, err
+}

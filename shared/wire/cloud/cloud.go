@@ -1,0 +1,119 @@
+// Package cloud is what every Lambda function starts from: its environment, log, settings and secrets.
+//
+// The packages below it each wire one more thing, so that a function links only what it calls: desk the records,
+// post the mail, hub GitHub, and fleet the state machine.
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambda/messages"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/saturday/saturday/shared/metric"
+	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/stack/params"
+	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/vault"
+	vaultssm "github.com/saturday/saturday/shared/vault/ssm"
+)
+
+// Function is one instance of a Lambda function.
+type Function struct {
+	Stack  stack.Name
+	AWS    aws.Config
+	Params *params.Params
+	Vault  vault.Vault
+	// HTTP has no time limit of its own: a model's reply takes minutes, and every call has a deadline.
+	HTTP *http.Client
+	Log  *slog.Logger
+	Now  func() time.Time
+
+	unset []string
+}
+
+// Handler answers one event.
+type Handler[In, Out any] func(context.Context, In) (Out, error)
+
+// Serve wires a function once, and then answers its events until Lambda stops it. Wiring must make no request.
+func Serve[In, Out any](name string, wire func(*Function) (Handler[In, Out], error)) {
+	f := &Function{HTTP: &http.Client{}, Log: NewLog(os.Stdout).With("function", name), Now: time.Now}
+	handle, err := start(f, wire)
+	if err != nil {
+		f.Log.Error("cannot start", "error", err)
+		os.Exit(1)
+	}
+	lambda.Start(func(ctx context.Context, event In) (Out, error) {
+		ctx = withSubject(ctx)
+		answer, err := handle(ctx, event)
+		if err != nil {
+			f.Failed(ctx, err)
+			return answer, messages.InvokeResponse_Error{Type: errorType(err), Message: scrub(err.Error())}
+		}
+		return answer, nil
+	})
+}
+
+func start[In, Out any](f *Function, wire func(*Function) (Handler[In, Out], error)) (handle Handler[In, Out], err error) {
+	if f.AWS, err = config.LoadDefaultConfig(context.Background()); err != nil {
+		return nil, err
+	}
+	f.Stack = stack.Name(f.Env("SATURDAY_STACK"))
+	f.Params, f.Vault = params.New(f.AWS, f.Stack), vaultssm.New(f.AWS, f.Stack.Secrets(), f.Now)
+	handle, err = wire(f)
+	if len(f.unset) > 0 {
+		return nil, fmt.Errorf("template.yaml does not give this function %v", f.unset)
+	}
+	return handle, err
+}
+
+// Env reads a variable that template.yaml must set. Call it while wiring: if it is unset, the function does not start.
+func (f *Function) Env(name string) string {
+	value := os.Getenv(name)
+	if value == "" {
+		f.unset = append(f.unset, name)
+	}
+	return value
+}
+
+// Report logs figures as metrics of the stack.
+func (f *Function) Report(ctx context.Context, message string, figures ...metric.Figure) {
+	metric.Report(ctx, f.Log, string(f.Stack), f.Now(), message, figures...)
+}
+
+// Failed logs and counts a failure.
+func (f *Function) Failed(ctx context.Context, err error) {
+	f.Log.ErrorContext(ctx, "failed", "error", err)
+	f.Report(ctx, "counted a failure", metric.Figure{Name: metric.Failures, Value: 1})
+}
+
+type permanent interface {
+	error
+	Permanent() bool
+}
+
+// Refusal marks an error that only the owner can mend. The caller gets it as stack.Refused.
+func Refusal(err error) error { return refusal{err} }
+
+type refusal struct{ error }
+
+func (refusal) Permanent() bool { return true }
+func (r refusal) Unwrap() error { return r.error }
+
+// errorType is the name by which a caller knows an error.
+func errorType(err error) string {
+	lasting, is := errors.AsType[permanent](err)
+	_, off := errors.AsType[*switches.OffError](err)
+	if (is && lasting.Permanent()) || off || errors.Is(err, params.ErrNoSettings) || errors.Is(err, vault.ErrNotSet) {
+		return stack.Refused
+	}
+	return "Saturday.Failed"
+}

@@ -1,0 +1,632 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Saturday audits your repositories on a schedule, and knocks before it changes anything.
+
+# Settings, secrets and kill switches are not here. "saturday setup" writes them to SSM, under
+# /saturday/<stack name>/, so that a deploy never undoes a pause. See docs/deploying.md.
+Parameters:
+  AlarmEmail:
+    Type: String
+    Description: Who hears from AWS itself when Saturday fails or falls silent.
+    AllowedPattern: '^[^@\s]+@[^@\s]+\.[^@\s]+$'
+    ConstraintDescription: must be one email address
+  Schedule:
+    Type: String
+    Default: cron(0 6 ? * SAT *)
+    Description: When runs start. Avoid 01:00 to 03:00, which daylight saving may skip.
+    AllowedPattern: '^cron\(([0-5]?[0-9]) ([01]?[0-9]|2[0-3]) \? \* ((?:SUN|MON|TUE|WED|THU|FRI|SAT)(?:[,-](?:SUN|MON|TUE|WED|THU|FRI|SAT))*) \*\)$'
+    ConstraintDescription: must be a time on days of the week, like cron(0 6 ? * SAT *) or cron(30 5 ? * MON-FRI *)
+  TimeZone:
+    Type: String
+    Default: UTC
+    Description: The schedule's time zone, such as Europe/Lisbon.
+    AllowedPattern: '^[A-Za-z][A-Za-z0-9_+/-]*$'
+    ConstraintDescription: must be a zone's name, like America/New_York
+  Concurrency:
+    Type: Number
+    Default: 3
+    MinValue: 1
+    MaxValue: 20
+    Description: Runs at once. Each takes up to two Lambda executions; 3 fits a new account's limit of 10.
+  Bedrock:
+    Type: String
+    Default: "no"
+    AllowedValues: ["no", "yes"]
+    Description: Whether the functions may call Claude on Bedrock, for a bedrock/ model.
+  LogDays:
+    Type: Number
+    Default: 90
+    AllowedValues: [14, 30, 90, 180, 365]
+    Description: How long logs are kept.
+
+Conditions:
+  UsesBedrock: !Equals [!Ref Bedrock, "yes"]
+
+Globals:
+  Function:
+    Runtime: provided.al2023
+    Handler: bootstrap
+    Architectures: [arm64]
+    LoggingConfig: {LogFormat: JSON, LogGroup: !Ref Logs}
+    Environment:
+      Variables:
+        SATURDAY_STACK: !Ref AWS::StackName
+
+Resources:
+  # Functions. Each role names the kinds of record (partitions), folders, parameters and tokens that its function
+  # uses, and evals/cloud fails on any other call. The build metadata runs make in place, on no copy of the tree.
+
+  Researcher:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      Description: Starts due runs; does research and the second pass in slices.
+      CodeUri: functions/researcher
+      MemorySize: 2048
+      Timeout: 900
+      EphemeralStorage: {Size: 4096}
+      Environment:
+        Variables:
+          SATURDAY_TABLE: !Ref Table
+          SATURDAY_BUCKET: !Ref Bucket
+          SATURDAY_BROKER: !GetAtt Broker.Arn
+          SATURDAY_MACHINE: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-scout
+          SATURDAY_SCHEDULE: !Ref Schedule
+          SATURDAY_TIME_ZONE: !Ref TimeZone
+          SATURDAY_SEATS: !Ref Concurrency
+      Policies:
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/research
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+            - Sid: ReadRecords
+              Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding]
+            - Sid: WriteRecords
+              Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger]
+            - Sid: KeepCheckpoints
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+              Resource: !Sub ${Bucket.Arn}/runs/*
+            - Sid: ReadCoverage
+              Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${Bucket.Arn}/coverage/*
+            - Sid: GetTokens
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !Ref BrokerRead
+            - Sid: StartRuns
+              Effect: Allow
+              Action: states:StartExecution
+              Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-scout
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt DeadLetters.Arn}
+      Events:
+        Tick:
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: !Ref Schedule
+            ScheduleExpressionTimezone: !Ref TimeZone
+            Input: '{"task": "tick", "slot": "<aws.scheduler.scheduled-time>"}'
+            RetryPolicy: {MaximumRetryAttempts: 10, MaximumEventAgeInSeconds: 3600}
+            DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
+
+  Validator:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      Description: Drops non-findings, unproven claims, repeats and remembered Nos.
+      CodeUri: functions/validator
+      MemorySize: 2048
+      Timeout: 900
+      EphemeralStorage: {Size: 4096}
+      Environment:
+        Variables:
+          SATURDAY_TABLE: !Ref Table
+          SATURDAY_BUCKET: !Ref Bucket
+          SATURDAY_BROKER: !GetAtt Broker.Arn
+      Policies:
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+            - Sid: ReadRecords
+              Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, finding]
+            - Sid: WriteRecords
+              Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, finding]
+            - Sid: KeepWork
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+              Resource:
+                - !Sub ${Bucket.Arn}/runs/*
+                - !Sub ${Bucket.Arn}/coverage/*
+            - Sid: GetTokens
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !Ref BrokerRead
+
+  Briefer:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      Description: Writes, stores and sends the briefing. It holds no GitHub token.
+      CodeUri: functions/briefer
+      MemorySize: 512
+      Timeout: 900
+      Environment:
+        Variables:
+          SATURDAY_TABLE: !Ref Table
+          SATURDAY_BUCKET: !Ref Bucket
+      Policies:
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/outputs
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/research
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/email
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/link-keys
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/resend-key
+            - Sid: ReadRecords
+              Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect]
+            - Sid: WriteRecords
+              Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, ledger, mail, effect]
+            - Sid: FinishEffects
+              Effect: Allow
+              Action: dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [effect]
+            - Sid: KeepWork
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+              Resource: !Sub ${Bucket.Arn}/runs/*
+            - Sid: WriteBriefings
+              Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub ${Bucket.Arn}/briefings/*
+            - Sid: KeepMail
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/mail/*
+
+  Approval:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      Description: Serves the pages behind signed links, and takes decisions.
+      CodeUri: functions/approval
+      MemorySize: 1024
+      Timeout: 28
+      Environment:
+        Variables:
+          SATURDAY_TABLE: !Ref Table
+          SATURDAY_BUCKET: !Ref Bucket
+          SATURDAY_BROKER: !GetAtt Broker.Arn
+      Policies:
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/outputs
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/link-keys
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/passphrase
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/resend-key
+            - Sid: PauseAndResume
+              Effect: Allow
+              Action: ssm:PutParameter
+              Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/*
+            - Sid: ReadRecords
+              Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, guard]
+            - Sid: WriteRecords
+              Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [finding, mail, effect, guard]
+            - Sid: FinishEffects
+              Effect: Allow
+              Action: dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [effect]
+            - Sid: ReadBriefings
+              Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${Bucket.Arn}/briefings/*
+            - Sid: KeepMail
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/mail/*
+            - Sid: GetTokens
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !Ref BrokerApprove
+      Events:
+        Pages:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: ANY, Path: "/l/{token}", TimeoutInMillis: 29000}
+
+  Sweeper:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      Description: Retries what failed, commits briefs, and starts missed and stalled runs. It calls no model.
+      CodeUri: functions/sweeper
+      MemorySize: 1024
+      Timeout: 270
+      EphemeralStorage: {Size: 4096}
+      Environment:
+        Variables:
+          SATURDAY_TABLE: !Ref Table
+          SATURDAY_BUCKET: !Ref Bucket
+          SATURDAY_BROKER: !GetAtt Broker.Arn
+          SATURDAY_MACHINE: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-scout
+          SATURDAY_SCHEDULE: !Ref Schedule
+          SATURDAY_TIME_ZONE: !Ref TimeZone
+          SATURDAY_SEATS: !Ref Concurrency
+      Policies:
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/outputs
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/research
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/email
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/approval
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/link-keys
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/resend-key
+            - Sid: ReadRecords
+              Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect]
+            - Sid: WriteRecords
+              Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect]
+            - Sid: FinishEffects
+              Effect: Allow
+              Action: dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [effect]
+            - Sid: ReadBriefings
+              Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${Bucket.Arn}/briefings/*
+            - Sid: KeepMail
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/mail/*
+            - Sid: GetTokens
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource:
+                - !Ref BrokerApprove
+                - !Ref BrokerBrief
+            - Sid: StartRuns
+              Effect: Allow
+              Action: states:StartExecution
+              Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-scout
+      # The next sweep is the retry, and OverdueAlarm notices if none succeeds.
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 240}
+      Events:
+        Sweep:
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: rate(5 minutes)
+            RetryPolicy: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 240}
+
+  Broker:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      Description: Alone holds the GitHub App's key, and gives each role a narrowed token.
+      CodeUri: functions/broker
+      MemorySize: 256
+      Timeout: 25
+      Policies:
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/github-app
+
+  # The alias through which the broker is invoked is the role of the token, so IAM decides who gets which.
+
+  BrokerRead:
+    Type: AWS::Lambda::Alias
+    Properties: {Name: read, FunctionName: !Ref Broker, FunctionVersion: $LATEST}
+
+  BrokerBrief:
+    Type: AWS::Lambda::Alias
+    Properties: {Name: brief, FunctionName: !Ref Broker, FunctionVersion: $LATEST}
+
+  BrokerApprove:
+    Type: AWS::Lambda::Alias
+    Properties: {Name: approve, FunctionName: !Ref Broker, FunctionVersion: $LATEST}
+
+  BrokerPublish:
+    Type: AWS::Lambda::Alias
+    Properties: {Name: publish, FunctionName: !Ref Broker, FunctionVersion: $LATEST}
+
+  CallBedrock:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: UsesBedrock
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [bedrock:InvokeModel, bedrock:InvokeModelWithResponseStream]
+            Resource:
+              - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/anthropic.*
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*.anthropic.*
+
+  # The researcher starts the machine and the machine calls the researcher. The fixed name breaks that cycle.
+  Machine:
+    Type: AWS::Serverless::StateMachine
+    Properties:
+      Name: !Sub ${AWS::StackName}-scout
+      Type: STANDARD
+      DefinitionUri: infra/scout.asl.json
+      DefinitionSubstitutions:
+        Researcher: !GetAtt Researcher.Arn
+        Validator: !GetAtt Validator.Arn
+        Briefer: !GetAtt Briefer.Arn
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: [!GetAtt Researcher.Arn, !GetAtt Validator.Arn, !GetAtt Briefer.Arn]
+
+  # There is no access log, because a link's path is a credential. The throttle keeps a flood from taking
+  # a small account's whole Lambda concurrency.
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings: {ThrottlingRateLimit: 3, ThrottlingBurstLimit: 6}
+
+  # Memory. It outlives the stack.
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      SSESpecification: {SSEEnabled: true}
+
+  Bucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          # A stored email holds signed links, and is given up after 14 days.
+          - {Id: ForgetMail, Status: Enabled, Prefix: mail/, ExpirationInDays: 30}
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: OnlyOverTLS
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  # The command line finds the stack here, and functions find the API, which depends on them.
+  OutputsParameter:
+    Type: AWS::SSM::Parameter
+    Properties:
+      Name: !Sub /saturday/${AWS::StackName}/outputs
+      Type: String
+      Value: !Sub >-
+        {"url": "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}",
+        "table": "${Table}", "bucket": "${Bucket}", "researcher": "${Researcher}", "machine": "${Machine}",
+        "alarms": "${Alarms}", "log_group": "${Logs}", "schedule": "${Schedule}", "time_zone": "${TimeZone}"}
+
+  # Silence you can trust. No alarm needs the scheduler, Resend or a working function to go off.
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogDays
+
+  DeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  Alarms:
+    Type: AWS::SNS::Topic
+    Properties:
+      DisplayName: Saturday
+      Subscription:
+        - {Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  FailedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A run failed and will be started again. Search the logs for the failed execution's run id.
+      Namespace: AWS/States
+      MetricName: ExecutionsFailed
+      Dimensions: [{Name: StateMachineArn, Value: !Ref Machine}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  TimedOutAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A run took more than a day and will be started again. Search the logs for its id.
+      Namespace: AWS/States
+      MetricName: ExecutionsTimedOut
+      Dimensions: [{Name: StateMachineArn, Value: !Ref Machine}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  DeadLetterAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The schedule could not start its runs. Read the dead-letter queue, then purge it.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  OverdueAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A repository is a day late, or the sweeper is not reporting. Run saturday doctor.
+      Namespace: Saturday
+      MetricName: OverdueHours
+      Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 1800
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 24
+      TreatMissingData: breaching
+      AlarmActions: [!Ref Alarms]
+      OKActions: [!Ref Alarms]
+
+  StuckAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: An email, brief or issue has been failing for six hours. Run saturday doctor.
+      Namespace: Saturday
+      MetricName: StuckHours
+      Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 1800
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 6
+      TreatMissingData: ignore
+      AlarmActions: [!Ref Alarms]
+      OKActions: [!Ref Alarms]
+
+Outputs:
+  Next:
+    Description: Confirm the subscription email from AWS, then run this.
+    Value: !Sub saturday setup --stack ${AWS::StackName}
+  Pages:
+    Description: Where the links in emails lead.
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  LogGroup:
+    Value: !Ref Logs
