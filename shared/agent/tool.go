@@ -27,6 +27,7 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err)) // a mistake in A, which any test of the tool meets
 	}
+	plainLists(schema)
 	encoded, err := json.Marshal(schema)
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))
@@ -41,6 +42,17 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 			}
 			return run(ctx, parsed)
 		})
+}
+
+// plainLists declares each list as an array, where the library would also allow null: not every server reads a union.
+func plainLists(schema *jsonschema.Schema) {
+	if schema.Items != nil {
+		schema.Type, schema.Types = "array", nil
+		plainLists(schema.Items)
+	}
+	for _, property := range schema.Properties {
+		plainLists(property)
+	}
 }
 
 // RawTool makes a tool whose schema comes from elsewhere, and which reads its own arguments.

@@ -31,7 +31,9 @@ func (x Explorer) search(ctx context.Context, a searchArguments) (string, error)
 		Pattern: a.Pattern, Literal: a.Literal, IgnoreCase: a.IgnoreCase, In: in, Limit: searchMatches,
 		Skip: func(file string) bool { return secret.IsFile(file) || (in == "" && snapshot.Vendored(file)) },
 	})
-	if err != nil {
+	if errors.Is(err, snapshot.ErrBadQuery) && !a.Literal {
+		return "", fmt.Errorf("%w; to search for plain text, set literal", err)
+	} else if err != nil {
 		return "", err
 	}
 	if found.Searched == 0 && len(found.Matches) == 0 {

@@ -52,7 +52,7 @@ func TestTuesdaysBugIsFoundOnSaturday(t *testing.T) {
 	r.wait(week)
 	r.researcher = func(request model.Request) modeltest.Turn {
 		switch {
-		case !strings.HasPrefix(request.Messages[0].Text, "# Topic: changes"):
+		case !strings.HasPrefix(request.Messages[0].Text, `<topic name="changes">`):
 			return reports("other.go")(request)
 		case turnOf(request) == 0:
 			return calls(open("diff", "store.go"))

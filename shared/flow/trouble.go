@@ -27,7 +27,7 @@ func passTrouble(p *research.Pass, report briefing.Pass, readAny, advanced bool)
 	c := p.Conversation
 	why := strings.TrimSuffix(c.Detail, ".")
 	if c.End == agent.Finished {
-		why = "the model left the rest for a later run"
+		why = "the model ended before it had looked everywhere"
 	}
 	switch {
 	case c.End == agent.Finished && !readAny:

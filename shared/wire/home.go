@@ -3,6 +3,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -70,6 +71,9 @@ func Local(ctx context.Context, world World) (*Home, error) {
 		Desk:  flow.Desk{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: world.Now},
 		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
 		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,
+	}
+	if err := h.connectGitHub(ctx); err != nil {
+		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
 }

@@ -48,7 +48,7 @@ func (a Assignment) opening(guidance string) string {
 			fmt.Fprintf(&out, "# %s\n\n%s\n\n", heading, text)
 		}
 	}
-	section("Topic: "+a.Topic.Name, a.Topic.Brief)
+	fmt.Fprintf(&out, "<topic name=%q>\n%s\n</topic>\n\n", a.Topic.Name, strings.TrimSpace(a.Topic.Brief))
 	section("The repository's own guidance, on what is intended here", guidance)
 	section("Background", strings.Join(a.Background, "\n\n"))
 	section("The owner said no to these. Do not raise them again, in any words; a different defect in the same code is welcome", a.rejections())

@@ -36,7 +36,7 @@ func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []fin
 	for _, earlier := range similar {
 		fmt.Fprintf(&out, "\n## id %s\n%s\n", earlier.ID, earlier.Text())
 		for _, e := range earlier.Evidence {
-			fmt.Fprintf(&out, "At %s: %s\n", e.Where(), inert.Line(e.Quote))
+			fmt.Fprintf(&out, "Evidence: %s\n", inert.Line(e.Where()+" "+e.Quote))
 		}
 		if earlier.Reason != "" {
 			fmt.Fprintf(&out, "The owner said no: %s\n", j.Evidence.Mask.Mask(earlier.Reason))
