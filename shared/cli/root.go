@@ -62,11 +62,14 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.decide(),
 		p.show(),
 		p.status(),
+		p.serve(),
+		p.link(),
 		p.pause(),
 		p.resume(),
 	)
 	group(root, "Setting up:",
 		p.init(),
+		p.passphrase(),
 	)
 	group(root, "Checks that work on their own:",
 		p.validate(),
