@@ -91,7 +91,7 @@ func headline(b briefing.Briefing, calls []finding.Finding) string {
 	case len(calls) > 0:
 		return briefing.Count(len(calls), "finding needs", "findings need") + " your call"
 	case b.Capped():
-		return "The audit reached a cap"
+		return "The audit is partial"
 	case b.Status == briefing.Incomplete || len(b.Troubles) > 0:
 		return "The audit did not finish"
 	case b.Status == briefing.Paused:

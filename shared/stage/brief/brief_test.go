@@ -34,7 +34,7 @@ func TestPlain(t *testing.T) {
 		"There are 3 things to decide in shop (1 high, 1 medium, 1 low). The most serious: A retried payment can charge the card twice. " +
 			"Saturday fixed and merged 1 finding by itself.": briefingtest.Sample(),
 		"Saturday has nothing new to ask about shop so far. The run did not finish, so this is partial and there may be more.": {Status: briefing.Incomplete},
-		"Saturday has nothing new to ask about shop so far. The run reached a cap, so this is partial; a later run goes on with what is unread.": {
+		"Saturday has nothing new to ask about shop so far. This audit is partial; a later run goes on with what is unread.": {
 			Status: briefing.Incomplete, Troubles: []briefing.Trouble{{Progress: true}},
 		},
 	} {

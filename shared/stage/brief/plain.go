@@ -86,7 +86,7 @@ func caveat(b briefing.Briefing) string {
 	case b.Status == briefing.Paused:
 		return "The run is paused, so this is partial."
 	case b.Capped():
-		return "The run reached a cap, so this is partial; a later run goes on with what is unread."
+		return "This audit is partial; a later run goes on with what is unread."
 	case len(b.Troubles) > 0 || b.Status == briefing.Incomplete:
 		return "The run did not finish, so this is partial and there may be more."
 	default:

@@ -1,0 +1,84 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/store/storetest"
+)
+
+func TestRacingHoldsNeverPassTheMonthsCap(t *testing.T) {
+	db := Open(storetest.Memory())
+	var workers sync.WaitGroup
+	for i := range 50 {
+		workers.Go(func() {
+			err := db.Update(t.Context(), func(tx *Tx) error {
+				ledger, err := db.Ledger(t.Context(), "2027-01")
+				if err == nil {
+					ledger.Hold(string(rune('A'+i)), 10*money.Dollar, 155*money.Dollar)
+					tx.Put(ledger)
+				}
+				return err
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	workers.Wait()
+	if ledger, err := db.Ledger(t.Context(), "2027-01"); err != nil || ledger.Committed() != 155*money.Dollar || len(ledger.Held) != 16 {
+		t.Errorf("got %+v, %v; want $155 held by 16", ledger, err)
+	}
+}
+
+func TestHoldAndSettleCanBeRepeated(t *testing.T) {
+	var ledger Ledger
+	for range 2 {
+		ledger.Hold("run", 10*money.Dollar, 150*money.Dollar)
+	}
+	held := ledger.Committed()
+	for range 2 {
+		ledger.Settle("run", 3*money.Dollar)
+	}
+	if held != 10*money.Dollar || ledger.Committed() != 3*money.Dollar {
+		t.Errorf("held %s, then %s; want $10, then $3", held, ledger.Committed())
+	}
+}
+
+func TestScoutsToCome(t *testing.T) {
+	saturday, week := time.Date(2027, 1, 9, 6, 0, 0, 0, time.UTC), 7*24*time.Hour
+	repos := []*Repo{{Every: week, Slot: saturday}, {Slot: saturday}, {Every: 2 * week}}
+	// The 16th, 23rd and 30th; none for the one scouted by hand; now and the 24th for the one that never ran.
+	if got := ScoutsToCome(repos, money.Dollar, saturday.Add(24*time.Hour)); got != 5*money.Dollar {
+		t.Errorf("got %s, want $5", got)
+	}
+}
+
+func TestOldFormatsAreMigratedAndNewerOnesRefused(t *testing.T) {
+	rename := func(from, to string) migration {
+		return func(_ string, data json.RawMessage) (json.RawMessage, error) {
+			return bytes.ReplaceAll(data, []byte(from), []byte(to)), nil
+		}
+	}
+	steps := []migration{rename("period", "when"), rename("when", "month")}
+	for _, stored := range []string{
+		`{"format":1,"data":{"period":"2027-01"}}`, `{"format":2,"data":{"when":"2027-01"}}`, `{"format":3,"data":{"month":"2027-01"}}`,
+	} {
+		if got, err := unwrap[Ledger]("ledger", []byte(stored), steps); err != nil || got.Month != "2027-01" {
+			t.Errorf("%s gave %+v, %v", stored, got, err)
+		}
+	}
+	for stored, want := range map[string]string{`{"format":4,"data":{}}`: "newer Saturday", `{"data":{}}`: "damaged", `{"for`: "damaged"} {
+		if _, err := unwrap[Ledger]("ledger", []byte(stored), steps); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", stored, err, want)
+		}
+	}
+	if len(migrations()) != Format-1 {
+		t.Errorf("format %d needs %d migrations, and there are %d", Format, Format-1, len(migrations()))
+	}
+}
