@@ -66,7 +66,8 @@ func (g *guard) pass(ctx context.Context, v *visit) error {
 	if err := seal.CheckPassphrase(g.hash, guess); errors.Is(err, seal.ErrWrongPassphrase) {
 		return &objection{http.StatusForbidden, "That is not the passphrase. Nothing was done.", "passphrase"}
 	} else if err != nil {
-		return err
+		v.log(ctx, err)
+		return &objection{status: http.StatusInternalServerError, Text: "The stored passphrase is damaged. Set it again with `saturday passphrase`."}
 	}
 	g.Ask = false
 	v.trust(g.hash)

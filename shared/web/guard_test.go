@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/seal"
 	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/vault"
 )
 
 func TestOnlyThisComputerNeedsNoPassphrase(t *testing.T) {
@@ -68,6 +69,9 @@ func TestThePassphraseIsAskedOncePerDevice(t *testing.T) {
 
 	r.setPassphrase("other words altogether")
 	yes(phone, "fourth").press("Confirm").want(http.StatusForbidden)
+
+	must(t, r.vault.Put(t.Context(), vault.Passphrase, "stored without hashing"))
+	yes(phone, "fifth").press("Confirm", "passphrase", "stored without hashing").want(http.StatusInternalServerError, "Set it again")
 }
 
 func TestGuessesAreThrottledWithoutLockingOutATrustedDevice(t *testing.T) {
