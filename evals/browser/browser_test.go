@@ -65,7 +65,7 @@ func (p phone) tap(within, label string) {
 	if evaluate[int](p, fmt.Sprintf(`document.evaluate(%q, document).numberValue`, "count("+path+")")) != 1 {
 		p.t.Fatalf("there is not exactly one %s in: %s", path, p.text())
 	}
-	_, err := chromedp.RunResponse(p.tab, chromedp.Click(chromedp.XPath(path)))
+	_, err := chromedp.RunResponse(p.tab, chromedp.Click(chromedp.Search(path)))
 	must(p.t, err)
 }
 

@@ -66,7 +66,7 @@ func TestTheDashboardShowsItsRecords(t *testing.T) {
 	home := r.dashboard().want(http.StatusOK, "1 task has failed", "latest audit did not finish")
 	home.follow("See why").want(http.StatusOK, "Sending an email", "the domain is not verified")
 	home.follow("Topics").want(http.StatusOK, "security 3 days overdue every 7 days · last on 4 Mar 2026 tests Due in 5 days")
-	home.follow("Charts").want(http.StatusOK, "$42.00 of $150.00 spent in March", "December: $7.00", "correctness 67% 2 of 3")
+	home.follow("Charts").want(http.StatusOK, "$42.00 of $150.00 spent in March", "December: $7.00", "correctness 2 of 3 · 67%")
 	home.follow("Briefings").follow("14 Mar").want(http.StatusOK, briefingtest.Dropped, "unproven", "The caller holds a lock.")
 
 	home.follow("Switches").follow("Turn on merge").press("Turn merge on").want(http.StatusOK, "The merge switch is on")
