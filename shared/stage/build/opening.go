@@ -1,0 +1,113 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/saturday/saturday/shared/explore"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/lint"
+)
+
+// linesAround is how much of the cited code is shown unasked, which usually saves a turn.
+const linesAround = 25
+
+func (j *job) system() string {
+	prompt := j.Harness.Prompt(string(j.State.Phase))
+	if j.State.Phase.IsAudit() {
+		return j.Harness.Prompt("audit") + "\n" + prompt
+	}
+	return prompt
+}
+
+// opening is all that a phase is told. An auditor gets the work, and nothing that the writer or another auditor said of it.
+func (j *job) opening(ctx context.Context) (string, error) {
+	s := j.State
+	var out strings.Builder
+	section := func(title, text string) {
+		if strings.TrimSpace(text) != "" {
+			fmt.Fprintf(&out, "# %s\n\n%s\n\n", title, strings.TrimSpace(text))
+		}
+	}
+	section("The repository's guidance", j.Mask.Mask(j.Harness.Guidance()))
+	section("The finding", j.Mask.Mask(describe(s.Finding)))
+	section("The owner's note", j.Mask.Mask(s.Note))
+	if s.Phase.Subject() == Planning {
+		section("The code it cites", j.cited(ctx))
+	}
+	if s.Plan != "" {
+		section("The plan", inert.Code(s.Plan))
+	}
+	if len(s.Edits) > 0 {
+		diff, err := j.shownDiff(ctx)
+		if err != nil {
+			return "", err
+		}
+		section("The change, which the files you read already hold", inert.Code(diff))
+	}
+	if s.Lint != nil {
+		section("The linter", lintReport(*s.Lint))
+	}
+	if !s.Phase.IsAudit() {
+		section("Objections to settle", s.toSettle())
+	}
+	section("Limits", j.limits())
+	return strings.TrimSpace(out.String()), nil
+}
+
+func describe(f finding.Finding) string {
+	text := fmt.Sprintf("%s (severity: %s)\n\n%s\n\nProposed fix: %s\n", f.Title, f.Severity, f.Body, f.Fix)
+	for _, e := range f.Evidence {
+		text += fmt.Sprintf("\nEvidence, %s\n%s\n", e.Where(), e.Quote)
+	}
+	for _, e := range f.Edits {
+		text += fmt.Sprintf("\nProposed edit, %s:%d: %q becomes %q\n", e.Path, e.Line, e.Old, e.New)
+	}
+	return text
+}
+
+func (j *job) cited(ctx context.Context) string {
+	var out strings.Builder
+	for _, e := range j.State.Finding.Evidence {
+		// What cannot be shown here is left to the read tool, which says why.
+		if lines, err := j.view().Lines(ctx, e.Path); err == nil && e.Line <= len(lines) {
+			from := max(1, e.Line-linesAround)
+			text, last := explore.Numbered(lines, from, e.Line+strings.Count(e.Quote, "\n")+linesAround)
+			fmt.Fprintf(&out, "%s, lines %d-%d of %d\n%s\n", e.Path, from, last, len(lines), text)
+		}
+	}
+	return out.String()
+}
+
+// toSettle lists what sent the current work back. Earlier rounds are there too, so that a revision does not undo one.
+func (s *State) toSettle() string {
+	var out strings.Builder
+	for _, a := range objections(s.Earlier) {
+		if a.Phase.Subject() == s.Phase {
+			fmt.Fprintf(&out, "- Round %d, %q: %s\n", a.Round, a.Angle, inert.Line(a.Reason))
+		}
+	}
+	return out.String()
+}
+
+func (j *job) limits() string {
+	files, lines := j.Rules.Caps()
+	text := fmt.Sprintf("The change may touch %d files and %d lines, added and removed together. It can never touch secrets, CI, "+
+		"migrations, linter configuration, CODEOWNERS, .saturday, links, modes or binary files", files, lines)
+	if len(j.Rules.Protected) > 0 {
+		text += ", nor " + strings.Join(j.Rules.Protected, ", ")
+	}
+	return fmt.Sprintf("%s.\nYou have %d turns.", text, j.Turns)
+}
+
+func lintReport(r lint.Result) string {
+	switch {
+	case !r.Ran:
+		return r.Output
+	case r.Passed:
+		return "The linter passed."
+	}
+	return "The linter failed:\n" + inert.Code(r.Output)
+}

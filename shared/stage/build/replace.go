@@ -1,0 +1,70 @@
+package build
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/secret"
+)
+
+const byteOrderMark = "\ufeff"
+
+// replace changes the one place where old stands in a file, and keeps the file's line ends and byte order mark.
+//
+// It looks for old in the text that the model was shown, with secrets masked. So a model can take a secret
+// out of the code, but cannot learn one by trying which texts match.
+func replace(file, old, with string, mask secret.Masker) (string, error) {
+	body := strings.TrimPrefix(file, byteOrderMark)
+	if strings.Contains(body, "\x00") {
+		return "", errors.New("the file is not UTF-8 text")
+	}
+	old, with = lf(old), lf(with)
+	shown := mask.Mask(lf(body))
+	at := strings.Index(shown, old)
+	switch {
+	case at < 0:
+		return "", errors.New("old is not in the file; read it again, and copy the text exactly, without line numbers")
+	case at != strings.LastIndex(shown, old):
+		return "", errors.New("old is in the file more than once; take in more of the lines around it")
+	case old == with:
+		return "", errors.New("old and new are the same")
+	}
+
+	// Only the lines that old touches are written anew.
+	lines, shownLines := slices.Collect(strings.Lines(body)), slices.Collect(strings.Lines(shown))
+	first, last := strings.Count(shown[:at], "\n"), strings.Count(shown[:at+len(old)-1], "\n")
+	written := strings.Replace(strings.Join(shownLines[first:last+1], ""), old, with, 1)
+	if strings.Contains(written, secret.Mask) && !strings.Contains(strings.Join(lines[first:last+1], ""), secret.Mask) {
+		return "", errors.New("a line with a masked secret can be changed only by taking the secret out")
+	}
+	if usesCRLF(lines, first) {
+		written = strings.ReplaceAll(written, "\n", "\r\n")
+	}
+	after := strings.Join(lines[:first], "") + written + strings.Join(lines[last+1:], "")
+	if uncovers(lf(body), shown, mask.Mask(lf(after))) {
+		return "", errors.New("the edit would leave part of a secret behind, where it could no longer be masked; take all of it out")
+	}
+	return file[:len(file)-len(body)] + after, nil
+}
+
+func lf(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// usesCRLF goes by the line itself, or by the one before if it is the last and has no end.
+func usesCRLF(lines []string, i int) bool {
+	if i > 0 && !strings.HasSuffix(lines[i], "\n") {
+		i--
+	}
+	return strings.HasSuffix(lines[i], "\r\n")
+}
+
+// uncovers reports whether a line that was masked in shown stands unmasked in shownAfter.
+func uncovers(text, shown, shownAfter string) bool {
+	shownLines := strings.Split(shown, "\n")
+	for i, line := range strings.Split(text, "\n") {
+		if i < len(shownLines) && line != shownLines[i] && strings.Count(shownAfter, line) > strings.Count(shown, line) {
+			return true
+		}
+	}
+	return false
+}
