@@ -127,7 +127,7 @@ func (v *visit) route(ctx context.Context) (p page, err error) {
 // act serves a POST. Closing the tab does not cut its work short, but the request's deadline does.
 func (v *visit) act(ctx context.Context, serve handler) (page, error) {
 	if v.request.ParseForm() != nil {
-		return badForm(), nil //nolint:nilerr // the page is the answer
+		return badForm(), nil
 	}
 	if v.Acted != nil {
 		defer v.Acted()
