@@ -43,12 +43,14 @@ func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) 
 		switch {
 		case !holds:
 			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(head)+", so nothing was started and nothing was spent."
+			a.tellOf(tx, f, "Already out of date")
 		case f.Decision.Route == finding.ToBuild && a.Builds != nil:
 			return a.Builds.Queue(ctx, tx, f, head)
 		case f.Decision.Route == finding.ToIssue:
 			a.queueIssue(tx, f)
 		default:
 			f.Outcome = "The evidence still holds. It is marked as accepted, and closes by itself once it is fixed."
+			a.tellOf(tx, f, "Accepted, for you to fix")
 		}
 		return nil
 	}, nil

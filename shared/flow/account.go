@@ -38,6 +38,9 @@ func (b *bench) account(ctx context.Context, study Study, repo *record.Repo, unh
 		}
 		latest.Topics, latest.Reviewed = t.turns, t.reviewed
 		latest.Protected, latest.Caps = study.Config.Protected, study.Config.Caps
+		if latest.AutoShip = 0; study.Config.AutoShip.Enabled {
+			latest.AutoShip = study.Config.AutoShip.PerWeek
+		}
 		tx.Put(latest)
 		advance(run, record.Brief)
 		return nil

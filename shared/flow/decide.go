@@ -110,7 +110,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 	if reply.Shown != "" && reply.Shown != offer.Route {
 		return ErrOfferChanged
 	}
-	f.Decision = &record.Decision{Answer: reply.Answer, Route: offer.Route, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce}
+	f.Decision = &record.Decision{Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce}
 	tx.Put(f)
 	switch {
 	case reply.Answer == finding.Yes:

@@ -26,6 +26,8 @@ type Performer struct {
 	Limit time.Duration
 	// Slow leaves the effect to Sweep, so that nobody waits on a page for it.
 	Slow bool
+	// Orphaned, if set, reports that no process is working on an effect, so that its lease need not be waited out.
+	Orphaned func(*record.Effect) bool
 	// Do makes one attempt. If the effect has a Doubt, it must first look whether it has happened already.
 	// After an error the effect is tried again: at the time that a *Later names, or else with a growing delay.
 	Do func(context.Context, *record.Effect) (Result, error)
@@ -110,7 +112,8 @@ func (e Effects) perform(ctx context.Context, effect *record.Effect) (caused []*
 }
 
 func (e Effects) ready(effect *record.Effect, holder string) bool {
-	return !effect.Due.After(e.Now()) && !effect.Lease.Blocks(holder, e.Now())
+	orphaned := e.Performers[effect.Kind].Orphaned
+	return !effect.Due.After(e.Now()) && (!effect.Lease.Blocks(holder, e.Now()) || (orphaned != nil && orphaned(effect)))
 }
 
 // attempt is one worker's lease on one effect.

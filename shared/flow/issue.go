@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stage/decide"
 	"github.com/saturday/saturday/shared/switches"
@@ -28,19 +29,23 @@ func (d Desk) queueIssue(tx *record.Tx, f *record.Finding) {
 func (d Desk) Issues(tracker Tracker) Performer {
 	return Performer{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
 		url, err := d.openIssue(ctx, tracker, e)
-		outcome := "An issue was opened."
+		heading, outcome := "An issue was opened", "An issue was opened."
 		if refusal, ok := errors.AsType[permanent](err); ok && refusal.Permanent() {
-			outcome = "The issue could not be opened, so your answer is kept on this finding: " + refusal.Error()
+			heading, outcome = "No issue could be opened", "The issue could not be opened, so your answer is kept on this finding: "+refusal.Error()
 		} else if err != nil {
 			return nil, err
 		}
 		return func(ctx context.Context, tx *record.Tx) error {
 			f, err := record.Get[record.Finding](ctx, d.DB, e.Subject)
-			if err == nil {
-				f.Outcome, f.URL = outcome, url
-				tx.Put(f)
+			if err != nil {
+				return err
 			}
-			return err
+			f.Outcome, f.URL = outcome, url
+			tx.Put(f)
+			if f.Decision.Answer == finding.Yes {
+				d.tellOf(tx, f, heading)
+			}
+			return nil
 		}, nil
 	}}
 }

@@ -114,16 +114,15 @@ func (v Validator) keep(ctx context.Context, b *bench) error {
 	})
 }
 
-// revise brings open findings up to date with the code. One that a build has taken is the build's to close.
+// revise brings open findings up to date with the code. One that a build is working on is the build's to close.
 func (v Validator) revise(ctx context.Context, b *bench, revisions []revision) error {
 	return inBatches(ctx, b, revisions, func(tx *record.Tx, r revision) error {
 		f, err := record.Get[record.Finding](ctx, v.DB, r.ID)
 		if err != nil {
 			return err
 		}
-		byHand := f.State == finding.Noted || (f.State == finding.Accepted && f.Decision.Route != finding.ToBuild)
-		if f.State != finding.Waiting && !byHand {
-			return nil
+		if open, err := v.withOwner(ctx, f); !open {
+			return err
 		}
 		if !r.gone {
 			f.Finding, f.Commit = r.Finding, b.run.Commit
@@ -136,6 +135,18 @@ func (v Validator) revise(ctx context.Context, b *bench, revisions []revision) e
 		tx.Put(f)
 		return nil
 	})
+}
+
+// withOwner reports whether a finding is open, and the next move is the owner's.
+func (d Desk) withOwner(ctx context.Context, f *record.Finding) (bool, error) {
+	switch {
+	case f.State != finding.Accepted:
+		return f.State == finding.Waiting || f.State == finding.Noted, nil
+	case f.Decision.Route != finding.ToBuild || f.Build == "":
+		return f.Decision.Route != finding.ToBuild, nil
+	}
+	build, err := record.Get[record.Build](ctx, d.DB, f.Build)
+	return err == nil && build.State.HandedOver(), err
 }
 
 func inBatches[T any](ctx context.Context, b *bench, items []T, write func(*record.Tx, T) error) error {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/money"
 )
 
 // Finding is a kept finding and all that has become of it. One in the rejected state is a remembered No.
@@ -22,6 +23,8 @@ type Finding struct {
 	Outcome string `json:"outcome,omitempty"`
 	// URL is the issue or pull request that it led to.
 	URL string `json:"url,omitempty"`
+	// Build is its latest build.
+	Build string `json:"build,omitempty"`
 }
 
 // Decision is the owner's answer.
@@ -31,6 +34,8 @@ type Decision struct {
 	Note   string         `json:"note,omitempty"`
 	Via    string         `json:"via"` // "link", "terminal"
 	At     time.Time      `json:"at"`
+	// Most is what the owner was told that it could cost.
+	Most money.Amount `json:"most,omitempty"`
 	// Nonce lets the writer recognise its own decision when a commit is retried.
 	Nonce string `json:"nonce"`
 }

@@ -30,6 +30,8 @@ type Repo struct {
 	// Protected and Caps are from its configuration as the latest run read it, for pages that cannot wait for the code.
 	Protected []string    `json:"protected,omitempty"`
 	Caps      config.Caps `json:"caps,omitzero"`
+	// AutoShip is how many fixes may ship unasked in a week. It is zero unless the repository turned that on.
+	AutoShip int `json:"auto_ship,omitempty"`
 
 	Topics []rota.Turn `json:"topics,omitempty"`
 	// Reviewed is how far the review of recent changes has come.

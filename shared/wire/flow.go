@@ -18,8 +18,9 @@ func (h *Home) Models() flow.Models {
 // Effects performs every kind of effect that this home can.
 func (h *Home) Effects() flow.Effects {
 	performers := map[record.EffectKind]flow.Performer{
-		record.SendMail: h.Post().Performer(),
-		record.Accept:   flow.Acceptor{Desk: h.Desk, Code: h.Code, Mask: h.Mask}.Performer(),
+		record.SendMail:    h.Post().Performer(),
+		record.TellOutcome: h.Post().Outcomes(),
+		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Mask: h.Mask}.Performer(),
 	}
 	if h.tracker != nil {
 		performers[record.OpenIssue] = h.Desk.Issues(h.tracker)

@@ -1,0 +1,59 @@
+package flow
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/letter"
+	"github.com/saturday/saturday/shared/mail"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/seal"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+// Tell adds the one email that ends a Yes to the transaction that stores the ending.
+func (d Desk) Tell(tx *record.Tx, o record.Outcome) {
+	tx.Put(&o, record.NewEffect(record.TellOutcome, o.Repo, o.Key, d.Now()))
+}
+
+// tellOf tells the outcome of a Yes that led to no build.
+func (d Desk) tellOf(tx *record.Tx, f *record.Finding, heading string) {
+	d.Tell(tx, record.Outcome{
+		Key: "outcome-" + record.NewID(f.Repo, f.ID, f.Decision.Nonce), Repo: f.Repo,
+		Heading: heading, Title: briefing.Headline(f.Finding), Paragraphs: []string{f.Outcome}, URL: f.URL,
+	})
+}
+
+// Outcomes returns the performer that writes the email for an outcome.
+func (p Post) Outcomes() Performer {
+	return Performer{Layer: switches.Email, Limit: 20 * time.Second, Do: func(_ context.Context, e *record.Effect) (Result, error) {
+		return func(ctx context.Context, tx *record.Tx) error {
+			o, err := record.Find[record.Outcome](ctx, p.DB, e.Subject)
+			if o == nil {
+				return err
+			}
+			tx.Delete(o)
+			return p.Queue(ctx, tx, o.Key, o.Repo, func(links letter.Links) (mail.Message, error) {
+				return letter.Notice(outcomeNote(o, e.Created, links), links)
+			})
+		}, nil
+	}}
+}
+
+func outcomeNote(o *record.Outcome, at time.Time, links letter.Links) letter.Note {
+	note := letter.Note{
+		Subject: o.Heading + ": " + o.Title, Heading: o.Heading, At: at,
+		Paragraphs: append([]string{"You said Yes to “" + o.Title + "” in " + o.Repo + "."}, o.Paragraphs...),
+	}
+	if o.URL != "" {
+		note.Buttons = append(note.Buttons, letter.Button{Label: "Open on GitHub", URL: o.URL})
+	}
+	if o.Extend != "" {
+		note.Buttons = append(note.Buttons, letter.Button{Label: "Extend it or leave it", URL: links(o.Extend, seal.Extend)})
+	}
+	if o.Retry != "" {
+		note.Buttons = append(note.Buttons, letter.Button{Label: "Try again", URL: links(o.Retry, seal.Yes)}, letter.Button{Label: "No", URL: links(o.Retry, seal.No)})
+	}
+	return note
+}
