@@ -133,8 +133,11 @@ func (f folders) find(ctx context.Context, name string) (*gh.TreeEntry, error) {
 	id := f.root
 	if dir := path.Dir(name); dir != "." {
 		folder, err := f.find(ctx, dir)
-		if folder.GetType() != "tree" {
+		if folder == nil {
 			return nil, err
+		}
+		if folder.GetType() != "tree" {
+			return nil, refuse(nil, "%s is a file, a link or a submodule in %s, so %s cannot be inside it", dir, f.session, name)
 		}
 		id = folder.GetSHA()
 	}
