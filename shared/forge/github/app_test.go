@@ -53,7 +53,7 @@ func TestEachRoleCanDoItsJobAndNoOther(t *testing.T) {
 			if job.err == nil {
 				could = append(could, job.name)
 			} else {
-				equal(t, done(job.err).fails(t, "403", "the call needs ").Permanent(), true)
+				equal(t, done(job.err).fails(t, "403", "the call needs ").Final, true)
 			}
 		}
 		equal(t, strings.Join(could, " "), want)

@@ -67,7 +67,7 @@ func (r result[T]) ok(t *testing.T) T {
 }
 
 // fails demands a *forge.Error that holds all the words.
-func (r result[T]) fails(t *testing.T, words ...string) *forge.Error {
+func (r result[T]) fails(t *testing.T, words ...string) forge.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*forge.Error](r.err)
 	if !ok {
@@ -78,7 +78,8 @@ func (r result[T]) fails(t *testing.T, words ...string) *forge.Error {
 			t.Errorf("%q lacks %q", r.err, word)
 		}
 	}
-	return failure
+	equal(t, failure.Permanent(), failure.Final)
+	return *failure
 }
 
 func (r result[T]) is(t *testing.T, want error) {
@@ -146,7 +147,7 @@ func TestRateLimits(t *testing.T) {
 			}
 			failure := head.fails(t, "rate limit", "try again after")
 			equal(t, failure.RetryAt, r.start.Add(c.retry))
-			equal(t, failure.Permanent(), false)
+			equal(t, failure.Final, false)
 		})
 	}
 }
@@ -180,7 +181,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 			r := newRig(t, nil)
 			r.hub.Fail(forgetest.Fault{Status: c.status, Message: "no\x1b[2J\nway"})
 			failure := must(r.OpenIssue(t.Context(), r.repo.ID, "Title", "")).fails(t, "could not open an issue in acme/shop", c.words)
-			equal(t, []bool{failure.Permanent(), failure.Unknown}, []bool{c.final, c.unknown})
+			equal(t, []bool{failure.Final, failure.Unknown}, []bool{c.final, c.unknown})
 			equal(t, len(r.hub.Requests()), 1)
 			if strings.ContainsAny(failure.Message, "\x1b\n") || strings.Contains(failure.Message, r.hub.Token) {
 				t.Errorf("unsafe to show: %q", failure.Message)
@@ -208,7 +209,7 @@ func TestAHiddenRepositoryProvesNothingAbsent(t *testing.T) {
 	r := newRig(t, readme())
 	hidden := must(r.HasWorkflow(t.Context(), "github.com/acme/other", "build.yml"))
 	hidden.is(t, forge.ErrNoAccess)
-	equal(t, errors.Is(hidden.fails(t, "check the name"), forge.ErrNotFound), false)
+	equal(t, errors.Is(hidden.fails(t, "check the name").Cause, forge.ErrNotFound), false)
 	must(r.BranchHead(t.Context(), r.repo.ID, "nope")).is(t, forge.ErrNotFound)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/forgetest"
@@ -61,7 +62,7 @@ func TestTheArchiveLinkGetsNoTokenAndIsNeverTold(t *testing.T) {
 		requests := r.hub.Requests()
 		last := requests[len(requests)-1]
 		secret, isLink := strings.CutPrefix(last.Path, "/codeload/")
-		if !isLink || last.Token != "" || strings.Contains(fmt.Sprint(failure, failure.Cause), secret) || failure.Permanent() {
+		if !isLink || last.Token != "" || strings.Contains(fmt.Sprint(failure.Message, failure.Cause), secret) || failure.Final {
 			t.Errorf("after %+v: %#v", last, failure)
 		}
 	}
@@ -85,7 +86,7 @@ func TestCreateCommit(t *testing.T) {
 	equal(t, r.repo.Git("ls-tree", commit.ID, "tools/bin/run")[:6], "100755")
 	equal(t, r.repo.Head(""), base)
 
-	r.pass(1e12)
+	r.pass(time.Hour)
 	equal(t, must(r.CreateCommit(t.Context(), r.repo.ID, change)).ok(t), commit)
 	equal(t, must(r.CreateTree(t.Context(), r.repo.ID, base, change.Changes)).ok(t), commit.Tree)
 	equal(t, must(r.Commit(t.Context(), r.repo.ID, commit.ID)).ok(t), commit)
@@ -115,14 +116,14 @@ func TestBriefsGoOnAnOrphanBranchOnce(t *testing.T) {
 	equal(t, brief("2026/one.md").ok(t), "https://github.com/acme/shop/blob/saturday/briefs/2026/one.md")
 	r.hub.Fail(forgetest.Fault{Method: "PATCH", Status: forgetest.Drop, After: true})
 	brief("2026/two.md").fails(t)
-	r.pass(1e12)
+	r.pass(time.Hour)
 	brief("2026/two.md").ok(t)
 	brief("2026/one.md").ok(t)
 	equal(t, r.repo.Paths(forge.BriefBranch), []string{"2026/one.md", "2026/two.md"})
 	equal(t, r.repo.Git("log", "--format=%b", forge.BriefBranch), "[skip ci]\n\n[skip ci]")
 
 	r.repo.Configure(func(s *forgetest.Settings) { s.Protected = []string{forge.BriefBranch} })
-	equal(t, brief("2026/three.md").fails(t, "branch rule").Permanent(), true)
+	equal(t, brief("2026/three.md").fails(t, "branch rule").Final, true)
 }
 
 func TestRacingBriefsAreAllKept(t *testing.T) {

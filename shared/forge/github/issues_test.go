@@ -38,7 +38,7 @@ func TestLongIssuesAreCutAndIssuesCanBeOff(t *testing.T) {
 	equal(t, []int{utf8.RuneCountInString(issue.Title), utf8.RuneCountInString(issue.Body)}, []int{200, 60_000})
 
 	r.repo.Configure(func(s *forgetest.Settings) { s.IssuesOff = true })
-	equal(t, must(r.OpenIssue(t.Context(), r.repo.ID, "Title", "")).fails(t, "turn on Issues").Permanent(), true)
+	equal(t, must(r.OpenIssue(t.Context(), r.repo.ID, "Title", "")).fails(t, "turn on Issues").Final, true)
 }
 
 func TestRecent(t *testing.T) {

@@ -68,7 +68,7 @@ func TestFiles(t *testing.T) {
 	r.hub.Configure(func(c *forgetest.Config) { c.FileLimit = 3 })
 	equal(t, list().ok(t).Complete(), false)
 	r.hub.Fail(forgetest.Fault{Path: "/files", First: func() { r.repo.Push("fix", forgetest.Change{Write: readme()}) }})
-	equal(t, list().fails(t, "changed while").Permanent(), false)
+	equal(t, list().fails(t, "changed while").Final, false)
 }
 
 func TestChecks(t *testing.T) {

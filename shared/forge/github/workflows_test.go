@@ -45,7 +45,7 @@ func TestRefusedDispatch(t *testing.T) {
 	dispatch := func(inputs files) result[int64] { return must(r.Dispatch(t.Context(), r.repo.ID, "build.yml", inputs)) }
 	r.repo.Push("side", forgetest.Change{Write: workflow})
 	equal(t, must(r.HasWorkflow(t.Context(), r.repo.ID, "build.yml")).ok(t), false)
-	equal(t, dispatch(files{"id": "b1"}).fails(t, "saturday init --github").Permanent(), true)
+	equal(t, dispatch(files{"id": "b1"}).fails(t, "saturday init --github").Final, true)
 
 	r.repo.Commit(workflow)
 	equal(t, must(r.HasWorkflow(t.Context(), r.repo.ID, "build.yml")).ok(t), true)
