@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/inert"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/switches"
@@ -163,6 +164,9 @@ func (a attempt) postpone(ctx context.Context, before *record.Effect, failure er
 	return a.update(ctx, func(tx *record.Tx, effect *record.Effect) error {
 		effect.Lease, effect.Error = record.Lease{}, inert.Cut(failure.Error(), maxError)
 		effect.Due = a.Now().Add(min(firstRetry<<min(before.Tries, 10), slowestRetry))
+		if limited, ok := errors.AsType[*forge.Error](failure); ok && limited.RetryAt.After(effect.Due) {
+			effect.Due = limited.RetryAt
+		}
 		if later, ok := errors.AsType[*Later](failure); ok {
 			if !later.At.IsZero() {
 				effect.Due = later.At
