@@ -73,6 +73,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 	)
 	group(root, "Checks that work on their own:",
 		p.validate(),
+		p.gate(),
 	)
 	return root
 }
