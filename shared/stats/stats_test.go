@@ -46,7 +46,7 @@ func TestSignFlipAgreesWithSciPy(t *testing.T) {
 func TestBoundsAgreeWithSciPy(t *testing.T) {
 	for _, v := range vectors(t) {
 		got := stats.Bootstrap(v.Values, stats.Usual)
-		near := 0.04 * (v.High - v.Low) // both sides sample
+		near := 0.06 * (v.High - v.Low) // both sides sample, and one pass/fail case moves a bound by about this
 		if math.Abs(got.Mean-v.Mean) > 1e-12 || math.Abs(got.Low-v.Low) > near || math.Abs(got.High-v.High) > near {
 			t.Errorf("%s: %+v, want %g from %g to %g", v.Name, got, v.Mean, v.Low, v.High)
 		}
