@@ -1,0 +1,178 @@
+// Package search looks for a better harness, after Meta-Harness (arXiv 2603.28052).
+//
+// It scores the incumbent, and makes sure that the scorer depends on the harness at all. Each round then asks
+// for proposals, screens them, scores them on the tune cases and updates a quality/cost frontier. Only when the
+// proposers are finished does the leader meet the gate, and the frontier the test split. A proposer is handed
+// a Brief and nothing else, and a Brief is made from tune runs alone.
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/saturday/saturday/shared/blob"
+	"github.com/saturday/saturday/shared/gate"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/search/edit"
+	"github.com/saturday/saturday/shared/search/holdout"
+	"github.com/saturday/saturday/shared/search/paid"
+	"github.com/saturday/saturday/shared/stats"
+	"github.com/saturday/saturday/shared/trial"
+)
+
+// ErrFrozen refuses a suite on which a search would win by deleting the harness.
+var ErrFrozen = errors.New("quality does not fall when the harness is emptied, so the suite cannot tell a good one from none; " +
+	"make its scorer run the candidate instead of replaying recorded outputs")
+
+// Goal says which end of the frontier a search pushes.
+type Goal string
+
+// The goals.
+const (
+	Quality Goal = "quality" // the best, and then the cheapest
+	Cost    Goal = "cost"    // the cheapest that holds the incumbent's quality
+)
+
+// Options shape a search. With the suite and the proposer's name, they identify it.
+type Options struct {
+	Goal      Goal `json:"goal"`
+	Rounds    int  `json:"rounds"`
+	K         int  `json:"k"` // proposals a round
+	Repeats   int  `json:"repeats"`
+	TuneCases int  `json:"tune_cases"` // the most to run; the rest stay fresh for a rotation
+	// Floor is the least quality on a candidate's worst case. Nil means gate.Delta under the incumbent's worst.
+	Floor  *float64     `json:"floor,omitempty"`
+	Growth int          `json:"growth,omitempty"` // see edit.Screen
+	Gate   gate.Options `json:"gate"`
+}
+
+// Search is one search of one suite.
+type Search struct {
+	Options
+	Suite    string
+	Scorer   trial.Scorer
+	Proposer Proposer
+	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
+	Analyst *paid.Model
+	// Purse is new, and is the one that the scorer and the models draw on.
+	Purse *trial.Purse
+	DB    *record.DB
+	Blobs blob.Store
+	// Again starts afresh if this search has been run before.
+	Again bool
+	// Admit is asked before each stage and round. An error, such as a kill switch, interrupts the search.
+	Admit func(context.Context) error
+	// Say is told of progress, one line at a time.
+	Say func(line string)
+}
+
+// ID is the same for the same search, which is how a killed one finds its state.
+func (s Search) ID() string {
+	return identify(s.Options, s.Suite, s.Proposer.Name(), harness.New(s.Scorer.Incumbent()...).Hash(), s.Scorer.Cases())
+}
+
+// session is a search under way.
+type session struct {
+	Search
+	*State
+	mu sync.Mutex // guards State while a round's proposals run
+}
+
+// Run takes the search as far as it can, and returns its state. After an error, the same search goes on from there.
+func (s Search) Run(ctx context.Context) (*State, error) {
+	run, err := s.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, stage := range []func(context.Context) error{run.scoreIncumbent, run.refuseFrozen, run.rounds, run.judge, run.test} {
+		if err = s.Admit(ctx); err == nil {
+			err = stage(ctx)
+		}
+		if err = errors.Join(err, run.save(ctx)); err != nil {
+			break
+		}
+	}
+	return run.State, err
+}
+
+func (s *session) book() holdout.Book { return holdout.Book{DB: s.DB, Cases: s.Scorer.Cases()} }
+
+func (s *session) scoreIncumbent(ctx context.Context) error {
+	if len(s.Candidates) > 0 {
+		return nil
+	}
+	hand, err := s.book().Deal(ctx, s.TuneCases)
+	if err != nil {
+		return err
+	}
+	if len(hand.Tune) == 0 {
+		return errors.New("the suite has no tune cases; add some under cases/tune")
+	}
+	s.Tune, s.Reserved = hand.Tune, Reserved{Heldout: len(hand.Heldout), Test: len(hand.Test)}
+	s.Say(s.power(hand))
+	incumbent := &Candidate{Name: "incumbent", Files: harness.New(s.Scorer.Incumbent()...).Files()}
+	runs, err := s.score(ctx, incumbent.Files, s.Tune)
+	if err != nil {
+		return fmt.Errorf("scoring the incumbent: %w", err)
+	}
+	incumbent.take(runs)
+	s.Candidates, s.Least = []*Candidate{incumbent}, max(incumbent.Tune.Worst-gate.Delta/100, 0)
+	if s.Floor != nil {
+		s.Least = *s.Floor
+	}
+	s.Say("incumbent: " + incumbent.Outcome())
+	return nil
+}
+
+func (s *session) power(hand holdout.Hand) string {
+	counts := fmt.Sprintf("%d tune, %d held-out and %d test cases; the held-out set has %d queries left. ",
+		len(hand.Tune), len(hand.Heldout), len(hand.Test), hand.Left)
+	if len(hand.Heldout) < gate.Fewest {
+		return counts + fmt.Sprintf("With under %d held-out cases the gate can admit nothing.", gate.Fewest)
+	}
+	return counts + fmt.Sprintf("It can detect a gain of about %.0f points, and at best bound a loss under %.1f.",
+		gate.Detectable(len(hand.Heldout), s.Repeats), 100*stats.Unseen(len(hand.Heldout)))
+}
+
+func (s *session) refuseFrozen(ctx context.Context) error {
+	if s.Live {
+		return nil
+	}
+	runs, err := s.score(ctx, edit.Emptied(s.Incumbent().Files), s.Tune)
+	if interrupted(ctx, err) {
+		return err
+	}
+	// A scorer that took the incumbent and breaks without it does read the harness.
+	if err == nil && trial.Summarise(runs).Quality.Mean > s.Incumbent().Tune.Quality.Mean-stats.Tiny {
+		return ErrFrozen
+	}
+	s.Live = true
+	return nil
+}
+
+// score insists on every run, since a missing one would flatter a candidate.
+func (s *session) score(ctx context.Context, files []harness.File, cases []trial.Case) ([]trial.Run, error) {
+	runs, err := s.Scorer.Score(ctx, files, cases, s.Repeats)
+	if want := len(cases) * s.Repeats; err == nil && len(runs) != want {
+		err = fmt.Errorf("the scorer gave %d runs for %d", len(runs), want)
+	}
+	return runs, err
+}
+
+// interrupted tells an error that stops the search from one that is a candidate's own.
+func interrupted(ctx context.Context, err error) bool {
+	return err != nil && (ctx.Err() != nil || errors.Is(err, trial.ErrBudget))
+}
+
+// price estimates the dollars for scoring one harness on some cases, from what the incumbent cost.
+func (s *session) price(cases int) money.Amount {
+	var spent money.Amount
+	for _, r := range s.Incumbent().Runs {
+		spent += r.Spent
+	}
+	return spent * money.Amount(cases) / money.Amount(len(s.Tune))
+}
