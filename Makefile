@@ -8,6 +8,7 @@ help: ## list these targets
 
 include .ci/tools.mk
 include infra/cloud.mk
+include infra/dist.mk
 
 build: ## build bin/saturday
 	go build -o bin/saturday ./cmd/saturday
@@ -33,4 +34,4 @@ lint: $(LINTER) ## run golangci-lint and go vet
 	go vet ./...
 
 clean: ## remove what was built and installed
-	rm -rf bin .aws-sam $(TOOLS)
+	rm -rf bin dist .aws-sam $(TOOLS)

@@ -15,6 +15,8 @@ type Process struct {
 	wire.World
 	In       io.Reader
 	Out, Err io.Writer
+	// Version is the release that the program was built as, if it was.
+	Version string
 }
 
 // program is a Process with the flags that every command has.
@@ -52,6 +54,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		Example: `  saturday scout                 audit this checkout; needs no set-up
   saturday findings              what waits for your answer
   saturday decide ID yes         answer one`,
+		Version:       version(p.Version),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
