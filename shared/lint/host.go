@@ -73,8 +73,8 @@ func (h host) environment(dir scratch) []string {
 	return env
 }
 
-// toolchains are the folders that a sandbox shows beside the system's. None holds the home folder,
-// and none is a tool's whole folder where that also holds its login, as ~/.cargo does.
+// toolchains are the folders that a sandbox shows beside the system's. None is a tool's
+// whole folder where that also holds its login, as ~/.cargo does.
 func (h host) toolchains() []string {
 	dirs := h.path()
 	for _, bin := range h.path() {
@@ -92,9 +92,10 @@ func (h host) toolchains() []string {
 	for _, dir := range []string{".local/share/uv/tools", ".local/share/uv/python", ".local/share/pipx/venvs", ".local/pipx/venvs", ".local/share/mise/installs"} {
 		dirs = append(dirs, filepath.Join(h.home(), dir))
 	}
-	dirs = slices.DeleteFunc(dirs, func(dir string) bool {
-		return !isDir(dir) || holds(dir, h.home()) || holds(dir, h.getenv("SATURDAY_HOME")) || holds(dir, os.TempDir())
-	})
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !isDir(dir) })
+	for i, dir := range dirs {
+		dirs[i] = filepath.Clean(dir)
+	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
 }
@@ -102,12 +103,4 @@ func (h host) toolchains() []string {
 func isDir(dir string) bool {
 	info, err := os.Stat(dir)
 	return filepath.IsAbs(dir) && err == nil && info.IsDir()
-}
-
-// holds reports whether inner is dir or lies below it, once links are followed.
-func holds(dir, inner string) bool {
-	dir, dirErr := filepath.EvalSymlinks(dir)
-	inner, innerErr := filepath.EvalSymlinks(inner)
-	rel, err := filepath.Rel(dir, inner)
-	return cmp.Or(dirErr, innerErr, err) == nil && filepath.IsLocal(rel)
 }

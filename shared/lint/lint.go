@@ -29,7 +29,7 @@ type Linter struct {
 	Approved bool
 	Limit    time.Duration // zero means DefaultLimit
 	Mask     secret.Masker // required
-	// Checkout, if set, is a folder whose installed dependencies (node_modules, .venv) the sandbox shows read-only.
+	// Checkout, if set, is the absolute path of a folder whose installed dependencies (node_modules, .venv) the sandbox shows read-only.
 	Checkout string
 	// Getenv says where the owner's tools are; nil means os.Getenv. Few variables are passed on.
 	Getenv func(string) string

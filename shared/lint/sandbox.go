@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/inert"
@@ -43,31 +44,48 @@ func openSandbox(ctx context.Context, h host, dir scratch, checkout string) (san
 }
 
 func mounts(h host, dir scratch, checkout string) (options sandbox) {
-	var shown []string
-	show := func(names ...string) {
-		for _, name := range names {
-			if !slices.ContainsFunc(shown, func(above string) bool { rel, err := filepath.Rel(above, name); return err == nil && filepath.IsLocal(rel) }) {
-				options, shown = append(options, "--ro-bind-try", name, name), append(shown, name)
-			}
-		}
-	}
-	show("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/opt/hostedtoolcache")
 	// The rest of /etc may hold registries' passwords.
-	show("/etc/alternatives", "/etc/ld.so.cache", "/etc/passwd", "/etc/group", "/etc/localtime")
-	for _, private := range []string{h.home(), h.getenv("SATURDAY_HOME")} {
-		if slices.ContainsFunc(shown, func(system string) bool { return holds(system, private) }) {
-			options = append(options, "--tmpfs", private) // as with a home in /usr/home
+	system := strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /nix/store /opt/hostedtoolcache
+		/etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group /etc/localtime`)
+	for _, name := range system {
+		options = append(options, "--ro-bind-try", name, name)
+	}
+	private := []string{h.home(), h.getenv("SATURDAY_HOME"), checkout, os.TempDir()}
+	for _, name := range private {
+		if slices.ContainsFunc(system, func(above string) bool { return holds(above, name) }) {
+			options = append(options, "--tmpfs", name) // such as /usr/home, or /usr/src/app in a container
 		}
 	}
-	show(h.toolchains()...)
+	for _, tools := range h.toolchains() {
+		exposes := slices.ContainsFunc(private, func(name string) bool { return holds(tools, name) })
+		visible := below(tools, system) && !below(tools, private)
+		if !exposes && !visible {
+			options = append(options, "--ro-bind-try", tools, tools)
+		}
+	}
 	options = append(options, "--bind", dir.root, dir.root)
 	for _, name := range dependencies() {
 		installed := filepath.Join(checkout, name)
 		// Not a link, which a repository could point at the owner's files.
-		if info, err := os.Lstat(installed); checkout != "" && err == nil && info.IsDir() {
-			show(installed) // its scripts name it by this path
-			options = append(options, "--ro-bind", installed, filepath.Join(dir.code, name))
+		if info, err := os.Lstat(installed); filepath.IsAbs(checkout) && err == nil && info.IsDir() {
+			// Twice, because its scripts name it by its own path.
+			options = append(options, "--ro-bind", installed, installed, "--ro-bind", installed, filepath.Join(dir.code, name))
 		}
 	}
 	return options
+}
+
+// below reports whether name is, as written, one of dirs or inside one.
+func below(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		rel, err := filepath.Rel(dir, name)
+		return err == nil && filepath.IsLocal(rel)
+	})
+}
+
+// holds reports whether inner is dir or lies below it, once links are followed.
+func holds(dir, inner string) bool {
+	dir, dirErr := filepath.EvalSymlinks(dir)
+	inner, innerErr := filepath.EvalSymlinks(inner)
+	return dirErr == nil && innerErr == nil && below(inner, []string{dir})
 }

@@ -137,11 +137,10 @@ func (s *scanner) hunks() (string, error) {
 			return "", err
 		}
 	}
-	blank := 0
-	for s.peek(blank) == "\n" {
-		blank++
+	next := *s
+	for hasPrefix(next.peek(0), " ", "\n") { // they could be more of the hunk's context
+		next.at++
 	}
-	next := scanner{s.lines, s.at + blank}
 	signature := strings.TrimSpace(next.peek(0)) == "--"
 	if hasPrefix(next.peek(0), "+", "-") && !signature && !next.atFile() {
 		return "", fmt.Errorf("line %d lies past the end that its hunk states", next.at+1)

@@ -18,7 +18,8 @@ func never() []rule {
 		{"git's own files are never changed", `.git .gitmodules .gitattributes .lfsconfig`},
 		{"git hooks are never changed", `.githooks .husky lefthook.* .lefthook*`},
 		{"Saturday's own configuration is never changed", `.saturday`},
-		{"CODEOWNERS is never changed", `codeowners`},
+		// A patch does not show that a file is binary if it only moves it, or if Git LFS holds it.
+		{"binary files are never changed", `*.{png,jpg,jpeg,gif,webp,ico,pdf,zip,gz,tgz,jar,class,pyc,wasm,exe,dll,so,dylib,ttf,woff,woff2,mp3,mp4}`},
 		{"CI configuration and all under .github are never changed", `
 			.github .gitlab .gitlab-ci* *.gitlab-ci.{yml,yaml} .gitea .forgejo .ci ci/**/*.{yml,yaml,sh} .circleci .buildkite
 			buildkite.{yml,yaml} .travis.{yml,yaml} jenkinsfile* *.jenkinsfile .jenkins azure-pipelines*.{yml,yaml} .azure-pipelines*
@@ -41,8 +42,11 @@ func never() []rule {
 
 // neverFault says why a path is never written, if it is not.
 func neverFault(name string) string {
-	if secret.IsFile(fold(name)) {
+	switch folded := fold(name); {
+	case secret.IsFile(folded):
 		return "files that hold secrets are never changed"
+	case path.Base(folded) == "codeowners":
+		return "CODEOWNERS is never changed"
 	}
 	return firstMet(never(), name)
 }

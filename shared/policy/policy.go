@@ -58,14 +58,14 @@ func (r Rules) Check(base *snapshot.Snapshot, p patch.Patch) Verdict {
 	if base != nil && base.Truncated() {
 		reasons = append(reasons, "the repository's list of files is incomplete, so its links cannot be checked")
 	}
-	links := linksOf(base)
+	existing := treeOf(base)
 	for _, name := range p.Paths() { // both names of a rename or a copy
-		if why := cmp.Or(r.pathFault(name), links.fault(name)); why != "" {
+		if why := cmp.Or(r.pathFault(name), existing.linkFault(name)); why != "" {
 			reasons = append(reasons, reason(name, why))
 		}
 	}
 	for _, f := range p.Files {
-		if why := cmp.Or(kindFault(base, f), r.secretFault(f), linterSectionFault(f), r.Profile.changeFault(f)); why != "" {
+		if why := cmp.Or(kindFault(base, f), existing.twinFault(f), r.secretFault(f), linterSectionFault(f), r.Profile.changeFault(f)); why != "" {
 			reasons = append(reasons, reason(f.Path(), why))
 		}
 	}

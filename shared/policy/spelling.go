@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/saturday/saturday/shared/patch"
 	"github.com/saturday/saturday/shared/snapshot"
 )
 
@@ -55,6 +56,9 @@ func invisible(r rune) bool {
 func fold(name string) string { return strings.ReplaceAll(foldLetters(name), `\`, "/") }
 
 func foldLetters(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return strings.ToLower(text)
+	}
 	// Through upper case, because NTFS compares so: a dotless ı is an I there.
 	return norm.NFKC.String(cases.Fold().String(strings.ToUpper(norm.NFKC.String(text))))
 }
@@ -65,31 +69,46 @@ func matches(name, pattern string) bool {
 		doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 }
 
-// links are a tree's symbolic links and submodules, by folded path. Writing at or below one lands somewhere else.
-type links map[string]snapshot.Entry
+// tree is what is at each folded path of a base. Writing at or below a link or a submodule lands somewhere else.
+type tree map[string]snapshot.Entry
 
-func linksOf(base *snapshot.Snapshot) links {
-	found := links{}
+func treeOf(base *snapshot.Snapshot) tree {
 	if base == nil {
-		return found
+		return nil
 	}
-	for _, e := range base.Entries() {
-		if e.Mode == snapshot.Symlink || e.Mode == snapshot.Submodule {
-			found[fold(e.Path)] = e
+	entries := base.Entries()
+	t := make(tree, len(entries))
+	for _, e := range entries {
+		if folded := fold(e.Path); !isLink(t[folded]) {
+			t[folded] = e
 		}
 	}
-	return found
+	return t
 }
 
-func (l links) fault(name string) string {
+func isLink(e snapshot.Entry) bool { return e.Mode == snapshot.Symlink || e.Mode == snapshot.Submodule }
+
+func (t tree) linkFault(name string) string {
 	folded := fold(name) + "/"
 	for i, c := range folded {
-		if e, ok := l[folded[:i]]; ok && c == '/' {
-			if e.Mode == snapshot.Submodule {
-				return fmt.Sprintf("nothing is written at or inside the submodule %q", e.Path)
-			}
+		if c != '/' {
+			continue
+		}
+		switch e := t[folded[:i]]; e.Mode {
+		case snapshot.Submodule:
+			return fmt.Sprintf("nothing is written at or inside the submodule %q", e.Path)
+		case snapshot.Symlink:
 			return fmt.Sprintf("nothing is written at or through the symbolic link %q", e.Path)
 		}
+	}
+	return ""
+}
+
+// twinFault refuses a new file that would overwrite another on macOS or Windows.
+func (t tree) twinFault(f patch.File) string {
+	twin, taken := t[fold(f.To)]
+	if taken && f.To != f.From && twin.Path != f.To && (twin.Path != f.From || f.Copy) {
+		return fmt.Sprintf("some systems take it for %q, which exists", twin.Path)
 	}
 	return ""
 }

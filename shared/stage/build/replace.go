@@ -62,7 +62,8 @@ func usesCRLF(lines []string, i int) bool {
 func uncovers(text, shown, shownAfter string) bool {
 	shownLines := strings.Split(shown, "\n")
 	for i, line := range strings.Split(text, "\n") {
-		if i < len(shownLines) && line != shownLines[i] && strings.Count(shownAfter, line) > strings.Count(shown, line) {
+		masked := i < len(shownLines) && line != shownLines[i] && strings.TrimSpace(line) != ""
+		if masked && strings.Count(shownAfter, line) > strings.Count(shown, line) {
 			return true
 		}
 	}
