@@ -76,6 +76,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 	)
 	group(root, "Checks that work on their own:",
 		p.validate(),
+		p.check(),
 		p.gate(),
 	)
 	return root
