@@ -53,7 +53,9 @@ type Options struct {
 // Search is one search of one suite.
 type Search struct {
 	Options
-	Suite    string
+	Suite string
+	// Setting is whatever else the scores depend on, such as the models. A change to it starts a new search.
+	Setting  string
 	Scorer   trial.Scorer
 	Proposer Proposer
 	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
@@ -72,7 +74,7 @@ type Search struct {
 
 // ID is the same for the same search, which is how a killed one finds its state.
 func (s Search) ID() string {
-	return identify(s.Options, s.Suite, s.Proposer.Name(), harness.New(s.Scorer.Incumbent()...).Hash(), s.Scorer.Cases())
+	return identify(s.Options, s.Suite+s.Setting, s.Proposer.Name(), harness.New(s.Scorer.Incumbent()...).Hash(), s.Scorer.Cases())
 }
 
 // session is a search under way.
@@ -146,8 +148,9 @@ func (s *session) refuseFrozen(ctx context.Context) error {
 	if interrupted(ctx, err) {
 		return err
 	}
-	// A scorer that took the incumbent and breaks without it does read the harness.
-	if err == nil && trial.Summarise(runs).Quality.Mean > s.Incumbent().Tune.Quality.Mean-stats.Tiny {
+	if err != nil {
+		s.Say(fmt.Sprintf("The scorer took the incumbent and fails on an emptied harness, so it does read it: %v", err))
+	} else if trial.Summarise(runs).Quality.Mean > s.Incumbent().Tune.Quality.Mean-stats.Tiny {
 		return ErrFrozen
 	}
 	s.Live = true

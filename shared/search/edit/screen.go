@@ -40,12 +40,15 @@ type Screen struct {
 
 // Check says why a candidate is refused, in words that a proposer may see.
 func (s Screen) Check(candidate []harness.File) error {
+	changed := Changed(s.Incumbent, candidate)
+	if s.leaks(changed) {
+		return ErrLeak
+	}
 	for _, f := range s.Incumbent {
 		if _, ok := Text(candidate, f.Path); !ok {
 			return fmt.Errorf("it deletes %s", f.Path)
 		}
 	}
-	changed := Changed(s.Incumbent, candidate)
 	for _, f := range changed {
 		old, existed := Text(s.Incumbent, f.Path)
 		if !existed && (s.MayAdd == nil || !s.MayAdd(f.Path)) {
@@ -54,9 +57,6 @@ func (s Screen) Check(candidate []harness.File) error {
 		if err := cmp.Or(WellFormed(old, f), s.grown(old, f)); err != nil {
 			return err
 		}
-	}
-	if s.leaks(changed) {
-		return ErrLeak
 	}
 	return nil
 }
