@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/infra/plugin"
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/git"
 )
@@ -20,19 +21,22 @@ type planting struct {
 }
 
 func (p *program) init() *cobra.Command {
-	return &cobra.Command{
+	var skill bool
+	command := &cobra.Command{
 		Use:     "init [DIR]",
 		Short:   "Write a commented starter configuration into a checkout",
 		Long:    "Write .saturday/config.yaml and an example topic. Both are optional, and a file that exists is left alone.",
 		Example: "  saturday init && git add .saturday",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return p.runInit(command.Context(), dirArgument(args))
+			return p.runInit(command.Context(), dirArgument(args), skill)
 		},
 	}
+	command.Flags().BoolVar(&skill, "skill", false, "instead, install the skill that lets a coding agent propose changes for optimize")
+	return command
 }
 
-func (p *program) runInit(ctx context.Context, dir string) error {
+func (p *program) runInit(ctx context.Context, dir string, skill bool) error {
 	checkout, err := git.Open(ctx, dir)
 	if err != nil {
 		return err
@@ -44,7 +48,12 @@ func (p *program) runInit(ctx context.Context, dir string) error {
 	}
 	defer root.Close()
 	done := planting{Written: []string{}, Kept: []string{}}
-	if err := done.plantAll(root, config.Dir, config.Starter()); err != nil {
+	if skill {
+		err = errors.Join(done.plantAll(root, ".agents", plugin.Files), done.plantAll(root, ".claude", plugin.Files))
+	} else {
+		err = done.plantAll(root, config.Dir, config.Starter())
+	}
+	if err != nil {
 		return err
 	}
 	if p.json {
@@ -56,7 +65,9 @@ func (p *program) runInit(ctx context.Context, dir string) error {
 	for _, file := range done.Kept {
 		p.say("Left %s as it is", file)
 	}
-	p.say("Saturday reads the HEAD commit, so commit these for them to count.")
+	if !skill {
+		p.say("Saturday reads the HEAD commit, so commit these for them to count.")
+	}
 	return nil
 }
 

@@ -74,6 +74,10 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.init(),
 		p.passphrase(),
 	)
+	group(root, "Improving the harness:",
+		p.optimize(),
+		p.adopt(),
+	)
 	group(root, "Checks that work on their own:",
 		p.validate(),
 		p.check(),

@@ -25,6 +25,9 @@ func Builtin() []File { return read(topic.Builtin(), "*.md", BuiltinDir) }
 func FromRepo(ctx context.Context, code *snapshot.Snapshot) ([]File, error) {
 	var files []File
 	for _, e := range code.Glob(TopicDir+"*.[mM][dD]", "AGENTS.md", "CLAUDE.md", ".agents/skills/*/SKILL.md", ".claude/skills/*/SKILL.md") {
+		if strings.HasSuffix(e.Path, "/skills/saturday-optimize/SKILL.md") {
+			continue // Saturday's own skill says nothing about the repository
+		}
 		text, err := code.Text(ctx, e.Path)
 		unreadable := errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable)
 		switch {

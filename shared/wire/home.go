@@ -13,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/blob/dir"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/search/adopt"
 	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
 	"github.com/saturday/saturday/shared/settings"
@@ -40,6 +41,8 @@ type Home struct {
 	Vault    vault.Vault
 	Code     flow.Code
 	Mask     secret.Masker
+	// Adoptions are the prompts that the owner has taken from searches.
+	Adoptions *adopt.History
 
 	world   World
 	tracker flow.Tracker
@@ -71,6 +74,9 @@ func Local(ctx context.Context, world World) (*Home, error) {
 		Desk:  flow.Desk{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: world.Now},
 		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
 		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,
+	}
+	if h.Adoptions, err = adopt.Load(ctx, h.Desk.Blobs, flow.Builtin()); err != nil {
+		return nil, errors.Join(err, h.Close())
 	}
 	if err := h.connectGitHub(ctx); err != nil {
 		return nil, errors.Join(err, h.Close())

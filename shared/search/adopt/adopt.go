@@ -61,6 +61,9 @@ func (h *History) Check(f harness.File) error {
 
 // Overlay is the adopted files that may be used. Where there is none, the built-in file stands.
 func (h *History) Overlay() []harness.File {
+	if h == nil {
+		return nil
+	}
 	var overlay harness.Harness
 	for _, a := range h.Adoptions {
 		overlay = overlay.With(slices.DeleteFunc(slices.Clone(a.Files), func(f harness.File) bool { return h.Check(f) != nil })...)
