@@ -70,6 +70,9 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	default:
 		f, err = decider.Decide(ctx, id, reply)
 	}
+	if err == nil && hasBuild(f) {
+		return p.buildAfterYes(ctx, home, f)
+	}
 	switch {
 	case errors.Is(err, flow.ErrDecided):
 		return fmt.Errorf("%w: it is %s. %s", err, f.State, f.Outcome)

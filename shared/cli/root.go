@@ -63,6 +63,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.scout(),
 		p.findings(),
 		p.decide(),
+		p.build(),
 		p.show(),
 		p.status(),
 		p.serve(),

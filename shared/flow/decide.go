@@ -111,6 +111,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 		return ErrOfferChanged
 	}
 	f.Decision = &record.Decision{Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce}
+	f.Build, f.URL = "", "" // those of an earlier Yes that came to nothing
 	tx.Put(f)
 	switch {
 	case reply.Answer == finding.Yes:

@@ -120,7 +120,9 @@ func (r *rig) post() flow.Post {
 		Linker: func(context.Context) (seal.Linker, error) {
 			return seal.Linker{Base: "http://127.0.0.1:7878", Keys: r.keys, Life: 2 * week}, nil
 		},
-		Sender: func(context.Context) (mail.Sender, error) { return resend.New(&http.Client{}, r.resend.URL, "key"), nil },
+		Sender: func(context.Context) (mail.Sender, error) {
+			return resend.New(&http.Client{}, r.resend.URL, "key"), nil
+		},
 	}
 }
 

@@ -19,7 +19,9 @@ func Save(path string, order Order) error {
 }
 `
 
-func shop() map[string]string { return map[string]string{"store.go": storeGo, "go.mod": "module shop\n"} }
+func shop() map[string]string {
+	return map[string]string{"store.go": storeGo, "go.mod": "module shop\n"}
+}
 
 type claim struct {
 	Title    string             `json:"title"`

@@ -92,7 +92,7 @@ func TestTheCapHoldsAgainstAModelThatNeverStops(t *testing.T) {
 
 	told := r.scout("correctness")
 	if told.Status != briefing.Incomplete || told.Spent != 90*money.Cent || len(told.Findings) != 180 || len(told.Calls()) != 1 {
-t.Fatalf("got %s, %s, %d claims, %d proved; want incomplete, $0.90, 180, 1", told.Status, told.Spent, len(told.Findings), len(told.Calls()))
+		t.Fatalf("got %s, %s, %d claims, %d proved; want incomplete, $0.90, 180, 1", told.Status, told.Spent, len(told.Findings), len(told.Calls()))
 	}
 	r.contains(told.Markdown(), "partial")
 	if ledger := must(r.DB.Ledger(t.Context(), record.Month(r.Now()))); ledger.Committed() != told.Spent {

@@ -143,7 +143,8 @@ type Job struct {
 	// Run is the workflow run, if there is one and it is known.
 	Run int64 `json:"run,omitempty"`
 	// Lease is held by a digest of the claimant and its token.
-	Lease Lease `json:"lease,omitzero"`
+	Lease     Lease `json:"lease,omitzero"`
+	Submitted bool  `json:"submitted,omitempty"`
 }
 
 // Phase is the start of one phase of a build, and what had been spent by then.

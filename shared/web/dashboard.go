@@ -24,6 +24,7 @@ func panels() []panel {
 	return []panel{
 		{name: "", label: "Waiting", serve: waitingPanel},
 		{name: "decided", label: "Decided", serve: decidedPanel},
+		{name: "builds", label: "Builds", serve: buildsPanel},
 		{name: "rejections", label: "Rejections", serve: rejectionsPanel},
 		{name: "briefings", label: "Briefings", serve: briefingsPanel},
 		{name: "briefing", parent: "briefings", serve: briefingPanel},

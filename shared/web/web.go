@@ -53,6 +53,7 @@ func actions() map[seal.Action]handler {
 		seal.Other:     answer,
 		seal.Pause:     flip,
 		seal.Dashboard: dashboard,
+		seal.Extend:    extend,
 	}
 }
 

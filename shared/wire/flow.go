@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/saturday/saturday/shared/flow"
@@ -20,8 +21,9 @@ func (h *Home) Effects() flow.Effects {
 	performers := map[record.EffectKind]flow.Performer{
 		record.SendMail:    h.Post().Performer(),
 		record.TellOutcome: h.Post().Outcomes(),
-		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Mask: h.Mask}.Performer(),
+		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Builds: h.Builds()}.Performer(),
 	}
+	maps.Copy(performers, h.buildPerformers(nil))
 	if h.tracker != nil {
 		performers[record.OpenIssue] = h.Desk.Issues(h.tracker)
 	}
@@ -30,7 +32,7 @@ func (h *Home) Effects() flow.Effects {
 
 // Decider takes the owner's answers.
 func (h *Home) Decider() flow.Decider {
-	return flow.Decider{Desk: h.Desk, Tracker: h.tracker, Effects: h.Effects()}
+	return flow.Decider{Desk: h.Desk, Builds: h.Builds(), Tracker: h.tracker, Effects: h.Effects()}
 }
 
 // Scout runs the steps in this process, on a snapshot that is already open. The caller holds the repository's Lock.

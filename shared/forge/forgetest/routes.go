@@ -46,6 +46,7 @@ func (s *Server) route() {
 	s.inRepo("GET", "/pulls", (*Repo).listPulls, "pull_requests=read")
 	s.inRepo("POST", "/pulls", (*Repo).createPull, "pull_requests=write")
 	s.inRepo("GET", "/pulls/{number}", onPull((*Repo).getPull), "pull_requests=read", "contents=read")
+	s.inRepo("PATCH", "/pulls/{number}", onPull((*Repo).editPull), "pull_requests=write")
 	s.inRepo("GET", "/pulls/{number}/files", onPull((*Repo).listFiles), "pull_requests=read")
 	s.inRepo("GET", "/pulls/{number}/reviews", onPull((*Repo).listReviews), "pull_requests=read")
 	s.inRepo("GET", "/pulls/{number}/comments", onPull((*Repo).listLineComments), "pull_requests=read")

@@ -1,0 +1,60 @@
+package building
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+// hereLimit is how long a job may run in this process.
+const hereLimit = 6 * time.Hour
+
+// Lock takes a lock on a build, without waiting. The system must drop it when its holder dies.
+type Lock func(build string) (unlock func(), got bool, err error)
+
+// Here performs record.RunBuild by running the job in this process. A job that was killed goes on from its checkpoint.
+func (s Starter) Here(job Job, lock Lock) flow.Performer {
+	do := s.do(func(ctx context.Context, b *record.Build) error { return s.runHere(ctx, job, b) })
+	return flow.Performer{
+		Layer: switches.Build, Limit: hereLimit, Slow: true,
+		Orphaned: func(e *record.Effect) bool {
+			unlock, got, _ := lock(e.Subject)
+			if got {
+				unlock()
+			}
+			return got
+		},
+		Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
+			unlock, got, err := lock(e.Subject)
+			if !got {
+				return nil, &flow.Later{At: s.Now(), Cause: err}
+			}
+			defer unlock()
+			result, err := do(ctx, e)
+			if errors.Is(err, context.Canceled) {
+				err = &flow.Later{At: s.Now()}
+			}
+			return result, err
+		},
+	}
+}
+
+func (s Starter) runHere(ctx context.Context, job Job, b *record.Build) error {
+	if b.State == record.BuildRunning {
+		// The lock is ours, so its job is dead. What that reported includes the call that it died in.
+		return conclude(ctx, s.Desk, b, record.BuildQueued, "")
+	}
+	if switches.Allow(ctx, s.Switches, switches.Build) != nil {
+		return &flow.Later{At: s.Now()}
+	}
+	job.Gate = Gatekeeper{Desk: s.Desk, Mask: s.Mask}.For(Caller{Repo: b.Repo})
+	ended, err := job.Run(ctx, b.ID)
+	if err == nil && ended == Stopped {
+		return &flow.Later{At: s.Now()}
+	}
+	return err
+}
