@@ -124,6 +124,7 @@ Resources:
         Tick:
           Type: ScheduleV2
           Properties:
+            Name: !Sub ${AWS::StackName}-tick
             ScheduleExpression: !Ref Schedule
             ScheduleExpressionTimezone: !Ref TimeZone
             Input: '{"task": "tick", "slot": "<aws.scheduler.scheduled-time>"}'
@@ -275,21 +276,21 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, guard]
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, outcome, guard]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [finding, mail, effect, guard]
+                  dynamodb:LeadingKeys: [finding, mail, effect, outcome, guard]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [effect]
+                  dynamodb:LeadingKeys: [effect, outcome]
             - Sid: ReadBriefings
               Effect: Allow
               Action: s3:GetObject
@@ -346,21 +347,21 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [effect]
+                  dynamodb:LeadingKeys: [effect, outcome]
             - Sid: ReadBriefings
               Effect: Allow
               Action: s3:GetObject
@@ -385,6 +386,7 @@ Resources:
         Sweep:
           Type: ScheduleV2
           Properties:
+            Name: !Sub ${AWS::StackName}-sweep
             ScheduleExpression: rate(5 minutes)
             RetryPolicy: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 240}
 

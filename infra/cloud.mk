@@ -14,4 +14,4 @@ $(FUNCTIONS:%=build-%): build-%:
 # The first deploy asks its questions, and keeps the answers in samconfig.toml.
 deploy: $(SAM) ## build and deploy the AWS stack; GUIDED=1 asks the questions again
 	$(TOOLS)/bin/sam build
-	$(TOOLS)/bin/sam deploy $(if $(or $(GUIDED),$(if $(wildcard samconfig.toml),,first)),--guided)
+	$(TOOLS)/bin/sam deploy $(if $(wildcard samconfig.toml),$(if $(GUIDED),--guided),--guided --stack-name saturday)

@@ -25,9 +25,10 @@ func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, even
 	return gateway.Handler(f, func(owner settings.Settings) http.Handler {
 		mail, github := post.New(f, d, owner), approver.Client(owner)
 		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
-			record.SendMail:  mail.Performer(),
-			record.Accept:    flow.Acceptor{Desk: d, Code: hub.HeadOnly{Code: hub.Code{Client: github}, Now: f.Now}}.Performer(),
-			record.OpenIssue: d.Issues(github),
+			record.SendMail:    mail.Performer(),
+			record.TellOutcome: mail.Outcomes(),
+			record.Accept:      flow.Acceptor{Desk: d, Code: hub.HeadOnly{Code: hub.Code{Client: github}, Now: f.Now}}.Performer(),
+			record.OpenIssue:   d.Issues(github),
 		}}
 		return web.New(web.Options{
 			Desk: d, Decider: flow.Decider{Desk: d, Tracker: github, Effects: effects},

@@ -30,9 +30,10 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 		if err != nil {
 			return nothing{}, err
 		}
-		scheduler, github := runs.Scheduler(owner), approver.Client(owner)
+		scheduler, mail, github := runs.Scheduler(owner), post.New(f, d, owner), approver.Client(owner)
 		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
-			record.SendMail:    post.New(f, d, owner).Performer(),
+			record.SendMail:    mail.Performer(),
+			record.TellOutcome: mail.Outcomes(),
 			record.CommitBrief: flow.Archivist{Desk: d, Shelf: briefer.Client(owner), Fleet: scheduler.Fleet}.Performer(),
 			record.Accept:      flow.Acceptor{Desk: d, Code: hub.Code{Client: github}, Mask: mask}.Performer(),
 			record.OpenIssue:   d.Issues(github),

@@ -9,6 +9,12 @@ import (
 	"github.com/saturday/saturday/shared/switches"
 )
 
+// A brief takes four writes, and GitHub allows about 500 an hour.
+const (
+	briefsPerSweep = 8
+	sweepEvery     = 5 * time.Minute
+)
+
 // Shelf keeps briefs in a repository, apart from its code.
 type Shelf interface {
 	Repository(ctx context.Context, repo string) (forge.Repository, error)
@@ -23,9 +29,14 @@ type Archivist struct {
 	Fleet Fleet
 }
 
-// Performer commits briefs. It is left to Sweep, which goes one at a time, as GitHub asks of writers.
+// Performer commits briefs for one call of Sweep: a few, one at a time, with the rest spread over later sweeps.
 func (a Archivist) Performer() Performer {
+	met := 0
 	return Performer{Layer: switches.All, Limit: time.Minute, Slow: true, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
+		ahead := time.Duration(met / briefsPerSweep)
+		if met++; ahead > 0 {
+			return nil, &Later{At: a.Now().Add(ahead*sweepEvery - sweepEvery/2), Undone: true}
+		}
 		return nil, a.archive(ctx, e)
 	}}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-lambda-go/lambda/messages"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/smithy-go/logging"
 
 	"github.com/saturday/saturday/shared/metric"
 	"github.com/saturday/saturday/shared/stack"
@@ -46,6 +47,7 @@ type Handler[In, Out any] func(context.Context, In) (Out, error)
 // Serve wires a function once, and then answers its events until Lambda stops it. Wiring must make no request.
 func Serve[In, Out any](name string, wire func(*Function) (Handler[In, Out], error)) {
 	f := &Function{HTTP: &http.Client{}, Log: NewLog(os.Stdout).With("function", name), Now: time.Now}
+	slog.SetDefault(f.Log) // libraries log there, or through package log
 	handle, err := start(f, wire)
 	if err != nil {
 		f.Log.Error("cannot start", "error", err)
@@ -63,7 +65,12 @@ func Serve[In, Out any](name string, wire func(*Function) (Handler[In, Out], err
 }
 
 func start[In, Out any](f *Function, wire func(*Function) (Handler[In, Out], error)) (handle Handler[In, Out], err error) {
-	if f.AWS, err = config.LoadDefaultConfig(context.Background()); err != nil {
+	sdkLog := logging.LoggerFunc(func(class logging.Classification, format string, values ...any) {
+		if class == logging.Warn {
+			f.Log.Warn(fmt.Sprintf(format, values...))
+		}
+	})
+	if f.AWS, err = config.LoadDefaultConfig(context.Background(), config.WithLogger(sdkLog)); err != nil {
 		return nil, err
 	}
 	f.Stack = stack.Name(f.Env("SATURDAY_STACK"))
