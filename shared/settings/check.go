@@ -35,6 +35,7 @@ func (d *document) check(source strictyaml.Source) error {
 		c.mail(d.Mail),
 		c.repos(d.Repos),
 		c.commands(d),
+		c.sources(d.Sources),
 	)
 }
 

@@ -30,6 +30,7 @@ type document struct {
 	Mail           mailEntry            `yaml:"mail"`
 	GitHub         GitHub               `yaml:"github"`
 	Repos          []repoEntry          `yaml:"repos"`
+	Sources        map[string]Source    `yaml:"sources"`
 	Stack          Stack                `yaml:"stack"`
 	ApprovedLint   []config.Command     `yaml:"approved_lint"`
 }
@@ -110,7 +111,7 @@ func (d *document) settings() Settings {
 		Prices: map[string]model.Price{}, Caps: d.Caps,
 		URL: strings.TrimRight(d.URL, "/"), LinkLife: time.Duration(d.LinkLife),
 		Mail:   Mail{From: d.Mail.From, To: d.Mail.To, ResendURL: d.Mail.ResendURL},
-		GitHub: d.GitHub, Stack: d.Stack, ApprovedLint: d.ApprovedLint,
+		GitHub: d.GitHub, Sources: d.Sources, Stack: d.Stack, ApprovedLint: d.ApprovedLint,
 	}
 	if strings.EqualFold(d.CacheTTL, "1h") {
 		s.CacheTTL = time.Hour

@@ -47,6 +47,7 @@ type Settings struct {
 	Mail           Mail
 	GitHub         GitHub
 	Repos          []Repo
+	Sources        map[string]Source // by the names that topics use
 	Stack          Stack
 	ApprovedLint   []config.Command // may run where there is no sandbox
 }

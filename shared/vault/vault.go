@@ -56,9 +56,9 @@ func (n Name) Variable() string {
 	return "SATURDAY_" + strings.ToUpper(strings.ReplaceAll(string(n), "-", "_"))
 }
 
-// Check refuses a name that is not one of Names.
+// Check refuses a name that is neither one of Names nor a source's.
 func (n Name) Check() error {
-	if !slices.Contains(Names(), n) {
+	if !slices.Contains(Names(), n) && !n.ofSource() {
 		return fmt.Errorf("there is no secret called %q", n)
 	}
 	return nil
