@@ -153,12 +153,11 @@ func (a *answer) stop() (model.Stop, string) {
 	return model.Unknown, a.finish
 }
 
-// counted estimates what the server did not count, so that a priced model never looks free.
+// counted estimates what the server did not count.
 func (a *answer) counted(request model.Request) model.Usage {
-	const bytesPerToken = 3 // code runs nearer four, so this errs high
-	prompt := cmp.Or(max(0, a.usage.Prompt), promptSize(request)/bytesPerToken+1)
+	prompt := cmp.Or(max(0, a.usage.Prompt), exchange.Estimate(promptSize(request)))
 	cached := min(max(0, a.usage.Details.Cached), prompt)
-	return model.Usage{Input: prompt - cached, CacheRead: cached, Output: cmp.Or(max(0, a.usage.Completion), a.size()/bytesPerToken+1)}
+	return model.Usage{Input: prompt - cached, CacheRead: cached, Output: cmp.Or(max(0, a.usage.Completion), exchange.Estimate(a.size()))}
 }
 
 func promptSize(request model.Request) int {

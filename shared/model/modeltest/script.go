@@ -111,7 +111,9 @@ func promptTokens(request model.Request) int {
 	return total
 }
 
-func messageTokens(message model.Message) int {
+func messageTokens(message model.Message) int { return max(1, tokens(messageSize(message))) }
+
+func messageSize(message model.Message) int {
 	size := len(message.Role) + len(message.Text)
 	for _, call := range message.Calls {
 		size += len(call.Name) + len(call.Arguments)
@@ -119,7 +121,7 @@ func messageTokens(message model.Message) int {
 	for _, result := range message.Results {
 		size += len(result.Text)
 	}
-	return max(1, tokens(size))
+	return size
 }
 
 // encode panics on a value with no JSON form, which is a mistake in the test.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/saturday/saturday/shared/model"
 )
@@ -35,9 +36,12 @@ func Serve(t testing.TB, script Script) *Server {
 // Handler plays a script over HTTP. The end of the path picks the wire format, and what that vendor refuses gets a 400.
 type Handler struct {
 	Script Script
+	// Now is the clock of the simulated Anthropic prompt cache. Nil means real time.
+	Now func() time.Time
 
-	mu  sync.Mutex
-	log []Exchange
+	mu    sync.Mutex
+	log   []Exchange
+	cache promptCache
 }
 
 // Exchange is a request that reached the script.
@@ -70,8 +74,12 @@ type wireRequest interface {
 	stream(Turn, model.Usage) (content, ending []string)
 }
 
-func formatAt(path string) wireRequest {
-	switch {
+func formatOf(r *http.Request) wireRequest {
+	switch path := r.URL.Path; {
+	case strings.HasSuffix(path, "/v1/messages"):
+		return &messagesRequest{bedrock: strings.HasPrefix(r.Header.Get("Authorization"), "AWS4-HMAC-SHA256 ")}
+	case strings.HasSuffix(path, "/responses"):
+		return &responsesRequest{}
 	case strings.HasSuffix(path, "/chat/completions"):
 		return &chatRequest{}
 	}
@@ -79,7 +87,7 @@ func formatAt(path string) wireRequest {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	wire := formatAt(r.URL.Path)
+	wire := formatOf(r)
 	if wire == nil || r.Method != http.MethodPost {
 		http.NotFound(w, r)
 		return
@@ -89,13 +97,14 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fail(w, wire, Turn{Status: http.StatusBadRequest, Text: err.Error()})
 		return
 	}
+	arrived := h.now()
 	at := h.record(Exchange{Request: request, Header: r.Header.Clone()})
 	turn := h.Script.play(request)
 	if turn.Status != 0 {
 		fail(w, wire, turn)
 		return
 	}
-	content, ending := wire.stream(turn, h.bill(at, turn))
+	content, ending := wire.stream(turn, h.bill(at, arrived, wire, turn))
 	w.Header().Set("Content-Type", "text/event-stream")
 	send(w, content)
 	switch {
@@ -128,10 +137,21 @@ func (h *Handler) record(exchange Exchange) (at int) {
 	return len(h.log) - 1
 }
 
-func (h *Handler) bill(at int, turn Turn) model.Usage {
+func (h *Handler) now() time.Time {
+	if h.Now == nil {
+		return time.Now()
+	}
+	return h.Now()
+}
+
+func (h *Handler) bill(at int, arrived time.Time, wire wireRequest, turn Turn) model.Usage {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	usage := model.Usage{Input: promptTokens(h.log[at].Request), Output: turn.outputTokens()}
+	usage := model.Usage{Input: promptTokens(h.log[at].Request)}
+	if messages, ok := wire.(*messagesRequest); ok {
+		usage = h.cache.use(messages.prompt, arrived)
+	}
+	usage.Output, usage.Searches = turn.outputTokens(), min(1, len(turn.Citations))
 	if turn.Usage != nil {
 		usage = *turn.Usage
 	}
@@ -168,4 +188,9 @@ func (t Turn) fragments(call int) []string {
 		return pieces[:1]
 	}
 	return pieces
+}
+
+// event is a server-sent event whose JSON repeats its name, followed by more fields.
+func event(name, fields string) string {
+	return fmt.Sprintf("event: %s\ndata: {\"type\":%q%s}", name, name, fields)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/anthropic"
 	"github.com/saturday/saturday/shared/model/compatible"
+	"github.com/saturday/saturday/shared/model/openai"
 	"github.com/saturday/saturday/shared/money"
 )
 
@@ -82,10 +83,10 @@ func (s Spec) adapter(ctx context.Context, provider string, endpoint model.Endpo
 			return nil, fmt.Errorf("%s needs an AWS region and credentials: set AWS_REGION or AWS_PROFILE", s.Name)
 		}
 		return anthropic.NewBedrock(claude, *s.AWS, time.Now), nil
-	case "compatible":
-		return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: s.MaxTokensField, Extra: s.Extra}), nil
+	case "openai":
+		return openai.New(openai.Options{Endpoint: endpoint}), nil
 	}
-	return nil, fmt.Errorf("%s: the Responses API is not supported; name the model as compatible/ID", s.Name)
+	return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: s.MaxTokensField, Extra: s.Extra}), nil
 }
 
 func (s Spec) check(provider string) error {

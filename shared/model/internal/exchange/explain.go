@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,9 +25,6 @@ type rejection struct {
 
 func readRejection(status int, body []byte) *rejection {
 	field := func(path string) string { return gjson.GetBytes(body, path).String() }
-	if code := int(gjson.GetBytes(body, "error.code").Int()); status == 0 && code >= 400 && code < 600 {
-		status = code
-	}
 	return &rejection{
 		status: status,
 		words:  cmp.Or(field("error.message"), field("message"), field("error"), string(body), http.StatusText(status)),
@@ -36,6 +34,24 @@ func readRejection(status int, body []byte) *rejection {
 
 func (r *rejection) is(codes ...string) bool {
 	return slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(r.codes, code) })
+}
+
+// impliedStatus is the status that an error inside a 200 stands for, or zero.
+func (r *rejection) impliedStatus() int {
+	for _, code := range r.codes {
+		if status, err := strconv.Atoi(code); err == nil && status >= 400 && status < 600 {
+			return status
+		}
+	}
+	switch {
+	case r.is("rate_limit_exceeded", "insufficient_quota"):
+		return http.StatusTooManyRequests
+	case r.is("server_error", "server_is_overloaded"):
+		return http.StatusInternalServerError
+	case r.overflow(), r.is("invalid_request_error"):
+		return http.StatusBadRequest
+	}
+	return 0
 }
 
 func (r *rejection) overflow() bool {
@@ -78,6 +94,8 @@ func (p Provider) remedy(r *rejection) (advice string, passing bool) {
 		return "try again later, or ask for a higher rate limit", true
 	case r.status == http.StatusRequestTimeout, r.status >= http.StatusInternalServerError:
 		return "try again later", true
+	case r.status == http.StatusOK:
+		return "check the model URL, which for most servers ends in /v1", false
 	case r.status < http.StatusBadRequest:
 		return "redirects are not followed, so set the model URL to the final address", false
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -35,6 +36,7 @@ func newLine(ctx context.Context, client *http.Client, stall time.Duration) *Lin
 	if client != nil {
 		line.client = *client
 	}
+	line.client.Timeout = 0 // it would cut a long reply short; silence is what counts
 	// A redirect would carry the key and the owner's code to a host that the owner did not name.
 	line.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	line.ctx, line.cancel = context.WithCancelCause(ctx)
@@ -55,21 +57,27 @@ func (l *Line) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if response.StatusCode < http.StatusMultipleChoices {
+	// A wrong base URL often leads to the server's own web page.
+	page := response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
+	if response.StatusCode < http.StatusMultipleChoices && !page {
 		l.sent.Store(true)
 		response.Body = watchedBody{response.Body, l}
 		return response, nil
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, largestErrorBody)) // the status alone is enough to go on
+	if page {
+		body = []byte("a web page")
+	}
 	l.rejection = readRejection(response.StatusCode, body)
 	l.retryAfter = retryAfter(response.Header)
 	return nil, errors.New(response.Status)
 }
 
-// Rejected records an error that came inside a 200 before any output. Its code, if it is a status, stands for the real one.
+// Rejected records an error that came inside a 200 before any output. One whose code implies no status stays a broken reply.
 func (l *Line) Rejected(body []byte) {
-	if found := readRejection(0, bytes.TrimSpace(body)); found.status != 0 {
+	found := readRejection(0, bytes.TrimSpace(body))
+	if found.status = found.impliedStatus(); found.status != 0 {
 		l.rejection = found
 	}
 }

@@ -43,3 +43,9 @@ func ResultText(result model.Result) string {
 	}
 	return result.Text
 }
+
+// Estimate counts the tokens that a server did not, so that a priced model never looks free.
+func Estimate(bytes int) int {
+	const bytesPerToken = 3 // code runs nearer four, so this errs high
+	return bytes/bytesPerToken + 1
+}
