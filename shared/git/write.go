@@ -51,9 +51,18 @@ func (r *Repo) writeTree(ctx context.Context, base string, changes []snapshot.Ch
 	if _, err := git.run(ctx, nil, "read-tree", base); err != nil {
 		return "", err
 	}
+	last := map[string]snapshot.Change{}
 	for _, c := range changes {
-		if err := r.stage(ctx, git, base, c); err != nil {
-			return "", fmt.Errorf("write %q: %w", c.Path, err)
+		last[c.Path] = c
+	}
+	for _, deletions := range []bool{true, false} { // first, so that a file can take a folder's place
+		for _, c := range last {
+			if c.Delete != deletions {
+				continue
+			}
+			if err := r.stage(ctx, git, base, c); err != nil {
+				return "", fmt.Errorf("write %q: %w", c.Path, err)
+			}
 		}
 	}
 	return git.line(ctx, "write-tree", "--missing-ok") // a partial clone lacks blobs that did not change

@@ -67,6 +67,10 @@ func TestCommitAddsOnlyObjects(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+	swap := []snapshot.Change{{Path: "-é"}, {Path: "-é/a, b.txt", Delete: true}}
+	if _, _, err := r.Commit(ctx, commit, swap, "Put a file in a folder's place", at); err != nil {
+		t.Error(err)
+	}
 	for _, path := range []string{".git/config", "../x", "kept/x", ""} {
 		if _, _, err := r.Commit(ctx, base, []snapshot.Change{{Path: path}}, "Fix it", at); err == nil {
 			t.Errorf("wrote %q", path)

@@ -49,7 +49,10 @@ type draft struct {
 
 func (d draft) apply(ctx context.Context, f File) error {
 	old, _ := d.base.Stat(f.From)
+	_, changed := d.changes[f.From]
 	switch {
+	case f.Copy && changed: // one diff means the old text, and a series the new
+		return misfit(f.From, "is both changed and copied")
 	case f.Binary, f.parsed == nil, old.Mode == snapshot.Symlink, old.Mode == snapshot.Submodule:
 		return misfit(f.Path(), "is not a plain text file")
 	case f.NewMode != 0 && (f.From != "" || f.NewMode != Regular), old.Mode == snapshot.Executable && len(f.Names()) == 2:

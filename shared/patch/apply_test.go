@@ -73,10 +73,11 @@ func TestApplyRefusesAMisfit(t *testing.T) {
 	for name, diff := range map[string]string{
 		"other text": plain, "no such file": strings.ReplaceAll(plain, "/x", "/z"),
 		"exists": create("x"), "below a file": create("x/y"), "over a folder": create("dir"),
-		"partial deletion": "--- a/dir/y\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n",
-		"unseen deletion":  "diff --git a/x b/x\ndeleted file mode 100644\n",
-		"mode":             "diff --git a/x b/x\nold mode 100644\nnew mode 100755\n",
-		"rename onto":      "diff --git a/x b/dir/y\nrename from x\nrename to dir/y\n",
+		"partial deletion":       "--- a/dir/y\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n",
+		"unseen deletion":        "diff --git a/x b/x\ndeleted file mode 100644\n",
+		"mode":                   "diff --git a/x b/x\nold mode 100644\nnew mode 100755\n",
+		"copy of a changed file": "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-other\n+b\ndiff --git a/x b/z\ncopy from x\ncopy to z\n",
+		"rename onto":            "diff --git a/x b/dir/y\nrename from x\nrename to dir/y\n",
 	} {
 		if changes, err := parse(t, diff).Apply(t.Context(), base); !errors.Is(err, patch.ErrMisfit) {
 			t.Errorf("%s: %+v, %v", name, changes, err)

@@ -162,7 +162,7 @@ func TestCaps(t *testing.T) {
 func TestAutoShip(t *testing.T) {
 	rules := policy.Rules{Profile: policy.AutoShip(), Files: 100, Lines: 1000, Mask: gitleaks.New()}
 	for diff, reason := range map[string]string{
-		change("docs/a.md", "teh", "the"):                 "",
+		change("docs/a.md", "old", "new"):                 "",
 		change("main.go", "x := 1  ", "x := 1"):           "",
 		change("main.go", "x := 1", "x := 2"):             "only documentation",
 		change("a.py", "  x", "x"):                        "only documentation",

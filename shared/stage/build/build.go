@@ -59,6 +59,7 @@ func (b Builder) Run(ctx context.Context, s *State) error {
 	if b.Rules.Mask == nil {
 		b.Rules.Mask = b.Mask
 	}
+	b.Harness = harness.New(Prompts()...).With(b.Harness.Files()...) // no audit runs on an empty prompt
 	b.Turns = cmp.Or(b.Turns, config.DefaultCaps().BuildTurns)
 	j := &job{Builder: b, State: s, code: b.Base.With(s.Edits...)}
 	for s.Outcome == "" {

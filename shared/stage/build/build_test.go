@@ -51,7 +51,7 @@ func runner(script modeltest.Script) *agent.Runner {
 func builder(files map[string]string, script modeltest.Script) build.Builder {
 	b := build.Builder{
 		Base: snapshot.FromFiles(files), Mask: mask(),
-		Harness: harness.New(build.Prompts()...).With(harness.File{Path: "AGENTS.md", Text: "Use tabs."}),
+		Harness: harness.New(harness.File{Path: "AGENTS.md", Text: "Use tabs."}),
 		Lint: func(ctx context.Context, code *snapshot.Snapshot) (lint.Result, error) {
 			text, _ := code.Text(ctx, "sum.go")
 			return lint.Result{Ran: true, Passed: !strings.Contains(text, "a - b")}, nil
@@ -134,7 +134,8 @@ func TestEightFreshPhases(t *testing.T) {
 				t.Errorf("%s: shown %q is %t", phases[i], text, !want)
 			}
 		}
-		if b.Harness.Prompt(string(phases[i])) == "" || buildtest.Offers(r, "edit") != (phases[i] == build.Implementing) {
+		if prompt := harness.New(build.Prompts()...).Prompt(string(phases[i])); prompt == "" || !strings.HasSuffix(r.System, prompt) ||
+			buildtest.Offers(r, "edit") != (phases[i] == build.Implementing) {
 			t.Errorf("%s lacks a prompt, or has the wrong tools", phases[i])
 		}
 	}
