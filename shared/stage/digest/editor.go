@@ -1,0 +1,90 @@
+package digest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/evidence"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/source"
+)
+
+var errRepeat = errors.New("it is not news")
+
+// Editor checks items by code alone.
+type Editor struct {
+	Library *source.Library
+	Mask    secret.Masker
+	Past    source.Memory
+}
+
+// Check returns an item with its quotes masked, or why it cannot be told. before are the brief's earlier items.
+func (e Editor) Check(ctx context.Context, item briefing.Item, before []briefing.Item) (briefing.Item, error) {
+	switch {
+	case item.Text == "" || utf8.RuneCountInString(item.Text) > maxText:
+		return item, fmt.Errorf("an item has from 1 to %d characters", maxText)
+	case len(item.Cites) == 0 || len(item.Cites) > maxCites:
+		return item, fmt.Errorf("an item has from 1 to %d citations", maxCites)
+	case slices.ContainsFunc(item.Cites, func(c finding.Evidence) bool { return c.Source == "" || len(c.Quote) > maxQuote }):
+		return item, fmt.Errorf("a citation has a document's id, and a quote of at most %d bytes", maxQuote)
+	}
+	checker := evidence.Checker{Mask: e.Mask, Sources: e.Library.Text}
+	var err error
+	if item.Cites, err = checker.Check(ctx, item.Cites); err != nil {
+		return item, err
+	}
+	if err := checker.Supports(ctx, item.Text, item.Cites); err != nil {
+		return item, err
+	}
+	if !slices.ContainsFunc(item.Cites, e.fresh) {
+		return item, fmt.Errorf("%w: all that it cites was there for an earlier brief", errRepeat)
+	}
+	for _, earlier := range slices.Concat(e.Past.Told, before) {
+		if sameQuotes(item, earlier) || sameWords(item.Text, earlier.Text) {
+			return item, fmt.Errorf("%w: the owner has been told %q", errRepeat, earlier.Text)
+		}
+	}
+	return item, nil
+}
+
+func (e Editor) fresh(c finding.Evidence) bool {
+	document, _ := e.Library.Find(c.Source)
+	return !slices.Contains(e.Past.Seen, document.Mark())
+}
+
+// sameQuotes reports whether an item quotes nothing beyond what an earlier one did. In another document a short
+// quote may be other news, as when two runs both "failed on main".
+func sameQuotes(item, earlier briefing.Item) bool {
+	const telling = 6 // words
+	return !slices.ContainsFunc(item.Cites, func(c finding.Evidence) bool {
+		quote := words(c.Quote)
+		return !slices.ContainsFunc(earlier.Cites, func(old finding.Evidence) bool {
+			return (old.Source == c.Source || len(quote) >= telling) && strings.Contains(phrase(words(old.Quote)), phrase(quote))
+		})
+	})
+}
+
+// sameWords reports whether a text has nearly all the words of an earlier one, and no new figure.
+func sameWords(text, earlier string) bool {
+	all, old := words(text), words(earlier)
+	added := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return slices.Contains(old, word) })
+	return 10*len(added) <= len(all) && !strings.ContainsFunc(phrase(added), unicode.IsDigit)
+}
+
+// words keeps a version in one piece.
+func words(text string) []string {
+	all := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' })
+	for i, word := range all {
+		all[i] = strings.Trim(word, ".")
+	}
+	return all
+}
+
+func phrase(words []string) string { return " " + strings.Join(words, " ") + " " }

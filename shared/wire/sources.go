@@ -1,0 +1,19 @@
+package wire
+
+import (
+	"context"
+
+	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/source"
+	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/wire/sources"
+)
+
+// Sources opens the outside sources in the owner's settings.
+func (h *Home) Sources() source.Catalogue {
+	hub := github.New(github.Options{
+		HTTP: h.world.HTTP, APIURL: h.Settings.GitHub.APIURL, Now: h.world.Now,
+		Token: func(ctx context.Context, _ string) (string, error) { return h.Vault.Get(ctx, vault.GitHubToken) },
+	})
+	return sources.Named{Settings: h.Settings, Vault: h.Vault, GitHub: hub, Getenv: h.world.Getenv}.Open
+}
