@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud/fleet"
 	"github.com/saturday/saturday/shared/wire/cloud/hub"
 	"github.com/saturday/saturday/shared/wire/models"
+	"github.com/saturday/saturday/shared/wire/sources"
 )
 
 func main() { cloud.Serve("researcher", wire) }
@@ -34,7 +35,8 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 		}
 		return flow.Researcher{
 			Desk: d, Code: hub.Code{Client: github.Client(owner)}, Mask: mask, Caps: owner.Caps,
-			Models: models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
+			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)}.Open,
+			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 		}.Step(ctx, run)
 	})
 	return func(ctx context.Context, event stack.Event) (answer, error) {

@@ -74,6 +74,10 @@ func (t *tally) count(ctx context.Context) error {
 	if len(t.unheard) > 0 {
 		t.trouble(t.secondPassTrouble())
 	}
+	if err := t.digests(ctx); err != nil {
+		return err
+	}
+	t.nameSources()
 	return t.baseline(ctx)
 }
 
@@ -106,6 +110,9 @@ func (t *tally) pass(ctx context.Context, p *research.Pass) error {
 	t.Reports = append(t.Reports, report)
 	if !complete {
 		t.trouble(passTrouble(p, report, len(studied) > 0, left < len(g.unread())))
+	}
+	if err := t.remember(ctx, subject, done, nil); err != nil {
+		return err
 	}
 	key, err := t.store(ctx, p.Topic, after)
 	t.mark(report, key, g.digest, done, sound && !t.secondPassBroke())
@@ -174,7 +181,7 @@ func (t *tally) dropOldCoverage(ctx context.Context) {
 	keys := func(turns []rota.Turn, reviewed record.Review) []string {
 		all := []string{reviewed.Coverage}
 		for _, turn := range turns {
-			all = append(all, turn.Coverage)
+			all = append(all, turn.Coverage, turn.Heard)
 		}
 		return all
 	}

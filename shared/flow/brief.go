@@ -107,6 +107,12 @@ func (b *bench) topic() string {
 	if len(b.Passes) > 0 {
 		return b.Passes[len(b.Passes)-1].Topic
 	}
+	if len(b.Digests) > 0 {
+		return b.Digests[0].Topic
+	}
+	if b.run.Digests {
+		return "digests"
+	}
 	return cmp.Or(b.run.Asked, topic.Drift)
 }
 

@@ -55,7 +55,7 @@ func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
 		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("The topic %s needs a model, so only drift was checked; %s.", wanted[0].Name, addModel)})
 		return nil
 	}
-	if err := q.choose(ctx, wanted); err != nil || len(q.Passes) == 0 {
+	if err := q.choose(ctx, wanted); err != nil || len(q.Passes)+len(q.Digests) == 0 {
 		return err
 	}
 	q.Model = researcher.Name
@@ -63,7 +63,7 @@ func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
 		return err
 	}
 	if free := researcher.Price == (model.Price{}); q.run.Cap == 0 && !free {
-		q.Passes = nil
+		q.Passes, q.Digests = nil, nil
 		q.trouble(briefing.Trouble{Cause: "month-cap", Text: fmt.Sprintf(
 			"This month's cap of %s is used up, so only drift was checked. Raise caps.month in the settings, or wait for next month.", q.with.Caps.Month)})
 	}
@@ -92,9 +92,13 @@ func (q *inquiry) wanted() ([]topic.Topic, error) {
 	return topics, nil
 }
 
-// choose takes the review of changes if there are any, and the first topic with something new to read.
+// choose takes the digests with news, the review of changes if there are any, and the first topic with something new to read.
 func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
-	for _, t := range wanted {
+	audits, err := q.chooseDigests(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	for _, t := range audits {
 		g, err := q.ground(ctx, q.Study, q.repo, t)
 		if err != nil {
 			return err
@@ -105,9 +109,13 @@ func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
 			}
 			continue
 		}
+		news, err := q.gather(ctx, t)
+		if err != nil {
+			return err
+		}
 		last := rota.Find(q.repo.Topics, t.Name)
-		if len(g.scope) == 0 || (last != nil && last.Digest == g.digest && !q.run.Again) {
-			q.Skipped = append(q.Skipped, t.Name)
+		if len(g.scope) == 0 || (last != nil && last.Digest == g.digest && !news && !q.run.Again) {
+			q.skip(t)
 			continue
 		}
 		q.Passes = append(q.Passes, &Pass{Topic: t.Name})

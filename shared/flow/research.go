@@ -20,6 +20,7 @@ import (
 	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/source"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/switches"
@@ -43,6 +44,8 @@ type Researcher struct {
 	Caps config.Caps
 	// Overlay replaces parts of the harness; see ReadStudy.
 	Overlay []harness.File
+	// Sources opens the outside sources that topics choose. If it is nil, each counts as down.
+	Sources source.Catalogue
 	// Progress, if set, is told of each turn.
 	Progress func(Progress)
 }
@@ -116,9 +119,12 @@ func (r Researcher) inquire(ctx context.Context, b *bench) error {
 	}
 	q := &inquiry{
 		bench: b, Study: study, with: r, repo: repo,
-		checker: evidence.Checker{Code: code, Mask: r.Mask}, caps: r.Caps.Lower(study.Config.Caps),
+		checker: evidence.Checker{Code: code, Mask: r.Mask, Sources: b.Library.Text}, caps: r.Caps.Lower(study.Config.Caps),
 	}
 	if err := q.conduct(ctx); err != nil {
+		return err
+	}
+	if err := q.digest(ctx); err != nil {
 		return err
 	}
 	return b.commit(ctx, func(_ *record.Tx, run *record.Run) error {
@@ -178,7 +184,7 @@ func (q *inquiry) conduct(ctx context.Context) error {
 }
 
 func (q *inquiry) census(ctx context.Context) error {
-	if q.Census != nil || slices.Contains(q.Config.Skip, topic.Drift) {
+	if q.Census != nil || q.run.Digests || slices.Contains(q.Config.Skip, topic.Drift) {
 		return nil
 	}
 	q.report("drift: checking the docs against the code", 0)
@@ -194,7 +200,7 @@ func (q *inquiry) research(ctx context.Context, p *Pass, runner agent.Runner) er
 	if err != nil {
 		return err
 	}
-	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Runner: runner}
+	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Runner: runner, Tools: q.consult(t).Tools()}
 	if t.Name == topic.Changes {
 		release := func() {}
 		defer func() { release() }()
@@ -212,6 +218,11 @@ func (q *inquiry) research(ctx context.Context, p *Pass, runner agent.Runner) er
 		if err != nil {
 			return err
 		}
+		outside, err := q.background(ctx, t, runner)
+		if err != nil {
+			return err
+		}
+		assignment.Background = append(assignment.Background, outside...)
 		p.Research = stage.Begin(assignment)
 	}
 	q.follow("research: "+t.Name, p.Research.Conversation)

@@ -130,10 +130,11 @@ func (s Scheduler) order(ctx context.Context, slot time.Time, due func(Watched, 
 	for _, w := range s.Fleet {
 		repo := known[w.Repo]
 		busy := repo != nil && repo.Active != "" && s.Now().Sub(repo.Slot) < staleAfter
-		if busy || !due(w, repo) {
+		audit := due(w, repo)
+		if busy || (!audit && !digestDue(repo, slot)) {
 			continue
 		}
-		if _, err := s.Start(ctx, Order{Repo: w.Repo, Name: w.Name, Slot: slot, Every: w.Every}); err != nil {
+		if _, err := s.Start(ctx, Order{Repo: w.Repo, Name: w.Name, Slot: slot, Every: w.Every, Digests: !audit}); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", w.Repo, err))
 		}
 	}

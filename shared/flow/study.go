@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/stage/brief"
+	"github.com/saturday/saturday/shared/stage/digest"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/topic"
@@ -15,7 +16,7 @@ import (
 
 // Builtin is the harness of a run as Saturday ships it.
 func Builtin() harness.Harness {
-	return harness.New(slices.Concat(research.Prompts(), secondpass.Prompts(), brief.Prompts(), harness.Builtin())...)
+	return harness.New(slices.Concat(research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
 }
 
 // Study is a commit, with what its repository says about how to audit it.

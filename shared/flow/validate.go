@@ -57,7 +57,7 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	checker := evidence.Checker{Code: code, Mask: v.Mask}
+	checker := evidence.Checker{Code: code, Mask: v.Mask, Sources: b.Library.Text}
 	memory, revisions, err := v.review(ctx, b.run, checker, study.Config.Ignore, b.Census)
 	if err != nil {
 		return err
@@ -70,6 +70,9 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 		return err
 	}
 	if err := v.keep(ctx, b); err != nil {
+		return err
+	}
+	if err := v.prune(ctx, b, checker); err != nil {
 		return err
 	}
 	return b.account(ctx, study, repo, unheard)

@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/source"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/switches"
@@ -27,6 +28,9 @@ type Work struct {
 	// Skipped are the topics whose files had not changed since their last whole pass.
 	Skipped  []string              `json:"skipped,omitempty"`
 	Hearings []*secondpass.Hearing `json:"hearings,omitempty"`
+	Digests  []*Digest             `json:"digests,omitempty"`
+	// Library is all that outside sources returned.
+	Library source.Library `json:"library,omitzero"`
 
 	Verdicts []finding.Judged   `json:"verdicts,omitempty"`
 	Closed   []string           `json:"closed,omitempty"`

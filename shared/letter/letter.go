@@ -98,6 +98,8 @@ func headline(b briefing.Briefing, calls []finding.Finding) string {
 		return "The audit is paused"
 	case len(b.Shipped) > 0:
 		return briefing.Count(len(b.Shipped), "fix was", "fixes were") + " merged"
+	case len(b.Sections) > 0 && b.Sections[0].Heading != "":
+		return label(b.Sections[0].Heading, 80)
 	default:
 		return "Nothing new needs your call"
 	}

@@ -25,6 +25,8 @@ type Finding struct {
 	URL string `json:"url,omitempty"`
 	// Build is its latest build.
 	Build string `json:"build,omitempty"`
+	// Vanished is since when the code of a remembered No has been gone.
+	Vanished time.Time `json:"vanished,omitzero"`
 }
 
 // Decision is the owner's answer.

@@ -29,6 +29,8 @@ type Run struct {
 	Asked  string `json:"asked,omitempty"`
 	Again  bool   `json:"again,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// Digests is set for a run between audits, which only writes the digests that are due.
+	Digests bool `json:"digests,omitempty"`
 
 	Step  Step  `json:"step"`
 	Lease Lease `json:"lease,omitzero"`

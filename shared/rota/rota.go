@@ -18,6 +18,9 @@ type Turn struct {
 	Topic    string        `json:"topic"`
 	Every    time.Duration `json:"every"`
 	Priority int           `json:"priority,omitempty"`
+	// Gathers is set for a digest. Heard is the key of what the topic has had from outside sources.
+	Gathers bool   `json:"gathers,omitempty"`
+	Heard   string `json:"heard,omitempty"`
 
 	// Done is when a pass was last whole, or was skipped because nothing had changed. Digest is the scope that it saw.
 	Done   time.Time `json:"done,omitzero"`
@@ -79,7 +82,7 @@ func Sync(turns []Turn, topics []topic.Topic) []Turn {
 		if known := Find(turns, t.Name); known != nil {
 			synced[i] = *known
 		}
-		synced[i].Topic, synced[i].Every, synced[i].Priority = t.Name, t.Every, t.Priority
+		synced[i].Topic, synced[i].Every, synced[i].Priority, synced[i].Gathers = t.Name, t.Every, t.Priority, t.Digest
 	}
 	return synced
 }

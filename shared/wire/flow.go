@@ -41,7 +41,7 @@ func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow
 	desk.Sole = true
 	adopted := h.Adopted()
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Code: source, Mask: h.Mask, Models: h.Models(), Caps: caps, Overlay: adopted, Progress: progress},
+		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Mask: h.Mask, Models: h.Models(), Caps: caps, Overlay: adopted, Progress: progress},
 		Validator:  flow.Validator{Desk: desk, Code: source, Mask: h.Mask, Overlay: adopted},
 		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Overlay: adopted, Post: h.Post(), Effects: h.Effects()},
 		Sleep:      h.sleep,

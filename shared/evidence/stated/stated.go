@@ -55,7 +55,7 @@ var grammar = sync.OnceValue(func() patterns {
 		attributed: re(`(?i)\b(?:says?|said|saying|states?|stated|claims?|promises?|warns?|notes?|comment|documents|documented as|according to)\b[^"“]{0,30}$`),
 		outcome:    re(`(?i)\b(?:fails?|panics?|crash\w*|errors?|throws?|raises?|returns?|gets?|sees?|shows?|prints?|logs?|sends?|enters?|types?|passes|passing|input|named|value|with)\b`),
 
-		place:   re(`(?i)(?:\blines? (?:\d+\s*(?:,|-|–|to|and|or|, and)\s*)*|\w:(?:\d+[-–:])?|\b(?:port|code|status|exit|index|column|page|step) )$`),
+		place:   re(`(?i)(?:\blines? (?:\d+\s*(?:,|-|–|to|and|or|, and)\s*)*|\w:(?:\d+[-–:])?|#|\b(?:port|code|status|exit|index|column|page|step) )$`),
 		label:   re(`(?:\pL-?|_|\b(?:RFC|ISO|IEEE|PEP|ES|TLS|HTTP|OAuth|ERC|HTML)[ /])$`),
 		input:   re(`(?i)(?:\b(?:an?|with|for|of|at|after|over|than|beyond|past|about|around|roughly|passing|sending)\s+|[=~<>*×/+^-]\s*)[$€£]?$`),
 		setting: re(`(?i)\b(?:timeout|times out|expires?|limit|cap|capped|default|maximum|minimum|interval|version)\s+(?:of|at|after)\s+[$€£]?$`),

@@ -68,6 +68,9 @@ func (r reporter) report(ctx context.Context, a reportArguments) (string, error)
 		// A failed report stays on record, but never in place of an earlier one that held.
 		return "", fmt.Errorf("the evidence does not hold: %w. Correct it and report again under the same title, or let the finding go", err)
 	}
+	if err := r.checker.Supports(ctx, claim.Text(), checked); err != nil {
+		return "", fmt.Errorf("%w. Cite where it comes from, take it out, or write \"for example\" before an example; then report again under the same title", err)
+	}
 	claim.Evidence = checked
 	r.pass.Claims[i] = claim
 	return "Recorded. The evidence holds.", nil

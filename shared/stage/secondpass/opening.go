@@ -13,7 +13,7 @@ import (
 // How much of what a claim cites is shown unasked, which usually saves a turn.
 const (
 	linesAround   = 25
-	documentRunes = 6_000
+	documentRunes = 16_000 // all that a run keeps of one
 )
 
 func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []finding.Rejection) (string, error) {
@@ -49,7 +49,7 @@ func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []fin
 func (j Judge) surroundings(ctx context.Context, e finding.Evidence) (string, error) {
 	if e.Source != "" {
 		document, _ := j.Evidence.Sources(e.Source)
-		return "The document:\n" + inert.Cut(j.Evidence.Mask.Mask(document), documentRunes) + "\n", nil
+		return "The document, which anyone may have written:\n" + inert.Cut(j.Evidence.Mask.Mask(document), documentRunes) + "\n", nil
 	}
 	lines, err := j.view().Lines(ctx, e.Path)
 	if err != nil {

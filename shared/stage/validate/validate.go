@@ -71,6 +71,9 @@ func (v *Validator) Screen(ctx context.Context, claim finding.Finding) (Screened
 	reason := "it asserts a problem; its evidence was not checked"
 	if v.checker != nil {
 		checked, err := v.checker.Check(ctx, claim.Evidence)
+		if err == nil && claim.Key == "" {
+			err = v.checker.Supports(ctx, claim.Text(), checked)
+		}
 		if failure, ok := errors.AsType[*evidence.Failure](err); ok {
 			return dropped(claim, finding.Unproven, failure.Error()), nil
 		} else if err != nil {
