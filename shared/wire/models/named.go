@@ -3,7 +3,9 @@ package models
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/model"
@@ -25,26 +27,24 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 	if named.Model == "" {
 		return nil, nil
 	}
-	key, err := n.Vault.Get(ctx, vault.ModelKey)
-	if err != nil && !errors.Is(err, vault.ErrNotSet) {
-		return nil, err
-	}
-	// There is one key and one address. With several providers, neither may reach one that it was not meant for.
-	uses := n.providers()
-	if uses["anthropic"] && uses["openai"] {
-		return nil, &strictyaml.Error{File: "model", Message: "the stages name both anthropic/ and openai/, but there is one model key; choose one of them"}
+	owners, err := n.owners()
+	if err != nil {
+		return nil, &strictyaml.Error{File: "model", Message: err.Error()}
 	}
 	spec := Spec{
-		Name: named.Model, Effort: named.Effort, URL: n.Settings.ModelURL,
+		Name: named.Model, Effort: named.Effort,
 		HourCache: n.Settings.HourCache(), MaxTokensField: n.Settings.MaxTokensField, HTTP: n.HTTP,
 	}
-	if provider(named.Model) != "compatible" && uses["compatible"] {
-		spec.URL = ""
+	if provider(named.Model) == owners.url {
+		spec.URL = n.Settings.ModelURL
 	}
-	if provider(named.Model) == "compatible" && (uses["anthropic"] || uses["openai"]) {
-		key = ""
+	if provider(named.Model) == owners.key {
+		key, err := n.Vault.Get(ctx, vault.ModelKey)
+		if err != nil && !errors.Is(err, vault.ErrNotSet) {
+			return nil, err
+		}
+		spec.Key = func(string) (string, error) { return key, nil }
 	}
-	spec.Key = func(string) (string, error) { return key, nil }
 	if price, ok := n.Settings.Prices[named.Model]; ok {
 		spec.Price = &price
 	}
@@ -53,6 +53,27 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 		return nil, &strictyaml.Error{File: "model", Message: err.Error()}
 	}
 	return &choice, nil
+}
+
+// owners names the providers that the one key and the one address are meant for. No other may get them.
+type owners struct{ key, url string }
+
+func (n Named) owners() (owners, error) {
+	uses := n.providers()
+	first := func(names ...string) string {
+		if at := slices.IndexFunc(names, func(name string) bool { return uses[name] }); at >= 0 {
+			return names[at]
+		}
+		return ""
+	}
+	found := owners{key: first("anthropic", "openai", "compatible"), url: first("compatible", "anthropic", "openai", "bedrock")}
+	switch {
+	case uses["anthropic"] && uses["openai"]:
+		return owners{}, errors.New("the stages name both anthropic/ and openai/, but there is one model key; choose one of them")
+	case n.Settings.ModelURL != "" && uses["bedrock"] && found.url != "bedrock" && found.url != "compatible":
+		return owners{}, fmt.Errorf("the stages name both bedrock/ and %s/, but there is one model URL; choose one of them, or remove the URL", found.url)
+	}
+	return found, nil
 }
 
 func (n Named) providers() map[string]bool {
