@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"net/mail"
 	"strings"
@@ -22,6 +23,7 @@ type document struct {
 	Stages         map[Stage]stageEntry `yaml:"stages"`
 	ModelURL       string               `yaml:"model_url"`
 	MaxTokensField string               `yaml:"max_tokens_field"`
+	ModelExtra     jsonObject           `yaml:"model_extra"`
 	CacheTTL       string               `yaml:"cache_ttl"`
 	Prices         map[string]price     `yaml:"prices"`
 	Caps           config.Caps          `yaml:"caps"`
@@ -37,6 +39,16 @@ type document struct {
 
 func defaults() document {
 	return document{CacheTTL: "5m", Caps: config.DefaultCaps(), URL: "http://127.0.0.1:7878", LinkLife: strictyaml.Duration(2 * week)}
+}
+
+// jsonObject is written as JSON in quotes, so that its values reach a server with their types intact.
+type jsonObject struct{ fields map[string]json.RawMessage }
+
+func (j *jsonObject) UnmarshalText(text []byte) error {
+	if json.Unmarshal(text, &j.fields) != nil {
+		return errors.New(`this is not a JSON object; write it like '{"top_k": 20}'`)
+	}
+	return nil
 }
 
 // stageEntry may be written as the model's name alone.
@@ -107,7 +119,7 @@ func (p price) complete() model.Price {
 func (d *document) settings() Settings {
 	s := Settings{
 		Model: d.Model, Effort: strings.ToLower(d.Effort), Stages: map[Stage]StageModel{},
-		ModelURL: d.ModelURL, MaxTokensField: strings.ToLower(d.MaxTokensField), CacheTTL: 5 * time.Minute,
+		ModelURL: d.ModelURL, ModelExtra: d.ModelExtra.fields, MaxTokensField: strings.ToLower(d.MaxTokensField), CacheTTL: 5 * time.Minute,
 		Prices: map[string]model.Price{}, Caps: d.Caps,
 		URL: strings.TrimRight(d.URL, "/"), LinkLife: time.Duration(d.LinkLife),
 		Mail:   Mail{From: d.Mail.From, To: d.Mail.To, ResendURL: d.Mail.ResendURL},

@@ -4,6 +4,7 @@ package settings
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -37,10 +38,11 @@ type StageModel struct {
 type Settings struct {
 	Model, Effort  string
 	Stages         map[Stage]StageModel
-	ModelURL       string                 // of a compatible/ server
-	MaxTokensField string                 // that server's name for the reply limit; "" leaves it to the adapter
-	CacheTTL       time.Duration          // of the provider's prompt cache: five minutes or an hour
-	Prices         map[string]model.Price // by provider/ID
+	ModelURL       string                     // of a compatible/ server
+	MaxTokensField string                     // that server's name for the reply limit; "" leaves it to the adapter
+	ModelExtra     map[string]json.RawMessage // more fields for each request to that server
+	CacheTTL       time.Duration              // of the provider's prompt cache: five minutes or an hour
+	Prices         map[string]model.Price     // by provider/ID
 	Caps           config.Caps
 	URL            string // where links point, with no final slash
 	LinkLife       time.Duration

@@ -123,6 +123,7 @@ func TestPrices(t *testing.T) {
 
 func TestSettingsReachTheRequest(t *testing.T) {
 	for yaml, want := range map[string]string{
+		stages(llama, llama) + address + `model_extra: '{"top_k": 20}'`:            `"top_k":20`,
 		stages(claude, claude) + "cache_ttl: 1h":                                   `"ttl":"1h"`,
 		stages(llama, llama) + address + "max_tokens_field: max_completion_tokens": `"max_completion_tokens":99`,
 	} {

@@ -33,7 +33,7 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 	}
 	spec := Spec{
 		Name: named.Model, Effort: named.Effort,
-		HourCache: n.Settings.HourCache(), MaxTokensField: n.Settings.MaxTokensField, HTTP: n.HTTP,
+		HourCache: n.Settings.HourCache(), MaxTokensField: n.Settings.MaxTokensField, Extra: n.Settings.ModelExtra, HTTP: n.HTTP,
 	}
 	if provider(named.Model) == owners.url {
 		spec.URL = n.Settings.ModelURL
