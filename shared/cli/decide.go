@@ -13,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/stage/decide"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -81,9 +82,15 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	case err != nil:
 		return err
 	case p.json:
-		return emit(p, f)
+		return emit(p, struct {
+			Home string `json:"home"`
+			*record.Finding
+		}{home.Name, f})
 	}
 	p.say("%s", strings.TrimSpace(fmt.Sprintf("%s is %s. %s %s", f.ID, f.State, f.Outcome, f.URL)))
+	if home.Stack != nil && (f.State == finding.Accepted || f.State == finding.Noted) {
+		p.remark("The answer is stored. The stack takes it from here, within five minutes.")
+	}
 	return nil
 }
 
@@ -93,7 +100,10 @@ func (p *program) offer(ctx context.Context, decider flow.Decider, f *record.Fin
 	case err != nil:
 		return err
 	case p.json:
-		return emit(p, offer)
+		return emit(p, struct {
+			Home string `json:"home"`
+			decide.Offer
+		}{p.home, offer})
 	}
 	p.say("%s It costs at most %s.", offer.Promise, offer.Most)
 	return nil

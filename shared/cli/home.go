@@ -1,25 +1,113 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/git"
+	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/wire"
 )
 
-// atHome makes a command's RunE from a function that needs Saturday's records.
+// homeChoice is the flags that choose between the laptop and a stack.
+type homeChoice struct {
+	local bool
+	stack settings.Stack
+}
+
+// worksOnStack lists the commands that either home can serve. The rest run work on this machine.
+func worksOnStack(command *cobra.Command) bool {
+	return slices.Contains([]string{"scout", "findings", "decide", "show", "status", "link", "pause", "resume", "passphrase", "doctor", "setup"}, command.Name())
+}
+
+// addHomeFlags gives each command the choice of home, or a clear refusal of it.
+func (p *program) addHomeFlags(root *cobra.Command) {
+	for _, command := range root.Commands() {
+		flags := command.PersistentFlags()
+		flags.BoolVar(&p.choice.local, "local", false, "act on this machine, even if a stack is the default")
+		if !worksOnStack(command) {
+			flags.Func("stack", "", func(string) error { return fmt.Errorf("%s runs only on this machine", command.CommandPath()) })
+			flags.Lookup("stack").Hidden, flags.Lookup("local").Hidden = true, true
+			continue
+		}
+		flags.StringVar(&p.choice.stack.Name, "stack", "", "act on the AWS stack of this `name` (default: the one last set up here)")
+		flags.StringVar(&p.choice.stack.Region, "region", "", "the stack's AWS `region`")
+	}
+}
+
+// chosenStack returns the stack that a command is to act on. It has no name if the command is for this machine.
+func (p *program) chosenStack(command *cobra.Command) (settings.Stack, error) {
+	named := p.choice.stack
+	switch {
+	case command.Flags().Changed("stack") && named.Name == "": // an unset shell variable must not choose another home
+		return named, usagef("--stack needs the name of a stack")
+	case p.choice.local && named != settings.Stack{}:
+		return named, usagef("--local goes with neither --stack nor --region; choose one home")
+	case p.choice.local, named.Name != "" && named.Region != "":
+		return named, nil
+	}
+	root, err := settings.Home(p.Getenv)
+	if err != nil {
+		return named, err
+	}
+	owner, err := settings.Load(root, p.Getenv)
+	if err != nil {
+		return named, err
+	}
+	if named.Name = cmp.Or(named.Name, owner.Stack.Name); named.Name == "" && named.Region != "" {
+		return named, usagef("--region goes with a stack; name one with --stack")
+	}
+	named.Region = cmp.Or(named.Region, owner.Stack.Region)
+	return named, nil
+}
+
+// atHome makes a command's RunE from a function that needs Saturday's records, and says whose they are.
 func (p *program) atHome(run func(ctx context.Context, home *wire.Home, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		home, err := wire.Local(command.Context(), p.World)
+		home, err := p.openHome(command)
 		if err != nil {
 			return err
 		}
 		return errors.Join(run(command.Context(), home, args), home.Close())
 	}
+}
+
+// openHome never gives one home in place of the other.
+func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
+	ctx := command.Context()
+	where, err := p.chosenStack(command)
+	if err != nil {
+		return nil, err
+	}
+	if where.Name == "" || !worksOnStack(command) {
+		home, err := wire.Local(ctx, p.World)
+		if err != nil {
+			return nil, err
+		}
+		if p.announceHome(home); where.Name != "" {
+			p.remark("%s runs only on this machine, and does not touch the stack %s.", command.CommandPath(), where.Name)
+		}
+		return home, nil
+	}
+	home, err := wire.OnStack(ctx, p.World, where)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
+	}
+	if p.announceHome(home); command.Name() == "pause" { // which must work whatever the settings have become
+		return home, nil
+	}
+	return home, home.ReadSettings(ctx)
+}
+
+func (p *program) announceHome(home *wire.Home) {
+	p.home = home.Name
+	p.remark("Home: %s.", home.Name)
 }
 
 // dirArgument is a command's optional DIR.

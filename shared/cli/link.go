@@ -43,7 +43,8 @@ Whoever has the address can read every repository's findings, answer No or Other
 			return emit(p, struct {
 				URL     string    `json:"url"`
 				Expires time.Time `json:"expires"`
-			}{address, expires.UTC()})
+				Home    string    `json:"home"`
+			}{address, expires.UTC(), home.Name})
 		}
 		p.say("%s", address)
 		p.remark("It works until %s. Keep it private: it opens the dashboard for anyone.", expires.Format("2 Jan 2006, 15:04"))

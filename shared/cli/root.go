@@ -22,7 +22,10 @@ type Process struct {
 // program is a Process with the flags that every command has.
 type program struct {
 	Process
-	json bool
+	json   bool
+	choice homeChoice
+	// home is the name of the home that the command opened.
+	home string
 }
 
 // Run runs the command line and returns its exit code.
@@ -84,6 +87,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.check(),
 		p.gate(),
 	)
+	p.addHomeFlags(root)
 	return root
 }
 

@@ -31,12 +31,17 @@ func (p *program) scout() *cobra.Command {
 		Long: `Audit the HEAD commit of a checkout. Nothing is written into it, and uncommitted changes are not read.
 
 Every run checks the docs against the code. With a model, it also reviews what changed since the last run,
-then studies the most overdue topic. A run that was killed or paused goes on where it stopped.`,
+then studies the most overdue topic. A run that was killed or paused goes on where it stopped.
+
+On a stack, the run is of the default branch on GitHub, with the stack's model and caps.`,
 		Example: `  saturday scout
   saturday scout ~/src/shop --topic security --model anthropic/claude-opus-5-6 --cap 5
   saturday scout --json | jq '.findings[] | select(.verdict == "kept") | .title'`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+			if home.Stack != nil {
+				return p.scoutOnStack(ctx, home, dirArgument(args), o)
+			}
 			return p.runScout(ctx, home, dirArgument(args), o)
 		}),
 	}
@@ -124,7 +129,12 @@ func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Brief
 		}
 		return nil
 	}
-	p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
+	if home.Stack != nil {
+		p.remark("Briefing: saturday show %s", told.Run)
+		awaitMail(ctx, home, told.Run)
+	} else {
+		p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
+	}
 	if err := p.tellMail(ctx, home, told.Run); err != nil || told.Status == briefing.Briefed {
 		return err
 	}
@@ -134,7 +144,10 @@ func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Brief
 func (p *program) print(told briefing.Briefing) error {
 	switch {
 	case p.json:
-		return emit(p, told)
+		return emit(p, struct {
+			Home string `json:"home"`
+			briefing.Briefing
+		}{p.home, told})
 	case told.Status == briefing.Paused:
 		p.say("%s", told.Summary)
 		return nil
@@ -163,5 +176,5 @@ func waitingFor(e *record.Effect) string {
 	if e.Error != "" {
 		return e.Error
 	}
-	return "it waits for its switch, or for the next scout or serve"
+	return "it waits for its switch, or for the next scout or serve (on a stack, the next sweep)"
 }

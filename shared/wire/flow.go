@@ -18,6 +18,9 @@ func (h *Home) Models() flow.Models {
 
 // Effects performs every kind of effect that this home can.
 func (h *Home) Effects() flow.Effects {
+	if h.Stack != nil {
+		return flow.Effects{Desk: h.Desk} // they are left to its sweeper
+	}
 	performers := map[record.EffectKind]flow.Performer{
 		record.SendMail:    h.Post().Performer(),
 		record.TellOutcome: h.Post().Outcomes(),

@@ -34,6 +34,8 @@ type World struct {
 type Home struct {
 	// Name says which home this is, in words that a command can print.
 	Name string
+	// Stack is set for a deployed stack. It runs its own work, so its home has no Dir and no Code.
+	Stack *Stack
 	// Dir is $SATURDAY_HOME.
 	Dir      string
 	Settings settings.Settings

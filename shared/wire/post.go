@@ -48,7 +48,7 @@ func (h *Home) Linker(ctx context.Context) (seal.Linker, error) {
 // Keys returns a set of signing keys, and makes it on first use.
 func (h *Home) Keys(ctx context.Context, name vault.Name) (seal.Keys, error) {
 	text, err := h.Vault.Get(ctx, name)
-	if errors.Is(err, vault.ErrNotSet) {
+	if errors.Is(err, vault.ErrNotSet) && h.Stack == nil { // a stack's come from setup
 		if err = h.Vault.Create(ctx, name, seal.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
 			text, err = h.Vault.Get(ctx, name)
 		}

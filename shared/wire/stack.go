@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/lambda"
+
+	"github.com/saturday/saturday/shared/blob/s3"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/stack/params"
+	"github.com/saturday/saturday/shared/store/dynamo"
+	switchssm "github.com/saturday/saturday/shared/switches/ssm"
+	"github.com/saturday/saturday/shared/vault"
+	vaultssm "github.com/saturday/saturday/shared/vault/ssm"
+)
+
+// reachLimit is how long a command waits for a stack's first answer.
+const reachLimit = 30 * time.Second
+
+// Stack is the part of a home that only a deployed stack has.
+type Stack struct {
+	Name    stack.Name
+	Region  string
+	Outputs stack.Outputs
+
+	aws      aws.Config
+	params   *params.Params
+	switches *switchssm.Board
+}
+
+// OnStack opens the home of a deployed stack, with the AWS credentials that the SDK finds. An empty region is
+// the SDK's too. The settings are left to ReadSettings, so that a stack with broken ones can still be paused.
+func OnStack(ctx context.Context, world World, where settings.Stack) (*Home, error) {
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(where.Region))
+	if err != nil {
+		return nil, fmt.Errorf("the stack %s cannot be reached: %w; check AWS_PROFILE", where.Name, err)
+	}
+	if cfg.Region == "" {
+		return nil, fmt.Errorf("the stack %s cannot be reached: its region is not known; give --region, or set AWS_REGION", where.Name)
+	}
+	name := stack.Name(where.Name)
+	s := &Stack{Name: name, Region: cfg.Region, aws: cfg, params: params.New(cfg, name), switches: switchssm.New(cfg, name.Switches())}
+	if err := s.reach(ctx); err != nil {
+		return nil, fmt.Errorf("the stack %s in %s cannot be reached: %w", name, s.Region, err)
+	}
+	return &Home{
+		Name: s.String(), Stack: s,
+		Desk: flow.Desk{
+			DB: record.Open(dynamo.New(cfg, s.Outputs.Table)), Blobs: s3.New(cfg, s.Outputs.Bucket), Switches: s.switches, Now: world.Now,
+		},
+		Vault: vaultssm.New(cfg, name.Secrets(), world.Now),
+		Mask:  Mask(), world: world, close: func() error { return nil },
+	}, nil
+}
+
+func (s *Stack) reach(ctx context.Context) (err error) {
+	ctx, stop := context.WithTimeout(ctx, reachLimit)
+	defer stop()
+	if s.Outputs, err = s.params.Outputs(ctx); err != nil && !errors.Is(err, params.ErrNoStack) {
+		return fmt.Errorf("%w; check the network, and that you are signed in to AWS", err)
+	}
+	return err
+}
+
+// String names the account too, since a profile can lead to another with a stack of the same name.
+func (s *Stack) String() string {
+	if machine, err := arn.Parse(s.Outputs.Machine); err == nil {
+		return fmt.Sprintf("the stack %s (%s, account %s)", s.Name, s.Region, machine.AccountID)
+	}
+	return fmt.Sprintf("the stack %s (%s)", s.Name, s.Region)
+}
+
+// ReadSettings gives a stack's home the settings that its functions read. No variable overrides them.
+func (h *Home) ReadSettings(ctx context.Context) (err error) {
+	if h.Settings, err = h.Stack.params.Settings(ctx); err != nil {
+		return err
+	}
+	h.Settings.URL = h.Stack.Outputs.Pages(h.Settings.URL)
+	h.tracker = h.appReader()
+	return nil
+}
+
+// appReader reads GitHub as the stack's App. It fetches the App's key only when it first needs a token.
+func (h *Home) appReader() *github.Client {
+	options := h.githubOptions(h.Settings)
+	options.Token = forge.CacheTokens(h.world.Now, func(ctx context.Context, repo string) (forge.Token, error) {
+		app, err := h.app(ctx)
+		if err != nil {
+			return forge.Token{}, err
+		}
+		return app.Token(ctx, repo, forge.Read)
+	})
+	return github.New(options)
+}
+
+func (h *Home) app(ctx context.Context) (*github.App, error) {
+	secret, err := h.Vault.Get(ctx, vault.GitHubApp)
+	if err != nil {
+		return nil, err
+	}
+	credentials, err := github.ParseCredentials(secret)
+	if err != nil {
+		return nil, err
+	}
+	return github.NewApp(h.githubOptions(h.Settings), credentials)
+}
+
+func (h *Home) githubOptions(owner settings.Settings) github.Options {
+	return github.Options{HTTP: h.world.HTTP, APIURL: owner.GitHub.APIURL, Now: h.world.Now}
+}
+
+// Scout asks the stack's researcher to start a run.
+func (s *Stack) Scout(ctx context.Context, order flow.Order) (started stack.Started, err error) {
+	event, err := json.Marshal(stack.Event{Task: stack.Scout, Repo: order.Repo, Topic: order.Topic, Again: order.Again})
+	if err != nil {
+		return started, err
+	}
+	out, err := lambda.NewFromConfig(s.aws).Invoke(ctx, &lambda.InvokeInput{FunctionName: &s.Outputs.Researcher, Payload: event})
+	if err != nil {
+		return started, fmt.Errorf("call the stack's researcher: %w", err)
+	}
+	var answer struct {
+		stack.Started
+		ErrorType, ErrorMessage string
+	}
+	switch err := json.Unmarshal(out.Payload, &answer); {
+	case answer.ErrorType == stack.Refused:
+		return started, errors.New(answer.ErrorMessage)
+	case out.FunctionError != nil:
+		return started, fmt.Errorf("the stack's researcher failed: %s; run saturday doctor, or read the log group %s", answer.ErrorMessage, s.Outputs.LogGroup)
+	case err != nil || answer.Run == "":
+		return started, errors.New("the stack's researcher named no run; upgrade the stack and the command line together")
+	}
+	return answer.Started, nil
+}
