@@ -78,7 +78,7 @@ func (p *program) printGate(r gate.Report) {
 	if c := r.CostRatio; c != nil {
 		rows = append(rows, []string{"cost", fmt.Sprintf("%.2f of the baseline's (%.2f to %.2f)", c.Mean, c.Low, c.High)})
 	}
-	if r.Verdict == gate.Inconclusive && r.Heldout >= gate.Fewest {
+	if r.Verdict == gate.Inconclusive && !r.Admit && r.Heldout >= gate.Fewest {
 		rows = append(rows, []string{"can detect", fmt.Sprintf("a gain of about %.0f points", r.Detectable)})
 	}
 	if len(r.Regressed) > 0 {

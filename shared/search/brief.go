@@ -54,5 +54,5 @@ type Brief struct {
 type Attempt struct {
 	*Candidate
 	From []harness.File // its parent's files
-	Held bool           // it kept the incumbent's quality
+	Held bool           // see State.Holds
 }

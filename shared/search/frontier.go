@@ -38,10 +38,14 @@ func compare(a, b stats.Bounds) int {
 	return cmp.Compare(a.Mean, b.Mean)
 }
 
-// Holds reports whether a candidate keeps the incumbent's quality on the tune cases. If the owner has set
-// a margin it may use half, which leaves the rest for the gate's uncertainty.
+// Holds reports whether a candidate keeps the tune quality of the incumbent, and of its parent too, so that
+// a gain is not sold off for a small saving. It may use half of a margin, which leaves the rest to the gate.
 func (s *State) Holds(c *Candidate) bool {
-	return s.Standing(c) && c.Tune.Quality.Mean > s.Incumbent().Tune.Quality.Mean-s.Plan.Gate.Margin/200-stats.Tiny
+	bar := s.Incumbent().Tune.Quality.Mean
+	if parent := s.Named(c.Parent); parent != nil {
+		bar = max(bar, parent.Tune.Quality.Mean)
+	}
+	return s.Standing(c) && c.Tune.Quality.Mean > bar-s.Plan.Gate.Margin/200-stats.Tiny
 }
 
 // Leader is the candidate that best meets the goal so far: the parent of the next round, and at the end the gate's.

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/inert"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/search/attribution"
 	"github.com/saturday/saturday/shared/search/edit"
@@ -180,7 +182,7 @@ func (s *session) closeRound() {
 	for _, c := range s.Open {
 		if c != nil && (c.Tune != nil || c.Refused != "") {
 			s.Candidates = append(s.Candidates, c)
-			s.Say(c.Name + ": " + c.Outcome())
+			s.Say(strings.TrimSpace(c.Name + ": " + c.Outcome() + ". " + inert.Cut(inert.Line(c.Note), 60)))
 		}
 	}
 	if s.Open = nil; len(s.Candidates) > before {

@@ -62,6 +62,8 @@ type Search struct {
 	Analyst *paid.Model
 	// Purse is new, and is the one that the scorer and the models draw on.
 	Purse *trial.Purse
+	// Bill, if set, is told of each change in what is spent or held. Its error stops the work that asked.
+	Bill  func(ctx context.Context, change money.Amount) error
 	DB    *record.DB
 	Blobs blob.Store
 	// Again starts afresh if this search has been run before.

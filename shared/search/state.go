@@ -104,7 +104,7 @@ func Amounts(b stats.Bounds) string {
 	if b.High >= 1000 {
 		return fmt.Sprintf("%.0f (%.0f to %.0f)", b.Mean, b.Low, b.High)
 	}
-	return fmt.Sprintf("%.4g (%.4g to %.4g)", b.Mean, b.Low, b.High)
+	return fmt.Sprintf("%#.4g (%#.4g to %#.4g)", b.Mean, b.Low, b.High)
 }
 
 // Key is where a file of a search is kept.
@@ -123,35 +123,48 @@ func identify(o Options, suite, proposer, incumbent string, cases []trial.Case) 
 
 func (s Search) open(ctx context.Context) (*session, error) {
 	fresh := &State{ID: s.ID(), Name: s.Suite, By: s.Proposer.Name(), Plan: s.Options}
-	// Spend has a file of its own, since it is written far more often than the rest.
-	spentKey := Key(fresh.ID, "spent.json")
-	saveSpent := func(total money.Amount) error {
-		return record.Save(context.WithoutCancel(ctx), s.Blobs, spentKey, total)
-	}
 	state, err := Load(ctx, s.Blobs, fresh.ID)
 	switch {
 	case errors.Is(err, blob.ErrNotFound):
-		state, err = fresh, saveSpent(0)
-	case err == nil && s.Again:
-		fresh.Attempt = state.Attempt + 1
-		state, err = fresh, saveSpent(0)
+		state = fresh
+	case err != nil:
+		return nil, err
+	case s.Again:
+		fresh.Attempt, state = state.Attempt+1, fresh
 	}
-	if err != nil {
+	if err := s.resumePurse(context.WithoutCancel(ctx), state); err != nil {
 		return nil, err
 	}
-	spent, err := record.Load[money.Amount](ctx, s.Blobs, spentKey)
-	if err != nil {
-		return nil, err
-	}
-	s.Purse.Resume(*spent, saveSpent)
 	switch {
 	case state.Done:
-		s.Say("This search is over; these are its stored results.")
+		s.Say("This search is over, and these are its stored results. To start afresh, add --again.")
 	case len(state.Candidates) > 0:
-		s.Say(fmt.Sprintf("Resuming after round %d, with %s spent.", state.Round, *spent))
+		s.Say(fmt.Sprintf("Resuming after round %d, with %s spent.", state.Round, s.Purse.Spent()))
 	}
 	run := &session{Search: s, State: state}
 	return run, run.save(ctx)
+}
+
+// resumePurse keeps the spend in a file of its own, since it is written far more often than the state.
+func (s Search) resumePurse(ctx context.Context, state *State) error {
+	key := Key(state.ID, fmt.Sprintf("spent-%d.json", state.Attempt))
+	saved, err := record.Load[money.Amount](ctx, s.Blobs, key)
+	if errors.Is(err, blob.ErrNotFound) {
+		saved, err = new(money.Amount), nil
+	}
+	if err != nil {
+		return err
+	}
+	s.Purse.Resume(*saved, func(total money.Amount) error {
+		if s.Bill != nil {
+			if err := s.Bill(ctx, total-*saved); err != nil {
+				return err
+			}
+		}
+		*saved = total
+		return record.Save(ctx, s.Blobs, key, total)
+	})
+	return nil
 }
 
 // save outlives an interruption, so that what was paid for is kept.
