@@ -32,8 +32,8 @@ func (f *folder) command(o Options) (*Suite, error) {
 	}
 	s := newSuite(Command, o)
 	// A free program starts once for all its runs. One that spends is called for each, so the cap is checked between them.
-	if s.batch = math.MaxInt; f.Most != nil && *f.Most > 0 {
-		s.most, c.most, s.batch = *f.Most, *f.Most, 1
+	if s.batch = math.MaxInt; o.RunCap > 0 {
+		s.most, c.most, s.batch = o.RunCap, o.RunCap, 1
 	}
 	if s.incumbent, err = f.ownFiles(); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,14 +38,14 @@ const (
 
 // manifest is suite.yaml.
 type manifest struct {
-	Kind    string        `yaml:"kind"`
-	Repeats int           `yaml:"repeats"`
-	Floor   *share        `yaml:"floor"`
-	Most    *money.Amount `yaml:"run_cap"`
-	Files   []string      `yaml:"files"`
-	Command []string      `yaml:"command"`
-	Timeout string        `yaml:"timeout"`
-	Rubric  string        `yaml:"rubric"`
+	Kind    string       `yaml:"kind"`
+	Repeats int          `yaml:"repeats"`
+	Floor   *share       `yaml:"floor"`
+	Most    money.Amount `yaml:"run_cap"`
+	Files   []string     `yaml:"files"`
+	Command []string     `yaml:"command"`
+	Timeout string       `yaml:"timeout"`
+	Rubric  string       `yaml:"rubric"`
 }
 
 // folder is a suite's files, on disk or built in.
@@ -78,8 +79,18 @@ func OpenFS(ctx context.Context, files fs.FS, name string, o Options) (*Suite, e
 	return s, nil
 }
 
-func (f *folder) open(_ context.Context, o Options) (*Suite, error) {
-	return f.command(o)
+func (f *folder) open(ctx context.Context, o Options) (*Suite, error) {
+	o.RunCap = cmp.Or(o.RunCap, f.Most)
+	switch Kind(f.Kind) {
+	case Research:
+		return f.research(ctx, o)
+	case Build:
+		return f.build(ctx, o)
+	case Debate:
+		return f.debate(ctx, o)
+	default:
+		return f.command(o)
+	}
 }
 
 func (f *folder) readManifest() error {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,6 +34,10 @@ type Options struct {
 	Mask   secret.Masker
 	// Adopted replaces parts of Saturday's own harness in the incumbent.
 	Adopted []harness.File
+	// RunCap is the most that one run of a model may spend, in place of the suite's own figure.
+	RunCap money.Amount
+	// Approved says whether the owner lets a command run where there is no sandbox. It may be nil.
+	Approved func(command []string) bool
 	// Parallel is how many runs go at once; 4 if zero.
 	Parallel int
 	// Cache, if set, keeps the incumbent's runs, traces included.
@@ -64,9 +69,14 @@ type scorer interface {
 
 // Suite is a trial.Scorer.
 type Suite struct {
-	options   Options
-	kind      Kind
-	scorer    scorer
+	options Options
+	kind    Kind
+	unit    Unit
+	scorer  scorer
+	// debates is set for a debate suite.
+	debates *debateScorer
+	// growing lets a candidate add files of guidance that the incumbent lacks.
+	growing   bool
 	incumbent []harness.File
 	cases     []trial.Case
 	// digests identify each case by its content, labels included.
@@ -86,7 +96,7 @@ func newSuite(kind Kind, o Options) *Suite {
 		o.Purse = trial.NewPurse(0)
 	}
 	return &Suite{
-		options: o, kind: kind, digests: map[string]string{}, batch: 1, repeats: defaultRepeats,
+		options: o, kind: kind, unit: OwnUnit, digests: map[string]string{}, batch: 1, repeats: defaultRepeats,
 		slots: make(chan struct{}, cmp.Or(max(o.Parallel, 0), defaultParallel)),
 	}
 }
@@ -101,6 +111,9 @@ func (s *Suite) add(c trial.Case, content ...string) error {
 
 // Kind says how the suite is scored.
 func (s *Suite) Kind() Kind { return s.kind }
+
+// Unit is what its runs' costs are counted in.
+func (s *Suite) Unit() Unit { return s.unit }
 
 // Cases lists every case, of all splits.
 func (s *Suite) Cases() []trial.Case { return slices.Clone(s.cases) }
@@ -118,7 +131,12 @@ func (s *Suite) Floor() *float64 { return s.floor }
 func (s *Suite) Most() money.Amount { return s.most }
 
 // Scorer returns the suite as a search should hold it: for a debate suite, that is a trial.Ranker.
-func (s *Suite) Scorer() trial.Scorer { return s }
+func (s *Suite) Scorer() trial.Scorer {
+	if s.debates != nil {
+		return tournament{s}
+	}
+	return s
+}
 
 // Score runs each case repeats times. A file that candidate leaves out stays as the incumbent has it.
 func (s *Suite) Score(ctx context.Context, candidate []harness.File, cases []trial.Case, repeats int) ([]trial.Run, error) {
@@ -155,7 +173,7 @@ func (s *Suite) harness(candidate []harness.File) (harness.Harness, error) {
 		paths = append(paths, f.Path)
 	}
 	for _, f := range candidate {
-		if !slices.Contains(paths, f.Path) {
+		if added := s.growing && !strings.HasPrefix(f.Path, harness.PromptDir); !added && !slices.Contains(paths, f.Path) {
 			return harness.Harness{}, fmt.Errorf("%s is not a file that this suite varies; %s", f.Path, strictyaml.Suggest(f.Path, paths))
 		}
 	}
