@@ -37,6 +37,8 @@ func layerOf(pkg string) layer {
 	switch {
 	case under(pkg, "shared/testenv") || strings.HasSuffix(pkg, "test"):
 		return testSupport
+	case pkg == "evals": // the built-in suites, a leaf
+		return engine
 	case under(pkg, "cmd", "functions", "evals"):
 		return program
 	case under(pkg, "shared/cli", "shared/web", "shared/eval", "shared/wire"):

@@ -79,6 +79,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.passphrase(),
 	)
 	group(root, "Improving the harness:",
+		p.eval(),
 		p.optimize(),
 		p.adopt(),
 	)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/money"
@@ -160,4 +161,18 @@ func one(yes bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+// OrNone stands in for the models of a suite that is opened only to be looked at. Any call to the stand-in fails.
+func OrNone(models flow.Models) flow.Models {
+	return func(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
+		choice, err := models(ctx, stage)
+		return cmp.Or(choice, &model.Choice{Model: none{}}), err
+	}
+}
+
+type none struct{}
+
+func (none) Reply(context.Context, model.Request) (model.Reply, error) {
+	return model.Reply{}, &model.Error{Message: "no model is named"}
 }
