@@ -17,7 +17,7 @@ func (a adapter) params(request model.Request) sdk.MessageNewParams {
 	if a.hourCache {
 		mark.TTL = "1h"
 	}
-	body := sdk.MessageNewParams{Model: sdk.Model(a.provider.ID), MaxTokens: int64(request.MaxTokens)}
+	body := sdk.MessageNewParams{Model: a.provider.ID, MaxTokens: int64(request.MaxTokens)}
 	body.OutputConfig.Effort = sdk.OutputConfigEffort(request.Effort)
 	if request.WebSearches > 0 {
 		search := sdk.WebSearchTool20250305Param{MaxUses: sdk.Int(int64(request.WebSearches))}
