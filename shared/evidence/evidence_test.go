@@ -129,7 +129,7 @@ func TestEvidenceThatFails(t *testing.T) {
 		"glob exists":        {piece{NoFile: "app/*.go"}, "exists"},
 		"in a submodule":     {piece{NoFile: "lib/dep/README.md"}, "unchecked: lib/dep/README.md is inside"},
 		"behind a link":      {piece{NoFile: "shortcut/store.go"}, "unchecked: shortcut/store.go is behind"},
-		"invented source":    {piece{Source: "feed:2", Quote: "drops support"}, "no document"},
+		"invented source":    {piece{Source: "feed:2", Quote: "drops support"}, "unchecked: no document"},
 		"misquoted source":   {piece{Source: "feed:1", Quote: "Version 2.5 drops"}, "not in feed:1"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -46,7 +46,7 @@ func (c Checker) checkSource(e finding.Evidence) (finding.Evidence, error) {
 	}
 	text, ok := c.Sources(e.Source)
 	if !ok {
-		return e, refuted("no document %s was read in this run; cite the id that came with the text", e.Source)
+		return e, unchecked("no document %s was read in this run; cite the id that came with the text", e.Source)
 	}
 	s, ok := c.find(text, e.Quote, 0)
 	if !ok {
