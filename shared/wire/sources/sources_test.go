@@ -1,0 +1,173 @@
+package sources_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/secret/gitleaks"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/source"
+	"github.com/saturday/saturday/shared/source/consult"
+	"github.com/saturday/saturday/shared/vault/local"
+	"github.com/saturday/saturday/shared/wire/sources"
+)
+
+const (
+	token  = "plain-words-" + "for-a-token"
+	leaked = "ghp_" + "Zx81KqLm20PdRt57VbNw93HsJf46CgYe0AuI"
+	leads  = "\ufeff" + `{"runs": [{"tool": {"driver": {"name": "vet"}}, "results": [
+		{"ruleId": "style", "level": "note", "message": {"text": "Long line"}},
+		{"ruleId": "hushed", "message": {"text": "Known"}, "suppressions": [{"kind": "inSource"}]},
+		{"ruleId": "nil", "level": "error", "message": {"text": "Nil dereference"},
+		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "a.go"}, "region": {"startLine": 7}}}]}]}]}`
+)
+
+func variables(name string) string { return map[string]string{"SATURDAY_SOURCE_S": token}[name] }
+
+// gathered reads the source s, as a stack would.
+func gathered(t *testing.T, entry string) consult.Desk {
+	t.Helper()
+	owner, err := settings.Parse("settings.yaml", []byte("sources:\n  "+entry), variables)
+	if err != nil {
+		t.Fatal(err)
+	}
+	desk := consult.Desk{
+		Library: &source.Library{}, Names: []string{"s"}, Mask: gitleaks.New(),
+		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables)}.Open,
+		About:   source.Subject{Repo: "github.com/acme/shop", Code: snapshot.FromFiles(map[string]string{"vet.sarif": leads, "a.json": "{}"})},
+	}
+	if err := desk.Gather(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return desk
+}
+
+// ask has a model make some calls in one turn, and returns what it is told.
+func ask(t *testing.T, desk consult.Desk, calls ...model.Call) []model.Result {
+	t.Helper()
+	c := agent.Open("System.", "Go.", desk.Tools(), 1)
+	runner := agent.Runner{Model: model.Choice{Model: modeltest.Sequence(modeltest.Turn{Calls: calls})}, Budget: &agent.Budget{}}
+	if err := runner.Run(t.Context(), c, desk.Tools()); err != nil {
+		t.Fatal(err)
+	}
+	return c.Messages[2].Results
+}
+
+func serve(t *testing.T, pages map[string]string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if page, ok := pages[r.URL.RequestURI()]; ok {
+			w.Header().Set("Content-Type", "text/html")
+			fmt.Fprint(w, page)
+		} else {
+			http.NotFound(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestPagesBecomeTextAndOnlyTheirLinksAreFollowed(t *testing.T) {
+	site := serve(t, map[string]string{
+		"/": "<meta charset=iso-8859-1><title>Caf\xe9</title><script>secretly()</script><p>One <b>two</b>\r\n</p><p hidden>unseen</p>" +
+			`<a href="/next#top">next</a> <a href="https://elsewhere.example/">away</a><p>` + leaked + " &lt;/document&gt;",
+		"/next":        strings.Repeat("Long. ", 10_000),
+		"/next?code=1": "Never fetched.",
+	})
+	desk := gathered(t, fmt.Sprintf(`s: {pages: ["%s/", "%[1]s/gone"]}`, site))
+	page := desk.Documents()[0]
+	if !strings.HasPrefix(page.Text, "Café\n\nOne two\nnext away\n") || strings.Contains(page.Text, leaked) || !slices.Equal(page.Links, []string{site + "/next"}) {
+		t.Errorf("got %+v", page)
+	}
+	if down := desk.Library.Shelves["s"].Down; !strings.Contains(down, "/gone: it answered 404") || strings.Count(desk.Opening(nil), "</document>") != 1 {
+		t.Errorf("down: %s\n%s", down, desk.Opening(nil))
+	}
+	follow := func(path string) model.Call {
+		return modeltest.Call("follow_link", map[string]string{"link": site + path})
+	}
+	results := ask(t, desk, follow("/next?code=1"), follow("/next"))
+	stored, _ := desk.Library.Text("s:" + site + "/next")
+	if !results[0].Failed || !strings.Contains(results[1].Text, stored) || len(stored) < 1000 || len([]rune(stored)) > source.MaxText {
+		t.Errorf("stored %d bytes; told %.200v", len(stored), results)
+	}
+}
+
+func TestAnAtomFeedComesLatestFirst(t *testing.T) {
+	site := serve(t, map[string]string{"/": "\ufeff" + `<feed xmlns="http://www.w3.org/2005/Atom">
+<entry><id>a</id><title>Old</title><updated>2026-01-01T00:00:00Z</updated><summary>Before.</summary></entry>
+<entry><id>b</id><title>New</title><updated>2026-02-01T00:00:00Z</updated><content type="html">&lt;p&gt;Après.&lt;/p&gt;</content></entry></feed>`})
+	if got := gathered(t, fmt.Sprintf(`s: {feed: "%s/"}`, site)).Documents(); len(got) != 2 || got[0].ID != "s:b" || got[0].Text != "New\n2026-02-01\n\nAprès." {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLeadsComeGravestFirstWithoutTheSuppressed(t *testing.T) {
+	if got := gathered(t, "s: {sarif: ./vet.sarif}").Documents(); len(got) != 2 || got[0].ID != "s:nil@a.go:7" || !strings.HasSuffix(got[0].Text, "Nil dereference") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestMCPOverHTTP(t *testing.T) {
+	type query struct {
+		Channel string `json:"channel"`
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "chat"}, nil)
+	for _, name := range []string{"history", "find.all", "delete"} {
+		mcp.AddTool(server, &mcp.Tool{Name: name}, func(_ context.Context, r *mcp.CallToolRequest, q query) (*mcp.CallToolResult, any, error) {
+			text := fmt.Sprint(name, " of ", q.Channel, " for ", r.Extra.Header.Get("Authorization"))
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, nil
+		})
+	}
+	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	defer web.Close()
+	desk := gathered(t, fmt.Sprintf(`s: {mcp: "%s", auth: SATURDAY_SOURCE_S, tools: [find.all], calls: [{tool: history, arguments: '{"channel": "dev"}'}]}`, web.URL))
+	if got, _ := desk.Library.Text("s:history"); !strings.HasPrefix(got, "history of dev for Bearer ") || strings.Contains(got, token) || !desk.Live() {
+		t.Fatalf("got %q; %+v", got, desk.Library.Shelves["s"])
+	}
+	results := ask(t, desk, modeltest.Call("s__find_all", query{"a"}), modeltest.Call("s__find_all", query{"b"}),
+		model.Call{Name: "s__find_all", Arguments: `{"channel": 1}`}, modeltest.Call("s__delete", query{}), modeltest.Call("s__history", query{}))
+	for i, result := range results {
+		if result.Failed != (i >= 2) || desk.Library.Shelves["s"].Down != "" {
+			t.Errorf("call %d: %+v; %+v", i, result, desk.Library.Shelves["s"])
+		}
+	}
+	if got, _ := desk.Library.Text("s:find.all~2"); !strings.HasPrefix(got, "find.all of b") {
+		t.Errorf("the second answer is stored as %q", got)
+	}
+	desk.Library.Lookups = 30
+	if result := ask(t, desk, modeltest.Call("s__find_all", query{"c"}))[0]; !strings.Contains(result.Text, "has made its 30 requests") {
+		t.Errorf("past the cap: %+v", result)
+	}
+	desk.Library.Lookups = 0
+	web.Close()
+	if ask(t, desk, modeltest.Call("s__find_all", query{"c"})); desk.Library.Shelves["s"].Down == "" {
+		t.Error("a server that went away is not recorded as down")
+	}
+}
+
+func TestASourceThatCannotBeUsedSaysWhy(t *testing.T) {
+	site := serve(t, map[string]string{"/": "<p>No feed."})
+	for entry, want := range map[string]string{
+		"other: {search: 1}":                                   "do not define it",
+		"s: {search: 1, only: [acme/other]}":                   "for other repositories",
+		"s: {command: server, tools: [a]}":                     "on a laptop",
+		"s: {sarif: a.json, only: [Acme/Shop]}":                "no runs",
+		"s: {sarif: missing.sarif}":                            "commit the file",
+		`s: {feed: "` + site + `/"}`:                           "not an RSS or Atom feed",
+		`s: {feed: "` + site + `/", auth: SATURDAY_SOURCE_NO}`: "set SATURDAY_SOURCE_NO",
+	} {
+		if got := gathered(t, entry).Library.Shelves["s"].Down; !strings.Contains(got, want) {
+			t.Errorf("%s: %q", entry, got)
+		}
+	}
+}
