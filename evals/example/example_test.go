@@ -116,7 +116,7 @@ func TestTheExampleHoldsQualityAtHalfTheCostDespiteAKill(t *testing.T) {
 	rules := read(t, "rules.md")
 	killInRoundTwo(t)
 	r, progress := optimize(t, ".")
-	if !strings.Contains(progress, "Resuming after round") || strings.Contains(progress, "1.1:") {
+	if !strings.Contains(progress, "Resuming with") || strings.Contains(progress, "1.1:") {
 		t.Errorf("it did not go on where it was killed:\n%s", progress)
 	}
 	if g := r.Gate; !g.Admit || g.Regression > 0 || g.CostRatio.High > 0.5 {

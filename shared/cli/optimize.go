@@ -131,9 +131,12 @@ func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o
 		if s.Suite, err = filepath.Abs(name); err != nil {
 			return s, err
 		}
+		if o.workspace != "" && within(s.Suite, o.workspace) {
+			return s, usagef("--workspace %s is inside the suite, next to cases that a proposer must not see; pick a folder elsewhere", o.workspace)
+		}
 	}
 	s.Scorer, s.Floor, s.Repeats = suite.Scorer(), suite.Floor(), cmp.Or(o.Repeats, suite.Repeats())
-	s.Setting = fmt.Sprint(home.Settings.Stages)
+	s.Models, s.Version, s.Headroom = fmt.Sprint(home.Settings.Stages), suite.Version(), suite.Most()
 	if o.proposer != "prune" {
 		choice, err := home.Models()(ctx, settings.Evolve)
 		if err != nil {
@@ -150,6 +153,12 @@ func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o
 	}
 	s.Goal, s.Rounds = cmp.Or(s.Goal, goal), cmp.Or(s.Rounds, rounds)
 	return s, err
+}
+
+func within(dir, path string) bool {
+	path, _ = filepath.Abs(path)
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 func (o optimizeOptions) pickProposer(named *paid.Model, waiting *folders) (search.Proposer, error) {

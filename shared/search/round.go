@@ -62,7 +62,7 @@ func (s *session) spare() money.Amount {
 			cases -= len(s.Tune)
 		}
 	}
-	return s.Purse.Left() - s.price(cases)
+	return s.Purse.Left() - s.price(cases) - s.Headroom
 }
 
 func (s *session) round(ctx context.Context) error {

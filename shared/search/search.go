@@ -54,14 +54,18 @@ type Options struct {
 type Search struct {
 	Options
 	Suite string
-	// Setting is whatever else the scores depend on, such as the models. A change to it starts a new search.
-	Setting  string
+	// Models names those that the scores depend on. A change to it starts a new search.
+	Models string
+	// Version is the scorer's. A change only draws a warning, since a scorer may keep a log among its own files.
+	Version  string
 	Scorer   trial.Scorer
 	Proposer Proposer
 	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
 	Analyst *paid.Model
 	// Purse is new, and is the one that the scorer and the models draw on.
 	Purse *trial.Purse
+	// Headroom is what the scorer holds for one run, which the last run needs on top of its price.
+	Headroom money.Amount
 	// Bill, if set, is told of each change in what is spent or held. Its error stops the work that asked.
 	Bill  func(ctx context.Context, change money.Amount) error
 	DB    *record.DB
@@ -76,7 +80,7 @@ type Search struct {
 
 // ID is the same for the same search, which is how a killed one finds its state.
 func (s Search) ID() string {
-	return identify(s.Options, s.Suite+s.Setting, s.Proposer.Name(), harness.New(s.Scorer.Incumbent()...).Hash(), s.Scorer.Cases())
+	return identify(s.Options, s.Suite+s.Models, s.Proposer.Name(), harness.New(s.Scorer.Incumbent()...).Hash(), s.Scorer.Cases())
 }
 
 // session is a search under way.

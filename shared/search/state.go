@@ -27,6 +27,7 @@ type State struct {
 	Attempt  int          `json:"attempt"`
 	Name     string       `json:"suite"`
 	By       string       `json:"proposer"`
+	ScoredBy string       `json:"scorer"`
 	Plan     Options      `json:"options"`
 	Tune     []trial.Case `json:"tune"`
 	Reserved Reserved     `json:"reserved"`
@@ -122,7 +123,7 @@ func identify(o Options, suite, proposer, incumbent string, cases []trial.Case) 
 }
 
 func (s Search) open(ctx context.Context) (*session, error) {
-	fresh := &State{ID: s.ID(), Name: s.Suite, By: s.Proposer.Name(), Plan: s.Options}
+	fresh := &State{ID: s.ID(), Name: s.Suite, By: s.Proposer.Name(), ScoredBy: s.Version, Plan: s.Options}
 	state, err := Load(ctx, s.Blobs, fresh.ID)
 	switch {
 	case errors.Is(err, blob.ErrNotFound):
@@ -139,7 +140,10 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	case state.Done:
 		s.Say("This search is over, and these are its stored results. To start afresh, add --again.")
 	case len(state.Candidates) > 0:
-		s.Say(fmt.Sprintf("Resuming after round %d, with %s spent.", state.Round, s.Purse.Spent()))
+		s.Say(fmt.Sprintf("Resuming with %d rounds done and %s spent.", state.Round, s.Purse.Spent()))
+	}
+	if state.ScoredBy != s.Version {
+		s.Say("The suite's scorer has changed since this search began. If it now scores differently, add --again.")
 	}
 	run := &session{Search: s, State: state}
 	return run, run.save(ctx)

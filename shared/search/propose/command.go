@@ -47,7 +47,8 @@ func (c Command) Propose(ctx context.Context, b search.Brief) (search.Proposal, 
 	command.Env = append(slices.DeleteFunc(slices.Clone(c.Env), func(v string) bool { return strings.HasPrefix(v, "SATURDAY_") }),
 		"PWD="+dir, fmt.Sprint("SATURDAY_ROUND=", b.Round), fmt.Sprint("SATURDAY_SLOT=", b.Slot))
 	if err := command.Run(); err != nil {
-		return search.Proposal{}, fmt.Errorf("%s: %w %s", c.Argv[0], cmp.Or(context.Cause(ctx), err), inert.Cut(inert.Line(complained.String()), noteRunes))
+		words := inert.Cut(strings.TrimSpace(complained.String()), noteRunes)
+		return search.Proposal{}, fmt.Errorf("%s: %w: %s", c.Argv[0], cmp.Or(context.Cause(ctx), err), cmp.Or(words, "it gave no reason"))
 	}
 	p, err := collect(dir, b)
 	p.Note = inert.Cut(cmp.Or(p.Note, strings.TrimSpace(said.String())), noteRunes)
