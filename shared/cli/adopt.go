@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/search"
 	"github.com/saturday/saturday/shared/search/adopt"
 	"github.com/saturday/saturday/shared/wire"
@@ -29,7 +28,7 @@ func (p *program) adopt() *cobra.Command {
 		Use:   "adopt [SEARCH]",
 		Short: "Use the prompts or topics that won a search, list them, or undo that",
 		Long: `Adopt the winner of a search, by the id that optimize printed. Only a winner that the gate admitted can be adopted.
-Every scout from this home then uses it; no repository is changed. With no id, list what is adopted.`,
+Every scout and build from this home then uses it; no repository is changed. With no id, list what is adopted.`,
 		Example: `  saturday adopt k3fq7w2m5a
   saturday adopt --undo`,
 		Args: cobra.MaximumNArgs(1),
@@ -56,7 +55,7 @@ func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, args []s
 		return err
 	}
 	defer unlock()
-	if home.Adoptions, err = adopt.Load(ctx, home.Desk.Blobs, flow.Builtin()); err != nil {
+	if err := home.LoadAdoptions(ctx); err != nil {
 		return err
 	}
 	if len(args) > 0 {
@@ -103,7 +102,7 @@ func (p *program) listAdoptions(history *adopt.History) error {
 	case p.json:
 		return emit(p, files)
 	case len(files) == 0:
-		p.say("Nothing is adopted: scouts use the built-in prompts and topics.")
+		p.say("Nothing is adopted: the built-in prompts and topics are in use.")
 	default:
 		p.say("Adopted, latest last:")
 		p.table(rows)

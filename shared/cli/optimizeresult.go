@@ -125,7 +125,7 @@ func (p *program) printSearch(home *wire.Home, state *search.State, r searchResu
 	if winner := state.Winner(); winner != nil {
 		p.say("Winner: %s", r.Files)
 		if home.Adoptions.Check(edit.Changed(state.Incumbent().Files, winner.Files)[0]) == nil {
-			p.say("To use it in every scout: saturday adopt %s", r.Search)
+			p.say("To put it to use: saturday adopt %s", r.Search)
 		}
 	}
 }

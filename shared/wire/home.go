@@ -77,7 +77,7 @@ func Local(ctx context.Context, world World) (*Home, error) {
 		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
 		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,
 	}
-	if h.Adoptions, err = adopt.Load(ctx, h.Desk.Blobs, flow.Builtin()); err != nil {
+	if err := h.LoadAdoptions(ctx); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
 	if err := h.connectGitHub(ctx); err != nil {
