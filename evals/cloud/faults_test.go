@@ -84,14 +84,14 @@ func failedExecution(t *testing.T, r *rig.Rig) {
 	w, _ = watching(t, r, interrupting(func() {
 		// A slip in the console, which the researcher's slice outlives and the validator meets.
 		_, err := ssm.NewFromConfig(w.AWS).PutParameter(t.Context(),
-			&ssm.PutParameterInput{Name: new(w.Name.Settings()), Value: new("modle: x"), Type: "String", Overwrite: new(true)})
+			&ssm.PutParameterInput{Name: new(w.Name.Settings()), Value: new("colour: x"), Type: "String", Overwrite: new(true)})
 		if err != nil {
 			t.Error(err)
 		}
 	}))
 	failure := one(t, "execution", w.Tick()).Failure
 	seats, err := w.DB.Seats(t.Context())
-	if failure == nil || !strings.Contains(failure.Cause, "modle") || err != nil || len(seats.Taken) != 0 {
+	if failure == nil || !strings.Contains(failure.Cause, "colour") || err != nil || len(seats.Taken) != 0 {
 		t.Fatalf("the execution should fail, say why, and give up its seat: %v, %+v, %v", failure, seats, err)
 	}
 	w.Watch("acme/shop")
@@ -107,7 +107,11 @@ func failedExecution(t *testing.T, r *rig.Rig) {
 }
 
 func fleet(t *testing.T, r *rig.Rig) {
-	w := r.Deploy(t, nil).SetUp(auditor(false))
+	counted := make(chan struct{})
+	w := r.Deploy(t, nil).SetUp(func(request model.Request) modeltest.Turn {
+		<-counted
+		return auditor(false)(request)
+	})
 	repos := map[string]*forgetest.Repo{}
 	for _, name := range []string{"private", "public", "opted-in", "broken", "spare"} {
 		repos[name] = w.GitHub.Add("acme/"+name, shop())
@@ -116,9 +120,14 @@ func fleet(t *testing.T, r *rig.Rig) {
 		})
 	}
 	w.Watch("acme/private", "acme/public", "{name: acme/opted-in, public_briefs: true}", "acme/broken", "acme/spare")
-	executions := w.Tick()
-	if len(executions) != len(repos) || w.PeakConcurrency() > 7 {
-		t.Errorf("%d executions; %d invocations at once, where three runs and the tick need at most 7", len(executions), w.PeakConcurrency())
+	failure := w.Fire("Researcher", w.Slot)
+	seats, err := w.DB.Seats(t.Context())
+	close(counted)
+	if failure != nil || err != nil || len(seats.Taken) > 3 {
+		t.Errorf("before any model has answered, the seats are %+v; %v, %v", seats, failure, err)
+	}
+	if executions := w.Settle(); len(executions) != len(repos) || w.PeakConcurrency() > 10 {
+		t.Errorf("%d executions, and %d invocations at once", len(executions), w.PeakConcurrency())
 	}
 	w.Sweep()
 	for name, want := range map[string]string{"private": "quiet 1", "public": "quiet 0", "opted-in": "quiet 1", "broken": "incomplete 0", "spare": "quiet 1"} {

@@ -157,7 +157,7 @@ func longSettings(t *testing.T, r *rig.Rig) {
 		if err := owner.PutSettings(ctx, text); err != nil {
 			t.Fatal(err)
 		}
-		if owner.PutSettings(ctx, "modle: x") == nil {
+		if owner.PutSettings(ctx, "colour: x") == nil {
 			t.Error("settings with a mistake were stored")
 		}
 		if got, err := params.New(s.As("Broker"), s.Name).SettingsText(ctx); got != text || err != nil {

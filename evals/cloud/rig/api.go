@@ -112,7 +112,7 @@ func (b *Browser) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 // Open follows a link.
-func (b *Browser) Open(link string) Page { return b.page(b.client.Get(link)) } //nolint:bodyclose // page closes it
+func (b *Browser) Open(link string) Page { return b.page(b.client.Get(link)) }
 
 var (
 	formAction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<form[^>]* action="([^"]*)"(.*?)</form>`) })
@@ -148,7 +148,7 @@ func (b *Browser) Submit(p Page, typed url.Values) Page {
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.Header.Set("Origin", b.stack.Outputs.URL)
-	return b.page(b.client.Do(request)) //nolint:bodyclose // page closes it
+	return b.page(b.client.Do(request))
 }
 
 func (b *Browser) page(response *http.Response, err error) Page {

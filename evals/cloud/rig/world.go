@@ -10,6 +10,7 @@ import (
 
 	"github.com/saturday/saturday/shared/forge/forgetest"
 	"github.com/saturday/saturday/shared/mail/mailtest"
+	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
@@ -28,7 +29,7 @@ const (
 	Passphrase = "a long walk before coffee"
 )
 
-const modelName = "compatible/scripted"
+const modelName = "anthropic/claude-opus-5-6"
 
 // World is a stack that has been set up, with the services that it talks to.
 type World struct {
@@ -78,18 +79,16 @@ func (w *World) Watch(repos ...string) { w.Configure("repos: [" + strings.Join(r
 // Configure writes the owner's settings: this YAML, after the lines that point at the stand-ins.
 func (w *World) Configure(more string) {
 	w.t.Helper()
-	text := fmt.Sprintf("model: %s\nmodel_url: %s\nprices: {%[1]s: {input: 4, output: 20}}\nmail: {to: [%[3]s], resend_url: %q}\ngithub: {api_url: %q}\n",
+	text := fmt.Sprintf("model: %s\nmodel_url: %s\nmail: {to: [%s], resend_url: %q}\ngithub: {api_url: %q}\n",
 		modelName, w.Model.URL, Owner, w.Resend.URL, w.GitHub.URL)
 	must(w.t, params.New(w.AWS, w.Name).PutSettings(w.t.Context(), text+more))
 }
 
 // Billed is what the model's vendor would charge for the calls so far.
 func (w *World) Billed() (sum money.Amount) {
-	w.t.Helper()
-	owner, err := params.New(w.AWS, w.Name).Settings(w.t.Context())
-	must(w.t, err)
+	price, _ := model.ListPrice(modelName)
 	for _, exchange := range w.Model.Exchanges() {
-		sum += owner.Prices[modelName].Cost(exchange.Usage)
+		sum += price.Cost(exchange.Usage)
 	}
 	return sum
 }
