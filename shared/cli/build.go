@@ -130,6 +130,9 @@ func (p *program) sayYes(ctx context.Context, home *wire.Home, f *record.Finding
 	if err := switches.Allow(ctx, home.Desk.Switches, switches.Build); err != nil {
 		return nil, err
 	}
+	if note != "" && offer.Most == 0 {
+		return nil, usagef("this fix is an exact edit, so no model would read --note; leave that out, or answer with: saturday decide %s other", f.ID)
+	}
 	return home.Decider().Decide(ctx, f.ID, flow.Reply{Answer: finding.Yes, Note: note, Via: "terminal", Shown: finding.ToBuild})
 }
 
@@ -250,4 +253,14 @@ func (p *program) buildAfterYes(ctx context.Context, home *wire.Home, f *record.
 		err = errSaid
 	}
 	return err
+}
+
+// pendingOf says why an effect is not done. For one that tends a build, that is where the build stands.
+func pendingOf(ctx context.Context, db *record.DB, e *record.Effect) pendingWork {
+	if e.Error == "" && slices.Contains([]record.EffectKind{record.RunBuild, record.MergeBuild, record.FollowBuild}, e.Kind) {
+		if b, err := record.Get[record.Build](ctx, db, e.Subject); err == nil {
+			return pendingWork{Kind: record.RunBuild, Subject: b.ID, Why: building.Status(b)}
+		}
+	}
+	return pendingWork{Kind: e.Kind, Subject: e.Subject, Why: waitingFor(e)}
 }

@@ -101,7 +101,7 @@ func (p *program) readStatus(ctx context.Context, home *wire.Home, dir string) (
 	}
 	effects, err := record.List[record.Effect](ctx, db, "")
 	for _, e := range effects {
-		s.Pending = append(s.Pending, pendingWork{Kind: e.Kind, Subject: e.Subject, Why: waitingFor(e)})
+		s.Pending = append(s.Pending, pendingOf(ctx, db, e))
 	}
 	return s, err
 }

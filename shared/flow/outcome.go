@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -33,18 +34,22 @@ func (p Post) Outcomes() Performer {
 			if o == nil {
 				return err
 			}
+			repo, err := p.DB.Repo(ctx, o.Repo)
+			if err != nil {
+				return err
+			}
 			tx.Delete(o)
 			return p.Queue(ctx, tx, o.Key, o.Repo, func(links letter.Links) (mail.Message, error) {
-				return letter.Notice(outcomeNote(o, e.Created, links), links)
+				return letter.Notice(outcomeNote(o, cmp.Or(repo.Name, repo.ID), e.Created, links), links)
 			})
 		}, nil
 	}}
 }
 
-func outcomeNote(o *record.Outcome, at time.Time, links letter.Links) letter.Note {
+func outcomeNote(o *record.Outcome, repo string, at time.Time, links letter.Links) letter.Note {
 	note := letter.Note{
 		Subject: o.Heading + ": " + o.Title, Heading: o.Heading, At: at,
-		Paragraphs: append([]string{"You said Yes to “" + o.Title + "” in " + o.Repo + "."}, o.Paragraphs...),
+		Paragraphs: append([]string{"You said Yes to “" + o.Title + "” in " + repo + "."}, o.Paragraphs...),
 	}
 	if o.URL != "" {
 		note.Buttons = append(note.Buttons, letter.Button{Label: "Open on GitHub", URL: o.URL})

@@ -39,6 +39,7 @@ const (
 // How a build can end.
 const (
 	BuildMerged    BuildState = "merged" // the code host confirmed it
+	BuildFixed     BuildState = "fixed"  // a scout found its evidence gone from the checkout
 	BuildClosed    BuildState = "closed" // its pull request was closed, or its branch deleted
 	BuildOutdated  BuildState = "outdated"
 	BuildObjected  BuildState = "objected"
@@ -85,11 +86,12 @@ type Build struct {
 	Checkpoint string `json:"checkpoint,omitempty"`
 	Patch      string `json:"patch,omitempty"`
 
-	// Phases, Plan, Audits and Lint are the job's word.
-	Phases []Phase `json:"phases,omitempty"`
-	Plan   string  `json:"plan,omitempty"`
-	Audits []Audit `json:"audits,omitempty"`
-	Lint   string  `json:"lint,omitempty"`
+	// Phases, Plan, Summary, Audits and Lint are the job's word.
+	Phases  []Phase `json:"phases,omitempty"`
+	Plan    string  `json:"plan,omitempty"`
+	Summary string  `json:"summary,omitempty"`
+	Audits  []Audit `json:"audits,omitempty"`
+	Lint    string  `json:"lint,omitempty"`
 
 	Change Change `json:"change,omitzero"`
 }

@@ -71,8 +71,11 @@ func (p Publisher) retract(ctx context.Context, b *record.Build) error {
 // followBranch hands a finding back if its branch is deleted unmerged. One that has been fixed closes at the next scout.
 func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	f, err := record.Get[record.Finding](ctx, p.DB, b.Finding.ID)
-	if err != nil || f.State != finding.Accepted {
+	if err != nil {
 		return err
+	}
+	if f.State != finding.Accepted {
+		return conclude(ctx, p.Desk, b, record.BuildFixed, "A scout found that its evidence has gone.")
 	}
 	// A checkout that has moved or cannot be read is no news of the branch.
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, forge.ErrNotFound) {
@@ -87,8 +90,11 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	if err != nil {
 		return err
 	}
-	if _, holds, err := flow.Holds(ctx, evidence.Checker{Code: code, Mask: p.Mask}, conf.Ignore, f.Finding); !holds || err != nil {
+	switch _, holds, err := flow.Holds(ctx, evidence.Checker{Code: code, Mask: p.Mask}, conf.Ignore, f.Finding); {
+	case err != nil:
 		return err
+	case !holds:
+		return &flow.Later{At: p.Now().Add(slowPoll)}
 	}
 	return conclude(ctx, p.Desk, b, record.BuildClosed, "Its branch was deleted, and the evidence still holds.")
 }

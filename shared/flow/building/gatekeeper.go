@@ -2,6 +2,7 @@ package building
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ type gate struct {
 
 // holder binds a claim to both the caller and its token, and stores neither.
 func (g gate) holder(pass Pass) string {
-	return record.NewID(g.caller.Repo, fmt.Sprint(g.caller.Run, "/", g.caller.Attempt), pass.Token) + record.NewID("", pass.Token)
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d/%d/%s", g.caller.Run, g.caller.Attempt, pass.Token)))
 }
 
 // update changes a build of the caller's repository. One that is missing is refused like one that is another's.
@@ -200,7 +201,11 @@ func explain(b *record.Build, s Submission) string {
 
 // keep stores the job's account of its work.
 func (g gate) keep(b *record.Build, r build.Record) {
+	if b.Leave.Exact() {
+		r = build.Record{Lint: r.Lint} // no model had anything to say
+	}
 	b.Plan, b.Lint, b.Audits = g.text(r.Plan, maxPlan), g.text(lintText(r.Lint), maxReason), nil
+	b.Summary = g.text(r.Summary, maxWhy)
 	audits := slices.Concat(r.Earlier, r.Audits)
 	slices.SortStableFunc(audits, func(a, b build.Audit) int { return a.Phase.Subject().Number() - b.Phase.Subject().Number() })
 	for _, a := range audits[max(len(audits)-maxAudits, 0):] {
@@ -210,4 +215,4 @@ func (g gate) keep(b *record.Build, r build.Record) {
 
 func (g gate) text(s string, runes int) string { return inert.Cut(g.Mask.Mask(s), runes) }
 
-func (g gate) line(s string) string { return inert.Cut(inert.Line(s), maxName) }
+func (g gate) line(s string) string { return g.text(inert.Line(s), maxName) }

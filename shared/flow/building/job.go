@@ -43,10 +43,8 @@ func (j Job) Run(ctx context.Context, id string) (build.Outcome, error) {
 	}
 	w.State, w.Budget = build.Begin(w.Finding, w.Leave.Note), agent.Budget{Spent: w.Spent}
 	failure := w.run(ctx)
-	if err := ctx.Err(); errors.Is(err, context.Canceled) {
+	if err := ctx.Err(); err != nil {
 		return "", err
-	} else if err != nil {
-		return "", fmt.Errorf("the job ran out of time: %w", err)
 	}
 	s := Submission{Outcome: w.State.Outcome, Why: w.State.Why, Patch: w.State.Patch, Record: w.State.Record()}
 	if stop, ok := errors.AsType[stopOrder](failure); ok {
@@ -112,6 +110,7 @@ func (w *work) builder(ctx context.Context, base *snapshot.Snapshot) (b build.Bu
 	b = build.Builder{Base: base, Rules: rulesOf(w.Leave, w.Terms), Mask: w.Mask, Turns: w.Terms.Turns}
 	if w.Lint != nil && len(w.Terms.Lint) > 0 {
 		b.Lint = func(ctx context.Context, code *snapshot.Snapshot) (lint.Result, error) {
+			w.show("running the linter")
 			return w.Lint(ctx, w.Repo, w.Terms.Lint, code)
 		}
 	}
@@ -140,10 +139,18 @@ func (w *work) runner(ctx context.Context, named record.Model) (*agent.Runner, e
 
 // Admit lets a model call go ahead only if the gatekeeper does.
 func (w *work) Admit(ctx context.Context) error {
-	if phase := w.State.Phase; w.Progress != nil {
-		w.Progress(flow.Progress{Doing: fmt.Sprintf("%d/8 %s", phase.Number(), phase), Turn: w.State.Conversation.Turns + 1, Spent: w.Budget.Spent})
-	}
+	w.show(fmt.Sprintf("%d/8 %s", w.State.Phase.Number(), w.State.Phase))
 	return w.ask(ctx)
+}
+
+func (w *work) show(doing string) {
+	at := flow.Progress{Doing: doing, Spent: w.Budget.Spent}
+	if c := w.State.Conversation; c != nil {
+		at.Turn = c.Turns + 1
+	}
+	if w.Progress != nil {
+		w.Progress(at)
+	}
 }
 
 func (w *work) ask(ctx context.Context) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/inert"
 	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/strictyaml"
 )
 
 const (
@@ -55,7 +54,7 @@ func conclude(ctx context.Context, d flow.Desk, seen *record.Build, to record.Bu
 // move puts a build in a state, and adds all that follows from that to the transaction.
 func move(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build, to record.BuildState, why string) error {
 	from := b.State
-	if b.Leave.Unasked() && (to == record.BuildCapped || to.HandedOver()) {
+	if b.Leave.Unasked() && (to == record.BuildCapped || to.HandedOver() || (to == record.BuildFailed && b.Change.Branch != "")) {
 		to = record.BuildWithdrawn // nobody asked for it, so nobody is asked to take it further
 	}
 	b.State, b.Why, b.Since = to, inert.Cut(why, maxWhy), d.Now()
@@ -173,9 +172,8 @@ func hopeless(err error, e *record.Effect) bool {
 	if _, waits := errors.AsType[*flow.Later](err); waits || err == nil || errors.Is(err, errOvertaken) {
 		return false
 	}
-	_, misconfigured := errors.AsType[*strictyaml.Error](err)
 	refusal, refused := errors.AsType[permanent](err)
-	return misconfigured || (refused && refusal.Permanent()) || e.Tries >= maxTries
+	return (refused && refusal.Permanent()) || e.Tries >= maxTries
 }
 
 // sequels hands on the effects that a build's moves have left due, so that they need not wait for the next sweep.

@@ -24,8 +24,8 @@ func pullText(b *record.Build) string {
 	if b.Leave.Exact() {
 		fmt.Fprintf(&w, "## Plan\n\n%s\n\n## Audits\n\nNone: code worked out this edit, and the patch is exactly that edit.\n", inert.Markdown(inert.Cut(f.Fix, maxPlan)))
 	} else {
-		fmt.Fprintf(&w, "## Plan\n\n%s\n\n## Audits\n\nWritten by %s and audited by %s.\n\n| Phase | Angle | Verdict | Reason |\n|---|---|---|---|\n",
-			inert.Markdown(b.Plan), inert.Inline(b.Leave.Writer.Name), inert.Inline(b.Leave.Auditor.Name))
+		fmt.Fprintf(&w, "## Change\n\n%s\n\n## Plan\n\n%s\n\n## Audits\n\nWritten by %s and audited by %s.\n\n| Phase | Angle | Verdict | Reason |\n|---|---|---|---|\n",
+			inert.Markdown(b.Summary), inert.Markdown(b.Plan), inert.Inline(b.Leave.Writer.Name), inert.Inline(b.Leave.Auditor.Name))
 	}
 	for _, a := range b.Audits {
 		verdict := "objected"

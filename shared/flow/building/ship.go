@@ -17,7 +17,7 @@ import (
 
 const (
 	// shipWait is how long a briefing waits for fixes that ship unasked. No merge of one starts after it.
-	shipWait = 30 * time.Minute
+	shipWait = 45 * time.Minute
 	// shipGrace is how much longer it waits to hear of a merge that had started.
 	shipGrace = 6 * time.Minute
 	shipMost  = 3 * money.Dollar

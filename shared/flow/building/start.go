@@ -78,7 +78,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 			b.Base, b.Finding = code.Commit(), fresh
 		}
 		if !b.Leave.Extended {
-			b.Leave.Most = min(b.Leave.Most, s.Caps.Lower(conf.Caps).Build)
+			b.Leave.Most = config.Caps{Build: b.Leave.Most}.Lower(conf.Caps).Build
 		}
 		b.Terms = termsOf(b, s.Caps, conf, code.Commit())
 		return s.open(ctx, tx, b)

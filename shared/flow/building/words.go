@@ -23,6 +23,7 @@ func Heading(s record.BuildState) string {
 		record.BuildReady:     "A branch is ready",
 		record.BuildWaiting:   "A pull request waits for you",
 		record.BuildMerged:    "Done and merged",
+		record.BuildFixed:     "Fixed in your checkout",
 		record.BuildClosed:    "Closed without a merge",
 		record.BuildOutdated:  "Already out of date",
 		record.BuildObjected:  "The audits objected",
@@ -65,6 +66,9 @@ func outcome(b *record.Build) record.Outcome {
 	}
 	if b.Leave.Extended {
 		o.Key += "-extended"
+	}
+	if b.Summary != "" && b.Change.Commit != "" {
+		o.Paragraphs = append(o.Paragraphs, "In the model's words: "+b.Summary)
 	}
 	switch {
 	case b.State == record.BuildReady:
