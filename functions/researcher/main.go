@@ -34,7 +34,8 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 			return flow.Outcome{}, err
 		}
 		return flow.Researcher{
-			Desk: d, Code: hub.Code{Client: github.Client(owner)}, Mask: mask, Caps: owner.Caps,
+			Patience: 5,
+			Desk:     d, Code: hub.Code{Client: github.Client(owner)}, Mask: mask, Caps: owner.Caps,
 			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)}.Open,
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 		}.Step(ctx, run)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/money"
@@ -26,7 +27,15 @@ type Runner struct {
 	Cap money.Amount
 	// Keeper may be nil, for work that is never resumed.
 	Keeper Keeper
+	// Patience is how often in a row a busy provider interrupts the loop with ErrBusy, before it ends the conversation.
+	Patience int
 }
+
+// ErrBusy interrupts a loop whose provider is overloaded or limiting its rate. Run it again later.
+var ErrBusy = errors.New("the model's provider is busy")
+
+// statusOverloaded is Anthropic's answer when it is busy.
+const statusOverloaded = 529
 
 const (
 	// maxMishaps is how many unusable replies in a row end a conversation.
@@ -84,8 +93,7 @@ func (r Runner) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 		Effort: r.Model.Effort, MaxTokens: held.room, WebSearches: c.WebSearches,
 	})
 	if err != nil {
-		r.fail(c, held, err)
-		return ctx.Err()
+		return cmp.Or(ctx.Err(), r.fail(ctx, c, held, err))
 	}
 	r.settle(c, held, r.Model.Price.Cost(reply.Usage))
 	r.follow(ctx, c, tools, reply, held)
@@ -93,13 +101,19 @@ func (r Runner) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 }
 
 // fail handles a call that gave no reply. Unless the provider surely charged nothing, the reservation stands.
-func (r Runner) fail(c *Conversation, held reservation, err error) {
-	if failure, ok := errors.AsType[*model.Error](err); ok && !failure.Billed {
-		r.settle(c, held, 0)
-		c.end(Broke, err.Error())
-		return
+func (r Runner) fail(ctx context.Context, c *Conversation, held reservation, err error) error {
+	failure, ok := errors.AsType[*model.Error](err)
+	if !ok || failure.Billed {
+		c.mishap(Broke, err.Error())
+		return nil
 	}
-	c.mishap(Broke, err.Error())
+	r.settle(c, held, 0)
+	busy := failure.Passing && (failure.Status == http.StatusTooManyRequests || failure.Status == statusOverloaded)
+	if c.Waits++; busy && c.Waits <= r.Patience {
+		return cmp.Or(r.save(ctx), ErrBusy)
+	}
+	c.end(Broke, err.Error())
+	return nil
 }
 
 // follow acts on a reply. One that cannot be used stays out of the history, and none of its calls run.
@@ -112,7 +126,9 @@ func (r Runner) follow(ctx context.Context, c *Conversation, tools []Tool, reply
 		c.Messages = append(c.Messages, model.Message{Role: model.User, Results: results, Text: r.warning(c, tools, reply.Usage)})
 		if finished {
 			c.end(Finished, "")
+			return
 		}
+		c.tend()
 	case model.Paused:
 		c.accept(reply)
 		c.Turns++
@@ -130,6 +146,10 @@ func (r Runner) follow(ctx context.Context, c *Conversation, tools []Tool, reply
 	case model.Refused:
 		c.end(Refused, "the model refused: "+cmp.Or(reply.Detail, "it gave no reason"))
 	case model.Overflow:
+		if c.canFold() {
+			c.fold()
+			return
+		}
 		c.end(OutOfRoom, "it filled the model's context window")
 	default:
 		c.end(Broke, fmt.Sprintf("the model stopped for an unknown reason (%s)", reply.Detail))
@@ -170,7 +190,7 @@ func (c *Conversation) accept(reply model.Reply) {
 	c.Messages = append(c.Messages, reply.Message)
 	c.Citations = append(c.Citations, reply.Citations...)
 	c.Counted, c.CountedMessages = reply.Usage.Prompt()+reply.Usage.Output, len(c.Messages)
-	c.Mishaps = 0
+	c.Mishaps, c.Waits = 0, 0
 }
 
 func (c *Conversation) mishap(ending Ending, detail string) {

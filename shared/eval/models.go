@@ -123,7 +123,7 @@ func steps(stage string, c *agent.Conversation) []trial.Step {
 	}
 	var trace []trial.Step
 	var calls []model.Call
-	for _, m := range c.Messages {
+	for _, m := range c.History() {
 		for _, result := range m.Results {
 			tool := "tool"
 			if i := slices.IndexFunc(calls, func(c model.Call) bool { return c.ID == result.CallID }); i >= 0 {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/saturday/saturday/shared/agent"
 	"github.com/saturday/saturday/shared/briefing"
@@ -34,6 +35,9 @@ const (
 	secondPassShare = 97
 )
 
+// busyWait is short enough that the provider's prompt cache outlasts it.
+const busyWait = 2 * time.Minute
+
 // Researcher is the first step of a run: all that makes claims, and the second pass that tests them.
 type Researcher struct {
 	Desk
@@ -46,6 +50,8 @@ type Researcher struct {
 	Overlay []harness.File
 	// Sources opens the outside sources that topics choose. If it is nil, each counts as down.
 	Sources source.Catalogue
+	// Patience is how many times in a row the run waits for a busy provider. It suits a run that nobody is watching.
+	Patience int
 	// Progress, if set, is told of each turn.
 	Progress func(Progress)
 }
@@ -84,6 +90,9 @@ func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
 		err = r.inquire(ctx, b)
 		if t, hopeless := lasting(err); hopeless {
 			return b.giveUp(ctx, record.Validate, t)
+		}
+		if errors.Is(err, agent.ErrBusy) {
+			return &Later{At: r.Now().Add(busyWait), Cause: err}
 		}
 		return err
 	})
@@ -242,7 +251,7 @@ func (q *inquiry) assign(ctx context.Context, t topic.Topic) (research.Assignmen
 }
 
 func (q *inquiry) runner(choice *model.Choice, share int) agent.Runner {
-	return agent.Runner{Model: *choice, Budget: &q.Budget, Cap: q.run.Cap.Percent(share), Keeper: q.bench}
+	return agent.Runner{Model: *choice, Budget: &q.Budget, Cap: q.run.Cap.Percent(share), Keeper: q.bench, Patience: q.with.Patience}
 }
 
 // follow reports a conversation's progress before each of its calls.

@@ -21,6 +21,9 @@ var prompts embed.FS
 // Prompts returns this stage's part of the harness.
 func Prompts() []harness.File { return harness.Prompts(prompts) }
 
+// foldAt is the size, in tokens, at which a pass goes on in a fresh conversation: room for some twenty files at once.
+const foldAt = 50_000
+
 // Pass is the state of one look at a topic. It is plain data, so that it can be checkpointed.
 type Pass struct {
 	Topic        string              `json:"topic"`
@@ -35,13 +38,10 @@ type Pass struct {
 // Studied is Seen less the files that only the last turn opened, since their text never reached the model.
 func (p *Pass) Studied() explore.Seen {
 	opened := map[string]bool{}
-	messages := p.Conversation.Messages
-	for _, m := range messages[:max(0, len(messages)-2)] {
-		for _, call := range m.Calls {
-			var a struct{ Path string }
-			if json.Unmarshal([]byte(call.Arguments), &a) == nil {
-				opened[explore.Clean(a.Path)] = true
-			}
+	for _, call := range p.Conversation.Answered() {
+		var a struct{ Path string }
+		if json.Unmarshal([]byte(call.Arguments), &a) == nil {
+			opened[explore.Clean(a.Path)] = true
 		}
 	}
 	studied := maps.Clone(p.Seen)
@@ -71,6 +71,7 @@ func (r Researcher) Begin(a Assignment) *Pass {
 	p := &Pass{Topic: a.Topic.Name, Seen: explore.Seen{}}
 	opening := r.Evidence.Mask.Mask(a.opening(r.Harness.Guidance()))
 	p.Conversation = agent.Open(r.Harness.Prompt("research"), opening, r.tools(p), a.MaxTurns)
+	p.Conversation.FoldAt = foldAt
 	return p
 }
 
