@@ -1,0 +1,46 @@
+package bench_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+// BenchmarkStart times what Lambda bills as initialisation: from starting the process to its first request for an event.
+func BenchmarkStart(b *testing.B) {
+	start := func(program string) func(int) time.Duration {
+		return func(int) time.Duration {
+			asked := make(chan time.Time, 1)
+			runtime := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+				if strings.HasSuffix(r.URL.Path, "/invocation/next") {
+					asked <- time.Now()
+					<-r.Context().Done()
+				}
+			}))
+			defer runtime.Close()
+			function := exec.Command(program)
+			function.Env = []string{
+				"SATURDAY_STACK=bench", "SATURDAY_TABLE=bench", "SATURDAY_BUCKET=bench", "SATURDAY_BROKER=bench",
+				"AWS_LAMBDA_RUNTIME_API=" + runtime.Listener.Addr().String(), "AWS_ENDPOINT_URL=" + runtime.URL, "AWS_EC2_METADATA_DISABLED=true",
+				"AWS_REGION=eu-west-1", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
+			}
+			began := time.Now()
+			if err := function.Start(); err != nil {
+				b.Fatal(err)
+			}
+			defer func() { _, _ = function.Process.Kill(), function.Wait() }()
+			select {
+			case at := <-asked:
+				return at.Sub(began)
+			case <-time.After(10 * time.Second):
+				b.Fatalf("%s never asked for an event", program)
+				return 0
+			}
+		}
+	}
+	ours, theirs := sideBySide(101, start(compile(b, "./functions/approval")), start(compile(b, "./evals/bench/minimal")))
+	timeRow("start of the approval function / a minimal one", ours, theirs, 1.5)
+}
