@@ -9,6 +9,7 @@ help: ## list these targets
 include .ci/tools.mk
 include infra/cloud.mk
 include infra/dist.mk
+include infra/bench.mk
 
 build: ## build bin/saturday
 	go build -o bin/saturday ./cmd/saturday
