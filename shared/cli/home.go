@@ -60,7 +60,7 @@ func (p *program) chosenStack(command *cobra.Command) (settings.Stack, error) {
 	if err != nil {
 		return named, err
 	}
-	if named.Name = cmp.Or(named.Name, owner.Stack.Name); named.Name == "" && named.Region != "" {
+	if named.Name = cmp.Or(named.Name, owner.Stack.Name); named.Name == "" && named.Region != "" && command.Name() != "setup" {
 		return named, usagef("--region goes with a stack; name one with --stack")
 	}
 	named.Region = cmp.Or(named.Region, owner.Stack.Region)
@@ -90,7 +90,7 @@ func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.announceHome(home); where.Name != "" {
+		if p.announceHome(home.Name); where.Name != "" {
 			p.remark("%s runs only on this machine, and does not touch the stack %s.", command.CommandPath(), where.Name)
 		}
 		return home, nil
@@ -99,15 +99,15 @@ func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
 	}
-	if p.announceHome(home); command.Name() == "pause" { // which must work whatever the settings have become
+	if p.announceHome(home.Name); command.Name() == "pause" { // which must work whatever the settings have become
 		return home, nil
 	}
 	return home, home.ReadSettings(ctx)
 }
 
-func (p *program) announceHome(home *wire.Home) {
-	p.home = home.Name
-	p.remark("Home: %s.", home.Name)
+func (p *program) announceHome(name string) {
+	p.home = name
+	p.remark("Home: %s.", name)
 }
 
 // dirArgument is a command's optional DIR.

@@ -76,6 +76,8 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 	)
 	group(root, "Setting up:",
 		p.init(),
+		p.setup(),
+		p.doctor(),
 		p.passphrase(),
 	)
 	group(root, "Improving the harness:",

@@ -145,3 +145,11 @@ func (s *Stack) Scout(ctx context.Context, order flow.Order) (started stack.Star
 	}
 	return answer.Started, nil
 }
+
+// awsConfig is a stack's, so that a bedrock/ model is looked for in its region. It is nil on a laptop.
+func (h *Home) awsConfig() *aws.Config {
+	if h.Stack == nil {
+		return nil
+	}
+	return &h.Stack.aws
+}

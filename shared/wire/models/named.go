@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/strictyaml"
@@ -19,6 +21,8 @@ type Named struct {
 	Settings settings.Settings
 	Vault    vault.Vault
 	HTTP     *http.Client
+	// AWS is for a bedrock/ model. If it is nil, the usual configuration is loaded.
+	AWS *aws.Config
 }
 
 // For returns the model of a stage, or nil if the owner named none. A mistake in the set-up is a *strictyaml.Error.
@@ -33,7 +37,7 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 	}
 	spec := Spec{
 		Name: named.Model, Effort: named.Effort,
-		HourCache: n.Settings.HourCache(), MaxTokensField: n.Settings.MaxTokensField, Extra: n.Settings.ModelExtra, HTTP: n.HTTP,
+		HourCache: n.Settings.HourCache(), MaxTokensField: n.Settings.MaxTokensField, Extra: n.Settings.ModelExtra, HTTP: n.HTTP, AWS: n.AWS,
 	}
 	if provider(named.Model) == owners.url {
 		spec.URL = n.Settings.ModelURL

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/doctor"
+	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/strictyaml"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+func (p *program) doctor() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor [DIR]",
+		Short: "Check the set-up, and name the remedy for what is wrong",
+		Long: `Check the home, and in a checkout its configuration and harness. Each check is ok, a warning or failed.
+
+It changes nothing, sends no email and calls no model. It exits with 1 if a check failed.`,
+		Example: "  saturday doctor\n  saturday doctor --json | jq '.checks[] | select(.status != \"ok\")'",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx, dir := command.Context(), dirArgument(args)
+			if len(args) > 0 {
+				if _, err := surrounding(ctx, dir); err != nil {
+					return err
+				}
+			}
+			where, err := p.chosenStack(command)
+			if _, unreadable := errors.AsType[*strictyaml.Error](err); unreadable && where.Name == "" {
+				err = nil // the laptop's checks say so
+			}
+			switch {
+			case err != nil:
+				return err
+			case where.Name != "":
+				return p.examineStack(ctx, where, dir)
+			}
+			root, err := settings.Home(p.Getenv)
+			if err != nil {
+				return err
+			}
+			checks, release := wire.LaptopChecks(ctx, p.World, root, dir)
+			defer release()
+			return p.examine(ctx, "this machine ("+root+")", checks)
+		},
+	}
+}
+
+func (p *program) examineStack(ctx context.Context, where settings.Stack, dir string) error {
+	home, err := wire.OnStack(ctx, p.World, where)
+	if err != nil {
+		return p.examine(ctx, "the stack "+where.Name, []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
+	}
+	return errors.Join(p.examine(ctx, home.Name, home.StackChecks(ctx, dir)), home.Close())
+}
+
+func (p *program) examine(ctx context.Context, home string, checks []doctor.Check) error {
+	p.announceHome(home)
+	var results []doctor.Result
+	count := map[doctor.Status]int{}
+	err := doctor.Run(ctx, checks, func(r doctor.Result) {
+		results = append(results, r)
+		if count[r.Status]++; p.json {
+			return
+		}
+		if p.say("%-8s %-14s %s", r.Status, r.Check, inert.Line(r.Detail)); r.Remedy != "" {
+			p.say("%23s → %s", "", inert.Line(r.Remedy))
+		}
+	})
+	switch {
+	case err != nil:
+	case p.json:
+		err = emit(p, struct {
+			Home   string          `json:"home"`
+			OK     bool            `json:"ok"`
+			Checks []doctor.Result `json:"checks"`
+		}{home, count[doctor.Failed] == 0, results})
+	default:
+		p.say("\n%d ok, %s, %d failed.", count[doctor.OK], briefing.Count(count[doctor.Warning], "warning", "warnings"), count[doctor.Failed])
+	}
+	if err == nil && count[doctor.Failed] > 0 {
+		return errSaid
+	}
+	return err
+}

@@ -1,0 +1,89 @@
+package wire
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/saturday/saturday/shared/doctor"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/lint"
+	"github.com/saturday/saturday/shared/mail/resend"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/stack/account"
+	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/vault/local"
+	"github.com/saturday/saturday/shared/wire/models"
+)
+
+// LaptopChecks lists the checks of this machine, and of the checkout around dir. Unlike Local it creates nothing,
+// and what it cannot open becomes a failed check. The caller calls release after running them.
+func LaptopChecks(ctx context.Context, world World, root, dir string) (checks []doctor.Check, release func()) {
+	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), world.Getenv), world: world}
+	l := doctor.Laptop{Root: root, Linter: lint.Linter{Mask: Mask(), Getenv: world.Getenv}}
+	h.Settings, l.BadSettings = settings.Load(root, world.Getenv)
+	backend, release, err := existingRecords(ctx, root)
+	if l.BadRecords = err; backend != nil {
+		h.Desk.DB, h.Desk.Switches = record.Open(backend), switches.Stored(backend)
+	}
+	l.Home = h.patient(dir)
+	l.GitHub = func(token string) doctor.Repositories {
+		options := h.githubOptions(h.Settings)
+		options.Token = func(context.Context, string) (string, error) { return token, nil }
+		return github.New(options)
+	}
+	return l.Checks(), release
+}
+
+// StackChecks reads a stack's settings and lists its checks, with those of the checkout around dir.
+func (h *Home) StackChecks(ctx context.Context, dir string) []doctor.Check {
+	bad := h.ReadSettings(ctx)
+	return doctor.Stack{
+		Home: h.patient(dir), Outputs: h.Stack.Outputs, BadSettings: bad,
+		Account:  account.Account{AWS: h.Stack.aws, Outputs: h.Stack.Outputs},
+		Workflow: building.Workflow, Lateness: h.lateness,
+		GitHub: func(ctx context.Context) (doctor.App, error) {
+			app, err := h.app(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return installed{app, h.githubOptions(h.Settings)}, nil
+		},
+	}.Checks()
+}
+
+func (h *Home) patient(dir string) doctor.Home {
+	return doctor.Home{
+		Settings: h.Settings, Vault: h.Vault, DB: h.Desk.DB, Switches: h.Desk.Switches, Now: h.world.Now, Dir: dir,
+		Model:  models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.world.HTTP, AWS: h.awsConfig()}.For,
+		Resend: func(key string) doctor.Resend { return resend.New(h.world.HTTP, h.Settings.Mail.ResendURL, key) },
+	}
+}
+
+func (h *Home) lateness(ctx context.Context, slots stack.Schedule) (time.Duration, string, error) {
+	s := flow.Scheduler{Usher: flow.Usher{Desk: h.Desk}, Timetable: slots}
+	for _, repo := range h.Settings.Repos {
+		s.Fleet = append(s.Fleet, flow.Watched{Repo: github.RepoID(h.Settings.GitHub.APIURL, repo.Name), Every: repo.Every})
+	}
+	return s.Lateness(ctx)
+}
+
+// installed is the App as setup and doctor see it, with repositories named as the settings name them.
+type installed struct {
+	app     *github.App
+	options github.Options
+}
+
+func (i installed) Check(ctx context.Context, repo string) error {
+	return i.app.Check(ctx, github.RepoID(i.options.APIURL, repo))
+}
+
+func (i installed) HasWorkflow(ctx context.Context, repo, workflow string) (bool, error) {
+	i.options.Token = i.app.Tokens(forge.Read)
+	return github.New(i.options).HasWorkflow(ctx, github.RepoID(i.options.APIURL, repo), workflow)
+}
