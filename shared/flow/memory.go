@@ -43,6 +43,8 @@ func (d Desk) recall(ctx context.Context, run *record.Run) (validate.Memory, err
 type revision struct {
 	finding.Finding
 	gone bool
+	// fixed is set when it is gone because its build's branch was merged.
+	fixed bool
 }
 
 // review is recall after holding each open finding against the code. One whose evidence has gone hides no new claim.

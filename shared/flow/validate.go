@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/saturday/saturday/shared/evidence"
@@ -66,7 +67,12 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	if err := v.revise(ctx, b, revisions); err != nil {
+	fixed, err := v.takenFixes(ctx, repo.ID, code)
+	if err != nil {
+		return err
+	}
+	// Apart, because a finding may be in both, and one commit can write it only once.
+	if err := errors.Join(v.revise(ctx, b, fixed), v.revise(ctx, b, revisions)); err != nil {
 		return err
 	}
 	if err := v.keep(ctx, b); err != nil {
@@ -134,6 +140,9 @@ func (v Validator) revise(ctx context.Context, b *bench, revisions []revision) e
 				b.Closed = append(b.Closed, f.Title)
 			}
 			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(b.run.Commit)+", so it closed by itself."
+			if r.fixed {
+				f.Outcome = "Its fix is in commit " + short(b.run.Commit) + ", so it closed by itself."
+			}
 		}
 		tx.Put(f)
 		return nil

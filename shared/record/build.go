@@ -39,7 +39,7 @@ const (
 // How a build can end.
 const (
 	BuildMerged    BuildState = "merged" // the code host confirmed it
-	BuildFixed     BuildState = "fixed"  // a scout found its evidence gone from the checkout
+	BuildFixed     BuildState = "fixed"  // a scout found its change in the checkout, or its evidence gone
 	BuildClosed    BuildState = "closed" // its pull request was closed, or its branch deleted
 	BuildOutdated  BuildState = "outdated"
 	BuildObjected  BuildState = "objected"

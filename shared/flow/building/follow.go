@@ -1,6 +1,7 @@
 package building
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -75,7 +76,7 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	if f.State != finding.Accepted {
-		return conclude(ctx, p.Desk, b, record.BuildFixed, "A scout found that its evidence has gone.")
+		return conclude(ctx, p.Desk, b, record.BuildFixed, f.Outcome)
 	}
 	// A checkout that has moved or cannot be read is no news of the branch.
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, forge.ErrNotFound) {
@@ -86,6 +87,9 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	defer release()
+	if taken, err := p.Taken(ctx, b, code); taken || err != nil {
+		return cmp.Or[error](err, &flow.Later{At: p.Now().Add(slowPoll)})
+	}
 	conf, err := config.Load(ctx, code)
 	if err != nil {
 		return err

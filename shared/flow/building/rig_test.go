@@ -57,6 +57,8 @@ type rig struct {
 	script   modeltest.Script
 	// here runs jobs in this process, in place of dispatching them.
 	here bool
+	// branchOnly opens no pull request.
+	branchOnly bool
 
 	clock, calls atomic.Int64
 	mails        []mail.Message
@@ -129,10 +131,14 @@ func (r *rig) planner() building.Planner {
 }
 
 func (r *rig) effects() flow.Effects {
-	performers := building.Publisher{
+	publisher := building.Publisher{
 		Desk: r.Desk, Code: r, Mask: mask(), Caps: r.settings.Caps, Branches: r.client, Pulls: r.client,
 		Keys: func(context.Context) (seal.Keys, error) { return r.keys, nil },
-	}.Performers()
+	}
+	if r.branchOnly {
+		publisher.Pulls = nil
+	}
+	performers := publisher.Performers()
 	starter := building.Starter{Desk: r.Desk, Code: r, Mask: mask(), Caps: r.settings.Caps}
 	if performers[record.RunBuild] = starter.Dispatch(r.client); r.here {
 		performers[record.RunBuild] = starter.Here(r.job(0), func(string) (func(), bool, error) { return func() {}, true, nil })
