@@ -2,7 +2,8 @@ package evidence
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/saturday/saturday/shared/secret"
 )
 
 // masked returns s as a reader may see it. If s touches a secret, the result is a quote of the
@@ -11,7 +12,7 @@ func (c Checker) masked(s span) string {
 	lines := s.wholeLines()
 	raw := lines.String()
 	// Only the whole text shows that these lines are the middle of a key, but masking it is slow.
-	if !hasToken(s.String()) && c.Mask.Mask(raw) == raw {
+	if len(secret.Tokens(s.String())) == 0 && c.Mask.Mask(raw) == raw {
 		return s.String()
 	}
 	text := c.Mask.Mask(s.text)
@@ -33,19 +34,6 @@ func (c Checker) masked(s span) string {
 		tail++
 	}
 	return safe[start : len(safe)-tail]
-}
-
-// hasToken reports whether text has a run of characters that could be much of a credential.
-func hasToken(text string) bool {
-	apart := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+/=_-", r)
-	}
-	for run := range strings.FieldsFuncSeq(text, apart) {
-		if len(run) >= 24 || len(run) >= 8 && strings.ContainsAny(run, "0123456789+=") {
-			return true
-		}
-	}
-	return false
 }
 
 // excerpt returns a line, masked and cut short, for a reason.

@@ -55,20 +55,22 @@ func (x Explorer) search(ctx context.Context, a searchArguments) (string, error)
 	return text, nil
 }
 
-// show takes each line from the masked file: a line from inside a private key does not look like a secret by itself.
+// show masks each line in the setting of its file: a line from inside a private key does not look like a secret by itself.
 func (x Explorer) show(ctx context.Context, matches []snapshot.Match) (string, error) {
 	var out strings.Builder
-	var lines []string
-	for i, m := range matches {
-		if i == 0 || m.Path != matches[i-1].Path {
-			var err error
-			if lines, err = x.Lines(ctx, m.Path); err != nil {
-				return "", err
-			}
-			out.WriteString(m.Path + "\n")
+	for len(matches) > 0 {
+		file := matches[0].Path
+		var numbers []int
+		for ; len(matches) > 0 && matches[0].Path == file; matches = matches[1:] {
+			numbers = append(numbers, matches[0].Line)
 		}
-		if m.Line <= len(lines) {
-			fmt.Fprintf(&out, "%d\t%s\n", m.Line, clip(strings.TrimSpace(lines[m.Line-1]), matchBytes))
+		text, err := x.Code().Text(ctx, file)
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(file + "\n")
+		for i, line := range secret.MaskLines(x.Mask, text, numbers) {
+			fmt.Fprintf(&out, "%d\t%s\n", numbers[i], clip(strings.TrimSpace(line), matchBytes))
 		}
 	}
 	return out.String(), nil
