@@ -119,7 +119,8 @@ func (l Laptop) sandbox(ctx context.Context) []Result {
 	case err != nil:
 		return failure(err, "check that the temporary folder can be written to")
 	case !result.Sandboxed || !result.Passed:
-		return warning("a build cannot run its linter in a sandbox. "+result.Output, "on Linux, install bubblewrap; elsewhere, use approved_lint")
+		return warning("a build's linter has no sandbox here, so it runs only if you approve it",
+			"on Linux, install bubblewrap and allow it user namespaces; or list the command under approved_lint in settings.yaml")
 	}
 	return ok("a build's linter runs in bubblewrap")
 }

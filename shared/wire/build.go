@@ -20,8 +20,13 @@ import (
 	"github.com/saturday/saturday/shared/wire/models"
 )
 
-// Builds offers and queues builds that end in a local branch.
-func (h *Home) Builds() building.Planner { return building.Planner{Desk: h.Desk, Settings: h.Settings} }
+// Builds offers and queues builds that end in a local branch, or on a stack in a pull request.
+func (h *Home) Builds() building.Planner {
+	if h.Stack != nil {
+		return h.stackBuilds()
+	}
+	return building.Planner{Desk: h.Desk, Settings: h.Settings}
+}
 
 // Publisher seals builds onto local branches.
 func (h *Home) Publisher() building.Publisher {

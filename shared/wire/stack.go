@@ -11,9 +11,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
+	"github.com/aws/smithy-go/logging"
 
 	"github.com/saturday/saturday/shared/blob/s3"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/github"
 	"github.com/saturday/saturday/shared/record"
@@ -43,7 +45,7 @@ type Stack struct {
 // OnStack opens the home of a deployed stack, with the AWS credentials that the SDK finds. An empty region is
 // the SDK's too. The settings are left to ReadSettings, so that a stack with broken ones can still be paused.
 func OnStack(ctx context.Context, world World, where settings.Stack) (*Home, error) {
-	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(where.Region))
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(where.Region), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, fmt.Errorf("the stack %s cannot be reached: %w; check AWS_PROFILE", where.Name, err)
 	}
@@ -152,4 +154,14 @@ func (h *Home) awsConfig() *aws.Config {
 		return nil
 	}
 	return &h.Stack.aws
+}
+
+// stackBuilds offers builds that run in GitHub Actions, and end in a pull request.
+func (h *Home) stackBuilds() building.Planner {
+	return building.Planner{Desk: h.Desk, Settings: h.Settings, Pulls: true, SetUp: func(ctx context.Context, repo *record.Repo) (string, error) {
+		if has, err := h.appReader().HasWorkflow(ctx, repo.ID, building.Workflow); has || err != nil {
+			return "", err
+		}
+		return "Builds are not set up: the repository has no " + building.Workflow + ".", nil
+	}}
 }
