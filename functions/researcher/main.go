@@ -36,7 +36,7 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 		return flow.Researcher{
 			Patience: 5,
 			Desk:     d, Code: hub.Code{Client: github.Client(owner)}, Mask: mask, Caps: owner.Caps,
-			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)}.Open,
+			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 		}.Step(ctx, run)
 	})

@@ -41,6 +41,9 @@ func (b *bench) account(ctx context.Context, study Study, repo *record.Repo, unh
 		if latest.AutoShip = 0; study.Config.AutoShip.Enabled {
 			latest.AutoShip = study.Config.AutoShip.PerWeek
 		}
+		if b.Censused {
+			latest.Censused = b.Now()
+		}
 		tx.Put(latest)
 		advance(run, record.Brief)
 		return nil

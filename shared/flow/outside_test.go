@@ -33,6 +33,10 @@ func (n *newswire) Gather(context.Context, source.Subject) (source.Haul, error) 
 	return n.Haul, n.down
 }
 
+func (n *newswire) Names(string) []string { return []string{"news"} }
+
+func (n *newswire) Open(context.Context, string, string) (source.Source, error) { return n, nil }
+
 func (n *newswire) publish(key, text string) {
 	n.Items = append(n.Items, source.Item{Key: key, Text: text})
 }
@@ -52,7 +56,7 @@ func (r *rig) consulting(news *newswire, order flow.Order) briefing.Briefing {
 	r.requests = nil
 	r.wait(time.Second)
 	steps := r.steps()
-	steps.Researcher.Sources = func(context.Context, string, string) (source.Source, error) { return news, nil }
+	steps.Researcher.Sources = news
 	return must(steps.Run(r.Context(), must(r.Start(r.Context(), order)).ID))
 }
 

@@ -169,6 +169,9 @@ func (q *inquiry) conduct(ctx context.Context) error {
 		if err := q.plan(ctx, researcher); err != nil {
 			return err
 		}
+		if err := q.upkeep(ctx, researcher != nil); err != nil {
+			return err
+		}
 	}
 	if len(q.Passes) == 0 {
 		return nil

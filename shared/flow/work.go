@@ -31,6 +31,8 @@ type Work struct {
 	Digests  []*Digest             `json:"digests,omitempty"`
 	// Library is all that outside sources returned.
 	Library source.Library `json:"library,omitzero"`
+	// Censused is set when the run took the monthly census of the harness.
+	Censused bool `json:"censused,omitempty"`
 
 	Verdicts []finding.Judged   `json:"verdicts,omitempty"`
 	Closed   []string           `json:"closed,omitempty"`

@@ -36,6 +36,8 @@ type Repo struct {
 	Topics []rota.Turn `json:"topics,omitempty"`
 	// Reviewed is how far the review of recent changes has come.
 	Reviewed Review `json:"reviewed,omitzero"`
+	// Censused is when a run last took the census of its harness.
+	Censused time.Time `json:"censused,omitzero"`
 	// Told says when the owner last heard of each cause of an incomplete run.
 	Told map[string]time.Time `json:"told,omitempty"`
 }

@@ -32,8 +32,12 @@ type Refusal struct{ Message string }
 
 func (r *Refusal) Error() string { return r.Message }
 
-// Catalogue finds a source by the name that a repository's topic uses.
-type Catalogue func(ctx context.Context, repo, name string) (Source, error)
+// Catalogue is the sources that the owner defined.
+type Catalogue interface {
+	// Names lists, sorted, the sources that a repository may choose.
+	Names(repo string) []string
+	Open(ctx context.Context, repo, name string) (Source, error)
+}
 
 // Subject is what a run is about.
 type Subject struct {

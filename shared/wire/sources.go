@@ -15,5 +15,5 @@ func (h *Home) Sources() source.Catalogue {
 		HTTP: h.world.HTTP, APIURL: h.Settings.GitHub.APIURL, Now: h.world.Now,
 		Token: func(ctx context.Context, _ string) (string, error) { return h.Vault.Get(ctx, vault.GitHubToken) },
 	})
-	return sources.Named{Settings: h.Settings, Vault: h.Vault, GitHub: hub, Getenv: h.world.Getenv}.Open
+	return sources.Named{Settings: h.Settings, Vault: h.Vault, GitHub: hub, Getenv: h.world.Getenv}
 }

@@ -21,7 +21,7 @@ func (r reading) counted(m mention) bool {
 	case r.label.MatchString(m.before), whole && n <= countable && !percent && (r.code || !measured):
 		return true
 	case !r.code:
-	case r.place.MatchString(m.before), r.example.MatchString(m.before):
+	case r.place.MatchString(m.before), r.things.MatchString(m.after), r.example.MatchString(m.before):
 		return true
 	case whole && !measured && (http.StatusText(int(n)) != "" || binary(n)):
 		return true

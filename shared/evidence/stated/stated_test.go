@@ -37,6 +37,8 @@ func TestWhatIsStatedMustBeCited(t *testing.T) {
 		{inCode, `It fails with "no such file or directory". The name "Ana Maria" is cut.`, ""},
 		{inCode, "The user's cart isn't saved and the owners' totals don't add up.", ""},
 		{inCode, "Long names break it, e.g. one that has 777 letters.", ""},
+		{inCode, "All 18 seed files have it (:211-218, lines 122 & 119), since 93bd994d.", ""},
+		{inCode, `The message should say "at most four stop sequences".`, ""},
 		{inCode, "The timeout is 45 seconds.", "figure 45"},
 		{inCode, "Requests have a timeout of 45 seconds.", "figure 45"},
 		{inCode, "Each call takes 700 ms.", "figure 700"},

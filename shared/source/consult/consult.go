@@ -151,7 +151,7 @@ func (d Desk) open(ctx context.Context, name string) (source.Source, error) {
 	if d.Sources == nil {
 		return nil, errors.New("no outside sources are available here")
 	}
-	return d.Sources(ctx, d.About.Repo, name)
+	return d.Sources.Open(ctx, d.About.Repo, name)
 }
 
 // safe masks and caps an error, whose words may be the source's.

@@ -31,13 +31,21 @@ type Named struct {
 	Getenv func(string) string
 }
 
-// Open is a source.Catalogue.
+// Names implements source.Catalogue.
+func (n Named) Names(repo string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.Settings.Sources)), func(name string) bool {
+		only := n.Settings.Sources[name].Only
+		return len(only) > 0 && !slices.ContainsFunc(only, func(one string) bool { return strings.EqualFold(n.repoID(one), repo) })
+	})
+}
+
+// Open implements source.Catalogue.
 func (n Named) Open(ctx context.Context, repo, name string) (source.Source, error) {
 	s, ok := n.Settings.Sources[name]
 	if !ok {
 		return nil, errors.New("the owner's settings do not define it; add it under sources, or take it out of the topic")
 	}
-	if len(s.Only) > 0 && !slices.ContainsFunc(s.Only, func(only string) bool { return strings.EqualFold(n.repoID(only), repo) }) {
+	if !slices.Contains(n.Names(repo), name) {
 		return nil, errors.New("the owner's settings keep it for other repositories; add this one to its only list, or take it out of the topic")
 	}
 	secrets, err := n.secrets(ctx, s)

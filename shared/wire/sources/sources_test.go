@@ -44,7 +44,7 @@ func gathered(t *testing.T, entry string) consult.Desk {
 	}
 	desk := consult.Desk{
 		Library: &source.Library{}, Names: []string{"s"}, Mask: gitleaks.New(),
-		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables)}.Open,
+		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables)},
 		About:   source.Subject{Repo: "github.com/acme/shop", Code: snapshot.FromFiles(map[string]string{"vet.sarif": leads, "a.json": "{}"})},
 	}
 	if err := desk.Gather(t.Context()); err != nil {

@@ -1,0 +1,22 @@
+package consult
+
+import (
+	"context"
+
+	"github.com/saturday/saturday/shared/census"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/source"
+)
+
+// Probe reads some sources once and keeps nothing, to see which can be reached. Web search costs money, and is not tried.
+func Probe(ctx context.Context, sources source.Catalogue, names []string, about source.Subject, mask secret.Masker) ([]census.Source, error) {
+	d := Desk{Library: &source.Library{}, Names: names, Sources: sources, About: about, Mask: mask}
+	if err := d.Gather(ctx); err != nil {
+		return nil, err
+	}
+	probed := make([]census.Source, len(names))
+	for i, name := range names {
+		probed[i] = census.Source{Name: name, Down: d.Library.Shelves[name].Down}
+	}
+	return probed, nil
+}
