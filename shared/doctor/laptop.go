@@ -12,7 +12,9 @@ import (
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/git"
 	"github.com/saturday/saturday/shared/lint"
+	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/source"
 	"github.com/saturday/saturday/shared/vault"
 )
 
@@ -29,6 +31,8 @@ type Laptop struct {
 	Root                    string
 	BadRecords, BadSettings error
 	GitHub                  func(token string) Repositories
+	Sources                 source.Catalogue
+	Mask                    secret.Masker
 	// Linter has all but its command.
 	Linter lint.Linter
 }
@@ -48,6 +52,7 @@ func (l Laptop) Checks() []Check {
 		{"github", l.github},
 		{"sandbox", l.sandbox},
 		{"configuration", l.configuration},
+		{"sources", l.sources},
 		{"census", l.census},
 		{"effects", l.effects},
 	}
