@@ -89,6 +89,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.validate(),
 		p.check(),
 		p.gate(),
+		p.voice(),
 	)
 	p.addHomeFlags(root)
 	return root

@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/stage/brief"
 	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/trial"
+	"github.com/saturday/saturday/shared/voice"
 )
 
 // debate opens a suite about the prompt in its own files or, if it names none, about the briefing's opening.
@@ -77,7 +78,7 @@ func (f *folder) briefingMotion(file caseFile) (motion, error) {
 		told.Findings = append(told.Findings, finding.Judged{Finding: found, Verdict: finding.Kept})
 	}
 	return motion{task: file.text, write: func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error) {
-		summary, narrated := brief.Summarise(ctx, run, h, told)
+		summary, narrated := brief.Summarise(ctx, run, h, voice.Overlay{}, told)
 		if !narrated {
 			return summary, errors.New("this is the template: the model wrote nothing, or went beyond the findings")
 		}

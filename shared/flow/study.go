@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/topic"
+	"github.com/saturday/saturday/shared/voice"
 )
 
 // Builtin is the harness of a run as Saturday ships it.
@@ -24,6 +25,7 @@ type Study struct {
 	Code    *snapshot.Snapshot
 	Config  config.Config
 	Harness harness.Harness
+	Voice   voice.Overlay
 	// Topics are those that the repository has not turned off.
 	Topics []topic.Topic
 }
@@ -40,6 +42,9 @@ func ReadStudy(ctx context.Context, code *snapshot.Snapshot, overlay []harness.F
 		return Study{}, err
 	}
 	s := Study{Code: code, Config: conf, Harness: Builtin().With(own...).With(overlay...)}
+	if s.Voice, err = voice.LoadOverlay(ctx, code); err != nil {
+		return Study{}, err
+	}
 	topics, err := s.Harness.Topics()
 	if err != nil {
 		return Study{}, err

@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/voice"
 )
 
 // Work is all that a run has done so far. It is the checkpoint while the run lasts, and its transcript afterwards.
@@ -21,6 +22,8 @@ type Work struct {
 	Budget agent.Budget `json:"budget"`
 	Model  string       `json:"model,omitempty"`
 	Hash   string       `json:"harness,omitempty"` // of the harness
+	// Voice is the overlay of the commit under study, for the briefer, which has no code.
+	Voice voice.Overlay `json:"voice,omitzero"`
 
 	Planned bool    `json:"planned,omitempty"`
 	Census  *Census `json:"census,omitempty"`

@@ -31,6 +31,7 @@ func panels() []panel {
 		{name: "topics", label: "Topics", serve: topicsPanel},
 		{name: "charts", label: "Charts", serve: chartsPanel},
 		{name: "switches", label: "Switches", serve: switchesPanel},
+		{name: "voice", label: "Voice", posts: true, serve: voicePanel},
 		{name: "stuck", serve: stuckPanel},
 		{name: "repositories", parent: "repositories", serve: repositoriesPanel},
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/voice"
 )
 
 //go:embed prompts/*.md
@@ -23,19 +24,28 @@ var prompts embed.FS
 func Prompts() []harness.File { return harness.Prompts(prompts) }
 
 // Summarise returns the opening for b, and whether a model wrote it. It cannot fail: without
-// a model, or with a text that goes beyond the findings, the opening is [Plain].
-func Summarise(ctx context.Context, run agent.Runner, h harness.Harness, b briefing.Briefing) (summary string, narrated bool) {
+// a model, with a text that goes beyond the findings, or with one that fails the voice guard
+// even when rewritten, the opening is [Plain].
+func Summarise(ctx context.Context, run agent.Runner, h harness.Harness, overlay voice.Overlay, b briefing.Briefing) (summary string, narrated bool) {
 	m := gather(b)
 	if run.Model.Model == nil || len(m.Calls)+len(m.Shipped) == 0 {
 		return Plain(b), false
 	}
-	text, err := run.Ask(ctx, h.Prompt("brief"), m.question())
-	text = inert.Line(text)
-	if err != nil || check(text, m) != nil {
-		return Plain(b), false
+	question := m.question()
+	for range 2 {
+		text, err := run.Ask(ctx, h.Prompt("brief"), question)
+		text = inert.Line(text)
+		if err != nil || check(text, m) != nil {
+			break
+		}
+		found := faults(text, overlay)
+		if len(found) == 0 {
+			// Whether the run was whole is for code to say.
+			return strings.TrimSpace(text + " " + caveat(b)), true
+		}
+		question += rewrite(text, found)
 	}
-	// Whether the run was whole is for code to say.
-	return strings.TrimSpace(text + " " + caveat(b)), true
+	return Plain(b), false
 }
 
 // material is all that the model may speak of. It never holds a dropped claim.

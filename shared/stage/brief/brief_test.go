@@ -14,11 +14,12 @@ import (
 	"github.com/saturday/saturday/shared/model/modeltest"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/stage/brief"
+	"github.com/saturday/saturday/shared/voice"
 )
 
 func summarise(t *testing.T, b briefing.Briefing, script modeltest.Script) (string, bool) {
 	run := agent.Runner{Model: model.Choice{Model: script}, Budget: &agent.Budget{}, Cap: money.Dollar}
-	return brief.Summarise(t.Context(), run, harness.New(brief.Prompts()...), b)
+	return brief.Summarise(t.Context(), run, harness.New(brief.Prompts()...), voice.Overlay{}, b)
 }
 
 func says(text string) modeltest.Script {
@@ -102,7 +103,7 @@ func TestFailureFallsBackToPlain(t *testing.T) {
 	if got, narrated := summarise(t, b, broken); narrated || got != brief.Plain(b) {
 		t.Errorf("with a broken model: %q", got)
 	}
-	if got, narrated := brief.Summarise(t.Context(), agent.Runner{}, harness.New(), b); narrated || got != brief.Plain(b) {
+	if got, narrated := brief.Summarise(t.Context(), agent.Runner{}, harness.New(), voice.Overlay{}, b); narrated || got != brief.Plain(b) {
 		t.Errorf("with no model: %q", got)
 	}
 }

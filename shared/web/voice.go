@@ -1,0 +1,38 @@
+package web
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/saturday/saturday/shared/voice"
+)
+
+const (
+	// maxPaste keeps a check well inside a request's time, and maxHits its answer to a page that can be read.
+	maxPaste = 100_000
+	maxHits  = 200
+)
+
+// proof is the page that scores pasted prose.
+type proof struct {
+	Action, Text string
+	Objection    *objection
+	Report       *voice.Report
+	Unshown      int
+}
+
+// voicePanel stores nothing, so its POST is answered in place.
+func voicePanel(_ context.Context, b *board) (page, error) {
+	p := proof{Action: b.to("voice", nil), Text: b.field("text")}
+	switch {
+	case len(p.Text) > maxPaste:
+		p.Objection = &objection{http.StatusRequestEntityTooLarge, "That is over 100 kB. Paste a part of it, or run `saturday voice` on the file.", "text"}
+		return show("Voice", "voice.html", p).withStatus(p.Objection.status), nil
+	case b.posted():
+		report := voice.Builtin().Check(voice.Plain(p.Text), voice.Overlay{})
+		p.Unshown = max(len(report.Hits)-maxHits, 0)
+		report.Hits = report.Hits[:len(report.Hits)-p.Unshown]
+		p.Report = &report
+	}
+	return show("Voice", "voice.html", p), nil
+}
