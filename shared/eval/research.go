@@ -124,7 +124,7 @@ func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m
 	caps.Scout, caps.Month = r.most, config.MaxRun
 	post := flow.Post{Desk: desk, Linker: func(context.Context) (seal.Linker, error) { return seal.Linker{Keys: seal.NewKeys()}, nil }}
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Code: pinned{code}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay},
+		Researcher: flow.Researcher{Desk: desk, Code: pinned{code}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
 		Validator:  flow.Validator{Desk: desk, Code: pinned{code}, Mask: r.Mask, Overlay: overlay},
 		Briefer:    flow.Briefer{Desk: desk, Models: models, Caps: caps, Post: post, Effects: flow.Effects{Desk: desk}},
 		Sleep:      func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },

@@ -52,6 +52,8 @@ type Researcher struct {
 	Sources source.Catalogue
 	// Patience is how many times in a row the run waits for a busy provider. It suits a run that nobody is watching.
 	Patience int
+	// Unmapped does without a map, for a run whose home will not last to use it again.
+	Unmapped bool
 	// Progress, if set, is told of each turn.
 	Progress func(Progress)
 }
@@ -179,6 +181,9 @@ func (q *inquiry) conduct(ctx context.Context) error {
 	if researcher == nil {
 		return errors.New("this run began with a model, and none is named now")
 	}
+	if err := q.survey(ctx, q.runner(researcher, atlasShare)); err != nil {
+		return err
+	}
 	for i, p := range q.Passes {
 		share := researchShare
 		if i < len(q.Passes)-1 {
@@ -249,7 +254,7 @@ func (q *inquiry) assign(ctx context.Context, t topic.Topic) (research.Assignmen
 	memory, err := q.recall(ctx, q.run)
 	return research.Assignment{
 		Repo: q.repo.Name, Topic: t, Scope: g.scope, Unread: g.unread(), MaxTurns: q.caps.ResearchTurns,
-		Rejections: memory.Rejections, Open: append(q.claims(q.run), memory.Open...),
+		Rejections: memory.Rejections, Open: append(q.claims(q.run), memory.Open...), Background: q.guide(g),
 	}, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/stage/atlas"
 	"github.com/saturday/saturday/shared/stage/brief"
 	"github.com/saturday/saturday/shared/stage/digest"
 	"github.com/saturday/saturday/shared/stage/research"
@@ -17,7 +18,7 @@ import (
 
 // Builtin is the harness of a run as Saturday ships it.
 func Builtin() harness.Harness {
-	return harness.New(slices.Concat(research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
+	return harness.New(slices.Concat(atlas.Prompts(), research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
 }
 
 // Study is a commit, with what its repository says about how to audit it.

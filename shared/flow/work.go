@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/source"
+	"github.com/saturday/saturday/shared/stage/atlas"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/switches"
@@ -25,9 +26,10 @@ type Work struct {
 	// Voice is the overlay of the commit under study, for the briefer, which has no code.
 	Voice voice.Overlay `json:"voice,omitzero"`
 
-	Planned bool    `json:"planned,omitempty"`
-	Census  *Census `json:"census,omitempty"`
-	Passes  []*Pass `json:"passes,omitempty"`
+	Planned bool          `json:"planned,omitempty"`
+	Census  *Census       `json:"census,omitempty"`
+	Survey  *atlas.Survey `json:"survey,omitempty"`
+	Passes  []*Pass       `json:"passes,omitempty"`
 	// Skipped are the topics whose files had not changed since their last whole pass.
 	Skipped  []string              `json:"skipped,omitempty"`
 	Hearings []*secondpass.Hearing `json:"hearings,omitempty"`

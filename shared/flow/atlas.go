@@ -1,0 +1,61 @@
+package flow
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/rota"
+	"github.com/saturday/saturday/shared/stage/atlas"
+	"github.com/saturday/saturday/shared/stage/research"
+)
+
+// atlasShare is how much of a run's dollar cap the map may take, in percent.
+const atlasShare = 10
+
+func (q *inquiry) allFiles() rota.Scope {
+	return rota.ScopeOf(q.Code, research.ChangesTopic(), q.Config.Ignore)
+}
+
+// survey brings the map of a large repository up to date, before any pass begins.
+func (q *inquiry) survey(ctx context.Context, runner agent.Runner) error {
+	if q.with.Unmapped || q.run.Digests || q.Passes[0].Research != nil {
+		return nil
+	}
+	files := q.allFiles()
+	if len(files) <= atlas.Listable {
+		return nil
+	}
+	key, division := "runs/maps/"+record.Tag(q.run.Repo)+".json", atlas.Divide(files)
+	if q.Survey == nil {
+		// A map that cannot be read is made again. S3 calls a missing key forbidden, to a role that may not list.
+		var last atlas.Map
+		if data, err := q.Blobs.Get(ctx, key); err == nil {
+			_ = json.Unmarshal(data, &last)
+		}
+		q.Survey = atlas.Begin(last, q.run.Commit, division)
+	}
+	q.admitted = func() { q.report("mapping the repository", 0) }
+	surveyor := atlas.Surveyor{Code: q.Code, Division: division, Mask: q.with.Mask, Harness: q.Harness, Runner: runner}
+	if err := surveyor.Run(ctx, q.Survey); err != nil {
+		return err
+	}
+	data, err := json.Marshal(q.Survey.Map)
+	if err != nil {
+		return err
+	}
+	return q.Blobs.Put(ctx, key, data)
+}
+
+// guide is the part of the map that bears on what a pass has to read.
+func (q *inquiry) guide(g ground) []string {
+	if q.Survey == nil {
+		return nil
+	}
+	wanted := g.unread()
+	if len(wanted) == 0 {
+		wanted = g.scope
+	}
+	return []string{q.Survey.Map.Guide(atlas.Divide(q.allFiles()), wanted)}
+}
