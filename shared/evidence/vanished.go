@@ -29,7 +29,7 @@ func (c Checker) Vanished(ctx context.Context, pieces []finding.Evidence) (bool,
 }
 
 func (c Checker) remains(ctx context.Context, e finding.Evidence) (bool, error) {
-	if unlisted := c.unlisted(e.Path) != nil; unlisted {
+	if _, hidden := c.Code.Above(e.Path); hidden || c.Code.Truncated() {
 		return true, nil
 	}
 	for _, entry := range c.Code.Entries() {
