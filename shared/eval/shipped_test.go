@@ -87,6 +87,11 @@ func reporting(t *testing.T, c eval.ResearchCase, spots []eval.Spot) modeltest.S
 		case len(request.Messages) == 1:
 			return buildtest.Turn(modeltest.Call("read", map[string]string{"path": c.Leave[0].Evidence[0].Path}))
 		}
+		// Two reports in the same words would be dropped as repeats before they were scored.
+		faults := [][2]string{
+			{"Wrong result", "This line is wrong, so the call fails and users lose data."},
+			{"Missing guard", "Nothing validates the input here, which crashes the server under load."},
+		}
 		var calls []model.Call
 		for i, spot := range spots {
 			type report struct {
@@ -94,7 +99,7 @@ func reporting(t *testing.T, c eval.ResearchCase, spots []eval.Spot) modeltest.S
 				Evidence              []finding.Evidence
 			}
 			calls = append(calls, modeltest.Call("report_finding", report{
-				fmt.Sprint("Wrong result ", i), "This line is wrong, so the call fails and users lose data.", "high", spot.Evidence[:1],
+				faults[min(i, 1)][0], faults[min(i, 1)][1], "high", spot.Evidence[:1],
 			}))
 		}
 		return buildtest.Turn(append(calls, modeltest.Call("finish", map[string]bool{"complete": true}))...)
@@ -107,6 +112,7 @@ func scouted(t *testing.T, c eval.ResearchCase, script modeltest.Script) ([]tria
 }
 
 func TestOnlyAnOracleScoresWellOnResearch(t *testing.T) {
+	t.Parallel()
 	var silent, noisy []trial.Run
 	for _, c := range researchCases(t) {
 		if run := must(scouted(t, c, reporting(t, c, c.Find)))[0]; run.Quality != 1 || run.Error != "" {
@@ -134,6 +140,7 @@ func TestABrokenRunIsNeverASilentSuccess(t *testing.T) {
 }
 
 func TestHiddenTestsTellAFixFromNone(t *testing.T) {
+	t.Parallel()
 	testenv.Tool(t, "python3")
 	testenv.Tool(t, "node")
 	files, _ := evals.Suite("build")
