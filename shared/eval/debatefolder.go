@@ -66,7 +66,7 @@ func (f *folder) briefingMotion(file caseFile) (motion, error) {
 		return motion{}, err
 	}
 	if len(labels.Findings) == 0 {
-		return motion{}, errors.New("a case for the briefing lists its findings under findings:")
+		return motion{}, errors.New("a case for the briefing needs a list under the key findings")
 	}
 	told := briefing.Briefing{Name: anonymous, Status: briefing.Briefed}
 	for i, c := range labels.Findings {

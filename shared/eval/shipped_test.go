@@ -171,8 +171,8 @@ func TestDebatesRankByMeritAndCancelAPositionBias(t *testing.T) {
 		winner := map[bool]string{true: "second", false: "first"}[strings.Contains(request.Messages[0].Text, "<second>\nclear")]
 		return buildtest.Turn(modeltest.Call("decide", map[string]string{"winner": winner, "reason": "It reads better."}))
 	})))
-	if clear, vague := score(t, suite, prompt("clear")...)[0], score(t, suite, prompt("vague")...)[0]; clear.Quality != 1 || vague.Quality != 0.5 {
-		t.Errorf("got %v and %v", clear, vague)
+	if plain, vague := score(t, suite, prompt("clear")...)[0], score(t, suite, prompt("vague")...)[0]; plain.Quality != 1 || vague.Quality != 0.5 {
+		t.Errorf("got %v and %v", plain, vague)
 	}
 	elo := must(suite.Scorer().(trial.Ranker).Rank(t.Context(), [][]harness.File{nil, prompt("clear"), prompt("vague")}, suite.Cases())).Elo
 	if elo[1] < elo[0]+200 || int(elo[0]-elo[2]) != 0 {
