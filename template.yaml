@@ -204,6 +204,9 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/research
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/email
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/build
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/autoship
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/link-keys
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/resend-key
@@ -213,14 +216,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect]
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, build, queue]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, ledger, mail, effect]
+                  dynamodb:LeadingKeys: [repo, run, ledger, mail, effect, build, queue]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
@@ -254,6 +257,7 @@ Resources:
           SATURDAY_TABLE: !Ref Table
           SATURDAY_BUCKET: !Ref Bucket
           SATURDAY_BROKER: !GetAtt Broker.Arn
+          SATURDAY_SWEEPER: !GetAtt Sweeper.Arn
       Policies:
         - Statement:
             - Sid: ReadParameters
@@ -277,14 +281,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, outcome, guard]
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, outcome, guard, build, queue]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [finding, mail, effect, outcome, guard]
+                  dynamodb:LeadingKeys: [finding, mail, effect, outcome, guard, build, queue]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
@@ -304,16 +308,108 @@ Resources:
               Effect: Allow
               Action: lambda:InvokeFunction
               Resource: !Ref BrokerApprove
+            - Sid: SweepEarly
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !GetAtt Sweeper.Arn
       Events:
         Pages:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: ANY, Path: "/l/{token}", TimeoutInMillis: 29000}
 
+  # A request takes 25 seconds at most; the timeout is for sweeps. It starts one itself after a job's upload, and
+  # the fixed name lets its own role say so.
+  Gatekeeper:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-gatekeeper
+      Description: Answers build jobs; checks the patch, seals it, opens the pull request and runs the merge check.
+      CodeUri: functions/gatekeeper
+      MemorySize: 1024
+      Timeout: 270
+      EphemeralStorage: {Size: 4096}
+      Environment:
+        Variables:
+          SATURDAY_TABLE: !Ref Table
+          SATURDAY_BUCKET: !Ref Bucket
+          SATURDAY_BROKER: !GetAtt Broker.Arn
+          SATURDAY_GATEKEEPER: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-gatekeeper
+      Policies:
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/outputs
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/build
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/autoship
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/seal-keys
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+            - Sid: ReadRecords
+              Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue]
+            - Sid: WriteRecords
+              Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [ledger, finding, effect, outcome, build, queue]
+            - Sid: FinishEffects
+              Effect: Allow
+              Action: dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [effect]
+            - Sid: KeepWork
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+              Resource: !Sub ${Bucket.Arn}/builds/*
+            - Sid: HandOutTheProgram
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/job/*
+            - Sid: GetTokens
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !Ref BrokerPublish
+            - Sid: SweepEarly
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-gatekeeper
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 240}
+      Events:
+        Jobs:
+          Type: HttpApi
+          Properties:
+            ApiId: !Ref Api
+            Method: POST
+            Path: "/job/{call}"
+            TimeoutInMillis: 29000
+            # A throttle of its own, so that jobs and the page that pauses them cannot crowd each other out.
+            RouteSettings: {ThrottlingRateLimit: 5, ThrottlingBurstLimit: 5}
+        Sweep:
+          Type: ScheduleV2
+          Properties:
+            Name: !Sub ${AWS::StackName}-publish
+            ScheduleExpression: rate(5 minutes)
+            RetryPolicy: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 240}
+
   Sweeper:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
     Properties:
-      Description: Retries what failed, commits briefs, and starts missed and stalled runs. It calls no model.
+      Description: Retries what failed, commits briefs, dispatches builds, and starts missed and stalled runs. It calls no model.
       CodeUri: functions/sweeper
       MemorySize: 1024
       Timeout: 270
@@ -340,6 +436,8 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/research
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/email
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/approval
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/build
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/link-keys
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/resend-key
             - Sid: ReadRecords
@@ -348,14 +446,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
@@ -498,6 +596,7 @@ Resources:
         Rules:
           # A stored email holds signed links, and is given up after 14 days.
           - {Id: ForgetMail, Status: Enabled, Prefix: mail/, ExpirationInDays: 30}
+          - {Id: ForgetJobFiles, Status: Enabled, Prefix: job/, ExpirationInDays: 7}
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -524,6 +623,7 @@ Resources:
       Type: String
       Value: !Sub >-
         {"url": "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}",
+        "gatekeeper": "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/job",
         "table": "${Table}", "bucket": "${Bucket}", "researcher": "${Researcher}", "machine": "${Machine}",
         "alarms": "${Alarms}", "log_group": "${Logs}", "schedule": "${Schedule}", "time_zone": "${TimeZone}"}
 
@@ -631,5 +731,8 @@ Outputs:
   Pages:
     Description: Where the links in emails lead.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  GatekeeperURL:
+    Description: What build jobs call. saturday init --github writes it into the workflow.
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/job
   LogGroup:
     Value: !Ref Logs

@@ -6,6 +6,7 @@ MOTO_VERSION     := 5.2.7
 SAM_VERSION      := 1.170.0
 CFN_LINT_VERSION := 1.64.0
 RIE_VERSION      := v0.0.0-20261030222936-bef5c4ba774d
+ACTIONS_VERSION  := v1.7.12
 LINTER_VERSION   := 2.12.2
 
 PYTHON ?= python3
@@ -16,10 +17,11 @@ MOTO     := $(TOOLS)/stamps/moto-$(MOTO_VERSION)
 SAM      := $(TOOLS)/stamps/sam-$(SAM_VERSION)
 CFN_LINT := $(TOOLS)/stamps/cfn-lint-$(CFN_LINT_VERSION)
 RIE      := $(TOOLS)/stamps/rie-$(RIE_VERSION)
+ACTIONS  := $(TOOLS)/stamps/actionlint-$(ACTIONS_VERSION)
 LINTER   := $(TOOLS)/stamps/golangci-lint-$(LINTER_VERSION)
 
 .PHONY: tools linter
-tools: $(MOTO) $(SAM) $(CFN_LINT) $(RIE)
+tools: $(MOTO) $(SAM) $(CFN_LINT) $(RIE) $(ACTIONS)
 linter: $(LINTER)
 
 $(TOOLS)/bin $(TOOLS)/stamps:
@@ -64,6 +66,10 @@ $(CFN_LINT): | $(UV)
 $(RIE): | $(TOOLS)/bin $(TOOLS)/stamps
 	GOBIN="$$PWD/$(TOOLS)/bin" go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@$(RIE_VERSION)
 	$(call stamp,rie)
+
+$(ACTIONS): | $(TOOLS)/bin $(TOOLS)/stamps
+	GOBIN="$$PWD/$(TOOLS)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONS_VERSION)
+	$(call stamp,actionlint)
 
 # Compiling the linter takes minutes, so a ready-made one of the same version comes first.
 $(LINTER): | $(TOOLS)/bin $(TOOLS)/stamps

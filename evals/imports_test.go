@@ -41,7 +41,7 @@ func layerOf(pkg string) layer {
 		return engine
 	case under(pkg, "cmd", "functions", "evals"):
 		return program
-	case under(pkg, "shared/cli", "shared/web", "shared/eval", "shared/wire"):
+	case under(pkg, "shared/cli", "shared/web", "shared/gatekeeper", "shared/eval", "shared/wire"):
 		return driver
 	case under(pkg, "shared/flow"):
 		return flow

@@ -1,15 +1,23 @@
 # The Lambda functions. "sam build" calls build-<LogicalId> for each function in template.yaml.
 
-FUNCTIONS   := Researcher Validator Briefer Approval Sweeper Broker
+FUNCTIONS   := Researcher Validator Briefer Approval Gatekeeper Sweeper Broker
 LAMBDA_ARCH ?= arm64
+JOB_ARCH    ?= amd64
 
-.PHONY: deploy $(FUNCTIONS:%=build-%)
+.PHONY: deploy job-program $(FUNCTIONS:%=build-%)
 
 # No flag here changes how a package is compiled, so a build for this machine shares Go's cache with the tests.
 $(FUNCTIONS:%=build-%): build-%:
 	$(if $(ARTIFACTS_DIR),,$(error set ARTIFACTS_DIR to the folder for bootstrap, or run sam build))
 	GOOS=linux GOARCH=$(LAMBDA_ARCH) go build -tags lambda.norpc -ldflags '-s -w' \
 		-o "$(ARTIFACTS_DIR)/bootstrap" ./functions/$$(echo $* | tr A-Z a-z)
+
+# The gatekeeper carries the program that jobs run, so that a deploy upgrades both. JOB_PROGRAM names a ready one.
+build-Gatekeeper: job-program
+job-program:
+	$(if $(ARTIFACTS_DIR),,$(error set ARTIFACTS_DIR to the folder for bootstrap, or run sam build))
+	$(if $(JOB_PROGRAM),cp "$(JOB_PROGRAM)" "$(ARTIFACTS_DIR)/saturday",\
+		GOOS=linux GOARCH=$(JOB_ARCH) go build -ldflags '-s -w' -o "$(ARTIFACTS_DIR)/saturday" ./cmd/saturday)
 
 # The first deploy asks its questions, and keeps the answers in samconfig.toml.
 deploy: $(SAM) ## build and deploy the AWS stack; GUIDED=1 asks the questions again

@@ -38,16 +38,17 @@ func TestWhoMayDoWhat(t *testing.T) {
 		secret(vault.GitHubApp):  "Broker",
 		secret(vault.LinkKeys):   "Approval Briefer Sweeper",
 		secret(vault.Passphrase): "Approval",
-		secret(vault.ModelKey):   "Briefer Researcher",
+		secret(vault.ModelKey):   "Briefer Gatekeeper Researcher",
+		secret(vault.SealKeys):   "Gatekeeper",
 
 		token(""):         "",
 		token(":read"):    "Researcher Validator",
 		token(":brief"):   "Sweeper",
 		token(":approve"): "Approval Sweeper",
-		token(":publish"): "",
+		token(":publish"): "Gatekeeper",
 
-		table("dynamodb:PutItem", "effect"):  "Approval Briefer Sweeper",
-		table("dynamodb:PutItem", "finding"): "Approval Sweeper Validator",
+		table("dynamodb:PutItem", "effect"):  "Approval Briefer Gatekeeper Sweeper",
+		table("dynamodb:PutItem", "finding"): "Approval Gatekeeper Sweeper Validator",
 		table("dynamodb:Scan", ""):           "",
 
 		write(name.Switches() + "/all"):      "Approval",

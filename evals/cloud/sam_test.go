@@ -39,9 +39,14 @@ func TestSAMBuilds(t *testing.T) {
 	rig.DependOnSources(t)
 	// These binaries are never run, and optimising is much of the compiler's time.
 	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" '-gcflags=all=-N -l -dwarf=false'")
+	// The rig builds the job's program, and runs it. Here any file shows that it is packed.
+	t.Setenv("JOB_PROGRAM", filepath.Join(testenv.Root(t), "LICENSE"))
 	built := t.TempDir()
 	if out, err := sam(t, "build", "--build-dir", filepath.Join(built, "build"), "--cache-dir", filepath.Join(built, "cache")); err != nil {
 		t.Fatalf("%v\n%s", err, out)
+	}
+	if _, err := os.Stat(filepath.Join(built, "build", "Gatekeeper", "saturday")); err != nil {
+		t.Error(err)
 	}
 	for id := range rig.Template(t, "saturday", nil).Functions {
 		binary, err := elf.Open(filepath.Join(built, "build", id, "bootstrap"))
@@ -95,6 +100,7 @@ func TestFunctionsLinkOnlyWhatTheyCall(t *testing.T) {
 		"validator":  {"sqlite", "resend-go", "anthropic-sdk-go", "openai-go", "service/sfn"},
 		"briefer":    {"sqlite", "gitleaks", "go-github", "service/sfn"},
 		"approval":   {"sqlite", "gitleaks", "anthropic-sdk-go", "openai-go", "service/sfn"},
+		"gatekeeper": {"sqlite", "resend-go", "anthropic-sdk-go", "openai-go", "service/sfn"},
 		"sweeper":    {"sqlite", "anthropic-sdk-go", "openai-go"},
 		"broker":     {"sqlite", "gitleaks", "resend-go", "anthropic-sdk-go", "openai-go", "service/dynamodb", "service/s3", "shared/flow"},
 	} {

@@ -19,6 +19,9 @@ func TestStack(t *testing.T) {
 	r := rig.Start(t)
 	for name, scenario := range map[string]func(*testing.T, *rig.Rig){
 		"schedule, email, Confirm, one issue":       confirmOpensOneIssue,
+		"Confirm, one dispatch, the job, the merge": yesToMerge,
+		"builds that stop":                          buildsThatStop,
+		"auto-ship, off and on":                     autoShip,
 		"a Yes on code that has moved":              yesOnMovedCode,
 		"a quiet week":                              quietWeek,
 		"the event three times":                     repeatedEvent,

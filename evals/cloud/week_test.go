@@ -57,6 +57,7 @@ func confirmOpensOneIssue(t *testing.T, r *rig.Rig) {
 	if refused := phone.Submit(page, nil); page.Status != http.StatusOK || refused.Status != http.StatusForbidden {
 		t.Fatalf("the page is %d, and Confirm with no passphrase is %d", page.Status, refused.Status)
 	}
+	says(t, page.Text, "no build workflow", "issue")
 	none(t, "issue before Confirm", repo.Issues())
 	var twice sync.WaitGroup
 	for range 2 {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stack"
 	"github.com/saturday/saturday/shared/wire/cloud"
@@ -25,6 +26,7 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, flow.Outcome], error) {
 		mail := post.New(f, d, owner)
 		return flow.Briefer{
 			Desk: d, Caps: owner.Caps, Post: mail, Archive: true,
+			Shipper: building.Planner{Desk: d, Settings: owner, Pulls: true},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 			Effects: flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{record.SendMail: mail.Performer()}},
 		}.Step(ctx, run)

@@ -1,11 +1,12 @@
-// Sweeper runs every five minutes. It retries what failed, commits briefs, starts missed and stalled runs, and
-// reports how late things are. It calls no model.
+// Sweeper runs every five minutes. It retries what failed, commits briefs, starts missed and stalled runs,
+// dispatches and watches builds' jobs, and reports how late things are. It calls no model.
 package main
 
 import (
 	"context"
 
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
@@ -31,11 +32,13 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 			return nothing{}, err
 		}
 		scheduler, mail, github := runs.Scheduler(owner), post.New(f, d, owner), approver.Client(owner)
+		code := hub.Code{Client: github}
 		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
 			record.SendMail:    mail.Performer(),
 			record.TellOutcome: mail.Outcomes(),
 			record.CommitBrief: flow.Archivist{Desk: d, Shelf: briefer.Client(owner), Fleet: scheduler.Fleet}.Performer(),
-			record.Accept:      flow.Acceptor{Desk: d, Code: hub.Code{Client: github}, Mask: mask}.Performer(),
+			record.Accept:      flow.Acceptor{Desk: d, Code: code, Mask: mask, Builds: building.InActions(d, owner, github)}.Performer(),
+			record.RunBuild:    building.Starter{Desk: d, Code: code, Mask: mask, Caps: owner.Caps}.Dispatch(github),
 			record.OpenIssue:   d.Issues(github),
 		}}
 		return nothing{}, sweep.Round(ctx, f, scheduler, effects)

@@ -15,7 +15,8 @@ import (
 )
 
 func (p *program) doctor() *cobra.Command {
-	return &cobra.Command{
+	var dispatch string
+	command := &cobra.Command{
 		Use:   "doctor [DIR]",
 		Short: "Check the set-up, and name the remedy for what is wrong",
 		Long: `Check the home, and in a checkout its configuration and harness. Each check is ok, a warning or failed.
@@ -38,7 +39,9 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 			case err != nil:
 				return err
 			case where.Name != "":
-				return p.examineStack(ctx, where, dir)
+				return p.examineStack(ctx, where, dir, dispatch)
+			case dispatch != "":
+				return usagef("--dispatch is for a stack; name one with --stack")
 			}
 			root, err := settings.Home(p.Getenv)
 			if err != nil {
@@ -49,14 +52,20 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 			return p.examine(ctx, "this machine ("+root+")", checks)
 		},
 	}
+	command.Flags().StringVar(&dispatch, "dispatch", "", "also start a dry run of the build workflow in `OWNER/NAME`, and wait for its job")
+	return command
 }
 
-func (p *program) examineStack(ctx context.Context, where settings.Stack, dir string) error {
+func (p *program) examineStack(ctx context.Context, where settings.Stack, dir, dispatch string) error {
 	home, err := wire.OnStack(ctx, p.World, where)
 	if err != nil {
 		return p.examine(ctx, "the stack "+where.Name, []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
 	}
-	return errors.Join(p.examine(ctx, home.Name, home.StackChecks(ctx, dir)), home.Close())
+	checks := home.StackChecks(ctx, dir)
+	if dispatch != "" {
+		checks = append(checks, home.DryDispatch(dispatch))
+	}
+	return errors.Join(p.examine(ctx, home.Name, checks), home.Close())
 }
 
 func (p *program) examine(ctx context.Context, home string, checks []doctor.Check) error {

@@ -66,7 +66,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.scout(),
 		p.findings(),
 		p.decide(),
-		p.build(),
+		p.withJob(p.build()),
 		p.show(),
 		p.status(),
 		p.serve(),
@@ -75,7 +75,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.resume(),
 	)
 	group(root, "Setting up:",
-		p.init(),
+		p.withGitHub(p.init()),
 		p.setup(),
 		p.doctor(),
 		p.passphrase(),

@@ -32,6 +32,7 @@ func (d *document) check(source strictyaml.Source) error {
 		c.url("url", d.URL),
 		c.url("mail.resend_url", d.Mail.ResendURL),
 		c.url("github.api_url", d.GitHub.APIURL),
+		c.url("github.oidc_issuer", d.GitHub.OIDCIssuer),
 		c.mail(d.Mail),
 		c.repos(d.Repos),
 		c.commands(d),

@@ -64,6 +64,8 @@ type Mail struct {
 // GitHub says which GitHub to talk to.
 type GitHub struct {
 	APIURL string `yaml:"api_url"` // "" is github.com
+	// OIDCIssuer signs the identity tokens of its Actions jobs; "" is github.com's.
+	OIDCIssuer string `yaml:"oidc_issuer"`
 }
 
 // Repo is a repository that a stack watches.

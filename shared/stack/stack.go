@@ -32,6 +32,8 @@ type Outputs struct {
 	Machine  string `json:"machine"`
 	Alarms   string `json:"alarms"`
 	LogGroup string `json:"log_group"`
+	// Gatekeeper is the address that jobs call, and the audience of their tokens.
+	Gatekeeper string `json:"gatekeeper"`
 	// Schedule and TimeZone are for ParseSchedule.
 	Schedule string `json:"schedule"`
 	TimeZone string `json:"time_zone"`

@@ -23,7 +23,7 @@ import (
 // Builds offers and queues builds that end in a local branch, or on a stack in a pull request.
 func (h *Home) Builds() building.Planner {
 	if h.Stack != nil {
-		return h.stackBuilds()
+		return building.InActions(h.Desk, h.Settings, h.appReader())
 	}
 	return building.Planner{Desk: h.Desk, Settings: h.Settings}
 }

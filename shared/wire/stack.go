@@ -15,7 +15,6 @@ import (
 
 	"github.com/saturday/saturday/shared/blob/s3"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/github"
 	"github.com/saturday/saturday/shared/record"
@@ -154,14 +153,4 @@ func (h *Home) awsConfig() *aws.Config {
 		return nil
 	}
 	return &h.Stack.aws
-}
-
-// stackBuilds offers builds that run in GitHub Actions, and end in a pull request.
-func (h *Home) stackBuilds() building.Planner {
-	return building.Planner{Desk: h.Desk, Settings: h.Settings, Pulls: true, SetUp: func(ctx context.Context, repo *record.Repo) (string, error) {
-		if has, err := h.appReader().HasWorkflow(ctx, repo.ID, building.Workflow); has || err != nil {
-			return "", err
-		}
-		return "Builds are not set up: the repository has no " + building.Workflow + ".", nil
-	}}
 }

@@ -10,6 +10,9 @@ import (
 // Signer returns the access key that signed a request, and the service that it was signed for.
 func Signer(r *http.Request) (key, service string) {
 	_, credential, _ := strings.Cut(r.Header.Get("Authorization"), "Credential=")
+	if credential == "" { // a signed link
+		credential = r.URL.Query().Get("X-Amz-Credential")
+	}
 	if scope := strings.Split(credential, "/"); len(scope) > 3 { // key/date/region/service/…
 		return scope[0], scope[3]
 	}

@@ -82,6 +82,11 @@ func (s *Stack) serveInvoke(w http.ResponseWriter, r *http.Request, payload []by
 		refuse(w, http.StatusNotFound, "ResourceNotFoundException", "Function not found: "+arn)
 		return
 	}
+	if r.Header.Get("X-Amz-Invocation-Type") == "Event" {
+		s.invokeLater(arn, payload)
+		w.WriteHeader(http.StatusAccepted)
+		return
+	}
 	answer, failure := s.invoke(arn, payload)
 	if failure != nil {
 		w.Header().Set("X-Amz-Function-Error", "Unhandled")

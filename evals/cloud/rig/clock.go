@@ -15,7 +15,10 @@ import (
 	"github.com/saturday/saturday/shared/store/dynamo"
 )
 
-var instant = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"2\d{3}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)"`) })
+// instant also finds the time of a build's leave, with what leads up to it. That one is sealed, and must not move.
+var instant = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:"leave":\{[^{}]*?"at":)?"2\d{3}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)"`)
+})
 
 // Age stands for time passing. The binaries keep the real clock, so every instant in the records is moved back.
 func (s *Stack) Age(by time.Duration) {
@@ -42,7 +45,10 @@ func age(ctx context.Context, backend store.Backend, partition, key string, by t
 			return err
 		}
 		aged := instant().ReplaceAllStringFunc(string(item.Value), func(quoted string) string {
-			at, _ := time.Parse(time.RFC3339Nano, strings.Trim(quoted, `"`)) // Go wrote it
+			at, err := time.Parse(time.RFC3339Nano, strings.Trim(quoted, `"`))
+			if err != nil {
+				return quoted
+			}
 			return `"` + at.Add(-by).Format(time.RFC3339Nano) + `"`
 		})
 		err = backend.Commit(ctx, []store.Write{{Partition: partition, Key: key, Version: item.Version, Value: []byte(aged)}})

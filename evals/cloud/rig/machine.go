@@ -43,11 +43,11 @@ func Definition(t testing.TB, machine template.Machine) string {
 	return text
 }
 
-// Settle waits until no execution is running, and returns all that there have been, oldest first.
+// Settle waits until no execution or asynchronous invocation is running, and returns all that there have been, oldest first.
 func (s *Stack) Settle() []*Execution {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for slices.ContainsFunc(s.executions, func(e *Execution) bool { return !e.over }) {
+	for s.events > 0 || slices.ContainsFunc(s.executions, func(e *Execution) bool { return !e.over }) {
 		s.changed.Wait()
 	}
 	return slices.Clone(s.executions)
@@ -73,6 +73,20 @@ func (s *Stack) serveStartExecution(w http.ResponseWriter, body []byte) {
 	_, _ = fmt.Fprintf(w, `{"executionArn": %q, "startDate": %d}`, in.StateMachineARN+":"+in.Name, time.Now().Unix())
 }
 
+// invokeLater runs an asynchronous invocation. A failure is only in the logs.
+func (s *Stack) invokeLater(arn string, payload json.RawMessage) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.events++
+	go func() {
+		s.invoke(arn, payload)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.events--
+		s.changed.Broadcast()
+	}()
+}
+
 func (s *Stack) execute(e *Execution) {
 	err := e.Run(s.definition, json.RawMessage(e.Input))
 	failure, defined := errors.AsType[*states.Error](err)
@@ -93,4 +107,9 @@ func (s *Stack) task(function string, payload json.RawMessage) (json.RawMessage,
 	return s.invoke(function, payload)
 }
 
-func (s *Stack) wait(until time.Time) { s.Age(max(time.Until(until), 0)) }
+func (s *Stack) wait(until time.Time) {
+	s.Age(max(time.Until(until), 0))
+	if s.Meanwhile != nil {
+		s.Meanwhile()
+	}
+}

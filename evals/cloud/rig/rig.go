@@ -41,7 +41,7 @@ func Start(t *testing.T) *Rig {
 	r.moto, _ = moto.Start(t)
 	DependOnSources(t)
 	for _, id := range slices.Sorted(maps.Keys(Template(t, "saturday", nil).Functions)) {
-		build := exec.Command(builder, "-C", r.root, "build-"+id, "LAMBDA_ARCH="+runtime.GOARCH, "ARTIFACTS_DIR="+filepath.Join(r.binaries, id))
+		build := exec.Command(builder, "-C", r.root, "build-"+id, "LAMBDA_ARCH="+runtime.GOARCH, "JOB_ARCH="+runtime.GOARCH, "ARTIFACTS_DIR="+filepath.Join(r.binaries, id))
 		if out, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("make build-%s: %v\n%s", id, err, out)
 		}
@@ -65,7 +65,7 @@ func Template(t testing.TB, name string, parameters map[string]string) *template
 // only the files that the test's own process looks at.
 func DependOnSources(t testing.TB) {
 	t.Helper()
-	for _, source := range []string{"functions", "shared", "infra", "go.mod", "Makefile", "template.yaml"} {
+	for _, source := range []string{"cmd", "functions", "shared", "infra", "go.mod", "Makefile", "template.yaml"} {
 		must(t, filepath.WalkDir(filepath.Join(testenv.Root(t), source), func(path string, _ fs.DirEntry, err error) error {
 			if err == nil {
 				_, err = os.Stat(path)

@@ -38,6 +38,8 @@ type Stack struct {
 	AWS      aws.Config
 	// Slot is when the schedule last fired: by default, two days ago.
 	Slot time.Time
+	// Meanwhile, if set, is called whenever an execution waits. It must not call Settle.
+	Meanwhile func()
 
 	t          *testing.T
 	rig        *Rig
@@ -51,6 +53,8 @@ type Stack struct {
 	changed    sync.Cond
 	executions []*Execution
 	denials    []string
+	// events counts the asynchronous invocations that have not ended.
+	events int
 }
 
 // Deploy makes a stack as "make deploy" leaves it: with no settings, secrets or switches. Parameters may be nil.

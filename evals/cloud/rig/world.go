@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/forge/forgetest"
+	"github.com/saturday/saturday/shared/identity/identitytest"
 	"github.com/saturday/saturday/shared/mail/mailtest"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
@@ -40,6 +41,7 @@ type World struct {
 	DB       *record.DB
 	Switches switches.Board
 
+	issuer  *identitytest.Issuer
 	secrets map[vault.Name]string
 }
 
@@ -79,8 +81,8 @@ func (w *World) Watch(repos ...string) { w.Configure("repos: [" + strings.Join(r
 // Configure writes the owner's settings: this YAML, after the lines that point at the stand-ins.
 func (w *World) Configure(more string) {
 	w.t.Helper()
-	text := fmt.Sprintf("model: %s\nmodel_url: %s\nmail: {to: [%s], resend_url: %q}\ngithub: {api_url: %q}\n",
-		modelName, w.Model.URL, Owner, w.Resend.URL, w.GitHub.URL)
+	text := fmt.Sprintf("model: %s\nmodel_url: %s\nmail: {to: [%s], resend_url: %q}\ngithub: {api_url: %q%s}\n",
+		modelName, w.Model.URL, Owner, w.Resend.URL, w.GitHub.URL, w.issuerSetting())
 	must(w.t, params.New(w.AWS, w.Name).PutSettings(w.t.Context(), text+more))
 }
 

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/gatekeeper"
+	"github.com/saturday/saturday/shared/wire"
+	"github.com/saturday/saturday/shared/workflow"
+)
+
+// withJob gives build the flag with which a workflow calls it.
+func (p *program) withJob(command *cobra.Command) *cobra.Command {
+	var job bool
+	command.Flags().BoolVar(&job, "job", false, "run as a GitHub Actions job; the workflow from saturday init --github does this")
+	args, run := command.Args, command.RunE
+	command.Args = func(command *cobra.Command, given []string) error {
+		if !job {
+			return args(command, given)
+		}
+		if len(given) > 0 || command.Flags().NFlag() > 1 {
+			return errors.New("--job takes no id and no other flag; a job gets all that from its stack")
+		}
+		return nil
+	}
+	command.RunE = func(command *cobra.Command, given []string) error {
+		if job {
+			return p.runJob(command.Context())
+		}
+		return run(command, given)
+	}
+	return command
+}
+
+// runJob prints to a log that may be public, and whose lines the runner reads as commands. So it prints only
+// Saturday's own words: never its input, a finding, or what a model said.
+func (p *program) runJob(ctx context.Context) error {
+	id, address := p.Getenv(workflow.IDVariable), p.Getenv(workflow.GatekeeperVariable)
+	if !gatekeeper.ValidID(id) {
+		return usagef("%s does not hold a build's id; Saturday starts this workflow itself, after a Yes", workflow.IDVariable)
+	}
+	if err := workflow.CheckAddress(address); err != nil {
+		return usagef("%s: %v", workflow.GatekeeperVariable, err)
+	}
+	runner, err := wire.InJob(ctx, p.World, address, ".")
+	if err != nil {
+		return usageError{err}
+	}
+	if gatekeeper.IsDry(id) {
+		return p.dryRun(ctx, runner, id)
+	}
+	outcome, err := runner.Job(func(at flow.Progress) { p.remark("%s · turn %d", at.Doing, at.Turn) }).Run(ctx, id)
+	switch {
+	case errors.Is(err, building.ErrNotYours) && !runner.Gate.Claimed:
+		p.say("Nothing to do: another run has this build, or it is over.")
+		return nil
+	case errors.Is(err, context.Canceled):
+		return errors.New("the job was cancelled; the stack will notice, and tell its owner")
+	case err != nil:
+		return err
+	}
+	// Whatever the outcome, the job did its part. A red run would be a second notice, from GitHub.
+	p.say("The job ended: %s. Its owner will hear the rest from Saturday.", outcome)
+	return nil
+}
+
+func (p *program) dryRun(ctx context.Context, runner *wire.Runner, id string) error {
+	if _, err := gatekeeper.Arrive.Make(ctx, runner.Gate.Client, gatekeeper.Arrival{ID: id, Sandbox: runner.HasSandbox(ctx)}); err != nil {
+		return err
+	}
+	p.say("The dry run reached its stack.")
+	return nil
+}

@@ -1,0 +1,95 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/gatekeeper"
+	"github.com/saturday/saturday/shared/git"
+	"github.com/saturday/saturday/shared/identity"
+	"github.com/saturday/saturday/shared/lint"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/wire/models"
+)
+
+// Runner is a GitHub Actions job. It has no home: all it has is a checkout, and a line to its stack.
+type Runner struct {
+	Gate *gatekeeper.Gate
+
+	world    World
+	checkout *git.Repo
+}
+
+// InJob opens the checkout around dir, and makes no request.
+func InJob(ctx context.Context, world World, address, dir string) (*Runner, error) {
+	source, err := identity.NewSource(world.HTTP, world.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	checkout, err := git.Open(ctx, dir)
+	client := gatekeeper.Client{URL: address, HTTP: world.HTTP, Token: source.Token, Sleep: pause}
+	return &Runner{&gatekeeper.Gate{Client: client}, world, checkout}, err
+}
+
+// Job returns the job of a build.
+func (r *Runner) Job(progress func(flow.Progress)) building.Job {
+	return building.Job{Gate: r.Gate, Open: r.open, Model: r.model, Lint: r.lint, Mask: Mask(), Progress: progress}
+}
+
+// HasSandbox reports whether a linter would run here.
+func (r *Runner) HasSandbox(ctx context.Context) bool {
+	result, err := r.lint(ctx, "", []string{"true"}, snapshot.New(snapshot.Tree{}, nil))
+	return err == nil && result.Passed
+}
+
+func (r *Runner) open(ctx context.Context, _, commit string) (*snapshot.Snapshot, func(), error) {
+	code, err := r.checkout.Snapshot(ctx, commit)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the job's checkout lacks commit %.7s (%w); keep fetch-depth: 0 in %s", commit, err, building.Workflow)
+	}
+	return code, func() { _ = code.Close() }, nil
+}
+
+// lint approves no command: outside a sandbox, the agent's code could read the model key and ask for tokens.
+func (r *Runner) lint(ctx context.Context, _ string, command []string, code *snapshot.Snapshot) (lint.Result, error) {
+	return lint.Linter{Command: command, Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.world.Getenv}.Run(ctx, code)
+}
+
+func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, error) {
+	owner := r.Gate.Access.Settings()
+	owner.Stages = map[settings.Stage]settings.StageModel{}
+	maps.Copy(owner.Stages, r.Gate.Access.Stages)
+	owner.Stages[settings.Build] = settings.StageModel{Model: named.Name, Effort: named.Effort}
+	return models.Named{Settings: owner, Vault: lentKey(r.Gate.Access.Key), HTTP: r.world.HTTP}.For(ctx, settings.Build)
+}
+
+// lentKey is a vault that holds only the model key, in memory.
+type lentKey string
+
+func (k lentKey) Get(_ context.Context, name vault.Name) (string, error) {
+	if name != vault.ModelKey || k == "" {
+		return "", vault.ErrNotSet
+	}
+	return string(k), nil
+}
+
+func (lentKey) Create(context.Context, vault.Name, string) error { return errors.ErrUnsupported }
+func (lentKey) Put(context.Context, vault.Name, string) error    { return errors.ErrUnsupported }
+
+func pause(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(wait):
+		return nil
+	}
+}
