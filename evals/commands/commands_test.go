@@ -39,7 +39,7 @@ func TestScripts(t *testing.T) {
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"commit": commit, "exits": exits, "capture": capture, "count": count},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"commit": commit, "exits": exits, "capture": capture, "count": count, "expand": expand},
 	})
 }
 

@@ -37,6 +37,7 @@ func (d *document) check(source strictyaml.Source) error {
 		c.repos(d.Repos),
 		c.commands(d),
 		c.sources(d.Sources),
+		c.evolution(d.Evolution),
 	)
 }
 

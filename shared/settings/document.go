@@ -35,6 +35,7 @@ type document struct {
 	Sources        map[string]Source    `yaml:"sources"`
 	Stack          Stack                `yaml:"stack"`
 	ApprovedLint   []config.Command     `yaml:"approved_lint"`
+	Evolution      Evolution            `yaml:"evolve"`
 }
 
 func defaults() document {
@@ -123,7 +124,7 @@ func (d *document) settings() Settings {
 		Prices: map[string]model.Price{}, Caps: d.Caps,
 		URL: strings.TrimRight(d.URL, "/"), LinkLife: time.Duration(d.LinkLife),
 		Mail:   Mail{From: d.Mail.From, To: d.Mail.To, ResendURL: d.Mail.ResendURL},
-		GitHub: d.GitHub, Sources: d.Sources, Stack: d.Stack, ApprovedLint: d.ApprovedLint,
+		GitHub: d.GitHub, Sources: d.Sources, Stack: d.Stack, ApprovedLint: d.ApprovedLint, Evolution: d.Evolution,
 	}
 	if strings.EqualFold(d.CacheTTL, "1h") {
 		s.CacheTTL = time.Hour

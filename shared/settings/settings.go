@@ -52,6 +52,7 @@ type Settings struct {
 	Sources        map[string]Source // by the names that topics use
 	Stack          Stack
 	ApprovedLint   []config.Command // may run where there is no sandbox
+	Evolution      Evolution
 }
 
 // Mail says who briefings come from and go to.

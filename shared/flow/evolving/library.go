@@ -1,0 +1,141 @@
+package evolving
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/correction"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/pattern"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+const (
+	maxQuotes = 5
+	maxQuote  = 300
+)
+
+// Why the owner's word on a pattern is not taken.
+var (
+	ErrNoPattern    = errors.New("there is no such pattern; list them with saturday patterns")
+	ErrReasonNeeded = errors.New("this needs a reason")
+)
+
+// Library works out patterns from the records. It opens no code and calls no model.
+type Library struct {
+	flow.Desk
+	Settings settings.Evolution
+}
+
+// Pattern is a pattern as the owner sees it.
+type Pattern struct {
+	ID    string `json:"id"`
+	Repo  string `json:"repo"`
+	Title string `json:"title"`
+	pattern.Key
+	Count  int `json:"count"`
+	People int `json:"people"`
+	// Advisory is set when no edit to the harness can mend it. Note says what can, or what happens next.
+	Advisory bool                `json:"advisory"`
+	Note     string              `json:"note"`
+	State    record.PatternState `json:"state"`
+	Reason   string              `json:"reason,omitempty"`
+	// Quotes come without their authors, and in an order that says nothing of them.
+	Quotes []string `json:"quotes"`
+
+	corrections []correction.Correction
+}
+
+// Shelf is one repository's patterns, and what they were found in.
+type Shelf struct {
+	Patterns                []Pattern
+	Corrections, Unlabelled int
+	// People is how many it takes to make a pattern here.
+	People int
+}
+
+// Shelf lists a repository's patterns, largest first.
+func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
+	all, err := l.DB.Corrections(ctx, repo)
+	if err != nil {
+		return Shelf{}, err
+	}
+	survey := pattern.Find(all, l.Now(), l.Settings.People)
+	shelf := Shelf{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People}
+	for _, found := range survey.Patterns {
+		p := Pattern{
+			ID: record.NewID(repo, "pattern", found.String()), Repo: repo, Title: found.Title(), Key: found.Key,
+			Count: len(found.Corrections), People: found.People, Advisory: found.Advice() != "", Note: found.Advice(),
+			State: record.PatternNew, Quotes: quotes(found.Corrections), corrections: found.Corrections,
+		}
+		mark, err := record.Find[record.PatternMark](ctx, l.DB, p.ID)
+		if err != nil {
+			return Shelf{}, err
+		}
+		if mark != nil {
+			p.State, p.Reason = mark.State, mark.Reason
+		}
+		shelf.Patterns = append(shelf.Patterns, p)
+	}
+	return shelf, nil
+}
+
+func quotes(latestFirst []correction.Correction) (kept []string) {
+	for _, c := range latestFirst {
+		if quote := inert.Cut(inert.Line(c.Text), maxQuote); len(kept) < maxQuotes && !slices.Contains(kept, quote) {
+			kept = append(kept, quote)
+		}
+	}
+	slices.Sort(kept)
+	return kept
+}
+
+// Pattern finds a pattern by its id.
+func (l Library) Pattern(ctx context.Context, id string) (Pattern, error) {
+	tag, _, _ := strings.Cut(id, "-")
+	repo, err := record.Find[record.Repo](ctx, l.DB, cmp.Or(tag, "none"))
+	if repo == nil {
+		return Pattern{}, cmp.Or(err, ErrNoPattern)
+	}
+	shelf, err := l.Shelf(ctx, repo.ID)
+	if i := slices.IndexFunc(shelf.Patterns, func(p Pattern) bool { return p.ID == id }); i >= 0 {
+		return shelf.Patterns[i], err
+	}
+	return Pattern{}, cmp.Or(err, ErrNoPattern)
+}
+
+// Mark stores the owner's word on a pattern. Dismissing takes a reason, and acknowledging undoes it.
+func (l Library) Mark(ctx context.Context, id string, state record.PatternState, reason string) error {
+	reason, err := checkReason(reason, state == record.PatternDismissed)
+	if err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); err != nil {
+		return err
+	}
+	if _, err := l.Pattern(ctx, id); err != nil {
+		return fmt.Errorf("%s: %w", id, err)
+	}
+	return l.DB.Update(ctx, func(tx *record.Tx) error {
+		mark, err := record.Find[record.PatternMark](ctx, l.DB, id)
+		mark = cmp.Or(mark, &record.PatternMark{ID: id})
+		mark.State, mark.Reason, mark.At = state, reason, l.Now()
+		tx.Put(mark)
+		return err
+	})
+}
+
+func checkReason(reason string, needed bool) (string, error) {
+	switch reason = strings.TrimSpace(reason); {
+	case reason == "" && needed:
+		return "", ErrReasonNeeded
+	case utf8.RuneCountInString(reason) > flow.MaxNote:
+		return "", flow.ErrNoteTooLong
+	}
+	return reason, nil
+}

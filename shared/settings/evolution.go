@@ -1,0 +1,19 @@
+package settings
+
+// Evolution is the owner's choices for learning from corrections. The zero value is the usual ones.
+type Evolution struct {
+	// People is how many must have made a correction before it is a team's pattern.
+	People int `yaml:"people"`
+	// Margin is the loss of quality, in points, that the diet must show a removal to stay under.
+	Margin int `yaml:"margin"`
+}
+
+func (c checker) evolution(e Evolution) error {
+	switch {
+	case e.People < 0:
+		return c.Errorf("evolve.people", "must be 1 or more")
+	case e.Margin < 0 || e.Margin > 30:
+		return c.Errorf("evolve.margin", "must be from 1 to 30 points")
+	}
+	return nil
+}
