@@ -200,9 +200,9 @@ func (d *deployed) wrongHome(t *testing.T) {
 	d.run(t, 0, "pause --local", "Paused all on this machine")
 	d.run(t, 0, "status --json", `"all":true`)
 
-	d.put(t, "settings", "modle: x")
+	d.put(t, "settings", "planet: x")
 	d.run(t, 0, "pause", "Paused all on the stack team")
-	d.run(t, 1, "doctor", "modle")
+	d.run(t, 1, "doctor", "planet")
 
 	d.run(t, 0, "resume --local")
 	t.Setenv("AWS_ENDPOINT_URL", d.resend.URL) // it answers, but not as AWS
