@@ -68,7 +68,7 @@ func (h Harvester) Harvest(ctx context.Context, repo string) error {
 	if err != nil {
 		return err
 	}
-	failures := []error{h.answers(ctx, repo, findings)}
+	failures := []error{h.answers(ctx, repo, findings), h.cases(ctx, repo, findings, builds)}
 	for _, b := range builds {
 		if h.Reviews != nil && b.Change.Pull != 0 && (b.State.HandedOver() || h.Now().Sub(b.Since) < pattern.Window) {
 			failures = append(failures, h.review(ctx, b))

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/pattern"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/stage/evolve"
 	"github.com/saturday/saturday/shared/switches"
 )
 
@@ -50,8 +51,14 @@ type Pattern struct {
 	Reason   string              `json:"reason,omitempty"`
 	// Quotes come without their authors, and in an order that says nothing of them.
 	Quotes []string `json:"quotes"`
+	// Needs is about how many more answers it takes to measure an edit. Until then Edit is one that is not measured.
+	Needs int          `json:"needs,omitempty"`
+	Edit  *evolve.Edit `json:"edit,omitempty"`
+	// Proposal is the latest for it.
+	Proposal *record.Proposal `json:"proposal,omitempty"`
 
 	corrections []correction.Correction
+	rule        evolve.Rule
 }
 
 // Shelf is one repository's patterns, and what they were found in.
@@ -60,6 +67,11 @@ type Shelf struct {
 	Corrections, Unlabelled int
 	// People is how many it takes to make a pattern here.
 	People int
+
+	// These are of any age.
+	corrections []correction.Correction
+	proposals   []*record.Proposal
+	deck        deck
 }
 
 // Shelf lists a repository's patterns, largest first.
@@ -69,7 +81,17 @@ func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
 		return Shelf{}, err
 	}
 	survey := pattern.Find(all, l.Now(), l.Settings.People)
-	shelf := Shelf{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People}
+	shelf := Shelf{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People, corrections: all}
+	if shelf.proposals, err = l.DB.Proposals(ctx, repo); err != nil {
+		return Shelf{}, err
+	}
+	if shelf.deck, err = deckOf(ctx, l.DB, repo); err != nil {
+		return Shelf{}, err
+	}
+	rejected, err := rejections(ctx, l.Desk, shelf.proposals)
+	if err != nil {
+		return Shelf{}, err
+	}
 	for _, found := range survey.Patterns {
 		p := Pattern{
 			ID: record.NewID(repo, "pattern", found.String()), Repo: repo, Title: found.Title(), Key: found.Key,
@@ -83,9 +105,29 @@ func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
 		if mark != nil {
 			p.State, p.Reason = mark.State, mark.Reason
 		}
-		shelf.Patterns = append(shelf.Patterns, p)
+		shelf.Patterns = append(shelf.Patterns, shelf.advise(p, rejected))
 	}
 	return shelf, nil
+}
+
+// advise adds what is being done about a pattern, or why nothing can be.
+func (s Shelf) advise(p Pattern, rejected []evolve.Rejection) Pattern {
+	if i := slices.IndexFunc(s.proposals, func(one *record.Proposal) bool { return one.Pattern == p.ID }); i >= 0 {
+		p.Proposal = s.proposals[i]
+	}
+	p.rule = evolve.Rule{Own: s.deck.own(p.Key, s.corrections)}
+	if p.Advisory || p.State == record.PatternDismissed || (p.Proposal != nil && p.Proposal.State.Live() && p.Proposal.State != record.ProposalOffered) {
+		return p
+	}
+	if p.Needs, p.Note = s.deck.lacks(p.rule); p.Needs == 0 {
+		return p
+	}
+	line := evolve.OneLine(p.corrections)
+	if _, refusal := (evolve.Screen{Rejected: rejected}).Check(line); refusal == nil {
+		p.Edit = &line
+		p.Note += " You may adopt this line for AGENTS.md, which is not measured: " + line.Text
+	}
+	return p
 }
 
 func quotes(latestFirst []correction.Correction) (kept []string) {

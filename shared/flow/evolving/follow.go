@@ -1,0 +1,106 @@
+package evolving
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/pattern"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+// follow records what a person does with a change. Thirty days after a merge, it counts the pattern's corrections.
+func (p Publisher) follow(ctx context.Context, seen *record.Proposal) error {
+	look := p.lookAtBranch
+	if seen.Change.Pull != 0 && p.Pulls != nil {
+		look = p.lookAtPull
+	}
+	merged, rejected, err := look(ctx, seen)
+	switch {
+	case err != nil:
+		return err
+	case rejected != "":
+		return conclude(ctx, p.Desk, seen, record.ProposalRejected, p.Mask.Mask(rejected))
+	case merged.IsZero():
+		return &flow.Later{At: p.Now().Add(time.Hour)}
+	case seen.State == record.ProposalOpen:
+		return amend(ctx, p.Desk, seen, func(tx *record.Tx, latest *record.Proposal) error {
+			latest.Merged = merged
+			return move(ctx, p.Desk, tx, latest, record.ProposalMerged, "")
+		})
+	case p.Now().Sub(seen.Merged) < pattern.Watch:
+		return &flow.Later{At: p.Now().Add(min(day, seen.Merged.Add(pattern.Watch).Sub(p.Now())))}
+	}
+	return p.observe(ctx, seen)
+}
+
+// lookAtPull returns when a change was merged, or why it was rejected, or neither.
+func (p Publisher) lookAtPull(ctx context.Context, of *record.Proposal) (merged time.Time, rejected string, err error) {
+	pull, err := p.Pulls.PullRequest(ctx, of.Repo, of.Change.Pull)
+	if err != nil || pull.Open {
+		return merged, "", err
+	}
+	if pull.Merged {
+		revert, err := p.Pulls.Reverted(ctx, of.Repo, pull.Number)
+		if errors.Is(err, forge.ErrNotFound) {
+			return pull.ClosedAt, "", nil
+		}
+		return merged, "It was reverted: " + reasonIn(revert.Message), err
+	}
+	comments, err := p.Pulls.Comments(ctx, of.Repo, pull.Number)
+	var said []string
+	for _, c := range byMembers(comments) {
+		said = append(said, c.Body)
+	}
+	slices.Reverse(said) // the last word first, in case the rest is cut
+	return merged, cmp.Or(strings.Join(said, "\n"), "Its pull request was closed with no reason given."), err
+}
+
+// lookAtBranch goes by the text at the head, which sees a squash or a copy by hand as well as a merge.
+func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merged time.Time, rejected string, err error) {
+	d, err := p.dossier(ctx, of)
+	if err != nil {
+		return merged, "", err
+	}
+	_, files, release, err := openHarness(ctx, p.Desk, p.Code, of.Repo)
+	if err != nil {
+		return merged, "", err
+	}
+	release()
+	// Once merged it stays so: the checkout may only be on another branch.
+	if of.State == record.ProposalMerged || evolve.Made(files, d.result.Edits) {
+		return cmp.Or(of.Merged, p.Now()), "", nil
+	}
+	if _, err = p.Branches.BranchHead(ctx, of.Repo, of.Change.Branch); errors.Is(err, forge.ErrNotFound) {
+		return merged, "Its branch was deleted with no reason given.", nil
+	}
+	return merged, "", err
+}
+
+func (p Publisher) observe(ctx context.Context, seen *record.Proposal) error {
+	all, err := p.DB.Corrections(ctx, seen.Repo)
+	if err != nil {
+		return err
+	}
+	observation, says := new(pattern.Observe(seen.Group, all, seen.Merged)), "It has stood for 30 days."
+	if seen.Diet() {
+		observation = nil
+	} else {
+		says = observation.String()
+	}
+	if seen.Change.Pull != 0 && p.Pulls != nil {
+		if err := p.Pulls.Comment(ctx, seen.Repo, seen.Change.Pull, "observed-"+seen.ID, says); err != nil {
+			return err
+		}
+	}
+	return amend(ctx, p.Desk, seen, func(tx *record.Tx, latest *record.Proposal) error {
+		latest.Observation = observation
+		return move(ctx, p.Desk, tx, latest, record.ProposalObserved, says)
+	})
+}

@@ -1,0 +1,163 @@
+package evolving
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/search/paid"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/stage/evolve"
+	"github.com/saturday/saturday/shared/trial"
+)
+
+// perReport is how many cases are run between two reports, and so between two readings of the kill switch.
+const perReport = 4
+
+// Bench is what a scorer is made from.
+type Bench struct {
+	Cases     []record.Case
+	Code      map[string]*snapshot.Snapshot // by commit
+	Incumbent []harness.File
+	Models    flow.Models
+	Purse     *trial.Purse
+}
+
+// Job runs one search. It reaches the records only through its Gate.
+type Job struct {
+	Gate  Gate
+	Open  func(ctx context.Context, repo, commit string) (code *snapshot.Snapshot, release func(), err error)
+	Model func(context.Context, record.Model) (*model.Choice, error)
+	// Scorer leaves out the cases that cannot be run. eval.Options.Lived is one.
+	Scorer func(context.Context, Bench) (trial.Scorer, error)
+	Mask   secret.Masker
+	// Progress may be nil.
+	Progress func(flow.Progress)
+}
+
+// Run claims a proposal's search and submits what came of it. An error means that it could do neither.
+func (j Job) Run(ctx context.Context, id string) error {
+	w := &work{Job: j, pass: Pass{Proposal: id, Token: rand.Text()}}
+	var err error
+	if w.Assignment, err = j.Gate.Claim(ctx, w.pass); err != nil {
+		return err
+	}
+	w.purse = trial.NewPurse(w.Quote.Most)
+	result, err := w.search(ctx)
+	s := Submission{Report: Report{Pass: w.pass, Spent: w.purse.Spent()}, Result: result}
+	if err != nil {
+		s.Failure = err.Error()
+	}
+	return j.Gate.Submit(context.WithoutCancel(ctx), s)
+}
+
+type work struct {
+	Job
+	Assignment
+	pass  Pass
+	purse *trial.Purse
+	runs  int
+}
+
+func (w *work) search(ctx context.Context) (evolve.Result, error) {
+	base, release, err := w.Open(ctx, w.Repo, w.Base)
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	defer release()
+	own, err := harness.FromRepo(ctx, base)
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	bench := Bench{Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: evolve.Editable(own), Models: w.models, Purse: w.purse}
+	for _, c := range w.Cases {
+		if bench.Code[c.Commit] != nil {
+			continue
+		}
+		if code, release, err := w.Open(ctx, w.Repo, c.Commit); err == nil { // a commit can be rewritten away
+			bench.Code[c.Commit] = code
+			defer release()
+		}
+	}
+	scorer, err := w.Scorer(ctx, bench)
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	s := evolve.Search{
+		Screen: evolve.Screen{Incumbent: bench.Incumbent, Cases: w.guarded(), Rejected: w.Rejected}, Rule: w.Rule, Scorer: reporting{scorer, w},
+		Dev: trial.Only(trial.Tune, scorer.Cases()), Heldout: trial.Only(trial.Heldout, scorer.Cases()),
+		Repeats: w.Quote.Repeats, Queries: w.Queries, Query: w.report,
+	}
+	if len(s.Dev) == 0 || len(s.Heldout) < heldoutNeeded(w.Rule) {
+		return evolve.Result{}, fmt.Errorf("only %d of its %d cases can still be run at their commits, which is too few", len(scorer.Cases()), len(w.Cases))
+	}
+	edits, refused, err := w.propose(ctx, s.Screen)
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	result, err := s.Run(ctx, edits)
+	result.Trials = append(result.Trials, refused...)
+	return result, err
+}
+
+func (w *work) propose(ctx context.Context, s evolve.Screen) (edits []evolve.Edit, refused []evolve.Trial, err error) {
+	if w.Rule.Diet {
+		return evolve.Removals(s), nil, nil
+	}
+	choice, err := w.models(ctx, settings.Evolve)
+	if err == nil {
+		err = w.report(ctx, 0)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return evolve.Propose(ctx, paid.Model{Choice: *choice, Purse: w.purse}, w.Mask, s, w.Lesson)
+}
+
+// models are those that the owner's Yes was given for.
+func (w *work) models(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
+	named, ok := w.Quote.Models[string(stage)]
+	if !ok {
+		return nil, fmt.Errorf("no model was named for the stage %s", stage)
+	}
+	return w.Model(ctx, named)
+}
+
+func (w *work) report(ctx context.Context, query int) error {
+	if w.Progress != nil {
+		w.Progress(flow.Progress{Doing: fmt.Sprintf("Searching · %d of at most %d runs · %s", w.runs, w.Quote.Runs, w.purse.Spent())})
+	}
+	orders, err := w.Gate.Report(ctx, Report{Pass: w.pass, Spent: w.purse.Spent(), Query: query})
+	if err == nil && orders.Stop != "" {
+		err = errors.New(orders.Stop)
+	}
+	return err
+}
+
+// reporting is a scorer that asks the gate before every few cases.
+type reporting struct {
+	trial.Scorer
+	work *work
+}
+
+func (r reporting) Score(ctx context.Context, candidate []harness.File, cases []trial.Case, repeats int) (all []trial.Run, err error) {
+	for some := range slices.Chunk(cases, perReport) {
+		if err := r.work.report(ctx, 0); err != nil {
+			return nil, err
+		}
+		runs, err := r.Scorer.Score(ctx, candidate, some, repeats)
+		if err != nil {
+			return nil, err
+		}
+		all, r.work.runs = append(all, runs...), r.work.runs+len(runs)
+	}
+	return all, nil
+}

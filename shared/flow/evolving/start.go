@@ -1,0 +1,161 @@
+package evolving
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/correction"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/pattern"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/stage/evolve"
+	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/trial"
+)
+
+// The workflow that runs a job, and its one input: the proposal's id.
+const (
+	Workflow = "saturday-evolve.yml"
+	Input    = "id"
+)
+
+const (
+	poll      = 5 * time.Minute
+	claimWait = time.Hour
+)
+
+// Starter gets searches ready for their jobs. Its two performers of record.RunSearch differ in where a job runs.
+type Starter struct {
+	flow.Desk
+	Code     flow.Code
+	Settings settings.Evolution
+}
+
+// Here runs the job in this process. It supplies the job's Gate.
+func (s Starter) Here(job Job, lock building.Lock) flow.Performer {
+	return flow.Performer{
+		Layer: switches.Evolve, Limit: jobLife, Slow: true,
+		Orphaned: func(e *record.Effect) bool {
+			unlock, got, _ := lock(e.Subject)
+			if got {
+				unlock()
+			}
+			return got
+		},
+		Do: s.do(func(ctx context.Context, p *record.Proposal) error {
+			unlock, got, err := lock(p.ID)
+			if !got {
+				return &flow.Later{At: s.Now(), Cause: err}
+			}
+			defer unlock()
+			if p.State == record.ProposalRunning { // the lock is ours, so its job is dead
+				return s.bury(ctx, p, "Its search was killed.")
+			}
+			here := job
+			here.Gate = Gatekeeper{Desk: s.Desk, Mask: job.Mask}.For(building.Caller{Repo: p.Repo})
+			return here.Run(ctx, p.ID)
+		}),
+	}
+}
+
+// Dispatch starts a workflow, and then watches for its death. A dispatch may repeat; the claim makes the search happen once.
+func (s Starter) Dispatch(workflows building.Workflows) flow.Performer {
+	return flow.Performer{Layer: switches.Evolve, Limit: 3 * time.Minute, Do: s.do(func(ctx context.Context, p *record.Proposal) error {
+		switch {
+		case p.State == record.ProposalStarting && p.Job.Dispatched.IsZero():
+			run, err := workflows.Dispatch(ctx, p.Repo, Workflow, map[string]string{Input: p.ID})
+			if err != nil {
+				return err
+			}
+			return amend(ctx, s.Desk, p, func(_ *record.Tx, p *record.Proposal) error {
+				p.Job = record.Job{Dispatched: s.Now(), Run: run}
+				return nil
+			})
+		case p.State == record.ProposalRunning && !p.Job.Lease.Blocks("", s.Now()):
+			return s.bury(ctx, p, "Its job stopped answering.")
+		case p.State == record.ProposalStarting && s.Now().Sub(p.Job.Dispatched) > claimWait:
+			return s.bury(ctx, p, "No job claimed it within an hour. See that GitHub Actions can run "+Workflow+".")
+		case p.Job.Run != 0:
+			if run, err := workflows.Run(ctx, p.Repo, p.Job.Run); err == nil && run.Done {
+				return s.bury(ctx, p, fmt.Sprintf("Its workflow run %d ended (%s) before the job had finished.", run.ID, run.Conclusion))
+			}
+		}
+		return &flow.Later{At: s.Now().Add(poll)}
+	})}
+}
+
+func (s Starter) do(tend func(context.Context, *record.Proposal) error) func(context.Context, *record.Effect) (flow.Result, error) {
+	return perform(s.Desk, func(ctx context.Context, p *record.Proposal) error {
+		if p.State == record.ProposalApproved {
+			return s.prepare(ctx, p)
+		}
+		return tend(ctx, p)
+	}, record.ProposalApproved, record.ProposalStarting, record.ProposalRunning)
+}
+
+func (s Starter) bury(ctx context.Context, seen *record.Proposal, why string) error {
+	return amend(ctx, s.Desk, seen, func(tx *record.Tx, p *record.Proposal) error {
+		if p.State == record.ProposalRunning && p.Quote.Most > p.Spent {
+			p.Spent, why = p.Quote.Most, why+" What it spent is not known, so its whole cap is counted."
+		}
+		return move(ctx, s.Desk, tx, p, record.ProposalFailed, why)
+	})
+}
+
+// prepare waits until no other search has the repository's cases, and deals them.
+func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
+	shelf, err := Library{s.Desk, s.Settings}.Shelf(ctx, seen.Repo)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(shelf.proposals, func(p *record.Proposal) bool { return searching(p.State) && p.State != record.ProposalApproved }) {
+		return &flow.Later{At: s.Now().Add(poll)}
+	}
+	a := s.assign(seen, shelf)
+	if _, lacks := shelf.deck.lacks(a.Rule); lacks != "" {
+		return conclude(ctx, s.Desk, seen, record.ProposalFailed, lacks)
+	}
+	repo, err := s.DB.Repo(ctx, seen.Repo)
+	if err != nil {
+		return err
+	}
+	if a.Base, err = s.Code.Head(ctx, repo); err != nil {
+		return err
+	}
+	if a.Rejected, err = rejections(ctx, s.Desk, shelf.proposals); err != nil {
+		return err
+	}
+	var dev []trial.Case
+	for _, c := range trial.Only(trial.Tune, a.guarded()) {
+		dev = append(dev, trial.Case{ID: c.ID})
+	}
+	if err := shelf.deck.book.See(ctx, dev); err != nil {
+		return err
+	}
+	return amend(ctx, s.Desk, seen, func(tx *record.Tx, p *record.Proposal) (err error) {
+		if p.Assignment, err = record.Add(ctx, s.Blobs, folder(p), a); err != nil {
+			return err
+		}
+		return move(ctx, s.Desk, tx, p, record.ProposalStarting, "")
+	})
+}
+
+func (s Starter) assign(p *record.Proposal, shelf Shelf) Assignment {
+	a := Assignment{Repo: p.Repo, Quote: p.Quote, Rule: dietRule(s.Settings), Queries: min(evolve.DietQueries, shelf.deck.left)}
+	if !p.Diet() {
+		a.Rule, a.Queries = evolve.Rule{Own: shelf.deck.own(p.Group, shelf.corrections)}, 1
+		shown := slices.DeleteFunc(pattern.Recent(shelf.corrections, s.Now()), func(c correction.Correction) bool {
+			return !p.Group.Holds(c) || slices.ContainsFunc(shelf.deck.cases, func(held record.Case) bool {
+				return held.Split == trial.Heldout && held.Finding.ID == c.Finding
+			})
+		})
+		a.Lesson = evolve.Lesson{Title: p.Title, Label: p.Group.Label, Quotes: quotes(shown)}
+	}
+	dev, heldout := shelf.deck.deal(a.Rule)
+	a.Cases = slices.Concat(dev, heldout[:min(len(heldout), p.Quote.Heldout)])
+	return a
+}

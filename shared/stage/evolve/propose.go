@@ -1,0 +1,122 @@
+package evolve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/correction"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/search/edit"
+	"github.com/saturday/saturday/shared/search/paid"
+	"github.com/saturday/saturday/shared/secret"
+)
+
+const (
+	fewestEdits = 3
+	// MostEdits is how many edits are tried for a pattern, and MostRemovals for the diet.
+	MostEdits    = 5
+	MostRemovals = 12
+	// large is the size in bytes from which a section is worth trying to remove.
+	large   = 400
+	maxLine = 200
+	learned = "Learned from corrections"
+)
+
+// Lesson is a pattern as a proposer sees it: with nothing from a held-out case.
+type Lesson struct {
+	Title string `json:"title"`
+	correction.Label
+	Quotes []string `json:"quotes"`
+}
+
+type briefing struct {
+	Pattern  Lesson         `json:"pattern"`
+	Files    []harness.File `json:"files"`
+	Rejected []Rejection    `json:"rejected,omitempty"`
+}
+
+type proposals struct {
+	Edits []Edit `json:"edits"`
+}
+
+// Propose has the model write edits, each to be tried alone. It is told why any was refused, and may mend
+// them; if it runs out of tries, those that passed the screen stand.
+func Propose(ctx context.Context, m paid.Model, mask secret.Masker, s Screen, lesson Lesson) (kept []Edit, refused []Trial, err error) {
+	shown := briefing{Pattern: lesson, Rejected: s.Rejected}
+	for _, f := range s.Incumbent {
+		shown.Files = append(shown.Files, harness.File{Path: f.Path, Text: mask.Mask(f.Text)})
+	}
+	answers := 0
+	err = ask(ctx, m, "propose", shown, agent.NewTool("propose", "Hand in 3 to 5 edits.", func(_ context.Context, a proposals) (string, error) {
+		kept, refused = nil, nil
+		var complaints []string
+		for i, e := range a.Edits[:min(len(a.Edits), MostEdits)] {
+			if _, err := s.Check(e); err != nil {
+				refused = append(refused, Trial{Edits: []Edit{e}, Refused: err.Error()})
+				complaints = append(complaints, fmt.Sprintf("Edit %d is refused: %v.", i+1, err))
+			} else if !slices.Contains(kept, e) {
+				kept = append(kept, e)
+			}
+		}
+		if answers++; len(kept) < fewestEdits && answers < tries {
+			return "", errors.New(strings.Join(append(complaints, "Hand in 3 to 5 different edits, the good ones again among them."), "\n"))
+		}
+		return "Received.", nil
+	}))
+	return kept, refused, err
+}
+
+// Removals lists the large sections and the skills that the diet may try without, largest first.
+func Removals(s Screen) (edits []Edit) {
+	size := map[Edit]int{}
+	try := func(e Edit, text string) {
+		e.Kind, e.Why = Remove, "Every run pays for this text, and the cases go as well without it."
+		if _, err := s.Check(e); err == nil && size[e] == 0 {
+			edits, size[e] = append(edits, e), len(text)
+		}
+	}
+	for _, f := range s.Incumbent {
+		if isSkill(f.Path) {
+			try(Edit{Path: f.Path}, f.Text)
+			continue
+		}
+		for _, part := range edit.Sections([]harness.File{f}) {
+			if len(part.Text) >= large {
+				try(Edit{Path: f.Path, Heading: part.Title()}, part.Text)
+			}
+		}
+	}
+	slices.SortStableFunc(edits, func(a, b Edit) int { return size[b] - size[a] })
+	return edits[:min(len(edits), MostRemovals)]
+}
+
+// OneLine makes a bullet of the correction that is most like the others. No model wrote it, and nothing measured it.
+func OneLine(corrections []correction.Correction) Edit {
+	var typical correction.Correction
+	best := -1.0
+	for _, c := range corrections {
+		likeness := 0.0
+		for _, other := range corrections {
+			likeness += overlap(c.Text, other.Text)
+		}
+		if likeness > best && c.Source != correction.Closed {
+			typical, best = c, likeness
+		}
+	}
+	text := inert.Line(typical.Text)
+	if typical.Source == correction.No {
+		text = fmt.Sprintf("Do not raise findings like “%s”: %s", inert.Cut(typical.About, maxCause), text)
+	}
+	if area := correction.Area(typical.Path); area != "" {
+		text = "In " + inert.Inline(area+"/") + ": " + text
+	}
+	for text = inert.Cut(text, maxLine); len(text) > maxRule; {
+		text = inert.Cut(text, len([]rune(text))-1)
+	}
+	return Edit{Kind: Bullet, Path: "AGENTS.md", Heading: learned, Text: text, Why: "It is the most typical of the pattern's corrections."}
+}

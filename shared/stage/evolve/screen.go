@@ -1,0 +1,89 @@
+package evolve
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/search/edit"
+	"github.com/saturday/saturday/shared/trial"
+)
+
+const (
+	// leastRoom is how many bytes even the shortest file may grow by.
+	leastRoom = 200
+	// same is the share of words from which two changes are one change reworded.
+	same = 0.7
+)
+
+// Rejection is a change that a person turned down, and why.
+type Rejection struct {
+	Edits  []Edit `json:"edits"`
+	Reason string `json:"reason"`
+	// Barred is set while the change must stay away.
+	Barred bool `json:"barred"`
+}
+
+// Screen holds the checks that cost nothing.
+type Screen struct {
+	Incumbent []harness.File
+	// Cases are those of every split.
+	Cases    []trial.Case
+	Rejected []Rejection
+}
+
+// Check returns the harness with the edits made, or says why not, in words that a proposer may see.
+func (s Screen) Check(edits ...Edit) ([]harness.File, error) {
+	if len(edits) == 0 || len(edits) > 2 {
+		return nil, errors.New("a change has one edit, or two")
+	}
+	files, err := Apply(s.Incumbent, edits...)
+	if err != nil {
+		return nil, err
+	}
+	growth := edit.UsualGrowth
+	for _, e := range edits {
+		for _, r := range s.Rejected {
+			if r.Barred && r.holds(e) {
+				return nil, fmt.Errorf("the owner rejected this change: %s", r.Reason)
+			}
+		}
+		if old, _ := edit.Text(s.Incumbent, e.Path); old != "" {
+			growth = max(growth, 100*leastRoom/len(old))
+		}
+	}
+	return files, edit.Screen{Incumbent: s.Incumbent, Cases: s.Cases, Growth: growth, MayAdd: func(string) bool { return true }}.Check(files)
+}
+
+// holds sees through a change of file or heading, and light rewording.
+func (r Rejection) holds(e Edit) bool {
+	for _, was := range r.Edits {
+		if e.Kind == Remove && was.Kind == Remove && was.Path == e.Path && overlap(was.Heading+" x", e.Heading+" x") == 1 {
+			return true
+		}
+		if e.Kind != Remove && overlap(was.Text, e.Text) >= same {
+			return true
+		}
+	}
+	return false
+}
+
+// overlap is the share of two texts' words that both have.
+func overlap(a, b string) float64 {
+	const inBoth = 1 | 2
+	in := map[string]int{}
+	for i, text := range []string{a, b} {
+		for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) }) {
+			in[word] |= 1 << i
+		}
+	}
+	shared := 0
+	for _, where := range in {
+		if where == inBoth {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(len(in), 1))
+}
