@@ -98,7 +98,7 @@ func latest[T any](all []T) T { return all[len(all)-1] }
 func yesToMerge(t *testing.T, r *rig.Rig) {
 	testenv.SystemTool(t, "curl")
 	testenv.SystemTool(t, "jq")
-	w, repo := fitted(t, r, nil)
+	w, repo := fitted(t, r, map[string]string{config.File: "lint: grep -q package store.go\n"})
 	w.Tick()
 	run, email := briefed(t, w)
 	phone := w.Browser()
@@ -140,10 +140,11 @@ func yesToMerge(t *testing.T, r *rig.Rig) {
 	says(t, one(t, "outcome", w.Resend.Sent()[1:]).Text, "GitHub confirms", b.Change.URL)
 	one(t, "dispatch", repo.Dispatches())
 	none(t, "issue", repo.Issues())
-	dryDispatch(t, w, repo)
+	dryDispatch(t, w, repo, strings.Contains(b.Lint, "passed"))
 }
 
-func dryDispatch(t *testing.T, w *rig.World, repo *forgetest.Repo) {
+// dryDispatch should find a sandbox just if the build's linter did.
+func dryDispatch(t *testing.T, w *rig.World, repo *forgetest.Repo, linted bool) {
 	calls := len(w.Model.Requests())
 	repo.OnDispatch(func(d forgetest.Dispatch) string {
 		if log, err := w.RunJob(repo, d, false); err != nil {
@@ -152,7 +153,9 @@ func dryDispatch(t *testing.T, w *rig.World, repo *forgetest.Repo) {
 		return "success"
 	})
 	report, _ := w.Saturday(t.TempDir(), "doctor", "--dispatch", repo.Name) // other checks are of no matter here
-	if says(t, report, "a job in acme/shop"); len(w.Model.Requests()) != calls {
+	says(t, report, map[bool]string{true: "acme/shop fetched its program", false: "acme/shop was admitted, but has no sandbox"}[linted])
+	t.Log("the job had a sandbox:", linted)
+	if len(w.Model.Requests()) != calls {
 		t.Error("a dry run called the model")
 	}
 }

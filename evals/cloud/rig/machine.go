@@ -79,7 +79,7 @@ func (s *Stack) invokeLater(arn string, payload json.RawMessage) {
 	defer s.mu.Unlock()
 	s.events++
 	go func() {
-		s.invoke(arn, payload)
+		_, _ = s.invoke(arn, payload)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.events--

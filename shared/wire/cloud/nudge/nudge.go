@@ -14,7 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-const limit = 2 * time.Second
+const limit = 4 * time.Second
 
 // Nudger invokes one function, and does not wait for it.
 type Nudger struct {
