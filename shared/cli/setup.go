@@ -107,6 +107,7 @@ func (p *program) tellSetup(report setup.Report) (err error) {
 		}{p.home, ready, report})
 	case ready:
 		p.say("The stack is set up. For a first briefing, run saturday scout in a checkout; saturday doctor checks the rest.")
+		p.say("To let a Yes end in a pull request, run saturday init --github in each checkout.")
 	default:
 		p.say("The stack is not ready. Run saturday setup again with what is missing; it keeps the rest.")
 	}
