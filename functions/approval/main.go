@@ -36,7 +36,7 @@ func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, even
 		}}
 		return sweeper.AfterForms(web.New(web.Options{
 			Desk: d, Decider: flow.Decider{Desk: d, Builds: builds, Tracker: github, Effects: effects},
-			Post: mail, Vault: f.Vault, Caps: owner.Caps, Log: f.Log,
+			Post: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, Log: f.Log,
 		}))
 	}), nil
 }

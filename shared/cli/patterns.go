@@ -56,6 +56,12 @@ Each line has "id", "at", "person", "text" and "path", and may have "went_wrong"
 				return p.importCorrections(ctx, home, args[0], o)
 			}),
 		},
+		&cobra.Command{
+			Use: "adopt ID", Short: "Put a pattern's one-line edit, which is not measured, on a branch", Args: cobra.ExactArgs(1),
+			RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+				return p.adoptLine(ctx, home, args[0])
+			}),
+		},
 		p.markPattern("acknowledge", "Note that you have seen a pattern, or take back its dismissal", record.PatternAcknowledged),
 		p.markPattern("dismiss", "Set a pattern aside, with a reason", record.PatternDismissed),
 	)
@@ -170,6 +176,14 @@ func (p *program) printPattern(one evolving.Pattern) {
 	if one.Note != "" {
 		p.say("  %s", one.Note)
 	}
+	switch {
+	case one.Edit != nil:
+		p.say("  To put it on a branch: saturday patterns adopt %s", one.ID)
+	case one.Proposal != nil:
+		p.say("  %s; see saturday evolve.", evolving.Heading(one.Proposal.State))
+	case one.Note == "" && one.State != record.PatternDismissed:
+		p.say("  There are cases enough to measure an edit; see saturday evolve.")
+	}
 }
 
 func (p *program) markPattern(verb, short string, state record.PatternState) *cobra.Command {
@@ -200,7 +214,7 @@ func misuse(err error) error {
 	switch {
 	case errors.Is(err, evolving.ErrReasonNeeded):
 		return usagef("%v; give it with --reason", err)
-	case errors.Is(err, evolving.ErrNoPattern), errors.Is(err, flow.ErrNoteTooLong):
+	case errors.Is(err, evolving.ErrNoPattern), errors.Is(err, record.ErrNotFound), errors.Is(err, flow.ErrNoteTooLong):
 		return usageError{err}
 	}
 	return err

@@ -85,6 +85,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.optimize(),
 		p.adopt(),
 		p.patterns(),
+		p.evolve(),
 	)
 	group(root, "Checks that work on their own:",
 		p.validate(),

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -79,7 +80,7 @@ func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o s
 	}
 	err = p.tell(ctx, home, told)
 	// What earlier runs and answers left undone comes last, so that the briefing does not wait for it.
-	if failure := flow.Sweep(ctx, home.Effects()); failure != nil {
+	if failure := errors.Join(home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
 		p.remark("Not done yet, and will be tried again: %v", failure)
 	}
 	return err

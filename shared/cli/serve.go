@@ -110,7 +110,7 @@ func servePages(ctx context.Context, home *wire.Home, listener net.Listener, log
 	acted := make(chan struct{}, 1)
 	server := &http.Server{
 		Handler: web.New(web.Options{
-			Desk: home.Desk, Decider: home.Decider(), Post: home.Post(), Vault: home.Vault, Caps: home.Settings.Caps, Log: log,
+			Desk: home.Desk, Decider: home.Decider(), Post: home.Post(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
 			Acted: func() {
 				select {
 				case acted <- struct{}{}:

@@ -26,6 +26,7 @@ func panels() []panel {
 		{name: "decided", label: "Decided", serve: decidedPanel},
 		{name: "builds", label: "Builds", serve: buildsPanel},
 		{name: "rejections", label: "Rejections", serve: rejectionsPanel},
+		{name: "patterns", label: "Patterns", posts: true, serve: patternsPanel},
 		{name: "briefings", label: "Briefings", serve: briefingsPanel},
 		{name: "briefing", parent: "briefings", serve: briefingPanel},
 		{name: "topics", label: "Topics", serve: topicsPanel},

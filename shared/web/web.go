@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/seal"
+	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/vault"
 )
 
@@ -36,6 +37,8 @@ type Options struct {
 	// Vault holds the hash of the owner's passphrase.
 	Vault vault.Vault
 	Caps  config.Caps
+	// Evolution says how many people make a pattern.
+	Evolution settings.Evolution
 	// Log takes the errors that pages do not show. Nil means slog's default.
 	Log *slog.Logger
 	// Acted, if set, is called after a POST that may have left work for the sweeper. It must not block.
@@ -54,6 +57,7 @@ func actions() map[seal.Action]handler {
 		seal.Pause:     flip,
 		seal.Dashboard: dashboard,
 		seal.Extend:    extend,
+		seal.Evolve:    evolve,
 	}
 }
 

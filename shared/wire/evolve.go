@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 
+	"github.com/saturday/saturday/shared/eval"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/git"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/seal"
+	"github.com/saturday/saturday/shared/switches"
 	"github.com/saturday/saturday/shared/vault"
 )
 
@@ -24,6 +27,30 @@ func (h *Home) Sorter() evolving.Sorter {
 // Library lists patterns.
 func (h *Home) Library() evolving.Library {
 	return evolving.Library{Desk: h.Desk, Settings: h.Settings.Evolution}
+}
+
+// Planner offers searches.
+func (h *Home) Planner() evolving.Planner {
+	return evolving.Planner{Desk: h.Desk, Code: h.Code, Settings: h.Settings}
+}
+
+// Learn does the parts of evolution that need no model, after a scout.
+func (h *Home) Learn(ctx context.Context, repo string) error {
+	if err := h.Harvester().Harvest(ctx, repo); err != nil || switches.Allow(ctx, h.Desk.Switches, switches.Evolve) != nil {
+		return err
+	}
+	_, err := h.Planner().Offer(ctx, repo)
+	return err
+}
+
+// Evolving performs only the effects of proposals, and mail. Progress may be nil.
+func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
+	scorer := eval.Options{Mask: h.Mask, Adopted: h.Adopted(), Approved: h.Settings.Approves, Cache: h.Desk.Blobs}
+	job := evolving.Job{Open: h.openCommit, Model: h.namedModel, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
+	performers := evolving.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: branches{h.Desk.DB}}.Performers()
+	performers[record.RunSearch] = evolving.Starter{Desk: h.Desk, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
+	performers[record.TellProposal], performers[record.SendMail] = evolving.Letters(h.Post()), h.Post().Performer()
+	return flow.Effects{Desk: h.Desk, Performers: performers}
 }
 
 // peopleKey is made on first use, and never rotated: a new one would count everybody twice.

@@ -27,6 +27,7 @@ func (h *Home) Effects() flow.Effects {
 		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Builds: h.Builds()}.Performer(),
 	}
 	maps.Copy(performers, h.buildPerformers(nil))
+	maps.Copy(performers, h.Evolving(nil).Performers)
 	if h.tracker != nil {
 		performers[record.OpenIssue] = h.Desk.Issues(h.tracker)
 	}
