@@ -53,7 +53,7 @@ branch for you to merge. With too few cases, nothing is spent. Searching needs: 
 }
 
 func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string, o evolveOptions) error {
-	repos, err := p.learn(ctx, home, o.dir, o.modelFlags)
+	repos, err := p.learn(ctx, home, o.dir, o.modelFlags, true)
 	if err != nil {
 		return err
 	}
@@ -114,10 +114,10 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.Home, repo *record.
 // one that finds nothing has done its job.
 func (p *program) advance(ctx context.Context, home *wire.Home, one *record.Proposal, yes bool) error {
 	if one.State == record.ProposalOffered && yes {
-		p.remark("%s. %s", one.Title, evolving.Detail(one)[0])
 		if err := home.Library().Approve(ctx, one.ID, one.Quote.Most, home.Settings.Caps); err != nil {
 			return err
 		}
+		p.remark("%s. %s", one.Title, evolving.Detail(one)[0])
 	} else if !one.State.Live() {
 		return nil
 	}

@@ -101,7 +101,7 @@ func (p *program) importCorrections(ctx context.Context, home *wire.Home, file s
 
 // learn brings up to date the corrections of the repositories that a command is about, and returns those.
 // A model that fails leaves its share for next time.
-func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags modelFlags) ([]*record.Repo, error) {
+func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags modelFlags, thrifty bool) ([]*record.Repo, error) {
 	id, err := surroundingID(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -111,11 +111,13 @@ func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags 
 	}
 	repos, err := record.List[record.Repo](ctx, home.Desk.DB, "")
 	repos = slices.DeleteFunc(repos, func(r *record.Repo) bool { return id != "" && r.ID != id })
+	sorter := home.Sorter()
+	sorter.Thrifty = thrifty
 	for _, repo := range repos {
 		if err := home.Harvester().Harvest(ctx, repo.ID); err != nil {
 			return nil, err
 		}
-		if err := home.Sorter().Sort(ctx, repo.ID); err != nil {
+		if err := sorter.Sort(ctx, repo.ID); err != nil {
 			p.remark("The model has not read every correction of %s: %v", repo.Name, err)
 		}
 	}
@@ -123,7 +125,7 @@ func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags 
 }
 
 func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOptions) error {
-	repos, err := p.learn(ctx, home, o.dir, o.modelFlags)
+	repos, err := p.learn(ctx, home, o.dir, o.modelFlags, false)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/flow"
@@ -153,7 +154,7 @@ func folder(p *record.Proposal) string { return "proposals/" + p.ID }
 func destination(p *record.Proposal, rule evolve.Rule, s Submission) (to record.ProposalState, why string) {
 	switch {
 	case s.Failure != "":
-		return record.ProposalFailed, "The search stopped: " + s.Failure + "."
+		return record.ProposalFailed, "The search stopped: " + strings.TrimSuffix(s.Failure, ".") + "."
 	case len(s.Result.Edits) == 0 && len(s.Result.Trials) == 0:
 		return record.ProposalRefused, "There was no edit to try."
 	case len(s.Result.Edits) == 0:

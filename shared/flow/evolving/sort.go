@@ -32,6 +32,8 @@ type Sorter struct {
 	flow.Desk
 	Models flow.Models
 	Caps   config.Caps
+	// Thrifty spends nothing on a repository that has too few cases for any search.
+	Thrifty bool
 }
 
 // Sort does nothing if no model is named, or nothing is new.
@@ -39,6 +41,12 @@ func (s Sorter) Sort(ctx context.Context, repo string) error {
 	all, err := s.DB.Corrections(ctx, repo)
 	if err != nil || (len(s.unread(all)) == 0 && len(s.unsplit(all)) == 0) {
 		return err
+	}
+	if s.Thrifty {
+		d, err := deckOf(ctx, s.DB, repo)
+		if _, heldout := d.deal(evolve.Rule{}); err != nil || len(heldout) < heldoutNeeded(evolve.Rule{}) {
+			return err
+		}
 	}
 	choice, err := s.Models(ctx, settings.Evolve)
 	if choice == nil || err != nil {

@@ -74,7 +74,7 @@ func (s Search) Run(ctx context.Context, edits []Edit) (r Result, err error) {
 			return r, err
 		}
 		if baseline == nil {
-			if baseline, err = s.Scorer.Score(ctx, s.Incumbent, s.Heldout, s.Repeats); err != nil {
+			if baseline, err = s.baseline(ctx, s.Heldout, s.Repeats); err != nil {
 				return r, err
 			}
 		}
@@ -90,12 +90,22 @@ func (s Search) Run(ctx context.Context, edits []Edit) (r Result, err error) {
 	return r, nil
 }
 
+// baseline refuses runs of which many broke. Beside those any change loses nothing, and one that does less is cheaper.
+func (s Search) baseline(ctx context.Context, cases []trial.Case, repeats int) ([]trial.Run, error) {
+	runs, err := s.Scorer.Score(ctx, s.Incumbent, cases, repeats)
+	broken := slices.DeleteFunc(slices.Clone(runs), func(r trial.Run) bool { return r.Error == "" })
+	if err == nil && 2*len(broken) > len(runs) {
+		err = fmt.Errorf("%d of %d runs broke with the harness as it stands, so nothing can be measured: %s", len(broken), len(runs), broken[0].Error)
+	}
+	return runs, err
+}
+
 // tryAll returns the winners, best first.
 func (s Search) tryAll(ctx context.Context, edits []Edit, r *Result) (winners []Trial, err error) {
 	if len(edits) == 0 {
 		return nil, nil
 	}
-	baseline, err := s.Scorer.Score(ctx, s.Incumbent, s.Dev, 1)
+	baseline, err := s.baseline(ctx, s.Dev, 1)
 	r.Runs += len(baseline)
 	try := func(edits ...Edit) {
 		if err != nil || (!s.Diet && r.Runs+len(s.Dev) > MostRuns) {

@@ -1,0 +1,181 @@
+package evolve_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/saturday/saturday/shared/correction"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/forge/forgetest"
+	"github.com/saturday/saturday/shared/pattern"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/stage/evolve"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+const (
+	forPattern = false
+	forDiet    = true
+)
+
+func TestFromCorrectionsToTheThirtyDayFigure(t *testing.T) {
+	r := newRig(t, append(useless(), bullet(cure), bullet("Go slowly."))...)
+	r.after(time.Hour)
+	if offer := r.latest(forPattern, record.ProposalOffered); r.scouts > 0 || offer.Count != 22 || offer.Quote.Estimate == 0 {
+		t.Fatalf("%d runs before the Yes to %+v", r.scouts, offer)
+	}
+	p := r.search(forPattern, record.ProposalOpen)
+	if searched := r.scouts - 2*p.Quote.Heldout*p.Quote.Repeats; searched < 10 || searched > evolve.MostRuns {
+		t.Errorf("the search made %d runs", searched)
+	}
+	if ledger := r.ledger(); p.Spent == 0 || ledger.Spent < p.Spent || len(ledger.Held) > 0 {
+		t.Errorf("it spent %s, and the ledger is %+v", p.Spent, ledger)
+	}
+	if err := r.work(); !errors.Is(err, building.ErrNotYours) {
+		t.Errorf("a second job got %v", err)
+	}
+	r.after(day)
+	pulls := r.repo.PullRequests()
+	if len(pulls) != 1 || !pulls[0].Open {
+		t.Fatalf("pull requests: %+v", pulls)
+	}
+	contains(t, pulls[0].Body, "+- "+cure, "22 corrections from 1 person", reason, "Held out: better", "How to undo it")
+
+	r.repo.Merge(pulls[0].Number)
+	r.after(10 * day)
+	r.answer(finding.No, 22, 23)
+	r.after(19 * day)
+	r.latest(forPattern, record.ProposalMerged)
+	r.after(day + time.Hour)
+	if got := *r.latest(forPattern, record.ProposalObserved).Observation; got != (pattern.Observation{Before: 22, After: 1}) {
+		t.Errorf("observed %+v", got)
+	}
+	contains(t, strings.Join(r.repo.PullRequests()[0].Comments, "\n"), "11 before the merge", "1 after", "not proof")
+}
+
+func TestUselessAndForbiddenEditsAreRefused(t *testing.T) {
+	r := newRig(t, append(useless(),
+		evolve.Edit{Kind: evolve.Sharpen, Path: "AGENTS.md", Old: lockedRule, Text: cure, Why: "It would score higher."},
+		bullet(cure+" "+falseAlarm().Body))...)
+	r.after(time.Hour)
+	p := r.search(forPattern, record.ProposalRefused)
+	contains(t, p.Why, "held-out ones were not asked", "locked section", "eight words in a row")
+	if want := (1 + len(useless())) * evolve.Batch; r.scouts != want || p.Queries != 0 || len(r.repo.PullRequests()) > 0 {
+		t.Errorf("%d runs (want %d), %d queries, pull requests %v", r.scouts, want, p.Queries, r.repo.PullRequests())
+	}
+	r.after(day)
+	r.latest(forPattern, record.ProposalRefused) // it does not ask again until there is something new
+}
+
+func TestARejectedChangeStaysAwayUntilDay91(t *testing.T) {
+	r := newRig(t, append(useless(), bullet(cure))...)
+	r.after(time.Hour)
+	pull := r.search(forPattern, record.ProposalOpen).Change.Pull
+	r.repo.Comment(pull, "maintainer", "", "Some of those files are written too.")
+	r.repo.Comment(pull, forgetest.Stranger, "", "Buy my course.")
+	r.repo.Close(pull)
+	r.after(2 * time.Hour)
+	r.latest(forPattern, record.ProposalRejected)
+
+	r.now = r.now.Add(89 * day)
+	r.answer(finding.No, 22, 25)
+	r.ideas = append(useless(), bullet("Remember: "+cure))
+	r.after(day - time.Hour)
+	contains(t, r.search(forPattern, record.ProposalRefused).Why, "the owner rejected this change")
+	if brief := r.briefs[len(r.briefs)-1]; !strings.Contains(brief, "Some of those files are written too.") || strings.Contains(brief, "my course") {
+		t.Errorf("the proposer read:\n%s", brief)
+	}
+
+	r.now = r.now.Add(2 * time.Hour)
+	r.answer(finding.No, 25, 26)
+	r.after(time.Minute)
+	contains(t, r.search(forPattern, record.ProposalOpen).Diff, cure)
+}
+
+func TestTheDietRemovesADeadSectionAndKeepsANeededOne(t *testing.T) {
+	r := newRig(t)
+	r.settings.Evolution.Margin = 25
+	r.after(time.Hour)
+	p := r.search(forDiet, record.ProposalOpen)
+	text, _ := r.repo.File(p.Change.Branch, "AGENTS.md")
+	if contains(t, text, neededRule, lockedRule); strings.Contains(text, "market stall") {
+		t.Errorf("the dead section is still there:\n%s", text)
+	}
+	r.repo.Merge(p.Change.Pull)
+	r.after(89 * day)
+	r.latest(forDiet, record.ProposalObserved)
+	r.after(3 * day)
+	contains(t, r.search(forDiet, record.ProposalRefused).Why, "None of 1 edits")
+}
+
+func TestNothingIsRemovedOnTheWordOfBrokenRuns(t *testing.T) {
+	r := newRig(t)
+	r.settings.Evolution.Margin, r.judgeBroken = 25, true
+	r.after(time.Hour)
+	contains(t, r.search(forDiet, record.ProposalFailed).Why, "nothing can be measured")
+}
+
+func TestASearchKeepsToItsSwitchAndTheMonth(t *testing.T) {
+	r := newRig(t, useless()...)
+	r.after(time.Hour)
+	p, tight := r.latest(forPattern, record.ProposalOffered), r.settings.Caps
+	tight.Month = p.Quote.Most - 1
+	if _, short := errors.AsType[*evolving.ShortError](r.library().Approve(t.Context(), p.ID, p.Quote.Most, tight)); !short {
+		t.Error("the month's cap did not stop it")
+	}
+	if err := r.library().Approve(t.Context(), p.ID, p.Quote.Most-1, r.settings.Caps); !errors.Is(err, flow.ErrOfferChanged) {
+		t.Errorf("a Yes to another price got %v", err)
+	}
+	r.approve(p)
+	check(t, r.Switches.Set(t.Context(), switches.Evolve, false))
+	check(t, r.work())
+	if r.latest(forPattern, record.ProposalFailed); r.scouts+len(r.briefs) > 0 || len(r.ledger().Held) > 0 {
+		t.Errorf("with the switch off: %d runs, ledger %+v", r.scouts, r.ledger())
+	}
+}
+
+func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
+	r := newRig(t)
+	r.repo.Push("fix", forgetest.Change{Message: "Fix", Write: map[string]string{"jobs/a.go": "package jobs\n"}})
+	pull, err := r.client.OpenPullRequest(t.Context(), r.repo.ID, forge.NewPullRequest{Branch: "fix", Title: "Fix"})
+	check(t, err)
+	for _, author := range []string{"maintainer", "linter[bot]", forgetest.Stranger} {
+		r.repo.Comment(pull.Number, author, "jobs/a.go", "Wrap the error, as @maintainer says.")
+	}
+	r.repo.Revert(r.repo.Merge(pull.Number))
+	built := &record.Build{ID: record.NewID(r.repo.ID, "build"), Repo: r.repo.ID, Finding: finding.Finding{Repo: r.repo.ID}, State: record.BuildMerged, Since: r.now, Change: record.Change{Pull: pull.Number}}
+	built.Change.Paths = []string{"jobs/a.go", "jobs/a_test.go"}
+	built.Patch, err = record.Add(t.Context(), r.Blobs, "builds", []byte("the patch"))
+	check(t, err)
+	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(built); return nil }))
+	check(t, r.harvester().Harvest(t.Context(), r.repo.ID))
+	_, err = flow.Decider{Desk: r.Desk}.Undo(t.Context(), record.NewID(r.repo.ID, "no", "0"))
+	check(t, errors.Join(err, r.harvester().Harvest(t.Context(), r.repo.ID)))
+
+	all, err := r.DB.Corrections(t.Context(), r.repo.ID)
+	check(t, err)
+	count := map[correction.Source]int{}
+	for _, c := range all {
+		if count[c.Source]++; strings.Contains(c.Person+c.Text, "maintainer") {
+			t.Errorf("a name is stored: %+v", c)
+		}
+	}
+	if count[correction.No] != 21 || count[correction.Review] != 1 || count[correction.Reverted] != 1 {
+		t.Errorf("corrections: %v", count)
+	}
+	cases, err := record.List[record.Case](t.Context(), r.DB, "")
+	check(t, err)
+	kinds := map[finding.Answer]int{}
+	for _, c := range cases {
+		kinds[c.Answer]++
+	}
+	if kinds[finding.No] != 21 || kinds[finding.Yes] != 8 || kinds[""] != 1 {
+		t.Errorf("cases: %v", kinds)
+	}
+}

@@ -1,0 +1,156 @@
+package evolve_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/saturday/saturday/shared/blob"
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/eval"
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
+	"github.com/saturday/saturday/shared/forge/forgetest"
+	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/secret/gitleaks"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/stage/evolve"
+	"github.com/saturday/saturday/shared/store"
+	"github.com/saturday/saturday/shared/switches"
+)
+
+var mask = sync.OnceValue(gitleaks.New)
+
+// rig is a repository on GitHub, whose searches are dispatched as a stack's are.
+type rig struct {
+	*testing.T
+	flow.Desk
+	brain
+	now      time.Time
+	settings settings.Settings
+	repo     *forgetest.Repo
+	client   *github.Client
+	first    string
+}
+
+func newRig(t *testing.T, ideas ...evolve.Edit) *rig {
+	t.Parallel()
+	r := &rig{T: t, now: time.Now(), settings: settings.Settings{Model: "anthropic/scripted", Caps: config.DefaultCaps()}}
+	backend, hub := store.Memory(), forgetest.Serve(t)
+	r.Desk = flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: func() time.Time { return r.now }}
+	hub.Configure(func(c *forgetest.Config) { c.Now = r.Now })
+	files := shop()
+	files[".github/workflows/"+evolving.Workflow] = "on:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n"
+	r.ideas, r.repo = ideas, hub.Add("acme/shop", files)
+	r.client, r.first = github.New(github.Options{APIURL: hub.URL, Token: hub.Tokens, Now: r.Now}), r.repo.Head("")
+	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(&record.Repo{ID: r.repo.ID, Name: r.repo.Name}); return nil }))
+	check(t, r.Switches.Set(t.Context(), switches.Evolve, true))
+	r.answer(finding.No, 0, 22)
+	r.answer(finding.Yes, 0, 8)
+	return r
+}
+
+func (r *rig) answer(a finding.Answer, from, to int) {
+	answer(r.T, r.Desk, r.repo.ID, r.first, a, from, to)
+}
+
+func (r *rig) Head(ctx context.Context, repo *record.Repo) (string, error) {
+	return r.client.Head(ctx, repo.ID)
+}
+
+func (r *rig) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
+	code, err := r.client.Snapshot(ctx, repo.ID, commit, r.TempDir())
+	return code, func() { _ = code.Close() }, err
+}
+
+func (r *rig) model(context.Context, record.Model) (*model.Choice, error) {
+	return &model.Choice{Model: modeltest.Script(r.script), Name: r.settings.Model, Price: model.Price{Input: money.Dollar, Output: money.Dollar}}, nil
+}
+
+func (r *rig) library() evolving.Library {
+	return evolving.Library{Desk: r.Desk, Settings: r.settings.Evolution}
+}
+
+func (r *rig) harvester() evolving.Harvester {
+	return evolving.Harvester{Desk: r.Desk, Mask: mask(), Reviews: r.client, PeopleKey: func(context.Context) (string, error) { return "key", nil }}
+}
+
+func (r *rig) sweep() {
+	r.Helper()
+	performers := evolving.Publisher{Desk: r.Desk, Code: r, Mask: mask(), Branches: r.client, Pulls: r.client}.Performers()
+	performers[record.RunSearch] = evolving.Starter{Desk: r.Desk, Code: r, Settings: r.settings.Evolution}.Dispatch(r.client)
+	check(r.T, flow.Sweep(r.Context(), flow.Effects{Desk: r.Desk, Performers: performers}))
+}
+
+// after moves the clock, and runs the scheduled parts.
+func (r *rig) after(wait time.Duration) {
+	r.Helper()
+	r.now = r.now.Add(wait)
+	models := func(ctx context.Context, _ settings.Stage) (*model.Choice, error) {
+		return r.model(ctx, record.Model{})
+	}
+	check(r.T, r.harvester().Harvest(r.Context(), r.repo.ID))
+	check(r.T, evolving.Sorter{Desk: r.Desk, Models: models, Caps: r.settings.Caps}.Sort(r.Context(), r.repo.ID))
+	r.sweep()
+	_, err := evolving.Planner{Desk: r.Desk, Code: r, Settings: r.settings}.Offer(r.Context(), r.repo.ID)
+	check(r.T, err)
+}
+
+// latest returns the latest proposal for the diet, or else for the pattern, which must be in a state.
+func (r *rig) latest(diet bool, state record.ProposalState) *record.Proposal {
+	r.Helper()
+	all, err := r.DB.Proposals(r.Context(), r.repo.ID)
+	check(r.T, err)
+	for _, p := range all {
+		if p.Diet() == diet {
+			if p.State != state {
+				r.Fatalf("the proposal is %s, want %s: %s", p.State, state, p.Why)
+			}
+			return p
+		}
+	}
+	r.Fatal("there is no such proposal")
+	return nil
+}
+
+func (r *rig) approve(p *record.Proposal) {
+	r.Helper()
+	check(r.T, r.library().Approve(r.Context(), p.ID, p.Quote.Most, r.settings.Caps))
+	r.sweep()
+}
+
+// work runs the job of the latest dispatch.
+func (r *rig) work() error {
+	dispatch := r.repo.Dispatches()[len(r.repo.Dispatches())-1]
+	return evolving.Job{
+		Gate: evolving.Gatekeeper{Desk: r.Desk, Mask: mask()}.For(building.Caller{Repo: r.repo.ID, Run: dispatch.Run}),
+		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
+			return r.Open(ctx, &record.Repo{ID: repo}, commit)
+		},
+		Model: r.model, Scorer: eval.Options{Mask: mask(), Cache: r.Blobs}.Lived, Mask: mask(),
+	}.Run(r.Context(), dispatch.Inputs[evolving.Input])
+}
+
+// search says Yes to an offer, and sees it through.
+func (r *rig) search(diet bool, want record.ProposalState) *record.Proposal {
+	r.Helper()
+	r.approve(r.latest(diet, record.ProposalOffered))
+	check(r.T, r.work())
+	r.now = r.now.Add(10 * time.Minute)
+	r.sweep()
+	return r.latest(diet, want)
+}
+
+func (r *rig) ledger() *record.Ledger {
+	ledger, err := r.DB.Ledger(r.Context(), record.Month(r.now))
+	check(r.T, err)
+	return ledger
+}

@@ -1,0 +1,125 @@
+package evolve_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/saturday/saturday/shared/correction"
+	"github.com/saturday/saturday/shared/gate"
+	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/search/paid"
+	"github.com/saturday/saturday/shared/stage/evolve"
+	"github.com/saturday/saturday/shared/trial"
+)
+
+func answers(tool, arguments string) paid.Model {
+	script := modeltest.Sequence(modeltest.Turn{Calls: []model.Call{{Name: tool, Arguments: arguments}}})
+	return paid.Model{Choice: model.Choice{Model: script}, Purse: trial.NewPurse(0)}
+}
+
+func TestAnUnsureLabelIsNotKept(t *testing.T) {
+	read, err := evolve.Label(t.Context(), answers("label", `{"labels": [
+		{"n": 1, "went_wrong": "other", "prevention": "skill", "confidence": 0.6},
+		{"n": 2, "went_wrong": "other", "prevention": "skill", "confidence": 0.59}]}`), []correction.Correction{{}, {Source: correction.No}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, labelled := read[1].Labelled(); labelled || !read[0].Label.Whole() {
+		t.Errorf("got %+v", read)
+	}
+}
+
+func TestSplittingKeepsCausesAndGivesTheLargestTheGroupsNumber(t *testing.T) {
+	group, err := evolve.Split(t.Context(), answers("split", `{"causes": [{"name": "few", "corrections": [1]}, {"name": "many", "corrections": [2, 3]}]}`), make([]correction.Correction, 3))
+	if err == nil {
+		group, err = evolve.Split(t.Context(), answers("split", `{"causes": [{"name": "Few", "corrections": [2, 4]}]}`), append(group, correction.Correction{}))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []int{1, 0, 0, 1} {
+		if group[i].Cause.Number != want {
+			t.Errorf("correction %d has cause %v, want %d", i+1, group[i].Cause, want)
+		}
+	}
+}
+
+func TestTheScreenRefusesBeforeAnySpend(t *testing.T) {
+	screen := evolve.Screen{Incumbent: []harness.File{{Path: "AGENTS.md", Text: "# Rules\n\n" + strings.Repeat("Be brief. ", 40) + "\n"}}}
+	for want, e := range map[string]evolve.Edit{
+		"grows":           {Kind: evolve.Bullet, Path: "AGENTS.md", Text: strings.Repeat("More. ", 70)},
+		"never rewritten": {Kind: evolve.Sharpen, Path: "AGENTS.md", Old: "# Rules", Text: strings.Repeat("More. ", 100)},
+		"changes only":    {Kind: evolve.Bullet, Path: ".github/workflows/ci.yml", Text: "x"},
+		"a skill is":      {Kind: evolve.Skill, Path: "AGENTS.md", Text: "x"},
+	} {
+		if _, err := screen.Check(e); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// counting gives half marks for each of two words in the harness.
+type counting struct{ trial.Scorer }
+
+func (counting) Score(_ context.Context, files []harness.File, cases []trial.Case, _ int) (runs []trial.Run, _ error) {
+	for _, c := range cases {
+		text := fmt.Sprint(files)
+		runs = append(runs, trial.Run{Case: c.ID, Cost: 1, Quality: float64(strings.Count(text, "salt")+strings.Count(text, "pepper")) / 2})
+	}
+	return runs, nil
+}
+
+func cases(prefix string, n int) (all []trial.Case) {
+	for i := range n {
+		all = append(all, trial.Case{ID: fmt.Sprint(prefix, i)})
+	}
+	return all
+}
+
+func TestTwoWinnersMergeAndTheSearchStopsAt40Runs(t *testing.T) {
+	edits := []evolve.Edit{{Kind: evolve.Bullet, Path: "AGENTS.md", Text: "salt"}, {Kind: evolve.Skill, Path: ".agents/skills/a/SKILL.md", Text: "pepper"}}
+	for dev, want := range map[int]int{10: 2, 11: 1} {
+		s := evolve.Search{
+			Scorer: counting{}, Dev: cases("dev", dev), Heldout: cases("held", 10), Rule: evolve.Rule{Own: []string{"held0"}},
+			Repeats: 1, Queries: 1, Query: func(context.Context, int) error { return nil },
+		}
+		r, err := s.Run(t.Context(), edits)
+		if err != nil || len(r.Edits) != want || r.Runs > evolve.MostRuns || !s.Judge(r.Scores).Admit {
+			t.Errorf("with %d dev cases: %d edits in %d runs, %v", dev, len(r.Edits), r.Runs, err)
+		}
+	}
+}
+
+func TestTheGatesFurtherConditions(t *testing.T) {
+	for name, test := range map[string]struct {
+		own, others, cost, habit float64
+		admit                    bool
+	}{
+		"better, own cases too":          {own: .3, others: .3, cost: 1, admit: true},
+		"better, but not on its own":     {others: .3, cost: 1},
+		"better, but a habit slips":      {own: .3, others: .3, cost: 1, habit: -.1},
+		"equivalent, and helps its own":  {own: .3, cost: 1, admit: true},
+		"equivalent and cheaper":         {cost: .8, admit: true},
+		"equivalent, and nothing more":   {cost: 1},
+		"helps its own, loses elsewhere": {own: .3, others: -.08, cost: .5},
+	} {
+		scores := []gate.Case{{Name: "dev", Split: trial.Tune, Baseline: []float64{.5}, Candidate: []float64{.6}}}
+		for i, c := range cases("held", 80) {
+			change := test.others
+			if i == 0 {
+				change = test.own
+			}
+			scores = append(scores, gate.Case{
+				Name: c.ID, Split: trial.Heldout, Baseline: []float64{.5}, Candidate: []float64{.5 + change},
+				BaselineCost: []float64{1}, CandidateCost: []float64{test.cost}, Habits: map[string]float64{"checked its work": test.habit},
+			})
+		}
+		if v := (evolve.Rule{Own: []string{"held0"}}).Judge(scores); v.Admit != test.admit {
+			t.Errorf("%s: admit is %t (%s): %s", name, v.Admit, v.Verdict, v.Reason)
+		}
+	}
+}
