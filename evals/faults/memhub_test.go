@@ -1,0 +1,179 @@
+package faults
+
+import (
+	"context"
+	"crypto/sha1"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+// memHub is a GitHub in memory, with one repository under any name. As on the real one, asking twice opens two
+// issues and starts two runs, but makes one commit, branch, pull request and merge.
+type memHub struct {
+	trees    map[string]files
+	commits  map[string]forge.Commit
+	branches map[string]string
+	green    map[string]bool
+	bodies   []string
+	requests []forge.PullRequest
+	started  []dispatch
+	over     map[int64]bool
+}
+
+func newMemHub(*world) hub {
+	h := &memHub{trees: map[string]files{}, commits: map[string]forge.Commit{}, green: map[string]bool{}, over: map[int64]bool{}}
+	root := snapshot.FromFiles(shop()).Commit()
+	h.trees[root], h.commits[root], h.branches = shop(), forge.Commit{ID: root, Tree: root}, map[string]string{"main": root}
+	return h
+}
+
+func (h *memHub) Tracks(string) bool { return true }
+
+func (h *memHub) Head(context.Context, string) (string, error) { return h.branches["main"], nil }
+
+func (h *memHub) Snapshot(_ context.Context, _, commit string) (*snapshot.Snapshot, error) {
+	return snapshot.FromFiles(h.trees[h.commits[commit].Tree]), nil
+}
+
+func address(kind string, number int) string {
+	return fmt.Sprintf("https://github.test/acme/shop/%s/%d", kind, number)
+}
+
+func (h *memHub) FindIssue(_ context.Context, _, marker string, _ time.Time) (string, error) {
+	if i := slices.IndexFunc(h.bodies, func(body string) bool { return strings.HasPrefix(body, marker) }); i >= 0 {
+		return address("issues", i+1), nil
+	}
+	return "", nil
+}
+
+func (h *memHub) OpenIssue(_ context.Context, _, _, body string) (string, error) {
+	h.bodies = append(h.bodies, body)
+	return address("issues", len(h.bodies)), nil
+}
+
+func (h *memHub) Dispatch(_ context.Context, _, _ string, inputs map[string]string) (int64, error) {
+	run := int64(len(h.started) + 1)
+	h.started = append(h.started, dispatch{run, inputs[building.Input]})
+	return run, nil
+}
+
+func (h *memHub) Run(_ context.Context, _ string, id int64) (forge.Run, error) {
+	return forge.Run{ID: id, Attempt: 1, Done: h.over[id], Conclusion: "failure"}, nil
+}
+
+func (h *memHub) CreateTree(_ context.Context, _, base string, changes []snapshot.Change) (string, error) {
+	tree := maps.Clone(h.trees[h.commits[base].Tree])
+	for _, change := range changes {
+		if tree[change.Path] = string(change.Data); change.Delete {
+			delete(tree, change.Path)
+		}
+	}
+	id := snapshot.FromFiles(tree).Commit()
+	h.trees[id] = tree
+	return id, nil
+}
+
+func (h *memHub) CreateCommit(ctx context.Context, repo string, n forge.NewCommit) (forge.Commit, error) {
+	tree, err := h.CreateTree(ctx, repo, n.Base, n.Changes)
+	id := fmt.Sprintf("%x", sha1.Sum(fmt.Append(nil, tree, n.Base, n.Message, n.At)))
+	h.commits[id] = forge.Commit{ID: id, Tree: tree, Parents: []string{n.Base}, Message: n.Message}
+	return h.commits[id], err
+}
+
+func (h *memHub) CreateBranch(_ context.Context, _, branch, commit string) error {
+	if at, taken := h.branches[branch]; taken && at != commit {
+		return forge.ErrBranchTaken
+	}
+	h.branches[branch] = commit
+	return nil
+}
+
+func (h *memHub) BranchHead(_ context.Context, _, branch string) (string, error) {
+	if at, found := h.branches[branch]; found {
+		return at, nil
+	}
+	return "", forge.ErrNotFound
+}
+
+func (h *memHub) Commit(_ context.Context, _, commit string) (forge.Commit, error) {
+	return h.commits[commit], nil
+}
+
+func (h *memHub) OpenPullRequest(ctx context.Context, repo string, n forge.NewPullRequest) (forge.PullRequest, error) {
+	if pull, err := h.FindPullRequest(ctx, repo, n.Branch); err == nil {
+		return pull, nil
+	}
+	number := len(h.requests) + 1
+	h.requests = append(h.requests, forge.PullRequest{
+		Number: number, URL: address("pull", number), Branch: n.Branch, Head: h.branches[n.Branch], Base: "main", Open: true, Mergeable: new(true),
+	})
+	return h.requests[number-1], nil
+}
+
+func (h *memHub) FindPullRequest(_ context.Context, _, branch string) (forge.PullRequest, error) {
+	if i := slices.IndexFunc(h.requests, func(p forge.PullRequest) bool { return p.Branch == branch }); i >= 0 {
+		return h.requests[i], nil
+	}
+	return forge.PullRequest{}, forge.ErrNotFound
+}
+
+func (h *memHub) PullRequest(_ context.Context, _ string, number int) (forge.PullRequest, error) {
+	return h.requests[number-1], nil
+}
+
+func (h *memHub) Files(_ context.Context, _ string, number int) (forge.Files, error) {
+	head := h.commits[h.requests[number-1].Head]
+	changed, before := forge.Files{Head: head.ID}, h.trees[h.commits[head.Parents[0]].Tree]
+	for path, text := range h.trees[head.Tree] {
+		if before[path] != text {
+			changed.List = append(changed.List, forge.File{Path: path, Status: "modified", Added: 1, Deleted: 1})
+			changed.Stated++
+		}
+	}
+	return changed, nil
+}
+
+func (h *memHub) Checks(_ context.Context, _, commit string) ([]forge.Check, error) {
+	if !h.green[commit] {
+		return nil, nil
+	}
+	return []forge.Check{{Name: "test", State: forge.Passed}}, nil
+}
+
+func (h *memHub) Reviews(context.Context, string, int) ([]forge.Review, error) { return nil, nil }
+
+func (h *memHub) Comment(context.Context, string, int, string, string) error { return nil }
+
+func (h *memHub) Merge(_ context.Context, _ string, m forge.Merge) (forge.MergeResult, error) {
+	switch pull := h.requests[m.Number-1]; {
+	case pull.Head != m.Head:
+		return forge.MergeResult{Outcome: forge.HeadMoved}, nil
+	case !pull.Open && !pull.Merged:
+		return forge.MergeResult{Outcome: forge.NotMergeable, Reason: "it is closed"}, nil
+	}
+	h.mergeByHand(m.Number)
+	return forge.MergeResult{Outcome: forge.Merged, Commit: m.Head}, nil
+}
+
+func (h *memHub) ClosePullRequest(_ context.Context, _ string, number int) error {
+	h.requests[number-1].Open = false
+	return nil
+}
+
+func (h *memHub) issues() []string           { return h.bodies }
+func (h *memHub) pulls() []forge.PullRequest { return h.requests }
+func (h *memHub) dispatches() []dispatch     { return h.started }
+func (h *memHub) endRun(run int64)           { h.over[run] = true }
+func (h *memHub) passChecks(commit string)   { h.green[commit] = true }
+
+func (h *memHub) mergeByHand(number int) {
+	pull := &h.requests[number-1]
+	pull.Open, pull.Merged, h.branches["main"] = false, true, pull.Head
+}
