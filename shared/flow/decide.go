@@ -110,7 +110,9 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 	if reply.Shown != "" && reply.Shown != offer.Route {
 		return ErrOfferChanged
 	}
-	f.Decision = &record.Decision{Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce}
+	f.Decision = &record.Decision{
+		Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Merges: offer.Merges, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce,
+	}
 	f.Build, f.URL = "", "" // those of an earlier Yes that came to nothing
 	tx.Put(f)
 	switch {

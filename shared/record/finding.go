@@ -36,8 +36,9 @@ type Decision struct {
 	Note   string         `json:"note,omitempty"`
 	Via    string         `json:"via"` // "link", "terminal"
 	At     time.Time      `json:"at"`
-	// Most is what the owner was told that it could cost.
-	Most money.Amount `json:"most,omitempty"`
+	// Most is what the owner was told that it could cost, and Merges whether they were told that Saturday may merge it.
+	Most   money.Amount `json:"most,omitempty"`
+	Merges bool         `json:"merges,omitempty"`
 	// Nonce lets the writer recognise its own decision when a commit is retried.
 	Nonce string `json:"nonce"`
 }

@@ -2,6 +2,8 @@ package building
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/saturday/saturday/shared/finding"
@@ -67,9 +69,12 @@ func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.T
 		return []string{"merging was off when you said Yes"}, nil
 	}
 	if !b.Leave.Unasked() {
-		return switchedOff(ctx, p.Switches, switches.Build, switches.Merge), nil
+		return p.surelyOff(ctx, switches.Build, switches.Merge)
 	}
-	reasons := switchedOff(ctx, p.Switches, switches.Build, switches.Merge, switches.AutoShip)
+	reasons, err := p.surelyOff(ctx, switches.Build, switches.Merge, switches.AutoShip)
+	if err != nil {
+		return nil, err
+	}
 	if !terms.AutoShip {
 		reasons = append(reasons, "the repository has turned auto-ship off")
 	}
@@ -81,6 +86,19 @@ func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.T
 		reasons = append(reasons, "its finding has been answered or has closed")
 	}
 	return reasons, err
+}
+
+// surelyOff is switchedOff for a verdict that is final. A switch that cannot be read is an error, so the merge waits.
+func (p Publisher) surelyOff(ctx context.Context, names ...switches.Name) (reasons []string, err error) {
+	for _, name := range names {
+		switch off, ok := errors.AsType[*switches.OffError](switches.Allow(ctx, p.Switches, name)); {
+		case ok && off.Err != nil:
+			return nil, off
+		case ok:
+			reasons = append(reasons, "the "+string(off.Name)+" switch is off")
+		}
+	}
+	return slices.Compact(reasons), nil
 }
 
 // merge reads the pull request first, so that a merge whose answer was lost is found and not tried again.

@@ -3,6 +3,7 @@ package building
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/saturday/saturday/shared/config"
@@ -31,9 +32,13 @@ type Planner struct {
 
 // Offer says what Yes will do, and the most that it can cost.
 func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding) (decide.Build, error) {
-	leave := p.leave(ctx, repo, f)
+	leave := p.leave(repo, f)
 	if obstacle, err := p.obstacle(ctx, repo, f, leave, policy.Build()); obstacle != "" || err != nil {
 		return decide.Build{Says: obstacle}, err
+	}
+	merges, err := p.merges(ctx)
+	if err != nil {
+		return decide.Build{}, err
 	}
 	caps := p.Settings.Caps.Lower(repo.Caps)
 	says := "Then it makes exactly the edit shown, with no model. "
@@ -43,7 +48,7 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 	switch {
 	case !p.Pulls:
 		says += "The result is a new branch in your repository. Nothing is merged, and your working tree is not touched."
-	case leave.Merge:
+	case merges:
 		says += "It opens a pull request, and merges it if the merge check agrees and your named checks pass."
 	default:
 		says += "It opens a pull request, which only you will merge."
@@ -51,12 +56,25 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 	if switches.Allow(ctx, p.Switches, switches.Build) != nil {
 		says += " Builds are paused, so this one waits until they resume."
 	}
-	return decide.Build{Possible: true, Says: says, Most: leave.Most}, nil
+	return decide.Build{Possible: true, Says: says, Most: leave.Most, Merges: merges}, nil
 }
 
-// leave is what a build of the finding would be allowed today.
-func (p Planner) leave(ctx context.Context, repo *record.Repo, f finding.Finding) record.Leave {
-	leave := record.Leave{At: p.Now(), Merge: p.Pulls && switches.Allow(ctx, p.Switches, switches.Merge) == nil}
+// merges reports whether an offer includes the merge. A switch that cannot be read gives no offer, since it might
+// read as on by the time that the owner confirms.
+func (p Planner) merges(ctx context.Context) (bool, error) {
+	if !p.Pulls {
+		return false, nil
+	}
+	off := switches.Allow(ctx, p.Switches, switches.Merge)
+	if errors.Unwrap(off) != nil {
+		return false, off
+	}
+	return off == nil, nil
+}
+
+// leave is what a build of the finding would be allowed today, merging aside.
+func (p Planner) leave(repo *record.Repo, f finding.Finding) record.Leave {
+	leave := record.Leave{At: p.Now()}
 	if writer, auditor := p.Settings.For(settings.Build), p.Settings.For(settings.Audit); len(f.Edits) == 0 && writer.Model != "" {
 		leave.Writer = record.Model{Name: writer.Model, Effort: writer.Effort}
 		leave.Auditor = record.Model{Name: cmp.Or(auditor.Model, writer.Model), Effort: auditor.Effort}
@@ -108,8 +126,8 @@ func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ 
 	if err != nil {
 		return err
 	}
-	leave := p.leave(ctx, repo, f.Finding)
-	leave.Via, leave.At, leave.Note = f.Decision.Via, f.Decision.At, f.Decision.Note
+	leave := p.leave(repo, f.Finding)
+	leave.Via, leave.At, leave.Note, leave.Merge = f.Decision.Via, f.Decision.At, f.Decision.Note, f.Decision.Merges
 	if leave.Most = min(leave.Most, f.Decision.Most); leave.Most == 0 {
 		leave.Writer, leave.Auditor = record.Model{}, record.Model{} // the owner was promised no model
 	}

@@ -93,8 +93,8 @@ func (p Planner) launch(ctx context.Context, tx *record.Tx, run *record.Run, kep
 		if len(queue.Unasked) >= repo.AutoShip || len(builds) == launchLimit {
 			break
 		}
-		leave := p.leave(ctx, repo, f)
-		leave.Run, leave.Most = run.ID, min(leave.Most, shipMost)
+		leave := p.leave(repo, f)
+		leave.Run, leave.Most, leave.Merge = run.ID, min(leave.Most, shipMost), p.Pulls
 		obstacle, err := p.obstacle(ctx, repo, f, leave, policy.AutoShip())
 		if err != nil {
 			return nil, err

@@ -13,14 +13,17 @@ type Offer struct {
 	Promise string `json:"promise"`
 	// Most is the most that it can cost.
 	Most money.Amount `json:"most"`
+	// Merges is set if it says that Saturday may merge the fix.
+	Merges bool `json:"merges,omitempty"`
 }
 
 // Build is whether a build can take a finding.
 type Build struct {
 	Possible bool
 	// Says is a sentence: what the build will do or, if it is not possible, why not.
-	Says string
-	Most money.Amount
+	Says   string
+	Most   money.Amount
+	Merges bool
 }
 
 // Facts is what an offer depends on.
@@ -42,7 +45,7 @@ func OfferFor(answer finding.Answer, facts Facts) Offer {
 	case answer == finding.Other:
 		return Offer{Route: finding.ToMemory, Promise: "Saturday will keep your note on this finding. GitHub is not set up for this repository, so no issue is opened."}
 	case facts.Build.Possible:
-		return Offer{Route: finding.ToBuild, Promise: recheck + facts.Build.Says, Most: facts.Build.Most}
+		return Offer{Route: finding.ToBuild, Promise: recheck + facts.Build.Says, Most: facts.Build.Most, Merges: facts.Build.Merges}
 	case facts.Issues:
 		return Offer{Route: finding.ToIssue, Promise: recheck + facts.Build.Says +
 			" It will open a GitHub issue instead, which anyone who can read the repository's issues will see."}

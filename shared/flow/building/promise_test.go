@@ -1,0 +1,60 @@
+package building_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/testenv"
+)
+
+var errThrottled = errors.New("throttled")
+
+// throttled cannot read the merge switch.
+type throttled struct{ switches.Board }
+
+func (t throttled) On(ctx context.Context, name switches.Name) (bool, error) {
+	if name == switches.Merge {
+		return false, errThrottled
+	}
+	return t.Board.On(ctx, name)
+}
+
+func TestMergingTurnedOnBeforeTheBuildIsQueuedDoesNotWidenAYes(t *testing.T) {
+	r := newRig(t, nil)
+	r.turn(switches.Merge, false)
+	decider := r.decider()
+	decider.Effects.Performers = nil // the Yes is left for a sweep
+	must(decider.Decide(t.Context(), r.defect().ID, flow.Reply{Answer: finding.Yes, Via: "link"}))
+	r.turn(switches.Merge, true)
+	r.after(0)
+	r.work()
+	r.want(must(r.DB.Builds(t.Context(), ""))[0].ID, record.BuildWaiting, finding.Accepted, "merging was off when you said Yes")
+}
+
+func TestNoOfferIsMadeOnASwitchThatCannotBeRead(t *testing.T) {
+	r := newRig(t, nil)
+	r.Switches = throttled{r.Switches}
+	_, err := r.decider().Offer(t.Context(), r.defect(), finding.Yes)
+	testenv.Want(t, err, errThrottled)
+}
+
+func TestAMergeWaitsForASwitchThatCannotBeRead(t *testing.T) {
+	r := newRig(t, nil)
+	id, pull := r.pull()
+	r.repo.Check(pull.Head, "test", "success")
+	board := r.Switches
+	r.Switches = throttled{board}
+	r.clock.Add(60)
+	testenv.Want(t, flow.Sweep(t.Context(), r.effects()), errThrottled)
+	r.want(id, record.BuildChecking, finding.Accepted)
+
+	r.Switches = board
+	r.after(time.Minute)
+	r.want(id, record.BuildMerged, finding.Shipped)
+}
