@@ -2,13 +2,16 @@ package flow
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/inert"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/switches"
 )
 
@@ -28,7 +31,9 @@ func (a Acceptor) Performer() Performer {
 
 func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) {
 	fresh, head, holds, err := a.recheck(ctx, e.Subject)
-	if err != nil {
+	if refusal, ok := errors.AsType[permanent](err); (ok && refusal.Permanent()) || errors.Is(err, snapshot.ErrTooLarge) {
+		return a.handBack(e.Subject, err), nil
+	} else if err != nil {
 		return nil, err
 	}
 	return func(ctx context.Context, tx *record.Tx) error {
@@ -54,6 +59,21 @@ func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) 
 		}
 		return nil
 	}, nil
+}
+
+// handBack ends a Yes whose code cannot be read until the owner changes something, and tells them so.
+func (a Acceptor) handBack(id string, cause error) Result {
+	return func(ctx context.Context, tx *record.Tx) error {
+		f, err := record.Get[record.Finding](ctx, a.DB, id)
+		if err != nil || f.State != finding.Accepted {
+			return err
+		}
+		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+inert.Cut(cause.Error(), maxError)
+		a.tellOf(tx, f, "Saturday could not start")
+		f.Decision = nil
+		tx.Put(f)
+		return nil
+	}
 }
 
 func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding, head string, holds bool, err error) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/letter"
 	"github.com/saturday/saturday/shared/mail"
 	"github.com/saturday/saturday/shared/record"
@@ -20,10 +21,14 @@ func (d Desk) Tell(tx *record.Tx, o record.Outcome) {
 
 // tellOf tells the outcome of a Yes that led to no build.
 func (d Desk) tellOf(tx *record.Tx, f *record.Finding, heading string) {
-	d.Tell(tx, record.Outcome{
+	o := record.Outcome{
 		Key: "outcome-" + record.NewID(f.Repo, f.ID, f.Decision.Nonce), Repo: f.Repo,
 		Heading: heading, Title: briefing.Headline(f.Finding), Paragraphs: []string{f.Outcome}, URL: f.URL,
-	})
+	}
+	if f.State == finding.Waiting {
+		o.Retry = f.ID
+	}
+	d.Tell(tx, o)
 }
 
 // Outcomes returns the performer that writes the email for an outcome.

@@ -33,7 +33,7 @@ func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
 		case err != nil:
 			return err
 		case c.exhausted():
-			return b.giveUp(ctx, record.Brief, b.failing())
+			return v.salvage(ctx, b)
 		case !b.Planned: // research gave up before it began, and said why
 			return b.update(ctx, func(_ *record.Tx, run *record.Run) error {
 				advance(run, record.Brief)
@@ -42,6 +42,20 @@ func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
 		}
 		return v.validate(ctx, b)
 	})
+}
+
+// salvage gives the step up, and briefs what an earlier try stored. No later run would: it takes those for repeats.
+func (v Validator) salvage(ctx context.Context, b *bench) error {
+	waiting, err := v.DB.Findings(ctx, b.run.Repo, finding.Waiting)
+	if err != nil {
+		return err
+	}
+	for _, f := range waiting {
+		if f.Run == b.run.ID {
+			b.Verdicts = append(b.Verdicts, finding.Judged{Finding: f.Finding, Verdict: finding.Kept})
+		}
+	}
+	return b.giveUp(ctx, record.Brief, b.failing())
 }
 
 func (v Validator) validate(ctx context.Context, b *bench) error {
