@@ -15,8 +15,11 @@ const patience = 48 * time.Hour
 
 // play goes through one slot, until nothing is left to do or its patience runs out.
 func (w *world) play() {
-	w.sweep() // which enrols the fleet
-	w.now = slot()
+	// The fleet was enrolled long ago, by a sweep that is no part of the story.
+	faults := w.injector
+	w.injector = injector{}
+	w.sweep()
+	w.injector, w.now = faults, slot()
 	for range 2 { // the schedule delivers at least once
 		_ = w.invoke("scheduler", func(ctx context.Context, p *process) error { return p.scheduler().Tick(ctx, slot()) })
 	}

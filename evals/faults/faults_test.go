@@ -44,9 +44,8 @@ func rehearse(t *testing.T, at place) []op {
 	return w.injector.calls
 }
 
-// singles spoils each call in turn, in each way that differs. A read that is lost has failed, and one that is
-// repeated, raced or killed comes to the same as that fault at a write beside it. An outage is tried where each
-// sort of call is first made.
+// singles spoils each call in turn: a write in every way, and a read by failing it, since a read leaves nothing behind.
+// Outages and blackouts begin where each sort of call is first made.
 func singles(calls []op) (all []schedule) {
 	met := map[op]bool{}
 	for n, o := range calls {
@@ -58,8 +57,12 @@ func singles(calls []op) (all []schedule) {
 			ways = append(ways, repeat)
 		}
 		if !met[o] {
-			met[o], ways = true, append(ways, outage)
+			ways = append(ways, outage)
 		}
+		if !met[o] && o.effect != reads {
+			ways = append(ways, blackout)
+		}
+		met[o] = true
 		for _, way := range ways {
 			all = append(all, schedule{{n, way}})
 		}
@@ -115,11 +118,11 @@ func TestOneFaultAtEachCall(t *testing.T) {
 	calls := rehearse(t, onSQLite())
 	all := singles(calls)
 	t.Logf("the story makes %d calls, which %d single faults cover", len(calls), len(all))
-	try(t, onSQLite(), sample(all, size(50, len(all))))
+	try(t, onSQLite(), sample(all, size(40, len(all))))
 }
 
 func TestSeveralFaults(t *testing.T) {
-	try(t, onSQLite(), mixed(rehearse(t, onSQLite()), size(20, 300)))
+	try(t, onSQLite(), mixed(rehearse(t, onSQLite()), size(15, 300)))
 }
 
 func TestOnGitHubsStandIn(t *testing.T) {

@@ -18,18 +18,19 @@ import (
 type kind string
 
 const (
-	fail   kind = "fail"   // it fails, and has no effect
-	lost   kind = "lost"   // it takes effect, and its answer is lost
-	repeat kind = "repeat" // it is sent twice, and the second answer comes back
-	kill   kind = "kill"   // it takes effect, and the process dies before it hears
-	twin   kind = "twin"   // just before it, the same event is delivered again and handled to its end
-	outage kind = "outage" // it and every call like it fail for outageLasts
+	fail     kind = "fail"     // it fails, and has no effect
+	lost     kind = "lost"     // it takes effect, and its answer is lost
+	repeat   kind = "repeat"   // it is sent twice, and the second answer comes back
+	kill     kind = "kill"     // it takes effect, and the process dies before it hears
+	twin     kind = "twin"     // just before it, the same event is delivered again and handled to its end
+	outage   kind = "outage"   // it and every call like it fail for outageLasts
+	blackout kind = "blackout" // its answer is lost, and an outage follows
 )
 
 // outageLasts outlasts the state machine's retries, and the tries of an effect.
 const outageLasts = 3 * time.Hour
 
-func kinds() []kind { return []kind{fail, lost, repeat, kill, twin, outage} }
+func kinds() []kind { return []kind{fail, lost, repeat, kill, twin, outage, blackout} }
 
 // fault spoils one call. Calls are counted from 0, over all processes.
 type fault struct {
@@ -106,11 +107,13 @@ func (in *injector) next(who string, o op, now time.Time) kind {
 		spoil = in.schedule[i].kind
 		in.struck = append(in.struck, fmt.Sprintf("%d: %s in the %s, at %s %s", n, spoil, who, o.service, o.name))
 	}
-	if spoil == outage {
-		in.down[o] = now.Add(outageLasts)
-	}
-	if now.Before(in.down[o]) {
+	switch {
+	case now.Before(in.down[o]):
 		spoil = fail
+	case spoil == outage:
+		in.down[o], spoil = now.Add(outageLasts), fail
+	case spoil == blackout:
+		in.down[o], spoil = now.Add(outageLasts), lost
 	}
 	if in.show != nil {
 		in.show("%4d %s %-10s %s %s %s", n, now.Format(time.TimeOnly), who, o.service, o.name, strings.ToUpper(string(spoil)))
