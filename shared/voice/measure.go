@@ -2,6 +2,8 @@ package voice
 
 import (
 	"math"
+	"slices"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -10,8 +12,12 @@ type measure func(text) float64
 
 func measures() map[string]measure {
 	return map[string]measure{
-		"sentence-spread": sentenceSpread,
-		"word-length":     wordLength,
+		"sentence-spread":  sentenceSpread,
+		"word-length":      wordLength,
+		"longest-sentence": longestSentence,
+		"variety":          variety,
+		"comma-sentences":  commaSentences,
+		"slips":            slips,
 	}
 }
 
@@ -37,15 +43,71 @@ func sentenceSpread(t text) float64 {
 	return math.Sqrt(sum/float64(len(t.sentences)-1)) / mean
 }
 
+// stretch is how many sentences are compared at once, so that a measure means the same in a long text.
+const stretch = 8
+
+// longestSentence is the mean, over the stretches of a text, of the words in the longest sentence.
+func longestSentence(t text) float64 {
+	sum := 0
+	for part := range slices.Chunk(t.sentences, stretch) {
+		sum += len(part) * slices.MaxFunc(part, func(a, b sentence) int { return a.words - b.words }).words
+	}
+	return float64(sum) / float64(len(t.sentences))
+}
+
+// commaSentences is the share of sentences that have a comma.
+func commaSentences(t text) float64 {
+	n := 0
+	for _, s := range t.sentences {
+		if slices.ContainsFunc(s.tokens, func(t token) bool { return t.key == "," }) {
+			n++
+		}
+	}
+	return float64(n) / float64(len(t.sentences))
+}
+
 // wordLength is the mean number of letters in a word.
 func wordLength(t text) float64 {
 	letters := 0
+	for word := range t.eachWord {
+		letters += utf8.RuneCountInString(word)
+	}
+	return float64(letters) / float64(t.words)
+}
+
+// recall is how many words back a repeat is looked for.
+const recall = 25
+
+// variety is the share of words that repeat none of those just before them.
+func variety(t text) float64 {
+	seen, at, fresh := map[string]int{}, 0, 0
+	for word := range t.eachWord {
+		if last, ok := seen[word]; !ok || at-last > recall {
+			fresh++
+		}
+		seen[word] = at
+		at++
+	}
+	return float64(fresh) / float64(t.words)
+}
+
+func (t text) eachWord(yield func(string) bool) {
 	for _, s := range t.sentences {
 		for _, token := range s.tokens {
-			if token.word {
-				letters += utf8.RuneCountInString(token.key)
+			if token.word && !yield(token.key) {
+				return
 			}
 		}
 	}
-	return float64(letters) / float64(t.words)
+}
+
+// slips is the share of sentences that open in lower case.
+func slips(t text) float64 {
+	n := 0
+	for _, s := range t.sentences {
+		if first, _ := utf8.DecodeRuneInString(s.block[s.tokens[0].from:]); unicode.IsLower(first) {
+			n++
+		}
+	}
+	return float64(n) / float64(len(t.sentences))
 }

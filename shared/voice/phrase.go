@@ -24,7 +24,8 @@ type phrase struct {
 
 func parsePhrase(rule int, source string) phrase {
 	p := phrase{rule: rule}
-	source, p.opens = strings.CutPrefix(strings.TrimSpace(fold(normal(source))), opening)
+	source = strings.ReplaceAll(fold(normal(source)), "`", Code)
+	source, p.opens = strings.CutPrefix(strings.TrimSpace(source), opening)
 	for _, field := range strings.Fields(source) {
 		p.steps = append(p.steps, strings.Split(field, "/"))
 	}

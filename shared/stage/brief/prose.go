@@ -8,7 +8,7 @@ import (
 )
 
 // plainEnough is the highest voice score that a summary may have, unless the overlay sets another.
-const plainEnough = 60
+const plainEnough = 50
 
 // faults lists what the voice guard holds against a summary. It is empty for one that passes.
 func faults(summary string, overlay voice.Overlay) []string {
