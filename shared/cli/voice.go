@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -43,7 +44,7 @@ Exits with 1 on a ban, or a score over --max. The score judges style; it cannot 
   git log -1 --format=%B | saturday voice -`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, files []string) error {
-			if !(limit >= 0 && limit <= 100) {
+			if math.IsNaN(limit) || limit < 0 || limit > 100 {
 				return usagef("--max is a score, from 0 to 100")
 			}
 			if command.Flags().Changed("max") {
@@ -71,8 +72,10 @@ func (p *program) runVoice(files []string, flags voiceFlags) error {
 			unread = append(unread, usageError{err})
 			continue
 		}
-		overlay.Max = cmp.Or(flags.limit, overlay.Max)
 		result := voiceResult{File: file, Report: voice.Builtin().Check(prose, overlay), limit: overlay.Limit(100)}
+		if flags.limit != nil {
+			result.limit = *flags.limit
+		}
 		if result.Pass = result.Passes(result.limit); !result.Pass {
 			failed = errSaid
 		}

@@ -21,13 +21,13 @@ type Overlay struct {
 	Phrases []string `yaml:"phrases" json:"phrases,omitempty"`
 	// Patterns are regular expressions, each tried on a paragraph as one line.
 	Patterns []string `yaml:"patterns" json:"patterns,omitempty"`
-	Max      *float64 `yaml:"max" json:"max,omitempty"`
+	Max      *int     `yaml:"max" json:"max,omitempty"`
 }
 
 // Limit returns the highest score that passes: the overlay's, if it sets one.
 func (o Overlay) Limit(otherwise float64) float64 {
 	if o.Max != nil {
-		return *o.Max
+		return float64(*o.Max)
 	}
 	return otherwise
 }
@@ -43,7 +43,7 @@ func ParseOverlay(file string, data []byte) (o Overlay, err error) {
 	if err != nil {
 		return Overlay{}, err
 	}
-	if limit := o.Limit(0); !(limit >= 0 && limit <= 100) {
+	if limit := o.Limit(0); limit < 0 || limit > 100 {
 		return Overlay{}, source.Errorf("max", "max: a score runs from 0 to 100")
 	}
 	for _, list := range o.literals() {
