@@ -23,7 +23,7 @@ func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, e
 		err = p.followBranch(ctx, b)
 	case b.State == record.BuildWaiting:
 		err = p.followPull(ctx, b)
-	case b.State == record.BuildWithdrawn:
+	case strayed(b) && p.Pulls != nil:
 		err = p.retract(ctx, b)
 	}
 	if refusal, ok := errors.AsType[permanent](err); ok && refusal.Permanent() && e.Tries >= maxTries {
@@ -46,7 +46,7 @@ func (p Publisher) followPull(ctx context.Context, b *record.Build) error {
 	return &flow.Later{At: p.Now().Add(slowPoll)}
 }
 
-// retract closes the pull request of a fix that did not ship, so that none is left open that nobody asked for.
+// retract closes the pull request of a fix that failed or did not ship, so that none is left open that nobody follows.
 func (p Publisher) retract(ctx context.Context, b *record.Build) error {
 	pull, err := p.Pulls.FindPullRequest(ctx, b.Repo, b.Change.Branch)
 	switch {
@@ -63,6 +63,9 @@ func (p Publisher) retract(ctx context.Context, b *record.Build) error {
 		return nil
 	}
 	text := "This was to ship unasked, and did not. " + inert.Markdown(b.Why) + " Its finding is in the briefing, where Yes builds it afresh."
+	if !b.Leave.Unasked() {
+		text = "The build failed as this was being opened. " + inert.Markdown(b.Why) + " Its finding waits for an answer again, and Yes builds it afresh."
+	}
 	if err := p.Pulls.Comment(ctx, b.Repo, pull.Number, "withdrawn-"+b.ID, text); err != nil {
 		return err
 	}

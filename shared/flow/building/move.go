@@ -68,13 +68,18 @@ func move(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build, to r
 			return err
 		}
 	}
-	if to.HandedOver() || (to == record.BuildWithdrawn && b.Change.Branch != "") {
+	if to.HandedOver() || strayed(b) {
 		tx.Put(record.NewEffect(record.FollowBuild, b.Repo, b.ID, d.Now()))
 	}
 	if from.Underway() && !to.Underway() && !b.Leave.Unasked() {
 		d.Tell(tx, outcome(b))
 	}
 	return mirror(ctx, d, tx, b)
+}
+
+// strayed reports whether a build that came to nothing may have left a pull request open, known or not.
+func strayed(b *record.Build) bool {
+	return (b.State == record.BuildWithdrawn || b.State == record.BuildFailed) && b.Change.Branch != ""
 }
 
 func needsJob(s record.BuildState) bool {

@@ -3,11 +3,13 @@ package building_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"testing"
 	"time"
 
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/forge/forgetest"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/switches"
 	"github.com/saturday/saturday/shared/testenv"
@@ -57,4 +59,23 @@ func TestAMergeWaitsForASwitchThatCannotBeRead(t *testing.T) {
 	r.Switches = board
 	r.after(time.Minute)
 	r.want(id, record.BuildMerged, finding.Shipped)
+}
+
+func TestAFailedBuildClosesThePullRequestThatItNeverHeardOf(t *testing.T) {
+	r := newRig(t, nil)
+	id := r.yes(r.defect())
+	must(r.job(r.repo.Dispatches()[0].Run).Run(t.Context(), id))
+	down := forgetest.Fault{Path: "/pulls", Status: http.StatusBadGateway, Times: 1_000}
+	r.hub.Fail(forgetest.Fault{Method: http.MethodPost, Path: "/pulls", Status: http.StatusBadGateway, After: true, First: func() { r.hub.Fail(down) }})
+	for range 7 {
+		r.clock.Add(3_600)
+		_ = flow.Sweep(t.Context(), r.effects())
+	}
+	r.want(id, record.BuildFailed, finding.Waiting)
+	equal(r, r.repo.PullRequests()[0].Open, true)
+
+	r.hub.Heal()
+	r.wantRest()
+	equal(r, r.repo.PullRequests()[0].Open, false)
+	r.wantMail("The build failed")
 }
