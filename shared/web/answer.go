@@ -102,7 +102,7 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	}
 	// The form says what its page promised. One that does not has promised nothing.
 	shown := finding.Route(v.field("route"))
-	if shown == "" || v.field("most") != c.Offer.Most.String() {
+	if shown == "" || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
 		return nil, flow.ErrOfferChanged
 	}
 	return v.Decider.Decide(ctx, c.Finding.ID, flow.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown})

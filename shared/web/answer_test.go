@@ -132,6 +132,8 @@ func TestConfirmDoesOnlyWhatItsPagePromised(t *testing.T) {
 	form := r.device().get(link)
 	r.builds.most *= 2
 	form = form.press("Confirm").want(http.StatusConflict, "has changed", "at most $50.00")
+	r.builds.merges = true
+	form = form.press("Confirm").want(http.StatusConflict, "has changed")
 	r.wantState(f, finding.Waiting)
 	form.press("Confirm").want(http.StatusOK, "Your Yes is recorded")
 }
