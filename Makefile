@@ -10,6 +10,7 @@ include .ci/tools.mk
 include infra/cloud.mk
 include infra/dist.mk
 include infra/bench.mk
+include infra/faults.mk
 
 build: ## build bin/saturday
 	go build -o bin/saturday ./cmd/saturday
