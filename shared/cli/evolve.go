@@ -187,7 +187,9 @@ func (p *program) rejectProposal() *cobra.Command {
 	command := &cobra.Command{
 		Use: "reject ID", Short: "Say No to a search, or turn down a change for 90 days", Args: cobra.ExactArgs(1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-			if err := home.Library().Reject(ctx, args[0], reason); err != nil {
+			if err := home.Library().Reject(ctx, args[0], reason); errors.Is(err, record.ErrNotFound) {
+				return usagef("there is no proposal %q; list them with saturday evolve", args[0])
+			} else if err != nil {
 				return misuse(err)
 			}
 			return p.showProposal(ctx, home, args[0])

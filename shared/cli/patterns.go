@@ -216,7 +216,7 @@ func misuse(err error) error {
 	switch {
 	case errors.Is(err, evolving.ErrReasonNeeded):
 		return usagef("%v; give it with --reason", err)
-	case errors.Is(err, evolving.ErrNoPattern), errors.Is(err, record.ErrNotFound), errors.Is(err, flow.ErrNoteTooLong):
+	case errors.Is(err, evolving.ErrNoPattern), errors.Is(err, flow.ErrNoteTooLong):
 		return usageError{err}
 	}
 	return err

@@ -27,9 +27,10 @@ const (
 	// stay is how long a rejected change stays away, and quarter how often the diet is offered.
 	stay    = 90 * day
 	quarter = 91 * day
-	// usualRun is what a run is taken to cost until a scout has been paid for. RunCap is the most that one may.
+	// usualRun is what a run is taken to cost until a scout has been paid for.
 	usualRun = 50 * money.Cent
-	RunCap   = 2 * money.Dollar
+	// RunCap is the most that one run may cost.
+	RunCap = 2 * money.Dollar
 	// gateRuns is how many runs of each harness the gate would like. It repeats cases, up to three times, to get them.
 	gateRuns = 60
 )

@@ -18,8 +18,9 @@ import (
 
 const (
 	fewestEdits = 3
-	// MostEdits is how many edits are tried for a pattern, and MostRemovals for the diet.
-	MostEdits    = 5
+	// MostEdits is how many edits are tried for a pattern.
+	MostEdits = 5
+	// MostRemovals is how many the diet tries.
 	MostRemovals = 12
 	// large is the size in bytes from which a section is worth trying to remove.
 	large   = 400

@@ -17,8 +17,9 @@ const (
 	MostRuns = 40
 	// Batch is how many dev cases each edit meets: as many as let the baseline, every edit and one merger fit.
 	Batch = MostRuns / (MostEdits + 2)
-	// DietBatch is larger, since a section may matter to few cases, and DietQueries is how many removals may meet the gate.
-	DietBatch   = 10
+	// DietBatch is larger, since a section may matter to few cases.
+	DietBatch = 10
+	// DietQueries is how many removals may meet the gate.
 	DietQueries = 3
 )
 
