@@ -2,6 +2,7 @@ package drift
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +15,7 @@ import (
 )
 
 var (
-	explicitID = pattern(`\{:? ?#([^\s}]+)`)
+	explicitID = pattern(`(?:\{:? ?|[^\n] \[)#([^\s}\]]+)(?:[\s}]|\]\s*\n)`)
 	// GitHub and browsers supply these fragments themselves.
 	suppliedAnchor = pattern(`^(|top|readme|start-of-content|repo-content-.*|.*-ov-file|fn(ref)?[-:].*|:~:.*|[/!].*)$`)
 	lineAnchor     = pattern(`^L(\d+)(C\d+)?(-L?\d+(C\d+)?)?$`)
@@ -74,23 +75,36 @@ func (c *checker) checkAnchor(l link, to reference, file string) {
 		return
 	}
 	target := c.target(file)
-	if target == nil || target.reaches(anchor) || c.siteMayReach(target, anchor) {
+	if target == nil || target.reaches(anchor) {
+		c.habits[c.shape(toAnchor)]++
 		return
 	}
-	d := defect{kind: missingAnchor, key: "anchor:" + target.title() + "#" + anchor, subject: to.fragment, holder: file}
+	if c.siteMayReach(target, anchor) || c.isHashRoute(to.fragment) {
+		return
+	}
+	d := defect{kind: missingAnchor, key: "anchor:" + target.title() + "#" + anchor, subject: to.fragment, holder: file, shape: c.shape(toAnchor)}
 	if search := `(?i)^#+\s+` + strings.ReplaceAll(regexp.QuoteMeta(anchor), "-", "[ -]") + `\s*$`; !regexp.MustCompile("(?m)" + search).MatchString(target.text) {
 		d.proof = finding.Evidence{Absent: search, In: file}
 	}
 	if h, certain := target.successor(anchor, l.words); h.anchor != "" {
 		d.hint = fmt.Sprintf("#%s (the heading “%s”)", h.anchor, h.words)
+		lostEmoji := strings.Trim(h.anchor, "-\ufe0f") == anchor
+		if lostEmoji {
+			d.shape = shape{} // a slip, however often it is made
+		}
 		// Where another generator may publish the page, GitHub's anchor is the repair only if the link follows its rules.
-		githubStyle := !c.site && (!target.mayBePublished() || strings.Trim(h.anchor, "-\ufe0f") == anchor)
+		githubStyle := !c.site && (!target.mayBePublished() || lostEmoji)
 		if certain && (githubStyle || h.portable()) {
 			written, _, _ := strings.Cut(l.text, "#")
 			d.repair = written + "#" + strings.ReplaceAll(h.anchor, "\ufe0f", "%EF%B8%8F")
 		}
 	}
 	c.fail(l.place, d)
+}
+
+// isHashRoute reports whether the fragment is the path of a page, which a script in the browser loads.
+func (c *checker) isHashRoute(fragment string) bool {
+	return strings.Contains(fragment, "/") && len(c.named(path.Base(fragment)+".md")) > 0
 }
 
 func (c *checker) checkLine(l link, file, number string) {

@@ -17,6 +17,9 @@ type document struct {
 	// anchors holds every name that a fragment can reach, lower-cased.
 	anchors     map[string]bool
 	definitions int
+	// garbled is the offset of a Markdown sample that holds a fence as long as its own. From there on, the parser
+	// takes sample for text and text for sample.
+	garbled int
 }
 
 // place is a piece of the document's source.

@@ -40,7 +40,7 @@ func Census(ctx context.Context, code *snapshot.Snapshot, ignore []string) (Repo
 }
 
 // Recheck reports whether a census finding holds in code, and gives it again with today's lines and edits.
-// It reads only the documents that f cites, unless they may not be all that cite the missing thing.
+// It reads only the top folders that f cites, unless they may not be all that cite the missing thing.
 func Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f finding.Finding) (fresh finding.Finding, holds bool, err error) {
 	t := newTree(ctx, code, ignore)
 	if cited, whole := citedBy(code, f); whole {
@@ -51,15 +51,16 @@ func Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f fi
 	return t.find(f.Key, code.Entries())
 }
 
-// citedBy lists the files that f quotes. It is not whole if one has gone or the evidence may have been cut short.
+// citedBy lists the files in the areas that f quotes. It is not whole if one has gone or the evidence may have been cut short.
 func citedBy(code *snapshot.Snapshot, f finding.Finding) (cited []snapshot.Entry, whole bool) {
+	areas := map[string]bool{}
 	for _, name := range f.Paths() {
-		entry, ok := code.Stat(name)
-		if !ok {
+		if _, ok := code.Stat(name); !ok {
 			return nil, false
 		}
-		cited = append(cited, entry)
+		areas[area(name)] = true
 	}
+	cited = slices.DeleteFunc(code.Entries(), func(e snapshot.Entry) bool { return !areas[area(e.Path)] })
 	return cited, len(f.Evidence) < maxQuotes
 }
 
@@ -76,29 +77,51 @@ func (t *tree) find(key string, among []snapshot.Entry) (finding.Finding, bool, 
 type tally struct {
 	documents, claims int
 	defects           []defect
+	habits            habits
 }
 
-// survey checks the documents among the entries, while more are being read.
+// survey checks the documents among the entries. Those that fail in a folder whose links show it to be published
+// are then judged again, as the pages of a site.
 func (t *tree) survey(entries []snapshot.Entry) (tally, error) {
 	if t.code.Truncated() {
 		return tally{}, fmt.Errorf("%w: its list of files was cut short, so nothing can be proved missing", snapshot.ErrTooLarge)
 	}
+	documents := t.documents(entries)
+	all, err := t.checkAll(documents, false)
+	if err != nil {
+		return tally{}, err
+	}
+	published, pages := all.habits.published(), map[string]bool{}
+	all.defects = slices.DeleteFunc(all.defects, func(d defect) bool {
+		pages[d.path] = !d.onSite && inPublished(published, d.path)
+		return pages[d.path]
+	})
+	again, err := t.checkAll(slices.DeleteFunc(documents, func(e snapshot.Entry) bool { return !pages[e.Path] }), true)
+	all.defects = all.habits.withoutConventions(append(all.defects, again.defects...))
+	return all, err
+}
+
+// checkAll checks documents while more are being read.
+func (t *tree) checkAll(entries []snapshot.Entry, published bool) (tally, error) {
 	var (
-		all     tally
+		all     = tally{habits: habits{}}
 		mu      sync.Mutex
 		workers errgroup.Group
 	)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	documents := 0
-	err := t.code.Each(t.ctx, t.documents(entries), func(e snapshot.Entry, text string) error {
+	err := t.code.Each(t.ctx, entries, func(e snapshot.Entry, text string) error {
 		documents++
 		if mayClaim(e.Path, text) {
 			workers.Go(func() error {
-				one := t.check(e.Path, text)
+				one := t.check(e.Path, text, published)
 				mu.Lock()
 				defer mu.Unlock()
 				all.claims += one.claims
 				all.defects = append(all.defects, one.defects...)
+				for s, n := range one.habits {
+					all.habits[s] += n
+				}
 				return t.err()
 			})
 		}
@@ -112,7 +135,7 @@ func (t *tree) survey(entries []snapshot.Entry) (tally, error) {
 }
 
 // check judges the claims of one document.
-func (t *tree) check(name, text string) tally {
+func (t *tree) check(name, text string, published bool) tally {
 	if snapshot.Generated(name, text) || secret.IsFile(name) {
 		return tally{}
 	}
@@ -120,7 +143,8 @@ func (t *tree) check(name, text string) tally {
 	if doc.historical() {
 		return tally{}
 	}
-	c := &checker{tree: t, doc: doc, site: t.onSite(doc), role: roleOf(name)}
+	c := &checker{tree: t, doc: doc, site: published || t.onSite(doc), unnamedSite: published, role: roleOf(name)}
+	c.habits = habits{}
 	c.repositories = sync.OnceValue(func() [][]int { return namedRepository().FindAllStringSubmatchIndex(text, -1) })
 	if c.onUnknownSite() {
 		return tally{}
@@ -139,15 +163,19 @@ type checker struct {
 	*tree
 	tally
 	doc  *document
-	site bool
 	role role
+	// site is set for a page of a generated site, and unnamedSite if only its folder's habits show that.
+	site, unnamedSite bool
 	// repositories finds where the document names a repository.
 	repositories func() [][]int
 }
 
 // fail records a claim that does not hold.
 func (c *checker) fail(at place, d defect) {
-	d.path, d.role = c.doc.path, c.role
+	if at.offset > c.doc.garbled {
+		return
+	}
+	d.path, d.role, d.onSite = c.doc.path, c.role, c.site
 	d.cited = at.text
 	d.line = strings.Count(c.doc.text[:at.offset], "\n") + 1
 	d.lineText, d.column = c.doc.lineAt(at.offset)

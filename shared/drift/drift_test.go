@@ -163,3 +163,24 @@ func BenchmarkCensus(b *testing.B) {
 		census(b, open(b, dir))
 	}
 }
+
+func TestLongRunsOfPlainLinksAreKept(t *testing.T) {
+	var pages, anchors strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&pages, "[a](page%d.md) ![b](image%d.png)\n", i, i)
+		fmt.Fprintf(&anchors, "[c](#part%d) [d](src/file%d.go)\n", i, i)
+	}
+	code := snapshot.FromFiles(map[string]string{"docs/guide.md": pages.String(), "README.md": anchors.String()})
+	if found := census(t, code).Findings; len(found) != 80 {
+		t.Errorf("found %d of 80", len(found))
+	}
+}
+
+func TestRecheckWeighsTheSameNeighbours(t *testing.T) {
+	code := snapshot.FromFiles(map[string]string{"guides/a.md": "[b](b.md)", "guides/more/b.md": ""})
+	f := only(t, code)
+	published := code.With(snapshot.Change{Path: "guides/more/c.md", Data: []byte("[a](a.html) [b](b.html) [c](c.html)")})
+	if _, holds, err := drift.Recheck(t.Context(), published, nil, f); holds || err != nil {
+		t.Errorf("Recheck = %v, %v", holds, err)
+	}
+}

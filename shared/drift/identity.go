@@ -2,6 +2,7 @@ package drift
 
 import (
 	"slices"
+	"strings"
 )
 
 var (
@@ -10,6 +11,8 @@ var (
 	ownAddress = pattern(`github\.com/[\w.-]+/([\w.-]+)/(?:actions|workflows)/`)
 	// As in "the [kubernetes/kubernetes] repo".
 	namedRepository = pattern("(?i)[\\s(\\[`][\\w-]+/([\\w.-]+)`?\\]?(?:\\([^)]*\\))?\\s+repo(?:sitory)?\\b")
+	// As in "Clone [the parser](https://github.com/acme/parser)". A git clone command is followed by its cd instead.
+	clonedRepository = pattern("(?im)(?:^|[^t] )(?:clone|fork)\\b[^\\n]{0,60}?(?:github\\.com/[\\w-]+/([\\w.-]*\\w)|[`\\[][\\w-]+/([\\w-]+)[`\\]])")
 )
 
 // findOwnNames gathers what the repository calls itself, since a snapshot does not know where it came from.
@@ -34,8 +37,25 @@ func (t *tree) isOwnName(name string) bool {
 	return bare(name) != "" && slices.Contains(t.ownNames(), bare(name))
 }
 
+// clonedAnother reports whether the snippet's section has told the reader to get some other repository.
+func (c *checker) clonedAnother(s snippet) bool {
+	before := c.doc.text[:s.offset]
+	if !c.site { // a site is often kept apart from the code that a whole page is about
+		before = before[strings.LastIndex(before, "\n##")+1:]
+	}
+	named := clonedRepository().FindAllStringSubmatch(before, -1)
+	if len(named) == 0 {
+		return false
+	}
+	last := named[len(named)-1]
+	return !c.isOwnName(strings.TrimSuffix(last[1]+last[2], ".git"))
+}
+
 // speaksOfAnother reports whether the repository last named before the snippet is some other one.
 func (c *checker) speaksOfAnother(s snippet) bool {
+	if c.clonedAnother(s) {
+		return true
+	}
 	named := c.repositories()
 	after, _ := slices.BinarySearchFunc(named, s.offset, func(m []int, offset int) int { return m[0] - offset })
 	return after > 0 && !c.isOwnName(c.doc.text[named[after-1][2]:named[after-1][3]])

@@ -41,14 +41,22 @@ func unescape(s string) string {
 func (c *checker) checkLinks() {
 	for _, l := range c.doc.links {
 		to, ok := parseReference(l.text)
+		file := c.resolve(to.file)
+		exists := ok && c.mayExist(file)
+		switch {
+		case exists && to.file != "":
+			c.habits[c.shape(formOf(file))]++
+		case !exists && c.looksLikeRoute(l.text):
+			c.habits[c.shape(byRoute)]++
+		}
 		if !ok {
 			continue
 		}
 		c.claims++
-		switch file := c.resolve(to.file); {
+		switch {
 		case c.isFile(file):
 			c.checkAnchor(l, to, file)
-		case !c.mayExist(file) && c.meantAsFile(to.file, file):
+		case !exists && c.meantAsFile(to.file, file):
 			c.failLink(l, to, file)
 		}
 	}
@@ -103,14 +111,15 @@ func (c *checker) isRoute(written, file string) bool {
 		tail := "/" + clamp(written)
 		stem := strings.TrimSuffix(file, ext)
 		return c.isFile(stem+".mdx") || c.isFile(stem+".md") || c.isFile(stem+".ipynb") || c.isFile(stem+".rst") || c.redirected(file) ||
-			len(c.named(path.Base(file))) > 0 && !c.linksByPath() ||
+			len(c.named(path.Base(file))) > 0 && (c.unnamedSite || !c.linksByPath()) ||
 			slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool { return strings.HasSuffix("/"+p, tail) })
 	}
 	if top, _, _ := strings.Cut(file, "/"); rooted && !isMarkdown(file) && (ext == "" || !c.isDir(top)) {
 		return true
 	}
 	page := strings.TrimSuffix(file, ".html")
-	return c.role != readme && siteFolder().MatchString(c.doc.path) && (c.isFile(page+".md") || ext == ".html")
+	return c.role < readme && ext == ".html" && !webAddress().MatchString(written) ||
+		c.role != readme && siteFolder().MatchString(c.doc.path) && (c.isFile(page+".md") || ext == ".html")
 }
 
 // linksByPath reports whether any link in the document reaches another file by GitHub's rule.
@@ -134,7 +143,7 @@ func (c *checker) readElsewhere(written string) bool {
 }
 
 func (c *checker) failLink(l link, to reference, file string) {
-	d := defect{kind: missingLink, key: "file:" + file, subject: file}
+	d := defect{kind: missingLink, key: "file:" + file, subject: file, shape: c.shape(formOf(file))}
 	if l.image {
 		d.kind = missingImage
 	}
@@ -200,6 +209,7 @@ func (c *checker) checkLabels() {
 	if c.site || c.doc.definitions == 0 {
 		return
 	}
+	c.habits[c.shape(byLabel)] += c.doc.definitions
 	for _, at := range c.doc.labels {
 		search := `(?i)\[` + regexp.QuoteMeta(at.text) + `\]:`
 		if regexp.MustCompile(search).MatchString(c.doc.text) {
@@ -208,7 +218,7 @@ func (c *checker) checkLabels() {
 		c.claims++
 		c.fail(at, defect{
 			kind: missingLabel, key: "label:" + c.doc.title() + "#" + strings.ToLower(at.text), subject: at.text, holder: c.doc.path,
-			proof: finding.Evidence{Absent: search, In: c.doc.path},
+			proof: finding.Evidence{Absent: search, In: c.doc.path}, shape: c.shape(byLabel),
 		})
 	}
 }

@@ -44,6 +44,9 @@ func (t *tree) successor(missing, fromRoot string) (now string, certain bool) {
 	}
 	// Pages on one subject get the same name in unrelated manuals, so a page must not have gone far.
 	now = namesakes[0]
+	if sibling != "" && sampleFolder().MatchString(now) {
+		return sibling, false // src/rules.js became src/rules.ts, and not test/rules.js
+	}
 	return now, t.isFile(now) && path.Base(now) == name && (!isMarkdown(name) || near(path.Dir(missing), path.Dir(now)))
 }
 

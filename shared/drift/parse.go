@@ -20,7 +20,7 @@ var (
 	markdown = sync.OnceValue(func() parser.Parser {
 		return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Footnote)).Parser()
 	})
-	frontMatter = pattern(`\A(?s:---[ \t]*\n(?:#[^\n]*\n|\n)*[\w"-]+ ?:.*?\n---|\+\+\+\n.*?\n\+\+\+)[ \t]*(\n|\z)`)
+	frontMatter = pattern(`\A(?s:---[ \t]*\n(?:#[^\n]*\n|\n)*[\w"-]+ ?:.*?\n---|\s*\+\+\+\n.*?\n\+\+\+)[ \t]*(\n|\z)`)
 	// The end of [words][label], where the parser left it as text.
 	danglingLabel = pattern(`(?:^|[\s(*_])!?\[[^\[\]\n]*\pL[^\[\]\n]*\]\[(\pL[\pL\d ./_-]+)\](?:$|[^\[(])`)
 )
@@ -40,7 +40,7 @@ type reader struct {
 }
 
 func parse(name, content string) *document {
-	d := &document{path: name, text: content, anchors: map[string]bool{}, frontMatter: frontMatter().FindString(content)}
+	d := &document{path: name, text: content, garbled: len(content), anchors: map[string]bool{}, frontMatter: frontMatter().FindString(content)}
 	r := &reader{document: d, source: []byte(content), used: map[string]bool{}, slugs: map[string]int{}}
 	copy(r.source, bytes.Repeat([]byte("\n"), len(d.frontMatter))) // blanked, so that offsets stay true
 	_ = ast.Walk(markdown().Parse(text.NewReader(r.source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -74,6 +74,7 @@ func (r *reader) enter(node ast.Node) ast.WalkStatus {
 		r.addSpan(n)
 		return ast.WalkSkipChildren
 	case *ast.FencedCodeBlock:
+		r.noteGarbling(n)
 		if slices.Contains([]string{"", "sh", "bash", "zsh", "shell", "console", "shell-session", "shellsession", "sh-session", "terminal"}, strings.ToLower(string(n.Language(r.source)))) {
 			r.addBlock(n)
 		}
@@ -151,6 +152,16 @@ func (r *reader) addSpan(n *ast.CodeSpan) {
 	}
 	if n.ChildCount() == 1 {
 		r.addSnippet(code.Segment, 0, r.introduction(block)+r.lines(block))
+	}
+}
+
+func (r *reader) noteGarbling(n *ast.FencedCodeBlock) {
+	if language := string(n.Language(r.source)); language != "markdown" && language != "md" {
+		return
+	}
+	opener, _ := r.lineAt(n.Info.Segment.Start)
+	if inner := strings.Count(r.lines(n), "```"); strings.Count(opener, "`") == 3 && inner%2 == 1 {
+		r.garbled = min(r.garbled, n.Info.Segment.Start)
 	}
 }
 

@@ -28,7 +28,10 @@ type defect struct {
 	hint, note string
 	// repair replaces cited, and is set only when certain.
 	repair string
+	// shape is set for a link.
+	shape shape
 
+	onSite          bool
 	path            string
 	role            role
 	line, column    int

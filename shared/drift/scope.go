@@ -29,7 +29,7 @@ var (
 	versionFolder = pattern(`(^|/)v\d+/`)
 	testFolder    = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
 	closedState   = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
-	planName      = pattern(`(?i)(\b|_)(todo|roadmap|phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes)(\b|_|\d)`)
+	planName      = pattern(`(?i)(\b|_)(todo|roadmap|phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes|research|tasks|memory|ideas)(\b|_|\d)`)
 	planSign      = pattern(`(?m)^\s*[-*] \[[ x]\] |^#+ .*\bPhase \d`)
 
 	contributorName   = pattern(`(?i)contribut|develop|hacking|architecture|maintain|releas|^(building|testing|internals|project-layout)\.`)
@@ -138,6 +138,10 @@ func inManual(folder string) bool {
 func (c *checker) describesRepository() bool {
 	if c.site && versionFolder().MatchString(c.doc.path) {
 		return false
+	}
+	// A folder for contributors holds their plans as well as their guides.
+	if c.role == contributor && !topLevel(c.doc.path) && !contributorName().MatchString(path.Base(c.doc.path)) {
+		return !planName().MatchString(c.doc.path)
 	}
 	if c.role != manual {
 		return c.role > manual

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 var (
 	siteConfig = pattern(`^(mkdocs[\w.-]*\.ya?ml|zensical\.toml|(docusaurus|astro|vocs|rspress|source|theme)\.config\.\w+|_config\.ya?ml|book\.(toml|json)|` +
-		`hugo\.(toml|ya?ml|json)|conf\.py|(docs|mint|docfx|sidebars)\.json|\.vitepress|\.vuepress|_sidebar\.md|_toctree\.yml|_quarto\.yml|\.gitbook(\.yaml)?|doxyfile(\.in)?|[\w-]+\.docc)$`)
+		`hugo\.(toml|ya?ml|json)|conf\.py|(docs|mint|docfx|sidebars)\.json|\.vitepress|\.vuepress|_sidebar\.md|_toctree\.yml|_quarto\.yml|directory\.conf|\.gitbook(\.yaml)?|doxyfile(\.in)?|[\w-]+\.docc)$`)
 	siteFolder = pattern(`(?i)(^|/)(docs?|documentation|website|site|www|content|wiki)/`)
 	pageMatter = pattern(`(?m)^(title|layout|slug|permalink|id|weight|linkTitle|sidebar\w*|nav_order|page_title)\s*[:=]`)
 	// Markup that GitHub shows as raw text.
@@ -31,6 +32,9 @@ func (t *tree) findSites() []string {
 				roots = append(roots, p)
 			} else if !skippedFolder().MatchString(p) && !testFolder().MatchString(p) {
 				roots = append(roots, path.Dir(p))
+				if name == "book.toml" {
+					roots = append(roots, path.Join(p, "../src"))
+				}
 			}
 		}
 	}
@@ -84,7 +88,7 @@ func (h heading) portable() bool { return strings.Trim(h.anchor, "-\ufe0f") == h
 // mayReach allows for the ways in which generators make anchors.
 func (d *document) mayReach(anchor string) bool {
 	want := bare(strings.TrimRight(anchor, "0123456789"))
-	if composed().MatchString(d.text) || strings.Contains(bare(d.frontMatter), want) || strings.Contains(d.text, `"`+anchor+`"`) {
+	if composed().MatchString(d.text) || strings.Contains(bare(d.frontMatter), want) || d.mayLabel(anchor) {
 		return true
 	}
 	return slices.ContainsFunc(d.headings, func(h heading) bool {
@@ -93,6 +97,15 @@ func (d *document) mayReach(anchor string) bool {
 		return have == bare(anchor) || have == want || strings.TrimLeft(have, "0123456789") == want ||
 			nested && d.anchors[parent] || strings.HasPrefix(have, want) && (h.badged || strings.ContainsAny(h.words, "{<(:"))
 	})
+}
+
+// mayLabel reports whether the anchor is no heading's but a label's, which each generator has its own way to declare.
+func (d *document) mayLabel(anchor string) bool {
+	if strings.ContainsAny(anchor, "./ ") || strings.Contains(d.text, `"`+anchor+`"`) {
+		return true
+	}
+	declared := `(?im)(^|[\s:=(\[{])` + regexp.QuoteMeta(anchor) + `[)\]}=]*\s*$`
+	return strings.ContainsAny(anchor, "-_") && regexp.MustCompile(declared).MatchString(d.text)
 }
 
 // findPageLabels gathers MyST labels, which any page can reach by the fragment alone.
@@ -109,7 +122,14 @@ func (t *tree) findPageLabels() map[string]bool {
 // redirected reports whether a site's configuration names the page, and so may redirect or generate it.
 func (t *tree) redirected(page string) bool {
 	route := path.Join(path.Base(path.Dir(page)), strings.TrimSuffix(path.Base(page), path.Ext(page)))
-	configs := slices.Concat(t.named("_redirects"), t.named("_redirects.yml"), t.named("redirects.json"), t.named("mkdocs.yml"))
+	configs := slices.Concat(t.named("_redirects"), t.named("_redirects.yml"), t.named("redirects.json"), t.named("mkdocs.yml"), t.named("book.toml"))
+	stem := path.Base(route)
+	for _, folder := range above(page) {
+		// Docsify keeps its aliases in the page that loads it.
+		if text, _ := t.text(path.Join(folder, "index.html")); strings.Contains(text, "/"+stem+"'") || strings.Contains(text, "/"+stem+`"`) {
+			return true
+		}
+	}
 	return slices.ContainsFunc(configs, func(file string) bool {
 		text, _ := t.text(file)
 		return strings.Contains(text, route) || strings.Contains(text, " "+path.Base(page))
