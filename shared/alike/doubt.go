@@ -6,25 +6,38 @@ import "slices"
 const longestSwap = 2
 
 // doubt says why two findings may differ although their texts score as the same, or is empty.
-func doubt(a, b wording, where relation) string {
+func doubt(a, b profile, where relation) string {
 	switch {
 	case where == elsewhere:
 		return "says the same of other code"
-	case swapped(a, b, where):
+	case where == otherCode && opensWithOwnCode(a, b) && opensWithOwnCode(b, a):
+		return "is worded alike but names other code"
+	case swapped(a.wording, b.wording, where):
 		return "is worded alike but for a word that may matter"
-	case otherKind(a.kinds, b.kinds, where):
+	case otherKind(a.wording.kinds, b.wording.kinds, where):
 		return "is worded alike but names another kind of defect"
 	default:
 		return ""
 	}
 }
 
+// opensWithOwnCode reports whether a opens by naming something in its quote that b neither quotes nor opens with,
+// as "Close error ignored" does beside "The error from Write is dropped".
+func opensWithOwnCode(a, b profile) bool {
+	return slices.ContainsFunc(a.wording.opening(), func(stem string) bool {
+		return slices.Contains(a.place.stems, stem) && !slices.Contains(b.place.stems, stem) && !slices.Contains(b.wording.opening(), stem)
+	})
+}
+
+// opening is the stems of the title or first sentence.
+func (w wording) opening() []string { return w.sequence[:w.lead] }
+
 // swapped reports whether b opens as a does but for a word, as in "the email is not validated" and "the phone is
 // not validated". Nearly all is shared, but the little that differs is the point. It is let pass if each text
 // has the other's word further on, unless they quote different code.
 func swapped(a, b wording, where relation) bool {
-	frameA, ownA := sift(a.sequence[:a.lead], b.sequence[:b.lead])
-	frameB, ownB := sift(b.sequence[:b.lead], a.sequence[:a.lead])
+	frameA, ownA := sift(a.opening(), b.opening())
+	frameB, ownB := sift(b.opening(), a.opening())
 	if len(ownA) == 0 || len(ownB) == 0 || max(len(ownA), len(ownB)) > min(longestSwap, len(frameA)) || !slices.Equal(frameA, frameB) {
 		return false
 	}

@@ -126,9 +126,13 @@ func TestDifferentDefectsInOnePlaceAreNeverHidden(t *testing.T) {
 
 func TestTheSameSlipOnAnotherLineIsNotHidden(t *testing.T) {
 	closing := said("Close error ignored\nSave ignores the error from Close, so a failed write passes for a success.", at("a.go", 9, "f.Close()"))
-	writing := said("Write error ignored\nSave ignores the error from Write and closes the file, so a failure passes for a success.", at("a.go", 8, "f.Write(b)"))
-	if got := rule(t, closing, writing); got != "near" {
-		t.Errorf("got %s", got)
+	for _, text := range []string{
+		"Write error ignored\nSave ignores the error from Write and closes the file, so a failure passes for a success.",
+		"Save drops the error from Write\nSave ignores the error from Write, so a full disk passes for a success.",
+	} {
+		if got := rule(t, closing, said(text, at("a.go", 8, "f.Write(b)"))); got != "near" {
+			t.Errorf("%q: %s", text, got)
+		}
 	}
 }
 

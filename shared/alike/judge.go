@@ -52,7 +52,7 @@ func judge(a, b profile, coefficients signals) ruling {
 	case odds < sameOdds:
 		return ruling{near, odds, "is worded somewhat alike"}
 	}
-	if why := doubt(a.wording, b.wording, where); why != "" {
+	if why := doubt(a, b, where); why != "" {
 		return ruling{near, odds, why}
 	}
 	if where == sameCode {
