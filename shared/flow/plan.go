@@ -3,12 +3,14 @@ package flow
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/rota"
+	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/topic"
 )
@@ -104,7 +106,7 @@ func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
 			return err
 		}
 		if t.Name == topic.Changes {
-			if g.read != nil && len(g.unread()) > 0 {
+			if g.read != nil && anyText(ctx, q.Code, g.unread()) {
 				q.Passes = append(q.Passes, &Pass{Topic: t.Name})
 			}
 			continue
@@ -114,7 +116,7 @@ func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
 			return err
 		}
 		last := rota.Find(q.repo.Topics, t.Name)
-		if len(g.scope) == 0 || (last != nil && last.Digest == g.digest && !news && !q.run.Again) {
+		if (last != nil && last.Digest == g.digest && !news && !q.run.Again) || !anyText(ctx, q.Code, g.scope) {
 			q.skip(t)
 			continue
 		}
@@ -125,6 +127,18 @@ func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
 		q.Notes = append(q.Notes, "Skipped at no cost, with nothing new to read: "+strings.Join(q.Skipped, ", ")+".")
 	}
 	return nil
+}
+
+// anyText reports whether a model would find something to read. A pass over binary files alone could only
+// end as one that read nothing, every week. A file that cannot be fetched counts, so that the failure shows.
+func anyText(ctx context.Context, code *snapshot.Snapshot, files rota.Scope) bool {
+	return slices.ContainsFunc(files, func(e snapshot.Entry) bool {
+		if _, err := code.Text(ctx, e.Path); err == nil {
+			return true
+		}
+		_, err := code.Bytes(ctx, e.Path)
+		return err != nil
+	})
 }
 
 func (q *inquiry) hold(ctx context.Context) error {

@@ -103,3 +103,19 @@ func TestACappedTopicYieldsAndGoesOnWithWhatIsUnread(t *testing.T) {
 		t.Errorf("after every file was read: %+v", turn)
 	}
 }
+
+func TestFilesThatNoModelCanReadCostNothing(t *testing.T) {
+	r := newRig(t, map[string]string{"store.go": storeGo, ".saturday/config.yaml": "skip: [performance, security, tests]\n"})
+	r.researcher = reports("store.go")
+	r.scout("")
+	r.git.Commit(map[string]string{
+		"fixture.db": "SQLite\x00",
+		"model.bin":  "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n",
+	})
+	// Through the index alone, since not every file system takes this name.
+	r.git.Feed("100644 "+r.git.Git("rev-parse", "HEAD:store.go")+"\tcaf\xe9.txt\n", "update-index", "--index-info")
+	r.git.Git("commit", "-m", "Add a name in Latin-1")
+	if r.want(r.scout(""), briefing.Quiet, 0); len(r.requests) > 0 {
+		t.Errorf("%d calls were made with nothing to read", len(r.requests))
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/snapshot"
@@ -34,6 +35,7 @@ func ScopeOf(code *snapshot.Snapshot, t topic.Topic, ignore []string) Scope {
 		switch {
 		case e.Mode != snapshot.Regular && e.Mode != snapshot.Executable:
 		case e.Size == 0 || ignored[e.Path] || secret.IsFile(e.Path) || media(e.Path):
+		case e.Size > snapshot.MaxFileBytes || !utf8.ValidString(e.Path): // no model can open it, or spell its name
 		case snapshot.Vendored(e.Path):
 			vendored = append(vendored, e)
 		default:
