@@ -3,6 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,10 +18,30 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
-// claimLine is a finding from another program.
+// claimLine is a finding from another program. It has only the fields that are judged, so the rest may take any
+// shape, and no file can supply a key, which vouches that Saturday's own code made the finding.
 type claimLine struct {
-	finding.Rejection
-	ID jsonl.ID `json:"id"`
+	ID       jsonl.ID       `json:"id"`
+	Repo     jsonl.ID       `json:"repo"`
+	Title    string         `json:"title"`
+	Body     string         `json:"body"`
+	Reason   string         `json:"reason"`
+	Evidence []evidenceLine `json:"evidence"`
+}
+
+type evidenceLine struct {
+	finding.Evidence
+	// Line is only a hint, since a wrong one is corrected. Programs write 40, 40.0, "40" and "40-42".
+	Line jsonl.ID `json:"line"`
+}
+
+func (c claimLine) finding() finding.Finding {
+	f := finding.Finding{ID: string(c.ID), Repo: strings.ToLower(strings.TrimSpace(string(c.Repo))), Title: c.Title, Body: c.Body}
+	for _, e := range c.Evidence {
+		_, _ = fmt.Sscanf(string(e.Line), "%d", &e.Evidence.Line)
+		f.Evidence = append(f.Evidence, e.Evidence)
+	}
+	return f
 }
 
 type verdictLine struct {
@@ -79,15 +102,17 @@ func (p *program) runValidate(ctx context.Context, file, dir, rejectedFile strin
 func (p *program) judge(ctx context.Context, claims, rejections []claimLine, checker *evidence.Checker) error {
 	refused := map[string][]finding.Rejection{}
 	for _, r := range rejections {
-		refused[r.Repo] = append(refused[r.Repo], r.Rejection)
+		f := r.finding()
+		refused[f.Repo] = append(refused[f.Repo], finding.Rejection{Finding: f, Reason: r.Reason})
 	}
 	validators := map[string]*validate.Validator{}
 	var rows [][]string
-	for _, claim := range claims {
+	for _, line := range claims {
+		claim := line.finding()
 		if validators[claim.Repo] == nil {
 			validators[claim.Repo] = validate.New(validate.Memory{Rejections: refused[claim.Repo]}, checker)
 		}
-		s, err := validators[claim.Repo].Screen(ctx, claim.Finding)
+		s, err := validators[claim.Repo].Screen(ctx, claim)
 		if err == nil && p.json {
 			err = emit(p, verdictLine{ID: s.ID, Verdict: s.Verdict, Reason: s.Reason})
 		}
@@ -98,6 +123,10 @@ func (p *program) judge(ctx context.Context, claims, rejections []claimLine, che
 	}
 	if !p.json {
 		p.table(rows)
+	}
+	maps.DeleteFunc(refused, func(repo string, _ []finding.Rejection) bool { return validators[repo] != nil })
+	if len(refused) > 0 {
+		p.remark(`Some rejections were not used, since no finding has their "repo", such as %q.`, slices.Min(slices.Collect(maps.Keys(refused))))
 	}
 	return nil
 }
@@ -112,8 +141,6 @@ func (p *program) readClaims(file string) ([]claimLine, error) {
 	}
 	defer in.Close()
 	return jsonl.Read(file, in, func(c *claimLine) error {
-		// A key vouches that Saturday's own code made the finding, which no file can.
-		c.Finding.ID, c.Key = string(c.ID), ""
 		switch {
 		case c.ID == "":
 			return errors.New(`the finding has no "id"`)

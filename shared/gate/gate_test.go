@@ -105,7 +105,7 @@ func TestASlippingHabitRefusesAGain(t *testing.T) {
 }
 
 func TestReadNamesTheBadLine(t *testing.T) {
-	const good = "\ufeff" + `{"case": 1, "split": "tune", "baseline": [0], "candidate": [1]}` + "\r\n\r\n"
+	const good = "\ufeff" + `{"case": 1, "split": " Tune", "baseline": [0], "candidate": [1]}` + "\r\n\r\n"
 	for bad, want := range map[string]string{
 		`{"case": "b", "split": "tune", "baseline": [0], "candidate": [80]}`:                      "from 0 to 1",
 		`{"case": "b", "split": "tune", "baseline": [-0.1], "candidate": [1]}`:                    "from 0 to 1",

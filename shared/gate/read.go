@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/saturday/saturday/shared/jsonl"
 	"github.com/saturday/saturday/shared/strictyaml"
@@ -48,7 +49,7 @@ func Read(file string, in io.Reader) ([]Case, error) {
 }
 
 func (l line) parse() (Case, error) {
-	c := Case{Name: string(l.Case), Split: l.Split}
+	c := Case{Name: string(l.Case), Split: trial.Split(strings.ToLower(strings.TrimSpace(string(l.Split))))}
 	if c.Name == "" {
 		return c, errors.New(`the line has no "case"`)
 	}

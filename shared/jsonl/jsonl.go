@@ -7,7 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/token"
 	"io"
+	"reflect"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/saturday/saturday/shared/strictyaml"
@@ -49,17 +53,41 @@ func decode[T any](text []byte, into *T) error {
 	switch {
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
 		return errors.New("this is not UTF-8; save the file as UTF-8")
+	case bytes.Contains(text, []byte("}\r{")):
+		return errors.New("its lines end in a bare CR; save the file with LF or CRLF line ends")
 	case text[0] != '{':
 		return errors.New("each line must be one JSON object; for a JSON array, use jq -c '.[]'")
 	}
 	err := json.Unmarshal(text, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+		return fmt.Errorf("%q cannot be a JSON %s; it must be %s", fieldName(wrong.Field), wrong.Value, shapeOf(wrong.Type))
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("each line must be one whole JSON object (%w); for indented JSON, use jq -c", err)
 	}
 	return err
+}
+
+// fieldName leaves out the Go names of embedded structs, which are in nobody's file.
+func fieldName(path string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(path, "."), token.IsExported), ".")
+}
+
+func shapeOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Float64:
+		return "a number"
+	default:
+		return "a whole number"
+	}
 }
 
 // ID is an identifier that other programs write as a string or as a number.

@@ -10,8 +10,12 @@ import (
 )
 
 type row struct {
-	ID    jsonl.ID `json:"id"`
-	Count int      `json:"count"`
+	ID jsonl.ID `json:"id"`
+	Tally
+}
+
+type Tally struct {
+	Count int `json:"count"`
 }
 
 func read(text string) ([]row, error) {
@@ -28,7 +32,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"{\"id\": \"é\"}\n{\"id\": \"7\", \"count\": 2}\n",
 		"\ufeff{\"id\": \"é\"}\r\n\r\n  \r\n\ufeff{\"ID\": 7, \"count\": 2, \"extra\": true}",
 	} {
-		if got, err := read(text); err != nil || !slices.Equal(got, []row{{"é", 0}, {"7", 2}}) {
+		if got, err := read(text); err != nil || !slices.Equal(got, []row{{"é", Tally{0}}, {"7", Tally{2}}}) {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
@@ -39,7 +43,8 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		"{\"id\": 1}\n\n{}":                  "rows.jsonl:3: no id",
 		`[{"id": 1}]`:                        "for a JSON array",
 		"{\n  \"id\": 1\n}":                  "for indented JSON",
-		`{"id": 1, "count": "2"}`:            `"count" cannot be a JSON string`,
+		`{"id": 1, "count": "2"}`:            `"count" cannot be a JSON string; it must be a whole number`,
+		"{\"id\": 1}\r{\"id\": 2}":           "bare CR",
 		"\xff\xfe{\x00":                      "save the file as UTF-8",
 		"{\"id\": \"caf\xe9\"}":              "save the file as UTF-8",
 		strings.Repeat("x", jsonl.MaxLine+1): "over the limit",
