@@ -90,8 +90,20 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	p.say("%s", strings.TrimSpace(fmt.Sprintf("%s is %s. %s %s", f.ID, f.State, f.Outcome, f.URL)))
 	if home.Stack != nil && (f.State == finding.Accepted || f.State == finding.Noted) {
 		p.remark("The answer is stored. The stack takes it from here, within five minutes.")
+		return nil
 	}
-	return nil
+	return p.tellSetbacks(ctx, home, f)
+}
+
+// tellSetbacks says why what an answer set off has not happened yet.
+func (p *program) tellSetbacks(ctx context.Context, home *wire.Home, f *record.Finding) error {
+	effects, err := record.List[record.Effect](ctx, home.Desk.DB, "")
+	for _, e := range effects {
+		if e.Subject == f.ID && e.Error != "" {
+			p.remark("The answer is stored, but what follows it failed, and the next scout or serve will try again: %s", e.Error)
+		}
+	}
+	return err
 }
 
 func (p *program) offer(ctx context.Context, decider flow.Decider, f *record.Finding, answer finding.Answer) error {

@@ -41,6 +41,9 @@ func (p *program) runInit(ctx context.Context, dir string, skill bool) error {
 	if err != nil {
 		return err
 	}
+	if checkout.Bare() {
+		return usagef("%s has no files checked out; run saturday init in a checkout", checkout.Root())
+	}
 	// A root keeps a link in a stranger's checkout from leading a write outside it.
 	root, err := os.OpenRoot(checkout.Root())
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,6 +70,9 @@ func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o s
 	if err := o.apply(ctx, home, &home.Settings.Caps.Scout, settings.Research, settings.SecondPass, settings.Brief); err != nil {
 		return err
 	}
+	if err := p.noteNewOrigin(ctx, home, order); err != nil {
+		return err
+	}
 	unlock, err := home.Lock(ctx, record.Tag(order.Repo), func() { p.remark("Waiting for another scout of %s to end.", order.Name) })
 	if err != nil {
 		return err
@@ -94,6 +98,18 @@ func checkTopic(ctx context.Context, code *snapshot.Snapshot, name string) (stri
 	}
 	t, err := study.Topic(strings.ToLower(name))
 	return t.Name, err
+}
+
+// noteNewOrigin explains, once, why a checkout whose origin has changed starts with no memory.
+func (p *program) noteNewOrigin(ctx context.Context, home *wire.Home, order flow.Order) error {
+	repos, err := record.List[record.Repo](ctx, home.Desk.DB, "")
+	if slices.ContainsFunc(repos, func(r *record.Repo) bool { return r.ID == order.Repo }) {
+		return err
+	}
+	if i := slices.IndexFunc(repos, func(r *record.Repo) bool { return r.Dir == order.Dir }); i >= 0 {
+		p.remark("This checkout's origin has changed, so it starts afresh as %s. Earlier findings and answers stay with %s.", order.Repo, repos[i].ID)
+	}
+	return err
 }
 
 // drive runs the order, after any earlier run that still has findings to tell.

@@ -57,6 +57,9 @@ func (d Desk) review(ctx context.Context, run *record.Run, checker evidence.Chec
 	var revisions []revision
 	for _, f := range findings {
 		if f.State == finding.Declined {
+			if census != nil && f.Key != "" {
+				f.Key = drift.KeyNow(checker.Code, f.Finding, census.Findings)
+			}
 			standing = append(standing, f)
 			continue
 		}

@@ -63,6 +63,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 // Root returns the top folder of the checkout, or the git directory if there is no checkout.
 func (r *Repo) Root() string { return r.git.dir }
 
+// Bare reports whether the repository was opened where it has no checkout.
+func (r *Repo) Bare() bool { return r.git.dir == r.common }
+
 // ID returns what identifies the repository: its origin, such as "github.com/owner/name", or else
 // its git directory. Worktrees share an ID, and so do clones of one origin.
 func (r *Repo) ID() string {
