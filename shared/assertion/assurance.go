@@ -9,7 +9,8 @@ func (r *reader) assurance(m mark) {
 		r.approve(m, nothingToReport, firm)
 	case dismissal:
 		if !r.supposed {
-			r.dismiss()
+			r.withdraw()
+			r.dismisses = true
 		}
 		r.assure(allClear, conclusive)
 	case verdict:
@@ -40,12 +41,14 @@ func (r *reader) assurance(m mark) {
 func (r *reader) approve(m mark, kind reason, weight int) {
 	switch {
 	case r.scope == negated && m.from-r.since <= nearby && m.role == support:
-		r.doubts += conclusive
+		r.symptoms++
 	case r.scope == negated && m.from-r.since <= nearby:
-		r.object(namesProblem)
+		r.raise(m, namesProblem)
 	case r.scope == negated, r.scope == excluded, r.scope == denied && weight < firm:
 	case r.scope == denied:
-		r.doubts++
+		r.hedges++
+	case r.word(m.from-1) == "which": // "Get, which correctly locks" is mostly the foil for another
+		r.assure(kind, min(weight, slight))
 	default:
 		r.assure(kind, weight)
 	}

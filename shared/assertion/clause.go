@@ -33,10 +33,18 @@ type reader struct {
 	since    int  // where the scope opened
 	item     int  // where the latest item of a denied list began
 	supposed bool // after "if" or "claims", approval is not the writer's own
+	denials  int
+
+	aside       bool // the clause is in brackets
+	subordinate bool // after "which", "if" or "would"
 }
 
 func (r *reader) read() {
-	if r.hasCommand(r.clause) {
+	switch {
+	case !r.hasCommand(r.clause):
+	case r.aside || !slices.ContainsFunc(r.clause[:min(len(r.clause), 3)], r.in("@command")): // may be a noun, or a step retold
+		r.mention(asksForChange)
+	default:
 		r.object(asksForChange)
 	}
 	if slices.ContainsFunc(r.clause, isOtherScript) {
@@ -53,6 +61,7 @@ func (r *reader) read() {
 		r.structure(m)
 		r.complaint(m)
 		r.assurance(m)
+		r.subordinate = r.subordinate || r.is("@subordinator", r.clause[at])
 		at = m.to
 	}
 }
@@ -79,16 +88,17 @@ func (r *reader) structure(m mark) {
 	switch m.role {
 	case denial:
 		r.scope, r.since, r.item = denied, m.to, m.to
-		if m.from == 0 && r.word(0) != "without" && !slices.ContainsFunc(r.clause, r.in("@auxiliary")) {
-			r.assure(allClear, slight) // a line from a checklist: "No global state."
+		r.denials++
+		if r.word(m.from) != "without" && (r.denials > 1 || m.from == 0 && r.isVerbless()) {
+			r.assure(allClear, slight) // from a checklist: "No global state", "no shell, no network"
 		}
 	case negation:
 		r.scope, r.since = negated, m.to
 		if r.word(m.from-1) == "," {
 			r.scope = excluded
 		}
-		if r.is("@auxiliary", r.word(m.from-1)) || r.word(m.from) == "never" {
-			r.doubts++
+		if r.is("@auxiliary", r.word(m.from-1)) {
+			r.negations++
 		}
 	case exclusion:
 		r.scope, r.since = excluded, m.to
@@ -97,17 +107,19 @@ func (r *reader) structure(m mark) {
 		r.supposed = r.supposed && r.word(m.from-1) != ","
 	case condition:
 		r.scope, r.supposed = asserted, true
-		r.doubts++
+		r.hedges++
 	case hearsay:
 		r.supposed = true
-		r.doubts++
+		r.hedges++
 	case contrast:
-		r.scope = asserted
-		r.object(reservation)
+		r.scope, r.subordinate = asserted, false
+		r.raise(m, reservation)
 	case foreign:
 		r.object(unread)
 	}
 }
+
+func (r *reader) isVerbless() bool { return !slices.ContainsFunc(r.clause, r.in("@auxiliary")) }
 
 func (r *reader) word(at int) string {
 	if at < 0 || at >= len(r.clause) {

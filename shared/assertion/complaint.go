@@ -7,20 +7,36 @@ import (
 
 // complaint weighs the words that speak against the code.
 func (r *reader) complaint(m mark) {
-	if r.isOmission(m) {
-		r.object(namesProblem)
+	switch {
+	case !r.isOmission(m):
+	case r.denials > 1: // "no shell, no network, no locks"
+		r.mention(namesProblem)
+	default:
+		r.raise(m, namesProblem)
 	}
 	switch m.role {
 	case request:
 		r.object(asksForChange)
+	case obligation:
+		r.raise(m, asksForChange)
 	case lapse:
-		r.object(namesProblem)
+		r.raise(m, namesProblem)
 	case doubt:
 		if r.scope == asserted {
-			r.doubts++
+			r.hedges++
 		}
 	case fault, symptom, trouble:
 		r.weighFault(m)
+	}
+}
+
+// raise objects outright in a main clause, and in passing elsewhere: approving texts name faults
+// in brackets, in subordinate clauses and in the past tense to say what does not happen.
+func (r *reader) raise(m mark, why reason) {
+	if r.aside || r.subordinate || why == namesProblem && r.isPast(m) {
+		r.mention(why)
+	} else {
+		r.object(why)
 	}
 }
 
@@ -34,7 +50,7 @@ func (r *reader) isOmission(m mark) bool {
 		return r.is("@safeguard", word) && !r.markAt(r.clause, r.since).isComplaint() &&
 			!r.markAt(r.clause, m.to).isComplaint() && !r.is("@altered", r.word(m.to)) && r.item == r.since
 	case negated:
-		return r.is("@duty", word)
+		return r.is("@duty", word) && !r.markAt(r.clause, r.since).isComplaint()
 	}
 	return false
 }
@@ -48,11 +64,11 @@ func (r *reader) weighFault(m mark) {
 	case r.isRepaired(m.to), r.isHistory(m), r.is("@approvingly", r.word(m.from-1)):
 		// Mentioned, but not held against the code.
 	case m.role == fault:
-		r.object(namesProblem)
+		r.raise(m, namesProblem)
 	case m.role == symptom:
-		r.doubts += conclusive
+		r.symptoms++
 	default:
-		r.doubts++
+		r.troubles++
 	}
 }
 
@@ -60,17 +76,21 @@ func (r *reader) weighFault(m mark) {
 func (r *reader) weighAbsentFault(m mark) {
 	switch {
 	case r.is("@defence", r.word(m.to)): // "no overflow check"
-		r.object(namesProblem)
+		r.raise(m, namesProblem)
 	case r.scope == guarded && m.role != trouble && m.from-r.since <= nearby: // "prevents a deadlock"
 		r.assure(confirmation, firm)
 	case r.scope == guarded:
 		r.assure(confirmation, slight)
 	case !r.governs(m):
-		r.doubts++
-	case r.scope == denied && r.endsPlainly(m.to), r.scope == negated && m.role == fault: // "no leaks found"
+		r.troubles++
+	case r.scope == negated && m.role != trouble: // "does not leak"
+		r.negations = max(0, r.negations-1)
+		r.assure(allClear, firm)
+	case r.scope == denied && r.endsPlainly(m.to), // "no leaks found"
+		r.word(0) == "no" && m.from == 1 && m.role == fault: // "No unused imports"
 		r.assure(allClear, firm)
 	case r.scope == denied && r.is("@auxiliary", r.word(m.to)): // "no errors are kept"
-		r.doubts++
+		r.troubles++
 	default:
 		r.assure(allClear, slight)
 	}
@@ -108,8 +128,13 @@ func (r *reader) isDefused(at int) bool {
 // isHistory reports whether a fault is told in the past tense, after its fix.
 func (r *reader) isHistory(m mark) bool {
 	before := r.clause[max(0, m.from-guardReach):m.from]
+	return r.isPast(m) && (r.repaired || slices.Contains(before, "previously"))
+}
+
+func (r *reader) isPast(m mark) bool {
+	before := r.clause[max(0, m.from-guardReach):m.to]
 	past := strings.HasSuffix(r.clause[m.from], "ed") || slices.ContainsFunc(before, r.in("@past"))
-	return (r.repaired && past || slices.Contains(before, "previously")) && !slices.ContainsFunc(before, r.in("@present"))
+	return past && !slices.ContainsFunc(before, r.in("@present"))
 }
 
 // endsPlainly tells "no errors were found" from "no errors are shown".

@@ -31,7 +31,8 @@ const (
 	doubt   role = "doubt"
 
 	// words/requests.txt
-	request role = "request"
+	request    role = "request"
+	obligation role = "obligation"
 
 	// words/assurances.txt
 	idle      role = "idle"
@@ -102,7 +103,7 @@ func (l *lexicon) add(p phrase) {
 	for word := range p.slots[0].words {
 		l.phrases[word] = append(l.phrases[word], p)
 		switch p.role {
-		case fault, symptom, lapse, request, denial, negation, contrast, condition, hearsay:
+		case fault, symptom, lapse, request, obligation, denial, negation, contrast, condition, hearsay:
 			if len(p.slots) == 1 && !p.opening {
 				l.weighty[word] = true
 			}
@@ -118,23 +119,32 @@ type mark struct {
 
 func (m mark) isComplaint() bool { return m.role == fault || m.role == symptom || m.role == trouble }
 
-// markAt finds the longest phrase that starts at a position. Of two as long, the one listed first wins.
+// markAt gives the role of the words that start at a position.
 func (l *lexicon) markAt(c clause, at int) mark {
-	best := mark{role: plain, from: at, to: at}
 	if at == len(c) {
-		return best
+		return mark{role: plain, from: at, to: at}
 	}
+	if p, end := l.longest(c, at); end > at {
+		return mark{role: p.role, from: at, to: end}
+	}
+	if i := strings.LastIndexByte(c[at], '-'); i > 0 && l.is("@assuring", c[at][i+1:]) && !l.is("@undoing", c[at][:i]) {
+		return mark{role: support, from: at, to: at + 1}
+	}
+	return mark{role: plain, from: at, to: at + 1}
+}
+
+// longest finds the longest phrase that starts at a position. Of two as long, the one listed first wins.
+func (l *lexicon) longest(c clause, at int) (best phrase, to int) {
 	opens := at == 0 || at == 1 && l.is("@opener", c[0]) || at == 2 && c[1] == "," && l.is("@opener", c[0])
 	for _, p := range l.phrases[c[at]] {
 		if p.opening && !opens {
 			continue
 		}
-		if end := match(p.slots, c, at, l.weighty); end > best.to {
-			best.role, best.to = p.role, end
+		if end := match(p.slots, c, at, l.weighty); end > to {
+			best, to = p, end
 		}
 	}
-	best.to = max(best.to, at+1)
-	return best
+	return best, to
 }
 
 func (l *lexicon) is(class, word string) bool { return l.classes[class][word] }

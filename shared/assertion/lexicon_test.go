@@ -10,7 +10,7 @@ import (
 func TestListsAreWellFormed(t *testing.T) {
 	roles := []role{
 		idiom, denial, negation, exclusion, contrast, condition, hearsay, conjunction, foreign,
-		fault, lapse, symptom, trouble, doubt, request,
+		fault, lapse, symptom, trouble, doubt, request, obligation,
 		idle, dismissal, verdict, praise, approval, quality, support, guard, repair, summary,
 	}
 	for first, phrases := range english().phrases {

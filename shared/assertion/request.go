@@ -47,7 +47,7 @@ func (l *lexicon) isCommand(c clause) bool {
 // isVague reports whether a sentence is advice that would fit any project:
 // it names a virtue such as tests or readability, and no word of it points at anything.
 func (l *lexicon) isVague(s sentence) bool {
-	words := slices.Concat(s.clauses...)
+	words := s.words()
 	specific := func(w string) bool { return w != "," && !l.is("@generic", w) }
 	return slices.ContainsFunc(words, l.in("@advice")) && slices.ContainsFunc(words, l.in("@virtue")) && !slices.ContainsFunc(words, specific)
 }

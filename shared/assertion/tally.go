@@ -23,41 +23,92 @@ const (
 	vagueAdvice     reason = "vague advice: it names no specific problem or change"
 )
 
-// How much an assurance counts. A doubt counts as much as a slight one.
+// How strong an assurance is.
 const (
 	slight     = 1 // "matches", "unchanged"
 	firm       = 2 // "is correct", "was fixed"
 	conclusive = 3 // "no issues found"
 )
 
-// A tally is what a text has asserted so far.
+// A tally is what one sentence asserts.
 type tally struct {
-	objection  reason // the gravest; one is enough to keep the text
-	kind       reason // of the weightiest assurance
-	heaviest   int
-	assurances int
-	doubts     int
-	repaired   bool // a fix was reported, so a fault in the past tense is its history
+	sentence
+	verdicts, approvals, supports         int // assurances: conclusive, firm and slight
+	hedges, negations, troubles, symptoms int // doubts: "may", "is not", "error" and "race"
+
+	objection reason // the gravest that is made outright; one is enough to keep the text
+	remark    reason // the gravest that is made in passing
+	kind      reason // of the weightiest assurance
+	heaviest  int
+	repaired  bool // a fix was reported, here or earlier, so a fault in the past tense is its history
+	dismisses bool // "no action needed"
 }
 
-func (t *tally) object(why reason) {
+func graver(a, b reason) reason {
 	gravity := []reason{reservation, namesProblem, unread, asksQuestion, asksForChange}
-	if slices.Index(gravity, why) > slices.Index(gravity, t.objection) {
-		t.objection = why
+	if slices.Index(gravity, b) > slices.Index(gravity, a) {
+		return b
 	}
+	return a
 }
+
+func (t *tally) object(why reason) { t.objection = graver(t.objection, why) }
+
+// mention notes an objection that may be none, such as a fault named in a subordinate clause.
+func (t *tally) mention(why reason) { t.remark = graver(t.remark, why) }
 
 func (t *tally) credit(kind reason, weight int) {
-	t.assurances += weight
+	switch weight {
+	case conclusive:
+		t.verdicts++
+	case firm:
+		t.approvals++
+	case slight:
+		t.supports++
+	}
+	if weight >= firm && t.objection == reservation { // "odd but harmless"
+		t.objection = ""
+		t.mention(reservation)
+	}
 	if weight > t.heaviest {
 		t.kind, t.heaviest = kind, weight
 	}
 }
 
-// dismiss follows "no action needed", with which a writer withdraws earlier remarks, but no request.
-func (t *tally) dismiss() {
+// settle applies what only a whole sentence shows.
+func (t *tally) settle() {
+	if t.remark == namesProblem && t.kind == completedFix { // the account of what was fixed
+		t.remark = ""
+	}
+	if t.objection == namesProblem && t.heaviest >= firm && t.kind != nothingToReport { // approval has to name what it rules out
+		t.objection = ""
+		t.mention(namesProblem)
+	}
+}
+
+// withdraw takes back the problems and doubts, but no request or question.
+func (t *tally) withdraw() {
 	if t.objection == namesProblem || t.objection == reservation {
 		t.objection = ""
 	}
-	t.doubts = 0
+	t.remark, t.hedges, t.negations, t.troubles, t.symptoms = "", 0, 0, 0, 0
+}
+
+// sum tallies a whole text.
+func sum(sentences []tally) (all tally) {
+	for _, t := range sentences {
+		all.object(t.objection)
+		all.mention(t.remark)
+		if t.heaviest > all.heaviest {
+			all.kind, all.heaviest = t.kind, t.heaviest
+		}
+		all.verdicts += t.verdicts
+		all.approvals += t.approvals
+		all.supports += t.supports
+		all.hedges += t.hedges
+		all.negations += t.negations
+		all.troubles += t.troubles
+		all.symptoms += t.symptoms
+	}
+	return all
 }

@@ -20,11 +20,18 @@ type clause []string
 
 type sentence struct {
 	clauses  []clause
+	asides   []clause // in brackets
 	question bool
 }
 
 func (s sentence) citesCode() bool {
-	return slices.ContainsFunc(s.clauses, func(c clause) bool { return slices.Contains(c, codeWord) })
+	return slices.Contains(s.words(), codeWord)
+}
+
+func (s sentence) isStatement() bool { return len(s.clauses[0]) > maxHeading }
+
+func (s sentence) words() []string {
+	return slices.Concat(slices.Concat(s.clauses, s.asides)...)
 }
 
 // mentions matches fenced and inline code, quotations and the arguments of a call.
@@ -56,7 +63,6 @@ type parser struct {
 	done        []sentence
 	sentence    sentence
 	main, aside clause
-	asides      []clause
 	inAside     bool
 }
 
@@ -82,6 +88,9 @@ func (p *parser) field(field string) {
 	if strings.Contains(before, "(") {
 		p.endAside()
 		p.inAside = true
+	}
+	if core != "" && strings.HasSuffix(before, "-") {
+		core = "\x00" // a command-line flag
 	}
 	p.add(words(core)...)
 	if strings.Contains(after, "??") && core == "" || strings.Contains(after, "?:") {
@@ -122,7 +131,7 @@ func (p *parser) add(words ...string) {
 
 func (p *parser) endAside() {
 	if len(p.aside) > 0 {
-		p.asides = append(p.asides, p.aside)
+		p.sentence.asides = append(p.sentence.asides, p.aside)
 	}
 	p.aside, p.inAside = nil, false
 }
@@ -136,13 +145,15 @@ func (p *parser) endClause() {
 	if len(p.main) > 0 {
 		p.sentence.clauses = append(p.sentence.clauses, p.main)
 	}
-	p.sentence.clauses = append(p.sentence.clauses, p.asides...)
-	p.main, p.asides = nil, nil
+	p.main = nil
 }
 
 func (p *parser) endSentence() {
 	p.endAside()
 	p.endClause()
+	if len(p.sentence.clauses) == 0 {
+		p.sentence.clauses, p.sentence.asides = p.sentence.asides, nil
+	}
 	if len(p.sentence.clauses) > 0 {
 		p.done = append(p.done, p.sentence)
 	}
@@ -158,6 +169,9 @@ func words(field string) []string {
 	case field == "0":
 		return []string{zeroWord}
 	case strings.Trim(field, "0123456789.,/%") == "":
+		if part, whole, _ := strings.Cut(field, "/"); part == whole {
+			return []string{"all", numberWord}
+		}
 		return []string{numberWord}
 	case isCode(field):
 		return []string{codeWord}
