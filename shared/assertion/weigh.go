@@ -18,6 +18,7 @@ const (
 	approvingEnd    = 22  // a finding ends on the harm or the remedy
 	headedOpening   = 14  // "Lock order: ...", a line from a list of things checked
 	claimingOpening = -25 // a finding opens with its claim
+	accusingOpening = -13 // and the claim is about a piece of code
 	troubledOpening = -12
 	plainPoint      = -26 // see makesPlainPoint
 )
@@ -60,6 +61,9 @@ func opening(sentences []tally) int {
 	switch {
 	case first.isStatement() && first.heaviest < firm:
 		score += claimingOpening
+		if first.clauses[0][0] == codeWord {
+			score += accusingOpening
+		}
 	case !first.isStatement() && !troubled && (len(sentences) > 1 || len(first.clauses) > 1):
 		score += headedOpening
 	}
