@@ -624,7 +624,7 @@ Resources:
       Value: !Sub >-
         {"url": "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}",
         "gatekeeper": "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/job",
-        "table": "${Table}", "bucket": "${Bucket}", "researcher": "${Researcher}", "machine": "${Machine}",
+        "table": "${Table}", "bucket": "${Bucket}", "researcher": "${Researcher}", "machine": "${Machine}", "bedrock": "${Bedrock}",
         "alarms": "${Alarms}", "log_group": "${Logs}", "schedule": "${Schedule}", "time_zone": "${TimeZone}"}
 
   # Silence you can trust. No alarm needs the scheduler, Resend or a working function to go off.

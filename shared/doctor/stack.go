@@ -10,6 +10,7 @@ import (
 
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/seal"
+	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/stack"
 	"github.com/saturday/saturday/shared/vault"
 )
@@ -55,6 +56,7 @@ func (s Stack) Checks() []Check {
 		{"secrets", s.secrets},
 		{"switches", s.switches},
 		{"model", s.model},
+		{"bedrock", s.bedrock},
 		{"mail", s.mail},
 		{"github", s.installations},
 		{"workflow", s.workflows},
@@ -88,7 +90,8 @@ func (s Stack) settings(context.Context) (problems []Result) {
 
 // secrets leaves the model's key to the check of the model, since not every model needs one.
 func (s Stack) secrets(ctx context.Context) (results []Result) {
-	for _, name := range []vault.Name{vault.LinkKeys, vault.SealKeys, vault.PeopleKey, vault.Passphrase, vault.ResendKey, vault.GitHubApp} {
+	own := []vault.Name{vault.LinkKeys, vault.SealKeys, vault.PeopleKey, vault.Passphrase, vault.ResendKey, vault.GitHubApp}
+	for _, name := range append(own, vault.ForSources(s.Settings.SourceVariables())...) {
 		value, err := s.Vault.Get(ctx, name)
 		switch {
 		case errors.Is(err, vault.ErrNotSet):
@@ -113,6 +116,25 @@ func damaged(name vault.Name, value string) bool {
 		return !errors.Is(seal.CheckPassphrase(value, ""), seal.ErrWrongPassphrase)
 	}
 	return false
+}
+
+// bedrock covers what the check of the model cannot, since that runs with the owner's own credentials.
+func (s Stack) bedrock(context.Context) (results []Result) {
+	var inFunctions, inJobs bool
+	for _, stage := range settings.Stages() {
+		if strings.HasPrefix(s.Settings.For(stage).Model, "bedrock/") {
+			job := stage == settings.Build || stage == settings.Audit
+			inFunctions, inJobs = inFunctions || (!job && stage != settings.Evolve), inJobs || job
+		}
+	}
+	if inFunctions && s.Outputs.Bedrock != "yes" {
+		results = failed("a bedrock/ model is named, but the stack's functions may not call Bedrock", "run make deploy GUIDED=1, and answer yes for Bedrock")
+	}
+	if inJobs {
+		results = append(results, warning("builds use a bedrock/ model, and the stack gives a job no AWS credentials",
+			"see that "+s.Workflow+" assumes a role of yours that may call Bedrock; docs/actions.md says how")...)
+	}
+	return results
 }
 
 func (s Stack) mail(ctx context.Context) []Result {

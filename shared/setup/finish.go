@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -18,9 +17,6 @@ import (
 	"github.com/saturday/saturday/shared/switches"
 	"github.com/saturday/saturday/shared/vault"
 )
-
-// Resend lets this sender write to the account's own address with no DNS set up.
-const defaultFrom = "Saturday <onboarding@resend.dev>"
 
 func (w *walk) createSwitches(ctx context.Context) error {
 	created, err := w.Switches.Create(ctx)
@@ -119,7 +115,7 @@ func (w *walk) testEmail(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	message.From, message.To = cmp.Or(w.owner.Mail.From, defaultFrom), w.owner.Mail.To
+	message.From, message.To = w.owner.Mail.Sender(), w.owner.Mail.To
 	if _, err := w.Services.Resend(w.owner, key).Send(ctx, "setup-"+rand.Text(), message); err != nil {
 		w.lack("a test email that goes through: %v", err)
 		return ctx.Err()

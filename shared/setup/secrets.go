@@ -20,15 +20,15 @@ func (w *walk) checkRequest(context.Context) error {
 		}
 	}
 	for _, name := range w.Replace {
-		switch name {
-		case vault.LinkKeys, vault.SealKeys, vault.PeopleKey:
-		case vault.ResendKey, vault.ModelKey, vault.Passphrase, vault.GitHubApp:
+		switch {
+		case name == vault.LinkKeys || name == vault.SealKeys || name == vault.PeopleKey:
+		case name != vault.GitHubToken && name.Check() == nil:
 			otherwise := name == vault.GitHubApp && (w.CreateApp || w.App != "")
 			if w.Terminal == nil && w.variable(name) == "" && !otherwise {
 				return mistakef("--replace %s needs the new value; set %s, or run this in a terminal", name, name.Variable())
 			}
 		default: // not repeated, since it may be the secret itself
-			return mistakef("--replace takes the name of a secret: link-keys, seal-keys, people-key, passphrase, resend-key, model-key or github-app")
+			return mistakef("--replace takes the name of a secret: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, github-app or source-NAME")
 		}
 	}
 	return nil
@@ -211,4 +211,35 @@ func (w *walk) passphrase(ctx context.Context) error {
 		}
 	}
 	return w.store(ctx, vault.Passphrase, hash)
+}
+
+// sourceSecrets stores what the outside sources in the settings sign in with.
+func (w *walk) sourceSecrets(ctx context.Context) error {
+	names := vault.ForSources(w.owner.SourceVariables())
+	for _, name := range w.Replace {
+		if _, ofSource := vault.ForSource(name.Variable()); ofSource && !slices.Contains(names, name) {
+			w.warn("No source in the settings names %s, so it was not stored.", name.Variable())
+		}
+	}
+	for _, name := range names {
+		if err := w.sourceSecret(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walk) sourceSecret(ctx context.Context, name vault.Name) error {
+	if wanted, err := w.wanted(ctx, name); !wanted {
+		return err
+	}
+	value, err := w.obtain(ctx, name, "The secret that a source calls "+name.Variable())
+	if err != nil {
+		return err
+	}
+	if value == "" {
+		w.lack("a source's secret; set %s.", name.Variable())
+		return nil
+	}
+	return w.store(ctx, name, value)
 }

@@ -77,7 +77,7 @@ func (w *walk) askSettings(ctx context.Context) error {
 	for _, q := range []question{
 		{func() bool { return len(w.owner.Repos) == 0 }, "repos", "Repositories to watch, as owner/name with commas between", w.Here},
 		{func() bool { return unaddressed }, "mail.to", "Send briefings to", ""},
-		{func() bool { return unaddressed && w.owner.Mail.From == "" }, "mail.from", "Send them from, on a domain verified at Resend", defaultFrom},
+		{func() bool { return unaddressed && w.owner.Mail.From == "" }, "mail.from", "Send them from, on a domain verified at Resend", settings.Mail{}.Sender()},
 		{func() bool { return w.owner.For(settings.Research).Model == "" }, "model", "Model, or none to check only the docs", suggestedModel},
 		{func() bool { return strings.HasPrefix(w.owner.Model, "compatible/") && w.owner.ModelURL == "" }, "model_url", "Address of its server", ""},
 	} {

@@ -124,7 +124,7 @@ func (s Setup) Run(ctx context.Context, request Request) (Report, error) {
 	w := &walk{Setup: s, Request: request, report: Report{Done: []string{}, Warnings: []string{}, Missing: []string{}}}
 	for _, step := range []func(context.Context) error{
 		w.checkRequest, w.draftSettings, w.askSettings, w.modelKey, w.storeSettings, w.createSwitches,
-		w.generateKeys, w.resendKey, w.passphrase, w.githubApp, w.installations,
+		w.generateKeys, w.resendKey, w.passphrase, w.sourceSecrets, w.githubApp, w.installations,
 		w.checkModels, w.importRejections, w.checkBudget, w.testEmail,
 	} {
 		if err := step(ctx); err != nil {

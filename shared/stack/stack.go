@@ -34,6 +34,8 @@ type Outputs struct {
 	LogGroup string `json:"log_group"`
 	// Gatekeeper is the address that jobs call, and the audience of their tokens.
 	Gatekeeper string `json:"gatekeeper"`
+	// Bedrock is "yes" if the functions may call it.
+	Bedrock string `json:"bedrock"`
 	// Schedule and TimeZone are for ParseSchedule.
 	Schedule string `json:"schedule"`
 	TimeZone string `json:"time_zone"`

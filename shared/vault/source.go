@@ -9,6 +9,16 @@ func ForSource(variable string) (Name, bool) {
 	return n, n.ofSource() && n.Variable() == variable
 }
 
+// ForSources returns the secrets of those variables that ForSource accepts.
+func ForSources(variables []string) (names []Name) {
+	for _, variable := range variables {
+		if name, ok := ForSource(variable); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (n Name) ofSource() bool {
 	rest, ok := strings.CutPrefix(string(n), "source-")
 	return ok && rest != "" && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -14,12 +13,9 @@ import (
 	"github.com/saturday/saturday/shared/vault"
 )
 
-// Resend lets this sender write to the account's own address with no DNS set up.
-const defaultFrom = "Saturday <onboarding@resend.dev>"
-
 // Post sends through Resend if there is a key for it, and otherwise into the outbox.
 func (h *Home) Post() flow.Post {
-	post := flow.Post{Desk: h.Desk, Linker: h.Linker, Sender: h.sender, From: cmp.Or(h.Settings.Mail.From, defaultFrom), To: h.Settings.Mail.To}
+	post := flow.Post{Desk: h.Desk, Linker: h.Linker, Sender: h.sender, From: h.Settings.Mail.Sender(), To: h.Settings.Mail.To}
 	if len(post.To) == 0 {
 		post.To = []string{"owner@localhost"}
 	}

@@ -2,10 +2,8 @@
 package post
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"net/url"
 	"sync"
 
 	"github.com/saturday/saturday/shared/flow"
@@ -13,25 +11,23 @@ import (
 	"github.com/saturday/saturday/shared/mail/resend"
 	"github.com/saturday/saturday/shared/seal"
 	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/stack"
 	"github.com/saturday/saturday/shared/vault"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-// Resend lets this sender write to the account's own address with no DNS set up.
-const defaultFrom = "Saturday <onboarding@resend.dev>"
-
 // New returns the stack's post. It reads no secret until one is needed.
 func New(f *cloud.Function, desk flow.Desk, owner settings.Settings) flow.Post {
 	o := &office{Function: f, owner: owner}
-	return flow.Post{Desk: desk, Linker: o.linker, Sender: o.sender, From: cmp.Or(owner.Mail.From, defaultFrom), To: owner.Mail.To}
+	return flow.Post{Desk: desk, Linker: o.linker, Sender: o.sender, From: owner.Mail.Sender(), To: owner.Mail.To}
 }
 
 type office struct {
 	*cloud.Function
 	owner settings.Settings
 
-	mu  sync.Mutex
-	api string
+	mu      sync.Mutex
+	outputs stack.Outputs
 }
 
 func (o *office) sender(ctx context.Context) (mail.Sender, error) {
@@ -55,18 +51,11 @@ func (o *office) linker(ctx context.Context) (seal.Linker, error) {
 	return seal.Linker{Base: base, Keys: keys, Life: o.owner.LinkLife}, err
 }
 
-// base is the API's address, unless the owner has put a domain of their own before it. The settings' default,
-// like any address without TLS, is a laptop's.
-func (o *office) base(ctx context.Context) (string, error) {
-	if own, err := url.Parse(o.owner.URL); err == nil && own.Scheme == "https" {
-		return o.owner.URL, nil
-	}
+func (o *office) base(ctx context.Context) (_ string, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.api != "" {
-		return o.api, nil
+	if o.outputs.URL == "" {
+		o.outputs, err = o.Params.Outputs(ctx)
 	}
-	outputs, err := o.Params.Outputs(ctx)
-	o.api = outputs.URL
-	return o.api, err
+	return o.outputs.Pages(o.owner.URL), err
 }
