@@ -25,7 +25,8 @@ func never() []rule {
 			buildkite.{yml,yaml} .travis.{yml,yaml} jenkinsfile* *.jenkinsfile .jenkins azure-pipelines*.{yml,yaml} .azure-pipelines*
 			.azuredevops bitbucket-pipelines.{yml,yaml} .drone.* .woodpecker* appveyor.{yml,yaml} .appveyor.* .cirrus.* .semaphore
 			.teamcity .tekton .builds .build.yml cloudbuild*.{yml,yaml,json} buildspec*.{yml,yaml} codemagic.yaml bitrise.yml
-			codefresh.yml .harness .zuul* zuul.d .mergify* codecov.{yml,yaml} .codecov.*`},
+			codefresh.yml .harness .zuul* zuul.d .mergify* codecov.{yml,yaml} .codecov.*
+			{,.}vsts-ci*.{yml,yaml} .pipelines screwdriver.yaml .prow* bamboo-specs .depot .buddy buddy.yml wercker.yml`},
 		{"database migrations are never changed", `
 			migrations db_migrations db-migrations db/migrate db/post_migrate db/migration db/changelog migration/src
 			{migrate,migration,drizzle}/**/*.sql alembic flyway liquibase v[0-9]*__*.sql *.{up,down}.sql`},
@@ -36,7 +37,9 @@ func never() []rule {
 			{,.}pylintrc{,.toml} {,.}mypy.ini pyrightconfig.json .isort.cfg .bandit .pre-commit-config.* .rubocop* .standard.yml
 			{,.}clippy.toml {,.}rustfmt.toml .clang-tidy .clang-format .swiftlint.* .swiftformat detekt*.{yml,yaml} checkstyle*.xml
 			phpstan*.{neon,dist} {,.}phpcs.xml* psalm.xml* .php-cs-fixer* analysis_options.yaml .credo.exs .scalafmt.conf .luacheckrc
-			.shellcheckrc .hadolint.* .yamllint* .markdownlint* .tflint.hcl .sqlfluff* .vale.ini .editorconfig .semgrep* .gitleaks*`},
+			.shellcheckrc .hadolint.* .yamllint* .markdownlint* .tflint.hcl .sqlfluff* .vale.ini .editorconfig .semgrep* .gitleaks*
+			.gitlint .htmlhintrc .ansible-lint* .style.yapf .pydocstyle* .codespellrc .remarkrc* .textlintrc* .spectral.* .solhint* .hlint.yaml
+			.scalafix.conf .lintr .perlcriticrc cpplint.cfg .cfnlintrc* .mega-linter.* .trunk {,.}stylua.toml {,.}dprint.json{,c} .globalconfig`},
 	}
 }
 
@@ -64,6 +67,10 @@ func firstMet(rules []rule, name string) string {
 // linterSectionFault finds linter configuration inside a manifest, as far as the patch shows the section's heading.
 // A change further from the heading still waits for a person, as every change to a manifest does.
 func linterSectionFault(f patch.File) string {
+	const why = "linter configuration is never changed, even inside a manifest"
+	if path.Base(fold(f.Path())) == "package.json" && slices.ContainsFunc(f.Hunks, changesLinterKey) {
+		return why
+	}
 	if !slices.Contains([]string{"pyproject.toml", "setup.cfg", "tox.ini", "cargo.toml"}, path.Base(fold(f.Path()))) {
 		return ""
 	}
@@ -77,9 +84,26 @@ func linterSectionFault(f patch.File) string {
 				inside = slices.ContainsFunc(linters, func(name string) bool { return strings.HasPrefix(heading, name) })
 			}
 			if inside && line.Op != patch.Keep && text != "" {
-				return "linter configuration is never changed, even inside a manifest"
+				return why
 			}
 		}
 	}
 	return ""
+}
+
+// changesLinterKey reads a hunk of package.json. A dependency on a linter has the same key, but text for its value.
+func changesLinterKey(hunk patch.Hunk) bool {
+	linters := strings.Fields(`"eslintConfig" "eslintIgnore" "prettier" "stylelint" "standard" "xo" "lint-staged" "commitlint"`)
+	depth := 0
+	for _, line := range hunk {
+		key, value, _ := strings.Cut(line.Text, ":")
+		if depth <= 0 && (!slices.Contains(linters, strings.TrimSpace(key)) || strings.HasPrefix(strings.TrimSpace(value), `"`)) {
+			continue
+		}
+		if line.Op != patch.Keep {
+			return true
+		}
+		depth += strings.Count(line.Text, "{") + strings.Count(line.Text, "[") - strings.Count(line.Text, "}") - strings.Count(line.Text, "]")
+	}
+	return false
 }
