@@ -107,6 +107,16 @@ func TestTheSandboxHidesTheMachine(t *testing.T) {
 	}
 }
 
+func TestCargoFindsItsCratesButNotItsLogin(t *testing.T) {
+	m := sandboxed(t)
+	m.write(".cargo/registry/src/crate.rs", "fetched")
+	login := m.write(".cargo/credentials.toml", "login")
+	r := m.run(m.linter("cat ~/.cargo/registry/src/crate.rs ~/.cargo/credentials.toml " + login + " 2>/dev/null"))
+	if !strings.Contains(r.Output, "fetched") || strings.Contains(r.Output, "login") {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestAHomeOnPathStaysHidden(t *testing.T) {
 	m := sandboxed(t)
 	m.env["PATH"] += ":" + m.env["HOME"]

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,6 +65,10 @@ func mounts(h host, dir scratch, checkout string) (options sandbox) {
 		}
 	}
 	options = append(options, "--bind", dir.root, dir.root)
+	// Cargo's fetched crates, where it will look for them. The rest of its folder holds its login.
+	if crates := filepath.Join(cmp.Or(h.getenv("CARGO_HOME"), filepath.Join(h.home(), ".cargo")), "registry"); isDir(crates) {
+		options = append(options, "--ro-bind", crates, filepath.Join(dir.home, ".cargo", "registry"))
+	}
 	for _, name := range dependencies() {
 		installed := filepath.Join(checkout, name)
 		// Not a link, which a repository could point at the owner's files.
