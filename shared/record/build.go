@@ -92,6 +92,8 @@ type Build struct {
 	Summary string  `json:"summary,omitempty"`
 	Audits  []Audit `json:"audits,omitempty"`
 	Lint    string  `json:"lint,omitempty"`
+	// LintFailed is set if the linter ran on the final change, and did not pass it.
+	LintFailed bool `json:"lint_failed,omitempty"`
 
 	Change Change `json:"change,omitzero"`
 }

@@ -205,7 +205,7 @@ func (g gate) keep(b *record.Build, r build.Record) {
 		r = build.Record{Lint: r.Lint} // no model had anything to say
 	}
 	b.Plan, b.Lint, b.Audits = g.text(r.Plan, maxPlan), g.text(lintText(r.Lint), maxReason), nil
-	b.Summary = g.text(r.Summary, maxWhy)
+	b.Summary, b.LintFailed = g.text(r.Summary, maxWhy), r.Lint.Ran && !r.Lint.Passed
 	audits := slices.Concat(r.Earlier, r.Audits)
 	slices.SortStableFunc(audits, func(a, b build.Audit) int { return a.Phase.Subject().Number() - b.Phase.Subject().Number() })
 	for _, a := range audits[max(len(audits)-maxAudits, 0):] {

@@ -39,7 +39,7 @@ func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f m
 	}
 	terms, err = p.terms(ctx, b)
 	return mergecheck.Facts{
-		Head: head, Sealed: verify(keys, b, commit), Paths: b.Change.Paths, Audited: b.Change.Audited, Sensitive: b.Change.Sensitive,
+		Head: head, Sealed: verify(keys, b, commit), Paths: b.Change.Paths, Audited: b.Change.Audited, Sensitive: b.Change.Sensitive, LintFailed: b.LintFailed,
 		Policy: mergecheck.Policy{Path: rulesOf(b.Leave, terms).Path, Files: terms.Files, Lines: terms.Lines},
 	}, terms, err
 }

@@ -44,6 +44,8 @@ type Facts struct {
 	Policy Policy
 	// Audited is set when every audit agreed, or the change is exactly the edit that code proposed.
 	Audited bool
+	// LintFailed is set when the linter failed on the change. It may fail without it too, so a person judges.
+	LintFailed bool
 	// Sensitive says which changes could turn CI green by themselves, such as one to an existing test.
 	Sensitive []string
 	// Withheld says why Saturday has no leave to merge, such as a switch that is off.
@@ -103,6 +105,9 @@ func (r *reasons) change(f Facts) {
 	}
 	if !f.Audited {
 		add(&r.unsound, "not every audit agreed")
+	}
+	if f.LintFailed {
+		add(&r.person, "the repository's linter fails with this change")
 	}
 	if len(f.Paths) == 0 {
 		add(&r.unsound, "no file is changed")

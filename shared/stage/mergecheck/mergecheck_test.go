@@ -51,6 +51,7 @@ func TestEachFactCanStopAMerge(t *testing.T) {
 		{func(f *Facts) { f.Pull.Files.List[0].NoPatch = true }, Person, true, "no diff"},
 		{func(f *Facts) { f.Sensitive = []string{"go.mod is a manifest"} }, Person, true, "manifest"},
 		{func(f *Facts) { f.Withheld = []string{"the switch is off"} }, Person, true, "switch is off"},
+		{func(f *Facts) { f.LintFailed = true }, Person, true, "linter fails"},
 		{func(f *Facts) { f.Pull = nil }, Person, true, "the merge is yours"},
 		{func(f *Facts) { f.Pull.Open = false }, Person, true, "closed"},
 		{func(f *Facts) { f.Pull.Draft = true }, Person, true, "draft"},
