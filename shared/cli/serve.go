@@ -107,14 +107,14 @@ func (p *program) announceServing(ctx context.Context, home *wire.Home, addr *ne
 
 // servePages serves and sweeps until the context ends, which is no error.
 func servePages(ctx context.Context, home *wire.Home, listener net.Listener, log *slog.Logger) error {
-	acted := make(chan struct{}, 1)
+	// A build can keep the first sweep for hours, and mail must not wait for it.
+	sweeps := []sweep{{home.Effects(), make(chan struct{}, 1)}, {home.Effects().Quick(), make(chan struct{}, 1)}}
 	server := &http.Server{
 		Handler: web.New(web.Options{
 			Desk: home.Desk, Decider: home.Decider(), Post: home.Post(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
 			Acted: func() {
-				select {
-				case acted <- struct{}{}:
-				default: // a sweep is coming already
+				for _, s := range sweeps {
+					s.hurry()
 				}
 			},
 		}),
@@ -128,10 +128,12 @@ func servePages(ctx context.Context, home *wire.Home, listener net.Listener, log
 		}
 		return nil
 	})
-	work.Go(func() error {
-		keepSweeping(ctx, home, acted, log)
-		return nil
-	})
+	for _, s := range sweeps {
+		work.Go(func() error {
+			s.repeat(ctx, log)
+			return nil
+		})
+	}
 	work.Go(func() error {
 		<-ctx.Done()
 		draining, stop := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
@@ -141,14 +143,26 @@ func servePages(ctx context.Context, home *wire.Home, listener net.Listener, log
 	return work.Wait()
 }
 
-func keepSweeping(ctx context.Context, home *wire.Home, acted <-chan struct{}, log *slog.Logger) {
+type sweep struct {
+	effects flow.Effects
+	wanted  chan struct{}
+}
+
+func (s sweep) hurry() {
+	select {
+	case s.wanted <- struct{}{}:
+	default: // one is coming already
+	}
+}
+
+func (s sweep) repeat(ctx context.Context, log *slog.Logger) {
 	for ctx.Err() == nil {
-		if err := flow.Sweep(ctx, home.Effects()); err != nil && ctx.Err() == nil {
+		if err := flow.Sweep(ctx, s.effects); err != nil && ctx.Err() == nil {
 			log.Warn("a task failed, and will be tried again", "error", err)
 		}
 		select {
 		case <-ctx.Done():
-		case <-acted:
+		case <-s.wanted:
 		case <-time.After(sweepEvery):
 		}
 	}

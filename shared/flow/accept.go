@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/saturday/saturday/shared/config"
@@ -11,7 +10,6 @@ import (
 	"github.com/saturday/saturday/shared/inert"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/switches"
 )
 
@@ -31,7 +29,7 @@ func (a Acceptor) Performer() Performer {
 
 func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) {
 	fresh, head, holds, err := a.recheck(ctx, e.Subject)
-	if refusal, ok := errors.AsType[permanent](err); (ok && refusal.Permanent()) || errors.Is(err, snapshot.ErrTooLarge) {
+	if hopeless(err, e) {
 		return a.handBack(e.Subject, err), nil
 	} else if err != nil {
 		return nil, err
