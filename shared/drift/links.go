@@ -104,15 +104,7 @@ func (c *checker) isRoute(written, file string) bool {
 	ext := path.Ext(file)
 	rooted := written[0] == '/'
 	if c.site {
-		if rooted || !isMarkdown(file) && !isImage(file) {
-			return true
-		}
-		// Generators also look for pages from the site's top, and keep images in folders of their own.
-		tail := "/" + clamp(written)
-		stem := strings.TrimSuffix(file, ext)
-		return c.isFile(stem+".mdx") || c.isFile(stem+".md") || c.isFile(stem+".ipynb") || c.isFile(stem+".rst") || c.redirected(file) ||
-			len(c.named(path.Base(file))) > 0 && (c.unnamedSite || !c.linksByPath()) ||
-			slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool { return strings.HasSuffix("/"+p, tail) })
+		return rooted || !isMarkdown(file) && !isImage(file) || c.siteFinds(written, file)
 	}
 	if top, _, _ := strings.Cut(file, "/"); rooted && !isMarkdown(file) && (ext == "" || !c.isDir(top)) {
 		return true
@@ -120,6 +112,20 @@ func (c *checker) isRoute(written, file string) bool {
 	page := strings.TrimSuffix(file, ".html")
 	return c.role < readme && ext == ".html" && !webAddress().MatchString(written) ||
 		c.role != readme && siteFolder().MatchString(c.doc.path) && (c.isFile(page+".md") || ext == ".html")
+}
+
+// siteFinds reports whether a generator could find a page or an image that is not where the link says.
+func (c *checker) siteFinds(written, file string) bool {
+	stem := strings.TrimSuffix(file, path.Ext(file))
+	if slices.ContainsFunc([]string{".md", ".mdx", ".ipynb", ".rst"}, func(ext string) bool { return c.isFile(stem + ext) }) || c.redirected(file) {
+		return true
+	}
+	// Generators also look for pages from the site's top, and keep images in folders of their own.
+	tail := "/" + clamp(written)
+	return slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool {
+		top, found := strings.CutSuffix("/"+p, tail)
+		return c.unnamedSite || !c.linksByPath() || found && (isImage(p) || strings.HasPrefix("/"+c.doc.path, top+"/"))
+	})
 }
 
 // linksByPath reports whether any link in the document reaches another file by GitHub's rule.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/saturday/saturday/shared/snapshot"
 )
 
@@ -17,7 +19,10 @@ var (
 	// Markup that GitHub shows as raw text.
 	siteMarkup = pattern(`(?m)\)\{:? ?(\w+=|\.\w)|^\[//\]: # \(title:|^!!! \w|^:::+ ?\w|^\{%|^\{\{[<%]`)
 	// Includes and generators put headings on a page that its source does not show.
-	composed = pattern(`(?m)--8<--|^:::+ +[\w.]+\.\w|\{\{[#<%]|\{%|\{!|@include|^import .* from |\{(include|eval-rst)\}|^<[A-Z]\w+`)
+	composed = pattern(`(?m)--8<--|^:::+ +[\w.]+\.\w|\{\{[#<%]|\{%|\{!|@include|\{(include|eval-rst)\}`)
+	// So do components, unless the page only shows them as code.
+	component = pattern(`(?m)^import .* from |^<[A-Z]\w+`)
+	fenced    = pattern("(?ms)^```.*?^```")
 )
 
 // findSites lists the folders that hold a site generator's configuration.
@@ -87,21 +92,24 @@ func (h heading) portable() bool { return strings.Trim(h.anchor, "-\ufe0f") == h
 
 // mayReach allows for the ways in which generators make anchors.
 func (d *document) mayReach(anchor string) bool {
-	want := bare(strings.TrimRight(anchor, "0123456789"))
-	if composed().MatchString(d.text) || strings.Contains(bare(d.frontMatter), want) || d.mayLabel(anchor) {
+	// Many drop accents, which decomposing leaves for bare to remove.
+	plain := func(s string) string { return bare(norm.NFKD.String(s)) }
+	want := plain(strings.TrimRight(anchor, "0123456789"))
+	if composed().MatchString(d.text) || component().MatchString(fenced().ReplaceAllString(d.text, "")) ||
+		strings.Contains(plain(d.frontMatter), want) || d.mayLabel(anchor) {
 		return true
 	}
 	return slices.ContainsFunc(d.headings, func(h heading) bool {
-		have := bare(h.anchor)
+		have := plain(h.anchor)
 		parent, nested := strings.CutSuffix(anchor, "-"+h.anchor)
-		return have == bare(anchor) || have == want || strings.TrimLeft(have, "0123456789") == want ||
+		return have == plain(anchor) || have == want || strings.TrimLeft(have, "0123456789") == want ||
 			nested && d.anchors[parent] || strings.HasPrefix(have, want) && (h.badged || strings.ContainsAny(h.words, "{<(:"))
 	})
 }
 
 // mayLabel reports whether the anchor is no heading's but a label's, which each generator has its own way to declare.
 func (d *document) mayLabel(anchor string) bool {
-	if strings.ContainsAny(anchor, "./ ") || strings.Contains(d.text, `"`+anchor+`"`) {
+	if strings.ContainsAny(anchor, "./: ") || strings.Contains(d.text, `"`+anchor+`"`) {
 		return true
 	}
 	declared := `(?im)(^|[\s:=(\[{])` + regexp.QuoteMeta(anchor) + `[)\]}=]*\s*$`
