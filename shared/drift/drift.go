@@ -143,7 +143,8 @@ func (t *tree) check(name, text string, published bool) tally {
 	if doc.historical() {
 		return tally{}
 	}
-	c := &checker{tree: t, doc: doc, site: published || t.onSite(doc), unnamedSite: published, role: roleOf(name)}
+	published = published || t.inExDoc(name)
+	c := &checker{tree: t, doc: doc, site: published || t.onSite(doc), flatSite: published, role: roleOf(name)}
 	c.habits = habits{}
 	c.repositories = sync.OnceValue(func() [][]int { return namedRepository().FindAllStringSubmatchIndex(text, -1) })
 	if c.onUnknownSite() {
@@ -164,8 +165,8 @@ type checker struct {
 	tally
 	doc  *document
 	role role
-	// site is set for a page of a generated site, and unnamedSite if only its folder's habits show that.
-	site, unnamedSite bool
+	// site is set for a page of a generated site, and flatSite if that may find pages by their names alone.
+	site, flatSite bool
 	// repositories finds where the document names a repository.
 	repositories func() [][]int
 }

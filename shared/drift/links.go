@@ -124,7 +124,7 @@ func (c *checker) siteFinds(written, file string) bool {
 	tail := "/" + clamp(written)
 	return slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool {
 		top, found := strings.CutSuffix("/"+p, tail)
-		return c.unnamedSite || !c.linksByPath() || found && (isImage(p) || strings.HasPrefix("/"+c.doc.path, top+"/"))
+		return c.flatSite || !c.linksByPath() || found && (isImage(p) || strings.HasPrefix("/"+c.doc.path, top+"/"))
 	})
 }
 

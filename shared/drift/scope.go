@@ -21,7 +21,7 @@ var (
 		`test[-_]?(data|files|cases|fixtures?|resources|repos?|projects?)|([\w-]+[-_])?fixtures?|snapshots?|goldens?|mocks?|corpus|` +
 		`([\w-]+[-_.])?templates?|template[-_][\w.-]+|scaffolds?|skeletons?|boilerplates?|deps|externals?|` +
 		`change(log|set)s?(\.d)?|changes|news|releases?[-_]?notes?|releases|history|archived?s?|deprecated|legacy|old|backups?|` +
-		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|reports?|analysis|([\w-]+-)?results|` +
+		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|reports?|revdep|analysis|([\w-]+-)?results|` +
 		`versioned_docs|v?\d+(\.(\d+|x))+` +
 		`)_*/|\{\{|(^|/)specs/\d|^\.github/actions/spell`)
 	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +

@@ -63,6 +63,15 @@ func (t *tree) onSite(d *document) bool {
 	})
 }
 
+// inExDoc reports whether an Elixir project publishes the page, which puts all of its pages in one folder.
+func (t *tree) inExDoc(name string) bool {
+	return roleOf(name) < readme && slices.ContainsFunc(t.named("mix.exs"), func(project string) bool {
+		page := relative(path.Dir(project), name)
+		text, _ := t.text(project)
+		return !outside(page) && area(page) != "." && strings.Contains(text, `"`+area(page)+"/")
+	})
+}
+
 // onUnknownSite reports whether the page is written for a generator that nothing in the repository names.
 // Nothing can be said of how that resolves links.
 func (c *checker) onUnknownSite() bool {
