@@ -55,6 +55,7 @@ Globals:
 Resources:
   # Functions. Each role names the kinds of record (partitions), folders, parameters and tokens that its function
   # uses, and evals/cloud fails on any other call. The build metadata runs make in place, on no copy of the tree.
+  # Each schedule is named for its stack: SAM would use the logical id, on which two stacks in a region collide.
 
   Researcher:
     Type: AWS::Serverless::Function
@@ -281,14 +282,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, outcome, guard, build, queue]
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, outcome, guard, build, queue, correction, pattern, case, heldout, proposal]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [finding, mail, effect, outcome, guard, build, queue]
+                  dynamodb:LeadingKeys: [finding, mail, effect, outcome, guard, build, queue, ledger, pattern, proposal]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
@@ -304,6 +305,10 @@ Resources:
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
               Resource: !Sub ${Bucket.Arn}/mail/*
+            - Sid: KeepProposals
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/proposals/*
             - Sid: GetTokens
               Effect: Allow
               Action: lambda:InvokeFunction
@@ -348,6 +353,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/build
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/autoship
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/evolve
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/seal-keys
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
             - Sid: ReadRecords
@@ -356,14 +362,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue]
+                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue, correction, case, heldout, proposal]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [ledger, finding, effect, outcome, build, queue]
+                  dynamodb:LeadingKeys: [ledger, finding, effect, outcome, build, queue, heldout, proposal]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
@@ -379,6 +385,10 @@ Resources:
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
               Resource: !Sub ${Bucket.Arn}/job/*
+            - Sid: KeepProposals
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/proposals/*
             - Sid: GetTokens
               Effect: Allow
               Action: lambda:InvokeFunction
@@ -438,6 +448,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/approval
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/build
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/evolve
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/link-keys
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/resend-key
             - Sid: ReadRecords
@@ -446,14 +457,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, correction, pattern, case, heldout, proposal]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, heldout, proposal]
             - Sid: FinishEffects
               Effect: Allow
               Action: dynamodb:DeleteItem
@@ -469,6 +480,10 @@ Resources:
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
               Resource: !Sub ${Bucket.Arn}/mail/*
+            - Sid: KeepProposals
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/proposals/*
             - Sid: GetTokens
               Effect: Allow
               Action: lambda:InvokeFunction
@@ -488,6 +503,77 @@ Resources:
             Name: !Sub ${AWS::StackName}-sweep
             ScheduleExpression: rate(5 minutes)
             RetryPolicy: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 240}
+
+  Evolver:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
+    Properties:
+      Description: Gathers corrections, finds patterns, and offers searches and the diet. It can only read GitHub.
+      CodeUri: functions/evolver
+      MemorySize: 1024
+      Timeout: 900
+      EphemeralStorage: {Size: 4096}
+      Environment:
+        Variables:
+          SATURDAY_TABLE: !Ref Table
+          SATURDAY_BUCKET: !Ref Bucket
+          SATURDAY_BROKER: !GetAtt Broker.Arn
+      Policies:
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
+        - Statement:
+            - Sid: ReadParameters
+              Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/evolve
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/people-key
+            - Sid: ReadRecords
+              Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, build, correction, pattern, case, heldout, proposal]
+            - Sid: WriteRecords
+              Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [ledger, effect, correction, case, proposal]
+            - Sid: ForgetUndoneAnswers
+              Effect: Allow
+              Action: dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringEquals:
+                  dynamodb:LeadingKeys: [correction, case]
+            - Sid: ReadChanges
+              Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub ${Bucket.Arn}/builds/*
+                - !Sub ${Bucket.Arn}/proposals/*
+            - Sid: GetTokens
+              Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !Ref BrokerRead
+      EventInvokeConfig:
+        MaximumRetryAttempts: 1
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt DeadLetters.Arn}
+      Events:
+        Learn:
+          Type: ScheduleV2
+          Properties:
+            Name: !Sub ${AWS::StackName}-evolve
+            ScheduleExpression: cron(0 7 * * ? *)
+            ScheduleExpressionTimezone: !Ref TimeZone
+            RetryPolicy: {MaximumRetryAttempts: 3, MaximumEventAgeInSeconds: 3600}
 
   Broker:
     Type: AWS::Serverless::Function
@@ -680,7 +766,7 @@ Resources:
   DeadLetterAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: The schedule could not start its runs. Read the dead-letter queue, then purge it.
+      AlarmDescription: The schedule could not start its runs, or the evolver failed twice. Read the dead-letter queue, then purge it.
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetters.QueueName}]

@@ -1,6 +1,6 @@
 # The Lambda functions. "sam build" calls build-<LogicalId> for each function in template.yaml.
 
-FUNCTIONS   := Researcher Validator Briefer Approval Gatekeeper Sweeper Broker
+FUNCTIONS   := Researcher Validator Briefer Approval Gatekeeper Sweeper Broker Evolver
 LAMBDA_ARCH ?= arm64
 JOB_ARCH    ?= amd64
 

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/forge/forgetest"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
@@ -43,7 +44,11 @@ func fixer() modeltest.Script {
 
 // fitted is a stack with merging on, and a repository that holds what saturday init --github wrote for it.
 func fitted(t *testing.T, r *rig.Rig, more map[string]string) (*rig.World, *forgetest.Repo) {
-	w := r.Deploy(t, nil).SetUp(fixer())
+	return fittedFor(t, r, fixer(), more)
+}
+
+func fittedFor(t *testing.T, r *rig.Rig, script modeltest.Script, more map[string]string) (*rig.World, *forgetest.Repo) {
+	w := r.Deploy(t, nil).SetUp(script)
 	w.EnableActions()
 	files := shop()
 	maps.Copy(files, more)
@@ -54,7 +59,7 @@ func fitted(t *testing.T, r *rig.Rig, more map[string]string) (*rig.World, *forg
 	w.Switch(switches.Merge, true)
 	dir := w.Clone(repo)
 	succeeds(t)(w.Saturday(dir, "init", "--github"))
-	for _, name := range []string{config.File, ".github/workflows/" + building.Workflow} {
+	for _, name := range []string{config.File, ".github/workflows/" + building.Workflow, ".github/workflows/" + evolving.Workflow} {
 		text, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {
 			t.Fatal(err)

@@ -38,16 +38,18 @@ func TestWhoMayDoWhat(t *testing.T) {
 		secret(vault.GitHubApp):  "Broker",
 		secret(vault.LinkKeys):   "Approval Briefer Sweeper",
 		secret(vault.Passphrase): "Approval",
-		secret(vault.ModelKey):   "Briefer Gatekeeper Researcher",
+		secret(vault.ModelKey):   "Briefer Evolver Gatekeeper Researcher",
+		secret(vault.PeopleKey):  "Evolver",
 		secret(vault.SealKeys):   "Gatekeeper",
 
 		token(""):         "",
-		token(":read"):    "Researcher Validator",
+		token(":read"):    "Evolver Researcher Validator",
 		token(":brief"):   "Sweeper",
 		token(":approve"): "Approval Sweeper",
 		token(":publish"): "Gatekeeper",
 
-		table("dynamodb:PutItem", "effect"):  "Approval Briefer Gatekeeper Sweeper",
+		table("dynamodb:PutItem", "effect"):  "Approval Briefer Evolver Gatekeeper Sweeper",
+		table("dynamodb:PutItem", "case"):    "Evolver",
 		table("dynamodb:PutItem", "finding"): "Approval Gatekeeper Sweeper Validator",
 		table("dynamodb:Scan", ""):           "",
 
@@ -56,7 +58,7 @@ func TestWhoMayDoWhat(t *testing.T) {
 		write(name.Secrets() + "/link-keys"): "",
 
 		{Action: "s3:GetObject", Resource: "arn:aws:s3:::" + deployed.Bucket + "/mail/x.json"}:                    "Approval Briefer Sweeper",
-		{Action: "bedrock:InvokeModel", Resource: "arn:aws:bedrock:us-east-1::foundation-model/anthropic.claude"}: "Briefer Researcher",
+		{Action: "bedrock:InvokeModel", Resource: "arn:aws:bedrock:us-east-1::foundation-model/anthropic.claude"}: "Briefer Evolver Researcher",
 	} {
 		allowed := slices.DeleteFunc(slices.Sorted(maps.Keys(deployed.Functions)), func(id string) bool { return !deployed.Functions[id].Policy.Allows(call) })
 		if got := strings.Join(allowed, " "); got != want {

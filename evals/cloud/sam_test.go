@@ -102,6 +102,7 @@ func TestFunctionsLinkOnlyWhatTheyCall(t *testing.T) {
 		"approval":   {"sqlite", "gitleaks", "anthropic-sdk-go", "openai-go", "service/sfn"},
 		"gatekeeper": {"sqlite", "resend-go", "anthropic-sdk-go", "openai-go", "service/sfn"},
 		"sweeper":    {"sqlite", "anthropic-sdk-go", "openai-go"},
+		"evolver":    {"sqlite", "resend-go", "service/sfn"},
 		"broker":     {"sqlite", "gitleaks", "resend-go", "anthropic-sdk-go", "openai-go", "service/dynamodb", "service/s3", "shared/flow"},
 	} {
 		packages, err := exec.Command("go", "list", "-deps", "../../functions/"+function).Output()

@@ -24,7 +24,7 @@ func main() { cloud.Serve("approval", wire) }
 
 func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse], error) {
 	d, approver := desk.New(f), hub.New(f, forge.Approve)
-	sweeper := nudge.New(f, d.DB, f.Env("SATURDAY_SWEEPER"), record.RunBuild) // it opens the code, and dispatches
+	sweeper := nudge.New(f, d.DB, f.Env("SATURDAY_SWEEPER"), record.RunBuild, record.RunSearch) // it opens the code, and dispatches
 	return gateway.Handler(f, func(owner settings.Settings) http.Handler {
 		mail, github := post.New(f, d, owner), approver.Client(owner)
 		builds := building.InActions(d, owner, github)

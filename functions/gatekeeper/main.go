@@ -1,18 +1,21 @@
-// Gatekeeper answers build jobs behind the HTTP API. In its sweeps it checks their patches again, seals them, opens
+// Gatekeeper answers jobs behind the HTTP API. In its sweeps it checks their patches again, seals them, opens
 // pull requests and runs the merge check. It alone holds the seal key and a token that can change code.
 package main
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/saturday/saturday/shared/blob/s3"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/gatekeeper"
 	"github.com/saturday/saturday/shared/record"
@@ -52,7 +55,7 @@ func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 	k := keeper{
 		Function: f, desk: d, mask: gitleaks.New(), github: hub.New(f, forge.Publish), doors: door.New(f),
 		binary: &gatekeeper.Binary{File: filepath.Join(filepath.Dir(bootstrap), "saturday"), Blobs: bucket, Link: bucket.Link, Now: f.Now},
-		self:   nudge.New(f, d.DB, f.Env("SATURDAY_GATEKEEPER"), record.PublishBuild),
+		self:   nudge.New(f, d.DB, f.Env("SATURDAY_GATEKEEPER"), record.PublishBuild, record.PublishProposal),
 	}
 	answer := gateway.Handler(f, k.site)
 	return func(ctx context.Context, event request) (response, error) {
@@ -64,13 +67,12 @@ func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 }
 
 func (k keeper) site(owner settings.Settings) http.Handler {
-	builds := gatekeeper.Builds{
-		Keeper: building.Gatekeeper{Desk: k.desk, Mask: k.mask}, Submitted: k.self.IfDue,
-		Access: func(ctx context.Context) (gatekeeper.Access, error) { return gatekeeper.Grant(ctx, owner, k.Vault) },
-	}
+	access := func(ctx context.Context) (gatekeeper.Access, error) { return gatekeeper.Grant(ctx, owner, k.Vault) }
+	builds := gatekeeper.Builds{Keeper: building.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
+	searches := gatekeeper.Searches{Keeper: evolving.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
 	server := gatekeeper.Server{Door: k.doors.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed}
-	return server.Handler(append(builds.Endpoints(),
-		k.binary.Endpoint(building.Workflow),
+	return server.Handler(append(slices.Concat(builds.Endpoints(), searches.Endpoints()),
+		k.binary.Endpoint(building.Workflow, evolving.Workflow),
 		gatekeeper.DryRuns{Blobs: k.desk.Blobs}.Endpoint(building.Workflow),
 	)...)
 }
@@ -84,7 +86,9 @@ func (k keeper) sweep(ctx context.Context) error {
 	publisher := building.Publisher{
 		Desk: k.desk, Code: hub.Code{Client: github}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
 	}
-	return flow.Sweep(ctx, flow.Effects{Desk: k.desk, Performers: publisher.Performers()})
+	performers := evolving.Publisher{Desk: k.desk, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
+	maps.Copy(performers, publisher.Performers())
+	return flow.Sweep(ctx, flow.Effects{Desk: k.desk, Performers: performers})
 }
 
 func (k keeper) sealKeys(ctx context.Context) (keys seal.Keys, err error) {

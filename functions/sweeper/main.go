@@ -1,5 +1,5 @@
 // Sweeper runs every five minutes. It retries what failed, commits briefs, starts missed and stalled runs,
-// dispatches and watches builds' jobs, and reports how late things are. It calls no model.
+// dispatches and watches the jobs of builds and searches, and reports how late things are. It calls no model.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
@@ -34,12 +35,14 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 		scheduler, mail, github := runs.Scheduler(owner), post.New(f, d, owner), approver.Client(owner)
 		code := hub.Code{Client: github}
 		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
-			record.SendMail:    mail.Performer(),
-			record.TellOutcome: mail.Outcomes(),
-			record.CommitBrief: flow.Archivist{Desk: d, Shelf: briefer.Client(owner), Fleet: scheduler.Fleet}.Performer(),
-			record.Accept:      flow.Acceptor{Desk: d, Code: code, Mask: mask, Builds: building.InActions(d, owner, github)}.Performer(),
-			record.RunBuild:    building.Starter{Desk: d, Code: code, Mask: mask, Caps: owner.Caps}.Dispatch(github),
-			record.OpenIssue:   d.Issues(github),
+			record.SendMail:     mail.Performer(),
+			record.TellOutcome:  mail.Outcomes(),
+			record.CommitBrief:  flow.Archivist{Desk: d, Shelf: briefer.Client(owner), Fleet: scheduler.Fleet}.Performer(),
+			record.Accept:       flow.Acceptor{Desk: d, Code: code, Mask: mask, Builds: building.InActions(d, owner, github)}.Performer(),
+			record.RunBuild:     building.Starter{Desk: d, Code: code, Mask: mask, Caps: owner.Caps}.Dispatch(github),
+			record.RunSearch:    evolving.Starter{Desk: d, Code: code, Settings: owner.Evolution}.Dispatch(github),
+			record.TellProposal: evolving.Letters(mail),
+			record.OpenIssue:    d.Issues(github),
 		}}
 		return nothing{}, sweep.Round(ctx, f, scheduler, effects)
 	}, err

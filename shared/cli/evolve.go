@@ -211,7 +211,9 @@ func (p *program) adoptLine(ctx context.Context, home *wire.Home, id string) err
 	if err != nil {
 		return err
 	}
-	if err := home.Evolving(nil).Perform(ctx, record.PublishProposal, proposal); err != nil {
+	if home.Stack != nil {
+		p.remark("The stack opens its pull request within five minutes.")
+	} else if err := home.Evolving(nil).Perform(ctx, record.PublishProposal, proposal); err != nil {
 		return err
 	}
 	return p.showProposal(ctx, home, proposal)

@@ -23,7 +23,10 @@ type homeChoice struct {
 
 // worksOnStack lists the commands that either home can serve. The rest run work on this machine.
 func worksOnStack(command *cobra.Command) bool {
-	return slices.Contains([]string{"scout", "findings", "decide", "show", "status", "link", "pause", "resume", "passphrase", "doctor", "setup", "init"}, command.Name())
+	for command.HasParent() && command.Parent().HasParent() {
+		command = command.Parent()
+	}
+	return slices.Contains([]string{"scout", "findings", "patterns", "decide", "show", "status", "link", "pause", "resume", "passphrase", "doctor", "setup", "init"}, command.Name())
 }
 
 // addHomeFlags gives each command the choice of home, or a clear refusal of it.

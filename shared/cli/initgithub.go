@@ -15,6 +15,7 @@ import (
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/git"
 	"github.com/saturday/saturday/shared/inert"
 	"github.com/saturday/saturday/shared/wire"
@@ -28,14 +29,14 @@ type fitting struct {
 	Added string           `json:"added,omitempty"`
 	Found workflow.Project `json:"found"`
 
-	elsewhere bool // the workflow that was kept names another gatekeeper
+	elsewhere []string // the workflows that were kept, and name another gatekeeper
 }
 
-// withGitHub gives init the flags that write the build workflow.
+// withGitHub gives init the flags that write the workflows.
 func (p *program) withGitHub(command *cobra.Command) *cobra.Command {
 	var github bool
 	var address string
-	command.Flags().BoolVar(&github, "github", false, "write the workflow that runs a stack's builds, and detect the linter and CI checks")
+	command.Flags().BoolVar(&github, "github", false, "write the workflows that run a stack's builds and searches, and detect the linter and CI checks")
 	command.Flags().StringVar(&address, "gatekeeper", "", "with --github: the gatekeeper's `URL`, so that the stack need not be asked")
 	command.MarkFlagsMutuallyExclusive("github", "skill")
 	command.Example += "\n  saturday init --github && git add .saturday .github"
@@ -88,19 +89,32 @@ func (p *program) runInitGitHub(ctx context.Context, dir, address string) error 
 	if err != nil {
 		return usageError{err}
 	}
+	search, err := done.Found.EvolveWorkflow(address)
+	if err != nil {
+		return err
+	}
 	if err := done.configure(root); err != nil {
 		return err
 	}
-	file := path.Join(workflow.Dir, building.Workflow)
-	if err := done.plant(root, file, text); err != nil {
+	if err := errors.Join(done.plantWorkflow(root, building.Workflow, text, address), done.plantWorkflow(root, evolving.Workflow, search, address)); err != nil {
 		return err
 	}
 	if p.json {
 		return emit(p, done)
 	}
-	kept, err := root.ReadFile(file)
-	done.elsewhere = !bytes.Contains(kept, []byte(address))
 	p.printFitting(done)
+	return nil
+}
+
+func (done *fitting) plantWorkflow(root *os.Root, name string, text []byte, address string) error {
+	file := path.Join(workflow.Dir, name)
+	if err := done.plant(root, file, text); err != nil {
+		return err
+	}
+	kept, err := root.ReadFile(file)
+	if !bytes.Contains(kept, []byte(address)) {
+		done.elsewhere = append(done.elsewhere, file)
+	}
 	return err
 }
 
@@ -136,8 +150,8 @@ func (p *program) printFitting(done fitting) {
 	for _, file := range done.Kept {
 		p.say("Left %s as it is", file)
 	}
-	if done.elsewhere {
-		p.say("That workflow names another gatekeeper. Delete it, and run this again.")
+	for _, file := range done.elsewhere {
+		p.say("%s names another gatekeeper. Delete it, and run this again.", file)
 	}
 	if done.Added != "" {
 		p.say("Added to %s:\n%s", config.File, strings.ReplaceAll(done.Added, "\r", ""))

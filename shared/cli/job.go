@@ -13,8 +13,8 @@ import (
 	"github.com/saturday/saturday/shared/workflow"
 )
 
-// withJob gives build the flag with which a workflow calls it.
-func (p *program) withJob(command *cobra.Command) *cobra.Command {
+// withJob gives a command the flag with which a workflow calls it.
+func withJob(command *cobra.Command, runJob func(context.Context) error) *cobra.Command {
 	var job bool
 	command.Flags().BoolVar(&job, "job", false, "run as a GitHub Actions job; the workflow from saturday init --github does this")
 	args, run := command.Args, command.RunE
@@ -29,7 +29,7 @@ func (p *program) withJob(command *cobra.Command) *cobra.Command {
 	}
 	command.RunE = func(command *cobra.Command, given []string) error {
 		if job {
-			return p.runJob(command.Context())
+			return runJob(command.Context())
 		}
 		return run(command, given)
 	}
@@ -39,16 +39,9 @@ func (p *program) withJob(command *cobra.Command) *cobra.Command {
 // runJob prints to a log that may be public, and whose lines the runner reads as commands. So it prints only
 // Saturday's own words: never its input, a finding, or what a model said.
 func (p *program) runJob(ctx context.Context) error {
-	id, address := p.Getenv(workflow.IDVariable), p.Getenv(workflow.GatekeeperVariable)
-	if !gatekeeper.ValidID(id) {
-		return usagef("%s does not hold a build's id; Saturday starts this workflow itself, after a Yes", workflow.IDVariable)
-	}
-	if err := workflow.CheckAddress(address); err != nil {
-		return usagef("%s: %v", workflow.GatekeeperVariable, err)
-	}
-	runner, err := wire.InJob(ctx, p.World, address, ".")
+	runner, id, err := p.openJob(ctx, workflow.IDVariable, "build")
 	if err != nil {
-		return usageError{err}
+		return err
 	}
 	if gatekeeper.IsDry(id) {
 		return p.dryRun(ctx, runner, id)
@@ -74,4 +67,19 @@ func (p *program) dryRun(ctx context.Context, runner *wire.Runner, id string) er
 	}
 	p.say("The dry run reached its stack.")
 	return nil
+}
+
+// openJob reads what the workflow gave its job. The variable holds the id of the job's subject.
+func (p *program) openJob(ctx context.Context, variable, subject string) (runner *wire.Runner, id string, err error) {
+	id, address := p.Getenv(variable), p.Getenv(workflow.GatekeeperVariable)
+	if !gatekeeper.ValidID(id) {
+		return nil, "", usagef("%s does not hold a %s's id; Saturday starts this workflow itself, after a Yes", variable, subject)
+	}
+	if err := workflow.CheckAddress(address); err != nil {
+		return nil, "", usagef("%s: %v", workflow.GatekeeperVariable, err)
+	}
+	if runner, err = wire.InJob(ctx, p.World, address, "."); err != nil {
+		return nil, "", usageError{err}
+	}
+	return runner, id, nil
 }

@@ -66,7 +66,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.scout(),
 		p.findings(),
 		p.decide(),
-		p.withJob(p.build()),
+		withJob(p.build(), p.runJob),
 		p.show(),
 		p.status(),
 		p.serve(),
@@ -85,7 +85,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.optimize(),
 		p.adopt(),
 		p.patterns(),
-		p.evolve(),
+		withJob(p.evolve(), p.runSearchJob),
 	)
 	group(root, "Checks that work on their own:",
 		p.validate(),

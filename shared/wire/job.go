@@ -54,7 +54,7 @@ func (r *Runner) HasSandbox(ctx context.Context) bool {
 func (r *Runner) open(ctx context.Context, _, commit string) (*snapshot.Snapshot, func(), error) {
 	code, err := r.checkout.Snapshot(ctx, commit)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the job's checkout lacks commit %.7s (%w); keep fetch-depth: 0 in %s", commit, err, building.Workflow)
+		return nil, nil, fmt.Errorf("the job's checkout lacks commit %.7s (%w); keep fetch-depth: 0 in its workflow", commit, err)
 	}
 	return code, func() { _ = code.Close() }, nil
 }
@@ -65,11 +65,15 @@ func (r *Runner) lint(ctx context.Context, _ string, command []string, code *sna
 }
 
 func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, error) {
-	owner := r.Gate.Access.Settings()
+	return r.modelWith(ctx, r.Gate.Access, named)
+}
+
+func (r *Runner) modelWith(ctx context.Context, access gatekeeper.Access, named record.Model) (*model.Choice, error) {
+	owner := access.Settings()
 	owner.Stages = map[settings.Stage]settings.StageModel{}
-	maps.Copy(owner.Stages, r.Gate.Access.Stages)
+	maps.Copy(owner.Stages, access.Stages)
 	owner.Stages[settings.Build] = settings.StageModel{Model: named.Name, Effort: named.Effort}
-	return models.Named{Settings: owner, Vault: lentKey(r.Gate.Access.Key), HTTP: r.world.HTTP}.For(ctx, settings.Build)
+	return models.Named{Settings: owner, Vault: lentKey(access.Key), HTTP: r.world.HTTP}.For(ctx, settings.Build)
 }
 
 // lentKey is a vault that holds only the model key, in memory.

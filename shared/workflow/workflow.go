@@ -18,9 +18,10 @@ import (
 // Dir is where GitHub looks for workflows.
 const Dir = ".github/workflows"
 
-// The variables in which the workflow gives its job the build's id and the gatekeeper's address.
+// The variables in which the workflow gives its job the id of a build or a proposal, and the gatekeeper's address.
 const (
 	IDVariable         = "SATURDAY_BUILD"
+	ProposalVariable   = "SATURDAY_PROPOSAL"
 	GatekeeperVariable = "SATURDAY_GATEKEEPER"
 )
 
@@ -56,15 +57,27 @@ func CheckAddress(address string) error {
 
 // Workflow writes the workflow that runs builds for the gatekeeper at an address.
 func (p Project) Workflow(gatekeeper string) ([]byte, error) {
+	return p.render(gatekeeper, infra.BuildWorkflow)
+}
+
+// EvolveWorkflow writes the workflow that runs searches. It installs the same, since a case may be a build with tests.
+func (p Project) EvolveWorkflow(gatekeeper string) ([]byte, error) {
+	return p.render(gatekeeper, infra.BuildWorkflow, infra.EvolveWorkflow)
+}
+
+// render writes the last of some templates, which may use the blocks of those before it.
+func (p Project) render(gatekeeper string, templates ...string) ([]byte, error) {
 	if err := CheckAddress(gatekeeper); err != nil {
 		return nil, err
 	}
-	form, err := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(infra.BuildWorkflow)
-	if err != nil {
-		return nil, err
+	form := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"quote": strconv.Quote})
+	for _, text := range templates {
+		if _, err := form.Parse(text); err != nil {
+			return nil, err
+		}
 	}
 	var text bytes.Buffer
-	err = form.Execute(&text, struct {
+	err := form.Execute(&text, struct {
 		Project
 		Gatekeeper string
 	}{p, gatekeeper})

@@ -82,6 +82,10 @@ func TestActionlint(t *testing.T) {
 	for name, p := range projects() {
 		texts[name] = render(t, p.files)
 	}
+	search, err := workflow.Project{}.EvolveWorkflow("https://example.com/job")
+	if texts["evolve"] = string(search); err != nil || !strings.Contains(string(search), workflow.ProposalVariable) {
+		t.Fatalf("%v\n%s", err, search)
+	}
 	args, _ := filepath.Glob(filepath.Join(testenv.Root(t), workflow.Dir, "*.yml"))
 	for name, text := range texts {
 		args = append(args, filepath.Join(dir, name+".yml"))

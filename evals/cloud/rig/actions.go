@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -59,18 +60,17 @@ func (w *World) Clone(repo *forgetest.Repo) (dir string) {
 // RunJob runs the steps of a dispatched workflow that have an id, as its file has them; the rest would install
 // software. Without fetch, the job is given its program and saves the download. It sets the run's conclusion.
 func (w *World) RunJob(repo *forgetest.Repo, d forgetest.Dispatch, fetch bool) (log string, err error) {
-	var file struct {
-		Jobs map[string]struct {
-			Env   map[string]string
-			Steps []struct {
-				ID, Run string
-				Env     map[string]string
-			}
+	type definition struct {
+		Env   map[string]string
+		Steps []struct {
+			ID, Run string
+			Env     map[string]string
 		}
 	}
+	var file struct{ Jobs map[string]definition }
 	text, _ := repo.File(d.Commit, ".github/workflows/"+d.Workflow)
 	w.check(yaml.Unmarshal([]byte(text), &file))
-	job, dir := file.Jobs["build"], w.Clone(repo)
+	job, dir := slices.Collect(maps.Values(file.Jobs))[0], w.Clone(repo)
 	env := w.issuer.Env(identitytest.Dispatched(repo.Name, repo.Number, d.Workflow, d.Run))
 	maps.Copy(env, job.Env)
 	if env["RUNNER_TEMP"] = w.t.TempDir(); !fetch {

@@ -37,6 +37,7 @@ type Function struct {
 type Event struct {
 	Type       string `yaml:"Type"`
 	Properties struct {
+		Name     string `yaml:"Name"`
 		Schedule string `yaml:"ScheduleExpression"`
 		TimeZone string `yaml:"ScheduleExpressionTimezone"`
 		Input    string `yaml:"Input"`

@@ -22,20 +22,20 @@ type Nudger struct {
 	db       *record.DB
 	client   *lambda.Client
 	function string
-	kind     record.EffectKind
+	kinds    []record.EffectKind
 }
 
-// New names the function that performs a kind of effect. The caller's policy must allow invoking it.
-func New(f *cloud.Function, db *record.DB, function string, kind record.EffectKind) Nudger {
-	return Nudger{f, db, lambda.NewFromConfig(f.AWS), function, kind}
+// New names the function that performs some kinds of effect. The caller's policy must allow invoking it.
+func New(f *cloud.Function, db *record.DB, function string, kinds ...record.EffectKind) Nudger {
+	return Nudger{f, db, lambda.NewFromConfig(f.AWS), function, kinds}
 }
 
 // IfDue starts a sweep if there is such an effect for it.
 func (n Nudger) IfDue(ctx context.Context) {
 	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
-	effects, err := record.List[record.Effect](ctx, n.db, record.EffectKey(n.kind, ""))
-	if slices.ContainsFunc(effects, func(e *record.Effect) bool { return !e.Due.After(n.f.Now()) }) {
+	effects, err := record.List[record.Effect](ctx, n.db, "")
+	if slices.ContainsFunc(effects, func(e *record.Effect) bool { return slices.Contains(n.kinds, e.Kind) && !e.Due.After(n.f.Now()) }) {
 		_, err = n.client.Invoke(ctx, &lambda.InvokeInput{FunctionName: &n.function, InvocationType: types.InvocationTypeEvent, Payload: []byte("{}")})
 	}
 	if err != nil {

@@ -1,0 +1,89 @@
+// Evolver runs once a day. It gathers corrections and cases, finds patterns, and offers searches and the diet.
+// Its model reads what reviewers wrote, so it holds no link key and no token that can write: the sweeper mails its
+// offers and dispatches their jobs, and the gatekeeper opens and observes their pull requests.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/evolving"
+	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/secret/gitleaks"
+	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/wire/cloud"
+	"github.com/saturday/saturday/shared/wire/cloud/desk"
+	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/models"
+)
+
+// workTime ends before the function's timeout, so that what the model has cost is settled.
+const workTime = 14 * time.Minute
+
+func main() { cloud.Serve("evolver", wire) }
+
+type nothing struct{}
+
+type evolver struct {
+	*cloud.Function
+	desk   flow.Desk
+	mask   secret.Masker
+	github hub.Hub
+}
+
+func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
+	e := evolver{f, desk.New(f), gitleaks.New(), hub.New(f, forge.Read)}
+	return func(ctx context.Context, _ nothing) (nothing, error) { return nothing{}, e.round(ctx) }, nil
+}
+
+// round takes the repositories in a new order each day, so that running out of time starves none.
+func (e evolver) round(ctx context.Context) error {
+	ctx, stop := context.WithTimeout(ctx, workTime)
+	defer stop()
+	owner, err := e.Params.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	repos := slices.Clone(owner.Repos)
+	rand.Shuffle(len(repos), func(i, j int) { repos[i], repos[j] = repos[j], repos[i] })
+	var failures []error
+	for _, repo := range repos {
+		if err := e.learn(ctx, owner, github.RepoID(owner.GitHub.APIURL, repo.Name)); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", repo.Name, err))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// learn only gathers while evolution is off: that costs nothing, and reviews are read for 60 days at most.
+func (e evolver) learn(ctx context.Context, owner settings.Settings, repo string) error {
+	if off := switches.Allow(ctx, e.desk.Switches, switches.All); off != nil {
+		return errors.Unwrap(off) // a switch that is off is no failure; one that cannot be read is
+	}
+	client := e.github.Client(owner)
+	peopleKey := func(ctx context.Context) (string, error) { return e.Vault.Get(ctx, vault.PeopleKey) }
+	harvested := evolving.Harvester{Desk: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Harvest(ctx, repo)
+	if off := switches.Allow(ctx, e.desk.Switches, switches.Evolve); off != nil {
+		return errors.Join(harvested, errors.Unwrap(off))
+	}
+	named := models.Named{Settings: owner, Vault: e.Vault, HTTP: e.HTTP}
+	sorted := evolving.Sorter{Desk: e.desk, Models: named.For, Caps: owner.Caps}.Sort(ctx, repo)
+	if short, ok := errors.AsType[*evolving.ShortError](sorted); ok { // the cap doing its job
+		e.Log.InfoContext(ctx, "left corrections unread", "repo", repo, "why", short.Error())
+		sorted = nil
+	}
+	_, offered := evolving.Planner{Desk: e.desk, Code: hub.Code{Client: client}, Settings: owner}.Offer(ctx, repo)
+	return errors.Join(harvested, sorted, offered)
+}
