@@ -60,7 +60,7 @@ func refuseOften(t *testing.T, w *rig.World, repo *forgetest.Repo) {
 	err := w.DB.Update(t.Context(), func(tx *record.Tx) error {
 		for n := range refusals {
 			tx.Put(&record.Finding{
-				State: finding.Rejected, Commit: repo.Head(""), Found: time.Now(),
+				State: finding.Declined, Commit: repo.Head(""), Found: time.Now(),
 				Decision: &record.Decision{Answer: finding.No, Note: whyNot, At: time.Now()},
 				Finding: finding.Finding{
 					ID: record.NewID(repo.ID, fmt.Sprint(n)), Repo: repo.ID, Topic: "correctness", Title: flawTitle, Severity: finding.High,
@@ -113,7 +113,7 @@ func correctionsToPullRequest(t *testing.T, r *rig.Rig) {
 	w.Switch(switches.Evolve, false)
 	succeeds(t)(w.RunJob(repo, dispatch, false))
 	none(t, "call to the model after the switch went off", w.Model.Requests()[calls:])
-	says(t, wantProposal(t, w, record.ProposalFailed).Why, "evolve switch")
+	says(t, wantProposal(t, w, record.ProposalFailed).Why, `"evolve" switch is off`)
 
 	dispatch = yes()
 	duplicate := dispatch

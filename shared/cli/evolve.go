@@ -140,7 +140,7 @@ func (p *program) printEvolution(told evolution) {
 	}
 	for _, one := range told.Patterns {
 		if one.Note != "" {
-			p.printPattern(one)
+			p.printPattern(one, "saturday evolve")
 		}
 	}
 	for i, one := range told.Proposals {

@@ -137,7 +137,7 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 		}
 		shown := slices.DeleteFunc(slices.Clone(shelf.Patterns), func(one evolving.Pattern) bool { return one.State == record.PatternDismissed && !o.all })
 		if listed = append(listed, shown...); !p.json {
-			p.printShelf(repo, shelf, shown)
+			p.printShelf(repo, shelf, shown, proposalsAt(home))
 		}
 	}
 	if p.json {
@@ -149,7 +149,7 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 	return nil
 }
 
-func (p *program) printShelf(repo *record.Repo, shelf evolving.Shelf, shown []evolving.Pattern) {
+func (p *program) printShelf(repo *record.Repo, shelf evolving.Shelf, shown []evolving.Pattern, proposals string) {
 	p.say("%s: %s in %s of the last 60 days.", repo.Name,
 		briefing.Count(len(shelf.Patterns), "pattern", "patterns"), briefing.Count(shelf.Corrections, "correction", "corrections"))
 	if len(shelf.Patterns) == 0 {
@@ -162,11 +162,19 @@ func (p *program) printShelf(repo *record.Repo, shelf evolving.Shelf, shown []ev
 		p.say("%d dismissed; see them with --all.", hidden)
 	}
 	for _, one := range shown {
-		p.printPattern(one)
+		p.printPattern(one, proposals)
 	}
 }
 
-func (p *program) printPattern(one evolving.Pattern) {
+// proposalsAt says where the owner answers offers.
+func proposalsAt(home *wire.Home) string {
+	if home.Stack != nil {
+		return "the dashboard (saturday link)"
+	}
+	return "saturday evolve"
+}
+
+func (p *program) printPattern(one evolving.Pattern, proposals string) {
 	p.say("\n%s  %s", one.ID, one.Title)
 	p.say("  %d corrections from %s · prevented by: %s · %s", one.Count, briefing.Count(one.People, "person", "people"), one.Prevention, one.State)
 	for _, quote := range one.Quotes {
@@ -182,9 +190,9 @@ func (p *program) printPattern(one evolving.Pattern) {
 	case one.Edit != nil:
 		p.say("  To put it on a branch: saturday patterns adopt %s", one.ID)
 	case one.Proposal != nil:
-		p.say("  %s; see saturday evolve.", evolving.Heading(one.Proposal.State))
+		p.say("  %s; see %s.", evolving.Heading(one.Proposal.State), proposals)
 	case one.Note == "" && one.State != record.PatternDismissed:
-		p.say("  There are cases enough to measure an edit; see saturday evolve.")
+		p.say("  There are cases enough to measure an edit; see %s.", proposals)
 	}
 }
 
