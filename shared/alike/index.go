@@ -8,12 +8,17 @@ package alike
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/saturday/saturday/shared/finding"
 )
 
-const maxNear = 3
+const (
+	maxNear = 3
+	// handful is how many findings Repeat takes before it asks for more than Match.
+	handful = 8
+)
 
 // Match is a known finding that resembles the one looked up.
 type Match struct {
@@ -65,7 +70,15 @@ func (x *Index) Add(f finding.Finding) {
 }
 
 // Match looks f up among the known findings. Two findings with keys are the same exactly when their keys are.
-func (x *Index) Match(f finding.Finding) Result {
+func (x *Index) Match(f finding.Finding) Result { return x.match(f, sameOdds) }
+
+// Repeat is Match among findings that are mostly unrelated, such as one batch. Each is one more chance of a
+// false match, so the more there are, the closer a text must be to count with no quoted code to go by.
+func (x *Index) Repeat(f finding.Finding) Result {
+	return x.match(f, sameOdds+math.Log(max(1, float64(len(x.known))/handful)))
+}
+
+func (x *Index) match(f finding.Finding, textOdds float64) Result {
 	if id, ok := x.byKey[f.Key]; ok {
 		return Result{Same: &Match{ID: id, Score: 1, Why: "has the same subject"}}
 	}
@@ -73,6 +86,10 @@ func (x *Index) Match(f finding.Finding) Result {
 	found := map[likeness][]Match{}
 	for _, i := range x.postings.shortlist(p, x.known) {
 		r := judge(p, x.known[i], coefficients())
+		if r.likeness == same && r.odds < textOdds && relate(p.place, x.known[i].place) == unknown &&
+			!slices.Equal(p.wording.sequence, x.known[i].wording.sequence) {
+			r.likeness, r.why = near, "is worded alike, as one of many may be by chance"
+		}
 		found[r.likeness] = append(found[r.likeness], Match{ID: x.known[i].id, Score: logistic(r.odds), Why: r.why})
 	}
 	if len(found[same]) > 0 {

@@ -231,3 +231,21 @@ func FuzzMatch(f *testing.F) {
 		}
 	})
 }
+
+func TestARepeatAmongManyMustBeCloser(t *testing.T) {
+	first := said("Pass the name by const reference to avoid an unnecessary copy, since QString is expensive to copy.")
+	other := said("The loop variable should be a const reference, to avoid an unnecessary copy of each map entry.")
+	index := NewIndex([]finding.Finding{first, said("Typo")})
+	if index.Repeat(other).Same == nil {
+		t.Fatal("among a handful, Repeat should match as Match does")
+	}
+	for i := range 400 {
+		index.Add(said(fmt.Sprintf("Handler %d leaks a descriptor.", i)))
+	}
+	if result := index.Repeat(other); result.Same != nil || len(result.Near) == 0 {
+		t.Errorf("among many: %+v, want a near miss", result)
+	}
+	if index.Repeat(first).Same == nil || index.Repeat(said("typo")).Same == nil {
+		t.Error("the very same words are no longer a repeat")
+	}
+}

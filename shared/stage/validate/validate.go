@@ -81,7 +81,7 @@ func (v *Validator) Screen(ctx context.Context, claim finding.Finding) (Screened
 		}
 		claim.Evidence, reason = checked, "its evidence holds"
 	}
-	known := v.known.Match(claim)
+	known := v.known.Repeat(claim)
 	if known.Same != nil {
 		return v.repeat(claim, known.Same.ID), nil
 	}
