@@ -11,6 +11,7 @@ var (
 	ownAddress = pattern(`github\.com/[\w.-]+/([\w.-]+)/(?:actions|workflows)/`)
 	// As in "the [kubernetes/kubernetes] repo".
 	namedRepository = pattern("(?i)[\\s(\\[`][\\w-]+/([\\w.-]+)`?\\]?(?:\\([^)]*\\))?\\s+repo(?:sitory)?\\b")
+	cloneCommand    = pattern(`(?m)git clone \S+/([\w.-]+?)(?:\.git)?$`)
 	// As in "Clone [the parser](https://github.com/acme/parser)". A git clone command is followed by its cd instead.
 	clonedRepository = pattern("(?im)(?:^|[^t] )(?:clone|fork)\\b[^\\n]{0,60}?(?:github\\.com/[\\w-]+/([\\w.-]*\\w)|[`\\[][\\w-]+/([\\w-]+)[`\\]])")
 )
@@ -51,9 +52,16 @@ func (c *checker) clonedAnother(s snippet) bool {
 	return !c.isOwnName(strings.TrimSuffix(last[1]+last[2], ".git"))
 }
 
+// followsAnotherClone reports whether a page below the top began its commands by cloning some other repository.
+// The README and its peers at the top are about this one, under whatever name they clone it.
+func (c *checker) followsAnotherClone(s snippet) bool {
+	m := cloneCommand().FindStringSubmatch(c.doc.text[:s.offset])
+	return m != nil && !topLevel(c.doc.path) && c.role != agent && len(c.ownNames()) > 0 && !c.isOwnName(m[1])
+}
+
 // speaksOfAnother reports whether the repository last named before the snippet is some other one.
 func (c *checker) speaksOfAnother(s snippet) bool {
-	if c.clonedAnother(s) {
+	if c.clonedAnother(s) || c.followsAnotherClone(s) {
 		return true
 	}
 	named := c.repositories()

@@ -13,7 +13,7 @@ var (
 	pathSpan = pattern(`^((?:[\pL\d_.][\pL\d_.@+-]*/)+(?:[\pL\d_.][\pL\d_.@+-]*)?)(?::[\w:.-]+|#L\d[\dL-]*)?$`)
 	// Extensions are short and lower-case, which tells pkg/store.go from pkg/store.Open.
 	fileExtension = pattern(`[^/]\.[a-z][a-z\d]{0,5}$`)
-	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|X\.Y|NAME|VERSION|\.\.\.`)
+	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|X\.Y|NAME|VERSION|\.\.\.|\d/\d+/?$`)
 	// Words that show a path to be an example, an output, or a thing of the past or the future.
 	unreal = pattern(`(?i)\b(creat\w+|generat\w+|produc(es?|ed)|outputs?|writ(es|ten)|sav(e|es|ed)|emit\w*|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|imagine|say|` +
 		`if|unless|can|may|could|might|recommended|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|repo(sitory)? at)\b`)

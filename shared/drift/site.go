@@ -13,7 +13,7 @@ import (
 
 var (
 	siteConfig = pattern(`^(mkdocs[\w.-]*\.ya?ml|zensical\.toml|(docusaurus|astro|vocs|rspress|source|theme)\.config\.\w+|_config\.ya?ml|book\.(toml|json)|` +
-		`hugo\.(toml|ya?ml|json)|conf\.py|(docs|mint|docfx|sidebars)\.json|\.vitepress|\.vuepress|_sidebar\.md|_toctree\.yml|_quarto\.yml|directory\.conf|\.gitbook(\.yaml)?|doxyfile(\.in)?|[\w-]+\.docc)$`)
+		`hugo\.(toml|ya?ml|json)|archetypes|conf\.py|(docs|mint|docfx|sidebars)\.json|\.vitepress|\.vuepress|_sidebar\.md|_toctree\.yml|_quarto\.yml|directory\.conf|\.gitbook(\.yaml)?|doxyfile(\.in)?|[\w-]+\.docc)$`)
 	siteFolder = pattern(`(?i)(^|/)(docs?|documentation|website|site|www|content|wiki)/`)
 	pageMatter = pattern(`(?m)^(title|layout|slug|permalink|id|weight|linkTitle|sidebar\w*|nav_order|page_title)\s*[:=]`)
 	// Markup that GitHub shows as raw text.
