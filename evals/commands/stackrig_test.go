@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/forge/forgetest"
 	"github.com/saturday/saturday/shared/forge/github"
@@ -119,8 +120,8 @@ func (d *deployed) researcher(t *testing.T) http.HandlerFunc {
 		effects := flow.Effects{Desk: desk, Performers: map[record.EffectKind]flow.Performer{record.SendMail: post.Performer()}}
 		go func() {
 			if _, err := (flow.Scout{
-				Researcher: flow.Researcher{Desk: desk, Code: code, Mask: home.Mask, Models: home.Models(), Caps: caps},
-				Validator:  flow.Validator{Desk: desk, Code: code, Mask: home.Mask},
+				Researcher: flow.Researcher{Desk: desk, Code: code, Drift: drift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
+				Validator:  flow.Validator{Desk: desk, Code: code, Drift: drift.Engine{}, Mask: home.Mask},
 				Briefer:    flow.Briefer{Desk: desk, Models: home.Models(), Caps: caps, Post: post, Effects: effects},
 			}).Run(ctx, run.ID); err != nil && ctx.Err() == nil {
 				t.Error(err)

@@ -3,6 +3,7 @@ package faults
 import (
 	"context"
 
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/mail"
@@ -41,9 +42,9 @@ func (p *process) step(ctx context.Context, step record.Step, run string) (flow.
 	}
 	switch step {
 	case record.Research:
-		return flow.Researcher{Desk: p.desk(), Code: p.code(), Mask: unmasked{}, Models: models, Caps: p.caps, Patience: 5}.Step(ctx, run)
+		return flow.Researcher{Desk: p.desk(), Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, Patience: 5}.Step(ctx, run)
 	case record.Validate:
-		return flow.Validator{Desk: p.desk(), Code: p.code(), Mask: unmasked{}}.Step(ctx, run)
+		return flow.Validator{Desk: p.desk(), Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
 	default:
 		return flow.Briefer{Desk: p.desk(), Models: models, Caps: p.caps, Post: p.post(), Effects: p.effects()}.Step(ctx, run)
 	}
@@ -62,9 +63,9 @@ func (p *process) planner() building.Planner {
 
 func (p *process) effects() flow.Effects {
 	desk, hub := p.desk(), hubPort{p}
-	performers := building.Publisher{Desk: desk, Code: p.code(), Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
-	performers[record.RunBuild] = building.Starter{Desk: desk, Code: p.code(), Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
-	performers[record.Accept] = flow.Acceptor{Desk: desk, Code: p.code(), Mask: unmasked{}, Builds: p.planner()}.Performer()
+	performers := building.Publisher{Desk: desk, Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
+	performers[record.RunBuild] = building.Starter{Desk: desk, Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
+	performers[record.Accept] = flow.Acceptor{Desk: desk, Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Performer()
 	performers[record.SendMail], performers[record.TellOutcome] = p.post().Performer(), p.post().Outcomes()
 	performers[record.OpenIssue] = desk.Issues(hub)
 	return flow.Effects{Desk: desk, Performers: performers}

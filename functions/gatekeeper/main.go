@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/saturday/saturday/shared/blob/s3"
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/flow/evolving"
@@ -84,7 +85,7 @@ func (k keeper) sweep(ctx context.Context) error {
 	}
 	github := k.github.Client(owner)
 	publisher := building.Publisher{
-		Desk: k.desk, Code: hub.Code{Client: github}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
+		Desk: k.desk, Code: hub.Code{Client: github}, Drift: drift.Engine{}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
 	}
 	performers := evolving.Publisher{Desk: k.desk, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
 	maps.Copy(performers, publisher.Performers())

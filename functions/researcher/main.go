@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
@@ -35,7 +36,7 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 		}
 		return flow.Researcher{
 			Patience: 5,
-			Desk:     d, Code: hub.Code{Client: github.Client(owner)}, Mask: mask, Caps: owner.Caps,
+			Desk:     d, Code: hub.Code{Client: github.Client(owner)}, Drift: drift.Engine{}, Mask: mask, Caps: owner.Caps,
 			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 		}.Step(ctx, run)

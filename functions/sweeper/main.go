@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/flow/evolving"
@@ -38,8 +39,8 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 			record.SendMail:     mail.Performer(),
 			record.TellOutcome:  mail.Outcomes(),
 			record.CommitBrief:  flow.Archivist{Desk: d, Shelf: briefer.Client(owner), Fleet: scheduler.Fleet}.Performer(),
-			record.Accept:       flow.Acceptor{Desk: d, Code: code, Mask: mask, Builds: building.InActions(d, owner, github)}.Performer(),
-			record.RunBuild:     building.Starter{Desk: d, Code: code, Mask: mask, Caps: owner.Caps}.Dispatch(github),
+			record.Accept:       flow.Acceptor{Desk: d, Code: code, Drift: drift.Engine{}, Mask: mask, Builds: building.InActions(d, owner, github)}.Performer(),
+			record.RunBuild:     building.Starter{Desk: d, Code: code, Drift: drift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
 			record.RunSearch:    evolving.Starter{Desk: d, Code: code, Settings: owner.Evolution}.Dispatch(github),
 			record.TellProposal: evolving.Letters(mail),
 			record.OpenIssue:    d.Issues(github),

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
@@ -22,6 +23,6 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, flow.Outcome], error) {
 		if err != nil {
 			return flow.Outcome{}, err
 		}
-		return flow.Validator{Desk: d, Code: hub.Code{Client: github.Client(owner)}, Mask: mask}.Step(ctx, run)
+		return flow.Validator{Desk: d, Code: hub.Code{Client: github.Client(owner)}, Drift: drift.Engine{}, Mask: mask}.Step(ctx, run)
 	}), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
@@ -124,8 +125,8 @@ func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m
 	caps.Scout, caps.Month = r.most, config.MaxRun
 	post := flow.Post{Desk: desk, Linker: func(context.Context) (seal.Linker, error) { return seal.Linker{Keys: seal.NewKeys()}, nil }}
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Code: pinned{code}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
-		Validator:  flow.Validator{Desk: desk, Code: pinned{code}, Mask: r.Mask, Overlay: overlay},
+		Researcher: flow.Researcher{Desk: desk, Code: pinned{code}, Drift: drift.Engine{}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
+		Validator:  flow.Validator{Desk: desk, Code: pinned{code}, Drift: drift.Engine{}, Mask: r.Mask, Overlay: overlay},
 		Briefer:    flow.Briefer{Desk: desk, Models: models, Caps: caps, Post: post, Effects: flow.Effects{Desk: desk}},
 		Sleep:      func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
 	}

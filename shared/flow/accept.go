@@ -16,8 +16,9 @@ import (
 // Acceptor follows up a Yes: nothing is spent or opened for a finding that the code has outgrown.
 type Acceptor struct {
 	Desk
-	Code Code
-	Mask secret.Masker
+	Code  Code
+	Mask  secret.Masker
+	Drift Drift
 	// Builds is nil where builds are not set up.
 	Builds Builds
 }
@@ -95,6 +96,6 @@ func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding
 	if err != nil {
 		return fresh, "", false, err
 	}
-	fresh, holds, err = Holds(ctx, evidence.Checker{Code: code, Mask: a.Mask}, conf.Ignore, f.Finding)
+	fresh, holds, err = (Today{Evidence: evidence.Checker{Code: code, Mask: a.Mask}, Drift: a.Drift, Ignore: conf.Ignore}).Holds(ctx, f.Finding)
 	return fresh, head, holds, err
 }

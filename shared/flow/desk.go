@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/blob"
+	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/settings"
@@ -29,6 +30,14 @@ type Code interface {
 	Head(ctx context.Context, repo *record.Repo) (string, error)
 	// Open returns the files of a commit. The caller calls release when it has finished with them.
 	Open(ctx context.Context, repo *record.Repo, commit string) (code *snapshot.Snapshot, release func(), err error)
+}
+
+// Drift holds a repository's docs against its code. It is passed in so that a function which only serves pages
+// does not start a Markdown parser.
+type Drift interface {
+	Census(ctx context.Context, code *snapshot.Snapshot, ignore []string) (found []finding.Finding, documents int, err error)
+	Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f finding.Finding) (fresh finding.Finding, holds bool, err error)
+	KeyNow(code *snapshot.Snapshot, f finding.Finding, found []finding.Finding) string
 }
 
 // Models returns the model that the owner named for a stage, or nil if there is none.

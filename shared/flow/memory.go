@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/record"
@@ -48,7 +47,7 @@ type revision struct {
 }
 
 // review is recall after holding each open finding against the code. One whose evidence has gone hides no new claim.
-func (d Desk) review(ctx context.Context, run *record.Run, checker evidence.Checker, ignore []string, census *Census) (validate.Memory, []revision, error) {
+func (d Desk) review(ctx context.Context, run *record.Run, today Today, census *Census) (validate.Memory, []revision, error) {
 	findings, err := d.earlier(ctx, run)
 	if err != nil {
 		return validate.Memory{}, nil, err
@@ -58,12 +57,12 @@ func (d Desk) review(ctx context.Context, run *record.Run, checker evidence.Chec
 	for _, f := range findings {
 		if f.State == finding.Declined {
 			if census != nil && f.Key != "" {
-				f.Key = drift.KeyNow(checker.Code, f.Finding, census.Findings)
+				f.Key = today.Drift.KeyNow(today.Evidence.Code, f.Finding, census.Findings)
 			}
 			standing = append(standing, f)
 			continue
 		}
-		fresh, holds, err := recheck(ctx, checker, ignore, census, f.Finding)
+		fresh, holds, err := today.recheck(ctx, census, f.Finding)
 		if err != nil {
 			return validate.Memory{}, nil, err
 		}
@@ -78,24 +77,31 @@ func (d Desk) review(ctx context.Context, run *record.Run, checker evidence.Chec
 	return memoryOf(standing), revisions, nil
 }
 
-// recheck is Holds, but takes this run's census at its word rather than counting again.
-func recheck(ctx context.Context, checker evidence.Checker, ignore []string, census *Census, f finding.Finding) (finding.Finding, bool, error) {
-	if census != nil && f.Key != "" {
-		if i := slices.IndexFunc(census.Findings, func(c finding.Finding) bool { return c.Key == f.Key }); i >= 0 {
-			return reproved(ctx, checker, f, census.Findings[i])
-		}
-	}
-	return Holds(ctx, checker, ignore, f)
+// Today is a later commit, against which earlier findings are held.
+type Today struct {
+	Evidence evidence.Checker
+	Drift    Drift
+	Ignore   []string
 }
 
-// Holds checks a finding against a later commit, and returns it with its evidence and edits where they now are.
+// recheck is Holds, but takes this run's census at its word rather than counting again.
+func (t Today) recheck(ctx context.Context, census *Census, f finding.Finding) (finding.Finding, bool, error) {
+	if census != nil && f.Key != "" {
+		if i := slices.IndexFunc(census.Findings, func(c finding.Finding) bool { return c.Key == f.Key }); i >= 0 {
+			return reproved(ctx, t.Evidence, f, census.Findings[i])
+		}
+	}
+	return t.Holds(ctx, f)
+}
+
+// Holds checks a finding against the commit, and returns it with its evidence and edits where they now are.
 // Evidence that cannot be checked there, such as a quote from outside, is not taken to have gone.
-func Holds(ctx context.Context, checker evidence.Checker, ignore []string, f finding.Finding) (fresh finding.Finding, holds bool, err error) {
+func (t Today) Holds(ctx context.Context, f finding.Finding) (fresh finding.Finding, holds bool, err error) {
 	if f.Key != "" {
-		if fresh, holds, err = drift.Recheck(ctx, checker.Code, ignore, f); !holds || err != nil {
+		if fresh, holds, err = t.Drift.Recheck(ctx, t.Evidence.Code, t.Ignore, f); !holds || err != nil {
 			return f, false, err
 		}
-		return reproved(ctx, checker, f, fresh)
+		return reproved(ctx, t.Evidence, f, fresh)
 	}
 	var inCode, outside []finding.Evidence
 	for _, e := range f.Evidence {
@@ -108,7 +114,7 @@ func Holds(ctx context.Context, checker evidence.Checker, ignore []string, f fin
 	if len(inCode) == 0 {
 		return f, true, nil
 	}
-	moved, err := checker.Relocate(ctx, inCode)
+	moved, err := t.Evidence.Relocate(ctx, inCode)
 	if failure, ok := errors.AsType[*evidence.Failure](err); ok {
 		return f, failure.Unchecked, nil
 	} else if err != nil {

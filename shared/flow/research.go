@@ -12,7 +12,6 @@ import (
 	"github.com/saturday/saturday/shared/agent"
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/model"
@@ -43,6 +42,7 @@ type Researcher struct {
 	Desk
 	Code   Code
 	Mask   secret.Masker
+	Drift  Drift
 	Models Models
 	// Caps are the owner's; the repository may lower them.
 	Caps config.Caps
@@ -205,9 +205,9 @@ func (q *inquiry) census(ctx context.Context) error {
 		return nil
 	}
 	q.report("drift: checking the docs against the code", 0)
-	report, err := drift.Census(ctx, q.Code, q.Config.Ignore)
+	found, documents, err := q.with.Drift.Census(ctx, q.Code, q.Config.Ignore)
 	if err == nil {
-		q.Census = &Census{Documents: report.Documents, Findings: report.Findings}
+		q.Census = &Census{Documents: documents, Findings: found}
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/blob/dir"
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/git"
@@ -129,7 +130,7 @@ func (r *rig) post() flow.Post {
 func (r *rig) effects() flow.Effects {
 	return flow.Effects{Desk: r.Desk, Performers: map[record.EffectKind]flow.Performer{
 		record.SendMail:  r.post().Performer(),
-		record.Accept:    flow.Acceptor{Desk: r.Desk, Code: r.code, Mask: mask()}.Performer(),
+		record.Accept:    flow.Acceptor{Desk: r.Desk, Code: r.code, Drift: drift.Engine{}, Mask: mask()}.Performer(),
 		record.OpenIssue: r.Issues(r.tracker),
 	}}
 }
@@ -140,8 +141,8 @@ func (r *rig) decider() flow.Decider {
 
 func (r *rig) steps() flow.Scout {
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: r.Desk, Code: r.code, Mask: mask(), Models: r.models, Caps: r.caps},
-		Validator:  flow.Validator{Desk: r.Desk, Code: r.code, Mask: mask()},
+		Researcher: flow.Researcher{Desk: r.Desk, Code: r.code, Drift: drift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
+		Validator:  flow.Validator{Desk: r.Desk, Code: r.code, Drift: drift.Engine{}, Mask: mask()},
 		Briefer:    flow.Briefer{Desk: r.Desk, Models: r.models, Caps: r.caps, Post: r.post(), Effects: r.effects()},
 		Sleep: func(_ context.Context, until time.Time) error {
 			r.clock.Store(until.Unix() + 1)

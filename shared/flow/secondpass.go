@@ -50,7 +50,7 @@ func (q *inquiry) secondPass(ctx context.Context, runner agent.Runner) error {
 }
 
 func (q *inquiry) screen(ctx context.Context) ([]validate.Screened, error) {
-	memory, _, err := q.review(ctx, q.run, q.checker, q.Config.Ignore, q.Census)
+	memory, _, err := q.review(ctx, q.run, Today{q.checker, q.with.Drift, q.Config.Ignore}, q.Census)
 	if err != nil {
 		return nil, err
 	}

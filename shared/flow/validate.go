@@ -22,6 +22,7 @@ type Validator struct {
 	Desk
 	Code    Code
 	Mask    secret.Masker
+	Drift   Drift
 	Overlay []harness.File
 }
 
@@ -73,7 +74,7 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 		return err
 	}
 	checker := evidence.Checker{Code: code, Mask: v.Mask, Sources: b.Library.Text}
-	memory, revisions, err := v.review(ctx, b.run, checker, study.Config.Ignore, b.Census)
+	memory, revisions, err := v.review(ctx, b.run, Today{checker, v.Drift, study.Config.Ignore}, b.Census)
 	if err != nil {
 		return err
 	}

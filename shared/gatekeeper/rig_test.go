@@ -12,6 +12,7 @@ import (
 
 	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
@@ -121,7 +122,7 @@ func (r *rig) build() *record.Build {
 
 func (r *rig) publish() {
 	r.ok(flow.Sweep(r.Context(), flow.Effects{Desk: r.Desk, Performers: building.Publisher{
-		Desk: r.Desk, Code: hub.Code{Client: r.github}, Mask: gitleaks.New(), Caps: config.DefaultCaps(), Branches: r.github, Pulls: r.github,
+		Desk: r.Desk, Code: hub.Code{Client: r.github}, Drift: drift.Engine{}, Mask: gitleaks.New(), Caps: config.DefaultCaps(), Branches: r.github, Pulls: r.github,
 		Keys: func(context.Context) (seal.Keys, error) { return seal.NewKeys(), nil },
 	}.Performers()}))
 }

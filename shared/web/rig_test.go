@@ -17,6 +17,7 @@ import (
 
 	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/git"
@@ -78,7 +79,7 @@ func newRig(t *testing.T, base string) *rig {
 	}
 	effects := flow.Effects{Desk: r.desk, Performers: map[record.EffectKind]flow.Performer{
 		record.SendMail: post.Performer(),
-		record.Accept:   flow.Acceptor{Desk: r.desk, Code: r.code, Mask: unmasked{}, Builds: r.builds}.Performer(),
+		record.Accept:   flow.Acceptor{Desk: r.desk, Code: r.code, Drift: drift.Engine{}, Mask: unmasked{}, Builds: r.builds}.Performer(),
 	}}
 	r.handler = web.New(web.Options{
 		Desk: r.desk, Decider: flow.Decider{Desk: r.desk, Builds: r.builds, Effects: effects}, Post: post,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/lint"
@@ -31,7 +32,7 @@ func (h *Home) Builds() building.Planner {
 // Publisher seals builds onto local branches.
 func (h *Home) Publisher() building.Publisher {
 	return building.Publisher{
-		Desk: h.Desk, Code: h.Code, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Desk.DB},
+		Desk: h.Desk, Code: h.Code, Drift: drift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Desk.DB},
 		Keys: func(ctx context.Context) (seal.Keys, error) { return h.Keys(ctx, vault.SealKeys) },
 	}
 }
@@ -46,7 +47,7 @@ func (h *Home) EffectsShowing(progress func(flow.Progress)) flow.Effects {
 func (h *Home) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.Performer {
 	job := building.Job{Open: h.openCommit, Model: h.namedModel, Lint: h.lint, Mask: h.Mask, Overlay: h.Adopted(), Progress: progress}
 	performers := h.Publisher().Performers()
-	performers[record.RunBuild] = building.Starter{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Caps: h.Settings.Caps}.Here(job, h.lockBuild)
+	performers[record.RunBuild] = building.Starter{Desk: h.Desk, Code: h.Code, Drift: drift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.Here(job, h.lockBuild)
 	return performers
 }
 

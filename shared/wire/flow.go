@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/snapshot"
@@ -24,7 +25,7 @@ func (h *Home) Effects() flow.Effects {
 	performers := map[record.EffectKind]flow.Performer{
 		record.SendMail:    h.Post().Performer(),
 		record.TellOutcome: h.Post().Outcomes(),
-		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Builds: h.Builds()}.Performer(),
+		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Drift: drift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Performer(),
 	}
 	maps.Copy(performers, h.buildPerformers(nil))
 	maps.Copy(performers, h.Evolving(nil).Performers)
@@ -45,8 +46,8 @@ func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow
 	desk.Sole = true
 	adopted := h.Adopted()
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Mask: h.Mask, Models: h.Models(), Caps: caps, Overlay: adopted, Progress: progress},
-		Validator:  flow.Validator{Desk: desk, Code: source, Mask: h.Mask, Overlay: adopted},
+		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: drift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Overlay: adopted, Progress: progress},
+		Validator:  flow.Validator{Desk: desk, Code: source, Drift: drift.Engine{}, Mask: h.Mask, Overlay: adopted},
 		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Overlay: adopted, Post: h.Post(), Effects: h.Effects()},
 		Sleep:      h.sleep,
 	}

@@ -97,7 +97,7 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	if err != nil {
 		return err
 	}
-	switch _, holds, err := flow.Holds(ctx, evidence.Checker{Code: code, Mask: p.Mask}, conf.Ignore, f.Finding); {
+	switch _, holds, err := (flow.Today{Evidence: evidence.Checker{Code: code, Mask: p.Mask}, Drift: p.Drift, Ignore: conf.Ignore}).Holds(ctx, f.Finding); {
 	case err != nil:
 		return err
 	case !holds:

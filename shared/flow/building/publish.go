@@ -48,6 +48,7 @@ type Publisher struct {
 	flow.Desk
 	Code     flow.Code
 	Mask     secret.Masker
+	Drift    flow.Drift
 	Caps     config.Caps
 	Keys     func(context.Context) (seal.Keys, error)
 	Branches Branches

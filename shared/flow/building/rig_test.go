@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
@@ -132,19 +133,19 @@ func (r *rig) planner() building.Planner {
 
 func (r *rig) effects() flow.Effects {
 	publisher := building.Publisher{
-		Desk: r.Desk, Code: r, Mask: mask(), Caps: r.settings.Caps, Branches: r.client, Pulls: r.client,
+		Desk: r.Desk, Code: r, Drift: drift.Engine{}, Mask: mask(), Caps: r.settings.Caps, Branches: r.client, Pulls: r.client,
 		Keys: func(context.Context) (seal.Keys, error) { return r.keys, nil },
 	}
 	if r.branchOnly {
 		publisher.Pulls = nil
 	}
 	performers := publisher.Performers()
-	starter := building.Starter{Desk: r.Desk, Code: r, Mask: mask(), Caps: r.settings.Caps}
+	starter := building.Starter{Desk: r.Desk, Code: r, Drift: drift.Engine{}, Mask: mask(), Caps: r.settings.Caps}
 	if performers[record.RunBuild] = starter.Dispatch(r.client); r.here {
 		performers[record.RunBuild] = starter.Here(r.job(0), func(string) (func(), bool, error) { return func() {}, true, nil })
 	}
 	performers[record.SendMail], performers[record.TellOutcome] = r.post().Performer(), r.post().Outcomes()
-	performers[record.Accept] = flow.Acceptor{Desk: r.Desk, Code: r, Mask: mask(), Builds: r.planner()}.Performer()
+	performers[record.Accept] = flow.Acceptor{Desk: r.Desk, Code: r, Drift: drift.Engine{}, Mask: mask(), Builds: r.planner()}.Performer()
 	performers[record.OpenIssue] = r.Issues(r.client)
 	return flow.Effects{Desk: r.Desk, Performers: performers}
 }
@@ -223,8 +224,8 @@ func (r *rig) scout(meanwhile func()) briefing.Briefing {
 	none := func(context.Context, settings.Stage) (*model.Choice, error) { return nil, nil }
 	run := must(r.Start(r.Context(), flow.Order{Repo: r.repo.ID}))
 	return must(flow.Scout{
-		Researcher: flow.Researcher{Desk: r.Desk, Code: r, Mask: mask(), Models: none, Caps: r.settings.Caps},
-		Validator:  flow.Validator{Desk: r.Desk, Code: r, Mask: mask()},
+		Researcher: flow.Researcher{Desk: r.Desk, Code: r, Drift: drift.Engine{}, Mask: mask(), Models: none, Caps: r.settings.Caps},
+		Validator:  flow.Validator{Desk: r.Desk, Code: r, Drift: drift.Engine{}, Mask: mask()},
 		Briefer:    flow.Briefer{Desk: r.Desk, Models: none, Caps: r.settings.Caps, Post: r.post(), Effects: r.effects(), Shipper: r.planner()},
 		Sleep: func(context.Context, time.Time) error {
 			r.after(5 * time.Minute)

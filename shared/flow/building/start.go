@@ -25,9 +25,10 @@ const (
 // Starter gets builds ready for their jobs. Its two performers, Here and Dispatch, differ in where a job runs.
 type Starter struct {
 	flow.Desk
-	Code flow.Code
-	Mask secret.Masker
-	Caps config.Caps
+	Code  flow.Code
+	Mask  secret.Masker
+	Drift flow.Drift
+	Caps  config.Caps
 }
 
 // do performs record.RunBuild. Tend looks after a build that is starting or running.
@@ -64,7 +65,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 	if err != nil {
 		return err
 	}
-	fresh, holds, err := flow.Holds(ctx, evidence.Checker{Code: code, Mask: s.Mask}, conf.Ignore, seen.Finding)
+	fresh, holds, err := (flow.Today{Evidence: evidence.Checker{Code: code, Mask: s.Mask}, Drift: s.Drift, Ignore: conf.Ignore}).Holds(ctx, seen.Finding)
 	switch {
 	case err != nil:
 		return err

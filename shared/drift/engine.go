@@ -1,0 +1,27 @@
+package drift
+
+import (
+	"context"
+
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/snapshot"
+)
+
+// Engine is this package as a value, for the flow to be given.
+type Engine struct{}
+
+// Census gives the findings of the function Census, and how many documents it read.
+func (Engine) Census(ctx context.Context, code *snapshot.Snapshot, ignore []string) ([]finding.Finding, int, error) {
+	report, err := Census(ctx, code, ignore)
+	return report.Findings, report.Documents, err
+}
+
+// Recheck is the function Recheck.
+func (Engine) Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f finding.Finding) (finding.Finding, bool, error) {
+	return Recheck(ctx, code, ignore, f)
+}
+
+// KeyNow is the function KeyNow.
+func (Engine) KeyNow(code *snapshot.Snapshot, f finding.Finding, found []finding.Finding) string {
+	return KeyNow(code, f, found)
+}
