@@ -82,7 +82,8 @@ func ends(tokens []token, next token) bool {
 	if next.from == tokens[last].to {
 		return false
 	}
-	for last > 0 && strings.Contains(`"')]`, tokens[last].key) {
+	// Only a few closing marks are passed over, or a long run of them would take quadratic time.
+	for last > max(0, len(tokens)-8) && strings.Contains(`"')]`, tokens[last].key) {
 		last--
 	}
 	switch tokens[last].key {

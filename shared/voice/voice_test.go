@@ -164,3 +164,9 @@ func BenchmarkCheck(b *testing.B) {
 		check(text, voice.Overlay{})
 	}
 }
+
+func TestALongRunOfClosingMarksIsRead(t *testing.T) {
+	if r := check("a"+strings.Repeat(" )", 200_000), voice.Overlay{}); r.Words != 1 {
+		t.Errorf("%+v", r)
+	}
+}
