@@ -53,6 +53,9 @@ func TestFromTheEmailToEachDecision(t *testing.T) {
 		}
 	}
 
+	p.open(o.takeMail())
+	p.shows("You said Yes", "billing.md")
+
 	// The rejected link moves down its page, and a new one breaks, so that there is a second email.
 	repo.Commit(map[string]string{
 		"docs/usage.md": "# Usage\n\nStart here.\n\nThen read about [coupons](coupons.md).\n",
