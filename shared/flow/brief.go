@@ -149,7 +149,7 @@ func (r Briefer) narrate(ctx context.Context, b *bench, told briefing.Briefing) 
 		return err
 	}
 	runner := agent.Runner{Model: *writer, Budget: &b.Budget, Cap: b.run.Cap, Keeper: b}
-	b.Summary, _ = brief.Summarise(ctx, runner, Builtin().With(r.Overlay...), b.Work.Voice, told)
+	b.Summary, _ = brief.Summarise(ctx, runner, Builtin().With(r.Overlay...), b.Voice, told)
 	return b.Save(ctx)
 }
 

@@ -45,7 +45,7 @@ func (d Desk) ground(ctx context.Context, s Study, repo *record.Repo, t topic.To
 
 // plan decides what the model will study, and holds the run's cap in the month's ledger.
 func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
-	q.Planned, q.Hash, q.Work.Voice = true, q.Harness.Hash(), q.Study.Voice
+	q.Planned, q.Hash, q.Work.Voice = true, q.Harness.Hash(), q.Voice
 	wanted, err := q.wanted()
 	switch {
 	case err != nil:
