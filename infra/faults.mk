@@ -4,5 +4,5 @@
 faults: tools ## spoil each outside call of the whole flow in turn, then several at once [SEED=2]
 	@mkdir -p bin
 	PATH="$$PWD/$(TOOLS)/bin:$$PATH" SATURDAY_TEST_TOOLS=1 \
-		go test -vet=off ./evals/faults -count 1 -timeout 60m -v -full -seed $(or $(SEED),1) >bin/faults.log; \
+		GOGC=400 go test -vet=off ./evals/faults -count 1 -timeout 60m -v -full -seed $(or $(SEED),1) >bin/faults.log; \
 		status=$$?; grep -Ev '^=== |^ +--- PASS' bin/faults.log; exit $$status

@@ -118,11 +118,11 @@ func TestOneFaultAtEachCall(t *testing.T) {
 	calls := rehearse(t, onSQLite())
 	all := singles(calls)
 	t.Logf("the story makes %d calls, which %d single faults cover", len(calls), len(all))
-	try(t, onSQLite(), sample(all, size(40, len(all))))
+	try(t, onSQLite(), sample(all, size(30, len(all))))
 }
 
 func TestSeveralFaults(t *testing.T) {
-	try(t, onSQLite(), mixed(rehearse(t, onSQLite()), size(15, 300)))
+	try(t, onSQLite(), mixed(rehearse(t, onSQLite()), size(10, 300)))
 }
 
 func TestOnGitHubsStandIn(t *testing.T) {

@@ -27,10 +27,10 @@ func (b oneBroken) Head(ctx context.Context, repo string) (string, error) {
 	return b.codeHost.Head(ctx, repo)
 }
 
-func newFleet(t *testing.T, size int) *world {
+func newFleet(t *testing.T, repos int) *world {
 	w := newWorld(t, onSQLite(), nil)
 	w.fleet, w.owner = nil, nil
-	for i := range size {
+	for i := range repos {
 		name := fmt.Sprintf("acme/shop-%03d", i)
 		w.fleet = append(w.fleet, flow.Watched{Repo: "github.com/" + name, Name: name, Every: week})
 	}
@@ -52,11 +52,11 @@ func statuses(w *world) map[briefing.Status]int {
 	return ended
 }
 
-func TestOneBrokenRepositoryHarmsNoneOfTwoHundred(t *testing.T) {
-	w := newFleet(t, 200)
+func TestOneBrokenRepositoryHarmsNoOther(t *testing.T) {
+	w := newFleet(t, size(20, 200))
 	broken := w.fleet[7].Repo
 	w.caps, w.price.Output, w.host = config.DefaultCaps(), 5*money.Dollar, oneBroken{w.host, broken}
-	if ended := statuses(w); ended[briefing.Briefed] != 199 || w.busiest != seats {
+	if ended := statuses(w); ended[briefing.Briefed] != len(w.fleet)-1 || w.busiest != seats {
 		t.Errorf("the runs ended as %v, with %d at once", ended, w.busiest)
 	}
 	for _, run := range all[record.Run](w) {

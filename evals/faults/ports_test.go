@@ -97,7 +97,7 @@ type gatePort struct {
 	caller building.Caller
 }
 
-// ask tries three times, as a job's client does with all but a refusal.
+// ask tries again after all but a refusal, as a job's client does. It gives up sooner, so that a few faults can end a job.
 func ask[T any](g gatePort, name string, request func(context.Context, building.Gate) (T, error)) (answer T, err error) {
 	for range 3 {
 		answer, err = call(g.process, op{"gate", name, writes}, func() (T, error) {
