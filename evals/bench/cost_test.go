@@ -55,15 +55,15 @@ func BenchmarkCache(b *testing.B) {
 func BenchmarkCost(b *testing.B) {
 	for _, name := range []string{opus, sonnet} {
 		told, exchanges := work(b, name, 60)
-		var sum model.Usage
+		price, _ := model.ListPrice(name)
+		var mapping money.Amount
 		for _, e := range exchanges {
-			sum.CacheWrite += e.Usage.Input + e.Usage.CacheWrite
-			sum.CacheRead += e.Usage.CacheRead
-			sum.Output += e.Usage.Output
+			if offers(e.Request, "describe") {
+				mapping += price.Cost(e.Usage)
+			}
 		}
-		row("dollars a scout, "+strings.TrimPrefix(name, "anthropic/"), told.Spent.Float(), 4,
-			"%d files covered; thousands of tokens: %d new, %d from the cache, %d out",
-			told.Passes[len(told.Passes)-1].Read, sum.CacheWrite/1000, sum.CacheRead/1000, sum.Output/1000)
+		row("dollars a scout, "+strings.TrimPrefix(name, "anthropic/"), (told.Spent - mapping).Float(), 4,
+			"%d files covered; the first run also maps the repository, for %s", told.Passes[len(told.Passes)-1].Read, mapping)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,6 +90,8 @@ func (w *workload) play(request model.Request) modeltest.Turn {
 			w.clock = w.clock.Add(stallTime)
 		}
 		return modeltest.Turn{Text: thinking(researchThinking), Calls: w.research(w.turn)}
+	case offers(request, "describe"):
+		return modeltest.Turn{Text: thinking(researchThinking), Calls: describe(request.Messages[0].Text)}
 	case offers(request, "rule"):
 		return modeltest.Turn{Text: thinking(hearingThinking), Calls: w.hear(len(request.Messages) / 2)}
 	}
@@ -143,6 +146,22 @@ func (w *workload) report(file string, n int) model.Call {
 		"The code " + faults[n], fmt.Sprintf("This is wrong: it %s.", faults[n]), "Mend it.", finding.Medium,
 		[]finding.Evidence{{Path: file, Quote: quote}},
 	})
+}
+
+// describe maps the areas that it is shown, in as many words as a model would use.
+func describe(opening string) []model.Call {
+	type area struct {
+		Folder    string   `json:"folder"`
+		Summary   string   `json:"summary"`
+		Questions []string `json:"questions"`
+	}
+	var areas []area
+	for _, match := range regexp.MustCompile(`<area folder="(.*)">`).FindAllStringSubmatch(opening, -1) {
+		areas = append(areas, area{match[1], strings.Repeat("word ", 40), slices.Repeat([]string{strings.Repeat("word ", 12)}, 3)})
+	}
+	return []model.Call{modeltest.Call("describe", struct {
+		Areas []area `json:"areas"`
+	}{areas})}
 }
 
 func (w *workload) hear(turn int) []model.Call {

@@ -21,8 +21,8 @@ var prompts embed.FS
 // Prompts returns this stage's part of the harness.
 func Prompts() []harness.File { return harness.Prompts(prompts) }
 
-// foldAt is the size, in tokens, at which a pass goes on in a fresh conversation: room for some forty files at once.
-const foldAt = 100_000
+// foldAt is the size, in tokens, at which a pass goes on in a fresh conversation: room for some thirty files at once.
+const foldAt = 85_000
 
 // Pass is the state of one look at a topic. It is plain data, so that it can be checkpointed.
 type Pass struct {
