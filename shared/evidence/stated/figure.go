@@ -25,6 +25,8 @@ func (r reading) counted(m mention) bool {
 		return true
 	case whole && !measured && (http.StatusText(int(n)) != "" || binary(n)):
 		return true
+	case !r.outside && !measured && (r.day.MatchString(m.after) || epochal(n)):
+		return true
 	case r.imagined(m) && (!r.outside || !percent):
 		return true
 	case !percent && !r.outside && r.tried(m):
@@ -64,6 +66,11 @@ func (r reading) follows(n, held float64) bool {
 // binary reports whether a number is a limit of some integer type, or the width of one.
 func binary(n float64) bool {
 	return n >= math.MaxInt64 || bits.OnesCount64(uint64(n)) == 1 || bits.OnesCount64(uint64(n)+1) == 1
+}
+
+// epochal reports whether a year is one at which clocks start, or calendars go wrong.
+func epochal(year float64) bool {
+	return slices.Contains([]float64{1900, 1970, 2000, 2038, 2100}, year)
 }
 
 func value(figure string) float64 {

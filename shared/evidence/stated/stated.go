@@ -36,7 +36,7 @@ func (f Fact) String() string {
 type patterns struct {
 	sentence, span, quotation, advisory, version, number *regexp.Regexp
 	example, supposing, result, attributed, outcome      *regexp.Regexp
-	place, label, input, setting, unit, things           *regexp.Regexp
+	place, label, input, setting, unit, things, day      *regexp.Regexp
 }
 
 var grammar = sync.OnceValue(func() patterns {
@@ -51,15 +51,16 @@ var grammar = sync.OnceValue(func() patterns {
 
 		example:    re(`(?i)\b(?:e\.g\b|for (?:example|instance)\b|such as\b|suppose\b|imagine\b)|[,(] ?say\b`),
 		supposing:  re(`(?i)\b(?:if|when|whenever|once|given|would|could|instead of|rather than|should)\b`),
-		result:     re(`(?i)\b(?:so|then|thus|hence|means|making|giving|leaving|becomes?|gives?|yields?|like)\b`),
+		result:     re(`(?i)\b(?:so|then|thus|hence|means|making|giving|leaving|becomes?|gives?|yields?|like|that is|in total|adds up to)\b`),
 		attributed: re(`(?i)\b(?:says?|said|saying|states?|stated|claims?|promises?|warns?|notes?|comment|documents|documented as|according to)\b[^"“]{0,30}$`),
-		outcome:    re(`(?i)\b(?:fails?|panics?|crash\w*|errors?|throws?|raises?|returns?|gets?|sees?|shows?|prints?|logs?|sends?|enters?|types?|passes|passing|input|named|value|with|as|consider)\b`),
+		outcome:    re(`(?i)\b(?:fails?|panics?|crash\w*|errors?|throws?|raises?|returns?|gets?|sees?|shows?|prints?|logs?|sends?|told|tells?|displays?|(?:enter|submit|search)\w*|types?|typing|passes|passing|input|named|value|with|as|consider)\b`),
 
 		place:   re(`(?i)(?:\blines? (?:\d+\s*(?:,|-|–|&|to|and|or|, and)\s*)*|:(?:\d+[-–:])?|#|\b(?:port|code|status|exit|index|column|page|step|phase|task|commit) )$`),
 		label:   re(`(?:\pL-?|_|\b(?:RFC|ISO|IEEE|PEP|ES|TLS|HTTP|OAuth|ERC|HTML)[ /])$`),
-		input:   re(`(?i)(?:\b(?:an?|with|for|of|at|after|over|than|beyond|past|about|around|roughly|passing|sending)\s+|[=~<>*×/+^-]\s*)[$€£]?$`),
+		input:   re(`(?i)(?:\b(?:an?|with|for|of|at|after|over|than|beyond|past|about|around|roughly|up to|passing|sending)\s+|[=~<>*×/+^-]\s*)[$€£]?$`),
 		setting: re(`(?i)\b(?:timeout|times out|expires?|limit|cap|capped|default|maximum|minimum|interval|version)\s+(?:of|at|after)\s+[$€£]?$`),
 		things:  re(`(?i)^(?:[a-f]+\d|(?: [\w-]+)? (?:files|callers|call sites|places|functions|methods|handlers|routes|tests|fields|lines|cases)\b)`),
+		day:     re(`^-\d\d-\d\d`),
 		unit:    re(`(?i)^\s?(?:%|x\b|(?:percent|ms|s|[kmgt]i?b|bytes|(?:milli)?seconds|minutes|hours|days|times|users|customers|rows|items)\b)`),
 	}
 })

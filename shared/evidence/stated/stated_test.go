@@ -41,6 +41,8 @@ func TestWhatIsStatedMustBeCited(t *testing.T) {
 		{inCode, `The message should say "at most four stop sequences".`, ""},
 		{inCode, "The timeout is 45 seconds.", "figure 45"},
 		{inCode, "Requests have a timeout of 45 seconds.", "figure 45"},
+		{inCode, "The module was abandoned in 2019.", "figure 2019"},
+		{inCode, "It loses up to 37% of orders.", "figure 37"},
 		{inCode, "Each call takes 700 ms.", "figure 700"},
 		{inCode, "This drops 37% of orders.", "figure 37"},
 		{inCode, "The module pins yaml v1.21.0.", "version v1.21.0"},
