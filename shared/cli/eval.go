@@ -64,6 +64,19 @@ stopped goes on where it was. Each run is logged as a JSON line. It exits with 1
 }
 
 // evalOptions scores with the home's models, as its settings now stand, and pays from purse.
+// monthsPurse holds limit, and counts what it pays for in the month's ledger.
+func monthsPurse(home *wire.Home, limit money.Amount) *trial.Purse {
+	purse := trial.NewPurse(limit)
+	purse.Charge(eval.ThisMonth(home.Desk, home.Settings.Caps))
+	return purse
+}
+
+// atCap reports whether a higher --cap would let the work go on.
+func atCap(err error) bool {
+	_, monthly := errors.AsType[*eval.MonthError](err)
+	return errors.Is(err, trial.ErrBudget) && !monthly
+}
+
 func evalOptions(home *wire.Home, purse *trial.Purse) eval.Options {
 	return eval.Options{Purse: purse, Models: home.Models(), Mask: home.Mask, Adopted: home.Adopted(), Approved: home.Settings.Approves}
 }
@@ -100,7 +113,7 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 	if err := cmp.Or(o.check(), o.apply(ctx, home, &limit)); err != nil {
 		return err
 	}
-	purse, log := trial.NewPurse(limit), p.evalLog(home, o)
+	purse, log := monthsPurse(home, limit), p.evalLog(home, o)
 	defer log.close()
 	options := evalOptions(home, purse)
 	if options.Parallel, options.Log = o.parallel, log.add; !o.fresh {
@@ -130,13 +143,12 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 		return p.printEval(report)
 	}
 	p.remark("%s", report.plan())
-	measure := func() error { return report.measure(ctx, suite, candidate, o.scores) }
-	if suite.Most() == 0 {
-		err = measure()
-	} else {
-		err = eval.WithinMonth(ctx, home.Desk, home.Settings.Caps, purse, measure)
+	if suite.Most() > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
+		if err := eval.ThisMonth(home.Desk, home.Settings.Caps).Covers(ctx, limit); err != nil {
+			return fmt.Errorf("--cap: %w", err)
+		}
 	}
-	if errors.Is(err, trial.ErrBudget) {
+	if err = report.measure(ctx, suite, candidate, o.scores); atCap(err) {
 		return fmt.Errorf("stopped after %d of %d runs, having spent %s: one more may cost %s and pass the cap of %s. "+
 			"Run it again, or with a higher --cap; the baseline's runs so far are cached", log.count, report.Runs, purse.Spent(), suite.Most(), limit)
 	}

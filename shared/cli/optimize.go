@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/search"
 	"github.com/saturday/saturday/shared/search/edit"
 	"github.com/saturday/saturday/shared/search/paid"
@@ -93,7 +91,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 		return err
 	}
 	var waiting folders
-	s, err := p.newSearch(ctx, home, name, o, trial.NewPurse(limit), &waiting)
+	s, err := p.newSearch(ctx, home, name, o, monthsPurse(home, limit), &waiting)
 	if err != nil {
 		return err
 	}
@@ -111,7 +109,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 		return p.concludeSearch(ctx, home, state, o.workspace != "")
 	case errors.Is(err, search.ErrWaiting):
 		return p.awaitProposals(state, waiting.sorted())
-	case errors.Is(err, trial.ErrBudget) && !errors.Is(err, errMonth):
+	case atCap(err):
 		return fmt.Errorf("the search has spent %s, and its next step could pass the cap of %s; run it again with a higher --cap to go on", s.Purse.Spent(), limit)
 	}
 	return err
@@ -119,7 +117,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 
 func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o optimizeOptions, purse *trial.Purse, waiting *folders) (search.Search, error) {
 	s := search.Search{
-		Options: o.Options, Suite: name, Purse: purse, DB: home.Desk.DB, Blobs: home.Desk.Blobs, Again: o.again, Bill: billMonth(home),
+		Options: o.Options, Suite: name, Purse: purse, DB: home.Desk.DB, Blobs: home.Desk.Blobs, Again: o.again,
 		Admit: func(ctx context.Context) error { return switches.Allow(ctx, home.Desk.Switches, switches.All) },
 		Say:   func(line string) { p.remark("%s", line) },
 	}
@@ -184,28 +182,6 @@ func (o optimizeOptions) pickProposer(named *paid.Model, waiting *folders) (sear
 	// The command runs in a folder of its own, where a relative path would lead nowhere.
 	argv[0], err = filepath.Abs(program)
 	return propose.Command{Argv: argv, Env: os.Environ(), Timeout: o.timeout}, err
-}
-
-var errMonth = fmt.Errorf("%w for this month, once its scheduled scouts are set aside; raise caps.month in settings.yaml to go on", trial.ErrBudget)
-
-// billMonth counts a search in the month's ledger as it goes, so that one which is killed holds only its calls in flight.
-func billMonth(home *wire.Home) func(context.Context, money.Amount) error {
-	db, caps, now := home.Desk.DB, home.Settings.Caps, home.Desk.Now()
-	return func(ctx context.Context, change money.Amount) error {
-		return db.Update(ctx, func(tx *record.Tx) error {
-			repos, listErr := record.List[record.Repo](ctx, db, "")
-			ledger, err := db.Ledger(ctx, record.Month(now))
-			if err = cmp.Or(listErr, err); err != nil {
-				return err
-			}
-			if change > 0 && ledger.Committed()+change > caps.Month-record.ScoutsToCome(repos, caps.Scout, now) {
-				return errMonth
-			}
-			ledger.Spent += change
-			tx.Put(ledger)
-			return nil
-		})
-	}
 }
 
 // folders gathers the workspace folders that wait for a proposal.

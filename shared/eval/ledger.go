@@ -1,9 +1,8 @@
 package eval
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 
 	"github.com/saturday/saturday/shared/config"
@@ -13,41 +12,60 @@ import (
 	"github.com/saturday/saturday/shared/trial"
 )
 
-// WithinMonth holds what is left in a purse in the month's ledger while work runs, and then books what it spent.
-// It leaves the month's scheduled scouts their share. Work that is killed keeps its hold.
-func WithinMonth(ctx context.Context, desk flow.Desk, caps config.Caps, purse *trial.Purse, work func() error) error {
-	id, month, want, before := "eval-"+rand.Text(), record.Month(desk.Now()), purse.Left(), purse.Spent()
-	change := func(ctx context.Context, edit func(*record.Ledger) error) error {
-		return desk.DB.Update(ctx, func(tx *record.Tx) error {
-			ledger, err := desk.DB.Ledger(ctx, month)
-			if err != nil {
-				return err
-			}
-			tx.Put(ledger)
-			return edit(ledger)
-		})
-	}
-	repos, err := record.List[record.Repo](ctx, desk.DB, "")
-	if err != nil {
-		return err
-	}
-	limit := caps.Month - record.ScoutsToCome(repos, caps.Scout, desk.Now())
-	err = change(ctx, func(ledger *record.Ledger) error {
-		if held := ledger.Hold(id, want, limit); held < want {
-			return shortOf(want, held)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	failure := work()
-	return errors.Join(failure, change(context.WithoutCancel(ctx), func(ledger *record.Ledger) error {
-		ledger.Settle(id, purse.Spent()-before)
-		return nil
-	}))
+// MonthError says that the month's cap has too little left. It is a trial.ErrBudget that no higher --cap mends.
+type MonthError struct{ Want, Left money.Amount }
+
+func (e *MonthError) Error() string {
+	return fmt.Sprintf("this may spend %s, and the month's cap leaves %s after its scheduled scouts; raise caps.month in the settings", e.Want, e.Left)
 }
 
-func shortOf(want, left money.Amount) error {
-	return fmt.Errorf("this may spend %s, and the month's cap leaves %s after its scheduled scouts; lower --cap, or raise caps.month in the settings", want, left)
+func (*MonthError) Unwrap() error { return trial.ErrBudget }
+
+// Month is the trial.Account of evals and searches: the ledger of the month in which they began, less its scouts' share.
+// Work is counted as it goes, so that a process which is killed leaves only its calls in flight on the books.
+type Month struct {
+	desk flow.Desk
+	caps config.Caps
+	name string
+}
+
+// ThisMonth opens the account.
+func ThisMonth(desk flow.Desk, caps config.Caps) Month {
+	return Month{desk, caps, record.Month(desk.Now())}
+}
+
+// Covers returns a *MonthError if less than want is left. It sets nothing aside.
+func (m Month) Covers(ctx context.Context, want money.Amount) error {
+	repos, listErr := record.List[record.Repo](ctx, m.desk.DB, "")
+	ledger, err := m.desk.DB.Ledger(ctx, m.name)
+	if err = cmp.Or(listErr, err); err != nil {
+		return err
+	}
+	if left := m.caps.Month - record.ScoutsToCome(repos, m.caps.Scout, m.desk.Now()) - ledger.Committed(); left < want {
+		return &MonthError{want, max(left, 0)}
+	}
+	return nil
+}
+
+// Reserve implements trial.Account.
+func (m Month) Reserve(ctx context.Context, most money.Amount) error {
+	return m.add(ctx, most, func() error { return m.Covers(ctx, most) })
+}
+
+// Adjust implements trial.Account.
+func (m Month) Adjust(ctx context.Context, change money.Amount) error {
+	return m.add(ctx, change, func() error { return nil })
+}
+
+// add reads the ledger before it checks, so that a rival's charge in between is a conflict, and is tried again.
+func (m Month) add(ctx context.Context, change money.Amount, check func() error) error {
+	return m.desk.DB.Update(ctx, func(tx *record.Tx) error {
+		ledger, err := m.desk.DB.Ledger(ctx, m.name)
+		if err != nil {
+			return err
+		}
+		ledger.Spent += change
+		tx.Put(ledger)
+		return check()
+	})
 }

@@ -66,10 +66,8 @@ type Search struct {
 	Purse *trial.Purse
 	// Headroom is what the scorer holds for one run, which the last run needs on top of its price.
 	Headroom money.Amount
-	// Bill, if set, is told of each change in what is spent or held. Its error stops the work that asked.
-	Bill  func(ctx context.Context, change money.Amount) error
-	DB    *record.DB
-	Blobs blob.Store
+	DB       *record.DB
+	Blobs    blob.Store
 	// Again starts afresh if this search has been run before.
 	Again bool
 	// Admit is asked before each stage and round. An error, such as a kill switch, interrupts the search.

@@ -159,15 +159,7 @@ func (s Search) resumePurse(ctx context.Context, state *State) error {
 	if err != nil {
 		return err
 	}
-	s.Purse.Resume(*saved, func(total money.Amount) error {
-		if s.Bill != nil {
-			if err := s.Bill(ctx, total-*saved); err != nil {
-				return err
-			}
-		}
-		*saved = total
-		return record.Save(ctx, s.Blobs, key, total)
-	})
+	s.Purse.Resume(*saved, func(total money.Amount) error { return record.Save(ctx, s.Blobs, key, total) })
 	return nil
 }
 

@@ -11,6 +11,14 @@ import (
 // ErrBudget means that going on could pass the dollar cap.
 var ErrBudget = errors.New("the dollar cap is reached")
 
+// Account is a wider cap, such as the month's, that several purses draw on.
+type Account interface {
+	// Reserve counts the most that some work may cost, or refuses it with an ErrBudget.
+	Reserve(ctx context.Context, most money.Amount) error
+	// Adjust adds what the work cost, less what was reserved. It is never refused: that money has gone.
+	Adjust(ctx context.Context, change money.Amount) error
+}
+
 // Purse is one dollar cap, shared by work that runs in parallel.
 type Purse struct {
 	mu      sync.Mutex
@@ -19,11 +27,19 @@ type Purse struct {
 	held    money.Amount
 	settled chan struct{} // closed, and replaced, whenever a hold ends
 	save    func(money.Amount) error
+	account Account // may be nil
 }
 
 // NewPurse returns a purse that holds limit.
 func NewPurse(limit money.Amount) *Purse {
 	return &Purse{limit: limit, settled: make(chan struct{}), save: func(money.Amount) error { return nil }}
+}
+
+// Charge counts all work from now on in an account too.
+func (p *Purse) Charge(account Account) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.account = account
 }
 
 // Resume adds what an earlier process spent. From now on save is told the total, holds included,
@@ -48,13 +64,13 @@ func (p *Purse) Left() money.Amount { return max(p.limit-p.Spent(), 0) }
 // It waits while other holds are in the way, and returns ErrBudget if most can never fit. Calls must not nest.
 func (p *Purse) Spend(ctx context.Context, most money.Amount, work func() (money.Amount, error)) error {
 	for {
-		wait, err := p.hold(most)
+		wait, err := p.hold(ctx, most)
 		if err != nil {
 			return err
 		}
 		if wait == nil {
 			cost, err := work()
-			return errors.Join(err, p.settle(most, cost))
+			return errors.Join(err, p.settle(ctx, most, cost))
 		}
 		select {
 		case <-wait:
@@ -64,7 +80,7 @@ func (p *Purse) Spend(ctx context.Context, most money.Amount, work func() (money
 	}
 }
 
-func (p *Purse) hold(most money.Amount) (wait <-chan struct{}, err error) {
+func (p *Purse) hold(ctx context.Context, most money.Amount) (wait <-chan struct{}, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -75,14 +91,22 @@ func (p *Purse) hold(most money.Amount) (wait <-chan struct{}, err error) {
 	case p.spent+p.held+most > p.limit:
 		return p.settled, nil
 	}
+	if p.account != nil {
+		// Work under way may hand back enough of what it has reserved.
+		if err := p.account.Reserve(ctx, most); errors.Is(err, ErrBudget) && p.held > 0 {
+			return p.settled, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
 	if err := p.save(p.spent + p.held + most); err != nil {
-		return nil, err
+		return nil, errors.Join(err, p.adjust(ctx, -most))
 	}
 	p.held += most
 	return nil, nil
 }
 
-func (p *Purse) settle(most, cost money.Amount) error {
+func (p *Purse) settle(ctx context.Context, most, cost money.Amount) error {
 	if most == 0 && cost == 0 {
 		return nil
 	}
@@ -91,5 +115,12 @@ func (p *Purse) settle(most, cost money.Amount) error {
 	p.held, p.spent = p.held-most, p.spent+cost
 	close(p.settled)
 	p.settled = make(chan struct{})
-	return p.save(p.spent + p.held)
+	return errors.Join(p.adjust(ctx, cost-most), p.save(p.spent+p.held))
+}
+
+func (p *Purse) adjust(ctx context.Context, change money.Amount) error {
+	if p.account == nil {
+		return nil
+	}
+	return p.account.Adjust(context.WithoutCancel(ctx), change)
 }
