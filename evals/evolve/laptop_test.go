@@ -90,6 +90,13 @@ func TestOnALaptop(t *testing.T) {
 	}
 	branch := "saturday/evolve-" + offered[0].ID
 	contains(t, checkout.Git("log", "-1", branch), "Held out: better", "How to undo it")
+	for _, how := range []string{"--no-guess", "--detach"} { // a look at the branch is no merge
+		checkout.Git("switch", how, branch)
+		if said := saturday(0, "evolve", "--repo", checkout.Dir); strings.Contains(said, "being observed") {
+			t.Fatalf("git switch %s was taken for a merge", how)
+		}
+		checkout.Git("switch", "-")
+	}
 	checkout.Git("merge", branch)
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "being observed")
 	now = now.Add(31 * day)

@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/saturday/saturday/shared/eval"
 	"github.com/saturday/saturday/shared/flow"
@@ -47,10 +48,28 @@ func (h *Home) Learn(ctx context.Context, repo string) error {
 func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
 	scorer := eval.Options{Mask: h.Mask, Adopted: h.Adopted(), Approved: h.Settings.Approves, Cache: h.Desk.Blobs}
 	job := evolving.Job{Open: h.openCommit, Model: h.namedModel, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
-	performers := evolving.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: branches{h.Desk.DB}}.Performers()
+	local := branches{h.Desk.DB}
+	performers := evolving.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: local, Trying: local.trying}.Performers()
 	performers[record.RunSearch] = evolving.Starter{Desk: h.Desk, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
 	performers[record.TellProposal], performers[record.SendMail] = evolving.Letters(h.Post()), h.Post().Performer()
 	return flow.Effects{Desk: h.Desk, Performers: performers}
+}
+
+// trying reports whether HEAD is on one of Saturday's own branches, or detached at this one.
+func (b branches) trying(ctx context.Context, repo, branch string) (bool, error) {
+	checkout, err := b.checkout(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	if on, err := checkout.CheckedOut(ctx); on != "" || err != nil {
+		return strings.HasPrefix(on, "saturday/"), err
+	}
+	tip, err := checkout.Resolve(ctx, "refs/heads/"+branch)
+	if errors.Is(err, git.ErrUnknownCommit) {
+		return false, nil
+	}
+	head, headErr := checkout.Head(ctx)
+	return head == tip, errors.Join(err, headErr)
 }
 
 // peopleKey is made on first use, and never rotated: a new one would count everybody twice.

@@ -37,7 +37,8 @@ func (h Harvester) cases(ctx context.Context, repo string, findings []*record.Fi
 	for _, b := range builds {
 		// No code host confirms the merge of a local branch, but its finding then closes by itself.
 		f := byID[b.Finding.ID]
-		merged := b.State == record.BuildMerged || (b.State == record.BuildReady && f != nil && f.State != finding.Accepted && f.State != finding.Waiting)
+		merged := b.State == record.BuildMerged || b.State == record.BuildFixed ||
+			(b.State == record.BuildReady && f != nil && f.State != finding.Accepted && f.State != finding.Waiting)
 		if !merged || !slices.ContainsFunc(b.Change.Paths, policy.IsTest) || h.Now().Sub(b.Since) > pattern.Window {
 			continue
 		}

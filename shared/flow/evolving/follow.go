@@ -15,6 +15,34 @@ import (
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
+// followToTheEnd closes the pull request of a change that was rejected by link or command, since nobody would follow it.
+func (p Publisher) followToTheEnd(ctx context.Context, e *record.Effect) (flow.Result, error) {
+	if _, err := perform(p.Desk, p.follow, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
+		return nil, err
+	}
+	ended, err := record.Get[record.Proposal](ctx, p.DB, e.Subject)
+	if err != nil || ended.State != record.ProposalRejected || ended.Change.Pull == 0 {
+		return nil, err
+	}
+	err = p.withdraw(ctx, ended)
+	if hopeless(e, err) {
+		return nil, nil
+	}
+	return nil, err
+}
+
+func (p Publisher) withdraw(ctx context.Context, of *record.Proposal) error {
+	pull, err := p.Pulls.PullRequest(ctx, of.Repo, of.Change.Pull)
+	if err != nil || !pull.Open {
+		return err
+	}
+	// The reason was given in private, and a pull request may be public.
+	if err := p.Pulls.Comment(ctx, of.Repo, pull.Number, "rejected-"+of.ID, "The owner rejected this change. It stays away for 90 days."); err != nil {
+		return err
+	}
+	return p.Pulls.ClosePullRequest(ctx, of.Repo, pull.Number)
+}
+
 // follow records what a person does with a change. Thirty days after a merge, it counts the pattern's corrections.
 func (p Publisher) follow(ctx context.Context, seen *record.Proposal) error {
 	look := p.lookAtBranch
@@ -64,6 +92,11 @@ func (p Publisher) lookAtPull(ctx context.Context, of *record.Proposal) (merged 
 
 // lookAtBranch goes by the text at the head, which sees a squash or a copy by hand as well as a merge.
 func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merged time.Time, rejected string, err error) {
+	if p.Trying != nil && of.State == record.ProposalOpen {
+		if trying, err := p.Trying(ctx, of.Repo, of.Change.Branch); trying || err != nil {
+			return merged, "", err
+		}
+	}
 	d, err := p.dossier(ctx, of)
 	if err != nil {
 		return merged, "", err

@@ -70,10 +70,6 @@ func conclude(ctx context.Context, d flow.Desk, seen *record.Proposal, to record
 // perform makes an effect's Do from a step, which it repeats while the proposal is in one of some states.
 // A step that is to wait returns a *flow.Later.
 func perform(d flow.Desk, step func(context.Context, *record.Proposal) error, states ...record.ProposalState) func(context.Context, *record.Effect) (flow.Result, error) {
-	type permanent interface {
-		error
-		Permanent() bool
-	}
 	return func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		for {
 			p, err := record.Get[record.Proposal](ctx, d.DB, e.Subject)
@@ -81,7 +77,7 @@ func perform(d flow.Desk, step func(context.Context, *record.Proposal) error, st
 				return nil, err
 			}
 			err = step(ctx, p)
-			if refusal, ok := errors.AsType[permanent](err); ok && refusal.Permanent() && e.Tries >= maxTries {
+			if hopeless(e, err) {
 				err = conclude(ctx, d, p, record.ProposalFailed, err.Error())
 			}
 			if err != nil && !errors.Is(err, ErrMoved) {
@@ -89,4 +85,14 @@ func perform(d flow.Desk, step func(context.Context, *record.Proposal) error, st
 			}
 		}
 	}
+}
+
+// hopeless reports whether an error is one that no retry can mend, and has had its tries.
+func hopeless(e *record.Effect, err error) bool {
+	type permanent interface {
+		error
+		Permanent() bool
+	}
+	refusal, ok := errors.AsType[permanent](err)
+	return ok && refusal.Permanent() && e.Tries >= maxTries
 }

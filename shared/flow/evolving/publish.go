@@ -28,6 +28,7 @@ type Pulls interface {
 	OpenPullRequest(ctx context.Context, repo string, n forge.NewPullRequest) (forge.PullRequest, error)
 	PullRequest(ctx context.Context, repo string, number int) (forge.PullRequest, error)
 	Comment(ctx context.Context, repo string, number int, key, body string) error
+	ClosePullRequest(ctx context.Context, repo string, number int) error
 }
 
 // Publisher hands changes to a person, and observes those that are merged. It seals nothing, so no merge check can pass one.
@@ -38,6 +39,8 @@ type Publisher struct {
 	Branches building.Branches
 	// Pulls is nil where a proposal ends in a local branch.
 	Pulls Pulls
+	// Trying, if set, reports whether the checkout is only on a visit to one of Saturday's branches, such as this one.
+	Trying func(ctx context.Context, repo, branch string) (bool, error)
 }
 
 // Performers publishes and follows proposals.
@@ -45,7 +48,7 @@ func (p Publisher) Performers() map[record.EffectKind]flow.Performer {
 	const limit = 3 * time.Minute
 	return map[record.EffectKind]flow.Performer{
 		record.PublishProposal: {Layer: switches.All, Limit: limit, Slow: true, Do: perform(p.Desk, p.publish, record.ProposalPassed)},
-		record.FollowProposal:  {Layer: switches.All, Limit: limit, Do: perform(p.Desk, p.follow, record.ProposalOpen, record.ProposalMerged)},
+		record.FollowProposal:  {Layer: switches.All, Limit: limit, Do: p.followToTheEnd},
 	}
 }
 
