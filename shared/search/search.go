@@ -121,7 +121,7 @@ func (s *session) scoreIncumbent(ctx context.Context) error {
 	s.Tune, s.Reserved = hand.Tune, Reserved{Heldout: len(hand.Heldout), Test: len(hand.Test)}
 	s.Say(s.power(hand))
 	incumbent := &Candidate{Name: "incumbent", Files: harness.New(s.Scorer.Incumbent()...).Files()}
-	runs, err := s.score(ctx, incumbent.Files, s.Tune)
+	runs, err := s.scoreIfAffordable(ctx, incumbent.Files)
 	if err != nil {
 		return fmt.Errorf("scoring the incumbent: %w", err)
 	}
@@ -132,6 +132,25 @@ func (s *session) scoreIncumbent(ctx context.Context) error {
 	}
 	s.Say("incumbent: " + incumbent.Outcome())
 	return nil
+}
+
+// scoreIfAffordable prices a paid search on a few cases first, so that a cap too low for one round is not spent in finding that out.
+func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) ([]trial.Run, error) {
+	const few = 4
+	if s.Headroom == 0 || len(s.Tune) <= few {
+		return s.score(ctx, files, s.Tune)
+	}
+	runs, err := s.score(ctx, files, s.Tune[:few])
+	if err != nil {
+		return nil, err
+	}
+	cases := (1+s.K)*len(s.Tune) - few + 2*(s.Reserved.Heldout+s.Reserved.Test)
+	if need := spentOn(runs)*money.Amount(cases)/few + s.Headroom; need > s.Purse.Left() {
+		s.Say(fmt.Sprintf("Going by %d cases, one round, the gate and the test split would cost about %s more.", few, need))
+		return nil, trial.ErrBudget
+	}
+	rest, err := s.score(ctx, files, s.Tune[few:])
+	return append(runs, rest...), err
 }
 
 func (s *session) power(hand holdout.Hand) string {
@@ -177,9 +196,12 @@ func interrupted(ctx context.Context, err error) bool {
 
 // price estimates the dollars for scoring one harness on some cases, from what the incumbent cost.
 func (s *session) price(cases int) money.Amount {
-	var spent money.Amount
-	for _, r := range s.Incumbent().Runs {
+	return spentOn(s.Incumbent().Runs) * money.Amount(cases) / money.Amount(len(s.Tune))
+}
+
+func spentOn(runs []trial.Run) (spent money.Amount) {
+	for _, r := range runs {
 		spent += r.Spent
 	}
-	return spent * money.Amount(cases) / money.Amount(len(s.Tune))
+	return spent
 }
