@@ -37,7 +37,7 @@ func (b *bench) account(ctx context.Context, study Study, repo *record.Repo, unh
 			return err
 		}
 		latest.Topics, latest.Reviewed = t.turns, t.reviewed
-		latest.Protected, latest.Caps = study.Config.Protected, study.Config.Caps
+		latest.Protected, latest.Caps, latest.Voice = study.Config.Protected, study.Config.Caps, study.Voice
 		if latest.AutoShip = 0; study.Config.AutoShip.Enabled {
 			latest.AutoShip = study.Config.AutoShip.PerWeek
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/rota"
+	"github.com/saturday/saturday/shared/voice"
 )
 
 // Repo is a watched repository.
@@ -27,9 +28,10 @@ type Repo struct {
 	// Scheduled is the latest slot of the schedule that it took. A run ordered by hand does not move it.
 	Scheduled time.Time `json:"scheduled,omitzero"`
 
-	// Protected and Caps are from its configuration as the latest run read it, for pages that cannot wait for the code.
-	Protected []string    `json:"protected,omitempty"`
-	Caps      config.Caps `json:"caps,omitzero"`
+	// Protected, Caps and Voice are from its configuration as the latest run read it, for pages that cannot wait for the code.
+	Protected []string      `json:"protected,omitempty"`
+	Caps      config.Caps   `json:"caps,omitzero"`
+	Voice     voice.Overlay `json:"voice,omitzero"`
 	// AutoShip is how many fixes may ship unasked in a week. It is zero unless the repository turned that on.
 	AutoShip int `json:"auto_ship,omitempty"`
 

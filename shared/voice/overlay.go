@@ -32,6 +32,9 @@ func (o Overlay) Limit(otherwise float64) float64 {
 	return otherwise
 }
 
+// Bans counts its words, phrases and patterns.
+func (o Overlay) Bans() int { return len(o.Words) + len(o.Phrases) + len(o.Patterns) }
+
 // ParseOverlay reads an overlay. A mistake is a *strictyaml.Error.
 func ParseOverlay(file string, data []byte) (o Overlay, err error) {
 	source, err := strictyaml.Read(file, data, &o, func(key string) string {

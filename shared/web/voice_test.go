@@ -4,6 +4,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/voice"
 )
 
 func TestPastedProseIsScoredAndNotStored(t *testing.T) {
@@ -17,4 +20,15 @@ func TestPastedProseIsScoredAndNotStored(t *testing.T) {
 	}
 	form.press("Score it", "text", strings.Repeat("delve ", 300)).want(http.StatusOK, "And 100 more")
 	form.press("Score it", "text", strings.Repeat("word ", 30_000)).want(http.StatusRequestEntityTooLarge, "over 100 kB", "word word")
+}
+
+func TestPastedProseIsHeldToTheRepositorysBans(t *testing.T) {
+	r := newRig(t, laptop)
+	repos, err := record.List[record.Repo](t.Context(), r.desk.DB, "")
+	must(t, err)
+	repos[0].Voice = voice.Overlay{Words: []string{"synergy"}, Max: new(5)}
+	r.put(repos[0])
+	form := r.dashboard().follow("Voice").want(http.StatusOK, "1 ban of")
+	form.press("Score it", "text", strings.Repeat("delve ", 300)+"\nSynergy.").want(http.StatusOK, "breaks a ban", "Synergy line 2", "over the limit of 5")
+	form.press("Score it", "text", "Plain.").want(http.StatusOK, "of 100").lacks("breaks a ban", "over the limit")
 }
