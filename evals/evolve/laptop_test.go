@@ -2,6 +2,8 @@ package evolve_test
 
 import (
 	"bytes"
+	"context"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -84,20 +86,40 @@ func TestOnALaptop(t *testing.T) {
 	if mails, _ := filepath.Glob(filepath.Join(home.Dir, "outbox", "*"+offered[0].ID+"*")); len(mails) != 1 || b.scouts > 0 {
 		t.Fatalf("before the Yes: emails %v, %d runs", mails, b.scouts)
 	}
-	contains(t, saturday(0, "evolve", "--repo", checkout.Dir, "--yes"), "passed the gate", "+- "+cure)
+
+	// A search that is stopped among the held-out cases goes on, with the same edits and the same query.
+	stopped, stop := context.WithCancel(t.Context())
+	stopAt := offered[0].Quote.Runs - offered[0].Quote.Heldout*offered[0].Quote.Repeats/2
+	b.scouting = func() {
+		if b.scouts == stopAt {
+			stop()
+		}
+	}
+	if cli.Run(stopped, []string{"evolve", "--repo", checkout.Dir, "--yes"}, cli.Process{World: world, Out: io.Discard, Err: io.Discard}) == 0 {
+		t.Fatalf("the search was not stopped, in %d runs", b.scouts)
+	}
+	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "goes on", "passed the gate", "+- "+cure)
+	ended, err := home.Desk.DB.Proposals(t.Context(), repo)
+	check(t, err)
+	if again := b.scouts - ended[0].Quote.Runs; again > 4*ended[0].Quote.Repeats || len(b.briefs) != 1 || ended[0].Queries != 1 {
+		t.Errorf("%d runs over its quote, %d rounds of edits, %d queries", again, len(b.briefs), ended[0].Queries)
+	}
 	if status := checkout.Git("status", "--porcelain"); status != "" {
 		t.Errorf("the working tree was touched: %s", status)
 	}
 	branch := "saturday/evolve-" + offered[0].ID
 	contains(t, checkout.Git("log", "-1", branch), "Held out: better", "How to undo it")
-	for _, how := range []string{"--no-guess", "--detach"} { // a look at the branch is no merge
+	for _, how := range []string{"--no-guess", "--detach", "--create=trial"} { // a look at the branch is no merge
 		checkout.Git("switch", how, branch)
 		if said := saturday(0, "evolve", "--repo", checkout.Dir); strings.Contains(said, "being observed") {
 			t.Fatalf("git switch %s was taken for a merge", how)
 		}
 		checkout.Git("switch", "-")
 	}
+	// A merge counts from any branch, and deleting the merged one is no rejection.
 	checkout.Git("merge", branch)
+	checkout.Git("branch", "--delete", branch)
+	checkout.Git("switch", "--create=older", first)
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "being observed")
 	now = now.Add(31 * day)
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "0 after", "not proof")

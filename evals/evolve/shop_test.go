@@ -70,6 +70,8 @@ type brain struct {
 	// briefs are what the proposer was shown, and scouts counts research passes.
 	briefs []string
 	scouts int
+	// scouting, if set, is called as each begins.
+	scouting func()
 }
 
 func (b *brain) script(r model.Request) modeltest.Turn {
@@ -97,7 +99,9 @@ func (b *brain) script(r model.Request) modeltest.Turn {
 	case !has("finish"):
 		return modeltest.Turn{Text: "There are findings."}
 	case turn == 0:
-		b.scouts++
+		if b.scouts++; b.scouting != nil {
+			b.scouting()
+		}
 		return call("read", `{"path": "jobs/load.go"}`)
 	}
 	done := call("finish", `{"complete": true}`)

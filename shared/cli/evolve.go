@@ -36,7 +36,9 @@ func (p *program) evolve() *cobra.Command {
 		Long: `Offer a search for each pattern, and for the quarterly diet, with what it should cost.
 
 With --yes, run the searches that are offered, or the one for ID. A change that passes the held-out gate becomes a
-branch for you to merge. With too few cases, nothing is spent. Searching needs: saturday resume evolve`,
+branch for you to merge. With too few cases, nothing is spent. A search that was stopped goes on when you run this again.
+
+Searching needs: saturday resume evolve`,
 		Example: `  saturday evolve
   saturday evolve --yes --model anthropic/claude-opus-5-6
   saturday evolve reject ID --reason "Too broad"`,
@@ -118,6 +120,8 @@ func (p *program) advance(ctx context.Context, home *wire.Home, one *record.Prop
 			return err
 		}
 		p.remark("%s. %s", one.Title, evolving.Detail(one)[0])
+	} else if one.State == record.ProposalRunning {
+		p.remark("%s. Its search goes on from where it stopped, unless another process has it.", one.Title)
 	} else if !one.State.Live() {
 		return nil
 	}

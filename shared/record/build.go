@@ -176,7 +176,7 @@ type Change struct {
 
 	Commit string `json:"commit,omitempty"`
 	Branch string `json:"branch,omitempty"`
-	// Pull is the number of its pull request, and Target the branch that this was opened against.
+	// Pull is the number of its pull request, and Target the branch that it is meant for.
 	Pull   int    `json:"pull,omitempty"`
 	Target string `json:"target,omitempty"`
 	URL    string `json:"url,omitempty"`

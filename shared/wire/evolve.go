@@ -3,7 +3,6 @@ package wire
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/saturday/saturday/shared/eval"
 	"github.com/saturday/saturday/shared/flow"
@@ -46,30 +45,21 @@ func (h *Home) Learn(ctx context.Context, repo string) error {
 
 // Evolving performs only the effects of proposals, and mail. Progress may be nil.
 func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
-	scorer := eval.Options{Mask: h.Mask, Adopted: h.Adopted(), Approved: h.Settings.Approves, Cache: h.Desk.Blobs}
+	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Desk.Blobs}
 	job := evolving.Job{Open: h.openCommit, Model: h.namedModel, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
 	local := branches{h.Desk.DB}
-	performers := evolving.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: local, Trying: local.trying}.Performers()
+	performers := evolving.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
 	performers[record.RunSearch] = evolving.Starter{Desk: h.Desk, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
 	performers[record.TellProposal], performers[record.SendMail] = evolving.Letters(h.Post()), h.Post().Performer()
 	return flow.Effects{Desk: h.Desk, Performers: performers}
 }
 
-// trying reports whether HEAD is on one of Saturday's own branches, or detached at this one.
-func (b branches) trying(ctx context.Context, repo, branch string) (bool, error) {
+func (b branches) checkedOut(ctx context.Context, repo string) (string, error) {
 	checkout, err := b.checkout(ctx, repo)
 	if err != nil {
-		return false, err
+		return "", err
 	}
-	if on, err := checkout.CheckedOut(ctx); on != "" || err != nil {
-		return strings.HasPrefix(on, "saturday/"), err
-	}
-	tip, err := checkout.Resolve(ctx, "refs/heads/"+branch)
-	if errors.Is(err, git.ErrUnknownCommit) {
-		return false, nil
-	}
-	head, headErr := checkout.Head(ctx)
-	return head == tip, errors.Join(err, headErr)
+	return checkout.CheckedOut(ctx)
 }
 
 // peopleKey is made on first use, and never rotated: a new one would count everybody twice.

@@ -2,7 +2,7 @@
 //
 // It has two sides, joined by Gate (gate.go). The job runs the search, and is not trusted:
 //
-//	Job.Run      claims a proposal, tries edits, faces the gate, submits the best      job.go
+//	Job.Run      claims a proposal, tries edits, faces the gate, submits the best      job.go, journal.go
 //
 // The other side holds the records, and runs no case. Each part needs little, so that each can be a role of its own:
 //

@@ -90,30 +90,54 @@ func (p Publisher) lookAtPull(ctx context.Context, of *record.Proposal) (merged 
 	return merged, cmp.Or(strings.Join(said, "\n"), "Its pull request was closed with no reason given."), err
 }
 
-// lookAtBranch goes by the text at the head, which sees a squash or a copy by hand as well as a merge.
+// lookAtBranch goes by the text on the trunks, which sees a squash or a copy by hand as well as a merge.
 func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merged time.Time, rejected string, err error) {
-	if p.Trying != nil && of.State == record.ProposalOpen {
-		if trying, err := p.Trying(ctx, of.Repo, of.Change.Branch); trying || err != nil {
-			return merged, "", err
-		}
+	if of.State == record.ProposalMerged {
+		return of.Merged, "", nil
 	}
 	d, err := p.dossier(ctx, of)
 	if err != nil {
 		return merged, "", err
 	}
-	_, files, release, err := openHarness(ctx, p.Desk, p.Code, of.Repo)
+	repo, err := p.DB.Repo(ctx, of.Repo)
 	if err != nil {
 		return merged, "", err
 	}
-	release()
-	// Once merged it stays so: the checkout may only be on another branch.
-	if of.State == record.ProposalMerged || evolve.Made(files, d.result.Edits) {
-		return cmp.Or(of.Merged, p.Now()), "", nil
+	tips, err := p.trunks(ctx, repo, of.Change)
+	if err != nil {
+		return merged, "", err
+	}
+	for _, tip := range tips {
+		_, files, release, err := harnessAt(ctx, p.Code, repo, tip)
+		if err != nil {
+			return merged, "", err
+		}
+		if release(); evolve.Made(files, d.result.Edits) {
+			return p.Now(), "", nil
+		}
 	}
 	if _, err = p.Branches.BranchHead(ctx, of.Repo, of.Change.Branch); errors.Is(err, forge.ErrNotFound) {
 		return merged, "Its branch was deleted with no reason given.", nil
 	}
 	return merged, "", err
+}
+
+// trunks lists the commits at which a change counts as merged. Any other branch that has it may only be trying it out.
+func (p Publisher) trunks(ctx context.Context, repo *record.Repo, c record.Change) (tips []string, err error) {
+	for _, branch := range []string{cmp.Or(c.Target, "main"), "main", "master"} {
+		switch tip, err := p.Branches.BranchHead(ctx, repo.ID, branch); {
+		case errors.Is(err, forge.ErrNotFound):
+		case err != nil:
+			return nil, err
+		case !slices.Contains(tips, tip):
+			tips = append(tips, tip)
+		}
+	}
+	if len(tips) > 0 {
+		return tips, nil
+	}
+	head, err := p.Code.Head(ctx, repo) // its trunk was renamed, so HEAD is all there is to go by
+	return []string{head}, err
 }
 
 func (p Publisher) observe(ctx context.Context, seen *record.Proposal) error {

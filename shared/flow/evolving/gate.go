@@ -3,6 +3,7 @@ package evolving
 import (
 	"context"
 
+	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stage/evolve"
@@ -38,6 +39,8 @@ type Assignment struct {
 	// Cases are a batch of dev cases, and the held-out ones, which will answer this many Queries.
 	Cases   []record.Case `json:"cases"`
 	Queries int           `json:"queries"`
+	// Adopted replaces parts of Saturday's own harness in every run.
+	Adopted []harness.File `json:"adopted,omitempty"`
 }
 
 // guarded is the cases as a screen knows them.

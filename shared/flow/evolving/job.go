@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/model"
@@ -27,6 +28,7 @@ type Bench struct {
 	Cases     []record.Case
 	Code      map[string]*snapshot.Snapshot // by commit
 	Incumbent []harness.File
+	Adopted   []harness.File
 	Models    flow.Models
 	Purse     *trial.Purse
 }
@@ -39,6 +41,8 @@ type Job struct {
 	// Scorer leaves out the cases that cannot be run. eval.Options.Lived is one.
 	Scorer func(context.Context, Bench) (trial.Scorer, error)
 	Mask   secret.Masker
+	// Journal, if set, is a store that outlasts the job. Another job then goes on from where this one was stopped.
+	Journal blob.Store
 	// Progress may be nil.
 	Progress func(flow.Progress)
 }
@@ -46,12 +50,22 @@ type Job struct {
 // Run claims a proposal's search and submits what came of it. An error means that it could do neither.
 func (j Job) Run(ctx context.Context, id string) error {
 	w := &work{Job: j, pass: Pass{Proposal: id, Token: rand.Text()}}
+	store := j.Journal
+	if store == nil {
+		store = blob.Memory()
+	}
 	var err error
 	if w.Assignment, err = j.Gate.Claim(ctx, w.pass); err != nil {
 		return err
 	}
-	w.purse = trial.NewPurse(w.Quote.Most)
+	if w.journal, err = openJournal(ctx, store, id); err != nil {
+		return j.Gate.Submit(ctx, Submission{Report: Report{Pass: w.pass, Spent: w.Quote.Most}, Failure: err.Error()})
+	}
+	w.purse = w.journal.purse(ctx, w.Quote.Most)
 	result, err := w.search(ctx)
+	if j.Journal != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
 	s := Submission{Report: Report{Pass: w.pass, Spent: w.purse.Spent()}, Result: result}
 	if err != nil {
 		s.Failure = err.Error()
@@ -62,9 +76,10 @@ func (j Job) Run(ctx context.Context, id string) error {
 type work struct {
 	Job
 	Assignment
-	pass  Pass
-	purse *trial.Purse
-	runs  int
+	pass    Pass
+	journal *journal
+	purse   *trial.Purse
+	runs    int
 }
 
 func (w *work) search(ctx context.Context) (evolve.Result, error) {
@@ -77,7 +92,10 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	if err != nil {
 		return evolve.Result{}, err
 	}
-	bench := Bench{Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: evolve.Editable(own), Models: w.models, Purse: w.purse}
+	bench := Bench{
+		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: evolve.Editable(own), Adopted: w.Adopted,
+		Models: w.models, Purse: w.purse,
+	}
 	for _, c := range w.Cases {
 		if bench.Code[c.Commit] != nil {
 			continue
@@ -99,12 +117,12 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	if len(s.Dev) == 0 || len(s.Heldout) < heldoutNeeded(w.Rule) {
 		return evolve.Result{}, fmt.Errorf("only %d of its %d cases can still be run at their commits, which is too few", len(scorer.Cases()), len(w.Cases))
 	}
-	edits, refused, err := w.propose(ctx, s.Screen)
+	ideas, err := w.journal.propose(ctx, func() ([]evolve.Edit, []evolve.Trial, error) { return w.propose(ctx, s.Screen) })
 	if err != nil {
 		return evolve.Result{}, err
 	}
-	result, err := s.Run(ctx, edits)
-	result.Trials = append(result.Trials, refused...)
+	result, err := s.Run(ctx, ideas.Edits)
+	result.Trials = append(result.Trials, ideas.Refused...)
 	return result, err
 }
 
@@ -153,7 +171,7 @@ func (r reporting) Score(ctx context.Context, candidate []harness.File, cases []
 		if err := r.work.report(ctx, 0); err != nil {
 			return nil, err
 		}
-		runs, err := r.Scorer.Score(ctx, candidate, some, repeats)
+		runs, err := r.work.journal.score(ctx, r.Scorer, candidate, some, repeats)
 		if err != nil {
 			return nil, err
 		}

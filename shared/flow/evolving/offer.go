@@ -199,7 +199,11 @@ func openHarness(ctx context.Context, d flow.Desk, source flow.Code, id string) 
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	if code, release, err = source.Open(ctx, repo, head); err != nil {
+	return harnessAt(ctx, source, repo, head)
+}
+
+func harnessAt(ctx context.Context, source flow.Code, repo *record.Repo, commit string) (code *snapshot.Snapshot, files []harness.File, release func(), err error) {
+	if code, release, err = source.Open(ctx, repo, commit); err != nil {
 		return nil, nil, nil, err
 	}
 	if files, err = harness.FromRepo(ctx, code); err != nil {

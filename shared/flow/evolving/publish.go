@@ -2,6 +2,7 @@ package evolving
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -39,8 +40,8 @@ type Publisher struct {
 	Branches building.Branches
 	// Pulls is nil where a proposal ends in a local branch.
 	Pulls Pulls
-	// Trying, if set, reports whether the checkout is only on a visit to one of Saturday's branches, such as this one.
-	Trying func(ctx context.Context, repo, branch string) (bool, error)
+	// CheckedOut, if set, names the branch that a local change is cut from, or none if HEAD is detached.
+	CheckedOut func(ctx context.Context, repo string) (string, error)
 }
 
 // Performers publishes and follows proposals.
@@ -96,7 +97,7 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 		}
 	}
 	return amend(ctx, p.Desk, seen, func(tx *record.Tx, latest *record.Proposal) error {
-		latest.Change.Pull, latest.Change.Target, latest.Change.URL = pull.Number, pull.Base, pull.URL
+		latest.Change.Pull, latest.Change.Target, latest.Change.URL = pull.Number, cmp.Or(pull.Base, d.Change.Target), pull.URL
 		return move(ctx, p.Desk, tx, latest, record.ProposalOpen, d.proof())
 	})
 }
@@ -131,9 +132,15 @@ func (p Publisher) commit(ctx context.Context, d dossier) error {
 	if err != nil {
 		return err
 	}
+	var target string
+	if p.CheckedOut != nil {
+		if target, err = p.CheckedOut(ctx, d.Repo); err != nil {
+			return err
+		}
+	}
 	return amend(ctx, p.Desk, d.Proposal, func(_ *record.Tx, latest *record.Proposal) error {
 		latest.Diff = p.Mask.Mask(edit.Diff(before, after))
-		latest.Change = record.Change{Paths: paths, Commit: made.ID, Branch: "saturday/evolve-" + d.ID}
+		latest.Change = record.Change{Paths: paths, Commit: made.ID, Branch: "saturday/evolve-" + d.ID, Target: target}
 		return nil
 	})
 }

@@ -35,7 +35,7 @@ type Starter struct {
 	Settings settings.Evolution
 }
 
-// Here runs the job in this process. It supplies the job's Gate.
+// Here runs the job in this process. It supplies the job's Gate and Journal, so a search that was killed goes on.
 func (s Starter) Here(job Job, lock building.Lock) flow.Performer {
 	return flow.Performer{
 		Layer: switches.Evolve, Limit: jobLife, Slow: true,
@@ -53,10 +53,10 @@ func (s Starter) Here(job Job, lock building.Lock) flow.Performer {
 			}
 			defer unlock()
 			if p.State == record.ProposalRunning { // the lock is ours, so its job is dead
-				return s.bury(ctx, p, "Its search was killed.")
+				return conclude(ctx, s.Desk, p, record.ProposalStarting, "")
 			}
 			here := job
-			here.Gate = Gatekeeper{Desk: s.Desk, Mask: job.Mask}.For(building.Caller{Repo: p.Repo})
+			here.Gate, here.Journal = Gatekeeper{Desk: s.Desk, Mask: job.Mask}.For(building.Caller{Repo: p.Repo}), s.Blobs
 			return here.Run(ctx, p.ID)
 		}),
 	}
