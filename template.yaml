@@ -94,7 +94,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, adoption]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
@@ -161,7 +161,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, finding]
+                  dynamodb:LeadingKeys: [repo, run, finding, adoption]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
@@ -217,7 +217,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, build, queue]
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, build, queue, adoption]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
@@ -362,7 +362,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue, correction, case, heldout, proposal]
+                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue, correction, case, heldout, proposal, adoption]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem

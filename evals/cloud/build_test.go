@@ -104,6 +104,7 @@ func yesToMerge(t *testing.T, r *rig.Rig) {
 	testenv.SystemTool(t, "curl")
 	testenv.SystemTool(t, "jq")
 	w, repo := fitted(t, r, map[string]string{config.File: "lint: grep -q package store.go\n"})
+	defer adoptEveryPrompt(t, w)()
 	w.Tick()
 	run, email := briefed(t, w)
 	phone := w.Browser()

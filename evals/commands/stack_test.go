@@ -32,7 +32,8 @@ func TestAStack(t *testing.T) {
 		name string
 		run  func(*testing.T)
 	}{
-		{"setup", d.setUp}, {"daily commands", d.daily}, {"setup again", d.setUpAgain}, {"doctor", d.examine}, {"the wrong home", d.wrongHome},
+		{"setup", d.setUp}, {"daily commands", d.daily}, {"adopt", d.adopt},
+		{"setup again", d.setUpAgain}, {"doctor", d.examine}, {"the wrong home", d.wrongHome},
 	} {
 		if !t.Run(part.name, part.run) {
 			return

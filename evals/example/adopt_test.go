@@ -78,6 +78,17 @@ func TestAnAdoptedPromptReachesTheModelUntilItIsUndone(t *testing.T) {
 	}
 }
 
+func TestANewSearchDoesNotPayForTheIncumbentAgain(t *testing.T) {
+	freshHome(t)
+	args := []string{promptSuite(t, 10, "run_cap: 0.001\n"), "--rounds", "1", "--margin", "30", "--again"}
+	first, _ := optimize(t, args...)
+	second, said := optimize(t, args...)
+	third, _ := optimize(t, append(args, "--fresh")...)
+	if saved := money.Dollars(first.Spent - second.Spent); saved != 11*money.Cent/10 || third.Spent != first.Spent || !strings.Contains(said, "from the cache") {
+		t.Errorf("the searches spent %v, %v and %v:\n%s", first.Spent, second.Spent, third.Spent, said)
+	}
+}
+
 func TestASearchCountsAgainstTheMonth(t *testing.T) {
 	home := freshHome(t)
 	if err := os.WriteFile(filepath.Join(home, "settings.yaml"), []byte("caps:\n  month: 0.01\n"), 0o600); err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/blob"
+	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/search"
 	"github.com/saturday/saturday/shared/search/adopt"
 	"github.com/saturday/saturday/shared/wire"
@@ -28,7 +30,9 @@ func (p *program) adopt() *cobra.Command {
 		Use:   "adopt [SEARCH]",
 		Short: "Use the prompts or topics that won a search, list them, or undo that",
 		Long: `Adopt the winner of a search, by the id that optimize printed. Only a winner that the gate admitted can be adopted.
-Every scout and build from this home then uses it; no repository is changed. With no id, list what is adopted.`,
+Every scout and build of this home then uses it; no repository is changed. With no id, list what is adopted.
+
+On a stack it is adopted on this machine too, so that the next search starts from it.`,
 		Example: `  saturday adopt k3fq7w2m5a
   saturday adopt --undo`,
 		Args: cobra.MaximumNArgs(1),
@@ -41,52 +45,95 @@ Every scout and build from this home then uses it; no repository is changed. Wit
 					return err
 				}
 			}
-			return p.listAdoptions(home.Adoptions)
+			return p.listAdoptions(ctx, home)
 		}),
 	}
 	command.Flags().BoolVar(&undo, "undo", false, "take back the latest adoption")
 	return command
 }
 
-// changeAdoptions adopts the search in args, or undoes the latest if there is none.
-func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, args []string) error {
-	unlock, err := home.Lock(ctx, "adopt", func() {})
-	if err != nil {
-		return err
+// changeAdoptions adopts the search in args, or undoes the latest if there is none. Searches are run and kept on
+// this machine, whose adoptions are their incumbent, so it follows each change to a stack's.
+func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, args []string) (err error) {
+	here := home
+	if home.Stack != nil {
+		if here, err = wire.Local(ctx, p.World); err != nil {
+			return err
+		}
+		defer here.Close()
 	}
-	defer unlock()
-	if err := home.LoadAdoptions(ctx); err != nil {
-		return err
-	}
+	change := undoLatest()
 	if len(args) > 0 {
-		err = adoptWinner(ctx, home, args[0])
-	} else {
-		_, err = home.Adoptions.Undo()
+		if change, err = adoptWinner(ctx, here, args[0]); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	switch err = change.make(ctx, home); {
+	case errors.Is(err, adopt.ErrForeign):
+		return fmt.Errorf("%w; copy the winner's files from %s yourself", err, searchFile(here, args[0], winnerDir))
+	case errors.Is(err, adopt.ErrStale) && here != home:
+		return fmt.Errorf("%w; compare saturday adopt with saturday adopt --local, make them agree, and search again if need be", err)
+	case errors.Is(err, adopt.ErrStale):
+		return fmt.Errorf("%w; search again", err)
+	case err != nil || here == home:
 		return err
 	}
-	return home.Adoptions.Save(ctx, home.Desk.Blobs)
+	if err := change.make(ctx, here); err != nil && !errors.Is(err, adopt.ErrInUse) {
+		p.remark("This machine's own adoptions are as they were: %v.", err)
+	}
+	return nil
 }
 
-func adoptWinner(ctx context.Context, home *wire.Home, id string) error {
-	state, err := search.Load(ctx, home.Desk.Blobs, id)
+// adoptionChange is one change to a history, which can be made in more than one home.
+type adoptionChange func(*record.Tx, adopt.History) error
+
+func (change adoptionChange) make(ctx context.Context, home *wire.Home) error {
+	return home.Desk.DB.Update(ctx, func(tx *record.Tx) error {
+		history, err := building.Adoptions(ctx, home.Desk.DB)
+		if err != nil {
+			return err
+		}
+		return change(tx, history)
+	})
+}
+
+// undoLatest takes back in a second home only the search that it took back in the first.
+func undoLatest() adoptionChange {
+	var undone string
+	return func(tx *record.Tx, history adopt.History) error {
+		latest := history.Latest()
+		switch {
+		case latest == nil:
+			return errors.New("nothing is adopted, so there is nothing to undo")
+		case undone != "" && latest.Search != undone:
+			return fmt.Errorf("the latest adoption is now of search %s", latest.Search)
+		}
+		undone = latest.Search
+		tx.Delete(latest)
+		return nil
+	}
+}
+
+func adoptWinner(ctx context.Context, here *wire.Home, id string) (adoptionChange, error) {
+	state, err := search.Load(ctx, here.Desk.Blobs, id)
 	switch {
 	case errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrBadKey):
-		return usagef("there is no search %q; give the id that saturday optimize printed", id)
+		return nil, usagef("there is no search %q on this machine; give the id that saturday optimize printed", id)
 	case err != nil:
-		return err
+		return nil, err
 	case state.Winner() == nil:
-		return fmt.Errorf("search %s has no winner that the gate admitted", id)
+		return nil, fmt.Errorf("search %s has no winner that the gate admitted", id)
 	}
-	err = home.Adoptions.Add(id, home.Desk.Now(), state.Incumbent().Files, state.Winner().Files)
-	if errors.Is(err, adopt.ErrForeign) {
-		return fmt.Errorf("%w; copy the winner's files from %s yourself", err, searchFile(home, id, winnerDir))
-	}
-	return err
+	return func(tx *record.Tx, history adopt.History) error {
+		return history.Add(tx, id, here.Desk.Now(), state.Incumbent().Files, state.Winner().Files)
+	}, nil
 }
 
-func (p *program) listAdoptions(history *adopt.History) error {
+func (p *program) listAdoptions(ctx context.Context, home *wire.Home) error {
+	history, err := building.Adoptions(ctx, home.Desk.DB)
+	if err != nil {
+		return err
+	}
 	files := []adoptedFile{}
 	var rows [][]string
 	for _, a := range history.Adoptions {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/saturday/saturday/evals"
 	"github.com/saturday/saturday/shared/eval"
+	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/strictyaml"
@@ -63,7 +64,6 @@ stopped goes on where it was. Each run is logged as a JSON line. It exits with 1
 	return command
 }
 
-// evalOptions scores with the home's models, as its settings now stand, and pays from purse.
 // monthsPurse holds limit, and counts what it pays for in the month's ledger.
 func monthsPurse(home *wire.Home, limit money.Amount) *trial.Purse {
 	purse := trial.NewPurse(limit)
@@ -77,8 +77,12 @@ func atCap(err error) bool {
 	return errors.Is(err, trial.ErrBudget) && !monthly
 }
 
-func evalOptions(home *wire.Home, purse *trial.Purse) eval.Options {
-	return eval.Options{Purse: purse, Models: home.Models(), Mask: home.Mask, Adopted: home.Adopted(), Approved: home.Settings.Approves}
+// evalOptions scores with the home's models, as its settings now stand, and pays from purse.
+func evalOptions(ctx context.Context, home *wire.Home, purse *trial.Purse) (eval.Options, error) {
+	adopted, err := building.Adoptions(ctx, home.Desk.DB)
+	return eval.Options{
+		Purse: purse, Models: home.Models(), Mask: home.Mask, Adopted: adopted.Overlay(), Approved: home.Settings.Approves, Cache: home.Desk.Blobs,
+	}, err
 }
 
 // openSuite opens the suite in a folder, or else the built-in one of that name.
@@ -115,10 +119,11 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 	}
 	purse, log := monthsPurse(home, limit), p.evalLog(home, o)
 	defer log.close()
-	options := evalOptions(home, purse)
-	if options.Parallel, options.Log = o.parallel, log.add; !o.fresh {
-		options.Cache = home.Desk.Blobs
+	options, err := evalOptions(ctx, home, purse)
+	if err != nil {
+		return err
 	}
+	options.Parallel, options.Log, options.Fresh, options.AllTraces = o.parallel, log.add, o.fresh, o.allTraces
 	if o.export != "" || o.plan {
 		options.Models = eval.OrNone(options.Models)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/saturday/saturday/shared/gate"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/stats"
+	"github.com/saturday/saturday/shared/search"
 	"github.com/saturday/saturday/shared/trial"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -126,26 +126,17 @@ func evalRows(r eval.Result, unit eval.Unit) [][]string {
 		}
 		rows = append(rows, row)
 	}
-	points := func(b stats.Bounds) string {
-		return fmt.Sprintf("%.1f (%.1f to %.1f)", 100*b.Mean, 100*b.Low, 100*b.High)
-	}
-	add("quality", func(s trial.Summary) string { return points(s.Quality) })
+	add("quality", func(s trial.Summary) string { return search.Points(s.Quality) })
 	for _, name := range slices.Sorted(maps.Keys(measures)) {
 		add(name, func(s trial.Summary) string {
 			if b, measured := s.Measures[name]; measured {
-				return points(b)
+				return search.Points(b)
 			}
 			return "none"
 		})
 	}
 	add("bounded score", func(s trial.Summary) string { return fmt.Sprintf("%.1f", 100*s.Bounded) })
-	add("cost, in "+string(unit), func(s trial.Summary) string {
-		digits := 3
-		if s.Cost.Mean >= 100 {
-			digits = 0
-		}
-		return fmt.Sprintf("%.*f (%.*f to %.*f)", digits, s.Cost.Mean, digits, s.Cost.Low, digits, s.Cost.High)
-	})
+	add("cost, in "+string(unit), func(s trial.Summary) string { return search.Amounts(s.Cost) })
 	return rows
 }
 
@@ -170,9 +161,8 @@ func (p *program) printWeakest(r eval.Result) {
 
 // runLog writes runs as JSON lines, to a file that it opens for the first.
 type runLog struct {
-	path      string
-	allTraces bool
-	progress  func(count int)
+	path     string
+	progress func(count int)
 
 	mu            sync.Mutex
 	file          *os.File
@@ -182,7 +172,7 @@ type runLog struct {
 func (p *program) evalLog(home *wire.Home, o evalFlags) *runLog {
 	const every = 25
 	name := p.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4]) + ".jsonl"
-	return &runLog{path: cmp.Or(o.log, filepath.Join(home.Dir, "evals", "logs", name)), allTraces: o.allTraces, progress: func(count int) {
+	return &runLog{path: cmp.Or(o.log, filepath.Join(home.Dir, "evals", "logs", name)), progress: func(count int) {
 		if _, styled := p.screen(p.Err); styled && count%every == 0 {
 			p.remark("%d runs done", count)
 		}
@@ -202,9 +192,6 @@ func (l *runLog) add(e eval.Entry) (err error) {
 		l.cached++
 	} else {
 		l.progress(l.count)
-	}
-	if e.Split != trial.Tune && !l.allTraces {
-		e.Trace = nil
 	}
 	return json.NewEncoder(l.file).Encode(e)
 }

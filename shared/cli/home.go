@@ -26,7 +26,7 @@ func worksOnStack(command *cobra.Command) bool {
 	for command.HasParent() && command.Parent().HasParent() {
 		command = command.Parent()
 	}
-	return slices.Contains([]string{"scout", "findings", "patterns", "decide", "show", "status", "link", "pause", "resume", "passphrase", "doctor", "setup", "init"}, command.Name())
+	return slices.Contains([]string{"scout", "findings", "patterns", "adopt", "decide", "show", "status", "link", "pause", "resume", "passphrase", "doctor", "setup", "init"}, command.Name())
 }
 
 // addHomeFlags gives each command the choice of home, or a clear refusal of it.

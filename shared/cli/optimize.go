@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/eval"
 	"github.com/saturday/saturday/shared/search"
 	"github.com/saturday/saturday/shared/search/edit"
 	"github.com/saturday/saturday/shared/search/paid"
@@ -35,7 +36,7 @@ type optimizeOptions struct {
 	search.Options
 	proposer, workspace string
 	timeout             time.Duration
-	again               bool
+	again, fresh        bool
 }
 
 func (p *program) optimize() *cobra.Command {
@@ -69,6 +70,7 @@ The same command goes on with a search that was killed or reached its cap, and -
 	flags.IntVar(&o.Growth, "growth", edit.UsualGrowth, "how much longer a file may get, in `percent`")
 	flags.DurationVar(&o.timeout, "timeout", 15*time.Minute, "how long a proposer's command may run")
 	flags.BoolVar(&o.again, "again", false, "start afresh if this search has been run before")
+	flags.BoolVar(&o.fresh, "fresh", false, "measure the incumbent again, without the cache")
 	command.MarkFlagsMutuallyExclusive("proposer", "workspace")
 	return command
 }
@@ -121,7 +123,18 @@ func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o
 		Admit: func(ctx context.Context) error { return switches.Allow(ctx, home.Desk.Switches, switches.All) },
 		Say:   func(line string) { p.remark("%s", line) },
 	}
-	suite, err := openSuite(ctx, name, evalOptions(home, purse))
+	options, err := evalOptions(ctx, home, purse)
+	if err != nil {
+		return s, err
+	}
+	var once sync.Once
+	options.Fresh, options.Log = o.fresh, func(e eval.Entry) error {
+		if e.Cached {
+			once.Do(func() { s.Say("The incumbent's earlier runs are taken from the cache; --fresh measures it again.") })
+		}
+		return nil
+	}
+	suite, err := openSuite(ctx, name, options)
 	if err != nil {
 		return s, err
 	}

@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/gate"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/search"
+	"github.com/saturday/saturday/shared/search/adopt"
 	"github.com/saturday/saturday/shared/search/edit"
 	"github.com/saturday/saturday/shared/search/report"
 	"github.com/saturday/saturday/shared/trial"
@@ -100,11 +102,12 @@ func (p *program) concludeSearch(ctx context.Context, home *wire.Home, state *se
 	if p.json {
 		return emit(p, r)
 	}
-	p.printSearch(home, state, r)
-	return nil
+	history, err := building.Adoptions(ctx, home.Desk.DB)
+	p.printSearch(history, state, r)
+	return err
 }
 
-func (p *program) printSearch(home *wire.Home, state *search.State, r searchResult) {
+func (p *program) printSearch(history adopt.History, state *search.State, r searchResult) {
 	p.say("\n%s\n", report.Headline(state))
 	rows := [][]string{{"", "split", "quality (95% bounds)", "cost (95% bounds)", "bounded score"}}
 	row := func(name string, split trial.Split, s *trial.Summary) {
@@ -124,7 +127,7 @@ func (p *program) printSearch(home *wire.Home, state *search.State, r searchResu
 	p.say("\nSearch %s stopped because %s. It spent %s.\nReport: %s", r.Search, r.Stopped, r.Spent, r.Report)
 	if winner := state.Winner(); winner != nil {
 		p.say("Winner: %s", r.Files)
-		if home.Adoptions.Check(edit.Changed(state.Incumbent().Files, winner.Files)[0]) == nil {
+		if history.Check(edit.Changed(state.Incumbent().Files, winner.Files)[0]) == nil {
 			p.say("To put it to use: saturday adopt %s", r.Search)
 		}
 	}

@@ -39,9 +39,17 @@ func (s *Suite) key(h harness.Harness, a attempt) (key string, cacheable bool) {
 	return "evals/cache/" + digest(s.identity, digestFiles(h.Files()), a.id, s.digests[a.id], strconv.Itoa(a.repeat)) + ".json", true
 }
 
-func (s *Suite) recall(ctx context.Context, h harness.Harness, a attempt, into *trial.Run) (found bool, err error) {
-	key, cacheable := s.key(h, a)
-	if !cacheable {
+// kept is a run in the cache.
+type kept struct {
+	trial.Run
+	// Untraced is set if its trace was left out. It is then no use for a case that has rotated into the tune set.
+	Untraced bool `json:"untraced,omitempty"`
+}
+
+// recall leaves in a run what it was billed at the time, by which a search prices the runs to come.
+func (s *Suite) recall(ctx context.Context, h harness.Harness, o order, into *trial.Run) (found bool, err error) {
+	key, cacheable := s.key(h, o.attempt)
+	if !cacheable || s.options.Fresh {
 		return false, nil
 	}
 	data, err := s.options.Cache.Get(ctx, key)
@@ -52,22 +60,33 @@ func (s *Suite) recall(ctx context.Context, h harness.Harness, a attempt, into *
 		return false, err
 	}
 	// A damaged entry is only a miss: the run is made again, and replaces it.
-	if intact := json.Unmarshal(data, into) == nil && into.Case == a.id; !intact {
+	var old kept
+	if usable := json.Unmarshal(data, &old) == nil && old.Case == o.id && (!old.Untraced || !s.traced(o)); !usable {
 		return false, nil
 	}
-	into.Spent = 0
-	return true, s.log(h, *into, true)
+	*into, old.Spent = old.Run, 0
+	return true, s.log(h, o, old.Run, true)
 }
 
 // remember keeps no run that broke, or one outage would lower the baseline for good.
-func (s *Suite) remember(ctx context.Context, h harness.Harness, run trial.Run) error {
-	key, cacheable := s.key(h, attempt{run.Case, run.Repeat})
+func (s *Suite) remember(ctx context.Context, h harness.Harness, o order, run trial.Run) error {
+	key, cacheable := s.key(h, o.attempt)
 	if !cacheable || run.Error != "" {
 		return nil
 	}
-	data, err := json.Marshal(run)
+	data, err := json.Marshal(kept{s.storable(o, run), !s.traced(o)})
 	if err != nil {
 		return err
 	}
 	return s.options.Cache.Put(ctx, key, data)
+}
+
+func (s *Suite) traced(o order) bool { return o.split == trial.Tune || s.options.AllTraces }
+
+// storable drops a trace that quotes a held-out or test case, since a proposer might come upon it on disk.
+func (s *Suite) storable(o order, run trial.Run) trial.Run {
+	if !s.traced(o) {
+		run.Trace = nil
+	}
+	return run
 }

@@ -53,7 +53,7 @@ func scorerProgram(mode string) int {
 		case "costless":
 			figures = `"quality": 1`
 		case "paid":
-			figures += `, "spent": 0.1`
+			figures += fmt.Sprintf(`, "spent": 0.1, "trace": [{"text": %q}]`, asked.Input.Word)
 		}
 		fmt.Printf(`{"case": %q, "repeat": %d, %s}`+"\r\n", asked.Case, asked.Repeat, figures)
 	}
@@ -164,6 +164,24 @@ func TestTheBaselineIsCachedByContent(t *testing.T) {
 	}
 	if fmt.Sprint(got) != "[3 0 0 1 3 3 3 3]" {
 		t.Errorf("runs made afresh: %v", got)
+	}
+}
+
+func TestTheCacheKeepsWhatARunCostAndNoHeldOutTrace(t *testing.T) {
+	dir, cache := folderOf(t, wordSuite("paid", "run_cap: 0.10")), blob.Memory()
+	heldout, rotated := trial.Case{ID: "three", Split: trial.Heldout}, trial.Case{ID: "three", Split: trial.Tune}
+	for i, step := range []struct {
+		as                  trial.Case
+		fresh, paid, traced bool
+	}{
+		{as: heldout, paid: true, traced: true}, {as: heldout},
+		{as: rotated, paid: true, traced: true}, {as: rotated, traced: true}, {as: rotated, fresh: true, paid: true, traced: true},
+	} {
+		purse := trial.NewPurse(money.Dollar)
+		run := must(open(t, dir, eval.Options{Purse: purse, Cache: cache, Fresh: step.fresh}).Score(t.Context(), nil, []trial.Case{step.as}, 1))[0]
+		if (purse.Spent() > 0) != step.paid || (run.Trace != nil) != step.traced || run.Spent != 10*money.Cent {
+			t.Errorf("step %d paid %s for %+v", i, purse.Spent(), run)
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 // Lived makes one scorer of the cases that grew from a repository's own answers and builds.
 // It leaves out those that cannot be run, or could not tell a good harness from a bad one.
 func (o Options) Lived(ctx context.Context, b evolving.Bench) (trial.Scorer, error) {
-	o.Models, o.Purse, o.RunCap = b.Models, b.Purse, evolving.RunCap
+	o.Models, o.Purse, o.Adopted, o.RunCap = b.Models, b.Purse, b.Adopted, evolving.RunCap
 	var studies []ResearchCase
 	var builds []BuildCase
 	for _, c := range b.Cases {

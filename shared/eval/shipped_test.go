@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/evals"
 	"github.com/saturday/saturday/shared/eval"
 	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/gate"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
@@ -145,10 +146,20 @@ func TestHiddenTestsTellAFixFromNone(t *testing.T) {
 	testenv.Tool(t, "node")
 	files, _ := evals.Suite("build")
 	cases := must(eval.BuildCases(files, "build"))
+	heldout := 0
 	for _, c := range cases {
-		if err := c.Check(t.Context(), scripted(nil)); err != nil || len(c.Reference) == 0 {
-			t.Errorf("%s: %v", c.ID, err)
+		if c.Split == trial.Heldout {
+			heldout++
 		}
+		t.Run(c.ID, func(t *testing.T) {
+			t.Parallel()
+			if err := c.Check(t.Context(), scripted(nil)); err != nil || len(c.Reference) == 0 {
+				t.Errorf("with %d files of reference: %v", len(c.Reference), err)
+			}
+		})
+	}
+	if heldout < gate.Fewest {
+		t.Errorf("the gate can admit nothing on %d held-out cases", heldout)
 	}
 	fix := cases[0].Reference[0]
 	old := must(cases[0].Code.Text(t.Context(), fix.Path))

@@ -40,8 +40,11 @@ type Options struct {
 	Approved func(command []string) bool
 	// Parallel is how many runs go at once; 4 if zero.
 	Parallel int
-	// Cache, if set, keeps the incumbent's runs, traces included.
+	// Cache, if set, keeps the incumbent's runs. With Fresh they are made again, and replace those that it has.
 	Cache blob.Store
+	Fresh bool
+	// AllTraces has the cache and the log keep the traces of held-out and test cases too.
+	AllTraces bool
 	// Log, if set, is told of each run as it ends, from several goroutines at once.
 	Log func(Entry) error
 }
@@ -58,6 +61,12 @@ type Entry struct {
 type attempt struct {
 	id     string
 	repeat int
+}
+
+// order is an attempt, with the split that its case is dealt to now.
+type order struct {
+	attempt
+	split trial.Split
 }
 
 // scorer is what differs between the kinds of suite.
@@ -144,14 +153,14 @@ func (s *Suite) Score(ctx context.Context, candidate []harness.File, cases []tri
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := s.attempts(cases, repeats)
+	orders, err := s.orders(cases, repeats)
 	if err != nil {
 		return nil, err
 	}
-	runs := make([]trial.Run, len(attempts))
+	runs := make([]trial.Run, len(orders))
 	var missing []int
-	for i, a := range attempts {
-		found, err := s.recall(ctx, h, a, &runs[i])
+	for i, o := range orders {
+		found, err := s.recall(ctx, h, o, &runs[i])
 		if err != nil {
 			return nil, err
 		}
@@ -160,7 +169,7 @@ func (s *Suite) Score(ctx context.Context, candidate []harness.File, cases []tri
 		}
 	}
 	batches := slices.Collect(slices.Chunk(missing, s.batch))
-	err = s.each(ctx, len(batches), func(b int) error { return s.fill(ctx, h, attempts, batches[b], runs) })
+	err = s.each(ctx, len(batches), func(b int) error { return s.fill(ctx, h, orders, batches[b], runs) })
 	if err != nil {
 		return nil, err
 	}
@@ -180,17 +189,17 @@ func (s *Suite) harness(candidate []harness.File) (harness.Harness, error) {
 	return harness.New(s.incumbent...).With(candidate...), nil
 }
 
-func (s *Suite) attempts(cases []trial.Case, repeats int) ([]attempt, error) {
-	var attempts []attempt
+func (s *Suite) orders(cases []trial.Case, repeats int) ([]order, error) {
+	var orders []order
 	for _, c := range cases {
 		if _, known := s.digests[c.ID]; !known {
 			return nil, fmt.Errorf("the suite has no case %q", c.ID)
 		}
 		for repeat := range repeats {
-			attempts = append(attempts, attempt{c.ID, repeat})
+			orders = append(orders, order{attempt{c.ID, repeat}, c.Split})
 		}
 	}
-	return attempts, nil
+	return orders, nil
 }
 
 // each does n pieces of work in parallel. After a failure it starts no more, but lets those under way
@@ -210,11 +219,11 @@ func (s *Suite) each(ctx context.Context, n int, work func(i int) error) error {
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-// fill makes the attempts at some places, and puts their runs at the same places.
-func (s *Suite) fill(ctx context.Context, h harness.Harness, attempts []attempt, places []int, runs []trial.Run) error {
+// fill carries out the orders at some places, and puts their runs at the same places.
+func (s *Suite) fill(ctx context.Context, h harness.Harness, orders []order, places []int, runs []trial.Run) error {
 	batch := make([]attempt, len(places))
 	for i, place := range places {
-		batch[i] = attempts[place]
+		batch[i] = orders[place].attempt
 	}
 	var made []trial.Run
 	err := s.options.Purse.Spend(ctx, s.most*money.Amount(len(batch)), func() (spent money.Amount, err error) {
@@ -228,19 +237,19 @@ func (s *Suite) fill(ctx context.Context, h harness.Harness, attempts []attempt,
 		return err
 	}
 	for i, run := range made {
-		run.Case, run.Repeat = batch[i].id, batch[i].repeat
+		o := orders[places[i]]
+		run.Case, run.Repeat = o.id, o.repeat
 		runs[places[i]] = run
-		if err := cmp.Or(s.remember(ctx, h, run), s.log(h, run, false)); err != nil {
+		if err := cmp.Or(s.remember(ctx, h, o, run), s.log(h, o, run, false)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Suite) log(h harness.Harness, run trial.Run, cached bool) error {
+func (s *Suite) log(h harness.Harness, o order, run trial.Run, cached bool) error {
 	if s.options.Log == nil {
 		return nil
 	}
-	i := slices.IndexFunc(s.cases, func(c trial.Case) bool { return c.ID == run.Case })
-	return s.options.Log(Entry{Run: run, Split: s.cases[i].Split, Harness: h.Hash(), Cached: cached})
+	return s.options.Log(Entry{Run: s.storable(o, run), Split: o.split, Harness: h.Hash(), Cached: cached})
 }

@@ -49,7 +49,7 @@ func (t tournament) Rank(ctx context.Context, candidates [][]harness.File, cases
 
 // speeches has each candidate write once for each case.
 func (t tournament) speeches(ctx context.Context, candidates [][]harness.File, cases []trial.Case) (map[string][]speech, error) {
-	if _, err := t.attempts(cases, 0); err != nil {
+	if _, err := t.orders(cases, 0); err != nil {
 		return nil, err
 	}
 	speeches := map[string][]speech{}

@@ -10,7 +10,6 @@ import (
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/letter"
 	"github.com/saturday/saturday/shared/mail"
 	"github.com/saturday/saturday/shared/record"
@@ -32,10 +31,9 @@ type Shipper interface {
 // Briefer is the last step of a run: it writes and stores the briefing, and mails it if it needs the owner.
 type Briefer struct {
 	Desk
-	Models  Models
-	Caps    config.Caps
-	Overlay []harness.File
-	Post    Post
+	Models Models
+	Caps   config.Caps
+	Post   Post
 	// Effects performs what the run leaves to be done. Whatever fails is left for Sweep.
 	Effects Effects
 	// Shipper may be nil.
@@ -148,8 +146,12 @@ func (r Briefer) narrate(ctx context.Context, b *bench, told briefing.Briefing) 
 	if err != nil || writer == nil {
 		return err
 	}
+	adopted, err := r.adopted(ctx)
+	if err != nil {
+		return err
+	}
 	runner := agent.Runner{Model: *writer, Budget: &b.Budget, Cap: b.run.Cap, Keeper: b}
-	b.Summary, _ = brief.Summarise(ctx, runner, Builtin().With(r.Overlay...), b.Voice, told)
+	b.Summary, _ = brief.Summarise(ctx, runner, Builtin().With(adopted...), b.Voice, told)
 	return b.Save(ctx)
 }
 

@@ -46,7 +46,7 @@ type Researcher struct {
 	Models Models
 	// Caps are the owner's; the repository may lower them.
 	Caps config.Caps
-	// Overlay replaces parts of the harness; see ReadStudy.
+	// Overlay replaces parts of the harness, adopted ones included; see ReadStudy.
 	Overlay []harness.File
 	// Sources opens the outside sources that topics choose. If it is nil, each counts as down.
 	Sources source.Catalogue
@@ -124,7 +124,11 @@ func (r Researcher) inquire(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer release()
-	study, err := ReadStudy(ctx, code, r.Overlay)
+	overlay, err := r.adopted(ctx, r.Overlay...)
+	if err != nil {
+		return err
+	}
+	study, err := ReadStudy(ctx, code, overlay)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/search/adopt"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/stage/atlas"
 	"github.com/saturday/saturday/shared/stage/brief"
@@ -19,6 +20,12 @@ import (
 // Builtin is the harness of a run as Saturday ships it.
 func Builtin() harness.Harness {
 	return harness.New(slices.Concat(atlas.Prompts(), research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
+}
+
+// adopted is what this home's owner has put in place of parts of Builtin, followed by more.
+func (d Desk) adopted(ctx context.Context, more ...harness.File) ([]harness.File, error) {
+	history, err := adopt.Load(ctx, d.DB, Builtin())
+	return append(history.Overlay(), more...), err
 }
 
 // Study is a commit, with what its repository says about how to audit it.

@@ -69,7 +69,11 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer release()
-	study, err := ReadStudy(ctx, code, v.Overlay)
+	overlay, err := v.adopted(ctx, v.Overlay...)
+	if err != nil {
+		return err
+	}
+	study, err := ReadStudy(ctx, code, overlay)
 	if err != nil {
 		return err
 	}

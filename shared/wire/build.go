@@ -45,7 +45,7 @@ func (h *Home) EffectsShowing(progress func(flow.Progress)) flow.Effects {
 }
 
 func (h *Home) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.Performer {
-	job := building.Job{Open: h.openCommit, Model: h.namedModel, Lint: h.lint, Mask: h.Mask, Overlay: h.Adopted(), Progress: progress}
+	job := building.Job{Open: h.openCommit, Model: h.namedModel, Lint: h.lint, Mask: h.Mask, Progress: progress}
 	performers := h.Publisher().Performers()
 	performers[record.RunBuild] = building.Starter{Desk: h.Desk, Code: h.Code, Drift: drift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.Here(job, h.lockBuild)
 	return performers

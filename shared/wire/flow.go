@@ -44,11 +44,10 @@ func (h *Home) Decider() flow.Decider {
 func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow.Scout {
 	desk, source, caps := h.Desk, loaded{h.Code, code}, h.Settings.Caps
 	desk.Sole = true
-	adopted := h.Adopted()
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: drift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Overlay: adopted, Progress: progress},
-		Validator:  flow.Validator{Desk: desk, Code: source, Drift: drift.Engine{}, Mask: h.Mask, Overlay: adopted},
-		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Overlay: adopted, Post: h.Post(), Effects: h.Effects()},
+		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: drift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
+		Validator:  flow.Validator{Desk: desk, Code: source, Drift: drift.Engine{}, Mask: h.Mask},
+		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Post: h.Post(), Effects: h.Effects()},
 		Sleep:      h.sleep,
 	}
 }

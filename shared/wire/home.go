@@ -13,7 +13,6 @@ import (
 	"github.com/saturday/saturday/shared/blob/dir"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/search/adopt"
 	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
 	"github.com/saturday/saturday/shared/settings"
@@ -43,8 +42,6 @@ type Home struct {
 	Vault    vault.Vault
 	Code     flow.Code
 	Mask     secret.Masker
-	// Adoptions are the prompts that the owner has taken from searches.
-	Adoptions *adopt.History
 
 	world   World
 	tracker flow.Tracker
@@ -76,9 +73,6 @@ func Local(ctx context.Context, world World) (*Home, error) {
 		Desk:  flow.Desk{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: world.Now},
 		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
 		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,
-	}
-	if err := h.LoadAdoptions(ctx); err != nil {
-		return nil, errors.Join(err, h.Close())
 	}
 	if err := h.connectGitHub(ctx); err != nil {
 		return nil, errors.Join(err, h.Close())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/saturday/saturday/shared/agent"
 	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stage/build"
@@ -47,6 +48,8 @@ type Assignment struct {
 	Finding finding.Finding `json:"finding"`
 	Leave   record.Leave    `json:"leave"`
 	Terms   record.Terms    `json:"terms"`
+	// Adopted replaces parts of Saturday's own harness.
+	Adopted []harness.File `json:"adopted,omitempty"`
 	// Spent is what earlier jobs spent, and Cap what that may reach.
 	Spent money.Amount `json:"spent"`
 	Cap   money.Amount `json:"cap"`

@@ -88,7 +88,11 @@ func (g gate) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 	if err != nil {
 		return Assignment{}, err
 	}
-	a := Assignment{Repo: b.Repo, Base: b.Base, Finding: b.Finding, Leave: b.Leave, Terms: b.Terms, Spent: b.Spent, Cap: b.Cap}
+	adopted, err := Adoptions(ctx, g.DB)
+	if err != nil {
+		return Assignment{}, err
+	}
+	a := Assignment{Repo: b.Repo, Base: b.Base, Finding: b.Finding, Leave: b.Leave, Terms: b.Terms, Adopted: adopted.Overlay(), Spent: b.Spent, Cap: b.Cap}
 	if b.Checkpoint != "" {
 		stored, err := record.Load[json.RawMessage](ctx, g.Blobs, b.Checkpoint)
 		if err != nil {

@@ -26,9 +26,8 @@ type Job struct {
 	// Model reaches a model that the owner named.
 	Model func(context.Context, record.Model) (*model.Choice, error)
 	// Lint runs the base branch's linter. It may be nil.
-	Lint    func(ctx context.Context, repo string, command []string, code *snapshot.Snapshot) (lint.Result, error)
-	Mask    secret.Masker
-	Overlay []harness.File
+	Lint func(ctx context.Context, repo string, command []string, code *snapshot.Snapshot) (lint.Result, error)
+	Mask secret.Masker
 	// Progress may be nil. It hears of phases, turns and spend, and never of the finding.
 	Progress func(flow.Progress)
 }
@@ -121,7 +120,7 @@ func (w *work) builder(ctx context.Context, base *snapshot.Snapshot) (b build.Bu
 	if err != nil {
 		return b, err
 	}
-	b.Harness = harness.New(build.Prompts()...).With(guidance...).With(w.Overlay...)
+	b.Harness = harness.New(build.Prompts()...).With(guidance...).With(w.Adopted...)
 	if b.Writer, err = w.runner(ctx, w.Leave.Writer); err != nil {
 		return b, err
 	}

@@ -86,7 +86,9 @@ func (k keeper) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 	if err != nil {
 		return Assignment{}, err
 	}
-	return *a, nil
+	adopted, err := building.Adoptions(ctx, k.DB)
+	a.Adopted = adopted.Overlay()
+	return *a, err
 }
 
 func (k keeper) Report(ctx context.Context, r Report) (Orders, error) {

@@ -8,50 +8,32 @@ import (
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/search/edit"
 )
 
-const key = "adopted.json"
+// Why a winner is not adopted.
+var (
+	ErrForeign = errors.New("not one of Saturday's prompts or built-in topics")
+	ErrInUse   = errors.New("in use already")
+	ErrStale   = errors.New("not the version that the search measured")
+)
 
-// ErrForeign refuses a winner whose files are not Saturday's own.
-var ErrForeign = errors.New("not one of Saturday's prompts or built-in topics")
-
-// Adoption is the files taken from one search.
-type Adoption struct {
-	Search string         `json:"search"`
-	At     time.Time      `json:"at"`
-	Files  []harness.File `json:"files"`
-}
-
-// History is every adoption, oldest first, over the harness that Saturday ships.
+// History is every adoption of one home, oldest first, over the harness that Saturday ships.
 type History struct {
-	Adoptions []Adoption `json:"adoptions"`
+	Adoptions []*record.Adoption
 	builtin   []harness.File
 }
 
 // Load reads the history, which starts empty.
-func Load(ctx context.Context, blobs blob.Store, builtin harness.Harness) (*History, error) {
-	h, err := record.Load[History](ctx, blobs, key)
-	if errors.Is(err, blob.ErrNotFound) {
-		h, err = &History{}, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w; remove that file from Saturday's home to go back to the built-in prompts", err)
-	}
-	h.builtin = builtin.Files()
-	return h, nil
-}
-
-// Save stores the history.
-func (h *History) Save(ctx context.Context, blobs blob.Store) error {
-	return record.Save(ctx, blobs, key, h)
+func Load(ctx context.Context, db *record.DB, builtin harness.Harness) (History, error) {
+	all, err := record.List[record.Adoption](ctx, db, "")
+	return History{all, builtin.Files()}, err
 }
 
 // Check says why a file may not be used. It is asked on every load, since an upgrade can change a locked section.
-func (h *History) Check(f harness.File) error {
+func (h History) Check(f harness.File) error {
 	shipped, ok := edit.Text(h.builtin, f.Path)
 	if !ok {
 		return fmt.Errorf("%s is %w", f.Path, ErrForeign)
@@ -60,10 +42,7 @@ func (h *History) Check(f harness.File) error {
 }
 
 // Overlay is the adopted files that may be used. Where there is none, the built-in file stands.
-func (h *History) Overlay() []harness.File {
-	if h == nil {
-		return nil
-	}
+func (h History) Overlay() []harness.File {
 	var overlay harness.Harness
 	for _, a := range h.Adoptions {
 		overlay = overlay.With(slices.DeleteFunc(slices.Clone(a.Files), func(f harness.File) bool { return h.Check(f) != nil })...)
@@ -72,7 +51,7 @@ func (h *History) Overlay() []harness.File {
 }
 
 // Add adopts what a winner changed. The files that it was measured against must be those in use now.
-func (h *History) Add(search string, at time.Time, incumbent, winner []harness.File) error {
+func (h History) Add(tx *record.Tx, search string, at time.Time, incumbent, winner []harness.File) error {
 	changed := edit.Changed(incumbent, winner)
 	current := harness.New(h.builtin...).With(h.Overlay()...).Files()
 	for _, f := range changed {
@@ -83,22 +62,19 @@ func (h *History) Add(search string, at time.Time, incumbent, winner []harness.F
 		switch now, _ := edit.Text(current, f.Path); now {
 		case measured:
 		case f.Text:
-			return fmt.Errorf("this version of %s is in use already", f.Path)
+			return fmt.Errorf("this version of %s is %w", f.Path, ErrInUse)
 		default:
-			return fmt.Errorf("%s has changed since that search, so its result no longer holds; search again", f.Path)
+			return fmt.Errorf("%s, as it is in use, is %w", f.Path, ErrStale)
 		}
 	}
-	h.Adoptions = append(h.Adoptions, Adoption{Search: search, At: at, Files: changed})
+	tx.Put(&record.Adoption{Place: len(h.Adoptions), Search: search, At: at, Files: changed})
 	return nil
 }
 
-// Undo takes back the latest adoption.
-func (h *History) Undo() (Adoption, error) {
-	last := len(h.Adoptions) - 1
-	if last < 0 {
-		return Adoption{}, errors.New("nothing is adopted, so there is nothing to undo")
+// Latest returns the adoption that an undo would delete, or nil.
+func (h History) Latest() *record.Adoption {
+	if len(h.Adoptions) == 0 {
+		return nil
 	}
-	undone := h.Adoptions[last]
-	h.Adoptions = h.Adoptions[:last]
-	return undone, nil
+	return h.Adoptions[len(h.Adoptions)-1]
 }
