@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 .PHONY: help build run test lint clean
 
 help: ## list these targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 include .ci/tools.mk
 include infra/cloud.mk
@@ -25,9 +25,9 @@ else
 	SATURDAY_HOME="$$PWD/bin/sample-home" bin/saturday scout bin/sample
 endif
 
-# Vet is left to "make lint", which runs all of it.
+# Vet is left to "make lint", which runs all of it. On a cold cache the cloud tests compile for minutes.
 test: tools ## install the pinned test tools, then run every test
-	PATH="$$PWD/$(TOOLS)/bin:$$PATH" SATURDAY_TEST_TOOLS=1 go test -vet=off ./...
+	PATH="$$PWD/$(TOOLS)/bin:$$PATH" SATURDAY_TEST_TOOLS=1 go test -vet=off -timeout 20m ./...
 	@command -v chromium >/dev/null || echo "Left out: the browser tests. Install chromium to run them."
 	@command -v bwrap >/dev/null || echo "Left out: the sandbox tests. Install bubblewrap (Linux only) to run them."
 

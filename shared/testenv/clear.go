@@ -31,7 +31,7 @@ var goSettings = sync.OnceValues(func() (map[string]string, error) {
 })
 
 // Clear empties the environment until the test ends, keeping only what finds programs, temporary
-// folders and Go's caches. HOME is a new folder, and AWS clients get made-up credentials and a
+// folders and Go's settings. HOME is a new folder, and AWS clients get made-up credentials and a
 // loopback endpoint that refuses everything. Like t.Setenv, it cannot be used in a parallel test.
 func Clear(t testing.TB) {
 	t.Helper()
@@ -40,7 +40,7 @@ func Clear(t testing.TB) {
 		t.Fatalf("go env: %v", err)
 	}
 	kept := []string{"", "PATH", "PATHEXT", "SYSTEMROOT", "TMPDIR", "TMP", "TEMP",
-		"GOROOT", "GOTMPDIR", "GOCOVERDIR", "CI", "SATURDAY_TEST_TOOLS"}
+		"GOROOT", "GOTMPDIR", "GOCOVERDIR", "GOGC", "GOMEMLIMIT", "CI", "SATURDAY_TEST_TOOLS"}
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); !slices.Contains(kept, strings.ToUpper(name)) {
 			t.Setenv(name, "") // so that the value comes back
