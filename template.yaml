@@ -63,6 +63,8 @@ Resources:
     Properties:
       Description: Starts due runs; does research and the second pass in slices.
       CodeUri: functions/researcher
+      # Each execution starts the next that is queued. Lambda must not take a large fleet for a loop, and cut it at 16.
+      RecursiveLoop: Allow
       MemorySize: 2048
       Timeout: 900
       EphemeralStorage: {Size: 4096}
@@ -106,6 +108,11 @@ Resources:
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
               Resource: !Sub ${Bucket.Arn}/runs/*
+            # Without this, S3 calls a missing key forbidden. Only the researcher asks for one that may be missing.
+            - Sid: TellMissingFromForbidden
+              Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt Bucket.Arn
             - Sid: ReadCoverage
               Effect: Allow
               Action: s3:GetObject
@@ -574,6 +581,7 @@ Resources:
             ScheduleExpression: cron(0 7 * * ? *)
             ScheduleExpressionTimezone: !Ref TimeZone
             RetryPolicy: {MaximumRetryAttempts: 3, MaximumEventAgeInSeconds: 3600}
+            DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
 
   Broker:
     Type: AWS::Serverless::Function
@@ -766,7 +774,7 @@ Resources:
   DeadLetterAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: The schedule could not start its runs, or the evolver failed twice. Read the dead-letter queue, then purge it.
+      AlarmDescription: A schedule could not start its work, or the evolver failed twice. Read the dead-letter queue, then purge it.
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetters.QueueName}]
@@ -807,6 +815,22 @@ Resources:
       ComparisonOperator: GreaterThanOrEqualToThreshold
       Threshold: 6
       TreatMissingData: ignore
+      AlarmActions: [!Ref Alarms]
+      OKActions: [!Ref Alarms]
+
+  EvolverAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The evolver has not run for a day and a half, or the stack is new. See that its schedule is enabled.
+      Namespace: Saturday
+      MetricName: EvolverRounds
+      Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 3600
+      EvaluationPeriods: 36
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching
       AlarmActions: [!Ref Alarms]
       OKActions: [!Ref Alarms]
 

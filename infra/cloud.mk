@@ -3,8 +3,9 @@
 FUNCTIONS   := Researcher Validator Briefer Approval Gatekeeper Sweeper Broker Evolver
 LAMBDA_ARCH ?= arm64
 JOB_ARCH    ?= amd64
+STACK       := saturday
 
-.PHONY: deploy job-program $(FUNCTIONS:%=build-%)
+.PHONY: deploy stack-name job-program $(FUNCTIONS:%=build-%)
 
 # No flag here changes how a package is compiled, so a build for this machine shares Go's cache with the tests.
 $(FUNCTIONS:%=build-%): build-%:
@@ -19,7 +20,12 @@ job-program:
 	$(if $(JOB_PROGRAM),cp "$(JOB_PROGRAM)" "$(ARTIFACTS_DIR)/saturday",\
 		GOOS=linux GOARCH=$(JOB_ARCH) go build -ldflags '-s -w' -o "$(ARTIFACTS_DIR)/saturday" ./cmd/saturday)
 
+# A function's name has 64 characters at most, and the gatekeeper's is the stack's and 11 more.
+stack-name:
+	@printf '%s\n' '$(STACK)' | grep -Eqx '[A-Za-z][A-Za-z0-9-]{0,52}' || \
+		{ echo 'STACK must be a letter, then letters, digits and hyphens: 53 characters at most' >&2; exit 2; }
+
 # The first deploy asks its questions, and keeps the answers in samconfig.toml.
-deploy: $(SAM) ## build and deploy the AWS stack; GUIDED=1 asks the questions again
+deploy: stack-name $(SAM) ## build and deploy the AWS stack; STACK=NAME names a new one, GUIDED=1 asks the questions again
 	$(TOOLS)/bin/sam build
-	$(TOOLS)/bin/sam deploy $(if $(wildcard samconfig.toml),$(if $(GUIDED),--guided),--guided --stack-name saturday)
+	$(TOOLS)/bin/sam deploy $(if $(wildcard samconfig.toml),$(if $(GUIDED),--guided),--guided --stack-name $(STACK))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,7 +104,10 @@ func correctionsToPullRequest(t *testing.T, r *rig.Rig) {
 		return one(t, "dispatch, with no wait for the schedule", repo.Dispatches()[before:])
 	}
 
-	aDay()
+	silent := w.Alarming("EvolverAlarm")
+	if aDay(); !silent || w.Alarming("EvolverAlarm") {
+		t.Error("the alarm should be on until the evolver has run")
+	}
 	none(t, "email with evolve off", w.Resend.Sent())
 	none(t, "call to the model with evolve off", w.Model.Requests())
 
@@ -162,24 +164,4 @@ func patternsFromALaptop(t *testing.T, w *rig.World, repo *forgetest.Repo, id st
 		}
 	}
 	says(t, succeeds(t)(w.Saturday(dir, "patterns", "import", "given.jsonl")), "the stack", "Imported 1 correction")
-}
-
-// TestTwoStacksShareNoScheduleName guards against SAM's default name, which is the same in every stack.
-func TestTwoStacksShareNoScheduleName(t *testing.T) {
-	var names []string
-	for _, stack := range []string{"one", "two"} {
-		for id, function := range rig.Template(t, stack, nil).Functions {
-			for _, event := range function.Events {
-				if name := event.Properties.Name; event.Type == "ScheduleV2" {
-					if name == "" || slices.Contains(names, name) {
-						t.Errorf("a schedule of %s is named %q", id, name)
-					}
-					names = append(names, name)
-				}
-			}
-		}
-	}
-	if len(names) == 0 {
-		t.Error("the template has no schedules")
-	}
 }

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/saturday/saturday/evals/cloud/iam"
 	"github.com/saturday/saturday/evals/cloud/rig"
+	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/blob/s3"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/stack"
@@ -96,6 +98,13 @@ func policyIsEnforced(t *testing.T, r *rig.Rig) {
 	})
 	if denials := w.Denials(); len(denials) != 3 || keyErr == nil || mailErr == nil || writeErr == nil {
 		t.Errorf("denials %q; errors %v, %v, %v", denials, keyErr, mailErr, writeErr)
+	}
+
+	const absent = "runs/maps/none.json"
+	_, mayList := s3.New(researcher, w.Outputs.Bucket).Get(ctx, absent)
+	_, mayNot := s3.New(w.As("Validator"), w.Outputs.Bucket).Get(ctx, absent)
+	if denials := w.Denials(); len(denials) != 1 || !errors.Is(mayList, blob.ErrNotFound) || !strings.Contains(mayNot.Error(), "AccessDenied") {
+		t.Errorf("a missing key: denials %q; errors %v, %v", denials, mayList, mayNot)
 	}
 
 	sweeper := w.Template.Functions["Sweeper"]

@@ -33,7 +33,7 @@ func TestStack(t *testing.T) {
 		"the schedule is dead":                       deadSchedule,
 		"a fleet, with one broken repository":        fleet,
 		"an execution fails, and is started again":   failedExecution,
-		"a run by hand":                              scoutByHand,
+		"a run by hand, with outside sources":        scoutByHand,
 		"settings for two hundred repositories":      longSettings,
 		"before setup":                               beforeSetup,
 		"the broker gives each alias its own token":  brokerAliases,

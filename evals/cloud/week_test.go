@@ -3,6 +3,7 @@ package cloud
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/forge/forgetest"
 	"github.com/saturday/saturday/shared/metric"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
@@ -135,7 +137,8 @@ func repeatedEvent(t *testing.T, r *rig.Rig) {
 }
 
 func scoutByHand(t *testing.T, r *rig.Rig) {
-	w, _ := watching(t, r, auditor(true))
+	w, repo := watching(t, r, auditor(true))
+	withSources(t, w, repo)
 	_, failure := rig.Invoke[stack.Started](w.Stack, "Researcher", stack.Event{Task: stack.Scout, Repo: "acme/other"})
 	if failure == nil || failure.Name != stack.Refused || !strings.Contains(failure.Cause, "saturday setup") {
 		t.Errorf("a repository that is not watched: %v", failure)
@@ -145,6 +148,29 @@ func scoutByHand(t *testing.T, r *rig.Rig) {
 	if run, _ := briefed(t, w); failure != nil || started != (stack.Started{Run: run.ID}) || run.Topic != "security" {
 		t.Errorf("the answer is %+v, %v, and the run is %+v", started, failure, run)
 	}
+	says(t, w.Model.Requests()[0].Messages[0].Text, statusPage, "tracker:", complaint)
+}
+
+const (
+	statusPage = "Orders went missing on Tuesday."
+	complaint  = "My order vanished"
+)
+
+// withSources has the security topic read the repository's issues, and a page that needs a secret of the stack's.
+func withSources(t *testing.T, w *rig.World, repo *forgetest.Repo) {
+	const token = "status-" + "stand-in-token"
+	page := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("Authorization") != "Bearer "+token {
+			answer.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		fmt.Fprint(answer, "<html><body><p>"+statusPage+"</p></body></html>")
+	}))
+	t.Cleanup(page.Close)
+	w.Secret("source-status", token)
+	w.Configure(fmt.Sprintf("repos: [acme/shop]\nsources:\n  tracker: {github: [issues]}\n  status: {pages: [%q], auth: SATURDAY_SOURCE_STATUS}\n", page.URL))
+	repo.OpenIssue(complaint, "It was there yesterday.")
+	repo.Commit(map[string]string{".saturday/topics/security.md": "---\nsources: [tracker, status]\n---\nFind what loses orders.\n"})
 }
 
 func longSettings(t *testing.T, r *rig.Rig) {

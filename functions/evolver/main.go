@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/metric"
 	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
 	"github.com/saturday/saturday/shared/settings"
@@ -64,6 +65,7 @@ func (e evolver) round(ctx context.Context) error {
 			break
 		}
 	}
+	e.Report(ctx, "made its round", metric.Figure{Name: metric.EvolverRounds, Value: 1})
 	return errors.Join(failures...)
 }
 

@@ -3,8 +3,10 @@ package flow
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/rota"
 	"github.com/saturday/saturday/shared/stage/atlas"
@@ -29,11 +31,12 @@ func (q *inquiry) survey(ctx context.Context, runner agent.Runner) error {
 	}
 	key, division := "runs/maps/"+record.Tag(q.run.Repo)+".json", atlas.Divide(files)
 	if q.Survey == nil {
-		// A map that cannot be read is made again. S3 calls a missing key forbidden, to a role that may not list.
-		var last atlas.Map
-		if data, err := q.Blobs.Get(ctx, key); err == nil {
-			_ = json.Unmarshal(data, &last)
+		data, err := q.Blobs.Get(ctx, key)
+		if err != nil && !errors.Is(err, blob.ErrNotFound) {
+			return err // trying again costs less than a new map
 		}
+		var last atlas.Map
+		_ = json.Unmarshal(data, &last) // one that is missing or damaged is made again
 		q.Survey = atlas.Begin(last, q.run.Commit, division)
 	}
 	q.admitted = func() { q.report("mapping the repository", 0) }

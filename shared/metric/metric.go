@@ -14,7 +14,7 @@ const Namespace = "Saturday"
 // Name is a metric.
 type Name string
 
-// The metrics. Alarms in template.yaml watch the last two.
+// The metrics. Alarms in template.yaml watch the last three.
 const (
 	Spend          Name = "SpendDollars"   // of a run that ended
 	Findings       Name = "Findings"       // that such a run kept
@@ -22,6 +22,7 @@ const (
 	Failures       Name = "Failures"       // 1 for an invocation that failed, in whole or in part
 	Overdue        Name = "OverdueHours"   // how late the most overdue repository is
 	Stuck          Name = "StuckHours"     // the age of the oldest effect that is failing
+	EvolverRounds  Name = "EvolverRounds"  // 1 for each day's round of the evolver
 )
 
 // Figure is one value of a metric.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -68,6 +69,21 @@ func (s *Stack) authorise(key string, r *http.Request, body []byte) error {
 		return fmt.Errorf("%s may not %s", key, calls[i])
 	}
 	return nil
+}
+
+// hideMissing does as S3 does: only a caller who may list the bucket learns that a key is missing.
+func (s *Stack) hideMissing(answer *http.Response) error {
+	key, service := iam.Signer(answer.Request)
+	function, limited := s.Template.Functions[key]
+	list := iam.Call{Action: "s3:ListBucket", Resource: "arn:aws:s3:::" + s.Template.Bucket}
+	if service != "s3" || answer.StatusCode != http.StatusNotFound || !limited || function.Policy.Allows(list) {
+		return nil
+	}
+	s.deny(fmt.Errorf("%s may not %s, so the missing %s reads as forbidden", key, list, answer.Request.URL.Path))
+	missing := answer.Body
+	answer.StatusCode, answer.Header, answer.ContentLength = http.StatusForbidden, http.Header{"Content-Type": {"application/xml"}}, -1
+	answer.Body = io.NopCloser(strings.NewReader("<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"))
+	return missing.Close()
 }
 
 func (s *Stack) deny(err error) {

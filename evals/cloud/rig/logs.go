@@ -75,6 +75,9 @@ func (s *Stack) Alarming(id string) bool {
 	if len(values) == 0 {
 		return alarm.Missing == "breaching"
 	}
+	if alarm.Comparison == "LessThanThreshold" {
+		return values[len(values)-1] < alarm.Threshold
+	}
 	return values[len(values)-1] >= alarm.Threshold
 }
 

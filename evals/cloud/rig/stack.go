@@ -44,7 +44,7 @@ type Stack struct {
 	t          *testing.T
 	rig        *Rig
 	scratch    string
-	toMoto     http.Handler
+	toMoto     *httputil.ReverseProxy
 	definition *states.Definition
 	lambdas    lambdas
 	logs       logs
@@ -74,6 +74,7 @@ func (r *Rig) Deploy(t *testing.T, parameters map[string]string) *Stack {
 	target, err := url.Parse(r.moto)
 	must(t, err)
 	s.toMoto = httputil.NewSingleHostReverseProxy(target)
+	s.toMoto.ModifyResponse = s.hideMissing
 	server := httptest.NewServer(http.HandlerFunc(s.serveAWS))
 	s.Endpoint, s.AWS = server.URL, moto.Config(server.URL)
 	t.Cleanup(server.Close)

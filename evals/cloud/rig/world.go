@@ -75,6 +75,13 @@ func (s *Stack) SetUp(script modeltest.Script) *World {
 	return w
 }
 
+// Secret stores one more secret, which the logs must not hold either.
+func (w *World) Secret(name vault.Name, value string) {
+	w.t.Helper()
+	w.secrets[name] = value
+	must(w.t, vaultssm.New(w.AWS, w.Name.Secrets(), time.Now).Put(w.t.Context(), name, value))
+}
+
 // Watch writes the owner's settings. Each repository is a line of YAML: owner/name, or {name: …, every: …}.
 func (w *World) Watch(repos ...string) { w.Configure("repos: [" + strings.Join(repos, ", ") + "]\n") }
 

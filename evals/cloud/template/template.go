@@ -65,10 +65,11 @@ type Key struct {
 	Type string `yaml:"KeyType"`
 }
 
-// Alarm is a CloudWatch alarm that goes off at or above its threshold.
+// Alarm is a CloudWatch alarm.
 type Alarm struct {
 	Namespace  string  `yaml:"Namespace"`
 	Metric     string  `yaml:"MetricName"`
+	Comparison string  `yaml:"ComparisonOperator"`
 	Threshold  float64 `yaml:"Threshold"`
 	Missing    string  `yaml:"TreatMissingData"`
 	Dimensions []struct {
