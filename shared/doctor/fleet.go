@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/stack"
 	"github.com/saturday/saturday/shared/vault"
@@ -70,19 +73,28 @@ func (s Stack) workflows(ctx context.Context) []Result {
 	}), "every repository has %s", s.Workflow)
 }
 
-// Budget holds the monthly cap against the scouts of the schedule's busiest month, each at its own cap.
-func Budget(owner settings.Settings, slots stack.Schedule, now time.Time) []Result {
+// Budget holds the monthly cap against the scouts of the schedule's busiest month. Known are the repositories' records,
+// which say what their scouts have cost.
+func Budget(owner settings.Settings, known []*record.Repo, slots stack.Schedule, now time.Time) []Result {
+	var need money.Amount
 	scouts, caps := 0, owner.Caps
 	for _, repo := range owner.Repos {
-		first := slots.Next(now)
+		past := &record.Repo{}
+		if i := slices.IndexFunc(known, func(r *record.Repo) bool { return strings.EqualFold(r.Name, repo.Name) }); i >= 0 {
+			past = known[i]
+		}
+		first, cost := slots.Next(now), record.ScoutCost(past, known, caps.Scout)
 		// Half a day's slack lets a slot count that daylight saving brings early.
 		for slot := first; slot.Before(first.AddDate(0, 0, 31)); slot = slots.Next(slot.Add(max(repo.Every-12*time.Hour, 0))) {
-			scouts++
+			scouts, need = scouts+1, need+cost
 		}
 	}
-	need := money.Amount(scouts) * caps.Scout
-	detail := fmt.Sprintf("a month has up to %d scouts at up to %s each, or %s, and its cap is %s", scouts, caps.Scout, need, caps.Month)
-	raise := fmt.Sprintf("raise it with saturday setup --month-cap %.0f, or lower --scout-cap", float64(need+caps.Build)/float64(money.Dollar))
+	basis := "their cap of " + caps.Scout.String() + " each"
+	if need < money.Amount(scouts)*caps.Scout {
+		basis, need = "the dearest of their latest costs", max(need, caps.Scout)
+	}
+	detail := fmt.Sprintf("a month has up to %d scouts, or %s at %s, and its cap is %s", scouts, need, basis, caps.Month)
+	raise := fmt.Sprintf("raise it with saturday setup --month-cap %.0f, or lower --scout-cap", math.Ceil((need + caps.Build).Float()))
 	switch {
 	case need > caps.Month:
 		return warning(detail+", which cannot fund the schedule", raise)

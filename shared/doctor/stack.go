@@ -167,12 +167,16 @@ func (s Stack) schedule(ctx context.Context) []Result {
 	return ok("enabled; the next slot is %s", slots.Next(s.Now()).Format("Mon 2 Jan 2006, 15:04 MST"))
 }
 
-func (s Stack) budget(context.Context) []Result {
+func (s Stack) budget(ctx context.Context) []Result {
 	slots, err := stack.ParseSchedule(s.Outputs.Schedule, s.Outputs.TimeZone)
 	if err != nil {
 		return nil
 	}
-	return Budget(s.Settings, slots, s.Now())
+	known, err := record.List[record.Repo](ctx, s.DB, "")
+	if err != nil {
+		return failure(err, mayRead)
+	}
+	return Budget(s.Settings, known, slots, s.Now())
 }
 
 func (s Stack) runs(ctx context.Context) []Result {

@@ -175,7 +175,7 @@ func (r Briefer) publish(ctx context.Context, b *bench, told briefing.Briefing) 
 			ledger.Warned = true
 			tx.Put(ledger)
 		}
-		err = r.announce(ctx, tx, told)
+		err = r.announce(ctx, tx, run, told)
 		caused = tx.Effects()
 		return err
 	})
@@ -197,7 +197,7 @@ func describe(run *record.Run, told briefing.Briefing, key string) {
 	}
 }
 
-func (r Briefer) announce(ctx context.Context, tx *record.Tx, told briefing.Briefing) error {
+func (r Briefer) announce(ctx context.Context, tx *record.Tx, run *record.Run, told briefing.Briefing) error {
 	repo, err := r.DB.Repo(ctx, told.Repo)
 	if err != nil {
 		return err
@@ -205,6 +205,10 @@ func (r Briefer) announce(ctx context.Context, tx *record.Tx, told briefing.Brie
 	var troubled bool
 	troubled, repo.Told = news(told.Troubles, repo.Told, r.Now())
 	repo.Active, repo.Finished = "", r.Now()
+	// A run that the month's cap cut short says nothing of what the next will need.
+	if starved := run.Month != "" && run.Cap < r.Caps.Lower(repo.Caps).Scout; !starved && !run.Digests && run.Asked != topic.Drift {
+		repo.NoteCost(run.Spent)
+	}
 	tx.Put(repo)
 	if r.Archive {
 		tx.Put(record.NewEffect(record.CommitBrief, repo.ID, told.Run, r.Now()))

@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/money"
 )
 
 func TestWithoutAModelOnlyDriftIsDone(t *testing.T) {
@@ -117,5 +118,17 @@ func TestFilesThatNoModelCanReadCostNothing(t *testing.T) {
 	r.git.Git("commit", "-m", "Add a name in Latin-1")
 	if r.want(r.scout(""), briefing.Quiet, 0); len(r.requests) > 0 {
 		t.Errorf("%d calls were made with nothing to read", len(r.requests))
+	}
+}
+
+func TestOnlyAScoutWithItsWholeCapSaysWhatTheNextWillCost(t *testing.T) {
+	r := newRig(t, shop())
+	r.researcher, r.price = reports("store.go"), model.Price{Input: money.Dollar}
+	spent := r.scout("security").Spent
+	r.scout("drift")
+	r.caps.Month = spent + money.Dollar
+	r.scout("correctness")
+	if costs := must(r.DB.Repo(t.Context(), repoID)).Costs; spent == 0 || !slices.Equal(costs, []money.Amount{spent}) {
+		t.Errorf("the costs are %v, want only %v", costs, spent)
 	}
 }

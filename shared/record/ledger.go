@@ -61,23 +61,3 @@ func (l *Ledger) Settle(id string, spent money.Amount) {
 		l.Spent += spent
 	}
 }
-
-// ScoutsToCome is what the scheduled runs in the rest of the month can cost. Other work must leave that much.
-func ScoutsToCome(repos []*Repo, scoutCap money.Amount, now time.Time) money.Amount {
-	year, month, _ := now.UTC().Date()
-	end := time.Date(year, month+1, 1, 0, 0, 0, 0, time.UTC)
-	var sum money.Amount
-	for _, repo := range repos {
-		if repo.Every <= 0 {
-			continue
-		}
-		next := repo.Slot.Add(repo.Every)
-		if next.Before(now) {
-			next = now
-		}
-		for ; next.Before(end); next = next.Add(repo.Every) {
-			sum += scoutCap
-		}
-	}
-	return sum
-}

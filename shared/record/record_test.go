@@ -52,10 +52,25 @@ func TestHoldAndSettleCanBeRepeated(t *testing.T) {
 
 func TestScoutsToCome(t *testing.T) {
 	saturday, week := time.Date(2027, 1, 9, 6, 0, 0, 0, time.UTC), 7*24*time.Hour
-	repos := []*Repo{{Every: week, Slot: saturday}, {Slot: saturday}, {Every: 2 * week}}
+	repos := []*Repo{{Every: week, Scheduled: saturday}, {Slot: saturday}, {Every: 2 * week}}
 	// The 16th, 23rd and 30th; none for the one scouted by hand; now and the 24th for the one that never ran.
 	if got := ScoutsToCome(repos, money.Dollar, saturday.Add(24*time.Hour)); got != 5*money.Dollar {
 		t.Errorf("got %s, want $5", got)
+	}
+	for _, c := range []struct {
+		latest []money.Amount
+		want   money.Amount
+	}{
+		{latest: []money.Amount{900, 100, 300, 0, 0, 200}, want: 5 * 300}, // the dearest of the last five, for the new one too
+		{latest: []money.Amount{0, 0, 0, 0, 0}, want: 1000},               // one whole cap
+		{latest: []money.Amount{4000}, want: 5 * 1000},                    // the cap has been lowered since
+	} {
+		for _, cost := range c.latest {
+			repos[0].NoteCost(cost)
+		}
+		if got := ScoutsToCome(repos, 1000, saturday.Add(24*time.Hour)); got != c.want {
+			t.Errorf("after %d: got %d, want %d", c.latest, got, c.want)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/rota"
 	"github.com/saturday/saturday/shared/voice"
 )
@@ -27,6 +28,8 @@ type Repo struct {
 	Finished time.Time `json:"finished,omitzero"`
 	// Scheduled is the latest slot of the schedule that it took. A run ordered by hand does not move it.
 	Scheduled time.Time `json:"scheduled,omitzero"`
+	// Costs is what its latest scouts cost, oldest first.
+	Costs []money.Amount `json:"costs,omitempty"`
 
 	// Protected, Caps and Voice are from its configuration as the latest run read it, for pages that cannot wait for the code.
 	Protected []string      `json:"protected,omitempty"`

@@ -74,13 +74,17 @@ func (w *walk) importRejections(ctx context.Context) error {
 	return nil
 }
 
-func (w *walk) checkBudget(context.Context) error {
+func (w *walk) checkBudget(ctx context.Context) error {
 	slots, err := stack.ParseSchedule(w.Outputs.Schedule, w.Outputs.TimeZone)
 	if err != nil {
 		w.lack("a schedule that works: %v. Deploy again.", err)
 		return nil
 	}
-	for _, r := range doctor.Budget(w.owner, slots, w.Now()) {
+	known, err := record.List[record.Repo](ctx, w.DB, "")
+	if err != nil {
+		return err
+	}
+	for _, r := range doctor.Budget(w.owner, known, slots, w.Now()) {
 		if r.Status != doctor.OK {
 			w.warn("%s; %s.", r.Detail, r.Remedy)
 		}

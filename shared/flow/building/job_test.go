@@ -66,9 +66,25 @@ func TestBuildsTakeTurnsAndAFixedFindingSpendsNothing(t *testing.T) {
 func TestBuildsLeaveEnoughForTheMonthsScouts(t *testing.T) {
 	r := newRig(t, nil)
 	r.put(&record.Repo{ID: "github.com/acme/other", Every: 2 * day})
-	r.want(r.yes(r.defect()), record.BuildFailed, finding.Waiting, "$150.00 is kept for the scouts")
+	f := r.defect()
+	r.holds(must(r.decider().Offer(t.Context(), f, finding.Yes)).Promise, "would be refused", "--month-cap 175")
+	r.want(r.yes(f), record.BuildFailed, finding.Waiting, "$150.00 is kept for the scouts", "--month-cap 175")
 	equal(r, len(r.repo.Dispatches()), 0)
 	r.wantMail("The build failed")
+
+	exact := r.find("Exact", "total.go", "a - b")
+	exact = must(record.Get[record.Finding](t.Context(), r.DB, exact.ID))
+	exact.Edits = []finding.Edit{{Path: "total.go", Line: 3, Old: "-", New: "+"}}
+	r.put(exact)
+	r.want(r.yes(exact), record.BuildStarting, finding.Accepted)
+}
+
+func TestScoutsAreReservedAtWhatTheyHaveCost(t *testing.T) {
+	r := newRig(t, nil)
+	for _, name := range strings.Fields("a b c d e f") {
+		r.put(&record.Repo{ID: "github.com/acme/" + name, Every: 7 * day, Costs: []money.Amount{4 * money.Dollar}})
+	}
+	equal(r, r.want(r.yes(r.defect()), record.BuildStarting, finding.Accepted).Cap, 25*money.Dollar)
 }
 
 func TestOfRacingJobsOneBuilds(t *testing.T) {

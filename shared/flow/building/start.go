@@ -90,23 +90,16 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 func (s Starter) open(ctx context.Context, tx *record.Tx, b *record.Build) error {
 	b.Cap = b.Spent
 	if want := b.Leave.Most - b.Spent; want > 0 {
-		repos, err := record.List[record.Repo](ctx, s.DB, "")
+		m, err := thisMonth(ctx, s.Desk, s.Caps)
 		if err != nil {
 			return err
 		}
-		ledger, err := s.DB.Ledger(ctx, record.Month(s.Now()))
-		if err != nil {
-			return err
-		}
-		scouts := record.ScoutsToCome(repos, s.Caps.Scout, s.Now())
-		held := ledger.Hold(b.ID, want, s.Caps.Month-scouts)
+		held := m.ledger.Hold(b.ID, want, m.most-m.scouts)
 		if held == 0 {
-			return move(ctx, s.Desk, tx, b, record.BuildFailed, fmt.Sprintf(
-				"Nothing is left of the month's cap of %s: %s is spent or held, and %s is kept for the scouts to come. Raise `caps.month`, or wait for next month.",
-				s.Caps.Month, ledger.Committed(), scouts))
+			return move(ctx, s.Desk, tx, b, record.BuildFailed, m.refusal(want))
 		}
-		b.Month, b.Cap = ledger.Month, b.Spent+held
-		tx.Put(ledger)
+		b.Month, b.Cap = m.ledger.Month, b.Spent+held
+		tx.Put(m.ledger)
 	}
 	b.Job, b.Jobs = record.Job{}, b.Jobs+1
 	return move(ctx, s.Desk, tx, b, record.BuildStarting, "")
