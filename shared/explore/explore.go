@@ -10,25 +10,23 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/agent"
+	"github.com/saturday/saturday/shared/rota"
 	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/snapshot"
 )
-
-// Seen records the files that a model opened. It is true for a file unless the latest read of it was cut short.
-type Seen map[string]bool
 
 // Explorer is a model's view of the code.
 type Explorer struct {
 	// Code returns the snapshot to look at. It is a function because a build's edits replace the snapshot.
 	Code func() *snapshot.Snapshot
 	Mask secret.Masker
-	// Seen, unless nil, is filled in as files are read.
-	Seen Seen
+	// Shown, unless nil, is told what each read showed.
+	Shown func(rota.Sight)
 }
 
 // Of explores a snapshot that does not change.
-func Of(code *snapshot.Snapshot, mask secret.Masker, seen Seen) Explorer {
-	return Explorer{Code: func() *snapshot.Snapshot { return code }, Mask: mask, Seen: seen}
+func Of(code *snapshot.Snapshot, mask secret.Masker, shown func(rota.Sight)) Explorer {
+	return Explorer{Code: func() *snapshot.Snapshot { return code }, Mask: mask, Shown: shown}
 }
 
 // Tools returns list, read and search.

@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/git/gittest"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/rota"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
 )
 
@@ -40,7 +41,7 @@ func explorer(t *testing.T) explore.Explorer {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = code.Close() })
-	return explore.Of(code, gitleaks.New(), explore.Seen{})
+	return explore.Of(code, gitleaks.New(), nil)
 }
 
 func call(t *testing.T, x explore.Explorer, tool, arguments string) model.Result {
@@ -86,13 +87,16 @@ func TestTools(t *testing.T) {
 	}
 }
 
-func TestAFileIsCoveredOnlyOnceItsReadWasNotCut(t *testing.T) {
+func TestAReadTellsWhichLinesItShowed(t *testing.T) {
 	x := explorer(t)
-	call(t, x, "read", `{"path": "long.go"}`)
-	if whole, opened := x.Seen["long.go"]; whole || !opened {
-		t.Errorf("after a cut read: whole %v, opened %v", whole, opened)
+	var shown []string
+	x.Shown = func(s rota.Sight) {
+		shown = append(shown, fmt.Sprint(s.Path, " ", s.From, "-", s.To, " ", s.To == s.Lines))
 	}
-	if call(t, x, "read", `{"path": "long.go", "from": 801}`); !x.Seen["long.go"] {
-		t.Error("reading on did not cover the file")
+	for _, arguments := range []string{`{"path": "long.go"}`, `{"path": "./long.go", "from": 5, "to": 9}`, `{"path": "long.go", "from": 801}`} {
+		call(t, x, "read", arguments)
+	}
+	if got := strings.Join(shown, ", "); !strings.HasPrefix(got, "long.go 1-800 false, long.go 5-9 false, long.go 801-") || !strings.HasSuffix(got, "true") {
+		t.Errorf("shown: %s", got)
 	}
 }

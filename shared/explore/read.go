@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/saturday/saturday/shared/rota"
 )
 
 // One read is bounded, since every later turn pays for it again.
@@ -33,8 +35,8 @@ func (x Explorer) read(ctx context.Context, a readArguments) (string, error) {
 		return "", fmt.Errorf("%s has %d lines; none are in that range", file, len(lines))
 	}
 	text, last := Numbered(lines, from, to)
-	if x.Seen != nil {
-		x.Seen[file] = last == to
+	if x.Shown != nil {
+		x.Shown(rota.Sight{Path: file, From: from, To: last, Lines: len(lines)})
 	}
 	head := fmt.Sprintf("%s, lines %d-%d of %d\n", file, from, last, len(lines))
 	if last < len(lines) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/saturday/saturday/shared/agent"
 	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/explore"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/rota"
@@ -93,26 +92,29 @@ func (t *tally) pass(ctx context.Context, p *research.Pass) error {
 	if err != nil {
 		return err
 	}
-	studied, end := p.Studied(), p.Conversation.End
+	studied, parts := p.Studied()
+	end := p.Conversation.End
 	sound := len(studied) > 0 && (end == agent.Finished || end.Capped())
 	pending := t.pending(p.Topic)
 	complete := sound && end == agent.Finished && p.Complete
+	counts := func(file string) bool { return sound && !pending[file] }
 	after := g.read.Advance(g.scope, func(file string) bool {
 		// A review that is complete has dealt with every change, opened or not.
-		return sound && !pending[file] && (studied[file] || (complete && p.Topic == topic.Changes))
-	})
+		return counts(file) && (studied[file] || (complete && p.Topic == topic.Changes))
+	}, slices.DeleteFunc(slices.Clone(parts), func(s rota.Sight) bool { return !counts(s.Path) })...)
 	left := len(after.Unread(g.scope))
 	report := briefing.Pass{Topic: p.Topic, Turns: p.Conversation.Turns, Files: len(g.scope), Read: len(g.scope) - left}
 	if p.Topic == topic.Changes {
+		shown := g.read.Advance(g.scope, func(file string) bool { return studied[file] }, parts...)
 		report.Files = len(g.unread())
-		report.Read = countSeen(g.unread(), studied)
+		report.Read = report.Files - len(shown.Unread(g.scope))
 	}
 	// Capped passes that have between them read every file are as good as a whole one.
 	done := sound && len(pending) == 0 && (complete || (left == 0 && len(g.unread()) > 0))
 	report.Whole = complete && done
 	t.Reports = append(t.Reports, report)
 	if !complete {
-		t.trouble(passTrouble(p, report, len(studied) > 0, left < len(g.unread())))
+		t.trouble(passTrouble(p, report, len(studied) > 0, after.Ahead(g.read)))
 	}
 	if err := t.remember(ctx, subject, done, nil); err != nil {
 		return err
@@ -134,16 +136,6 @@ func (t *tally) pending(name string) map[string]bool {
 		}
 	}
 	return files
-}
-
-func countSeen(scope rota.Scope, seen explore.Seen) int {
-	count := 0
-	for _, e := range scope {
-		if seen[e.Path] {
-			count++
-		}
-	}
-	return count
 }
 
 func (t *tally) mark(report briefing.Pass, coverage, digest string, done, sound bool) {

@@ -257,7 +257,7 @@ func (q *inquiry) assign(ctx context.Context, t topic.Topic) (research.Assignmen
 	}
 	memory, err := q.recall(ctx, q.run)
 	return research.Assignment{
-		Repo: q.repo.Name, Topic: t, Scope: g.scope, Unread: g.unread(), MaxTurns: q.caps.ResearchTurns,
+		Repo: q.repo.Name, Topic: t, Scope: g.scope, Unread: g.unread(), Read: g.read, MaxTurns: q.caps.ResearchTurns,
 		Rejections: memory.Rejections, Open: append(q.claims(q.run), memory.Open...), Background: q.guide(g),
 	}, err
 }

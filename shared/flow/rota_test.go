@@ -105,6 +105,35 @@ func TestACappedTopicYieldsAndGoesOnWithWhatIsUnread(t *testing.T) {
 	}
 }
 
+func TestACappedPassGoesOnInsideALongFile(t *testing.T) {
+	r := newRig(t, map[string]string{"long.go": strings.Repeat("// line\n", 2000)})
+	r.caps.ResearchTurns = 2 // so what the second turn asks for never reaches the model
+	reads := func(first, second [2]int) briefing.Briefing {
+		r.researcher = func(request model.Request) modeltest.Turn {
+			lines := [][2]int{first, second}[turnOf(request)]
+			return calls(model.Call{Name: "read", Arguments: fmt.Sprintf(`{"path": "long.go", "from": %d, "to": %d}`, lines[0], lines[1])})
+		}
+		return r.scout("security")
+	}
+	for i, c := range []struct {
+		first, second [2]int
+		told          string
+	}{
+		{[2]int{801, 1200}, [2]int{1, 800}, "long.go"},
+		{[2]int{1, 0}, [2]int{1201, 0}, "long.go [1-800 1201-2000]"},
+		{[2]int{1201, 0}, [2]int{1, 1}, "long.go [1201-2000]"},
+	} {
+		if i > 0 && r.turn("security").Read > 0 {
+			t.Fatalf("before lines %v were shown: %+v", c.first, r.turn("security"))
+		}
+		r.want(reads(c.first, c.second), briefing.Incomplete, 1)
+		r.contains(r.requests[0].Messages[0].Text, c.told)
+	}
+	if turn := r.turn("security"); turn.Read != 1 || turn.Done.IsZero() {
+		t.Errorf("after every line was shown: %+v", turn)
+	}
+}
+
 func TestFilesThatNoModelCanReadCostNothing(t *testing.T) {
 	r := newRig(t, map[string]string{"store.go": storeGo, ".saturday/config.yaml": "skip: [performance, security, tests]\n"})
 	r.researcher = reports("store.go")

@@ -1,87 +1,116 @@
 package rota
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/topic"
 )
-
-// Scope is the files that a topic is about.
-type Scope []snapshot.Entry
-
-// ScopeOf selects a topic's files, less those that are ignored, secret or plainly not text.
-// Vendored code counts only where the repository's own topic names it.
-func ScopeOf(code *snapshot.Snapshot, t topic.Topic, ignore []string) Scope {
-	entries := code.Entries()
-	if len(t.Paths) > 0 {
-		entries = code.Glob(t.Paths...)
-	}
-	ignored := map[string]bool{}
-	if len(ignore) > 0 {
-		for _, e := range code.Glob(ignore...) {
-			ignored[e.Path] = true
-		}
-	}
-	var scope, vendored Scope
-	for _, e := range entries {
-		switch {
-		case e.Mode != snapshot.Regular && e.Mode != snapshot.Executable:
-		case e.Size == 0 || ignored[e.Path] || secret.IsFile(e.Path) || media(e.Path):
-		case e.Size > snapshot.MaxFileBytes || !utf8.ValidString(e.Path): // no model can open it, or spell its name
-		case snapshot.Vendored(e.Path):
-			vendored = append(vendored, e)
-		default:
-			scope = append(scope, e)
-		}
-	}
-	if len(scope) == 0 && len(t.Paths) > 0 && strings.HasPrefix(t.File, ".saturday/") {
-		return vendored
-	}
-	return scope
-}
-
-func media(file string) bool {
-	return slices.Contains([]string{
-		".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".pdf", ".mp3", ".mp4", ".woff", ".woff2", ".ttf", ".zip", ".gz", ".jar",
-	}, strings.ToLower(path.Ext(file)))
-}
-
-// Digest changes when any file in the scope does, or the brief that it is read under.
-func (s Scope) Digest(brief string) string {
-	sum := sha256.New()
-	fmt.Fprintf(sum, "%s\x00", brief)
-	for _, e := range s {
-		fmt.Fprintf(sum, "%s\x00%s\x00", e.Path, e.ID)
-	}
-	return hex.EncodeToString(sum.Sum(nil)[:12])
-}
 
 // Coverage maps the path of each file that was read to the content that it had. It needs no history,
 // so it works alike on a tarball, a shallow clone and a rewritten branch.
-type Coverage map[string]string
+type Coverage map[string]Mark
 
-// Unread lists the files of a scope that were never read, or have changed since.
-func (c Coverage) Unread(scope Scope) Scope {
-	return slices.DeleteFunc(slices.Clone(scope), func(e snapshot.Entry) bool { return c[e.Path] == e.ID })
+// Mark is how much of a file was read.
+type Mark struct {
+	ID string
+	// Left are the lines that were not, in order.
+	Left []Span
 }
 
-// Advance returns the coverage after a pass that read some of the scope. Files that have left the scope are forgotten.
-func (c Coverage) Advance(scope Scope, read func(path string) bool) Coverage {
+// Span is the lines From to To of a file, counted from 1.
+type Span struct{ From, To int }
+
+func (s Span) String() string { return fmt.Sprintf("%d-%d", s.From, s.To) }
+
+// Sight is one look at a file that has Lines lines.
+type Sight struct {
+	Path  string `json:"path"`
+	From  int    `json:"from"`
+	To    int    `json:"to"`
+	Lines int    `json:"lines"`
+}
+
+// MarshalText writes the id, and after it any lines that are left: "9f2c 801-1200".
+func (m Mark) MarshalText() ([]byte, error) {
+	text := []byte(m.ID)
+	for _, span := range m.Left {
+		text = fmt.Append(text, " "+span.String())
+	}
+	return text, nil
+}
+
+// UnmarshalText reads what MarshalText wrote.
+func (m *Mark) UnmarshalText(text []byte) error {
+	id, left, _ := strings.Cut(string(text), " ")
+	*m = Mark{ID: id}
+	for field := range strings.FieldsSeq(left) {
+		var span Span
+		if _, err := fmt.Sscanf(field, "%d-%d", &span.From, &span.To); err != nil {
+			return fmt.Errorf("%q is not a range of lines", field)
+		}
+		m.Left = append(m.Left, span)
+	}
+	return nil
+}
+
+// Unread lists the files of a scope that were never read whole, or have changed since.
+func (c Coverage) Unread(scope Scope) Scope {
+	return slices.DeleteFunc(slices.Clone(scope), func(e snapshot.Entry) bool { return c[e.Path].ID == e.ID && len(c[e.Path].Left) == 0 })
+}
+
+// Left returns the lines that are still unread in a file that was read in part, as it is now.
+func (c Coverage) Left(e snapshot.Entry) []Span {
+	if mark := c[e.Path]; mark.ID == e.ID {
+		return mark.Left
+	}
+	return nil
+}
+
+// Advance returns the coverage after a pass that read some of the scope whole, and saw parts of other files.
+// Files that have left the scope are forgotten.
+func (c Coverage) Advance(scope Scope, whole func(path string) bool, parts ...Sight) Coverage {
+	sights := map[string][]Sight{}
+	for _, s := range parts {
+		sights[s.Path] = append(sights[s.Path], s)
+	}
 	next := Coverage{}
 	for _, e := range scope {
-		if read(e.Path) {
-			next[e.Path] = e.ID
-		} else if id, ok := c[e.Path]; ok {
-			next[e.Path] = id
+		mark := c[e.Path]
+		if whole(e.Path) {
+			mark = Mark{ID: e.ID}
+		}
+		for _, s := range sights[e.Path] {
+			if mark.ID != e.ID {
+				mark = Mark{e.ID, []Span{{1, s.Lines}}}
+			}
+			mark.Left = less(mark.Left, s)
+		}
+		if mark.ID != "" {
+			next[e.Path] = mark
 		}
 	}
 	return next
+}
+
+// Ahead reports whether coverage that was advanced from before holds any more lines.
+func (c Coverage) Ahead(before Coverage) bool {
+	for path, mark := range c {
+		if mark.ID != before[path].ID || !slices.Equal(mark.Left, before[path].Left) {
+			return true
+		}
+	}
+	return false
+}
+
+func less(spans []Span, s Sight) (left []Span) {
+	for _, span := range spans {
+		for _, part := range []Span{{span.From, min(span.To, s.From-1)}, {max(span.From, s.To+1), span.To}} {
+			if part.From <= part.To {
+				left = append(left, part)
+			}
+		}
+	}
+	return left
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/explore"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/rota"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/topic"
 )
@@ -17,6 +18,7 @@ import (
 const (
 	fileRows   = 240
 	memoryRows = 25
+	begunRows  = 25
 )
 
 // Assignment is what a researcher is asked to do.
@@ -25,6 +27,8 @@ type Assignment struct {
 	Topic topic.Topic
 	// Scope is the topic's files, and Unread those of them that no earlier pass has read as they are now.
 	Scope, Unread []snapshot.Entry
+	// Read says how far earlier passes got in each file.
+	Read rota.Coverage
 	// Rejections and Open are what the owner has refused, and has already been told, newest first.
 	Rejections []finding.Rejection
 	Open       []finding.Finding
@@ -54,6 +58,7 @@ func (a Assignment) opening(guidance string) string {
 	section("The owner said no to these. Do not raise them again, in any words; a different defect in the same code is welcome", a.rejections())
 	section("Already reported. Do not repeat these", a.open())
 	section("Files", a.files())
+	section("Earlier runs read only part of these. Go on with the lines given", a.begun())
 	fmt.Fprintf(&out, "You are auditing %s and have %d turns.", a.Repo, a.MaxTurns)
 	return out.String()
 }
@@ -68,6 +73,16 @@ func (a Assignment) files() string {
 		return fmt.Sprintf("Earlier runs read %d of this topic's %d files as they are now. Go on with these, which are unread or changed. You may read any other too.\n%s",
 			len(a.Scope)-len(a.Unread), len(a.Scope), explore.Outline(a.Unread, fileRows))
 	}
+}
+
+func (a Assignment) begun() string {
+	var rows []string
+	for _, e := range a.Unread {
+		if left := a.Read.Left(e); len(left) > 0 && len(rows) < begunRows {
+			rows = append(rows, inert.Cut(inert.Line(fmt.Sprintf("- %s %v", e.Path, left)), 300))
+		}
+	}
+	return strings.Join(rows, "\n")
 }
 
 func (a Assignment) rejections() string {

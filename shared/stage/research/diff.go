@@ -10,6 +10,7 @@ import (
 
 	"github.com/saturday/saturday/shared/agent"
 	"github.com/saturday/saturday/shared/explore"
+	"github.com/saturday/saturday/shared/rota"
 )
 
 const (
@@ -49,7 +50,12 @@ func (c *Changes) diff(ctx context.Context, now explore.Explorer, file string) (
 	if err != nil {
 		return "", err
 	}
-	now.Seen[file] = len(diff) <= diffBytes
+	// A whole diff deals with the file, and one that is cut with none of it.
+	sight := rota.Sight{Path: file, From: 1, Lines: len(lines)}
+	if len(diff) <= diffBytes {
+		sight.To = len(lines)
+	}
+	now.Shown(sight)
 	switch {
 	case diff == "":
 		return "Its text has not changed.", nil

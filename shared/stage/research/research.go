@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/explore"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/rota"
 	"github.com/saturday/saturday/shared/snapshot"
 )
 
@@ -28,25 +29,47 @@ const foldAt = 85_000
 type Pass struct {
 	Topic        string              `json:"topic"`
 	Conversation *agent.Conversation `json:"conversation"`
-	Seen         explore.Seen        `json:"seen"`
+	// Seen are the files that the model opened, true where its first look showed all. Looks are the other looks.
+	Seen  map[string]bool `json:"seen"`
+	Looks []Look          `json:"looks,omitempty"`
 	// Claims are all that the model reported, including those whose evidence failed: each drop is explained later.
 	Claims []finding.Finding `json:"claims"`
 	// Complete is the model's word that it looked everywhere the topic asks.
 	Complete bool `json:"complete"`
 }
 
-// Studied is Seen less the files that only the last turn opened, since their text never reached the model.
-func (p *Pass) Studied() explore.Seen {
-	opened := map[string]bool{}
-	for _, call := range p.Conversation.Answered() {
+// Look is some lines that a tool showed, after the results of so many calls had reached the model.
+type Look struct {
+	rota.Sight
+	After int `json:"after"`
+}
+
+func (p *Pass) shown(s rota.Sight) {
+	if _, opened := p.Seen[s.Path]; !opened {
+		p.Seen[s.Path] = s.From == 1 && s.To == s.Lines
+	}
+	if !p.Seen[s.Path] && s.From <= s.To {
+		p.Looks = append(p.Looks, Look{s, len(p.Conversation.Answered())})
+	}
+}
+
+// Studied is Seen and Looks less what the last turn asked for, since that text never reached the model.
+func (p *Pass) Studied() (files map[string]bool, parts []rota.Sight) {
+	answered, opened := p.Conversation.Answered(), map[string]bool{}
+	for _, look := range p.Looks {
+		if look.After < len(answered) {
+			parts = append(parts, look.Sight)
+		}
+	}
+	for _, call := range answered {
 		var a struct{ Path string }
 		if json.Unmarshal([]byte(call.Arguments), &a) == nil {
 			opened[explore.Clean(a.Path)] = true
 		}
 	}
-	studied := maps.Clone(p.Seen)
-	maps.DeleteFunc(studied, func(file string, _ bool) bool { return !opened[file] })
-	return studied
+	files = maps.Clone(p.Seen)
+	maps.DeleteFunc(files, func(file string, _ bool) bool { return !opened[file] })
+	return files, parts
 }
 
 // Researcher runs passes over one commit.
@@ -68,7 +91,7 @@ type Changes struct {
 
 // Begin prepares a pass, without calling the model.
 func (r Researcher) Begin(a Assignment) *Pass {
-	p := &Pass{Topic: a.Topic.Name, Seen: explore.Seen{}}
+	p := &Pass{Topic: a.Topic.Name, Seen: map[string]bool{}}
 	opening := r.Evidence.Mask.Mask(a.opening(r.Harness.Guidance()))
 	p.Conversation = agent.Open(r.Harness.Prompt("research"), opening, r.tools(p), a.MaxTurns)
 	p.Conversation.FoldAt = foldAt
@@ -85,7 +108,7 @@ type finishArguments struct {
 }
 
 func (r Researcher) tools(p *Pass) []agent.Tool {
-	view := explore.Of(r.Evidence.Code, r.Evidence.Mask, p.Seen)
+	view := explore.Of(r.Evidence.Code, r.Evidence.Mask, p.shown)
 	tools := append(view.Tools(), r.Tools...)
 	if r.Changes != nil {
 		tools = append(tools, r.Changes.tool(view))
