@@ -44,6 +44,9 @@ type revision struct {
 	gone bool
 	// fixed is set when it is gone because its build's branch was merged.
 	fixed bool
+	// closure is set if it may be opened again, and back when it is.
+	closure *record.Closure
+	back    bool
 }
 
 // review is recall after holding each open finding against the code. One whose evidence has gone hides no new claim.

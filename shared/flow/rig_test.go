@@ -88,7 +88,15 @@ func (r *rig) wait(d time.Duration) { r.clock.Add(int64(d / time.Second)) }
 type checkout struct{}
 
 func (checkout) Head(ctx context.Context, repo *record.Repo) (string, error) {
-	return must(git.Open(ctx, repo.Dir)).Head(ctx)
+	opened, err := git.Open(ctx, repo.Dir)
+	if err != nil {
+		return "", err
+	}
+	return opened.Head(ctx)
+}
+
+func (checkout) Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error) {
+	return must(git.Open(ctx, repo.Dir)).Contains(ctx, commit, earlier)
 }
 
 func (checkout) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
@@ -142,7 +150,7 @@ func (r *rig) decider() flow.Decider {
 func (r *rig) steps() flow.Scout {
 	return flow.Scout{
 		Researcher: flow.Researcher{Desk: r.Desk, Code: r.code, Drift: drift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
-		Validator:  flow.Validator{Desk: r.Desk, Code: r.code, Drift: drift.Engine{}, Mask: mask()},
+		Validator:  flow.Validator{Desk: r.Desk, Code: r.code, History: checkout{}, Drift: drift.Engine{}, Mask: mask()},
 		Briefer:    flow.Briefer{Desk: r.Desk, Models: r.models, Caps: r.caps, Post: r.post(), Effects: r.effects()},
 		Sleep: func(_ context.Context, until time.Time) error {
 			r.clock.Store(until.Unix() + 1)

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/saturday/saturday/shared/evidence"
@@ -24,6 +23,8 @@ type Validator struct {
 	Mask    secret.Masker
 	Drift   Drift
 	Overlay []harness.File
+	// History is nil where only one branch is ever scouted.
+	History History
 }
 
 // Step validates a run's claims.
@@ -78,8 +79,12 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 		return err
 	}
 	checker := evidence.Checker{Code: code, Mask: v.Mask, Sources: b.Library.Text}
-	memory, revisions, err := v.review(ctx, b.run, Today{checker, v.Drift, study.Config.Ignore}, b.Census)
+	today := Today{checker, v.Drift, study.Config.Ignore}
+	memory, revisions, err := v.review(ctx, b.run, today, b.Census)
 	if err != nil {
+		return err
+	}
+	if revisions, err = v.reconcile(ctx, b, repo, today, &memory, revisions); err != nil {
 		return err
 	}
 	unheard, err := b.judge(ctx, validate.New(memory, &checker))
@@ -90,11 +95,10 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	// Apart, because a finding may be in both, and one commit can write it only once.
-	if err := errors.Join(v.revise(ctx, b, fixed), v.revise(ctx, b, revisions)); err != nil {
+	if err := v.revise(ctx, b, repo.Dir, withFixes(revisions, fixed)); err != nil {
 		return err
 	}
-	if err := v.keep(ctx, b); err != nil {
+	if err := v.keep(ctx, b, repo.Dir); err != nil {
 		return err
 	}
 	if err := v.prune(ctx, b, checker); err != nil {
@@ -131,41 +135,66 @@ func (b *bench) judge(ctx context.Context, validator *validate.Validator) (unhea
 }
 
 // keep stores the kept findings, to wait for an answer.
-func (v Validator) keep(ctx context.Context, b *bench) error {
+func (v Validator) keep(ctx context.Context, b *bench, checkout string) error {
 	kept := slices.DeleteFunc(slices.Clone(b.Verdicts), func(j finding.Judged) bool { return j.Verdict != finding.Kept })
 	return inBatches(ctx, b, kept, func(tx *record.Tx, j finding.Judged) error {
 		stored, err := record.Find[record.Finding](ctx, v.DB, j.ID)
 		if stored == nil && err == nil {
-			tx.Put(&record.Finding{Finding: j.Finding, State: finding.Waiting, Run: b.run.ID, Commit: b.run.Commit, Found: v.Now()})
+			tx.Put(&record.Finding{Finding: j.Finding, State: finding.Waiting, Run: b.run.ID, Commit: b.run.Commit, Checkout: checkout, Found: v.Now()})
 		}
 		return err
 	})
 }
 
-// revise brings open findings up to date with the code. One that a build is working on is the build's to close.
-func (v Validator) revise(ctx context.Context, b *bench, revisions []revision) error {
+// withFixes joins two lists in which a finding may appear twice, since one commit can write it only once.
+func withFixes(revisions, fixed []revision) []revision {
+	for _, fix := range fixed {
+		if i := slices.IndexFunc(revisions, func(r revision) bool { return r.ID == fix.ID }); i >= 0 {
+			revisions[i].gone, revisions[i].fixed = true, true
+		} else {
+			revisions = append(revisions, fix)
+		}
+	}
+	return revisions
+}
+
+// revise brings findings up to date with the code. One that a build is working on is the build's to close.
+func (v Validator) revise(ctx context.Context, b *bench, checkout string, revisions []revision) error {
 	return inBatches(ctx, b, revisions, func(tx *record.Tx, r revision) error {
 		f, err := record.Get[record.Finding](ctx, v.DB, r.ID)
 		if err != nil {
 			return err
 		}
+		if r.back && f.Closure != nil {
+			reopen(f)
+			if note := "Open again, since this commit lacks its fix: " + f.Title; !slices.Contains(b.Notes, note) {
+				b.Notes = append(b.Notes, note)
+			}
+		}
 		if open, err := v.withOwner(ctx, f); !open {
 			return err
 		}
-		if !r.gone {
-			f.Finding, f.Commit = r.Finding, b.run.Commit
+		if r.gone {
+			b.close(f, r)
 		} else {
-			if !slices.Contains(b.Closed, f.Title) {
-				b.Closed = append(b.Closed, f.Title)
-			}
-			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(b.run.Commit)+", so it closed by itself."
-			if r.fixed {
-				f.Outcome = "Its fix is in commit " + short(b.run.Commit) + ", so it closed by itself."
-			}
+			f.Finding, f.Commit, f.Checkout = r.Finding, b.run.Commit, checkout
 		}
 		tx.Put(f)
 		return nil
 	})
+}
+
+func (b *bench) close(f *record.Finding, r revision) {
+	if !slices.Contains(b.Closed, f.Title) {
+		b.Closed = append(b.Closed, f.Title)
+	}
+	if f.Closure = r.closure; f.Closure != nil {
+		f.Closure.State, f.Closure.Outcome = f.State, f.Outcome
+	}
+	f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(b.run.Commit)+", so it closed by itself."
+	if r.fixed {
+		f.Outcome = "Its fix is in commit " + short(b.run.Commit) + ", so it closed by itself."
+	}
 }
 
 // withOwner reports whether a finding is open, and the next move is the owner's.

@@ -17,6 +17,8 @@ type Finding struct {
 	Run    string        `json:"run"`
 	Commit string        `json:"commit"`
 	Found  time.Time     `json:"found"`
+	// Checkout is where Commit was read, on a laptop.
+	Checkout string `json:"checkout,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
 	// Outcome says in a sentence what followed the decision, or why the finding closed by itself.
@@ -27,6 +29,18 @@ type Finding struct {
 	Build string `json:"build,omitempty"`
 	// Vanished is since when the code of a remembered No has been gone.
 	Vanished time.Time `json:"vanished,omitzero"`
+	// Closure is set, on a laptop, for a finding that closed by itself.
+	Closure *Closure `json:"closure,omitempty"`
+}
+
+// Closure is what it takes to open a finding again, in a checkout or on a branch that lacks its fix.
+type Closure struct {
+	At time.Time `json:"at"`
+	// Fix is the commit that closed it. It is empty if that was on another line of history, which shows no fix.
+	Fix string `json:"fix,omitempty"`
+	// State and Outcome are as they were before.
+	State   finding.State `json:"state"`
+	Outcome string        `json:"outcome,omitempty"`
 }
 
 // Decision is the owner's answer.

@@ -49,6 +49,14 @@ func (c checkouts) Open(ctx context.Context, repo *record.Repo, commit string) (
 	return code, func() { _ = code.Close() }, nil
 }
 
+func (c checkouts) Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error) {
+	checkout, err := c.find(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	return checkout.Contains(ctx, commit, earlier)
+}
+
 // loaded serves a snapshot that is already open to every step that asks for its commit.
 type loaded struct {
 	flow.Code

@@ -46,7 +46,7 @@ func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow
 	desk.Sole = true
 	return flow.Scout{
 		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: drift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
-		Validator:  flow.Validator{Desk: desk, Code: source, Drift: drift.Engine{}, Mask: h.Mask},
+		Validator:  flow.Validator{Desk: desk, Code: source, History: checkouts{}, Drift: drift.Engine{}, Mask: h.Mask},
 		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Post: h.Post(), Effects: h.Effects()},
 		Sleep:      h.sleep,
 	}
