@@ -20,6 +20,7 @@ import (
 
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/forgetest"
+	"github.com/saturday/saturday/shared/model/modeltest"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/seal"
 	"github.com/saturday/saturday/shared/vault"
@@ -165,7 +166,7 @@ func (d *deployed) setUpAgain(t *testing.T) {
 }
 
 func (d *deployed) examine(t *testing.T) {
-	d.run(t, 1, "doctor", "nobody is subscribed", "no enabled schedule")
+	d.run(t, 1, "doctor", "nobody is subscribed", "no enabled schedule", "could not be tried") // the model's address is no model server's
 	_, err := sns.NewFromConfig(d.aws).Subscribe(t.Context(), &sns.SubscribeInput{
 		TopicArn: new(d.home(t).Stack.Outputs.Alarms), Protocol: new("email"), Endpoint: new("owner@example.com"),
 	})
@@ -175,6 +176,16 @@ func (d *deployed) examine(t *testing.T) {
 		Target: &types.Target{Arn: new("arn:aws:lambda:us-east-1:123456789012:function:researcher"), RoleArn: new("arn:aws:iam::123456789012:role/tick")},
 	})
 	must(t, err)
+	provider := modeltest.Serve(t, nil)
+	provider.Key = "second"
+	replace := "setup --no-test-email --replace model-key --model-url " + provider.URL
+	t.Setenv("SATURDAY_MODEL_KEY", "first")
+	d.run(t, 0, replace)
+	d.run(t, 0, "resume evolve")
+	d.run(t, 1, "doctor", "does not accept the key", "--replace model-key", "has no .github/workflows/saturday-evolve.yml")
+	t.Setenv("SATURDAY_MODEL_KEY", "second")
+	d.run(t, 0, replace)
+	d.run(t, 0, "pause evolve")
 	sent := len(d.resend.Sent())
 	t.Log(d.run(t, 0, "doctor", "0 warnings, 0 failed"))
 

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/switches"
 	"github.com/saturday/saturday/shared/vault"
 )
 
@@ -62,15 +63,23 @@ func (s Stack) workflows(ctx context.Context) []Result {
 	if err != nil || len(s.Settings.Repos) == 0 {
 		return nil
 	}
+	results := s.workflow(ctx, app, s.Workflow, "a Yes cannot build")
+	if on, _ := s.Switches.On(ctx, switches.Evolve); on { // one that cannot be read has its own check
+		results = append(results, s.workflow(ctx, app, s.Searcher, "no search can run")...)
+	}
+	return results
+}
+
+func (s Stack) workflow(ctx context.Context, app App, file, loss string) []Result {
 	return orOK(s.eachRepo(func(repo string) []Result {
-		switch has, err := app.HasWorkflow(ctx, repo, s.Workflow); {
+		switch has, err := app.HasWorkflow(ctx, repo, file); {
 		case err != nil:
 			return warning(repo+" could not be read", "mend the github check first; the cause was: "+err.Error())
 		case !has:
-			return warning(repo+" has no .github/workflows/"+s.Workflow+", so a Yes cannot build there", "run saturday init --github in its checkout, and push to the default branch")
+			return warning(repo+" has no .github/workflows/"+file+", so "+loss+" there", "run saturday init --github in its checkout, and push to the default branch")
 		}
 		return nil
-	}), "every repository has %s", s.Workflow)
+	}), "every repository has %s", file)
 }
 
 // Budget holds the monthly cap against the scouts of the schedule's busiest month. Known are the repositories' records,

@@ -42,24 +42,6 @@ type Home struct {
 	Dir string
 }
 
-func (h Home) model(ctx context.Context) []Result {
-	var names []string
-	for _, stage := range settings.Stages() {
-		choice, err := h.Model(ctx, stage)
-		if err != nil {
-			return failure(err, "mend the model's settings; docs/configuration.md lists them")
-		}
-		if choice != nil && !slices.Contains(names, choice.Name) {
-			names = append(names, choice.Name)
-		}
-	}
-	if h.Settings.For(settings.Research).Model == "" {
-		return warning("no model is named for research, so a run only checks the docs against the code",
-			"set SATURDAY_MODEL, or for a stack run saturday setup --model PROVIDER/ID")
-	}
-	return ok("%s is set up; it was not called", strings.Join(names, ", "))
-}
-
 // resend checks the key, the recipients and the sender. With no key it returns nothing.
 func (h Home) resend(ctx context.Context, newKey, newAddress string) []Result {
 	key, err := h.Vault.Get(ctx, vault.ResendKey)

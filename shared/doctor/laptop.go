@@ -86,6 +86,10 @@ func (l Laptop) settings(context.Context) []Result {
 	return ok("at most %s a scout, %s a build and %s a month", caps.Scout, caps.Build, caps.Month)
 }
 
+func (l Laptop) model(ctx context.Context) []Result {
+	return l.models(ctx, "set "+vault.ModelKey.Variable()+" anew")
+}
+
 func (l Laptop) mail(ctx context.Context) []Result {
 	results := l.resend(ctx, "set "+vault.ResendKey.Variable()+" anew", "set SATURDAY_MAIL_TO, or mail.to in settings.yaml")
 	if results == nil && len(l.Settings.Mail.To) > 0 {

@@ -39,8 +39,8 @@ type Stack struct {
 	Account     Account
 	// GitHub signs in as the App.
 	GitHub func(context.Context) (App, error)
-	// Workflow is the file name of the workflow that builds.
-	Workflow string
+	// Workflow is the file name of the workflow that builds, and Searcher of the one that searches.
+	Workflow, Searcher string
 	// Lateness is how long the most overdue repository has waited for a run.
 	Lateness func(context.Context, stack.Schedule) (time.Duration, string, error)
 }
@@ -135,6 +135,10 @@ func (s Stack) bedrock(context.Context) (results []Result) {
 			"see that "+s.Workflow+" assumes a role of yours that may call Bedrock; docs/actions.md says how")...)
 	}
 	return results
+}
+
+func (s Stack) model(ctx context.Context) []Result {
+	return s.models(ctx, "run saturday setup --replace model-key")
 }
 
 func (s Stack) mail(ctx context.Context) []Result {

@@ -13,6 +13,12 @@ type Model interface {
 	Reply(ctx context.Context, request Request) (Reply, error)
 }
 
+// Prober is a Model whose provider will say for nothing whether it accepts the key.
+type Prober interface {
+	// Probe asks once for the provider's list of models. Errors are as for Reply.
+	Probe(ctx context.Context) error
+}
+
 // Choice is the model that the owner named for a stage, with what it costs.
 type Choice struct {
 	Model  Model

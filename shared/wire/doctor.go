@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/doctor"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/github"
 	"github.com/saturday/saturday/shared/lint"
@@ -46,7 +47,7 @@ func (h *Home) StackChecks(ctx context.Context, dir string) []doctor.Check {
 	return doctor.Stack{
 		Home: h.patient(dir), Outputs: h.Stack.Outputs, BadSettings: bad,
 		Account:  account.Account{AWS: h.Stack.aws, Outputs: h.Stack.Outputs},
-		Workflow: building.Workflow, Lateness: h.lateness,
+		Workflow: building.Workflow, Searcher: evolving.Workflow, Lateness: h.lateness,
 		GitHub: func(ctx context.Context) (doctor.App, error) {
 			app, err := h.app(ctx)
 			if err != nil {

@@ -31,9 +31,25 @@ type adapter struct {
 // New returns a model at Anthropic.
 func New(options Options) model.Model {
 	options.URL = cmp.Or(options.URL, "https://api.anthropic.com")
-	return adapter{auth: option.WithAPIKey(options.Key), hourCache: options.HourCache, searches: true, provider: exchange.Provider{
+	return direct{adapter{auth: option.WithAPIKey(options.Key), hourCache: options.HourCache, searches: true, provider: exchange.Provider{
 		Endpoint: options.Endpoint, Name: "Anthropic", KeyRemedy: "check SATURDAY_MODEL_KEY", DefaultStall: 5 * time.Minute,
-	}}
+	}}}
+}
+
+// direct is the adapter at Anthropic itself. Bedrock's endpoint has no list of models.
+type direct struct{ adapter }
+
+func (d direct) Probe(ctx context.Context) error {
+	return d.provider.Probe(ctx, func(ctx context.Context, line *exchange.Line) error {
+		client := d.client(line)
+		_, err := client.Models.List(ctx, sdk.ModelListParams{})
+		return err
+	})
+}
+
+func (a adapter) client(line *exchange.Line) sdk.Client {
+	return sdk.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(a.provider.URL), a.auth,
+		option.WithHTTPClient(line), option.WithMaxRetries(0), option.WithStreamIdleTimeout(0))
 }
 
 func (a adapter) Reply(ctx context.Context, request model.Request) (model.Reply, error) {
@@ -41,8 +57,7 @@ func (a adapter) Reply(ctx context.Context, request model.Request) (model.Reply,
 		return model.Reply{}, a.provider.NoWebSearch()
 	}
 	return a.provider.Run(ctx, func(ctx context.Context, line *exchange.Line) (model.Reply, error) {
-		client := sdk.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(a.provider.URL), a.auth,
-			option.WithHTTPClient(line), option.WithMaxRetries(0), option.WithStreamIdleTimeout(0))
+		client := a.client(line)
 		stream := client.Messages.NewStreaming(ctx, a.params(request))
 		defer stream.Close()
 		var message sdk.Message

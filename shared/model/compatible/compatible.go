@@ -77,16 +77,24 @@ func (a adapter) Reply(ctx context.Context, request model.Request) (model.Reply,
 	})
 }
 
-func (a adapter) requestOptions(line *exchange.Line, request model.Request) []option.RequestOption {
-	options := []option.RequestOption{
-		option.WithBaseURL(a.options.URL),
-		option.WithHTTPClient(line),
-		option.WithMaxRetries(0),
-		option.WithMiddleware(alwaysStream),
-	}
+func (a adapter) Probe(ctx context.Context) error {
+	return a.provider.Probe(ctx, func(ctx context.Context, line *exchange.Line) error {
+		service := openai.NewModelService(a.access(line)...)
+		_, err := service.List(ctx)
+		return err
+	})
+}
+
+func (a adapter) access(line *exchange.Line) []option.RequestOption {
+	options := []option.RequestOption{option.WithBaseURL(a.options.URL), option.WithHTTPClient(line), option.WithMaxRetries(0)}
 	if a.options.Key != "" {
 		options = append(options, option.WithAPIKey(a.options.Key))
 	}
+	return options
+}
+
+func (a adapter) requestOptions(line *exchange.Line, request model.Request) []option.RequestOption {
+	options := append(a.access(line), option.WithMiddleware(alwaysStream))
 	if request.MaxTokens > 0 {
 		options = append(options, option.WithJSONSet(cmp.Or(a.options.MaxTokensField, "max_tokens"), request.MaxTokens))
 	}

@@ -38,6 +38,8 @@ type Handler struct {
 	Script Script
 	// Now is the clock of the simulated Anthropic prompt cache. Nil means real time.
 	Now func() time.Time
+	// Key, if set, is the only one to which the models are listed.
+	Key string
 
 	mu    sync.Mutex
 	log   []Exchange
@@ -87,6 +89,10 @@ func formatOf(r *http.Request) wireRequest {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/models") {
+		h.list(w, r)
+		return
+	}
 	wire := formatOf(r)
 	if wire == nil || r.Method != http.MethodPost {
 		http.NotFound(w, r)
@@ -113,6 +119,16 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !turn.Break:
 		send(w, ending)
 	}
+}
+
+func (h *Handler) list(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	if h.Key != "" && r.Header.Get("X-Api-Key") != h.Key && r.Header.Get("Authorization") != "Bearer "+h.Key {
+		w.WriteHeader(http.StatusUnauthorized)
+		fmt.Fprint(w, `{"error": {"type": "authentication_error", "message": "invalid key"}}`)
+		return
+	}
+	fmt.Fprint(w, `{"data": [{"id": "script"}]}`)
 }
 
 func read(body io.Reader, wire wireRequest) (model.Request, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/openai/openai-go/v3/responses"
@@ -36,9 +37,7 @@ func New(options Options) model.Model {
 func (a adapter) Reply(ctx context.Context, request model.Request) (model.Reply, error) {
 	body := params(a.provider.ID, request)
 	return a.provider.Run(ctx, func(ctx context.Context, line *exchange.Line) (model.Reply, error) {
-		// Unlike a whole client, a service made on its own takes no key or header from the environment.
-		service := responses.NewResponseService(option.WithBaseURL(a.provider.URL), option.WithAPIKey(a.provider.Key),
-			option.WithHTTPClient(line), option.WithMaxRetries(0))
+		service := responses.NewResponseService(a.access(line)...)
 		stream := service.NewStreaming(ctx, body)
 		defer stream.Close()
 		response, err := await(stream, line)
@@ -47,6 +46,19 @@ func (a adapter) Reply(ctx context.Context, request model.Request) (model.Reply,
 		}
 		return readReply(response, body)
 	})
+}
+
+func (a adapter) Probe(ctx context.Context) error {
+	return a.provider.Probe(ctx, func(ctx context.Context, line *exchange.Line) error {
+		service := sdk.NewModelService(a.access(line)...)
+		_, err := service.List(ctx)
+		return err
+	})
+}
+
+// access is for a service made on its own, which unlike a whole client takes no key or header from the environment.
+func (a adapter) access(line *exchange.Line) []option.RequestOption {
+	return []option.RequestOption{option.WithBaseURL(a.provider.URL), option.WithAPIKey(a.provider.Key), option.WithHTTPClient(line), option.WithMaxRetries(0)}
 }
 
 // await reads up to the last event, which repeats the whole response.

@@ -17,6 +17,7 @@ const (
 	blindTries   = 4 // a dead server fails in about four seconds
 	guidedTries  = 8 // a server that says when to come back is worth more
 	longestWait  = 5 * time.Minute
+	probeStall   = 15 * time.Second
 )
 
 // Provider is one adapter's side of an exchange.
@@ -57,6 +58,16 @@ func (p Provider) Run(ctx context.Context, attempt Attempt) (model.Reply, error)
 			return model.Reply{}, err
 		}
 	}
+}
+
+// Probe makes one call that costs nothing.
+func (p Provider) Probe(ctx context.Context, call func(ctx context.Context, line *Line) error) error {
+	line := newLine(ctx, p.HTTP, cmp.Or(p.Stall, probeStall))
+	defer line.close()
+	if err := call(line.ctx, line); err != nil {
+		return cmp.Or[error](ctx.Err(), p.explain(line, err))
+	}
+	return nil
 }
 
 // pause says how long to wait after a failed try, and whether another is worth the wait.

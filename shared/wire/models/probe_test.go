@@ -1,0 +1,31 @@
+package models_test
+
+import (
+	"errors"
+	"net/http"
+	"testing"
+
+	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/wire/models"
+)
+
+func TestAProbeTriesTheKeyAndCallsNoModel(t *testing.T) {
+	server := modeltest.Serve(t, nil)
+	server.Key = "right"
+	for _, provider := range []string{"anthropic", "openai", "compatible"} {
+		probe := func(key string) error {
+			choice, err := models.Choose(t.Context(), models.Spec{
+				Name: provider + "/m", URL: server.URL, Price: &model.Price{}, Key: func(string) (string, error) { return key, nil },
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return choice.Model.(model.Prober).Probe(t.Context())
+		}
+		refusal, refused := errors.AsType[*model.Error](probe("wrong"))
+		if err := probe("right"); err != nil || !refused || refusal.Status != http.StatusUnauthorized || len(server.Requests()) > 0 {
+			t.Errorf("%s: the right key gave %v, and the wrong one %v", provider, err, refusal)
+		}
+	}
+}
