@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/inert"
 )
 
 const (
@@ -105,7 +106,7 @@ func best(matches []Match, n int) []Match {
 
 func (x *Index) profile(f finding.Finding, read func(string) reading) profile {
 	place := newPlace(f, read)
-	return profile{id: f.ID, key: f.Key, place: place, wording: newWording(place.without(f.Text()), x.lexicon, read)}
+	return profile{id: f.ID, key: f.Key, place: place, wording: newWording(place.without(inert.Uncoloured(f.Text())), x.lexicon, read)}
 }
 
 func (x *Index) read(word string) reading {

@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/assertion"
 	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/inert"
 )
 
 // Memory is what a repository's owner already knows.
@@ -64,15 +65,16 @@ func (v *Validator) Screen(ctx context.Context, claim finding.Finding) (Screened
 	if refused.Same != nil {
 		return v.rejection(claim, refused.Same.ID), nil
 	}
+	text := inert.Uncoloured(claim.Text()) // a linter's output may be pasted as it came
 	// What code made needs no reading: it is a defect by construction.
-	if actionable, reason := assertion.Judge(claim.Text()); !actionable && claim.Key == "" {
+	if actionable, reason := assertion.Judge(text); !actionable && claim.Key == "" {
 		return dropped(claim, finding.NonFinding, reason), nil
 	}
 	reason := "it asserts a problem; its evidence was not checked"
 	if v.checker != nil {
 		checked, err := v.checker.Check(ctx, claim.Evidence)
 		if err == nil && claim.Key == "" {
-			err = v.checker.Supports(ctx, claim.Text(), checked)
+			err = v.checker.Supports(ctx, text, checked)
 		}
 		if failure, ok := errors.AsType[*evidence.Failure](err); ok {
 			return dropped(claim, finding.Unproven, failure.Error()), nil

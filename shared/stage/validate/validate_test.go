@@ -1,0 +1,31 @@
+package validate_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/stage/validate"
+)
+
+func TestColourChangesNoVerdict(t *testing.T) {
+	refused := finding.Finding{ID: "no", Title: "Retry loop never backs off", Body: "The retry loop hammers the server."}
+	for _, codes := range [][2]string{{"\x1b[1;31m", "\x1b[0m"}, {"\x1b[38;5;196m", "\x1b(B\x1b[m"}, {"\x1b]8;;https://a.example/rule\x1b\\", "\x1b]8;;\a"}} {
+		colour := func(text string) string {
+			return codes[0] + strings.ReplaceAll(text, " ", codes[1]+" "+codes[0]) + codes[1]
+		}
+		for claim, want := range map[[2]string]finding.Verdict{
+			{colour(refused.Title), colour(refused.Body)}:      finding.Rejected,
+			{inert.Text(colour(refused.Title)), refused.Body}:  finding.Rejected,
+			{"", colour("No errors were found.")}:              finding.NonFinding,
+			{"", colour("Save ignores the error from Close.")}: finding.Kept,
+		} {
+			v := validate.New(validate.Memory{Rejections: []finding.Rejection{{Finding: refused}}}, nil)
+			got, err := v.Screen(t.Context(), finding.Finding{ID: "1", Title: claim[0], Body: claim[1]})
+			if err != nil || got.Verdict != want || got.Body != claim[1] {
+				t.Errorf("%q is %s, want %s; %v", claim, got.Verdict, want, err)
+			}
+		}
+	}
+}
