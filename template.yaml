@@ -168,7 +168,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, finding, adoption]
+                  dynamodb:LeadingKeys: [repo, run, finding, build, adoption]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
+	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow/building"
@@ -207,6 +208,19 @@ func buildsThatStop(t *testing.T, r *rig.Rig) {
 		t.Errorf("main has:\n%s", code)
 	}
 	says(t, one(t, "outcome", w.Resend.Sent()[2:]).Subject, "waits for you")
+
+	// The next run reads the build of a finding whose pull request is open.
+	scoutForDrift(t, w, repo)
+	if run := w.Runs()[0]; run.Topic != "drift" || run.Status != briefing.Quiet {
+		t.Errorf("the run after it is %+v", run)
+	}
+}
+
+func scoutForDrift(t *testing.T, w *rig.World, repo *forgetest.Repo) {
+	if _, failure := rig.Invoke[stack.Started](w.Stack, "Researcher", stack.Event{Task: stack.Scout, Repo: repo.Name, Topic: "drift"}); failure != nil {
+		t.Fatal(failure)
+	}
+	w.Settle()
 }
 
 // autoShip lets a link drift twice: with the switch off, and then on.
@@ -214,13 +228,7 @@ func autoShip(t *testing.T, r *rig.Rig) {
 	w, repo := fitted(t, r, map[string]string{
 		config.File: "auto_ship: {enabled: true}\n", "docs/a.md": "See [install](install.md).\n", "docs/guide/install.md": "# Install\n",
 	})
-	scout := func() {
-		if _, failure := rig.Invoke[stack.Started](w.Stack, "Researcher", stack.Event{Task: stack.Scout, Repo: repo.Name, Topic: "drift"}); failure != nil {
-			t.Fatal(failure)
-		}
-		w.Settle()
-	}
-	scout()
+	scoutForDrift(t, w, repo)
 	w.Sweep()
 	none(t, "dispatch with autoship off", repo.Dispatches())
 	one(t, "briefing", w.Resend.Sent())
@@ -242,7 +250,7 @@ func autoShip(t *testing.T, r *rig.Rig) {
 			t.Error(failure)
 		}
 	}
-	scout()
+	scoutForDrift(t, w, repo)
 	text, _ := repo.File("main", "docs/b.md")
 	says(t, text, "guide/usage.md")
 	says(t, one(t, "briefing", w.Resend.Sent()[1:]).Text, repo.PullRequests()[0].URL)
