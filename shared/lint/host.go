@@ -85,6 +85,9 @@ func (h host) toolchains() []string {
 				dirs = append(dirs, parent)
 			}
 		}
+		if filepath.Base(bin) == "shims" && isDir(filepath.Join(parent, "versions")) { // pyenv and its kin, wherever they are
+			dirs = append(dirs, parent)
+		}
 	}
 	for _, v := range h.locations() {
 		dirs = append(dirs, v[1])

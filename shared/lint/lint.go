@@ -21,6 +21,9 @@ import (
 // DefaultLimit is how long a linter may run.
 const DefaultLimit = 5 * time.Minute
 
+// notFound is the exit status of a script, such as a version manager's shim, that lacks the program it starts.
+const notFound = 127
+
 // Linter is one fixed command.
 type Linter struct {
 	// Command is the program and its arguments, from the base branch's configuration. No shell reads it.
@@ -80,12 +83,12 @@ func (l Linter) Run(ctx context.Context, code *snapshot.Snapshot) (Result, error
 	if unusable == nil {
 		argv = box.wrap(argv)
 	}
-	result, err := l.execute(ctx, argv, dir, host.environment(dir))
+	result, err := l.execute(ctx, argv, dir, host.environment(dir), unusable == nil)
 	result.Sandboxed = result.Ran && unusable == nil
 	return result, err
 }
 
-func (l Linter) execute(ctx context.Context, argv []string, dir scratch, env []string) (Result, error) {
+func (l Linter) execute(ctx context.Context, argv []string, dir scratch, env []string, boxed bool) (Result, error) {
 	limit := cmp.Or(l.Limit, DefaultLimit)
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -106,7 +109,7 @@ func (l Linter) execute(ctx context.Context, argv []string, dir scratch, env []s
 		return Result{}, ctx.Err()
 	case !passed && timed.Err() != nil:
 		text += fmt.Sprintf("\nThe linter was stopped at its time limit of %s.", limit)
-	case !passed && strings.HasPrefix(text, "bwrap: "):
+	case !passed && (strings.HasPrefix(text, "bwrap: ") || boxed && cmd.ProcessState.ExitCode() == notFound):
 		// Still a failure, since the linter could have printed this itself.
 		text += "\nThe sandbox may lack something that the linter needs: it shows only system folders and known toolchains."
 	}

@@ -117,6 +117,17 @@ func TestCargoFindsItsCratesButNotItsLogin(t *testing.T) {
 	}
 }
 
+func TestAShimReachesItsVersionsOrSaysWhyNot(t *testing.T) {
+	m := sandboxed(t)
+	for folder, want := range map[string]string{"versions": "the real one", "unknown": "sandbox may lack"} {
+		program := m.write("for-"+folder+"/"+folder+"/tool", "#!/bin/sh\necho the real one")
+		m.env["PATH"] = filepath.Dir(m.write("for-"+folder+"/shims/tool", "#!/bin/sh\nexec "+program)) + ":" + m.env["PATH"]
+		if r := m.run(m.linter("tool")); !strings.Contains(r.Output, want) {
+			t.Errorf("%s: %+v", folder, r)
+		}
+	}
+}
+
 func TestAHomeOnPathStaysHidden(t *testing.T) {
 	m := sandboxed(t)
 	m.env["PATH"] += ":" + m.env["HOME"]
