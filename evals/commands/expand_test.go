@@ -2,14 +2,15 @@ package commands_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// expand FILE writes the present moment wherever a file says $TODAY.
+// expand FILE writes the present moment wherever a file says $TODAY, and the script's folder for $WORK.
 func expand(ts *testscript.TestScript, _ bool, args []string) {
-	text := strings.ReplaceAll(ts.ReadFile(args[0]), "$TODAY", time.Now().Format(time.RFC3339))
+	text := strings.NewReplacer("$TODAY", time.Now().Format(time.RFC3339), "$WORK", filepath.ToSlash(ts.Getenv("WORK"))).Replace(ts.ReadFile(args[0]))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
 }

@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -83,6 +85,9 @@ func (p *program) importCorrections(ctx context.Context, home *wire.Home, file s
 	if err != nil {
 		p.remark("Nothing was imported.")
 		return err
+	}
+	for i, one := range given { // agents log whole paths, whose top folder would say nothing of the area
+		given[i].Path = strings.TrimPrefix(filepath.ToSlash(one.Path), filepath.ToSlash(checkout.Root())+"/")
 	}
 	if err := home.Know(ctx, checkout); err != nil {
 		return err
@@ -184,7 +189,7 @@ func (p *program) printPattern(one evolving.Pattern, proposals string) {
 		p.say("  You said: %s", one.Reason)
 	}
 	if one.Note != "" {
-		p.say("  %s", one.Note)
+		p.say("  %s", strings.ReplaceAll(one.Note, "\n", "\n  "))
 	}
 	switch {
 	case one.Edit != nil:

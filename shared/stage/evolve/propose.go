@@ -112,6 +112,8 @@ func OneLine(corrections []correction.Correction) Edit {
 	text := inert.Line(typical.Text)
 	if typical.Source == correction.No {
 		text = fmt.Sprintf("Do not raise findings like “%s”: %s", inert.Cut(typical.About, maxCause), text)
+	} else if rule := ruleAgainst(typical.Label.Wrong); rule != "" {
+		text = rule + " An earlier correction: " + text
 	}
 	if area := correction.Area(typical.Path); area != "" {
 		text = "In " + inert.Inline(area+"/") + ": " + text
@@ -120,4 +122,15 @@ func OneLine(corrections []correction.Correction) Edit {
 		text = inert.Cut(text, len([]rune(text))-1)
 	}
 	return Edit{Kind: Bullet, Path: "AGENTS.md", Heading: learned, Text: text, Why: "It is the most typical of the pattern's corrections."}
+}
+
+// ruleAgainst leads a line, since a correction such as "Tests are red" tells nobody what to do.
+func ruleAgainst(wrong correction.Wrong) string {
+	return map[correction.Wrong]string{
+		correction.MissedRequirement: "Check the work against each requirement.",
+		correction.BrokenConvention:  "Follow the code's conventions.",
+		correction.UnverifiedDone:    "Run the checks before calling work done.",
+		correction.WrongArea:         "Change only what the task is about.",
+		correction.OverEngineering:   "Make the smallest change that works.",
+	}[wrong]
 }
