@@ -93,6 +93,9 @@ func openSuite(ctx context.Context, name string, o eval.Options) (*eval.Suite, e
 	if files, builtin := evals.Suite(name); builtin {
 		return eval.OpenFS(ctx, files, name, o)
 	}
+	if _, err := os.Stat(filepath.Join("evals", name, "suite.yaml")); err == nil {
+		return nil, usagef("%s is not built in; name its folder, %s", name, filepath.Join("evals", name))
+	}
 	return nil, usagef("%s is neither a folder with a suite.yaml nor a built-in suite; %s", name, strictyaml.Suggest(name, evals.Names()))
 }
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/eval"
 	"github.com/saturday/saturday/shared/gate"
 	"github.com/saturday/saturday/shared/harness"
@@ -63,12 +64,8 @@ func planEval(name string, suite *eval.Suite, o evalFlags, limit money.Amount) *
 }
 
 func (r *evalReport) plan() string {
-	reach := fmt.Sprintf("The gate can detect a gain of about %.0f points.", r.Detectable)
-	if r.Detectable == 0 {
-		reach = fmt.Sprintf("With under %d held-out cases, the gate can only answer inconclusive.", gate.Fewest)
-	}
 	return fmt.Sprintf("%s has %d tune, %d held-out and %d test cases. Runs: %d (%d a case), under a cap of %s.\n%s",
-		r.Suite, r.Cases[trial.Tune], r.Cases[trial.Heldout], r.Cases[trial.Test], r.Runs, r.Repeats, r.Cap, reach)
+		r.Suite, r.Cases[trial.Tune], r.Cases[trial.Heldout], r.Cases[trial.Test], r.Runs, r.Repeats, r.Cap, gate.Reach(r.Cases[trial.Heldout], r.Repeats))
 }
 
 func (r *evalReport) measure(ctx context.Context, suite *eval.Suite, candidate []harness.File, scores string) error {
@@ -89,7 +86,7 @@ func (r *evalReport) measure(ctx context.Context, suite *eval.Suite, candidate [
 		return nil
 	}
 	var lines bytes.Buffer
-	return errors.Join(eval.WriteScores(&lines, r.Results), os.WriteFile(scores, lines.Bytes(), 0o600))
+	return errors.Join(gate.Write(&lines, eval.Paired(r.Results)), os.WriteFile(scores, lines.Bytes(), 0o600))
 }
 
 func (p *program) printEval(r *evalReport) error {
@@ -101,7 +98,7 @@ func (p *program) printEval(r *evalReport) error {
 		return nil
 	}
 	for _, result := range r.Results {
-		p.say("\n%s, %d cases: mean (95%% bootstrap interval)", result.Split, result.Baseline.Cases)
+		p.say("\n%s, %s: mean (95%% bootstrap interval)", result.Split, briefing.Count(result.Baseline.Cases, "case", "cases"))
 		p.table(evalRows(result, r.Unit))
 		p.printWeakest(result)
 	}

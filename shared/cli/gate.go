@@ -15,7 +15,8 @@ func (p *program) gate() *cobra.Command {
 		Use:   "gate FILE|-",
 		Short: "Decide from paired scores whether a change is really better",
 		Long: `Read one JSON line a case: {"case", "split": "tune" or "heldout", "baseline": [...], "candidate": [...]},
-with a score from 0 to 1 for each repeat. "baseline_cost" and "candidate_cost" are optional lists.
+with a score from 0 to 1 for each repeat. "baseline_cost" and "candidate_cost" are optional lists, and "habits"
+gives the change in each working habit, from -1 to 1.
 
 A change is admitted if it gains on the tune cases and wins a paired test on the held-out ones, or if it is cheaper
 and shown to lose under 5 points. The test allows for 10 queries of one held-out set; this command stores nothing,
@@ -79,7 +80,7 @@ func (p *program) printGate(r gate.Report) {
 		rows = append(rows, []string{"cost", fmt.Sprintf("%.2f of the baseline's (%.2f to %.2f)", c.Mean, c.Low, c.High)})
 	}
 	if r.Verdict == gate.Inconclusive && !r.Admit && r.Heldout >= gate.Fewest {
-		rows = append(rows, []string{"can detect", fmt.Sprintf("a gain of about %.0f points", r.Detectable)})
+		rows = append(rows, []string{"can detect", fmt.Sprintf("a gain of about %.0f points in pass/fail scores", r.Detectable)})
 	}
 	if len(r.Regressed) > 0 {
 		rows = append(rows, []string{"regressed", strings.Join(r.Regressed, ", ")})

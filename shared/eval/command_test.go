@@ -187,6 +187,9 @@ func TestTheCacheKeepsWhatARunCostAndNoHeldOutTrace(t *testing.T) {
 
 func TestMistakesInASuiteNameTheRemedy(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
+		{"suite.yaml", "", "needs a kind"},
+		{"cases/test/c.jsonl", "```json", "code fences"},
+		{"cases/test/c.jsonl", `{"id": NaN}`, "no NaN"},
 		{"suite.yaml", "kind: comand", `"command"`},
 		{"suite.yaml", "kind: command\nrepeat: 2", "repeats"},
 		{"suite.yaml", "kind: command\nrepeats: 0", "suite.yaml:2"},

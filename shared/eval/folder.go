@@ -103,6 +103,8 @@ func (f *folder) readManifest() error {
 	}
 	kinds := []string{string(Research), string(Build), string(Debate), string(Command)}
 	switch {
+	case f.Kind == "":
+		return f.source.Errorf("kind", "the suite needs a kind: one of %s", strings.Join(kinds, ", "))
 	case !slices.Contains(kinds, f.Kind):
 		return f.source.Errorf("kind", "%q is not a kind of suite; %s", f.Kind, strictyaml.Suggest(f.Kind, kinds))
 	case f.Repeats < 1 || f.Repeats > maxRepeats:

@@ -2,9 +2,6 @@ package eval
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"slices"
 
 	"github.com/saturday/saturday/shared/gate"
@@ -46,25 +43,12 @@ func (s *Suite) Measure(ctx context.Context, split trial.Split, candidate []harn
 	return r, nil
 }
 
-// WriteScores writes the lines that the gate reads. The test split is no business of the gate's, and is left out.
-func WriteScores(out io.Writer, results []Result) error {
-	type line struct {
-		Case          string      `json:"case"`
-		Split         trial.Split `json:"split"`
-		Baseline      []float64   `json:"baseline"`
-		Candidate     []float64   `json:"candidate"`
-		BaselineCost  []float64   `json:"baseline_cost"`
-		CandidateCost []float64   `json:"candidate_cost"`
-	}
+// Paired is what the gate judges. The test split is no business of the gate's, and is left out.
+func Paired(results []Result) (cases []gate.Case) {
 	for _, r := range results {
-		if r.Split == trial.Test {
-			continue
-		}
-		for _, c := range gate.Pair(r.Split, r.BaselineRuns, r.CandidateRuns) {
-			if err := json.NewEncoder(out).Encode(line{c.Name, c.Split, c.Baseline, c.Candidate, c.BaselineCost, c.CandidateCost}); err != nil {
-				return fmt.Errorf("writing the scores: %w", err)
-			}
+		if r.Split != trial.Test {
+			cases = append(cases, gate.Pair(r.Split, r.BaselineRuns, r.CandidateRuns)...)
 		}
 	}
-	return nil
+	return cases
 }

@@ -189,5 +189,14 @@ func Detectable(cases, repeats int) float64 {
 	return min(math.Ceil(100*z*math.Sqrt(variance/float64(cases*repeats))), 100)
 }
 
+// Reach says what a held-out set can show, before anything is spent on it.
+func Reach(cases, repeats int) string {
+	if cases < Fewest {
+		return fmt.Sprintf("With under %d held-out cases the gate can admit nothing.", Fewest)
+	}
+	return fmt.Sprintf("The gate can detect a gain of about %.0f points in pass/fail scores (less in steadier ones), and at best bound a loss under %.1f.",
+		Detectable(cases, repeats), 100*stats.Unseen(cases))
+}
+
 // points puts a score's change on a scale of 100, without the noise of floating point or a negative zero.
 func points(change float64) float64 { return math.Round(change*1e8)/1e6 + 0 }

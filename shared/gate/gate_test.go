@@ -125,3 +125,18 @@ func TestReadNamesTheBadLine(t *testing.T) {
 		t.Error("an empty file was read")
 	}
 }
+
+func TestAHabitThatSlipsIsSeenThroughAFile(t *testing.T) {
+	cases := slices.Concat(tune(0, 1), held(12, 0, 1))
+	for change, admit := range map[float64]bool{0: true, -0.5: false} {
+		for i := range cases {
+			cases[i].Habits = map[string]float64{"checked its work": change}
+		}
+		var file strings.Builder
+		writeErr := gate.Write(&file, cases)
+		read, err := gate.Read("scores", strings.NewReader(file.String()))
+		if err = errors.Join(writeErr, err); err != nil || !reflect.DeepEqual(read, cases) || gate.Judge(read, gate.Options{}).Admit != admit {
+			t.Errorf("a change of %g: %v\n%s", change, err, &file)
+		}
+	}
+}

@@ -2,9 +2,11 @@ package gate
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/saturday/saturday/shared/jsonl"
@@ -14,12 +16,13 @@ import (
 
 // line holds pointers because a null would otherwise be read as a score of 0.
 type line struct {
-	Case          jsonl.ID    `json:"case"`
-	Split         trial.Split `json:"split"`
-	Baseline      []*float64  `json:"baseline"`
-	Candidate     []*float64  `json:"candidate"`
-	BaselineCost  []*float64  `json:"baseline_cost"`
-	CandidateCost []*float64  `json:"candidate_cost"`
+	Case          jsonl.ID           `json:"case"`
+	Split         trial.Split        `json:"split"`
+	Baseline      []*float64         `json:"baseline"`
+	Candidate     []*float64         `json:"candidate"`
+	BaselineCost  []*float64         `json:"baseline_cost"`
+	CandidateCost []*float64         `json:"candidate_cost"`
+	Habits        map[string]float64 `json:"habits,omitempty"`
 }
 
 const mostCost = 1e15 // keeps sums finite
@@ -48,6 +51,23 @@ func Read(file string, in io.Reader) ([]Case, error) {
 	return cases, err
 }
 
+// Write writes cases as Read takes them.
+func Write(out io.Writer, cases []Case) error {
+	pointers := func(values []float64) (list []*float64) {
+		for i := range values {
+			list = append(list, &values[i])
+		}
+		return list
+	}
+	for _, c := range cases {
+		l := line{jsonl.ID(c.Name), c.Split, pointers(c.Baseline), pointers(c.Candidate), pointers(c.BaselineCost), pointers(c.CandidateCost), c.Habits}
+		if err := json.NewEncoder(out).Encode(l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l line) parse() (Case, error) {
 	c := Case{Name: string(l.Case), Split: trial.Split(strings.ToLower(strings.TrimSpace(string(l.Split))))}
 	if c.Name == "" {
@@ -56,6 +76,12 @@ func (l line) parse() (Case, error) {
 	if c.Split != trial.Tune && c.Split != trial.Heldout {
 		return c, fmt.Errorf(`"split" must be "tune" or "heldout", not %q`, c.Split)
 	}
+	for habit, change := range l.Habits {
+		if math.Abs(change) > 1 {
+			return c, fmt.Errorf("the habit %q changes by %g, and must stay from -1 to 1", habit, change)
+		}
+	}
+	c.Habits = l.Habits
 	var errs [4]error
 	c.Baseline, errs[0] = numbers("baseline", l.Baseline, 1)
 	c.Candidate, errs[1] = numbers("candidate", l.Candidate, 1)

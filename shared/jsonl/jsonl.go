@@ -55,15 +55,19 @@ func decode[T any](text []byte, into *T) error {
 		return errors.New("this is not UTF-8; save the file as UTF-8")
 	case bytes.Contains(text, []byte("}\r{")):
 		return errors.New("its lines end in a bare CR; save the file with LF or CRLF line ends")
-	case text[0] != '{':
+	case text[0] == '[':
 		return errors.New("each line must be one JSON object; for a JSON array, use jq -c '.[]'")
+	case text[0] != '{':
+		return fmt.Errorf("each line must be one JSON object, and this one starts with %.12q; remove comments and code fences", text)
 	}
 	err := json.Unmarshal(text, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%q cannot be a JSON %s; it must be %s", fieldName(wrong.Field), wrong.Value, shapeOf(wrong.Type))
 	}
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok && !bytes.HasSuffix(text, []byte("}")) {
 		return fmt.Errorf("each line must be one whole JSON object (%w); for indented JSON, use jq -c", err)
+	} else if ok {
+		return fmt.Errorf("this is not JSON (%w); it allows no NaN, Infinity, single quotes or trailing commas", err)
 	}
 	return err
 }

@@ -7,9 +7,11 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/saturday/saturday/shared/blob"
@@ -156,11 +158,11 @@ func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) (
 func (s *session) power(hand holdout.Hand) string {
 	counts := fmt.Sprintf("%d tune, %d held-out and %d test cases; the held-out set has %d queries left. ",
 		len(hand.Tune), len(hand.Heldout), len(hand.Test), hand.Left)
-	if len(hand.Heldout) < gate.Fewest {
-		return counts + fmt.Sprintf("With under %d held-out cases the gate can admit nothing.", gate.Fewest)
+	says, least := counts+gate.Reach(len(hand.Heldout), s.Repeats), 100*stats.Unseen(len(hand.Heldout))
+	if s.Goal == Cost && len(hand.Heldout) >= gate.Fewest && least >= cmp.Or(s.Gate.Margin, gate.Delta) {
+		says += fmt.Sprintf("\nSo a saving alone cannot be admitted: that takes more held-out cases, or --margin %.0f or wider.", math.Floor(least)+1)
 	}
-	return counts + fmt.Sprintf("It can detect a gain of about %.0f points, and at best bound a loss under %.1f.",
-		gate.Detectable(len(hand.Heldout), s.Repeats), 100*stats.Unseen(len(hand.Heldout)))
+	return says
 }
 
 func (s *session) refuseFrozen(ctx context.Context) error {
