@@ -23,6 +23,9 @@ const researchPrompt = "prompts/research.md"
 
 // scorePrompt passes any prompt that is not empty, at a cost of its length and a tenth of a cent if runs are paid for.
 func scorePrompt() {
+	if os.Getenv("SCORER_IS_DOWN") != "" {
+		log.Fatal("down")
+	}
 	text, err := os.ReadFile(filepath.Join(os.Getenv("SATURDAY_CANDIDATE"), researchPrompt))
 	for in := json.NewDecoder(os.Stdin); err == nil && in.More(); {
 		run := trial.Run{Quality: min(float64(len(text)), 1), Cost: float64(len(text))}
@@ -87,6 +90,18 @@ func TestANewSearchDoesNotPayForTheIncumbentAgain(t *testing.T) {
 	if saved := money.Dollars(first.Spent - second.Spent); saved != 11*money.Cent/10 || third.Spent != first.Spent || !strings.Contains(said, "from the cache") {
 		t.Errorf("the searches spent %v, %v and %v:\n%s", first.Spent, second.Spent, third.Spent, said)
 	}
+}
+
+func TestAScorerThatIsDownStopsASearchWhoseIncumbentIsCached(t *testing.T) {
+	freshHome(t)
+	args := []string{promptSuite(t, 10, ""), "--rounds", "1", "--margin", "30"}
+	run(t, 0, "eval", args[0])
+	t.Setenv("SCORER_IS_DOWN", "yes")
+	if _, said := run(t, 1, append([]string{"optimize"}, args...)...); !strings.Contains(said, "from the cache") || !strings.Contains(said, "down") {
+		t.Errorf("it said:\n%s", said)
+	}
+	t.Setenv("SCORER_IS_DOWN", "")
+	optimize(t, args...)
 }
 
 func TestASearchCountsAgainstTheMonth(t *testing.T) {

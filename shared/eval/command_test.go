@@ -167,6 +167,19 @@ func TestTheBaselineIsCachedByContent(t *testing.T) {
 	}
 }
 
+func TestAScriptOutsideTheFolderIsPartOfTheScorer(t *testing.T) {
+	dir := folderOf(t, map[string]string{"suite/suite.yaml": "kind: command\ncommand: [sh, ../score.sh]\nfiles: [a]", "suite/a": "", "suite/cases/tune/a": ""})
+	version := func(script string) string {
+		if err := eval.WriteFiles(dir, []harness.File{{Path: "score.sh", Text: script}}); err != nil {
+			t.Fatal(err)
+		}
+		return open(t, filepath.Join(dir, "suite"), eval.Options{}).Version()
+	}
+	if old, mended := version("old"), version("mended"); old == mended {
+		t.Error("the old script's runs would be taken for the new one's")
+	}
+}
+
 func TestTheCacheKeepsWhatARunCostAndNoHeldOutTrace(t *testing.T) {
 	dir, cache := folderOf(t, wordSuite("paid", "run_cap: 0.10")), blob.Memory()
 	heldout, rotated := trial.Case{ID: "three", Split: trial.Heldout}, trial.Case{ID: "three", Split: trial.Tune}

@@ -3,10 +3,13 @@ package eval
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"math"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -71,8 +74,17 @@ func (f *folder) ownFiles() ([]harness.File, error) {
 }
 
 // programDigest takes all else in the folder for the program, so that a change to it empties the cache.
+// Of files elsewhere it knows only those that the command names.
 func (f *folder) programDigest(varying []harness.File) (string, error) {
 	var parts []string
+	for _, name := range slices.DeleteFunc(slices.Clone(f.Command), filepath.IsLocal) {
+		if !filepath.IsAbs(name) {
+			name = f.path(name)
+		}
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+			parts = append(parts, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
+		}
+	}
 	err := fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":

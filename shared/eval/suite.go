@@ -176,6 +176,11 @@ func (s *Suite) Score(ctx context.Context, candidate []harness.File, cases []tri
 	return runs, nil
 }
 
+// Probe implements trial.Prober.
+func (s *Suite) Probe(ctx context.Context, c trial.Case) error {
+	return s.fill(ctx, harness.New(s.incumbent...), []order{{attempt{id: c.ID}, c.Split}}, []int{0}, make([]trial.Run, 1))
+}
+
 func (s *Suite) harness(candidate []harness.File) (harness.Harness, error) {
 	var paths []string
 	for _, f := range s.incumbent {

@@ -165,8 +165,8 @@ func (s *session) try(ctx context.Context, c *Candidate) error {
 		return nil
 	}
 	runs, err := s.score(ctx, c.Files, s.Tune)
-	if interrupted(ctx, err) {
-		return err
+	if stop := s.interruption(ctx, err); stop != nil {
+		return stop
 	}
 	return s.keep(ctx, func() {
 		if err != nil {

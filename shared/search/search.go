@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/blob"
 	"github.com/saturday/saturday/shared/gate"
 	"github.com/saturday/saturday/shared/harness"
+	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/search/edit"
@@ -170,8 +171,8 @@ func (s *session) refuseFrozen(ctx context.Context) error {
 		return nil
 	}
 	runs, err := s.score(ctx, edit.Emptied(s.Incumbent().Files), s.Tune)
-	if interrupted(ctx, err) {
-		return err
+	if stop := s.interruption(ctx, err); stop != nil {
+		return stop
 	}
 	if err != nil {
 		s.Say(fmt.Sprintf("The scorer took the incumbent and fails on an emptied harness, so it does read it: %v", err))
@@ -191,9 +192,18 @@ func (s *session) score(ctx context.Context, files []harness.File, cases []trial
 	return runs, err
 }
 
-// interrupted tells an error that stops the search from one that is a candidate's own.
-func interrupted(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || errors.Is(err, trial.ErrBudget))
+// interruption returns an error that stops the search, and nil for one that is a candidate's own. A scorer that
+// has broken down would otherwise have every candidate refused, and the search end as if it had found nothing.
+func (s *session) interruption(ctx context.Context, err error) error {
+	if _, outage := errors.AsType[*model.Error](err); err == nil || outage || ctx.Err() != nil || errors.Is(err, trial.ErrBudget) {
+		return err
+	}
+	if prober, ok := s.Scorer.(trial.Prober); ok {
+		if err := prober.Probe(ctx, s.Tune[0]); err != nil {
+			return fmt.Errorf("scoring the incumbent: %w", err)
+		}
+	}
+	return nil
 }
 
 // price estimates the dollars for scoring one harness on some cases, from what the incumbent cost.

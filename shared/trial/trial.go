@@ -62,6 +62,12 @@ type Scorer interface {
 	Score(ctx context.Context, candidate []harness.File, cases []Case, repeats int) ([]Run, error)
 }
 
+// Prober is a Scorer that can tell a fault of its own from a candidate's.
+type Prober interface {
+	// Probe runs the incumbent once on a case, whatever it has cached.
+	Probe(ctx context.Context, c Case) error
+}
+
 // Ranker is a Scorer for work with no gold answer. Its Score is the share of debates won against the incumbent.
 type Ranker interface {
 	Scorer
