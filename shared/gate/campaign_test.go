@@ -83,6 +83,23 @@ func TestNoiseRarelyWinsACampaign(t *testing.T) {
 	}
 }
 
+// Each change halves the cost and holds on tune, and on held-out cases loses just what the margin forbids.
+func TestASavingThatLosesTheMarginRarelyWinsACampaign(t *testing.T) {
+	won := share(t, "campaigns won by a saving that loses 5 points, 14 cases, 3 repeats", func(random *rand.Rand) bool {
+		s := newSuite(random, 14, 3)
+		costing(0.5, s.cases)
+		for range gate.Queries {
+			if s.admits(0, -gate.Delta/100) {
+				return true
+			}
+		}
+		return false
+	})
+	if won > 0.05+2*math.Sqrt(0.05*0.95/float64(*campaigns)) {
+		t.Errorf("it won %.1f%% of campaigns", 100*won)
+	}
+}
+
 func TestTwentyPointsAreAdmitted(t *testing.T) {
 	if got := share(t, "+20 admitted", func(r *rand.Rand) bool { return newSuite(r, 100, 3).admits(0.2, 0.2) }); got < 0.95 {
 		t.Errorf("only %.1f%% were admitted", 100*got)

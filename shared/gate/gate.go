@@ -85,7 +85,7 @@ func Judge(cases []Case, o Options) Report {
 		r.widen()
 	}
 	r.Verdict = r.verdict(differences)
-	r.Admit, r.Reason = r.decide(o)
+	r.Admit, r.Reason = r.decide(o, differences)
 	return r
 }
 
@@ -120,7 +120,7 @@ func lost(differences []float64) bool {
 	return p <= 1-stats.Usual
 }
 
-func (r Report) decide(o Options) (admit bool, reason string) {
+func (r Report) decide(o Options, differences []float64) (admit bool, reason string) {
 	removal := r.Cheaper || (o.Margin > 0 && r.CostRatio == nil)
 	switch {
 	case r.Heldout < Fewest:
@@ -134,25 +134,37 @@ func (r Report) decide(o Options) (admit bool, reason string) {
 	case r.Verdict == Better:
 		return true, fmt.Sprintf("it gains %.1f points on held-out cases (p = %.2g, needed %g)", r.Change, r.P, Level)
 	case removal:
-		return r.decideRemoval(cmp.Or(o.Margin, Delta))
+		return r.decideRemoval(cmp.Or(o.Margin, Delta), differences)
 	case r.Gain <= 0:
 		return false, "it gains nothing on the tune cases, and is not shown to be cheaper"
 	}
 	return false, fmt.Sprintf("a held-out change of %+.1f points could be noise (p = %.2g, needed %g)", r.Change, r.P, Level)
 }
 
-func (r Report) decideRemoval(margin float64) (admit bool, reason string) {
+func (r Report) decideRemoval(margin float64, differences []float64) (admit bool, reason string) {
 	switch {
 	case r.Gain <= -margin:
 		return false, fmt.Sprintf("it loses %.1f points on the tune cases, and the margin is %g", -r.Gain, margin)
 	case r.Interval[0] <= -margin:
 		return false, fmt.Sprintf("it could lose up to %.1f points, and the margin is %g; add held-out cases or widen the margin", -r.Interval[0], margin)
+	case !clears(differences, margin):
+		return false, fmt.Sprintf("the cases differ too much to rule out a loss of %g points; add held-out cases or widen the margin", margin)
 	}
 	reason = fmt.Sprintf("it loses at most %.1f points on held-out cases, inside the margin of %g", max(-r.Interval[0], 0), margin)
 	if r.Cheaper {
 		reason += fmt.Sprintf(", at no more than %.0f%% of the cost", math.Ceil(100*r.CostRatio.High))
 	}
 	return true, reason
+}
+
+// clears tests that a change loses less than a margin. On few cases a bootstrap interval alone is too narrow for that.
+func clears(differences []float64, margin float64) bool {
+	spare := make([]float64, len(differences))
+	for i, d := range differences {
+		spare[i] = d + margin/100
+	}
+	p, _ := stats.SignFlip(spare)
+	return p <= Level
 }
 
 // Cheaper bounds the ratio of a case's cost to its baseline's, and reports whether the upper bound is under 1.

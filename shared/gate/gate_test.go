@@ -42,6 +42,7 @@ func TestVerdicts(t *testing.T) {
 		admit         bool
 	}{
 		"a clear gain":                    {tune(0.5, 0.7), held(12, 0.5, 0.7), 0, gate.Better, true},
+		"a saving on few, uneven cases":   {tune(0.5, 0.5), append(held(6, 0.5, 1), held(4, 0.5, 0.44)...), 5, gate.Inconclusive, false},
 		"eight wins reach the level":      {tune(0, 1), append(held(8, 0, 1), held(22, 1, 1)...), 0, gate.Better, true},
 		"seven do not":                    {tune(0, 1), append(held(7, 0, 1), held(23, 1, 1)...), 0, gate.Inconclusive, false},
 		"nine cases never decide":         {tune(0, 1), held(9, 0, 1), 0, gate.Inconclusive, false},
