@@ -179,3 +179,18 @@ func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
 		t.Errorf("cases: %v", kinds)
 	}
 }
+
+func TestOnlyAPassingOutageLeavesASearchToGoOn(t *testing.T) {
+	for status, want := range map[int]record.ProposalState{503: record.ProposalRunning, 404: record.ProposalFailed} {
+		t.Run(string(want), func(t *testing.T) {
+			r := newRig(t, useless()...)
+			r.after(day)
+			r.approve(r.latest(false, record.ProposalOffered))
+			r.journal, r.status = r.Blobs, status
+			if err := r.work(); (err != nil) != (want == record.ProposalRunning) {
+				t.Errorf("the job ended with %v", err)
+			}
+			r.latest(false, want)
+		})
+	}
+}

@@ -39,6 +39,7 @@ type rig struct {
 	repo     *forgetest.Repo
 	client   *github.Client
 	first    string
+	journal  blob.Store
 }
 
 func newRig(t *testing.T, ideas ...evolve.Edit) *rig {
@@ -135,7 +136,7 @@ func (r *rig) work() error {
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return r.Open(ctx, &record.Repo{ID: repo}, commit)
 		},
-		Model: r.model, Scorer: eval.Options{Mask: mask(), Cache: r.Blobs}.Lived, Mask: mask(),
+		Model: r.model, Scorer: eval.Options{Mask: mask(), Cache: r.Blobs}.Lived, Mask: mask(), Journal: r.journal,
 	}.Run(r.Context(), dispatch.Inputs[evolving.Input])
 }
 

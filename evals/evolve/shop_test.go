@@ -67,6 +67,8 @@ type brain struct {
 	ideas []evolve.Edit
 	// judgeBroken leaves every claim without a ruling.
 	judgeBroken bool
+	// status, if set, is how the provider fails every scout.
+	status int
 	// briefs are what the proposer was shown, and scouts counts research passes.
 	briefs []string
 	scouts int
@@ -98,6 +100,8 @@ func (b *brain) script(r model.Request) modeltest.Turn {
 		return call("rule", `{"verdict": "confirmed", "reason": "The code is as quoted."}`)
 	case !has("finish"):
 		return modeltest.Turn{Text: "There are findings."}
+	case b.status != 0:
+		return modeltest.Turn{Status: b.status}
 	case turn == 0:
 		if b.scouts++; b.scouting != nil {
 			b.scouting()

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/evals"
 	"github.com/saturday/saturday/shared/eval"
 	"github.com/saturday/saturday/shared/flow/building"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/strictyaml"
@@ -41,7 +42,7 @@ func (p *program) eval() *cobra.Command {
 
 Runs go in parallel under one cap (` + evalCap.String() + ` unless you set --cap). The baseline is cached by content, so a command that
 stopped goes on where it was. Each run is logged as a JSON line. It exits with 1 if any run broke.`,
-		Example: `  saturday eval research --plan --model anthropic/claude-opus-5-6
+		Example: `  saturday eval research --plan
   saturday eval research --export try/
   saturday eval research --candidate try/ --scores scores.jsonl && saturday gate scores.jsonl`,
 		Args: cobra.ExactArgs(1),
@@ -73,7 +74,7 @@ func monthsPurse(home *wire.Home, limit money.Amount) *trial.Purse {
 
 // atCap reports whether a higher --cap would let the work go on.
 func atCap(err error) bool {
-	_, monthly := errors.AsType[*eval.MonthError](err)
+	_, monthly := errors.AsType[*evolving.ShortError](err)
 	return errors.Is(err, trial.ErrBudget) && !monthly
 }
 
@@ -128,7 +129,7 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 	}
 	options.Parallel, options.Log, options.Fresh, options.AllTraces = o.parallel, log.add, o.fresh, o.allTraces
 	if o.export != "" || o.plan {
-		options.Models = eval.OrNone(options.Models)
+		options.Models = eval.NoModels
 	}
 	suite, err := openSuite(ctx, name, options)
 	if err != nil {

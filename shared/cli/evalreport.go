@@ -33,7 +33,7 @@ type evalReport struct {
 	Runs    int                 `json:"runs"`
 	// Detectable is in points, and absent when the held-out cases are too few for any verdict.
 	Detectable float64       `json:"detectable,omitempty"`
-	Unit       eval.Unit     `json:"cost_unit"`
+	Unit       eval.Unit     `json:"cost_unit,omitempty"`
 	Results    []eval.Result `json:"results"`
 	Broken     int           `json:"broken"`
 	Cached     int           `json:"cached"`
@@ -46,7 +46,7 @@ type evalReport struct {
 
 func planEval(name string, suite *eval.Suite, o evalFlags, limit money.Amount) *evalReport {
 	r := &evalReport{
-		Suite: name, Kind: suite.Kind(), Unit: suite.Unit(), Cap: limit, Repeats: cmp.Or(o.repeats, suite.Repeats()),
+		Suite: name, Kind: suite.Kind(), Cap: limit, Repeats: cmp.Or(o.repeats, suite.Repeats()),
 		Cases: map[trial.Split]int{}, Results: []eval.Result{},
 	}
 	for _, split := range []trial.Split{trial.Tune, trial.Heldout, trial.Test} {
@@ -75,6 +75,7 @@ func (r *evalReport) measure(ctx context.Context, suite *eval.Suite, candidate [
 			return usageError{err}
 		}
 	}
+	r.Unit = suite.Unit()
 	for _, split := range r.splits {
 		result, err := suite.Measure(ctx, split, candidate, r.Repeats)
 		if err != nil {

@@ -3,23 +3,13 @@ package eval
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/trial"
 )
-
-// MonthError says that the month's cap has too little left. It is a trial.ErrBudget that no higher --cap mends.
-type MonthError struct{ Want, Left money.Amount }
-
-func (e *MonthError) Error() string {
-	return fmt.Sprintf("this may spend %s, and the month's cap leaves %s after its scheduled scouts; raise caps.month in the settings", e.Want, e.Left)
-}
-
-func (*MonthError) Unwrap() error { return trial.ErrBudget }
 
 // Month is the trial.Account of evals and searches: the ledger of the month in which they began, less its scouts' share.
 // Work is counted as it goes, so that a process which is killed leaves only its calls in flight on the books.
@@ -34,7 +24,7 @@ func ThisMonth(desk flow.Desk, caps config.Caps) Month {
 	return Month{desk, caps, record.Month(desk.Now())}
 }
 
-// Covers returns a *MonthError if less than want is left. It sets nothing aside.
+// Covers returns a *evolving.ShortError if less than want is left. It sets nothing aside.
 func (m Month) Covers(ctx context.Context, want money.Amount) error {
 	repos, listErr := record.List[record.Repo](ctx, m.desk.DB, "")
 	ledger, err := m.desk.DB.Ledger(ctx, m.name)
@@ -42,7 +32,7 @@ func (m Month) Covers(ctx context.Context, want money.Amount) error {
 		return err
 	}
 	if left := m.caps.Month - record.ScoutsToCome(repos, m.caps.Scout, m.desk.Now()) - ledger.Committed(); left < want {
-		return &MonthError{want, max(left, 0)}
+		return &evolving.ShortError{Want: want, Left: max(left, 0)}
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/eval"
+	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/trial"
@@ -35,7 +36,7 @@ func TestTheMonthBooksAllThatIsSpentAndRefusesWhatCannotFit(t *testing.T) {
 		t.Fatalf("interrupted work is booked at %s: %v", booked(), err)
 	}
 	err = purse.Spend(t.Context(), 5*money.Dollar, func() (money.Amount, error) { return 0, errors.New("it ran") })
-	if short, ok := errors.AsType[*eval.MonthError](err); !ok || short.Left != 4*money.Dollar || booked() != money.Dollar {
+	if short, ok := errors.AsType[*evolving.ShortError](err); !ok || short.Left != 4*money.Dollar || booked() != money.Dollar {
 		t.Fatalf("work that cannot fit left %s on the books: %v", booked(), err)
 	}
 	// A user's command can spend more than it was allowed.

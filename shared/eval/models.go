@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/money"
@@ -163,12 +162,9 @@ func one(yes bool) float64 {
 	return 0
 }
 
-// OrNone stands in for the models of a suite that is opened only to be looked at. Any call to the stand-in fails.
-func OrNone(models flow.Models) flow.Models {
-	return func(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
-		choice, err := models(ctx, stage)
-		return cmp.Or(choice, &model.Choice{Model: none{}}), err
-	}
+// NoModels stands in for the models of a suite that is opened only to be looked at. Any call to the stand-in fails.
+func NoModels(context.Context, settings.Stage) (*model.Choice, error) {
+	return &model.Choice{Model: none{}}, nil
 }
 
 type none struct{}

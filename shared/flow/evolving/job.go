@@ -1,6 +1,7 @@
 package evolving
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -41,7 +42,8 @@ type Job struct {
 	// Scorer leaves out the cases that cannot be run. eval.Options.Lived is one.
 	Scorer func(context.Context, Bench) (trial.Scorer, error)
 	Mask   secret.Masker
-	// Journal, if set, is a store that outlasts the job. Another job then goes on from where this one was stopped.
+	// Journal, if set, is a store that outlasts the job. Another job then goes on from where this one was stopped,
+	// or its provider was overloaded.
 	Journal blob.Store
 	// Progress may be nil.
 	Progress func(flow.Progress)
@@ -63,8 +65,8 @@ func (j Job) Run(ctx context.Context, id string) error {
 	}
 	w.purse = w.journal.purse(ctx, w.Quote.Most)
 	result, err := w.search(ctx)
-	if j.Journal != nil && ctx.Err() != nil {
-		return ctx.Err()
+	if outage, ok := errors.AsType[*model.Error](err); j.Journal != nil && (ctx.Err() != nil || ok && outage.Passing) {
+		return cmp.Or(ctx.Err(), err)
 	}
 	s := Submission{Report: Report{Pass: w.pass, Spent: w.purse.Spent()}, Result: result}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/trial"
 )
 
 type pointer[T any] interface {
@@ -67,12 +68,14 @@ func forget[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string
 	})
 }
 
-// ShortError says that the month's cap has too little left.
+// ShortError says that the month's cap has too little left. It is a trial.ErrBudget that no higher --cap mends.
 type ShortError struct{ Want, Left money.Amount }
 
 func (e *ShortError) Error() string {
 	return fmt.Sprintf("this may spend %s, and the month's cap leaves %s after the scouts to come; raise caps.month, or wait for next month", e.Want, e.Left)
 }
+
+func (*ShortError) Unwrap() error { return trial.ErrBudget }
 
 // hold sets aside all of want in this month's ledger, leaving the scouts their share, and returns the month.
 func hold(ctx context.Context, d flow.Desk, tx *record.Tx, caps config.Caps, id string, want money.Amount) (string, error) {
