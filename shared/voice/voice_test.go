@@ -132,7 +132,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"## R\n- weight: NaN":        ":2: weight",
 		"## R\n- wieght: 1":          ":2: wieght: unknown key",
 		"## R\n- match: a | ^":       ":2: match",
-		"## R\n- measure: vareity":   "variety",
+		"## R\n- measure: varietx":   "variety",
 		"\n## R\n- measure: variety": ":2: give this rule",
 	} {
 		_, err := voice.ParseRules(text)
