@@ -10,48 +10,47 @@
 //   - lexicon.go gives each phrase a role, from the lists in words/.
 //   - clause.go reads the roles in order and tracks negation, by which complaint.go and assurance.go
 //     score them: "leaks" objects, "never leaks" assures, "never closed" objects.
-//   - weigh.go adds up the tallies of the sentences.
+//   - clues.go lists the tallies and the words, and weigh.go adds up their weights, which evals/nonfindings fits.
 package assertion
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Judge reports whether text asserts a specific problem or asks for a specific change.
 // The reason names the kind of text, and is meant for users.
 func Judge(text string) (actionable bool, reason string) {
-	return english().judge(text)
-}
-
-func (l *lexicon) judge(text string) (actionable bool, reason string) {
 	sentences := parse(text)
 	if len(sentences) == 0 {
 		return false, string(empty)
 	}
-	tallies := l.read(sentences)
+	tallies := english().read(sentences)
 	switch all := sum(tallies); {
 	case all.objection != "":
 		return true, string(all.objection)
-	case isCleared(tallies):
+	case all.isOpen() && (onlyAssure(tallies) || isCleared(tallies)):
 		return false, string(all.kind)
 	default:
 		return true, string(cmp.Or(all.remark, notCleared))
 	}
 }
 
-// read tallies each sentence.
-func (l *lexicon) read(sentences []sentence) []tally {
-	tallies := make([]tally, len(sentences))
+// read tallies each sentence that has a bearing.
+func (l *lexicon) read(sentences []sentence) (tallies []tally) {
 	withdrawn := 0
-	for i, s := range sentences {
-		t := &tallies[i]
-		t.sentence, t.repaired = s, i > 0 && tallies[i-1].repaired
-		l.readSentence(s, t)
+	for _, s := range sentences {
+		t := tally{sentence: s, repaired: len(tallies) > 0 && tallies[len(tallies)-1].repaired}
+		l.readSentence(s, &t)
 		t.settle()
-		if withdrawn > 0 && t.remark == asksForChange { // "No change needed. If it grows, split the file."
-			t.remark = ""
+		moot := withdrawn > 0 && t.remark == asksForChange && t.objection == "" // "No change needed. If it grows, split the file."
+		if moot || !s.question && slices.Equal(s.words(), []string{codeWord}) {
+			continue
 		}
-		for ; t.dismisses && withdrawn < i; withdrawn++ {
+		for ; t.dismisses && withdrawn < len(tallies); withdrawn++ {
 			tallies[withdrawn].withdraw()
 		}
+		tallies = append(tallies, t)
 	}
 	return tallies
 }

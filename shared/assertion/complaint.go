@@ -18,7 +18,11 @@ func (r *reader) complaint(m mark) {
 	case request:
 		r.object(asksForChange)
 	case obligation:
-		r.raise(m, asksForChange)
+		if r.scope == denied { // "no lock is needed"
+			r.mention(asksForChange)
+		} else {
+			r.raise(m, asksForChange)
+		}
 	case lapse:
 		r.raise(m, namesProblem)
 	case doubt:

@@ -3,16 +3,13 @@ package assertion
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"os"
-	"slices"
 	"testing"
 )
 
 type labelled struct {
 	Text  string `json:"text"`
 	Label string `json:"label"`
-	Group string `json:"group"`
 }
 
 // BenchmarkLabelled scores Judge on the JSON lines that SATURDAY_NONFINDINGS names. With -v it lists the mistakes.
@@ -23,60 +20,17 @@ func BenchmarkLabelled(b *testing.B) {
 			Judge(l.Text)
 		}
 	}
-	score(b, texts, func(labelled) *lexicon { return english() })
+	score(b, texts)
 	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*len(texts)), "µs/text")
 }
 
-// BenchmarkUnseen estimates the score on texts that the lists were not written for.
-// It judges each text without the entries that no other group of texts uses.
-func BenchmarkUnseen(b *testing.B) {
-	texts := readLabelled(b)
-	for b.Loop() {
-		users := groupsByEntry(texts)
-		score(b, texts, func(l labelled) *lexicon {
-			return without(func(p phrase) bool { groups := users[&p.slots[0]]; return len(groups) == 1 && groups[l.Group] })
-		})
-	}
-}
-
-// groupsByEntry finds the groups in which each entry of the lists matches. An entry is known by its first slot.
-func groupsByEntry(texts []labelled) map[*slot]wordSet {
-	users := map[*slot]wordSet{}
-	for _, l := range texts {
-		for _, s := range parse(l.Text) {
-			for _, c := range s.clauses {
-				for at := range c {
-					if p, end := english().longest(c, at); end > at {
-						if users[&p.slots[0]] == nil {
-							users[&p.slots[0]] = wordSet{}
-						}
-						users[&p.slots[0]][l.Group] = true
-					}
-				}
-			}
-		}
-	}
-	return users
-}
-
-func without(unwanted func(phrase) bool) *lexicon {
-	l := *english()
-	l.phrases = maps.Clone(l.phrases)
-	for word, phrases := range l.phrases {
-		if slices.ContainsFunc(phrases, unwanted) {
-			l.phrases[word] = slices.DeleteFunc(slices.Clone(phrases), unwanted)
-		}
-	}
-	return &l
-}
-
-func score(b *testing.B, texts []labelled, lexiconFor func(labelled) *lexicon) {
+func score(b *testing.B, texts []labelled) {
 	b.Helper()
 	total, right := map[bool]float64{}, map[bool]float64{}
 	for _, l := range texts {
 		isFinding := l.Label == "finding"
 		total[isFinding]++
-		if kept, why := lexiconFor(l).judge(l.Text); kept == isFinding {
+		if kept, why := Judge(l.Text); kept == isFinding {
 			right[isFinding]++
 		} else if testing.Verbose() {
 			b.Logf("%s judged as %q: %s", l.Label, why, l.Text)

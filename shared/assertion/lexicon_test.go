@@ -31,6 +31,25 @@ func TestListsAreWellFormed(t *testing.T) {
 	}
 }
 
+// A count that was renamed since the last fit would lose its weight unseen.
+func TestWeightsNameWhatIsCounted(t *testing.T) {
+	counted := wordSet{Presumption: true}
+	for _, e := range append(examples(t, "findings.txt"), examples(t, "non-findings.txt")...) {
+		clues, _ := Clues(e.text)
+		for _, c := range clues {
+			counted[c.Name] = true
+		}
+	}
+	for name := range weights() {
+		if !(Clue{Name: name}).IsWord() && !counted[name] {
+			t.Errorf("weights.txt weighs %q, which no example shows", name)
+		}
+	}
+	if weights()[Presumption] >= 0 {
+		t.Error("a text must start as a finding")
+	}
+}
+
 func checkWords(t *testing.T, section string, s slot) {
 	t.Helper()
 	if s.gap || s.end {

@@ -54,6 +54,13 @@ func graver(a, b reason) reason {
 
 func (t *tally) object(why reason) { t.objection = graver(t.objection, why) }
 
+// isOpen reports whether a text may be dropped at all: it assures of something, and objects to nothing outright.
+func (t tally) isOpen() bool { return t.objection == "" && (t.heaviest >= firm || t.supports > 1) }
+
+func (t tally) isDoubtful() bool {
+	return t.objection != "" || t.remark != "" || t.negations+t.troubles+t.symptoms > 0
+}
+
 // mention notes an objection that may be none, such as a fault named in a subordinate clause.
 func (t *tally) mention(why reason) { t.remark = graver(t.remark, why) }
 

@@ -24,10 +24,6 @@ type sentence struct {
 	question bool
 }
 
-func (s sentence) citesCode() bool {
-	return slices.Contains(s.words(), codeWord)
-}
-
 func (s sentence) isStatement() bool { return len(s.clauses[0]) > maxHeading }
 
 func (s sentence) words() []string {
