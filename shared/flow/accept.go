@@ -30,7 +30,7 @@ func (a Acceptor) Performer() Performer {
 
 func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) {
 	fresh, head, holds, err := a.recheck(ctx, e.Subject)
-	if hopeless(err, e) {
+	if Hopeless(err, e) {
 		return a.handBack(e.Subject, err), nil
 	} else if err != nil {
 		return nil, err

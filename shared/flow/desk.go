@@ -42,9 +42,3 @@ type Drift interface {
 
 // Models returns the model that the owner named for a stage, or nil if there is none.
 type Models func(ctx context.Context, stage settings.Stage) (*model.Choice, error)
-
-// permanent is how an adapter says that trying again cannot help until the owner changes something.
-type permanent interface {
-	error
-	Permanent() bool
-}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/saturday/saturday/shared/forge"
@@ -192,4 +193,11 @@ func (a attempt) update(ctx context.Context, change func(*record.Tx, *record.Eff
 		}
 		return change(tx, effect)
 	})
+}
+
+// Quick leaves out the slow performers, for a sweep that must go on while a build takes hours.
+func (e Effects) Quick() Effects {
+	e.Performers = maps.Clone(e.Performers)
+	maps.DeleteFunc(e.Performers, func(_ record.EffectKind, p Performer) bool { return p.Slow })
+	return e
 }

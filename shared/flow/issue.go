@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/saturday/saturday/shared/finding"
@@ -30,8 +29,8 @@ func (d Desk) Issues(tracker Tracker) Performer {
 	return Performer{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
 		url, err := d.openIssue(ctx, tracker, e)
 		heading, outcome := "An issue was opened", "An issue was opened."
-		if refusal, ok := errors.AsType[permanent](err); ok && refusal.Permanent() {
-			heading, outcome = "No issue could be opened", "The issue could not be opened, so your answer is kept on this finding: "+refusal.Error()
+		if Permanent(err) {
+			heading, outcome = "No issue could be opened", "The issue could not be opened, so your answer is kept on this finding: "+err.Error()
 		} else if err != nil {
 			return nil, err
 		}

@@ -105,7 +105,7 @@ func lasting(err error) (briefing.Trouble, bool) {
 	if _, ok := errors.AsType[*strictyaml.Error](err); ok {
 		return briefing.Trouble{Cause: "configuration", Text: fmt.Sprintf("The configuration has a mistake: %v.", err)}, true
 	}
-	if refusal, ok := errors.AsType[permanent](err); (ok && refusal.Permanent()) || errors.Is(err, snapshot.ErrTooLarge) {
+	if Permanent(err) {
 		return briefing.Trouble{Cause: "unreadable", Text: fmt.Sprintf("The run could not go ahead: %v.", err)}, true
 	}
 	return briefing.Trouble{}, false

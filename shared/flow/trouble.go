@@ -7,6 +7,7 @@ import (
 
 	"github.com/saturday/saturday/shared/agent"
 	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/topic"
 )
@@ -88,4 +89,14 @@ func news(troubles []briefing.Trouble, told map[string]time.Time, now time.Time)
 		next[t.Cause] = at
 	}
 	return fresh, next
+}
+
+// Troubled reports whether a repository's latest briefing told of a failure. A cap that only slows progress is none.
+func Troubled(repo *record.Repo) bool {
+	for cause := range repo.Told {
+		if cause != causeCap {
+			return true
+		}
+	}
+	return false
 }

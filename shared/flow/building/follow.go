@@ -26,7 +26,7 @@ func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, e
 	case strayed(b) && p.Pulls != nil:
 		err = p.retract(ctx, b)
 	}
-	if refusal, ok := errors.AsType[permanent](err); ok && refusal.Permanent() && e.Tries >= maxTries {
+	if flow.Permanent(err) && e.Tries >= flow.MaxFailures {
 		err = conclude(ctx, p.Desk, b, record.BuildClosed, sentence("Saturday has lost sight of it: "+err.Error()))
 	}
 	return nil, err

@@ -11,11 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/record"
 )
 
-const (
-	// maxTries is how often an effect may fail in a row, which takes about an hour, before its build is given up.
-	maxTries = 6
-	maxWhy   = 1_500
-)
+const maxWhy = 1_500
 
 // errOvertaken says that another worker moved the build on first.
 var errOvertaken = errors.New("the build has moved on")
@@ -158,7 +154,7 @@ func perform(d flow.Desk, lost record.BuildState, step func(context.Context, *re
 			if err != nil || !slices.Contains(states, b.State) {
 				return sequels(d, e), err
 			}
-			if err = step(ctx, b); hopeless(err, e) && b.State.Underway() {
+			if err = step(ctx, b); flow.Hopeless(err, e) && !errors.Is(err, errOvertaken) && b.State.Underway() {
 				err = conclude(ctx, d, b, lost, sentence("Saturday could not go on: "+err.Error()))
 			}
 			if err != nil && !errors.Is(err, errOvertaken) {
@@ -166,19 +162,6 @@ func perform(d flow.Desk, lost record.BuildState, step func(context.Context, *re
 			}
 		}
 	}
-}
-
-type permanent interface {
-	error
-	Permanent() bool
-}
-
-func hopeless(err error, e *record.Effect) bool {
-	if _, waits := errors.AsType[*flow.Later](err); waits || err == nil || errors.Is(err, errOvertaken) {
-		return false
-	}
-	refusal, refused := errors.AsType[permanent](err)
-	return (refused && refusal.Permanent()) || e.Tries >= maxTries
 }
 
 // sequels hands on the effects that a build's moves have left due, so that they need not wait for the next sweep.

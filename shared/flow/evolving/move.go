@@ -88,11 +88,4 @@ func perform(d flow.Desk, step func(context.Context, *record.Proposal) error, st
 }
 
 // hopeless reports whether an error is one that no retry can mend, and has had its tries.
-func hopeless(e *record.Effect, err error) bool {
-	type permanent interface {
-		error
-		Permanent() bool
-	}
-	refusal, ok := errors.AsType[permanent](err)
-	return ok && refusal.Permanent() && e.Tries >= maxTries
-}
+func hopeless(e *record.Effect, err error) bool { return flow.Permanent(err) && e.Tries >= maxTries }
