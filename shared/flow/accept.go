@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/inert"
 	"github.com/saturday/saturday/shared/record"
@@ -92,10 +90,10 @@ func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding
 		return fresh, "", false, err
 	}
 	defer release()
-	conf, err := config.Load(ctx, code)
+	today, _, err := ReadToday(ctx, code, a.Mask, a.Drift)
 	if err != nil {
 		return fresh, "", false, err
 	}
-	fresh, holds, err = (Today{Evidence: evidence.Checker{Code: code, Mask: a.Mask}, Drift: a.Drift, Ignore: conf.Ignore}).Holds(ctx, f.Finding)
+	fresh, holds, err = today.Holds(ctx, f.Finding)
 	return fresh, head, holds, err
 }

@@ -32,6 +32,19 @@ type Code interface {
 	Open(ctx context.Context, repo *record.Repo, commit string) (code *snapshot.Snapshot, release func(), err error)
 }
 
+// OpenHead opens a repository as it is today.
+func (d Desk) OpenHead(ctx context.Context, from Code, id string) (code *snapshot.Snapshot, release func(), err error) {
+	repo, err := d.DB.Repo(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	head, err := from.Head(ctx, repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	return from.Open(ctx, repo, head)
+}
+
 // Drift holds a repository's docs against its code. It is passed in so that a function which only serves pages
 // does not start a Markdown parser.
 type Drift interface {

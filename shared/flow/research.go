@@ -124,11 +124,7 @@ func (r Researcher) inquire(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer release()
-	overlay, err := r.adopted(ctx, r.Overlay...)
-	if err != nil {
-		return err
-	}
-	study, err := ReadStudy(ctx, code, overlay)
+	study, err := r.study(ctx, code, r.Overlay)
 	if err != nil {
 		return err
 	}

@@ -22,10 +22,10 @@ func Builtin() harness.Harness {
 	return harness.New(slices.Concat(atlas.Prompts(), research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
 }
 
-// adopted is what this home's owner has put in place of parts of Builtin, followed by more.
-func (d Desk) adopted(ctx context.Context, more ...harness.File) ([]harness.File, error) {
+// adopted is what this home's owner has put in place of parts of Builtin.
+func (d Desk) adopted(ctx context.Context) ([]harness.File, error) {
 	history, err := adopt.Load(ctx, d.DB, Builtin())
-	return append(history.Overlay(), more...), err
+	return history.Overlay(), err
 }
 
 // Study is a commit, with what its repository says about how to audit it.
@@ -80,4 +80,13 @@ func (s Study) Topic(name string) (topic.Topic, error) {
 		return research.ChangesTopic(), nil
 	}
 	return topic.Find(s.Topics, name)
+}
+
+// study is ReadStudy with what the owner has adopted beneath the overlay.
+func (d Desk) study(ctx context.Context, code *snapshot.Snapshot, overlay []harness.File) (Study, error) {
+	adopted, err := d.adopted(ctx)
+	if err != nil {
+		return Study{}, err
+	}
+	return ReadStudy(ctx, code, append(adopted, overlay...))
 }

@@ -70,11 +70,7 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer release()
-	overlay, err := v.adopted(ctx, v.Overlay...)
-	if err != nil {
-		return err
-	}
-	study, err := ReadStudy(ctx, code, overlay)
+	study, err := v.study(ctx, code, v.Overlay)
 	if err != nil {
 		return err
 	}

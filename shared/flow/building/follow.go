@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/forge"
@@ -85,7 +83,7 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, forge.ErrNotFound) {
 		return &flow.Later{At: p.Now().Add(slowPoll)}
 	}
-	code, release, err := openHead(ctx, p.Desk, p.Code, b.Repo)
+	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
 	if err != nil {
 		return err
 	}
@@ -93,11 +91,11 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	if taken, err := p.Taken(ctx, b, code); taken || err != nil {
 		return cmp.Or[error](err, &flow.Later{At: p.Now().Add(slowPoll)})
 	}
-	conf, err := config.Load(ctx, code)
+	today, _, err := flow.ReadToday(ctx, code, p.Mask, p.Drift)
 	if err != nil {
 		return err
 	}
-	switch _, holds, err := (flow.Today{Evidence: evidence.Checker{Code: code, Mask: p.Mask}, Drift: p.Drift, Ignore: conf.Ignore}).Holds(ctx, f.Finding); {
+	switch _, holds, err := today.Holds(ctx, f.Finding); {
 	case err != nil:
 		return err
 	case !holds:

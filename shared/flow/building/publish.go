@@ -185,23 +185,11 @@ func (p Publisher) terms(ctx context.Context, b *record.Build) (record.Terms, er
 	if head, err := p.Code.Head(ctx, repo); err != nil || head == b.Terms.Commit {
 		return b.Terms, err
 	}
-	code, release, err := openHead(ctx, p.Desk, p.Code, b.Repo)
+	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
 	if err != nil {
 		return record.Terms{}, err
 	}
 	defer release()
 	conf, err := config.Load(ctx, code)
 	return termsOf(b, p.Caps, conf, code.Commit()), err
-}
-
-func openHead(ctx context.Context, d flow.Desk, source flow.Code, id string) (code *snapshot.Snapshot, release func(), err error) {
-	repo, err := d.DB.Repo(ctx, id)
-	if err != nil {
-		return nil, nil, err
-	}
-	head, err := source.Head(ctx, repo)
-	if err != nil {
-		return nil, nil, err
-	}
-	return source.Open(ctx, repo, head)
 }

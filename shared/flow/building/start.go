@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/evidence"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/secret"
@@ -56,16 +55,16 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 	case seen.Jobs >= maxJobs:
 		return conclude(ctx, s.Desk, seen, record.BuildFailed, fmt.Sprintf("It was started %d times, and never finished.", maxJobs))
 	}
-	code, release, err := openHead(ctx, s.Desk, s.Code, seen.Repo)
+	code, release, err := s.OpenHead(ctx, s.Code, seen.Repo)
 	if err != nil {
 		return err
 	}
 	defer release()
-	conf, err := config.Load(ctx, code)
+	today, conf, err := flow.ReadToday(ctx, code, s.Mask, s.Drift)
 	if err != nil {
 		return err
 	}
-	fresh, holds, err := (flow.Today{Evidence: evidence.Checker{Code: code, Mask: s.Mask}, Drift: s.Drift, Ignore: conf.Ignore}).Holds(ctx, seen.Finding)
+	fresh, holds, err := today.Holds(ctx, seen.Finding)
 	switch {
 	case err != nil:
 		return err

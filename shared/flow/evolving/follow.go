@@ -108,11 +108,16 @@ func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merge
 		return merged, "", err
 	}
 	for _, tip := range tips {
-		_, files, release, err := harnessAt(ctx, p.Code, repo, tip)
+		code, release, err := p.Code.Open(ctx, repo, tip)
 		if err != nil {
 			return merged, "", err
 		}
-		if release(); evolve.Made(files, d.result.Edits) {
+		files, err := editable(ctx, code)
+		release()
+		if err != nil {
+			return merged, "", err
+		}
+		if evolve.Made(files, d.result.Edits) {
 			return p.Now(), "", nil
 		}
 	}

@@ -90,12 +90,12 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 		return evolve.Result{}, err
 	}
 	defer release()
-	own, err := harness.FromRepo(ctx, base)
+	incumbent, err := editable(ctx, base)
 	if err != nil {
 		return evolve.Result{}, err
 	}
 	bench := Bench{
-		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: evolve.Editable(own), Adopted: w.Adopted,
+		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: incumbent, Adopted: w.Adopted,
 		Models: w.models, Purse: w.purse,
 	}
 	for _, c := range w.Cases {

@@ -94,11 +94,15 @@ func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *rec
 	if _, lacks := shelf.deck.lacks(rule); lacks != "" {
 		return nil, lacks, nil
 	}
-	code, files, release, err := openHarness(ctx, p.Desk, p.Code, repo)
-	if code == nil {
+	code, release, err := p.OpenHead(ctx, p.Code, repo)
+	if err != nil {
 		return nil, "", err
 	}
 	defer release()
+	files, err := editable(ctx, code)
+	if err != nil {
+		return nil, "", err
+	}
 	rejected, err := rejections(ctx, p.Desk, shelf.proposals)
 	removals := evolve.Removals(evolve.Screen{Incumbent: files, Rejected: rejected})
 	if len(removals) == 0 || err != nil {
@@ -189,28 +193,10 @@ func put(ctx context.Context, d flow.Desk, draft *record.Proposal, change func(*
 	})
 }
 
-// openHarness opens a repository's head, and reads the files that evolution may change. After an error code is nil.
-func openHarness(ctx context.Context, d flow.Desk, source flow.Code, id string) (code *snapshot.Snapshot, files []harness.File, release func(), err error) {
-	repo, err := d.DB.Repo(ctx, id)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	head, err := source.Head(ctx, repo)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	return harnessAt(ctx, source, repo, head)
-}
-
-func harnessAt(ctx context.Context, source flow.Code, repo *record.Repo, commit string) (code *snapshot.Snapshot, files []harness.File, release func(), err error) {
-	if code, release, err = source.Open(ctx, repo, commit); err != nil {
-		return nil, nil, nil, err
-	}
-	if files, err = harness.FromRepo(ctx, code); err != nil {
-		release()
-		return nil, nil, nil, err
-	}
-	return code, evolve.Editable(files), release, nil
+// editable reads the files that evolution may change.
+func editable(ctx context.Context, code *snapshot.Snapshot) ([]harness.File, error) {
+	files, err := harness.FromRepo(ctx, code)
+	return evolve.Editable(files), err
 }
 
 // rejections lists the changes that people turned down in the last year.

@@ -104,11 +104,15 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 
 // commit makes the edits afresh at today's head, under the screen and the policy, and records the commit before any branch holds it.
 func (p Publisher) commit(ctx context.Context, d dossier) error {
-	base, before, release, err := openHarness(ctx, p.Desk, p.Code, d.Repo)
+	base, release, err := p.OpenHead(ctx, p.Code, d.Repo)
 	if err != nil {
 		return err
 	}
 	defer release()
+	before, err := editable(ctx, base)
+	if err != nil {
+		return err
+	}
 	after, refusal := evolve.Apply(before, d.result.Edits...)
 	if !d.Unmeasured {
 		after, refusal = evolve.Screen{Incumbent: before, Cases: d.assignment.guarded(), Rejected: d.assignment.Rejected}.Check(d.result.Edits...)
