@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/saturday/saturday/shared/config"
@@ -26,12 +25,11 @@ func ThisMonth(desk flow.Desk, caps config.Caps) Month {
 
 // Covers returns a *evolving.ShortError if less than want is left. It sets nothing aside.
 func (m Month) Covers(ctx context.Context, want money.Amount) error {
-	repos, listErr := record.List[record.Repo](ctx, m.desk.DB, "")
-	ledger, err := m.desk.DB.Ledger(ctx, m.name)
-	if err = cmp.Or(listErr, err); err != nil {
+	spare, err := m.desk.Spare(ctx, m.name, m.caps)
+	if err != nil {
 		return err
 	}
-	if left := m.caps.Month - record.ScoutsToCome(repos, m.caps.Scout, m.desk.Now()) - ledger.Committed(); left < want {
+	if left := spare.Left(); left < want {
 		return &evolving.ShortError{Want: want, Left: max(left, 0)}
 	}
 	return nil

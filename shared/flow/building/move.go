@@ -54,10 +54,11 @@ func move(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build, to r
 		to = record.BuildWithdrawn // nobody asked for it, so nobody is asked to take it further
 	}
 	b.State, b.Why, b.Since = to, inert.Cut(why, maxWhy), d.Now()
-	if to != record.BuildStarting && to != record.BuildRunning {
-		if err := settle(ctx, d, tx, b); err != nil {
+	if b.Month != "" && to != record.BuildStarting && to != record.BuildRunning {
+		if err := d.Settle(ctx, tx, b.Month, b.ID, b.Spent-b.Settled); err != nil {
 			return err
 		}
+		b.Month, b.Settled = "", b.Spent
 	}
 	if needsJob(from) && !needsJob(to) {
 		if err := dequeue(ctx, d, tx, b); err != nil {
@@ -80,20 +81,6 @@ func strayed(b *record.Build) bool {
 
 func needsJob(s record.BuildState) bool {
 	return s == record.BuildQueued || s == record.BuildStarting || s == record.BuildRunning
-}
-
-func settle(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build) error {
-	if b.Month == "" {
-		return nil
-	}
-	ledger, err := d.DB.Ledger(ctx, b.Month)
-	if err != nil {
-		return err
-	}
-	ledger.Settle(b.ID, b.Spent-b.Settled)
-	b.Month, b.Settled = "", b.Spent
-	tx.Put(ledger)
-	return nil
 }
 
 // dequeue gives the repository's next build its turn.

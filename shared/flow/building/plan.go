@@ -57,12 +57,12 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 		says += " Builds are paused, so this one waits until they resume."
 	}
 	if leave.Most > 0 {
-		m, err := thisMonth(ctx, p.Desk, p.Settings.Caps)
+		spare, err := p.Spare(ctx, record.Month(p.Now()), p.Settings.Caps)
 		if err != nil {
 			return decide.Build{}, err
 		}
-		if m.left() <= 0 {
-			says += " As things stand, the build would be refused. " + m.refusal(leave.Most)
+		if spare.Left() <= 0 {
+			says += " As things stand, the build would be refused. " + nothingLeft(spare, leave.Most)
 		}
 	}
 	return decide.Build{Possible: true, Says: says, Most: leave.Most, Merges: merges}, nil

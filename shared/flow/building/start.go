@@ -89,16 +89,16 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 func (s Starter) open(ctx context.Context, tx *record.Tx, b *record.Build) error {
 	b.Cap = b.Spent
 	if want := b.Leave.Most - b.Spent; want > 0 {
-		m, err := thisMonth(ctx, s.Desk, s.Caps)
+		spare, err := s.Spare(ctx, record.Month(s.Now()), s.Caps)
 		if err != nil {
 			return err
 		}
-		held := m.ledger.Hold(b.ID, want, m.most-m.scouts)
+		held := spare.Hold(b.ID, want)
 		if held == 0 {
-			return move(ctx, s.Desk, tx, b, record.BuildFailed, m.refusal(want))
+			return move(ctx, s.Desk, tx, b, record.BuildFailed, nothingLeft(spare, want))
 		}
-		b.Month, b.Cap = m.ledger.Month, b.Spent+held
-		tx.Put(m.ledger)
+		b.Month, b.Cap = spare.Ledger.Month, b.Spent+held
+		tx.Put(spare.Ledger)
 	}
 	b.Job, b.Jobs = record.Job{}, b.Jobs+1
 	return move(ctx, s.Desk, tx, b, record.BuildStarting, "")

@@ -2,10 +2,13 @@ package building
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/lint"
+	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
 )
 
@@ -101,6 +104,13 @@ func Cost(b *record.Build) string {
 		return "It used no model, and cost nothing."
 	}
 	return fmt.Sprintf("It cost %s of the %s allowed.", b.Spent, b.Leave.Most)
+}
+
+// nothingLeft says why the month has no money for a build, and what cap would leave want.
+func nothingLeft(s flow.Spare, want money.Amount) string {
+	enough := math.Ceil((s.Cap - s.Left() + want).Float())
+	return fmt.Sprintf("Nothing is left of the month's cap of %s: %s is spent or held, and %s is kept for the scouts to come. "+
+		"Wait for next month, or raise caps.month to %.0f (for a stack: saturday setup --month-cap %.0[4]f).", s.Cap, s.Ledger.Committed(), s.Scouts, enough)
 }
 
 func lintText(r lint.Result) string {

@@ -35,7 +35,7 @@ func move(ctx context.Context, d flow.Desk, tx *record.Tx, p *record.Proposal, t
 	}
 	if month := p.Month; month != "" && !searching(to) {
 		p.Month = ""
-		return settle(ctx, d, tx, month, p.ID, p.Spent)
+		return d.Settle(ctx, tx, month, p.ID, p.Spent)
 	}
 	return nil
 }

@@ -2,14 +2,9 @@ package evolving
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/trial"
 )
 
 type pointer[T any] interface {
@@ -66,39 +61,4 @@ func forget[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string
 		}
 		return err
 	})
-}
-
-// ShortError says that the month's cap has too little left. It is a trial.ErrBudget that no higher --cap mends.
-type ShortError struct{ Want, Left money.Amount }
-
-func (e *ShortError) Error() string {
-	return fmt.Sprintf("this may spend %s, and the month's cap leaves %s after the scouts to come; raise caps.month, or wait for next month", e.Want, e.Left)
-}
-
-func (*ShortError) Unwrap() error { return trial.ErrBudget }
-
-// hold sets aside all of want in this month's ledger, leaving the scouts their share, and returns the month.
-func hold(ctx context.Context, d flow.Desk, tx *record.Tx, caps config.Caps, id string, want money.Amount) (string, error) {
-	repos, err := record.List[record.Repo](ctx, d.DB, "")
-	if err != nil {
-		return "", err
-	}
-	ledger, err := d.DB.Ledger(ctx, record.Month(d.Now()))
-	if err != nil {
-		return "", err
-	}
-	if held := ledger.Hold(id, want, caps.Month-record.ScoutsToCome(repos, caps.Scout, d.Now())); held < want {
-		return "", &ShortError{want, held}
-	}
-	tx.Put(ledger)
-	return ledger.Month, nil
-}
-
-func settle(ctx context.Context, d flow.Desk, tx *record.Tx, month, id string, spent money.Amount) error {
-	ledger, err := d.DB.Ledger(ctx, month)
-	if err == nil {
-		ledger.Settle(id, spent)
-		tx.Put(ledger)
-	}
-	return err
 }

@@ -69,7 +69,7 @@ func (s Sorter) Sort(ctx context.Context, repo string) error {
 	m := paid.Model{Choice: *choice, Purse: trial.NewPurse(most)}
 	failure := s.sort(ctx, m, repo, all)
 	ctx = context.WithoutCancel(ctx)
-	return errors.Join(failure, s.DB.Update(ctx, func(tx *record.Tx) error { return settle(ctx, s.Desk, tx, month, id, m.Purse.Spent()) }))
+	return errors.Join(failure, s.DB.Update(ctx, func(tx *record.Tx) error { return s.Settle(ctx, tx, month, id, m.Purse.Spent()) }))
 }
 
 func (s Sorter) sort(ctx context.Context, m paid.Model, repo string, all []correction.Correction) error {
