@@ -11,14 +11,14 @@ import (
 // The calls of a search's job.
 const (
 	claimSearch  Call[evolving.Pass, searchHandover]    = "search-claim"
-	reportSearch Call[evolving.Report, evolving.Orders] = "search-report"
+	reportSearch Call[evolving.Report, building.Orders] = "search-report"
 	submitSearch Call[evolving.Submission, Nothing]     = "search-submit"
 )
 
 // searchHandover answers a claim. A job gets access only if its search may go ahead.
 type searchHandover struct {
 	Assignment evolving.Assignment `json:"assignment"`
-	Orders     evolving.Orders     `json:"orders"`
+	Orders     building.Orders     `json:"orders"`
 	Access     Access              `json:"access,omitzero"`
 }
 
@@ -57,7 +57,7 @@ func (s Searches) claim(ctx context.Context, caller building.Caller, pass evolvi
 	return h, err
 }
 
-func (s Searches) report(ctx context.Context, caller building.Caller, r evolving.Report) (evolving.Orders, error) {
+func (s Searches) report(ctx context.Context, caller building.Caller, r evolving.Report) (building.Orders, error) {
 	return s.Keeper.For(caller).Report(ctx, r)
 }
 
@@ -86,9 +86,9 @@ func (g *SearchGate) Claim(ctx context.Context, pass evolving.Pass) (evolving.As
 }
 
 // Report implements evolving.Gate.
-func (g *SearchGate) Report(ctx context.Context, r evolving.Report) (evolving.Orders, error) {
+func (g *SearchGate) Report(ctx context.Context, r evolving.Report) (building.Orders, error) {
 	if g.Stop != "" {
-		return evolving.Orders{Stop: g.Stop}, nil
+		return building.Orders{Stop: g.Stop}, nil
 	}
 	return reportSearch.Make(ctx, g.Client, r)
 }

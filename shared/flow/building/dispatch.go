@@ -2,11 +2,9 @@ package building
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/switches"
 )
@@ -16,15 +14,6 @@ const (
 	Workflow = "saturday-build.yml"
 	Input    = "id"
 )
-
-// claimWait allows for a slow runner and the repository's install step.
-const claimWait = time.Hour
-
-// Workflows starts and watches workflow runs.
-type Workflows interface {
-	Dispatch(ctx context.Context, repo, workflow string, inputs map[string]string) (run int64, err error)
-	Run(ctx context.Context, repo string, id int64) (forge.Run, error)
-}
 
 // Dispatch performs record.RunBuild by starting a workflow, and then watching for its death. A dispatch may
 // repeat; the claim is what makes the build happen once.
@@ -48,19 +37,9 @@ func (s Starter) Dispatch(workflows Workflows) flow.Performer {
 	})}
 }
 
-// watch fails a build whose job has died. The lease shows that even when the code host cannot be asked.
+// watch fails a build whose job has died.
 func (s Starter) watch(ctx context.Context, workflows Workflows, seen *record.Build) error {
-	var why string
-	switch {
-	case seen.State == record.BuildRunning && !seen.Job.Lease.Blocks("", s.Now()):
-		why = "Its job stopped answering."
-	case seen.State == record.BuildStarting && s.Now().Sub(seen.Job.Dispatched) > claimWait:
-		why = "No job claimed it within an hour. See that GitHub Actions can run " + Workflow + "."
-	case seen.Job.Run != 0:
-		if run, err := workflows.Run(ctx, seen.Repo, seen.Job.Run); err == nil && run.Done {
-			why = fmt.Sprintf("Its workflow run %d ended (%s) before the job had finished.", run.ID, run.Conclusion)
-		}
-	}
+	why := Dispatched{Repo: seen.Repo, Workflow: Workflow, Job: seen.Job, Claimed: seen.State == record.BuildRunning}.Death(ctx, workflows, s.Now())
 	if why == "" {
 		return &flow.Later{At: s.Now().Add(poll)}
 	}

@@ -13,5 +13,5 @@
 //	Extend       grants a build that reached a cap one extension                  extend.go
 //
 // Every change of state goes through move (move.go), which keeps the ledger, the queue, the finding and the
-// outcome email in step with it, in one commit.
+// outcome email in step with it, in one commit. What a search's job has in common with a build's is in anyjob.go.
 package building

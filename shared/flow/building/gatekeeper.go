@@ -2,10 +2,8 @@ package building
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -21,8 +19,7 @@ const (
 	// leaseLife outlasts the slowest model call.
 	leaseLife = 30 * time.Minute
 	// jobLife is when a job is cut off, however often it reports.
-	jobLife  = 6 * time.Hour
-	minToken = 16
+	jobLife = 6 * time.Hour
 	// These keep what a job says within one record.
 	maxPhases = 64
 	maxAudits = 18
@@ -37,13 +34,6 @@ type Gatekeeper struct {
 	Mask secret.Masker
 }
 
-// Caller is who a job has proved itself to be. Run and Attempt are zero for one in this process.
-type Caller struct {
-	Repo    string
-	Run     int64
-	Attempt int
-}
-
 // For returns the gate for one caller. After a Submit, perform record.PublishBuild and sweep, or leave both to a sweeper.
 func (g Gatekeeper) For(caller Caller) Gate { return gate{g, caller} }
 
@@ -52,15 +42,10 @@ type gate struct {
 	caller Caller
 }
 
-// holder binds a claim to both the caller and its token, and stores neither.
-func (g gate) holder(pass Pass) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d/%d/%s", g.caller.Run, g.caller.Attempt, pass.Token)))
-}
-
 // update changes a build of the caller's repository. One that is missing is refused like one that is another's.
 func (g gate) update(ctx context.Context, pass Pass, change func(*record.Tx, *record.Build) error) (*record.Build, error) {
-	if len(pass.Token) < minToken || pass.Build == "" || len(pass.Build) > maxName {
-		return nil, ErrBadRequest
+	if err := CheckPass(pass.Build, pass.Token); err != nil {
+		return nil, err
 	}
 	b, err := update(ctx, g.Desk, pass.Build, func(tx *record.Tx, b *record.Build) error {
 		if b.Repo != g.caller.Repo {
@@ -82,7 +67,7 @@ func (g gate) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 		case b.State != record.BuildStarting:
 			return ErrNotYours
 		}
-		b.Job.Run, b.Job.Lease = g.caller.Run, record.Lease{Holder: g.holder(pass), Until: g.Now().Add(leaseLife)}
+		b.Job.Run, b.Job.Lease = g.caller.Run, record.Lease{Holder: g.caller.Holder(pass.Token), Until: g.Now().Add(leaseLife)}
 		return move(ctx, g.Desk, tx, b, record.BuildRunning, "")
 	})
 	if err != nil {
@@ -104,7 +89,7 @@ func (g gate) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 }
 
 func (g gate) holds(pass Pass, b *record.Build) bool {
-	return b.State == record.BuildRunning && b.Job.Lease.Holder == g.holder(pass) && g.Now().Sub(b.Since) < jobLife
+	return b.State == record.BuildRunning && b.Job.Lease.Holder == g.caller.Holder(pass.Token) && g.Now().Sub(b.Since) < jobLife
 }
 
 func (g gate) Report(ctx context.Context, r Report) (Orders, error) {
@@ -170,7 +155,7 @@ func (g gate) Submit(ctx context.Context, s Submission) error {
 		tx.Put(record.NewEffect(record.PublishBuild, b.Repo, b.ID, g.Now()))
 		return move(ctx, g.Desk, tx, b, to, "")
 	})
-	if errors.Is(err, ErrNotYours) && b != nil && b.Job.Submitted && b.Job.Lease.Holder == g.holder(s.Pass) {
+	if errors.Is(err, ErrNotYours) && b != nil && b.Job.Submitted && b.Job.Lease.Holder == g.caller.Holder(s.Token) {
 		return nil // the answer to its first Submit was lost
 	}
 	return err

@@ -13,21 +13,11 @@ import (
 // hereLimit is how long a job may run in this process.
 const hereLimit = 6 * time.Hour
 
-// Lock takes a lock on a build, without waiting. The system must drop it when its holder dies.
-type Lock func(build string) (unlock func(), got bool, err error)
-
 // Here performs record.RunBuild by running the job in this process. A job that was killed goes on from its checkpoint.
 func (s Starter) Here(job Job, lock Lock) flow.Performer {
 	do := s.do(func(ctx context.Context, b *record.Build) error { return s.runHere(ctx, job, b) })
 	return flow.Performer{
-		Layer: switches.Build, Limit: hereLimit, Slow: true,
-		Orphaned: func(e *record.Effect) bool {
-			unlock, got, _ := lock(e.Subject)
-			if got {
-				unlock()
-			}
-			return got
-		},
+		Layer: switches.Build, Limit: hereLimit, Slow: true, Orphaned: lock.Orphaned,
 		Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 			unlock, got, err := lock(e.Subject)
 			if !got {

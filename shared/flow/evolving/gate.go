@@ -3,6 +3,7 @@ package evolving
 import (
 	"context"
 
+	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/harness"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
@@ -16,7 +17,7 @@ type Gate interface {
 	// Claim gives a search to the first job that asks for it.
 	Claim(context.Context, Pass) (Assignment, error)
 	// Report renews the job's lease, and records a query of the held-out cases before it is run.
-	Report(context.Context, Report) (Orders, error)
+	Report(context.Context, Report) (building.Orders, error)
 	// Submit ends the job.
 	Submit(context.Context, Submission) error
 }
@@ -61,12 +62,6 @@ type Report struct {
 	Spent money.Amount `json:"spent"`
 	// Query is the number, from 1, of the query that the job is about to run, if it is.
 	Query int `json:"query,omitempty"`
-}
-
-// Orders answer a Report.
-type Orders struct {
-	// Stop says why the job must make no more calls to a model, if so.
-	Stop string `json:"stop,omitempty"`
 }
 
 // Submission is how a job ended. It carries scores and no verdict: the gatekeeper works that out.

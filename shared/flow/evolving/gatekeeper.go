@@ -20,8 +20,6 @@ const (
 	// leaseLife outlasts the runs between two reports, and jobLife is when a job is cut off however often it reports.
 	leaseLife = 2 * time.Hour
 	jobLife   = 24 * time.Hour
-	minToken  = 16
-	maxID     = 80
 	maxResult = 1 << 20
 )
 
@@ -39,19 +37,14 @@ type keeper struct {
 	caller building.Caller
 }
 
-// holder binds a claim to both the caller and its token, and stores neither.
-func (k keeper) holder(pass Pass) string {
-	return record.NewID(k.caller.Repo, fmt.Sprint(k.caller.Run, "/", k.caller.Attempt), pass.Token) + record.NewID("", pass.Token)
-}
-
 func (k keeper) holds(pass Pass, p *record.Proposal) bool {
-	return p.State == record.ProposalRunning && p.Job.Lease.Holder == k.holder(pass) && k.Now().Sub(p.Since) < jobLife
+	return p.State == record.ProposalRunning && p.Job.Lease.Holder == k.caller.Holder(pass.Token) && k.Now().Sub(p.Since) < jobLife
 }
 
 // find refuses a proposal that is missing like one that is another's.
 func (k keeper) find(ctx context.Context, pass Pass) (*record.Proposal, error) {
-	if len(pass.Token) < minToken || pass.Proposal == "" || len(pass.Proposal) > maxID {
-		return nil, building.ErrBadRequest
+	if err := building.CheckPass(pass.Proposal, pass.Token); err != nil {
+		return nil, err
 	}
 	p, err := record.Find[record.Proposal](ctx, k.DB, pass.Proposal)
 	if err == nil && (p == nil || p.Repo != k.caller.Repo) {
@@ -75,7 +68,7 @@ func (k keeper) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 		err = building.ErrNotYours
 	default:
 		err = k.amend(ctx, p, func(tx *record.Tx, p *record.Proposal) error {
-			p.Job.Run, p.Job.Lease = k.caller.Run, record.Lease{Holder: k.holder(pass), Until: k.Now().Add(leaseLife)}
+			p.Job.Run, p.Job.Lease = k.caller.Run, record.Lease{Holder: k.caller.Holder(pass.Token), Until: k.Now().Add(leaseLife)}
 			return move(ctx, k.Desk, tx, p, record.ProposalRunning, "")
 		})
 	}
@@ -91,23 +84,23 @@ func (k keeper) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 	return *a, err
 }
 
-func (k keeper) Report(ctx context.Context, r Report) (Orders, error) {
+func (k keeper) Report(ctx context.Context, r Report) (building.Orders, error) {
 	p, err := k.find(ctx, r.Pass)
 	switch {
 	case err != nil:
-		return Orders{}, err
+		return building.Orders{}, err
 	case !k.holds(r.Pass, p):
-		return Orders{}, building.ErrNotYours
+		return building.Orders{}, building.ErrNotYours
 	case r.Query > min(p.Queries+1, evolve.DietQueries):
-		return Orders{}, building.ErrBadRequest
+		return building.Orders{}, building.ErrBadRequest
 	}
-	var orders Orders
+	var orders building.Orders
 	if off := switches.Allow(ctx, k.Switches, switches.Evolve); off != nil {
 		orders.Stop, r.Query = off.Error(), 0
 	}
 	if r.Query > p.Queries {
 		if err := ask(ctx, k.DB, p, r.Query); err != nil {
-			return Orders{}, err
+			return building.Orders{}, err
 		}
 	}
 	return orders, k.amend(ctx, p, func(_ *record.Tx, p *record.Proposal) error {
@@ -127,7 +120,7 @@ func (k keeper) Submit(ctx context.Context, s Submission) error {
 	switch {
 	case err != nil:
 		return err
-	case p.Job.Submitted && p.Job.Lease.Holder == k.holder(s.Pass):
+	case p.Job.Submitted && p.Job.Lease.Holder == k.caller.Holder(s.Token):
 		return nil // the answer to its first Submit was lost
 	case !k.holds(s.Pass, p):
 		return building.ErrNotYours

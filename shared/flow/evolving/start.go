@@ -2,7 +2,6 @@ package evolving
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -23,10 +22,7 @@ const (
 	Input    = "id"
 )
 
-const (
-	poll      = 5 * time.Minute
-	claimWait = time.Hour
-)
+const poll = 5 * time.Minute
 
 // Starter gets searches ready for their jobs. Its two performers of record.RunSearch differ in where a job runs.
 type Starter struct {
@@ -38,14 +34,7 @@ type Starter struct {
 // Here runs the job in this process. It supplies the job's Gate and Journal, so a search that was killed goes on.
 func (s Starter) Here(job Job, lock building.Lock) flow.Performer {
 	return flow.Performer{
-		Layer: switches.Evolve, Limit: jobLife, Slow: true,
-		Orphaned: func(e *record.Effect) bool {
-			unlock, got, _ := lock(e.Subject)
-			if got {
-				unlock()
-			}
-			return got
-		},
+		Layer: switches.Evolve, Limit: jobLife, Slow: true, Orphaned: lock.Orphaned,
 		Do: s.do(func(ctx context.Context, p *record.Proposal) error {
 			unlock, got, err := lock(p.ID)
 			if !got {
@@ -65,8 +54,7 @@ func (s Starter) Here(job Job, lock building.Lock) flow.Performer {
 // Dispatch starts a workflow, and then watches for its death. A dispatch may repeat; the claim makes the search happen once.
 func (s Starter) Dispatch(workflows building.Workflows) flow.Performer {
 	return flow.Performer{Layer: switches.Evolve, Limit: 3 * time.Minute, Do: s.do(func(ctx context.Context, p *record.Proposal) error {
-		switch {
-		case p.State == record.ProposalStarting && p.Job.Dispatched.IsZero():
+		if p.State == record.ProposalStarting && p.Job.Dispatched.IsZero() {
 			run, err := workflows.Dispatch(ctx, p.Repo, Workflow, map[string]string{Input: p.ID})
 			if err != nil {
 				return err
@@ -75,14 +63,10 @@ func (s Starter) Dispatch(workflows building.Workflows) flow.Performer {
 				p.Job = record.Job{Dispatched: s.Now(), Run: run}
 				return nil
 			})
-		case p.State == record.ProposalRunning && !p.Job.Lease.Blocks("", s.Now()):
-			return s.bury(ctx, p, "Its job stopped answering.")
-		case p.State == record.ProposalStarting && s.Now().Sub(p.Job.Dispatched) > claimWait:
-			return s.bury(ctx, p, "No job claimed it within an hour. See that GitHub Actions can run "+Workflow+".")
-		case p.Job.Run != 0:
-			if run, err := workflows.Run(ctx, p.Repo, p.Job.Run); err == nil && run.Done {
-				return s.bury(ctx, p, fmt.Sprintf("Its workflow run %d ended (%s) before the job had finished.", run.ID, run.Conclusion))
-			}
+		}
+		job := building.Dispatched{Repo: p.Repo, Workflow: Workflow, Job: p.Job, Claimed: p.State == record.ProposalRunning}
+		if why := job.Death(ctx, workflows, s.Now()); why != "" {
+			return s.bury(ctx, p, why)
 		}
 		return &flow.Later{At: s.Now().Add(poll)}
 	})}
