@@ -101,7 +101,7 @@ func (g gate) Report(ctx context.Context, r Report) (Orders, error) {
 	if b.Leave.Unasked() {
 		layers = append(layers, switches.AutoShip)
 	}
-	if off := switchedOff(ctx, g.Switches, layers...); len(off) > 0 {
+	if off, _ := switchedOff(ctx, g.Switches, layers...); len(off) > 0 {
 		return Orders{Stop: off[0]}, nil
 	}
 	return Orders{}, nil

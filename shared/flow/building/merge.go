@@ -17,6 +17,9 @@ import (
 // mergeWait is how long a pull request waits for its checks before it is left to a person.
 const mergeWait = 2 * time.Hour
 
+// maxReasons keeps a verdict within one record.
+const maxReasons = 18
+
 // Inspect runs the merge check on a local branch as it is now, and changes nothing. A branch that is gone is forge.ErrNotFound.
 func (p Publisher) Inspect(ctx context.Context, b *record.Build) (mergecheck.Verdict, error) {
 	head, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch)
@@ -69,9 +72,9 @@ func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.T
 		return []string{"merging was off when you said Yes"}, nil
 	}
 	if !b.Leave.Unasked() {
-		return p.surelyOff(ctx, switches.Build, switches.Merge)
+		return switchedOff(ctx, p.Switches, switches.Build, switches.Merge)
 	}
-	reasons, err := p.surelyOff(ctx, switches.Build, switches.Merge, switches.AutoShip)
+	reasons, err := switchedOff(ctx, p.Switches, switches.Build, switches.Merge, switches.AutoShip)
 	if err != nil {
 		return nil, err
 	}
@@ -88,17 +91,17 @@ func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.T
 	return reasons, err
 }
 
-// surelyOff is switchedOff for a verdict that is final. A switch that cannot be read is an error, so the merge waits.
-func (p Publisher) surelyOff(ctx context.Context, names ...switches.Name) (reasons []string, err error) {
+// switchedOff says which of some switches, and the switch for all, do not read as on. The error names one that cannot
+// be read: a verdict that is final should wait for it.
+func switchedOff(ctx context.Context, board switches.Board, names ...switches.Name) (reasons []string, unreadable error) {
 	for _, name := range names {
-		switch off, ok := errors.AsType[*switches.OffError](switches.Allow(ctx, p.Switches, name)); {
-		case ok && off.Err != nil:
-			return nil, off
-		case ok:
-			reasons = append(reasons, "the "+string(off.Name)+" switch is off")
+		if off, ok := errors.AsType[*switches.OffError](switches.Allow(ctx, board, name)); ok {
+			if reasons = append(reasons, "the "+string(off.Name)+" switch is off"); off.Err != nil {
+				unreadable = off
+			}
 		}
 	}
-	return slices.Compact(reasons), nil
+	return slices.Compact(reasons), unreadable
 }
 
 // merge reads the pull request first, so that a merge whose answer was lost is found and not tried again.
@@ -139,7 +142,7 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 // note records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
 func (p Publisher) note(ctx context.Context, seen *record.Build, terms record.Terms, v mergecheck.Verdict) error {
 	return amend(ctx, p.Desk, seen, func(tx *record.Tx, b *record.Build) error {
-		b.Terms, b.Change.Reasons, b.Change.Merging = terms, v.Reasons[:min(len(v.Reasons), maxAudits)], v.Outcome == mergecheck.Merge
+		b.Terms, b.Change.Reasons, b.Change.Merging = terms, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
 		if v.Outcome != mergecheck.Person {
 			return nil
 		}

@@ -81,8 +81,11 @@ const launchLimit = 10
 // launch queues as many findings as the week allows. Attempts count, so failures cannot spend without end.
 func (p Planner) launch(ctx context.Context, tx *record.Tx, run *record.Run, kept []finding.Finding) (builds []*record.Build, err error) {
 	repo, err := p.DB.Repo(ctx, run.Repo)
-	if err != nil || repo.AutoShip == 0 || len(switchedOff(ctx, p.Switches, switches.AutoShip, switches.Build, switches.Merge)) > 0 {
+	if err != nil || repo.AutoShip == 0 {
 		return nil, err
+	}
+	if off, _ := switchedOff(ctx, p.Switches, switches.AutoShip, switches.Build, switches.Merge); len(off) > 0 {
+		return nil, nil
 	}
 	queue, err := p.DB.BuildQueue(ctx, run.Repo)
 	if err != nil {
@@ -125,14 +128,4 @@ func (p Planner) hurry(ctx context.Context, seen *record.Build) error {
 
 func late(b *record.Build, now time.Time) bool {
 	return b.Leave.Unasked() && now.Sub(b.Created) >= shipWait
-}
-
-// switchedOff says which of some switches, and the switch for all, do not read as on.
-func switchedOff(ctx context.Context, board switches.Board, names ...switches.Name) (reasons []string) {
-	for _, name := range names {
-		if off, ok := errors.AsType[*switches.OffError](switches.Allow(ctx, board, name)); ok {
-			reasons = append(reasons, "the "+string(off.Name)+" switch is off")
-		}
-	}
-	return slices.Compact(reasons)
 }
