@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/saturday/saturday/evals/cloud/iam"
 	"github.com/saturday/saturday/shared/forge/forgetest"

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/saturday/saturday/evals/cloud/iam"
 )
