@@ -3,7 +3,6 @@ package census
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -36,7 +35,7 @@ type mention struct {
 func namedGaps(ctx context.Context, code *snapshot.Snapshot) (gaps []Gap, err error) {
 	for _, file := range []string{"AGENTS.md", "CLAUDE.md", claudeSettings} {
 		text, err := code.Text(ctx, file)
-		if errors.Is(err, snapshot.ErrNotFound) || errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable) {
+		if snapshot.Unreadable(err) {
 			continue // CLAUDE.md is often a link to AGENTS.md
 		} else if err != nil {
 			return nil, err

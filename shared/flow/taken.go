@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/saturday/saturday/shared/finding"
@@ -62,7 +61,7 @@ func madeIn(ctx context.Context, code *snapshot.Snapshot, file patch.File) (bool
 		return !remains, nil
 	}
 	data, err := code.Bytes(ctx, file.To)
-	if errors.Is(err, snapshot.ErrNotFound) || errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable) {
+	if snapshot.Unreadable(err) {
 		return false, nil
 	}
 	text := string(data)

@@ -66,23 +66,19 @@ func Find[T any, P pointer[T]](ctx context.Context, db *DB, key string) (P, erro
 // List reads the records whose keys start with prefix, in key order.
 func List[T any, P pointer[T]](ctx context.Context, db *DB, prefix string) ([]P, error) {
 	partition := P(new(T)).partition()
-	var all []P
-	for after := ""; ; {
-		page, err := db.backend.List(ctx, partition, prefix, after)
-		if err != nil {
-			return nil, fmt.Errorf("listing %s records: %w", partition, err)
-		}
-		for _, item := range page.Items {
-			one, err := decode[T, P](item)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, one)
-		}
-		if after = page.Next; after == "" {
-			return all, nil
-		}
+	items, err := store.All(ctx, db.backend, partition, prefix)
+	if err != nil {
+		return nil, fmt.Errorf("listing %s records: %w", partition, err)
 	}
+	var all []P
+	for _, item := range items {
+		one, err := decode[T, P](item)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, nil
 }
 
 // Tx gathers writes that are committed together or not at all.

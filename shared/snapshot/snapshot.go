@@ -28,6 +28,11 @@ var (
 	ErrUnavailable = errors.New("contents unavailable")
 )
 
+// Unreadable reports whether err is about one file, as opposed to the place where files are kept.
+func Unreadable(err error) bool {
+	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrNotText) || errors.Is(err, ErrUnavailable)
+}
+
 // Mode is the kind of an entry.
 type Mode int
 

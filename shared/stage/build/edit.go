@@ -135,7 +135,7 @@ func (j *job) shownDiff(ctx context.Context) (string, error) {
 			switch text, err := code.Text(ctx, c.Path); {
 			case err == nil:
 				files[c.Path] = j.Mask.Mask(text)
-			case !unreadable(err):
+			case !snapshot.Unreadable(err):
 				return "", err
 			case !errors.Is(err, snapshot.ErrNotFound):
 				files[c.Path] = "[" + err.Error() + "]\n"

@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ func (j *job) exact(ctx context.Context) error {
 		}
 		if files[e.Path] == nil {
 			data, err := j.Base.Bytes(ctx, e.Path)
-			if err != nil && !unreadable(err) {
+			if err != nil && !snapshot.Unreadable(err) {
 				return err
 			}
 			files[e.Path] = slices.Collect(strings.Lines(string(data)))
@@ -66,9 +65,4 @@ func exactPlan(s *State) string {
 		plan.WriteString("\n\nThe owner's note was not acted on: that takes a model.")
 	}
 	return plan.String()
-}
-
-// unreadable reports whether err is about one file, as opposed to the place where files are kept.
-func unreadable(err error) bool {
-	return errors.Is(err, snapshot.ErrNotFound) || errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable)
 }
