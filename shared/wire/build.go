@@ -3,22 +3,15 @@ package wire
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
-
-	"github.com/gofrs/flock"
 
 	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/lint"
-	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/vault"
-	"github.com/saturday/saturday/shared/wire/models"
 )
 
 // Builds offers and queues builds that end in a local branch, or on a stack in a pull request.
@@ -45,7 +38,7 @@ func (h *Home) EffectsShowing(progress func(flow.Progress)) flow.Effects {
 }
 
 func (h *Home) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.Performer {
-	job := building.Job{Open: h.openCommit, Model: h.namedModel, Lint: h.lint, Mask: h.Mask, Progress: progress}
+	job := building.Job{Open: h.openCommit, Model: h.named().Promised, Lint: h.lint, Mask: h.Mask, Progress: progress}
 	performers := h.Publisher().Performers()
 	performers[record.RunBuild] = building.Starter{Desk: h.Desk, Code: h.Code, Drift: drift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.Here(job, h.lockBuild)
 	return performers
@@ -59,29 +52,10 @@ func (h *Home) openCommit(ctx context.Context, id, commit string) (*snapshot.Sna
 	return h.Code.Open(ctx, repo, commit)
 }
 
-// namedModel reaches the model that a Yes was given for, whichever command goes on with the build.
-func (h *Home) namedModel(ctx context.Context, named record.Model) (*model.Choice, error) {
-	owner := h.Settings
-	owner.Stages = map[settings.Stage]settings.StageModel{}
-	maps.Copy(owner.Stages, h.Settings.Stages)
-	owner.Stages[settings.Build] = settings.StageModel{Model: named.Name, Effort: named.Effort}
-	return models.Named{Settings: owner, Vault: h.Vault, HTTP: h.world.HTTP}.For(ctx, settings.Build)
-}
-
 func (h *Home) lint(ctx context.Context, id string, command []string, code *snapshot.Snapshot) (lint.Result, error) {
 	repo, err := h.Desk.DB.Repo(ctx, id)
 	if err != nil {
 		return lint.Result{}, err
 	}
 	return lint.Linter{Command: command, Approved: h.Settings.Approves(command), Mask: h.Mask, Checkout: repo.Dir, Getenv: h.world.Getenv}.Run(ctx, code)
-}
-
-func (h *Home) lockBuild(id string) (unlock func(), got bool, err error) {
-	locks := filepath.Join(h.Dir, "locks")
-	if err := os.MkdirAll(locks, 0o700); err != nil {
-		return nil, false, err
-	}
-	lock := flock.New(filepath.Join(locks, "build-"+id))
-	got, err = lock.TryLock()
-	return func() { _ = lock.Unlock() }, got, err
 }

@@ -3,11 +3,6 @@ package wire
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/git"
@@ -68,20 +63,4 @@ func (l loaded) Open(ctx context.Context, repo *record.Repo, commit string) (*sn
 		return l.code, func() {}, nil
 	}
 	return l.Code.Open(ctx, repo, commit)
-}
-
-// Lock keeps other processes on this machine from a piece of work, calling busy if it has to wait for one.
-// The system drops the lock when a process dies, so a killed run can be resumed at once.
-func (h *Home) Lock(ctx context.Context, name string, busy func()) (unlock func(), err error) {
-	locks := filepath.Join(h.Dir, "locks")
-	if err := os.MkdirAll(locks, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(locks, name))
-	got, err := lock.TryLock()
-	if err == nil && !got {
-		busy()
-		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
-	}
-	return func() { _ = lock.Unlock() }, err
 }

@@ -33,11 +33,7 @@ func LaptopChecks(ctx context.Context, world World, root, dir string) (checks []
 		h.Desk.DB, h.Desk.Switches = record.Open(backend), switches.Stored(backend)
 	}
 	l.Home, l.Sources, l.Mask = h.patient(dir), h.Sources(), l.Linter.Mask
-	l.GitHub = func(token string) doctor.Repositories {
-		options := h.githubOptions(h.Settings)
-		options.Token = func(context.Context, string) (string, error) { return token, nil }
-		return github.New(options)
-	}
+	l.GitHub = func(token string) doctor.Repositories { return h.withToken(token) }
 	return l.Checks(), release
 }
 

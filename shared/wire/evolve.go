@@ -9,9 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/evolving"
 	"github.com/saturday/saturday/shared/git"
 	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
 	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/vault"
 )
 
 // Harvester gathers corrections and cases from this home's records.
@@ -46,7 +44,7 @@ func (h *Home) Learn(ctx context.Context, repo string) error {
 // Evolving performs only the effects of proposals, and mail. Progress may be nil.
 func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
 	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Desk.Blobs}
-	job := evolving.Job{Open: h.openCommit, Model: h.namedModel, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
+	job := evolving.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
 	local := branches{h.Desk.DB}
 	performers := evolving.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
 	performers[record.RunSearch] = evolving.Starter{Desk: h.Desk, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
@@ -60,17 +58,6 @@ func (b branches) checkedOut(ctx context.Context, repo string) (string, error) {
 		return "", err
 	}
 	return checkout.CheckedOut(ctx)
-}
-
-// peopleKey is made on first use, and never rotated: a new one would count everybody twice.
-func (h *Home) peopleKey(ctx context.Context) (string, error) {
-	key, err := h.Vault.Get(ctx, vault.PeopleKey)
-	if errors.Is(err, vault.ErrNotSet) && h.Stack == nil {
-		if err = h.Vault.Create(ctx, vault.PeopleKey, seal.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
-			return h.Vault.Get(ctx, vault.PeopleKey)
-		}
-	}
-	return key, err
 }
 
 // Know records where a checkout is, so that one which was never scouted can have corrections.

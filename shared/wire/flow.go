@@ -13,8 +13,10 @@ import (
 )
 
 // Models picks each stage's model from the settings as they now stand.
-func (h *Home) Models() flow.Models {
-	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.world.HTTP}.For
+func (h *Home) Models() flow.Models { return h.named().For }
+
+func (h *Home) named() models.Named {
+	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.world.HTTP}
 }
 
 // Effects performs every kind of effect that this home can.
@@ -48,15 +50,6 @@ func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow
 		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: drift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
 		Validator:  flow.Validator{Desk: desk, Code: source, History: checkouts{}, Drift: drift.Engine{}, Mask: h.Mask},
 		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Post: h.Post(), Effects: h.Effects()},
-		Sleep:      h.sleep,
-	}
-}
-
-func (h *Home) sleep(ctx context.Context, until time.Time) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(until.Sub(h.world.Now())):
-		return nil
+		Sleep:      func(ctx context.Context, until time.Time) error { return pause(ctx, until.Sub(h.world.Now())) },
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/github"
+	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/vault"
 )
 
@@ -16,9 +18,41 @@ func (h *Home) connectGitHub(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	h.tracker = github.New(github.Options{
-		HTTP: h.world.HTTP, APIURL: h.Settings.GitHub.APIURL, Now: h.world.Now,
-		Token: func(context.Context, string) (string, error) { return token, nil },
-	})
+	h.tracker = h.withToken(token)
 	return nil
+}
+
+func (h *Home) withToken(token string) *github.Client {
+	options := h.githubOptions(h.Settings)
+	options.Token = func(context.Context, string) (string, error) { return token, nil }
+	return github.New(options)
+}
+
+// appReader reads GitHub as the stack's App. It fetches the App's key only when it first needs a token.
+func (h *Home) appReader() *github.Client {
+	options := h.githubOptions(h.Settings)
+	options.Token = forge.CacheTokens(h.world.Now, func(ctx context.Context, repo string) (forge.Token, error) {
+		app, err := h.app(ctx)
+		if err != nil {
+			return forge.Token{}, err
+		}
+		return app.Token(ctx, repo, forge.Read)
+	})
+	return github.New(options)
+}
+
+func (h *Home) app(ctx context.Context) (*github.App, error) {
+	secret, err := h.Vault.Get(ctx, vault.GitHubApp)
+	if err != nil {
+		return nil, err
+	}
+	credentials, err := github.ParseCredentials(secret)
+	if err != nil {
+		return nil, err
+	}
+	return github.NewApp(h.githubOptions(h.Settings), credentials)
+}
+
+func (h *Home) githubOptions(owner settings.Settings) github.Options {
+	return github.Options{HTTP: h.world.HTTP, APIURL: owner.GitHub.APIURL, Now: h.world.Now}
 }

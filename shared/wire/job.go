@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"time"
 
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/building"
@@ -15,7 +13,6 @@ import (
 	"github.com/saturday/saturday/shared/lint"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/vault"
 	"github.com/saturday/saturday/shared/wire/models"
@@ -69,11 +66,7 @@ func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, 
 }
 
 func (r *Runner) modelWith(ctx context.Context, access gatekeeper.Access, named record.Model) (*model.Choice, error) {
-	owner := access.Settings()
-	owner.Stages = map[settings.Stage]settings.StageModel{}
-	maps.Copy(owner.Stages, access.Stages)
-	owner.Stages[settings.Build] = settings.StageModel{Model: named.Name, Effort: named.Effort}
-	return models.Named{Settings: owner, Vault: lentKey(access.Key), HTTP: r.world.HTTP}.For(ctx, settings.Build)
+	return models.Named{Settings: access.Settings(), Vault: lentKey(access.Key), HTTP: r.world.HTTP}.Promised(ctx, named)
 }
 
 // lentKey is a vault that holds only the model key, in memory.
@@ -88,12 +81,3 @@ func (k lentKey) Get(_ context.Context, name vault.Name) (string, error) {
 
 func (lentKey) Create(context.Context, vault.Name, string) error { return errors.ErrUnsupported }
 func (lentKey) Put(context.Context, vault.Name, string) error    { return errors.ErrUnsupported }
-
-func pause(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(wait):
-		return nil
-	}
-}

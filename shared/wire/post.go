@@ -40,17 +40,3 @@ func (h *Home) Linker(ctx context.Context) (seal.Linker, error) {
 	keys, err := h.Keys(ctx, vault.LinkKeys)
 	return seal.Linker{Base: h.Settings.URL, Keys: keys, Life: h.Settings.LinkLife}, err
 }
-
-// Keys returns a set of signing keys, and makes it on first use.
-func (h *Home) Keys(ctx context.Context, name vault.Name) (seal.Keys, error) {
-	text, err := h.Vault.Get(ctx, name)
-	if errors.Is(err, vault.ErrNotSet) && h.Stack == nil { // a stack's come from setup
-		if err = h.Vault.Create(ctx, name, seal.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
-			text, err = h.Vault.Get(ctx, name)
-		}
-	}
-	if err != nil {
-		return seal.Keys{}, err
-	}
-	return seal.ParseKeys(text)
-}

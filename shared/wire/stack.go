@@ -15,15 +15,12 @@ import (
 
 	"github.com/saturday/saturday/shared/blob/s3"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/github"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/stack"
 	"github.com/saturday/saturday/shared/stack/params"
 	"github.com/saturday/saturday/shared/store/dynamo"
 	switchssm "github.com/saturday/saturday/shared/switches/ssm"
-	"github.com/saturday/saturday/shared/vault"
 	vaultssm "github.com/saturday/saturday/shared/vault/ssm"
 )
 
@@ -91,35 +88,6 @@ func (h *Home) ReadSettings(ctx context.Context) (err error) {
 	h.Settings.URL = h.Stack.Outputs.Pages(h.Settings.URL)
 	h.tracker = h.appReader()
 	return nil
-}
-
-// appReader reads GitHub as the stack's App. It fetches the App's key only when it first needs a token.
-func (h *Home) appReader() *github.Client {
-	options := h.githubOptions(h.Settings)
-	options.Token = forge.CacheTokens(h.world.Now, func(ctx context.Context, repo string) (forge.Token, error) {
-		app, err := h.app(ctx)
-		if err != nil {
-			return forge.Token{}, err
-		}
-		return app.Token(ctx, repo, forge.Read)
-	})
-	return github.New(options)
-}
-
-func (h *Home) app(ctx context.Context) (*github.App, error) {
-	secret, err := h.Vault.Get(ctx, vault.GitHubApp)
-	if err != nil {
-		return nil, err
-	}
-	credentials, err := github.ParseCredentials(secret)
-	if err != nil {
-		return nil, err
-	}
-	return github.NewApp(h.githubOptions(h.Settings), credentials)
-}
-
-func (h *Home) githubOptions(owner settings.Settings) github.Options {
-	return github.Options{HTTP: h.world.HTTP, APIURL: owner.GitHub.APIURL, Now: h.world.Now}
 }
 
 // Scout asks the stack's researcher to start a run.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/vault"
@@ -57,6 +59,15 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 		return nil, &strictyaml.Error{File: "model", Message: err.Error()}
 	}
 	return &choice, nil
+}
+
+// Promised returns the model that a Yes was given for, whatever the settings have named since.
+func (n Named) Promised(ctx context.Context, named record.Model) (*model.Choice, error) {
+	stages := map[settings.Stage]settings.StageModel{}
+	maps.Copy(stages, n.Settings.Stages)
+	stages[settings.Build] = settings.StageModel{Model: named.Name, Effort: named.Effort}
+	n.Settings.Stages = stages
+	return n.For(ctx, settings.Build)
 }
 
 // owners names the providers that the one key and the one address are meant for. No other may get them.

@@ -9,7 +9,6 @@ import (
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/metric"
-	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stack"
 	"github.com/saturday/saturday/shared/store/dynamo"
@@ -59,7 +58,7 @@ func Measured(f *cloud.Function, db *record.DB, step StepFunc) StepFunc {
 			}
 			cloud.About(ctx, "repo", run.Repo)
 			f.Report(ctx, "the run ended "+string(run.Status),
-				metric.Figure{Name: metric.Spend, Value: float64(run.Spent) / float64(money.Dollar)},
+				metric.Figure{Name: metric.Spend, Value: run.Spent.Float()},
 				metric.Figure{Name: metric.Findings, Value: float64(run.Kept)},
 				metric.Figure{Name: metric.IncompleteRuns, Value: incomplete})
 		}
