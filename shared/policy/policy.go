@@ -65,7 +65,7 @@ func (r Rules) Check(base *snapshot.Snapshot, p patch.Patch) Verdict {
 		}
 	}
 	for _, f := range p.Files {
-		if why := cmp.Or(kindFault(base, f), existing.twinFault(f), r.secretFault(f), linterSectionFault(f), r.Profile.changeFault(f)); why != "" {
+		if why := cmp.Or(kindFault(base, f), existing.twinFault(f), r.secretFault(f), linterSectionFault(f), r.Profile.changeFault(base, f)); why != "" {
 			reasons = append(reasons, reason(f.Path(), why))
 		}
 	}

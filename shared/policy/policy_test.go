@@ -140,6 +140,8 @@ func TestWhatTheBaseHolds(t *testing.T) {
 		expect(t, rules, base, diff, reason)
 	}
 	expect(t, rules, snapshot.New(snapshot.Tree{Truncated: true}, nil), create("a", "x"), "incomplete")
+	rules.Profile = policy.AutoShip()
+	expect(t, rules, base, change("run", "a ", "a"), "auto-ship never changes an executable script")
 }
 
 func TestCaps(t *testing.T) {
@@ -171,6 +173,7 @@ func TestAutoShip(t *testing.T) {
 		change("docs/requirements.txt", "a", "b"):         "manifest",
 		change("AGENTS.md", "a", "b"):                     "agent instructions",
 		change("testdata/want.md", "a", "b"):              "test",
+		change("src/UserTest.java", "a ", "a"):            "an existing test",
 		change(".github/README.md", "a", "b"):             "CI configuration",
 		remove("docs/a.md"):                               "never adds, deletes",
 		move("rename", "docs/a.md", "docs/b.md"):          "never adds, deletes",

@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/saturday/saturday/shared/patch"
+	"github.com/saturday/saturday/shared/snapshot"
 )
 
 // Profile is one of three fixed sets of rules. The zero value is Build.
@@ -56,7 +57,7 @@ func (p Profile) pathFault(name string) string {
 	return neverFault(name)
 }
 
-func (p Profile) changeFault(f patch.File) string {
+func (p Profile) changeFault(base *snapshot.Snapshot, f patch.File) string {
 	switch {
 	case p.kind != autoShip:
 		return ""
@@ -64,6 +65,9 @@ func (p Profile) changeFault(f patch.File) string {
 		return "auto-ship never adds, deletes or renames a file"
 	case !isDocument(f.To) && !isMechanical(f):
 		return "auto-ship changes only documentation, or white space at the ends of lines"
+	}
+	if what := needsPerson(base, f, f.To); what != "" {
+		return "auto-ship never changes " + what
 	}
 	return ""
 }
