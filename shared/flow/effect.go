@@ -101,7 +101,7 @@ func (e Effects) perform(ctx context.Context, effect *record.Effect) (caused []*
 	working, stop := context.WithTimeout(ctx, performer.Limit)
 	result, failure := performer.Do(working, effect)
 	stop()
-	tidying, stop := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+	tidying, stop := Tidying(ctx)
 	defer stop()
 	if failure == nil {
 		return a.finish(tidying, result)

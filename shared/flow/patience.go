@@ -30,3 +30,8 @@ func Hopeless(err error, e *record.Effect) bool {
 	}
 	return Permanent(err) || e.Tries >= MaxFailures
 }
+
+// Tidying gives a few seconds to store how some work ended, even if its context has.
+func Tidying(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+}

@@ -165,7 +165,7 @@ func (c *claim) interrupted(ctx context.Context, cause error) (Outcome, error) {
 	case !errors.Is(cause, errSliceOver):
 		failure = cause
 	}
-	tidying, stop := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+	tidying, stop := Tidying(ctx)
 	defer stop()
 	err := c.update(tidying, func(_ *record.Tx, run *record.Run) error {
 		run.Lease, run.Error = record.Lease{}, inert.Cut(cause.Error(), maxError)

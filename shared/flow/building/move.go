@@ -142,13 +142,22 @@ func perform(d flow.Desk, lost record.BuildState, step func(context.Context, *re
 				return sequels(d, e), err
 			}
 			if err = step(ctx, b); flow.Hopeless(err, e) && !errors.Is(err, errOvertaken) && b.State.Underway() {
-				err = conclude(ctx, d, b, lost, sentence("Saturday could not go on: "+err.Error()))
+				if err = giveUp(ctx, d, b, lost, err); err == nil {
+					return sequels(d, e), nil
+				}
 			}
 			if err != nil && !errors.Is(err, errOvertaken) {
 				return nil, err
 			}
 		}
 	}
+}
+
+// giveUp outlives the attempt, since the cause may be that its time ran out.
+func giveUp(ctx context.Context, d flow.Desk, b *record.Build, lost record.BuildState, cause error) error {
+	ctx, stop := flow.Tidying(ctx)
+	defer stop()
+	return conclude(ctx, d, b, lost, sentence("Saturday could not go on: "+cause.Error()))
 }
 
 // sequels hands on the effects that a build's moves have left due, so that they need not wait for the next sweep.

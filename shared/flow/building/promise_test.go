@@ -9,6 +9,7 @@ import (
 
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/forge/forgetest"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/switches"
@@ -78,4 +79,37 @@ func TestAFailedBuildClosesThePullRequestThatItNeverHeardOf(t *testing.T) {
 	r.wantRest()
 	equal(r, r.repo.PullRequests()[0].Open, false)
 	r.wantMail("The build failed")
+}
+
+// stalled is code that never arrives before the attempt's time is up.
+type stalled struct {
+	flow.Code
+	timeUp func()
+}
+
+func (s stalled) Head(context.Context, *record.Repo) (string, error) {
+	s.timeUp()
+	return "", context.DeadlineExceeded
+}
+
+func TestABuildWhoseEveryAttemptTimesOutIsGivenUp(t *testing.T) {
+	r := newRig(t, nil)
+	r.turn(switches.Build, false)
+	id := r.yes(r.defect())
+	r.turn(switches.Build, true)
+	effects := r.effects()
+	performer := effects.Performers[record.RunBuild]
+	performer.Do = func(ctx context.Context, e *record.Effect) (flow.Result, error) {
+		ctx, timeUp := context.WithCancel(ctx)
+		defer timeUp()
+		return building.Starter{Desk: r.Desk, Code: stalled{r, timeUp}}.Dispatch(r.client).Do(ctx, e)
+	}
+	effects.Performers[record.RunBuild] = performer
+	for range flow.MaxFailures + 1 {
+		r.clock.Add(3_600)
+		_ = flow.Sweep(t.Context(), effects)
+	}
+	r.want(id, record.BuildFailed, finding.Waiting, "deadline exceeded")
+	r.wantMail("The build failed")
+	r.wantRest()
 }
