@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/building"
 	"github.com/saturday/saturday/shared/forge/forgetest"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/stage/build/buildtest"
 	"github.com/saturday/saturday/shared/switches"
 	"github.com/saturday/saturday/shared/testenv"
 )
@@ -112,4 +113,17 @@ func TestABuildWhoseEveryAttemptTimesOutIsGivenUp(t *testing.T) {
 	r.want(id, record.BuildFailed, finding.Waiting, "deadline exceeded")
 	r.wantMail("The build failed")
 	r.wantRest()
+}
+
+func TestAFixThatBecomesExactWhileQueuedIsStillWrittenAndAudited(t *testing.T) {
+	r := newRig(t, files{"docs/a.md": "See [install](install.md).\n"})
+	r.script = buildtest.Fix(buildtest.Edit{Path: "docs/a.md", Old: "(install.md)", New: "(guide/install.md)"})
+	r.scout(func() {})
+	r.turn(switches.Build, false)
+	id := r.yes(must(r.DB.Findings(t.Context(), r.repo.ID))[0])
+	r.repo.Commit(files{"docs/guide/install.md": "# Install\n"})
+	r.turn(switches.Build, true)
+	r.after(0)
+	r.work()
+	equal(r, len(r.want(id, record.BuildChecking, finding.Accepted).Audits), 6)
 }

@@ -72,6 +72,8 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 		return conclude(ctx, s.Desk, seen, record.BuildOutdated, fmt.Sprintf("Its evidence was gone at commit %.7s, so the build did not go on.", code.Commit()))
 	case seen.Leave.Exact() && len(fresh.Edits) == 0:
 		return conclude(ctx, s.Desk, seen, record.BuildFailed, "The fix is not an exact edit in today's code, and this Yes allowed no model.")
+	case !seen.Leave.Exact():
+		fresh.Edits = nil // the Yes was to an audited fix, and an exact edit would skip the audits
 	}
 	return amend(ctx, s.Desk, seen, func(tx *record.Tx, b *record.Build) error {
 		if b.Checkpoint == "" { // work already done stays on the commit that it began with
