@@ -2,14 +2,16 @@ package github
 
 import (
 	"context"
+	"crypto/rsa"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v5"
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/saturday/saturday/shared/forge"
@@ -73,19 +75,35 @@ type App struct {
 
 // NewApp checks the key. It makes no request.
 func NewApp(o Options, credentials Credentials) (*App, error) {
-	app := &App{client: New(o), credentials: credentials}
-	var badKey, err error
-	app.sdk, err = app.client.sdk(func(next http.RoundTripper) (signed http.RoundTripper) {
-		signed, badKey = ghinstallation.NewAppsTransport(next, credentials.ID, []byte(credentials.PEM))
-		return signed
-	})
+	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(credentials.PEM))
+	if err != nil {
+		return nil, refuse(nil, "the GitHub App's key is not an RSA key in PEM form; make a new one on the App's settings page, and run saturday setup")
+	}
+	client := New(o)
+	sdk, err := client.sdk(func(next http.RoundTripper) http.RoundTripper { return asApp{credentials.ID, key, next} })
 	if err != nil {
 		return nil, err
 	}
-	if badKey != nil {
-		return nil, refuse(nil, "the GitHub App's key is not an RSA key in PEM form; make a new one on the App's settings page, and run saturday setup")
+	return &App{client, sdk, credentials}, nil
+}
+
+// asApp signs each request with a fresh JWT.
+type asApp struct {
+	id   int64
+	key  *rsa.PrivateKey
+	next http.RoundTripper
+}
+
+func (a asApp) RoundTrip(req *http.Request) (*http.Response, error) {
+	// GitHub takes ten minutes at most, by its own clock, so there is room for drift on both sides.
+	now := time.Now()
+	token, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer: strconv.FormatInt(a.id, 10), IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
+	}).SignedString(a.key)
+	if err != nil {
+		return nil, err
 	}
-	return app, nil
+	return bearer{token, a.next}.RoundTrip(req)
 }
 
 type tokenRequest struct {
