@@ -17,7 +17,7 @@ func (r *Repo) CheckedOut(ctx context.Context) (string, error) {
 
 // Contains reports whether earlier is commit, or one of its ancestors. A commit that this clone lacks is neither.
 func (r *Repo) Contains(ctx context.Context, commit, earlier string) (bool, error) {
-	earlier, err := r.resolve(ctx, earlier)
+	earlier, err := r.Resolve(ctx, earlier)
 	if err == nil {
 		_, err = r.git.line(ctx, "merge-base", "--is-ancestor", "--end-of-options", earlier, commit)
 	}

@@ -9,7 +9,7 @@ import (
 
 // ReadCommit returns the commit that revision names, as it is stored: no setting and no graft changes the answer.
 func (r *Repo) ReadCommit(ctx context.Context, revision string) (forge.Commit, error) {
-	id, err := r.resolve(ctx, revision)
+	id, err := r.Resolve(ctx, revision)
 	if err != nil {
 		return forge.Commit{}, err
 	}

@@ -85,15 +85,15 @@ func (r *Repo) Name() string {
 
 // Head returns the id of the commit that is checked out.
 func (r *Repo) Head(ctx context.Context) (string, error) {
-	id, err := r.resolve(ctx, "HEAD")
+	id, err := r.Resolve(ctx, "HEAD")
 	if errors.Is(err, ErrUnknownCommit) {
 		return "", fmt.Errorf("%s: %w; only committed files are read, so commit them first", r.Root(), ErrNoCommits)
 	}
 	return id, err
 }
 
-// resolve returns the full id of the commit that revision names.
-func (r *Repo) resolve(ctx context.Context, revision string) (string, error) {
+// Resolve returns the full id of the commit that revision names, or ErrUnknownCommit.
+func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
 	id, err := r.git.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if exitedWith(err, 1) {
 		return "", fmt.Errorf("%w in %s: %q", ErrUnknownCommit, r.Root(), revision)

@@ -16,7 +16,7 @@ import (
 // Snapshot returns the files of a commit. Close it to end the git processes that read them.
 // It returns snapshot.ErrTooLarge as soon as the listing passes a limit.
 func (r *Repo) Snapshot(ctx context.Context, commit string) (*snapshot.Snapshot, error) {
-	commit, err := r.resolve(ctx, commit)
+	commit, err := r.Resolve(ctx, commit)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ const (
 // Commit writes a commit on top of base and returns its id and its tree's. The same arguments always
 // give the same commit. It only adds objects: no file, index or ref changes, and no hook or filter runs.
 func (r *Repo) Commit(ctx context.Context, base string, changes []snapshot.Change, message string, at time.Time) (commit, tree string, err error) {
-	if base, err = r.resolve(ctx, base); err != nil {
+	if base, err = r.Resolve(ctx, base); err != nil {
 		return "", "", err
 	}
 	if tree, err = r.writeTree(ctx, base, changes); err != nil {
@@ -99,7 +99,7 @@ func (r *Repo) writeObject(ctx context.Context, kind string, data []byte) (strin
 
 // Branch creates a branch at commit. It never moves one; asking again for the same commit is fine.
 func (r *Repo) Branch(ctx context.Context, name, commit string) error {
-	commit, err := r.resolve(ctx, commit)
+	commit, err := r.Resolve(ctx, commit)
 	if err != nil {
 		return err
 	}
@@ -108,25 +108,11 @@ func (r *Repo) Branch(ctx context.Context, name, commit string) error {
 	if _, err = git.run(ctx, nil, "update-ref", "--no-deref", ref, commit, ""); err == nil {
 		return nil
 	}
-	switch at, unknown := r.resolve(ctx, ref); {
+	switch at, unknown := r.Resolve(ctx, ref); {
 	case unknown != nil:
 		return err
 	case at != commit:
 		return fmt.Errorf("%w: %s is at another commit; rename or delete it", ErrBranchExists, name)
 	}
 	return nil
-}
-
-// Resolve returns the full id of the commit that revision names, or ErrUnknownCommit.
-func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
-	return r.resolve(ctx, revision)
-}
-
-// Tree returns the id of the tree of the commit that revision names.
-func (r *Repo) Tree(ctx context.Context, revision string) (string, error) {
-	commit, err := r.resolve(ctx, revision)
-	if err != nil {
-		return "", err
-	}
-	return r.git.line(ctx, "rev-parse", commit+"^{tree}")
 }

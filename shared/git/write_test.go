@@ -54,8 +54,8 @@ func TestCommitAddsOnlyObjects(t *testing.T) {
 	if _, err := os.Stat(ran); err == nil {
 		t.Error("a hook or a filter ran")
 	}
-	if got, err := r.Tree(ctx, "saturday/fix"); got != tree {
-		t.Errorf("the branch has the tree %s, want %s: %v", got, tree, err)
+	if got, err := r.ReadCommit(ctx, "saturday/fix"); got.Tree != tree {
+		t.Errorf("the branch has the tree %s, want %s: %v", got.Tree, tree, err)
 	}
 	for got, want := range map[string]string{
 		repo.Git("status", "--porcelain=v2", "--branch"):                              status,

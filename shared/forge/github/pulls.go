@@ -5,18 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/inert"
-)
-
-// AwaitMergeable asks again mergeablePolls times, after a pause that starts at firstPoll and doubles.
-const (
-	mergeablePolls = 4
-	firstPoll      = 250 * time.Millisecond
 )
 
 // OpenPullRequest opens a pull request, and is safe to repeat. If the branch has had one already, it returns
@@ -86,19 +79,6 @@ func (c *Client) PullRequest(ctx context.Context, repo string, number int) (forg
 		return forge.PullRequest{}, err
 	}
 	return s.pull(ctx, number)
-}
-
-// AwaitMergeable reads a pull request, giving GitHub a few seconds to work out Mergeable. It may still be nil.
-func (c *Client) AwaitMergeable(ctx context.Context, repo string, number int) (forge.PullRequest, error) {
-	for polls := 0; ; polls++ {
-		pull, err := c.PullRequest(ctx, repo, number)
-		if err != nil || !pull.Open || pull.Mergeable != nil || polls == mergeablePolls {
-			return pull, err
-		}
-		if err := c.options.Sleep(ctx, firstPoll<<polls); err != nil {
-			return forge.PullRequest{}, err
-		}
-	}
 }
 
 func (s session) pull(ctx context.Context, number int) (forge.PullRequest, error) {

@@ -42,13 +42,14 @@ func TestABranchGetsOnePullRequest(t *testing.T) {
 func TestMergeableIsUnknownUntilGitHubSays(t *testing.T) {
 	r := newRig(t, readme())
 	number := r.proposeFix(t).Number
-	await := func() *bool { return must(r.AwaitMergeable(t.Context(), r.repo.ID, number)).ok(t).Mergeable }
-	equal(t, must(r.PullRequest(t.Context(), r.repo.ID, number)).ok(t).Mergeable, nil)
-	equal(t, await(), new(true))
+	read := func() *bool { return must(r.PullRequest(t.Context(), r.repo.ID, number)).ok(t).Mergeable }
+	equal(t, read(), nil)
+	equal(t, read(), new(true))
 	r.repo.Commit(files{"README.md": "# Clash\n"})
-	equal(t, await(), new(false))
+	equal(t, read(), nil)
+	equal(t, read(), new(false))
 	r.hub.Configure(func(c *forgetest.Config) { c.Undecided = 1000 })
-	equal(t, await(), nil)
+	equal(t, read(), nil)
 }
 
 func TestFiles(t *testing.T) {

@@ -11,15 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/snapshot/tarball"
 )
 
-// Tree lists the files of a commit with their modes and blob ids. Mind Truncated.
-func (c *Client) Tree(ctx context.Context, repo, commit string) (snapshot.Tree, error) {
-	s, err := c.open(ctx, repo)
-	if err != nil {
-		return snapshot.Tree{}, err
-	}
-	return s.tree(ctx, commit)
-}
-
+// tree lists the files of a commit with their modes and blob ids. Mind Truncated.
 func (s session) tree(ctx context.Context, commit string) (snapshot.Tree, error) {
 	if err := pinned(commit); err != nil {
 		return snapshot.Tree{}, err
