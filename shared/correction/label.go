@@ -38,13 +38,13 @@ const (
 	Nothing       Prevention = "nothing"
 )
 
-// Wrongs lists what can go wrong.
-func Wrongs() []Wrong {
+// wrongs lists what can go wrong.
+func wrongs() []Wrong {
 	return []Wrong{MissedRequirement, BrokenConvention, WrongApproach, UnverifiedDone, WrongArea, OverEngineering, MissingKnowledge, Environment, OtherWrong}
 }
 
-// Preventions lists what can prevent it.
-func Preventions() []Prevention {
+// preventions lists what can prevent it.
+func preventions() []Prevention {
 	return []Prevention{Instruction, Skill, Verification, ToolAccess, ClearerTicket, StrongerModel, Nothing}
 }
 
@@ -64,8 +64,8 @@ func (l Label) Or(other Label) Label {
 
 // ParseLabel reads a label in any case, with spaces, hyphens or underscores. Either half may be empty.
 func ParseLabel(wrong, prevention string) (Label, error) {
-	w, wrongErr := parse("went_wrong", wrong, Wrongs())
-	p, preventionErr := parse("prevention", prevention, Preventions())
+	w, wrongErr := parse("went_wrong", wrong, wrongs())
+	p, preventionErr := parse("prevention", prevention, preventions())
 	return Label{w, p}, cmp.Or(wrongErr, preventionErr)
 }
 

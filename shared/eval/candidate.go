@@ -23,7 +23,7 @@ func (s *Suite) ReadCandidate(dir string) ([]harness.File, error) {
 		if stray != nil && strings.HasPrefix(path.Base(name), ".") {
 			return skip(entry)
 		}
-		text, err := ReadText(f, name)
+		text, err := readText(f, name)
 		files = append(files, harness.File{Path: name, Text: text})
 		return f.mistake(name, errors.Join(stray, err))
 	})

@@ -64,7 +64,7 @@ func (f *folder) ownFiles() ([]harness.File, error) {
 		if !fs.ValidPath(name) || name == manifestName || strings.HasPrefix(name, casesDir+"/") {
 			return nil, f.source.Errorf(place, "%s cannot vary: name a file inside the suite's folder, other than %s and the cases", name, manifestName)
 		}
-		text, err := ReadText(f, name)
+		text, err := readText(f, name)
 		if err != nil {
 			return nil, f.source.Errorf(place, "%s: %v", name, err)
 		}

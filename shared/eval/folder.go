@@ -145,8 +145,8 @@ func (f *folder) mistake(name string, err error) error {
 	return &strictyaml.Error{File: f.path(name), Message: err.Error()}
 }
 
-// ReadText reads a file as UTF-8 with LF line ends and no byte-order mark.
-func ReadText(files fs.FS, name string) (string, error) {
+// readText reads a file as UTF-8 with LF line ends and no byte-order mark.
+func readText(files fs.FS, name string) (string, error) {
 	data, err := fs.ReadFile(files, name)
 	if err != nil {
 		return "", err
@@ -184,7 +184,7 @@ func (f *folder) eachCase(visit func(caseFile) error) error {
 		case entry.IsDir():
 			return nil
 		}
-		text, err := ReadText(f, name)
+		text, err := readText(f, name)
 		if err == nil {
 			err = visit(caseFile{name: name, text: text, split: trial.Split(parts[1])})
 		}

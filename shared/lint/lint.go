@@ -18,8 +18,8 @@ import (
 	"github.com/saturday/saturday/shared/snapshot"
 )
 
-// DefaultLimit is how long a linter may run.
-const DefaultLimit = 5 * time.Minute
+// defaultLimit is how long a linter may run.
+const defaultLimit = 5 * time.Minute
 
 // notFound is the exit status of a script, such as a version manager's shim, that lacks the program it starts.
 const notFound = 127
@@ -30,7 +30,7 @@ type Linter struct {
 	Command []string
 	// Approved says that the owner lets this very command run where there is no sandbox.
 	Approved bool
-	Limit    time.Duration // zero means DefaultLimit
+	Limit    time.Duration // zero means defaultLimit
 	Mask     secret.Masker // required
 	// Checkout, if set, is the absolute path of a folder whose installed dependencies (node_modules, .venv) the sandbox shows read-only.
 	Checkout string
@@ -89,7 +89,7 @@ func (l Linter) Run(ctx context.Context, code *snapshot.Snapshot) (Result, error
 }
 
 func (l Linter) execute(ctx context.Context, argv []string, dir scratch, env []string, boxed bool) (Result, error) {
-	limit := cmp.Or(l.Limit, DefaultLimit)
+	limit := cmp.Or(l.Limit, defaultLimit)
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var out output

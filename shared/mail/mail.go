@@ -13,8 +13,8 @@ import (
 
 // Resend's limits, which every sender applies.
 const (
-	MaxRecipients = 50
-	MaxKey        = 256
+	maxRecipients = 50
+	maxKey        = 256
 )
 
 // Message is an email with an HTML body, a text body or both.
@@ -53,10 +53,10 @@ func (e *Error) Error() string { return e.Message }
 func Check(key string, m Message) error {
 	unprintable := func(r rune) bool { return r < ' ' || r > '~' }
 	switch {
-	case key == "" || len(key) > MaxKey || key != strings.TrimSpace(key) || strings.ContainsFunc(key, unprintable):
-		return refuse("an email's key must be 1 to %d printable ASCII characters, not %.60q", MaxKey, key)
-	case len(m.To) == 0 || len(m.To) > MaxRecipients:
-		return refuse("an email needs 1 to %d recipients, not %d; check the mail settings", MaxRecipients, len(m.To))
+	case key == "" || len(key) > maxKey || key != strings.TrimSpace(key) || strings.ContainsFunc(key, unprintable):
+		return refuse("an email's key must be 1 to %d printable ASCII characters, not %.60q", maxKey, key)
+	case len(m.To) == 0 || len(m.To) > maxRecipients:
+		return refuse("an email needs 1 to %d recipients, not %d; check the mail settings", maxRecipients, len(m.To))
 	case strings.TrimSpace(m.Subject) == "" || strings.ContainsFunc(m.Subject, unicode.IsControl):
 		return refuse("an email's subject must be one line of text, not %.60q", m.Subject)
 	case m.HTML == "" && m.Text == "":

@@ -28,15 +28,15 @@ type Key struct {
 	Cause int    `json:"cause"`
 }
 
-// KeyOf returns the group of a correction, if it is labelled.
-func KeyOf(c correction.Correction) (key Key, labelled bool) {
+// keyOf returns the group of a correction, if it is labelled.
+func keyOf(c correction.Correction) (key Key, labelled bool) {
 	label, labelled := c.Labelled()
 	return Key{label, correction.Area(c.Path), c.Cause.Number}, labelled
 }
 
 // Holds reports whether a correction, of any age, belongs to the group.
 func (k Key) Holds(c correction.Correction) bool {
-	key, labelled := KeyOf(c)
+	key, labelled := keyOf(c)
 	return labelled && key == k
 }
 
@@ -101,7 +101,7 @@ func Find(all []correction.Correction, now time.Time, k int) Survey {
 	}
 	groups := map[Key][]correction.Correction{}
 	for _, c := range recent {
-		if key, labelled := KeyOf(c); labelled {
+		if key, labelled := keyOf(c); labelled {
 			groups[key] = append(groups[key], c)
 		} else {
 			s.Unlabelled++

@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// SortCap is the most that one Sort may spend. What it leaves is for the next.
-	SortCap = 2 * evolve.Allowance
+	// sortCap is the most that one Sort may spend. What it leaves is for the next.
+	sortCap = 2 * evolve.Allowance
 	// perQuestion is how many new corrections the model is shown at once.
 	perQuestion = 25
 )
@@ -55,7 +55,7 @@ func (s Sorter) Sort(ctx context.Context, repo string) error {
 	if err := switches.Allow(ctx, s.Switches, switches.All); err != nil {
 		return err
 	}
-	id, month, most := "sort-"+rand.Text(), "", SortCap
+	id, month, most := "sort-"+rand.Text(), "", sortCap
 	if choice.Price == (model.Price{}) {
 		most = 0
 	}

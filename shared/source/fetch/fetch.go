@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// MaxBody is the most bytes read from one answer.
-	MaxBody      = 8 << 20
+	// maxBody is the most bytes read from one answer.
+	maxBody      = 8 << 20
 	maxRedirects = 5
 	dialTime     = 10 * time.Second
 )
@@ -56,7 +56,7 @@ func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := c.next.RoundTrip(request)
 	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, MaxBody)
+		response.Body = http.MaxBytesReader(nil, response.Body, maxBody)
 	}
 	return response, err
 }
@@ -108,7 +108,7 @@ func (c *Client) do(request *http.Request) (Answer, error) {
 	}
 	body, err := io.ReadAll(response.Body)
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		err = fmt.Errorf("it is over %d MB", MaxBody>>20)
+		err = fmt.Errorf("it is over %d MB", maxBody>>20)
 	}
 	return Answer{URL: response.Request.URL, Type: response.Header.Get("Content-Type"), Body: body}, err
 }

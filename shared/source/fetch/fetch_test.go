@@ -77,7 +77,7 @@ func TestRedirectsTokensAndSizes(t *testing.T) {
 		case "/loop":
 			http.Redirect(w, r, "/loop", http.StatusFound)
 		case "/large":
-			_, _ = w.Write(make([]byte, MaxBody+1))
+			_, _ = w.Write(make([]byte, maxBody+1))
 		case "/broken":
 			w.WriteHeader(http.StatusServiceUnavailable)
 		default:

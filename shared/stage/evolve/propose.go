@@ -20,8 +20,8 @@ const (
 	fewestEdits = 3
 	// MostEdits is how many edits are tried for a pattern.
 	MostEdits = 5
-	// MostRemovals is how many the diet tries.
-	MostRemovals = 12
+	// mostRemovals is how many the diet tries.
+	mostRemovals = 12
 	// large is the size in bytes from which a section is worth trying to remove.
 	large   = 400
 	maxLine = 200
@@ -93,7 +93,7 @@ func Removals(s Screen) (edits []Edit) {
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b Edit) int { return size[b] - size[a] })
-	return edits[:min(len(edits), MostRemovals)]
+	return edits[:min(len(edits), mostRemovals)]
 }
 
 // OneLine makes a bullet of the correction that is most like the others. No model wrote it, and nothing measured it.

@@ -19,8 +19,8 @@ import (
 	"github.com/saturday/saturday/shared/vault"
 )
 
-// CacheLife is how long a secret that another process replaced may still be used.
-const CacheLife = 5 * time.Minute
+// cacheLife is how long a secret that another process replaced may still be used.
+const cacheLife = 5 * time.Minute
 
 // Vault is the secrets below one prefix.
 type Vault struct {
@@ -66,7 +66,7 @@ func (v *Vault) Get(ctx context.Context, name vault.Name) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read %s: %w", v.parameter(name), err)
 	}
-	v.cache[name] = cached{value: value, until: v.now().Add(CacheLife)}
+	v.cache[name] = cached{value: value, until: v.now().Add(cacheLife)}
 	return value, nil
 }
 

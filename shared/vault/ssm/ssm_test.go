@@ -20,6 +20,6 @@ func TestConformsAndCaches(t *testing.T) {
 		if got, err := v.Get(t.Context(), vault.LinkKeys); err != nil || (got == "rotated") != fresh {
 			t.Errorf("fresh %v: got %q, %v", fresh, got, err)
 		}
-		now = now.Add(CacheLife)
+		now = now.Add(cacheLife)
 	}
 }

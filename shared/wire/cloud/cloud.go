@@ -46,7 +46,7 @@ type Handler[In, Out any] func(context.Context, In) (Out, error)
 
 // Serve wires a function once, and then answers its events until Lambda stops it. Wiring must make no request.
 func Serve[In, Out any](name string, wire func(*Function) (Handler[In, Out], error)) {
-	f := &Function{HTTP: &http.Client{}, Log: NewLog(os.Stdout).With("function", name), Now: time.Now}
+	f := &Function{HTTP: &http.Client{}, Log: newLog(os.Stdout).With("function", name), Now: time.Now}
 	slog.SetDefault(f.Log) // libraries log there, or through package log
 	handle, err := start(f, wire)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-lambda-go/lambdacontext"
 )
 
-// NewLog writes lines of JSON, each with the request's id and what About has named. No line holds a signed link.
-func NewLog(w io.Writer) *slog.Logger {
+// newLog writes lines of JSON, each with the request's id and what About has named. No line holds a signed link.
+func newLog(w io.Writer) *slog.Logger {
 	return slog.New(contextual{slog.NewJSONHandler(w, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
 		if a.Key == slog.TimeKey {
 			a.Key = "timestamp" // Lambda's name for it
