@@ -38,7 +38,7 @@ func (c Caps) Lower(repo Caps) Caps {
 		Buttons:       lower(c.Buttons, repo.Buttons),
 		Scout:         lower(c.Scout, repo.Scout),
 		Build:         lower(c.Build, repo.Build),
-		Month:         lower(c.Month, repo.Month),
+		Month:         c.Month, // it covers all repositories
 	}
 }
 

@@ -71,6 +71,7 @@ func TestMistakesNameLineAndRemedy(t *testing.T) {
 		"caps:\nfiles: 3":                 `:2: unknown key "files" here; indent it under "caps"`,
 		"caps:\n  lines: 5\n  files: 0":   ":3: caps.files must be above zero",
 		"caps: {scout: 801}":              "ceiling of $800.00",
+		"caps:\n  month: 20":              ":2: caps.month covers all repositories",
 		"auto_ship:\n  per_week: 0":       ":2: auto_ship.per_week must be 1 or more",
 		"lint: go vet && make lint":       ":1: lint: '&' needs a shell",
 		"lint: eslint \"$DIR\"":           "needs a shell",
@@ -124,7 +125,9 @@ func TestStarterIsHarmlessAndItsExamplesAreTrue(t *testing.T) {
 		t.Errorf("as written: got %+v, %v", c, err)
 	}
 	c, err = config.Parse(config.File, regexp.MustCompile(`(?m)^# ([a-z_]+:|  )`).ReplaceAll(data, []byte("$1")))
-	if err != nil || c.Caps != config.DefaultCaps() || !c.AutoShip.Enabled {
+	defaults := config.DefaultCaps()
+	defaults.Month = 0 // the owner's alone
+	if err != nil || c.Caps != defaults || !c.AutoShip.Enabled {
 		t.Errorf("uncommented: got %+v, %v", c, err)
 	}
 	text, _ := fs.ReadFile(config.Starter(), "topics/error-handling.md")

@@ -18,7 +18,6 @@
 # caps:
 #   scout: 10           # dollars for one scout
 #   build: 25           # dollars for one build
-#   month: 150          # dollars in a month
 #   files: 10           # files changed by a build
 #   lines: 500          # lines changed by a build
 #   research_turns: 60  # tool turns in a research pass
