@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/saturday/saturday/shared/sleep"
 	"github.com/saturday/saturday/shared/store"
 )
 
@@ -137,10 +138,8 @@ func (db *DB) Update(ctx context.Context, change func(*Tx) error) error {
 		if err = db.commit(ctx, tx.changes); !errors.Is(err, store.ErrConflict) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(rand.N(time.Duration(attempt+1) * 2 * time.Millisecond)):
+		if err := sleep.For(ctx, rand.N(time.Duration(attempt+1)*2*time.Millisecond)); err != nil {
+			return err
 		}
 	}
 	return err

@@ -10,13 +10,14 @@ import (
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/forge/github"
 	"github.com/saturday/saturday/shared/gatekeeper"
+	"github.com/saturday/saturday/shared/sleep"
 )
 
 // DryDispatch is the check that starts a dry run in a repository, named as owner/name. Call it after StackChecks.
 func (h *Home) DryDispatch(name string) doctor.Check {
 	options, repo, id := h.githubOptions(h.Settings), github.RepoID(h.Settings.GitHub.APIURL, name), gatekeeper.NewDryID()
 	return doctor.Dispatch{
-		Repo: name, Sleep: pause,
+		Repo: name, Sleep: sleep.For,
 		Start: func(ctx context.Context) (int64, error) {
 			app, err := h.app(ctx)
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/drift"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/sleep"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/wire/models"
 )
@@ -50,6 +51,6 @@ func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow
 		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: drift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
 		Validator:  flow.Validator{Desk: desk, Code: source, History: checkouts{}, Drift: drift.Engine{}, Mask: h.Mask},
 		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Post: h.Post(), Effects: h.Effects()},
-		Sleep:      func(ctx context.Context, until time.Time) error { return pause(ctx, until.Sub(h.world.Now())) },
+		Sleep:      func(ctx context.Context, until time.Time) error { return sleep.For(ctx, until.Sub(h.world.Now())) },
 	}
 }

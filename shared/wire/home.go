@@ -82,12 +82,3 @@ func Local(ctx context.Context, world World) (*Home, error) {
 
 // Close releases the home's database.
 func (h *Home) Close() error { return h.close() }
-
-func pause(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(wait):
-		return nil
-	}
-}

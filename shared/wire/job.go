@@ -13,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/lint"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/sleep"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/vault"
 	"github.com/saturday/saturday/shared/wire/models"
@@ -33,7 +34,7 @@ func InJob(ctx context.Context, world World, address, dir string) (*Runner, erro
 		return nil, err
 	}
 	checkout, err := git.Open(ctx, dir)
-	client := gatekeeper.Client{URL: address, HTTP: world.HTTP, Token: source.Token, Sleep: pause}
+	client := gatekeeper.Client{URL: address, HTTP: world.HTTP, Token: source.Token, Sleep: sleep.For}
 	return &Runner{&gatekeeper.Gate{Client: client}, world, checkout}, err
 }
 

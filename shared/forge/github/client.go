@@ -18,6 +18,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/sleep"
 )
 
 // Options configures a Client or an App. All but Token may be left out.
@@ -44,7 +45,7 @@ func New(o Options) *Client {
 		o.Now = time.Now
 	}
 	if o.Sleep == nil {
-		o.Sleep = sleep
+		o.Sleep = sleep.For
 	}
 	return &Client{options: o, writing: make(chan struct{}, 1)}
 }

@@ -96,15 +96,6 @@ func fits(ctx context.Context, wait time.Duration) bool {
 	return !bounded || time.Until(deadline) > wait+answerTime
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // bearer signs a request that transport has already copied.
 type bearer struct {
 	token string

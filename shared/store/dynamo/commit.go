@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/saturday/saturday/shared/sleep"
 	"github.com/saturday/saturday/shared/store"
 )
 
@@ -41,10 +42,8 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 		case attempt+1 == attempts || !cancelledFor(err, "TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"):
 			return fmt.Errorf("save records: %w", err)
 		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("save records: %w", ctx.Err())
-		case <-time.After(rand.N(firstWait << attempt)):
+		if err := sleep.For(ctx, rand.N(firstWait<<attempt)); err != nil {
+			return fmt.Errorf("save records: %w", err)
 		}
 	}
 }

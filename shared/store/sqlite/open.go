@@ -15,6 +15,7 @@ import (
 	code "modernc.org/sqlite/lib"
 
 	"github.com/saturday/saturday/shared/privatefile"
+	"github.com/saturday/saturday/shared/sleep"
 )
 
 // patience is how long a call waits for another process to finish writing.
@@ -80,10 +81,8 @@ func (s *Store) useWAL(ctx context.Context) error {
 		if !isCode(err, code.SQLITE_BUSY) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(err, ctx.Err())
-		case <-time.After(10 * time.Millisecond):
+		if ended := sleep.For(ctx, 10*time.Millisecond); ended != nil {
+			return errors.Join(err, ended)
 		}
 	}
 }
