@@ -44,7 +44,7 @@ type rig struct {
 
 func newRig(t *testing.T, ideas ...evolve.Edit) *rig {
 	t.Parallel()
-	r := &rig{T: t, now: time.Now(), settings: settings.Settings{Model: "anthropic/scripted", Caps: config.DefaultCaps()}}
+	r := &rig{T: t, now: time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC), settings: settings.Settings{Model: "anthropic/scripted", Caps: config.DefaultCaps()}}
 	backend, hub := store.Memory(), forgetest.Serve(t)
 	r.Desk = flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: func() time.Time { return r.now }}
 	hub.Configure(func(c *forgetest.Config) { c.Now = r.Now })
