@@ -51,7 +51,7 @@ func Parse(data []byte) (Patch, error) {
 		case s.atFile():
 			f, err := s.file()
 			if err != nil {
-				return Patch{}, fmt.Errorf("the diff at line %d: %w; make it again with git diff", start+1, err)
+				return Patch{}, fmt.Errorf("the diff at line %d: %w; make it again with git diff", start+1, blameSaving(s.lines[start], err))
 			}
 			p.Files = append(p.Files, f)
 		case notProse().MatchString(s.peek(0)):
@@ -64,6 +64,17 @@ func Parse(data []byte) (Patch, error) {
 		return Patch{}, ErrEmpty
 	}
 	return p, nil
+}
+
+// blameSaving names the cause of a fault, if the first line of the diff shows that saving it did the damage.
+func blameSaving(first string, fault error) error {
+	switch {
+	case strings.Contains(strings.TrimSuffix(first, "\r\n"), "\r"):
+		return errors.New("its lines end in a bare CR")
+	case strings.HasSuffix(first, " \n"):
+		return fmt.Errorf("%w (that line ends in spaces, as text copied from a terminal may)", fault)
+	}
+	return fault
 }
 
 // splitLines returns lines that all end in LF. A CR at the end of a header means that the patch itself

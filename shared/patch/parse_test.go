@@ -140,6 +140,14 @@ func TestRefusesWhatGitMightReadDifferently(t *testing.T) {
 	}
 }
 
+func TestNamesTheDamageThatSavingDid(t *testing.T) {
+	for end, cause := range map[string]string{"\r": "bare CR", "  \n": "ends in spaces"} {
+		if _, err := patch.Parse([]byte(strings.ReplaceAll(plain, "\n", end))); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("lines that end in %q: %v", end, err)
+		}
+	}
+}
+
 // FuzzParse holds that nothing panics, and that applying a patch writes only the paths that it lists.
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(plain))
