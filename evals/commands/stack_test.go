@@ -205,7 +205,7 @@ func (d *deployed) put(t *testing.T, name, value string) {
 
 func (d *deployed) wrongHome(t *testing.T) {
 	d.run(t, 2, "serve --stack team", "runs only on this machine")
-	d.run(t, 2, "pause --stack=", "needs the name")
+	d.run(t, 2, "pause --stack=", "--stack is empty")
 	d.run(t, 2, "pause --local --stack team", "choose one home")
 	d.run(t, 1, "pause --region eu-west-1", "no such stack", "Nothing was done")
 	d.run(t, 0, "status --local --json", `"home":"this machine`, `"all":true`)

@@ -35,7 +35,7 @@ Every scout and build of this home then uses it; no repository is changed. With 
 On a stack it is adopted on this machine too, so that the next search starts from it.`,
 		Example: `  saturday adopt k3fq7w2m5a
   saturday adopt --undo`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			if undo && len(args) > 0 {
 				return usagef("--undo takes back the latest adoption, and needs no id")

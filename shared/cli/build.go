@@ -40,7 +40,8 @@ ID is a finding's or a build's. The exit code is 0 only if there is a branch who
 		Example: `  saturday build k3m9x2-7fq2ne4d
   saturday build k3m9x2-7fq2ne4d --model anthropic/ID --cap 5
   saturday build k3m9x2-7fq2ne4d --extend`,
-		Args: cobra.ExactArgs(1),
+		Args:              takes(1, 1),
+		ValidArgsFunction: inTurn(p.findingIDs(finding.Waiting, finding.Accepted)),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			return p.runBuild(ctx, home, strings.ToLower(args[0]), o)
 		}),
@@ -79,7 +80,7 @@ func (p *program) runBuild(ctx context.Context, home *wire.Home, id string, o bu
 	return err
 }
 
-// findBuild returns the build that an id stands for. For a finding that waits, that means saying Yes.
+// findBuild returns the build that an id stands for. For a finding that waits or has none, that means saying Yes.
 func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o buildOptions) (string, error) {
 	f, err := record.Find[record.Finding](ctx, home.Desk.DB, id)
 	if err != nil {
@@ -91,7 +92,12 @@ func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o b
 		}
 		return id, err
 	}
-	if f.State == finding.Waiting && !o.extend && !o.leave {
+	if f.Unbuilt() { // that Yes must have run its course before the next begins
+		if f, err = settleYes(ctx, home, id); err != nil {
+			return "", err
+		}
+	}
+	if (f.State == finding.Waiting || f.Unbuilt()) && !o.extend && !o.leave {
 		if f, err = p.sayYes(ctx, home, f, o.note); err != nil {
 			return "", err
 		}
@@ -99,10 +105,7 @@ func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o b
 		p.remark("A build keeps the model, cap and note of its Yes, so those flags do not apply.")
 	}
 	if f.State == finding.Accepted { // the check of its evidence may have failed before
-		if err := home.Effects().Perform(ctx, record.Accept, id); err != nil {
-			return "", err
-		}
-		if f, err = record.Get[record.Finding](ctx, home.Desk.DB, id); err != nil {
+		if f, err = settleYes(ctx, home, id); err != nil {
 			return "", err
 		}
 	}
@@ -110,6 +113,14 @@ func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o b
 		return "", errors.New(strings.TrimSpace(fmt.Sprintf("%s is %s, and has no build. %s", f.ID, f.State, f.Outcome)))
 	}
 	return f.Build, nil
+}
+
+// settleYes checks an accepted finding's evidence, if that is still to do.
+func settleYes(ctx context.Context, home *wire.Home, id string) (*record.Finding, error) {
+	if err := home.Effects().Perform(ctx, record.Accept, id); err != nil {
+		return nil, err
+	}
+	return record.Get[record.Finding](ctx, home.Desk.DB, id)
 }
 
 // sayYes records nothing unless a build can follow at once.
@@ -178,16 +189,9 @@ func advanceBuild(ctx context.Context, effects flow.Effects, b *record.Build) er
 	return effects.Perform(ctx, record.PublishBuild, b.ID)
 }
 
-// builtJSON is a build as --json prints it. Check is the merge check on its branch as that is now.
-type builtJSON struct {
-	*record.Build
-	Branch string              `json:"branch,omitempty"`
-	Check  *mergecheck.Verdict `json:"merge_check,omitempty"`
-}
-
 // reportBuild prints a build, and reports whether it has a branch that is in order.
 func (p *program) reportBuild(ctx context.Context, home *wire.Home, b *record.Build) (sound bool, err error) {
-	out := builtJSON{Build: b, Branch: b.Change.Branch}
+	var check *mergecheck.Verdict
 	if b.State == record.BuildReady {
 		verdict, err := home.Publisher().Inspect(ctx, b)
 		if errors.Is(err, forge.ErrNotFound) {
@@ -196,12 +200,12 @@ func (p *program) reportBuild(ctx context.Context, home *wire.Home, b *record.Bu
 		} else if err != nil {
 			return false, err
 		}
-		out.Check, sound = &verdict, verdict.Sound
+		check, sound = &verdict, verdict.Sound
 	}
 	if p.json {
-		return sound, emit(p, out)
+		return sound, emit(p, buildAsJSON(b, check))
 	}
-	p.printBuild(b, out.Check)
+	p.printBuild(b, check)
 	return sound, nil
 }
 
@@ -244,13 +248,24 @@ func (p *program) buildAfterYes(ctx context.Context, home *wire.Home, f *record.
 		return err
 	}
 	if p.json {
-		err = emit(p, f)
+		err = p.emitFinding(f)
 	} else {
 		p.say("%s is %s.", f.ID, f.State)
 		_, err = p.reportBuild(ctx, home, b)
 	}
 	if err == nil && (f.State == finding.Waiting || b.State == record.BuildCapped) {
 		err = errSaid
+	}
+	return err
+}
+
+// followBranches records what has become of a repository's sealed branches. A sweep looks only once an hour.
+func followBranches(ctx context.Context, home *wire.Home, repo string) error {
+	builds, err := home.Desk.DB.Builds(ctx, repo)
+	for _, b := range builds {
+		if b.State == record.BuildReady {
+			err = errors.Join(err, home.Effects().Perform(ctx, record.FollowBuild, b.ID))
+		}
 	}
 	return err
 }

@@ -31,7 +31,7 @@ With --repo it also knows that repository's protected paths, caps, links and sub
 Nothing is applied or stored.`,
 		Example: `  git diff | saturday check -
   saturday check --repo . --json fix.patch`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: func(command *cobra.Command, args []string) error { return p.runCheck(command.Context(), args[0], repo) },
 	}
 	command.Flags().StringVar(&repo, "repo", "", "the checkout `DIR` that the patch is for")

@@ -37,7 +37,8 @@ func (p *program) decide() *cobra.Command {
   undo    forget a no`,
 		Example: `  saturday decide k3m9x2-7fq2ne4d yes --dry-run
   saturday decide k3m9x2-7fq2ne4d no "the file is read-only, so Close cannot fail"`,
-		Args: cobra.MinimumNArgs(2),
+		Args:              takes(2, anyNumber),
+		ValidArgsFunction: inTurn(p.findingIDs(finding.Waiting, finding.Declined), words(finding.Yes, finding.No, finding.Other, undo)),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			note := strings.TrimSpace(cmp.Or(o.note, o.reason) + " " + strings.Join(args[2:], " "))
 			reply := flow.Reply{Answer: finding.Answer(strings.ToLower(args[1])), Note: note, Via: "terminal"}
@@ -64,6 +65,8 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	switch decider := home.Decider(); {
 	case dryRun && reply.Answer == undo:
 		return usagef("--dry-run goes with yes, no or other")
+	case dryRun && f.State != finding.Waiting:
+		err = flow.ErrDecided
 	case dryRun:
 		return p.offer(ctx, decider, f, reply.Answer)
 	case reply.Answer == undo:
@@ -82,15 +85,15 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	case err != nil:
 		return err
 	case p.json:
-		return emit(p, struct {
-			Home string `json:"home"`
-			*record.Finding
-		}{home.Name, f})
+		return p.emitFinding(f)
 	}
 	p.say("%s", strings.TrimSpace(fmt.Sprintf("%s is %s. %s %s", f.ID, f.State, f.Outcome, f.URL)))
 	if home.Stack != nil && (f.State == finding.Accepted || f.State == finding.Noted) {
 		p.remark("The answer is stored. The stack takes it from here, within five minutes.")
 		return nil
+	}
+	if f.Unbuilt() {
+		p.remark("saturday build %s says why there is no build, or starts one once it can.", f.ID)
 	}
 	return p.tellSetbacks(ctx, home, f)
 }
@@ -117,6 +120,10 @@ func (p *program) offer(ctx context.Context, decider flow.Decider, f *record.Fin
 			decide.Offer
 		}{p.home, offer})
 	}
-	p.say("%s It costs at most %s.", offer.Promise, offer.Most)
+	if offer.Most == 0 {
+		p.say("%s It costs nothing.", offer.Promise)
+	} else {
+		p.say("%s It costs at most %s.", offer.Promise, offer.Most)
+	}
 	return nil
 }

@@ -23,7 +23,7 @@ func (p *program) doctor() *cobra.Command {
 
 It changes nothing, sends no email and calls no model. It exits with 1 if a check failed.`,
 		Example: "  saturday doctor\n  saturday doctor --json | jq '.checks[] | select(.status != \"ok\")'",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, dir := command.Context(), dirArgument(args)
 			if len(args) > 0 {

@@ -45,7 +45,8 @@ stopped goes on where it was. Each run is logged as a JSON line. It exits with 1
 		Example: `  saturday eval research --plan
   saturday eval research --export try/
   saturday eval research --candidate try/ --scores scores.jsonl && saturday gate scores.jsonl`,
-		Args: cobra.ExactArgs(1),
+		Args:              takes(1, 1),
+		ValidArgsFunction: suiteNames(),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			return p.runEval(ctx, home, args[0], o)
 		}),
@@ -53,6 +54,7 @@ stopped goes on where it was. Each run is logged as a JSON line. It exits with 1
 	o.add(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&o.splits, "split", []string{"tune", "heldout"}, "which of tune, heldout and test to run")
+	completeFlag(command, "split", words(trial.Tune, trial.Heldout, trial.Test))
 	flags.StringVar(&o.candidate, "candidate", "", "compare with the files in this `folder`")
 	flags.StringVar(&o.scores, "scores", "", "write the comparison to this `file`, for saturday gate")
 	flags.StringVar(&o.export, "export", "", "write the files that may vary to this new `folder`, and run nothing")
@@ -63,6 +65,11 @@ stopped goes on where it was. Each run is logged as a JSON line. It exits with 1
 	flags.BoolVar(&o.allTraces, "all-traces", false, "log the traces of held-out and test cases too")
 	flags.BoolVar(&o.plan, "plan", false, "say what would run and what it can detect, and run nothing")
 	return command
+}
+
+// suiteNames leaves the shell to offer folders when no built-in suite fits what is typed.
+func suiteNames() cobra.CompletionFunc {
+	return inTurn(cobra.FixedCompletions(evals.Names(), cobra.ShellCompDirectiveDefault))
 }
 
 // monthsPurse holds limit, and counts what it pays for in the month's ledger.
@@ -106,6 +113,9 @@ func (o evalFlags) check() error {
 		if !slices.Contains(known, split) {
 			return usagef("--split %s: %s", split, strictyaml.Suggest(split, known))
 		}
+	}
+	if info, err := os.Stat(o.candidate); o.candidate != "" && (err != nil || !info.IsDir()) {
+		return usagef("--candidate %s: there is no such folder; make one with --export", o.candidate)
 	}
 	switch {
 	case o.repeats < 0 || o.repeats > 100 || o.parallel < 1 || o.parallel > 100:

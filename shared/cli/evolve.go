@@ -23,9 +23,9 @@ type evolveOptions struct {
 
 // evolution is what saturday evolve prints.
 type evolution struct {
-	Patterns  []evolving.Pattern `json:"patterns"`
-	Proposals []*record.Proposal `json:"proposals"`
-	Notes     []string           `json:"notes"`
+	Patterns  []evolving.Pattern
+	Proposals []*record.Proposal
+	Notes     []string
 }
 
 func (p *program) evolve() *cobra.Command {
@@ -42,7 +42,7 @@ Searching needs: saturday resume evolve`,
 		Example: `  saturday evolve
   saturday evolve --yes --model anthropic/claude-opus-5-6
   saturday evolve reject ID --reason "Too broad"`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			return p.runEvolve(ctx, home, args, o)
 		}),
@@ -59,7 +59,7 @@ func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string,
 	if err != nil {
 		return err
 	}
-	told := evolution{Patterns: []evolving.Pattern{}, Proposals: []*record.Proposal{}, Notes: []string{}}
+	told := evolution{Notes: []string{}}
 	var failures []error
 	for _, repo := range repos {
 		failures = append(failures, p.evolveRepo(ctx, home, repo, only, o.yes, &told))
@@ -74,7 +74,11 @@ func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string,
 		told.Notes = append(told.Notes, "Evolution is off, so no search can start; turn it on with: saturday resume evolve")
 	}
 	if p.json {
-		failures = append(failures, emit(p, told))
+		failures = append(failures, emit(p, struct {
+			Patterns  []patternJSON   `json:"patterns"`
+			Proposals []*proposalJSON `json:"proposals"`
+			Notes     []string        `json:"notes"`
+		}{each(told.Patterns, patternAsJSON), each(told.Proposals, proposalAsJSON), told.Notes}))
 	} else {
 		p.printEvolution(told)
 	}
@@ -176,7 +180,7 @@ func (p *program) showProposal(ctx context.Context, home *wire.Home, id string) 
 		return err
 	}
 	if p.json {
-		err = emit(p, one)
+		err = emit(p, proposalAsJSON(one))
 	} else {
 		p.printProposal(one)
 	}
@@ -189,7 +193,7 @@ func (p *program) showProposal(ctx context.Context, home *wire.Home, id string) 
 func (p *program) rejectProposal() *cobra.Command {
 	var reason string
 	command := &cobra.Command{
-		Use: "reject ID", Short: "Say No to a search, or turn down a change for 90 days", Args: cobra.ExactArgs(1),
+		Use: "reject ID", Short: "Say No to a search, or turn down a change for 90 days", Args: takes(1, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			if err := home.Library().Reject(ctx, args[0], reason); errors.Is(err, record.ErrNotFound) {
 				return usagef("there is no proposal %q; list them with saturday evolve", args[0])

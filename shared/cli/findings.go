@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -26,12 +27,12 @@ func (p *program) findings() *cobra.Command {
 		Long:  "List the findings of this checkout, or of every repository when run outside one.",
 		Example: `  saturday findings --state waiting --full
   saturday findings --state rejected      the Nos that Saturday remembers`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			wanted := states()
 			if state != "" {
 				if wanted = []finding.State{finding.State(strings.ToLower(state))}; !slices.Contains(states(), wanted[0]) {
-					return usagef("there is no state %q; the states are %v", state, states())
+					return usagef("there is no state %q; %s", state, strictyaml.Suggest(state, each(states(), func(s finding.State) string { return string(s) })))
 				}
 			}
 			repo, err := surroundingID(ctx, dirArgument(args))
@@ -43,7 +44,7 @@ func (p *program) findings() *cobra.Command {
 				return err
 			}
 			if p.json {
-				return emit(p, append([]*record.Finding{}, found...))
+				return emit(p, each(found, findingAsJSON))
 			}
 			p.listFindings(found, full, repo == "")
 			return nil
@@ -51,6 +52,7 @@ func (p *program) findings() *cobra.Command {
 	}
 	command.Flags().StringVar(&state, "state", "", "only those that are waiting, accepted, noted, rejected, shipped or outdated")
 	command.Flags().BoolVar(&full, "full", false, "show each one's text, evidence and fix")
+	completeFlag(command, "state", words(states()...))
 	return command
 }
 

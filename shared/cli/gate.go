@@ -23,7 +23,7 @@ and shown to lose under 5 points. The test allows for 10 queries of one held-out
 so count them yourself. It exits with 1 unless the change is admitted.`,
 		Example: `  saturday gate scores.jsonl
   saturday gate --margin 8 --json removal.jsonl`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error { return p.runGate(args[0], o) },
 	}
 	addMargin(command, &o)

@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/git"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -31,6 +32,9 @@ func worksOnStack(command *cobra.Command) bool {
 
 // addHomeFlags gives each command the choice of home, or a clear refusal of it.
 func (p *program) addHomeFlags(root *cobra.Command) {
+	// Unless the root knows that it takes no value, "saturday --local scout" loses its command.
+	root.Flags().BoolVar(&p.choice.local, "local", false, "")
+	root.Flags().Lookup("local").Hidden = true
 	for _, command := range root.Commands() {
 		flags := command.PersistentFlags()
 		flags.BoolVar(&p.choice.local, "local", false, "act on this machine, even if a stack is the default")
@@ -48,8 +52,6 @@ func (p *program) addHomeFlags(root *cobra.Command) {
 func (p *program) chosenStack(command *cobra.Command) (settings.Stack, error) {
 	named := p.choice.stack
 	switch {
-	case command.Flags().Changed("stack") && named.Name == "": // an unset shell variable must not choose another home
-		return named, usagef("--stack needs the name of a stack")
 	case p.choice.local && named != settings.Stack{}:
 		return named, usagef("--local goes with neither --stack nor --region; choose one home")
 	case p.choice.local, named.Name != "" && named.Region != "":
@@ -84,12 +86,19 @@ func (p *program) atHome(run func(ctx context.Context, home *wire.Home, args []s
 // openHome never gives one home in place of the other.
 func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 	ctx := command.Context()
+	pausing := command.Name() == "pause" // which must work whatever the settings have become
 	where, err := p.chosenStack(command)
-	if err != nil {
+	if _, unreadable := errors.AsType[*strictyaml.Error](err); unreadable && pausing {
+		return nil, fmt.Errorf("%w\nNothing was paused, since the settings say which home is meant. Add --local, or --stack and --region", err)
+	} else if err != nil {
 		return nil, err
 	}
 	if where.Name == "" || !worksOnStack(command) {
-		home, err := wire.Local(ctx, p.World)
+		open := wire.Local
+		if pausing {
+			open = wire.LocalRecords
+		}
+		home, err := open(ctx, p.World)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +111,7 @@ func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
 	}
-	if p.announceHome(home.Name); command.Name() == "pause" { // which must work whatever the settings have become
+	if p.announceHome(home.Name); pausing {
 		return home, nil
 	}
 	return home, home.ReadSettings(ctx)

@@ -27,7 +27,7 @@ func (p *program) init() *cobra.Command {
 		Short:   "Write a commented starter configuration into a checkout",
 		Long:    "Write .saturday/config.yaml and an example topic. Both are optional, and a file that exists is left alone.",
 		Example: "  saturday init && git add .saturday",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return p.runInit(command.Context(), dirArgument(args), skill)
 		},

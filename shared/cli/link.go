@@ -20,7 +20,7 @@ func (p *program) link() *cobra.Command {
 
 Whoever has the address can read every repository's findings, answer No or Other, and pause.`,
 		Example: "  saturday link\n  saturday link --for 90d",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 	}
 	command.Flags().StringVar(&life, "for", "", "how long it works, such as 12h, 90d or 2w (default: the link_life setting)")
 	command.RunE = p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {

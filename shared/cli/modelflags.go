@@ -3,12 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/money"
 	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -20,7 +23,8 @@ type modelFlags struct {
 func (f *modelFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.model, "model", "", "anthropic/ID, bedrock/ID, openai/ID or compatible/ID, for every stage")
-	flags.StringVar(&f.effort, "effort", "", "how hard the model thinks: low, medium, high, xhigh or max")
+	flags.StringVar(&f.effort, "effort", "", "how hard the model thinks: "+strings.Join(settings.Efforts(), ", "))
+	completeFlag(command, "effort", words(settings.Efforts()...))
 	flags.StringVar(&f.dollars, "cap", "", "the most `dollars` that this may spend")
 }
 
@@ -34,10 +38,14 @@ func (f modelFlags) apply(ctx context.Context, home *wire.Home, limit *money.Amo
 		}
 		*limit = amount
 	}
+	effort := strings.ToLower(f.effort)
+	if effort != "" && !slices.Contains(settings.Efforts(), effort) {
+		return usagef("--effort %s: %s", f.effort, strictyaml.Suggest(effort, settings.Efforts()))
+	}
 	chosen := map[settings.Stage]settings.StageModel{}
 	for _, stage := range settings.Stages() {
 		set := home.Settings.For(stage)
-		chosen[stage] = settings.StageModel{Model: cmp.Or(f.model, set.Model), Effort: cmp.Or(f.effort, set.Effort)}
+		chosen[stage] = settings.StageModel{Model: cmp.Or(f.model, set.Model), Effort: cmp.Or(effort, set.Effort)}
 	}
 	home.Settings.Stages = chosen
 	for _, stage := range stages {

@@ -52,7 +52,8 @@ The same command goes on with a search that was killed or reached its cap, and -
   saturday optimize my-suite --model anthropic/claude-opus-5-6 --cap 40
   saturday optimize my-suite --proposer './propose.py --bold'
   saturday optimize my-suite --workspace /tmp/proposals`,
-		Args: cobra.ExactArgs(1),
+		Args:              takes(1, 1),
+		ValidArgsFunction: suiteNames(),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			return p.runOptimize(ctx, home, args[0], o)
 		}),
@@ -63,6 +64,7 @@ The same command goes on with a search that was killed or reached its cap, and -
 	flags.StringVar(&o.proposer, "proposer", "", "model, prune (only removes sections) or a command (default model if one is named, else prune)")
 	flags.StringVar(&o.workspace, "workspace", "", "stop at each round for proposals to be written in this `DIR`")
 	flags.StringVar((*string)(&o.Goal), "goal", "", "quality or cost (default quality, but cost for prune)")
+	completeFlag(command, "goal", words(search.Quality, search.Cost))
 	flags.IntVar(&o.Rounds, "rounds", 0, "the most rounds (default 5, but 50 for prune)")
 	flags.IntVarP(&o.K, "proposals", "k", 3, "proposals in a round")
 	flags.IntVar(&o.Repeats, "repeats", 0, "runs of each case (default the suite's)")

@@ -53,13 +53,13 @@ If you name a model, it labels new corrections and splits groups by cause.`,
 			Long: `Add corrections from JSON lines (- is standard input). Importing twice adds nothing, and a bad line imports nothing.
 
 Each line has "id", "at", "person", "text" and "path", and may have "went_wrong" and "prevention".`,
-			Args: cobra.ExactArgs(1),
+			Args: takes(1, 1),
 			RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 				return p.importCorrections(ctx, home, args[0], o)
 			}),
 		},
 		&cobra.Command{
-			Use: "adopt ID", Short: "Put a pattern's one-line edit, which is not measured, on a branch", Args: cobra.ExactArgs(1),
+			Use: "adopt ID", Short: "Put a pattern's one-line edit, which is not measured, on a branch", Args: takes(1, 1),
 			RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 				return p.adoptLine(ctx, home, args[0])
 			}),
@@ -134,7 +134,7 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 	if err != nil {
 		return err
 	}
-	listed := []evolving.Pattern{}
+	var listed []evolving.Pattern
 	for _, repo := range repos {
 		shelf, err := home.Library().Shelf(ctx, repo.ID)
 		if err != nil {
@@ -146,7 +146,7 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 		}
 	}
 	if p.json {
-		return emit(p, listed)
+		return emit(p, each(listed, patternAsJSON))
 	}
 	if len(repos) == 0 {
 		p.say("No corrections yet. Say No to a finding with a reason, or run: saturday patterns import FILE")
@@ -204,7 +204,7 @@ func (p *program) printPattern(one evolving.Pattern, proposals string) {
 func (p *program) markPattern(verb, short string, state record.PatternState) *cobra.Command {
 	var reason string
 	command := &cobra.Command{
-		Use: verb + " ID", Short: short, Args: cobra.ExactArgs(1),
+		Use: verb + " ID", Short: short, Args: takes(1, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			if err := home.Library().Mark(ctx, args[0], state, reason); err != nil {
 				return misuse(err)
@@ -214,7 +214,7 @@ func (p *program) markPattern(verb, short string, state record.PatternState) *co
 				return err
 			}
 			if p.json {
-				return emit(p, marked)
+				return emit(p, patternAsJSON(marked))
 			}
 			p.say("%s is %s.", marked.ID, marked.State)
 			return nil

@@ -36,9 +36,14 @@ func Run(ctx context.Context, args []string, process Process) int {
 	root.SetIn(p.In)
 	root.SetOut(p.Out)
 	root.SetErr(p.Err)
+	tightenBuiltins(root)
 	// Cobra's own complaints about arguments and flags come before this hook.
 	parsed := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := checkFlags(command)
+		parsed = err == nil
+		return err
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !parsed {
 		err = usagef("%v\nRun '%s --help' for usage.", err, command.CommandPath())
@@ -94,6 +99,8 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.voice(),
 	)
 	p.addHomeFlags(root)
+	completeFolders(root)
+	root.AddCommand(p.version())
 	return root
 }
 

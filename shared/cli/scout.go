@@ -39,7 +39,7 @@ On a stack, the run is of the default branch on GitHub, with the stack's model a
 		Example: `  saturday scout
   saturday scout ~/src/shop --topic security --model anthropic/claude-opus-5-6 --cap 5
   saturday scout --json | jq '.findings[] | select(.verdict == "kept") | .title'`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			if home.Stack != nil {
 				return p.scoutOnStack(ctx, home, dirArgument(args), o)
@@ -49,6 +49,7 @@ On a stack, the run is of the default branch on GitHub, with the stack's model a
 	}
 	o.add(command)
 	command.Flags().StringVar(&o.topic, "topic", "", "study this topic instead")
+	completeFlag(command, "topic", topicNames)
 	command.Flags().BoolVar(&o.again, "again", false, "study the topic even if its files have not changed")
 	return command
 }
@@ -84,7 +85,7 @@ func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o s
 	}
 	err = p.tell(ctx, home, told)
 	// What earlier runs and answers left undone comes last, so that the briefing does not wait for it.
-	if failure := errors.Join(home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
+	if failure := errors.Join(followBranches(ctx, home, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
 		p.remark("Not done yet, and will be tried again: %v", failure)
 	}
 	return err
@@ -161,6 +162,7 @@ func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Brief
 func (p *program) print(told briefing.Briefing) error {
 	switch {
 	case p.json:
+		told.Passes = append([]briefing.Pass{}, told.Passes...) // a list, even before the first pass
 		return emit(p, struct {
 			Home string `json:"home"`
 			briefing.Briefing

@@ -38,7 +38,7 @@ Meanwhile it finishes what is left to do, such as an email that could not be sen
 
 Links point at SATURDAY_URL. To answer from a phone, set that to a tunnel's address and set a passphrase.`,
 		Example: "  saturday serve\n  SATURDAY_URL=https://laptop.example.net saturday serve",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 	}
 	command.Flags().StringVar(&addr, "addr", "", "listen on this HOST:PORT (default: that of SATURDAY_URL if it is loopback, else "+defaultAddr+")")
 	command.RunE = p.atHome(func(ctx context.Context, home *wire.Home, _ []string) error {
@@ -66,7 +66,8 @@ func loopbackAddr(address string) string {
 
 func listen(ctx context.Context, addr string) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
-	if _, malformed := errors.AsType[*net.AddrError](err); malformed {
+	_, malformed := errors.AsType[*net.AddrError](err)
+	if _, unknown := errors.AsType[*net.DNSError](err); malformed || unknown {
 		return nil, usagef("%q is not an address to listen on; write it like %s", addr, defaultAddr)
 	}
 	if err != nil {

@@ -31,7 +31,7 @@ A variable fills only what the stack lacks; a flag changes what it has. It exits
   saturday setup --repo acme/shop --month-cap 300 --no-test-email
   saturday setup --replace resend-key --rotate link-keys
   saturday setup --show > stack.yaml; $EDITOR stack.yaml; saturday setup --settings stack.yaml`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			request, err := o.request(command, p)
 			if err != nil {

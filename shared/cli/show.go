@@ -18,7 +18,7 @@ func (p *program) show() *cobra.Command {
 		Short: "Print a past briefing; by default the latest",
 		Example: `  saturday show
   saturday show --markdown     with the dropped claims, and why each was dropped`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			id, err := whichRun(ctx, home, args)
 			if err != nil {
@@ -27,6 +27,9 @@ func (p *program) show() *cobra.Command {
 			told, err := home.Desk.Briefing(ctx, id)
 			switch {
 			case errors.Is(err, record.ErrNotFound):
+				if f, _ := record.Find[record.Finding](ctx, home.Desk.DB, id); f != nil {
+					return usagef("%s is a finding; read it in saturday findings --full, or in its briefing: saturday show %s", id, f.Run)
+				}
 				return usagef("there is no run %s on %s; saturday status lists the latest", id, home.Name)
 			case err != nil:
 				return err

@@ -65,7 +65,7 @@ func (p *program) status() *cobra.Command {
 		Short:   "Show each topic's last run and how overdue it is",
 		Long:    "Show topics, switches, the month's spend and unfinished work, for this checkout or, outside one, for every repository.",
 		Example: "  saturday status\n  saturday status --json | jq '.repos[].topics[] | select(.due)'",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			s, err := p.readStatus(ctx, home, dirArgument(args))
 			switch {

@@ -61,7 +61,7 @@ Each gets a verdict: kept, non-finding, unproven, rejected or duplicate. Repeats
 among findings with the same "repo". No model is used and nothing is stored.`,
 		Example: `  echo '{"id": "1", "body": "Auth works as expected"}' | saturday validate -
   saturday validate --repo . --rejected nos.jsonl --json review.jsonl`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if args[0] == "-" && rejected == "-" {
 				return usagef("only one of the two files can be standard input")
@@ -121,7 +121,9 @@ func (p *program) judge(ctx context.Context, claims, rejections []claimLine, che
 		}
 		rows = append(rows, []string{s.ID, string(s.Verdict), s.Reason})
 	}
-	if !p.json {
+	if len(claims) == 0 {
+		p.remark("There are no findings in it.")
+	} else if !p.json {
 		p.table(rows)
 	}
 	maps.DeleteFunc(refused, func(repo string, _ []finding.Rejection) bool { return validators[repo] != nil })

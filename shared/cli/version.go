@@ -1,6 +1,27 @@
 package cli
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+func (p *program) version() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the release of this program",
+		Args:  takes(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			if p.json {
+				return emit(p, struct {
+					Version string `json:"version"`
+				}{version(p.Version)})
+			}
+			p.say("saturday version %s", version(p.Version))
+			return nil
+		},
+	}
+}
 
 // version is the release that was stamped in, else what Go recorded when it built the program.
 func version(stamped string) string {

@@ -42,7 +42,7 @@ func (p *program) voice() *cobra.Command {
 Exits with 1 on a ban, or a score over --max. The score judges style; it cannot tell who wrote a text.`,
 		Example: `  saturday voice --max 50 README.md docs/*.md
   git log -1 --format=%B | saturday voice -`,
-		Args: cobra.MinimumNArgs(1),
+		Args: takes(1, anyNumber),
 		RunE: func(command *cobra.Command, files []string) error {
 			if math.IsNaN(limit) || limit < 0 || limit > 100 {
 				return usagef("--max is a score, from 0 to 100")

@@ -131,10 +131,12 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 }
 
 func (r Reply) check(f *record.Finding) error {
+	// This is no second answer: a Yes gets the build that it could not have at the time.
+	buildsAfterAll := f.Unbuilt() && r.Answer == finding.Yes && r.Shown == finding.ToBuild
 	switch {
 	case r.Answer != finding.Yes && r.Answer != finding.No && r.Answer != finding.Other:
 		return fmt.Errorf("%q is not an answer; say yes, no or other", r.Answer)
-	case f.State != finding.Waiting:
+	case f.State != finding.Waiting && !buildsAfterAll:
 		return ErrDecided
 	case r.Answer == finding.Other && r.Note == "":
 		return ErrNoteNeeded

@@ -57,6 +57,11 @@ type Decision struct {
 	Nonce string `json:"nonce"`
 }
 
+// Unbuilt reports whether its Yes led to neither a build nor an issue, so that the fix was left to the owner.
+func (f *Finding) Unbuilt() bool {
+	return f.State == finding.Accepted && f.Decision != nil && f.Decision.Route == finding.ToMemory
+}
+
 func (*Finding) partition() string { return "finding" }
 func (f *Finding) key() string     { return f.ID }
 

@@ -48,8 +48,11 @@ func (c checker) oneOf(place, value string, known ...string) error {
 	return c.Errorf(place, "%s cannot be %q; %s", place, value, strictyaml.Suggest(value, known))
 }
 
+// Efforts lists how hard a model can be asked to think, least first.
+func Efforts() []string { return []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"} }
+
 func (c checker) effort(place, value string) error {
-	return c.oneOf(place, value, "none", "minimal", "low", "medium", "high", "xhigh", "max")
+	return c.oneOf(place, value, Efforts()...)
 }
 
 func (c checker) model(place, name string) error {

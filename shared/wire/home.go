@@ -61,6 +61,23 @@ func Local(ctx context.Context, world World) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
+	h, err := LocalRecords(ctx, world)
+	if err != nil {
+		return nil, err
+	}
+	h.Settings = owner
+	if err := h.connectGitHub(ctx); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+// LocalRecords opens the laptop's home without its settings, so it serves only to read records and set switches.
+func LocalRecords(ctx context.Context, world World) (*Home, error) {
+	root, err := settings.Home(world.Getenv)
+	if err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, fmt.Errorf("creating Saturday's home: %w; set SATURDAY_HOME to a folder that you can write to", err)
 	}
@@ -68,16 +85,12 @@ func Local(ctx context.Context, world World) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Home{
-		Name: "this machine (" + root + ")", Dir: root, Settings: owner,
+	return &Home{
+		Name: "this machine (" + root + ")", Dir: root,
 		Desk:  flow.Desk{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: world.Now},
 		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
 		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,
-	}
-	if err := h.connectGitHub(ctx); err != nil {
-		return nil, errors.Join(err, h.Close())
-	}
-	return h, nil
+	}, nil
 }
 
 // Close releases the home's database.
