@@ -79,13 +79,15 @@ func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o s
 		return err
 	}
 	defer unlock()
+	// A deleted branch hands its finding back, for this briefing to count. A merged one shows only after the run.
+	early := followBranches(ctx, home, order.Repo)
 	told, err := p.drive(ctx, home, code, order)
 	if err != nil {
 		return err
 	}
 	err = p.tell(ctx, home, told)
 	// What earlier runs and answers left undone comes last, so that the briefing does not wait for it.
-	if failure := errors.Join(followBranches(ctx, home, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
+	if failure := errors.Join(early, followBranches(ctx, home, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
 		p.remark("Not done yet, and will be tried again: %v", failure)
 	}
 	return err

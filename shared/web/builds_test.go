@@ -41,7 +41,7 @@ func TestTheDashboardShowsABuildAndLeadsToLeavingIt(t *testing.T) {
 	r := newRig(t, cloud)
 	f, _ := r.capped()
 	r.device().get(r.link("", seal.Dashboard)).follow("Builds").
-		want(http.StatusOK, "The build reached a cap", "2 phases", "$1.00", "$2.00", "It cost $3.00", "It read every caller.").
+		want(http.StatusOK, "The build reached a cap", "2 phases", "$1.00", "$2.00", "It cost $3.00", "Agreed", "It read every caller.").
 		follow("Extend it or leave it").press("Leave it").want(http.StatusOK, "Left at its cap")
 	r.wantState(f, finding.Waiting)
 	r.device().get(r.link(f.ID, seal.Yes)).want(http.StatusOK, "An earlier Yes did not fix this")
