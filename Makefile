@@ -23,6 +23,7 @@ else
 	@rm -rf bin/sample bin/sample-home
 	@go run ./evals/sample/cmd bin/sample
 	SATURDAY_HOME="$$PWD/bin/sample-home" bin/saturday scout bin/sample
+	@echo "The sample has a home of its own. To fix a finding: SATURDAY_HOME=bin/sample-home bin/saturday build ID"
 endif
 
 # Vet is left to "make lint", which runs all of it. On a cold cache the cloud tests compile for minutes.
