@@ -109,7 +109,7 @@ func (c *checker) isHashRoute(fragment string) bool {
 
 func (c *checker) checkLine(l link, file, number string) {
 	text, ok := c.text(file)
-	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	lines := strings.Count(strings.TrimSuffix(withLineFeeds(text), "\n"), "\n") + 1
 	if first, err := strconv.Atoi(number); ok && err == nil && first > lines {
 		c.fail(l.place, defect{kind: missingLine, key: "line:" + file + "#" + number, subject: number, holder: file, note: fmt.Sprintf("It ends at line %d.", lines)})
 	}

@@ -39,6 +39,14 @@ func TestCases(t *testing.T) {
 			if diff := cmp.Diff(report, census(t, snapshot.FromFiles(savedOnWindows(files)))); diff != "" {
 				t.Errorf("CRLF and a BOM change the report:\n%s", diff)
 			}
+			oldMac := snapshot.FromFiles(withBareCR(files))
+			found := census(t, oldMac).Findings
+			if diff := cmp.Diff(keys(report.Findings), keys(found)); diff != "" {
+				t.Errorf("bare carriage returns change the findings:\n%s", diff)
+			}
+			for _, f := range found {
+				checkPromises(t, oldMac, f)
+			}
 		})
 	}
 }
@@ -91,6 +99,23 @@ func savedOnWindows(files map[string]string) map[string]string {
 		saved[name] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	return saved
+}
+
+func withBareCR(files map[string]string) map[string]string {
+	saved := maps.Clone(files)
+	for name, text := range saved {
+		if strings.HasSuffix(name, ".md") {
+			saved[name] = strings.ReplaceAll(text, "\n", "\r")
+		}
+	}
+	return saved
+}
+
+func keys(findings []finding.Finding) (all []string) {
+	for _, f := range findings {
+		all = append(all, fmt.Sprint(f.Key, " repaired: ", len(f.Edits) > 0))
+	}
+	return all
 }
 
 type noSecrets struct{}

@@ -7,8 +7,9 @@ import (
 
 // document is a parsed Markdown file.
 type document struct {
-	path, text  string
-	frontMatter string
+	// text is stored with line feeds. Evidence and edits count the lines of stored, as git does.
+	path, text, stored string
+	frontMatter        string
 
 	links    []link
 	labels   []place // reference links that have no definition
@@ -61,8 +62,11 @@ func (d *document) title() string {
 }
 
 // lineAt gives the line that holds an offset, and the offset's byte column in it.
-func (d *document) lineAt(offset int) (line string, column int) {
-	start := strings.LastIndexByte(d.text[:offset], '\n') + 1
-	line, _, _ = strings.Cut(d.text[start:], "\n")
+func lineAt(text string, offset int) (line string, column int) {
+	start := strings.LastIndexByte(text[:offset], '\n') + 1
+	line, _, _ = strings.Cut(text[start:], "\n")
 	return line, offset - start
 }
+
+// withLineFeeds ends a line at each bare carriage return, as Markdown does. Offsets stay the same.
+func withLineFeeds(text string) string { return strings.ReplaceAll(text, "\r", "\n") }

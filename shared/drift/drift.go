@@ -136,7 +136,7 @@ func (t *tree) checkAll(entries []snapshot.Entry, published bool) (tally, error)
 
 // check judges the claims of one document.
 func (t *tree) check(name, text string, published bool) tally {
-	if snapshot.Generated(name, text) || secret.IsFile(name) {
+	if snapshot.Generated(name, withLineFeeds(text)) || secret.IsFile(name) {
 		return tally{}
 	}
 	doc := parse(name, text)
@@ -146,7 +146,7 @@ func (t *tree) check(name, text string, published bool) tally {
 	published = published || t.inExDoc(name)
 	c := &checker{tree: t, doc: doc, site: published || t.onSite(doc), flatSite: published, role: roleOf(name)}
 	c.habits = habits{}
-	c.repositories = sync.OnceValue(func() [][]int { return namedRepository().FindAllStringSubmatchIndex(text, -1) })
+	c.repositories = sync.OnceValue(func() [][]int { return namedRepository().FindAllStringSubmatchIndex(doc.text, -1) })
 	if c.onUnknownSite() {
 		return tally{}
 	}
@@ -178,7 +178,7 @@ func (c *checker) fail(at place, d defect) {
 	}
 	d.path, d.role, d.onSite = c.doc.path, c.role, c.site
 	d.cited = at.text
-	d.line = strings.Count(c.doc.text[:at.offset], "\n") + 1
-	d.lineText, d.column = c.doc.lineAt(at.offset)
+	d.line = strings.Count(c.doc.stored[:at.offset], "\n") + 1
+	d.lineText, d.column = lineAt(c.doc.stored, at.offset)
 	c.defects = append(c.defects, d)
 }

@@ -39,8 +39,9 @@ type reader struct {
 	slugs   map[string]int
 }
 
-func parse(name, content string) *document {
-	d := &document{path: name, text: content, garbled: len(content), anchors: map[string]bool{}, frontMatter: frontMatter().FindString(content)}
+func parse(name, stored string) *document {
+	content := withLineFeeds(stored)
+	d := &document{path: name, text: content, stored: stored, garbled: len(content), anchors: map[string]bool{}, frontMatter: frontMatter().FindString(content)}
 	r := &reader{document: d, source: []byte(content), used: map[string]bool{}, slugs: map[string]int{}}
 	copy(r.source, bytes.Repeat([]byte("\n"), len(d.frontMatter))) // blanked, so that offsets stay true
 	_ = ast.Walk(markdown().Parse(text.NewReader(r.source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -130,7 +131,7 @@ func (r *reader) addLabel(s text.Segment) {
 	if i < 0 {
 		return
 	}
-	line, column := r.lineAt(s.Start + i)
+	line, column := lineAt(r.text, s.Start + i)
 	for _, m := range danglingLabel().FindAllStringSubmatchIndex(line, -1) {
 		if m[2] == column+2 {
 			r.labels = append(r.labels, place{s.Start + i + 2, line[m[2]:m[3]]})
@@ -159,7 +160,7 @@ func (r *reader) noteGarbling(n *ast.FencedCodeBlock) {
 	if language := string(n.Language(r.source)); language != "markdown" && language != "md" {
 		return
 	}
-	opener, _ := r.lineAt(n.Info.Segment.Start)
+	opener, _ := lineAt(r.text, n.Info.Segment.Start)
 	if inner := strings.Count(r.lines(n), "```"); strings.Count(opener, "`") == 3 && inner%2 == 1 {
 		r.garbled = min(r.garbled, n.Info.Segment.Start)
 	}
@@ -195,7 +196,7 @@ func (r *reader) introduction(n ast.Node) string {
 
 func (r *reader) lines(block ast.Node) string {
 	if block.Kind() == east.KindTableCell && block.Lines().Len() > 0 {
-		row, _ := r.lineAt(block.Lines().At(0).Start)
+		row, _ := lineAt(r.text, block.Lines().At(0).Start)
 		return row
 	}
 	lines := block.Lines()

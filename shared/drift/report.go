@@ -91,12 +91,12 @@ func (d defect) sameLine(other defect) bool { return d.path == other.path && d.l
 
 // quote is the citing line, cut at word boundaries where it is long.
 func (d defect) quote() string {
-	line := d.lineText
-	start, end := max(d.column-quoteSide, 0), min(d.column+len(d.cited)+quoteSide, len(line))
-	if i := strings.IndexByte(line[start:d.column], ' '); start > 0 && i >= 0 {
+	line, column := lineAt(withLineFeeds(d.lineText), d.column)
+	start, end := max(column-quoteSide, 0), min(column+len(d.cited)+quoteSide, len(line))
+	if i := strings.IndexByte(line[start:column], ' '); start > 0 && i >= 0 {
 		start += i
 	}
-	if i := strings.LastIndexByte(line[:end], ' '); end < len(line) && i >= d.column+len(d.cited) {
+	if i := strings.LastIndexByte(line[:end], ' '); end < len(line) && i >= column+len(d.cited) {
 		end = i
 	}
 	start, end = wholeRunes(line, start, end)

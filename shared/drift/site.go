@@ -22,6 +22,7 @@ var (
 	composed = pattern(`(?m)--8<--|^:::+ +[\w.]+\.\w|\{\{[#<%]|\{%|\{!|@include|\{(include|eval-rst)\}`)
 	// So do components, unless the page only shows them as code.
 	component = pattern(`(?m)^import .* from |^<[A-Z]\w+`)
+	pageLabel = pattern(`(?m)^\([^()\n]+\)=\s*$`)
 	fenced    = pattern("(?ms)^```.*?^```")
 )
 
@@ -127,11 +128,14 @@ func (d *document) mayLabel(anchor string) bool {
 
 // findPageLabels gathers MyST labels, which any page can reach by the fragment alone.
 func (t *tree) findPageLabels() map[string]bool {
-	found, err := t.code.Search(t.ctx, snapshot.Query{Pattern: `^\([^()]+\)=\s*$`, In: "**/*.md", Limit: 100_000})
+	found, err := t.code.Search(t.ctx, snapshot.Query{Pattern: `(^|\r)\([^()]+\)=\s*(\r|$)`, In: "**/*.md", Limit: 100_000})
 	t.record(err)
 	labels := map[string]bool{}
-	for _, m := range found.Matches {
-		labels[bare(m.Text)] = true
+	for _, m := range slices.CompactFunc(found.Matches, func(a, b snapshot.Match) bool { return a.Path == b.Path }) {
+		text, _ := t.text(m.Path)
+		for _, label := range pageLabel().FindAllString(withLineFeeds(text), -1) {
+			labels[bare(label)] = true
+		}
 	}
 	return labels
 }
