@@ -147,7 +147,10 @@ func (d *document) successor(anchor, linkWords string) (meant heading, certain b
 		{true, func(have string) bool {
 			return len(want) >= 6 && digits(have) == digits(want) && levenshtein.ComputeDistance(have, want) <= 1+len(want)/16
 		}},
-		{true, func(have string) bool { return len(want) >= 5 && strings.HasPrefix(have, want) }},
+		{true, func(have string) bool {
+			// One word begins too many long headings.
+			return len(want) >= 5 && strings.HasPrefix(have, want) && (strings.Contains(anchor, "-") || len(have) <= 2*len(want)+1)
+		}},
 		{false, func(have string) bool {
 			return min(len(have), len(want)) >= 5 && (strings.Contains(have, want) || strings.Contains(want, have))
 		}},

@@ -37,17 +37,44 @@ func (t *tree) successor(missing, fromRoot string) (now string, certain bool) {
 	})
 	withFolder := "/" + path.Join(path.Base(path.Dir(missing)), name)
 	if same := keep(namesakes, func(p string) bool { return strings.HasSuffix("/"+p, withFolder) }); len(same) == 1 && !t.isDir(path.Dir(missing)) {
-		return same[0], true // the whole folder moved
+		// The whole folder moved, or another has its name.
+		return same[0], t.sameLineage(missing, same[0]) || isMarkdown(name) && !commonName().MatchString(name)
 	}
 	if len(namesakes) != 1 || commonName().MatchString(name) {
 		return sibling, false
 	}
-	// Pages on one subject get the same name in unrelated manuals, so a page must not have gone far.
 	now = namesakes[0]
 	if sibling != "" && sampleFolder().MatchString(now) {
 		return sibling, false // src/rules.js became src/rules.ts, and not test/rules.js
 	}
-	return now, t.isFile(now) && path.Base(now) == name && (!isMarkdown(name) || near(path.Dir(missing), path.Dir(now)))
+	// Unrelated packages and manuals name their files alike, so the place must fit as well as the name.
+	fits := t.sameLineage(missing, now) || isMarkdown(name) && near(path.Dir(missing), path.Dir(now))
+	return now, t.isFile(now) && path.Base(now) == name && fits
+}
+
+// sameLineage reports whether one path is the other with folders put in, or with its source folder renamed.
+// If that changes the folder that holds the file, it may be by one step only.
+func (t *tree) sameLineage(missing, now string) bool {
+	if sampleFolder().MatchString(missing) != sampleFolder().MatchString(now) {
+		return false
+	}
+	short, long := strings.Split(missing, "/"), strings.Split(now, "/")
+	if sourceFolder().MatchString(missing) && sourceFolder().MatchString(now) && !t.isDir(short[0]) {
+		short[0] = long[0]
+	}
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	sameFolder := len(short) > 1 && short[len(short)-2] == long[len(long)-2]
+	if !sameFolder && (len(short) == 1 || len(long)-len(short) > 1) {
+		return false
+	}
+	for _, step := range long {
+		if len(short) > 0 && bare(step) == bare(short[0]) {
+			short = short[1:]
+		}
+	}
+	return len(short) == 0
 }
 
 // near reports whether one folder holds the other or both have one parent. The top holds everything, so counts for less.
