@@ -11,6 +11,9 @@ var (
 	scaffolds = pattern(`^((npm|pnpm|yarn|bun) (create|init)|(npx|bunx|pnpx) (\S*create|degit)|cookiecutter)\b`)
 	// After one of these the reader is somewhere else, or has a Makefile that a tool wrote.
 	leavesCheckout = pattern(`^(cmake|\S*/configure|\S*autogen\.sh|qmake|phpize|tar|unzip|docker (run|exec) .*-it|ssh)\b`)
+	switchesBranch = pattern(`^git (checkout|switch)( --track| -t)? [\w$<]`)
+	// The commit that is read stands for these.
+	mainLine       = pattern(`^git \S+ (\S+/)?(main|master|develop|dev|trunk|next)\b`)
 	readersProject = pattern(`(?i)\byour (own |new )?(\w+ )?(project|app|application|package|repo|repository|site|makefile|operator|plugin)\b|\b(generated|scaffolded) (project|app)|\b(e\.g|for example|such as|no longer|do not|don.t|never|there is no|instead of|removed)\b`)
 )
 
@@ -30,6 +33,7 @@ type workdir struct {
 func (c *checker) checkCommands() {
 	var at workdir
 	var last snippet
+	first, judged := len(c.defects), c.claims
 	for _, s := range c.doc.snippets {
 		sameBlock := s.block != 0 && s.block == last.block
 		continued := sameBlock && strings.HasSuffix(last.text, `\`)
@@ -44,6 +48,7 @@ func (c *checker) checkCommands() {
 		}
 		last = s
 	}
+	c.corroborate(first, c.claims-judged-len(c.defects[first:]))
 }
 
 // carryOver gives where the next block starts. It may or may not be where the last one ended, and nobody says when they
@@ -78,7 +83,8 @@ func (c *checker) runLine(s snippet, at workdir) workdir {
 func (c *checker) run(s snippet, cmd command, at workdir) workdir {
 	rest := c.doc.text[cmd[0].offset : s.offset+len(s.text)]
 	at.scaffolded = at.scaffolded || scaffolds().MatchString(rest)
-	if at.lost || at.scaffolded || leavesCheckout().MatchString(rest) {
+	otherBranch := switchesBranch().MatchString(rest) && !mainLine().MatchString(rest)
+	if at.lost || at.scaffolded || otherBranch || leavesCheckout().MatchString(rest) {
 		return workdir{lost: true, scaffolded: at.scaffolded}
 	}
 	switch cmd.word(0) {

@@ -43,6 +43,8 @@ type snippet struct {
 	block int
 	// prose is the text that introduces the code, and section the headings above it.
 	prose, section string
+	// caption is set for a span that ends its paragraph, just above a listing.
+	caption bool
 }
 
 type heading struct {

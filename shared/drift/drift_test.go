@@ -45,7 +45,7 @@ Change it to setup.md.`
 }
 
 func TestRecheckFollowsARenamedDocument(t *testing.T) {
-	for _, text := range []string{"# Guide\n[a](gone.md)\n", "# Guide\n[a](#gone)\n", "# Guide\n`make gone`\n"} {
+	for _, text := range []string{"# Guide\n[a](gone.md)\n", "# Guide\n[a](#gone)\n", "# Guide\n`make all gone`\n"} {
 		f := only(t, snapshot.FromFiles(map[string]string{"docs/a.md": text, "Makefile": "all:\n"}))
 		later := snapshot.FromFiles(map[string]string{"docs/b.md": "\n\n" + text, "Makefile": "all:\n"})
 		fresh, holds, err := drift.Recheck(t.Context(), later, nil, f)

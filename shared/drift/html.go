@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/text"
@@ -38,10 +39,12 @@ func (r *reader) addHTML(lines *text.Segments, closure text.Segment) {
 }
 
 func (r *reader) addTag(tag html.Token, raw place) {
+	titled := slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "title" })
 	for _, a := range tag.Attr {
 		switch {
 		case a.Key == "id" || a.Key == "name":
 			r.anchors[fold(a.Val)] = true
+		case a.Key == "href" && isTooltip(a.Val, titled, ""):
 		case tag.Data == "a" && a.Key == "href", tag.Data == "img" && a.Key == "src",
 			tag.Data == "source" && a.Key == "srcset" && !strings.ContainsAny(a.Val, " ,"):
 			key := max(strings.Index(raw.text, a.Key), 0)

@@ -13,7 +13,7 @@ var (
 	namedRepository = pattern("(?i)[\\s(\\[`][\\w-]+/([\\w.-]+)`?\\]?(?:\\([^)]*\\))?\\s+repo(?:sitory)?\\b")
 	cloneCommand    = pattern(`(?m)git clone \S+/([\w.-]+?)(?:\.git)?$`)
 	// As in "Clone [the parser](https://github.com/acme/parser)". A git clone command is followed by its cd instead.
-	clonedRepository = pattern("(?im)(?:^|[^t] )(?:clone|fork)\\b[^\\n]{0,60}?(?:github\\.com/[\\w-]+/([\\w.-]*\\w)|[`\\[][\\w-]+/([\\w-]+)[`\\]])")
+	clonedRepository = pattern("(?im)(?:^|[^t] )(?:clone|fork|checkout of)\\b[^\\n]{0,60}?(?:github\\.com/[\\w-]+/([\\w.-]*\\w)|[`\\[][\\w.-]+/([\\w-]+)[`\\]])")
 )
 
 // findOwnNames gathers what the repository calls itself, since a snapshot does not know where it came from.
@@ -61,6 +61,9 @@ func (c *checker) followsAnotherClone(s snippet) bool {
 
 // speaksOfAnother reports whether the repository last named before the snippet is some other one.
 func (c *checker) speaksOfAnother(s snippet) bool {
+	if m := otherRepository().FindStringSubmatch(sentence(s)); m != nil && !c.isOwnName(m[2]) {
+		return true
+	}
 	if c.clonedAnother(s) || c.followsAnotherClone(s) {
 		return true
 	}

@@ -15,10 +15,11 @@ import (
 )
 
 var (
-	notLocal    = pattern(`^([a-zA-Z][\w+.-]*:|//|[@~]\w*/)|[{}<>$*|^\x60]|\.\.\.|…|%s|\.\./(blob|tree|issues|pulls?|wiki|releases|discussions)(/|$)`)
-	placeholder = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
-	mailAddress = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
-	webAddress  = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
+	notLocal      = pattern(`^([a-zA-Z][\w+.-]*:|//|[@~]\w*/)|[{}<>$*|^\x60]|\.\.\.|…|%s|\.\./(blob|tree|issues|pulls?|wiki|releases|discussions)(/|$)`)
+	placeholder   = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
+	customaryFile = pattern(`^(LICEN[SC]E|COPYING|NOTICE|AUTHORS|CONTRIBUT|MAINTAINERS|(CODE)?OWNERS|CHANGE|README|INSTALL|\w+file$)`)
+	mailAddress   = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
+	webAddress    = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
 )
 
 // reference is a destination inside the repository, decoded.
@@ -85,12 +86,14 @@ func (c *checker) meantAsFile(written, file string) bool {
 	if placeholder().MatchString(written) && !realName || c.excused(file) || c.isRoute(written, file) {
 		return false
 	}
-	// A lone word that names nothing anywhere is more likely notation, as in f[x](y).
-	if !strings.ContainsAny(written, "./ABCDEFGHIJKLMNOPQRSTUVWXYZ") && len(c.named(written)) == 0 && c.respelled(file) == "" {
+	// A lone word that names nothing anywhere is more likely notation, as in f[x](y), or a variable.
+	if !strings.ContainsAny(written, "./") && !customaryFile().MatchString(written) && len(c.named(written)) == 0 && c.respelled(file) == "" {
 		return false
 	}
-	// An agent reads its instructions from the top of the checkout.
-	if c.role == agent && c.mayExist(path.Clean(written)) {
+	// An agent reads its instructions from the top of the checkout, and a skill's from the top of the skill.
+	if c.role == agent && c.mayExist(path.Clean(written)) || slices.ContainsFunc(above(c.doc.path), func(folder string) bool {
+		return c.isFile(path.Join(folder, "SKILL.md")) && c.mayExist(path.Join(folder, written))
+	}) {
 		return false
 	}
 	if inToolFolder(c.doc.path) && (c.mayExist(path.Clean(written)) || inToolFolder(path.Clean(written)) && !strings.HasPrefix(written, "../")) {

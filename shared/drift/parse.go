@@ -76,7 +76,7 @@ func (r *reader) enter(node ast.Node) ast.WalkStatus {
 		return ast.WalkSkipChildren
 	case *ast.FencedCodeBlock:
 		r.noteGarbling(n)
-		if slices.Contains([]string{"", "sh", "bash", "zsh", "shell", "console", "shell-session", "shellsession", "sh-session", "terminal"}, strings.ToLower(string(n.Language(r.source)))) {
+		if r.isShell(n) {
 			r.addBlock(n)
 		}
 	case *ast.CodeBlock:
@@ -92,10 +92,17 @@ func (r *reader) enter(node ast.Node) ast.WalkStatus {
 func (r *reader) leave(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.Link:
-		r.addLink(n, n.Destination, n.Reference)
+		if !isTooltip(string(n.Destination), len(n.Title) > 0, r.words(n)) {
+			r.addLink(n, n.Destination, n.Reference)
+		}
 	case *ast.Image:
 		r.addLink(n, n.Destination, n.Reference)
 	}
+}
+
+// isTooltip reports whether a link is there only to give a symbol a title, as in tables of contributors.
+func isTooltip(destination string, titled bool, words string) bool {
+	return titled && strings.HasPrefix(destination, "#") && bare(words) == ""
 }
 
 func (r *reader) addLink(n ast.Node, destination []byte, reference *ast.ReferenceLink) {
@@ -131,7 +138,7 @@ func (r *reader) addLabel(s text.Segment) {
 	if i < 0 {
 		return
 	}
-	line, column := lineAt(r.text, s.Start + i)
+	line, column := lineAt(r.text, s.Start+i)
 	for _, m := range danglingLabel().FindAllStringSubmatchIndex(line, -1) {
 		if m[2] == column+2 {
 			r.labels = append(r.labels, place{s.Start + i + 2, line[m[2]:m[3]]})
@@ -153,7 +160,15 @@ func (r *reader) addSpan(n *ast.CodeSpan) {
 	}
 	if n.ChildCount() == 1 {
 		r.addSnippet(code.Segment, 0, r.introduction(block)+r.lines(block))
+		listing, ok := block.NextSibling().(*ast.FencedCodeBlock)
+		r.snippets[len(r.snippets)-1].caption = ok && !r.isShell(listing) && block.Kind() == ast.KindParagraph &&
+			strings.HasSuffix(strings.TrimRight(r.lines(block), "`*_: \n"), string(code.Value(r.source)))
 	}
+}
+
+func (r *reader) isShell(n *ast.FencedCodeBlock) bool {
+	shells := []string{"", "sh", "bash", "zsh", "shell", "console", "shell-session", "shellsession", "sh-session", "terminal"}
+	return slices.Contains(shells, strings.ToLower(string(n.Language(r.source))))
 }
 
 func (r *reader) noteGarbling(n *ast.FencedCodeBlock) {
@@ -176,7 +191,7 @@ func (r *reader) addBlock(n ast.Node) {
 
 func (r *reader) addSnippet(s text.Segment, block int, prose string) {
 	at := place{s.Start, strings.TrimRight(r.text[s.Start:s.Stop], "\n")}
-	r.snippets = append(r.snippets, snippet{at, block, prose, strings.Join(r.trail[:], "\n")})
+	r.snippets = append(r.snippets, snippet{place: at, block: block, prose: prose, section: strings.Join(r.trail[:], "\n")})
 }
 
 // introduction gives the paragraph that leads into a code block, or into the list or table that holds n.

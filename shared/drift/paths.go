@@ -8,16 +8,25 @@ import (
 	"github.com/saturday/saturday/shared/finding"
 )
 
+const makingWords = `creat\w+|(re)?generat\w+|produc(es?|ed)|outputs?|writ(es|ten)|sav(e|es|ed)|emit\w*`
+
 var (
 	// A path with a folder in it, then perhaps a line number or a symbol.
 	pathSpan = pattern(`^((?:[\pL\d_.][\pL\d_.@+-]*/)+(?:[\pL\d_.][\pL\d_.@+-]*)?)(?::[\w:.-]+|#L\d[\dL-]*)?$`)
 	// Extensions are short and lower-case, which tells pkg/store.go from pkg/store.Open.
 	fileExtension = pattern(`[^/]\.[a-z][a-z\d]{0,5}$`)
-	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|X\.Y|NAME|VERSION|\.\.\.|\d/\d+/?$`)
+	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|\bv[NX]\b|X\.Y|NAME|VERSION|\.\.\.|\d/\d+/?$`)
 	// Words that show a path to be an example, an output, or a thing of the past or the future.
-	unreal = pattern(`(?i)\b(creat\w+|generat\w+|produc(es?|ed)|outputs?|writ(es|ten)|sav(e|es|ed)|emit\w*|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|imagine|say|` +
-		`if|unless|can|may|could|might|recommended|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|repo(sitory)? at)\b`)
-	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|created|your)\b`)
+	unreal = pattern(`(?i)\b(` + makingWords + `|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|imagine|say|` +
+		`if|unless|can|may|could|might|recommended|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|equivalent|` +
+		`retired|lived|used to|migrated|obsolete|(git-?)?ignored|untracked|uncommitted|repo(sitory)? at)\b`)
+	making = pattern(`(?i)\b(` + makingWords + `)\b`)
+	// As in "in that repo" and "in the Linux repository".
+	otherRepository = pattern(`\b(that|their|its|own|separate|other|sibling|the (\p{Lu}[\w.-]*)) (repo|repository|source tree)\b`)
+	// What a build or a run leaves behind.
+	product       = pattern(`\.(wasm|o|a|so|dll|dylib|exe|elf|bin|jar|war|class|whl|log|pid|sock|db|sqlite3?|zip|gz|tgz)$`)
+	capitals      = pattern(`(^|[/_.-])[A-Z]{3,}([/_.-]|$)`)
+	unrealSection = pattern(`(?i)\b(examples?|tutorial|migrat\w+|upgrad\w+|outputs?|generated|planned|future|roadmap|todo|history|changelog|removed|created|your|(add|creat|writ)(e|ing)? (a )?new)\b`)
 	// What only looks like such words: code, addresses and ways of pointing.
 	notProse     = pattern("`[^`]*`|\\]\\([^)]*\\)|\\bcan (be found|find|see|read)")
 	sentenceEnd  = pattern(`[.!?]\s+[A-Z]`)
@@ -61,13 +70,15 @@ func (c *checker) checkPaths() {
 	}
 	c.claims += count[present]
 	// Where most paths are of some other tree, the few that resemble this one do so by chance.
-	if c.role < contributor && count[foreign] > count[present] || c.role == manual && count[absent] > count[present]+2 {
+	if c.role < contributor && count[foreign] > count[present] || (c.role == manual || c.role == agent && !topLevel(c.doc.path)) && count[absent] > count[present]+2 {
 		return
 	}
+	first := len(c.defects)
 	for _, m := range missing {
 		c.claims++
 		c.failPath(m.place, m.file, missingPath)
 	}
+	c.corroborate(first, count[present])
 }
 
 // locatePath reads a path from the document's folder, from each folder above, and as the tail of a longer one.
@@ -114,6 +125,9 @@ func (c *checker) assertsPath(s snippet, file string) bool {
 	if placeholder().MatchString(s.text) || standIn().MatchString(s.text) || unreal().MatchString(sentence(s)) || unrealSection().MatchString(s.section) || c.speaksOfAnother(s) {
 		return false
 	}
+	if product().MatchString(s.text) || c.holdsVariable(file) || c.madeByReader(s) {
+		return false
+	}
 	if (c.role < contributor || c.role == agent && !topLevel(c.doc.path)) && toolFolder().MatchString(path.Clean(s.text)) {
 		return false
 	}
@@ -128,6 +142,23 @@ func (c *checker) assertsPath(s snippet, file string) bool {
 	name := path.Base(file)
 	return strings.HasSuffix(s.text, "/") ||
 		strings.Count(s.text, "/") > 1 && name == strings.ToLower(name) && !strings.Contains(name, ".") && c.isDir(path.Dir(file)) && c.respelled(file) == ""
+}
+
+// holdsVariable reports whether the missing part of a path has a word in capitals, as in src/os_GOOS.h.
+func (c *checker) holdsVariable(file string) bool {
+	folders := above(file)
+	rest := relative(folders[slices.IndexFunc(folders, c.isDir)], file)
+	if isMarkdown(rest) || path.Ext(rest) == ".txt" {
+		rest = path.Dir(rest) // documents are often named in capitals
+	}
+	return capitals().MatchString(rest)
+}
+
+// madeByReader reports whether the path is the caption of a listing in a manual, or is made elsewhere in the document.
+func (c *checker) madeByReader(s snippet) bool {
+	return s.caption && c.role < contributor || slices.ContainsFunc(c.doc.snippets, func(other snippet) bool {
+		return other.block == 0 && other.text == s.text && making().MatchString(sentence(other))
+	})
 }
 
 // sentence gives the words around a snippet, with the sentence that introduces its list, and without code or addresses.

@@ -21,11 +21,11 @@ var (
 		`test[-_]?(data|files|cases|fixtures?|resources|repos?|projects?)|([\w-]+[-_])?fixtures?|snapshots?|goldens?|mocks?|corpus|` +
 		`([\w-]+[-_.])?templates?|template[-_][\w.-]+|scaffolds?|skeletons?|boilerplates?|deps|externals?|` +
 		`change(log|set)s?(\.d)?|changes|news|releases?[-_]?notes?|releases|history|archived?s?|deprecated|legacy|old|backups?|` +
-		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|reports?|revdep|analysis|([\w-]+-)?results|` +
+		`blog|posts|drafts|adrs?|decisions|rfcs?|proposals?|plans?|planning|post-?mortems?|meetings?|agendas?|minutes|reports?|revdep|analysis|([\w-]+-)?results|` +
 		`versioned_docs|v?\d+(\.(\d+|x))+` +
 		`)_*/|\{\{|(^|/)specs/\d|^\.github/actions/spell`)
 	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +
-		`(^|[-_.])(changelog|template|tmpl|tpl|plan|proposal|report)\.\w+$|\.(example|sample)\.|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
+		`(^|[-_.])(changelog|template|tmpl|tpl|plan|proposal|report|old|backup|archived?)\.\w+$|\.(example|sample)\.|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
 	versionFolder = pattern(`(^|/)v\d+/`)
 	testFolder    = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
 	closedState   = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
@@ -147,6 +147,14 @@ func (c *checker) describesRepository() bool {
 		return c.role > manual
 	}
 	return !c.site && !planName().MatchString(c.doc.path+" "+c.doc.title()) && !planSign().MatchString(c.doc.text)
+}
+
+// corroborate takes back the defects from the first on, if they are in a manual in which none of their kind held.
+// Nothing then shows that it is about this tree, and not the reader's or a third party's. A near match does show it.
+func (c *checker) corroborate(first, held int) {
+	if held == 0 && !topLevel(c.doc.path) && c.role < contributor && inManual(c.doc.dir()) {
+		c.defects = append(c.defects[:first], slices.DeleteFunc(c.defects[first:], func(d defect) bool { return d.hint == "" })...)
+	}
 }
 
 // topLevel reports whether a document speaks for the whole repository.

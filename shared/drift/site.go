@@ -18,8 +18,8 @@ var (
 	pageMatter = pattern(`(?m)^(title|layout|slug|permalink|id|weight|linkTitle|sidebar\w*|nav_order|page_title)\s*[:=]`)
 	// Markup that GitHub shows as raw text.
 	siteMarkup = pattern(`(?m)\)\{:? ?(\w+=|\.\w)|^\[//\]: # \(title:|^!!! \w|^:::+ ?\w|^\{%|^\{\{[<%]`)
-	// Includes and generators put headings on a page that its source does not show.
-	composed = pattern(`(?m)--8<--|^:::+ +[\w.]+\.\w|\{\{[#<%]|\{%|\{!|@include|\{(include|eval-rst)\}`)
+	// Includes, directives and generators put headings on a page that its source does not show.
+	composed = pattern(`(?m)--8<--|^#+ .*:\w+\[|^:::+ +[\w.]+\.\w|\{\{[#<%]|\{%|\{!|@include|\{(include|eval-rst)\}`)
 	// So do components, unless the page only shows them as code.
 	component = pattern(`(?m)^import .* from |^<[A-Z]\w+`)
 	pageLabel = pattern(`(?m)^\([^()\n]+\)=\s*$`)
@@ -55,13 +55,19 @@ func (t *tree) onSite(d *document) bool {
 	return slices.ContainsFunc(t.siteRoots(), func(root string) bool {
 		switch {
 		case root == ".":
-			return siteFolder().MatchString(d.path)
+			return siteFolder().MatchString(d.path) || roleOf(d.path) < readme && t.publishedWhole()
 		case strings.HasPrefix(d.path, root+"/"):
 			return true
 		}
 		// A site in website/ often takes its pages from the docs/ beside it.
 		return siteFolder().MatchString(path.Base(root)+"/") && strings.HasPrefix(d.path, path.Join(root, "../docs")+"/")
 	})
+}
+
+// publishedWhole reports whether a site at the top has no folder of its own, and so takes its pages from anywhere.
+func (t *tree) publishedWhole() bool {
+	return slices.ContainsFunc([]string{"mkdocs.yml", "_config.yml", "book.json"}, t.isFile) &&
+		!slices.ContainsFunc([]string{"docs", "doc", "documentation", "website", "site", "www", "content"}, t.isDir)
 }
 
 // inExDoc reports whether an Elixir project publishes the page, which puts all of its pages in one folder.
