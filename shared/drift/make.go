@@ -30,7 +30,7 @@ func (c *checker) checkMake(s snippet, cmd command, at workdir) {
 		case !plainWord().MatchString(word):
 			i = len(cmd) // a redirection, a placeholder or a remark
 		default:
-			targets = append(targets, place{cmd[i].offset, strings.TrimSuffix(cmd[i].text, ".")}) // a sentence may end inside the span
+			targets = append(targets, place{cmd[i].offset, strings.TrimRight(cmd[i].text, ".")}) // a sentence may end inside the span
 		}
 	}
 	file := c.nearestMakefile(at)

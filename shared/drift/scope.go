@@ -150,10 +150,12 @@ func (c *checker) describesRepository() bool {
 }
 
 // corroborate takes back the defects from the first on, if they are in a manual in which none of their kind held.
-// Nothing then shows that it is about this tree, and not the reader's or a third party's. A near match does show it.
+// Nothing then shows that it is about this tree, and not the reader's or a third party's. A near match does show it,
+// and so does a script's place in one of this tree's folders.
 func (c *checker) corroborate(first, held int) {
 	if held == 0 && !topLevel(c.doc.path) && c.role < contributor && inManual(c.doc.dir()) {
-		c.defects = append(c.defects[:first], slices.DeleteFunc(c.defects[first:], func(d defect) bool { return d.hint == "" })...)
+		unsupported := func(d defect) bool { return d.hint == "" && d.kind != missingProgram }
+		c.defects = append(c.defects[:first], slices.DeleteFunc(c.defects[first:], unsupported)...)
 	}
 }
 
