@@ -136,11 +136,11 @@ func (t *tree) checkAll(entries []snapshot.Entry, published bool) (tally, error)
 
 // check judges the claims of one document.
 func (t *tree) check(name, text string, published bool) tally {
-	if snapshot.Generated(name, withLineFeeds(text)) || secret.IsFile(name) {
+	if secret.IsFile(name) {
 		return tally{}
 	}
 	doc := parse(name, text)
-	if doc.historical() {
+	if doc.historical() || doc.generated() {
 		return tally{}
 	}
 	published = published || t.inExDoc(name)

@@ -52,11 +52,15 @@ func (c *checker) clonedAnother(s snippet) bool {
 	return !c.isOwnName(strings.TrimSuffix(last[1]+last[2], ".git"))
 }
 
-// followsAnotherClone reports whether a page below the top began its commands by cloning some other repository.
-// The README and its peers at the top are about this one, under whatever name they clone it.
+// followsAnotherClone reports whether the page began its commands by cloning some other repository.
+// The README is about this one under whatever name it clones it, and so is a page that also clones it by its own.
 func (c *checker) followsAnotherClone(s snippet) bool {
 	m := cloneCommand().FindStringSubmatch(c.doc.text[:s.offset])
-	return m != nil && !topLevel(c.doc.path) && c.role != agent && len(c.ownNames()) > 0 && !c.isOwnName(m[1])
+	if m == nil || c.role == agent || len(c.ownNames()) == 0 || c.isOwnName(m[1]) {
+		return false
+	}
+	clonesOwn := func(m []string) bool { return c.isOwnName(m[1]) }
+	return !topLevel(c.doc.path) || c.role == contributor && !slices.ContainsFunc(cloneCommand().FindAllStringSubmatch(c.doc.text, -1), clonesOwn)
 }
 
 // speaksOfAnother reports whether the repository last named before the snippet is some other one.

@@ -18,8 +18,11 @@ var (
 	notLocal      = pattern(`^([a-zA-Z][\w+.-]*:|//|[@~]\w*/)|[{}<>$*|^\x60]|\.\.\.|…|%s|\.\./(blob|tree|issues|pulls?|wiki|releases|discussions)(/|$)`)
 	placeholder   = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
 	customaryFile = pattern(`^(LICEN[SC]E|COPYING|NOTICE|AUTHORS|CONTRIBUT|MAINTAINERS|(CODE)?OWNERS|CHANGE|README|INSTALL|\w+file$)`)
-	mailAddress   = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
-	webAddress    = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
+	unwritten     = pattern(`\b(TODO|TBD|WIP)\b|(?i:coming soon|to be (written|added|created)|not yet (written|available)|\((planned|todo|future|in progress)\))|^\s*[-*] \[ \] \[`)
+	// The source of a document that is written to the top of the repository.
+	sourceName  = pattern(`\.(src|in|source)\.md$`)
+	mailAddress = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
+	webAddress  = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
 )
 
 // reference is a destination inside the repository, decoded.
@@ -57,10 +60,16 @@ func (c *checker) checkLinks() {
 		switch {
 		case c.isFile(file):
 			c.checkAnchor(l, to, file)
-		case !exists && c.meantAsFile(to.file, file):
+		case !exists && c.meantAsFile(to.file, file) && !c.promised(l):
 			c.failLink(l, to, file)
 		}
 	}
+}
+
+// promised reports whether the link's line says that its target is yet to be written.
+func (c *checker) promised(l link) bool {
+	line, _ := lineAt(c.doc.text, l.offset)
+	return unwritten().MatchString(notProse().ReplaceAllString(line, "] "))
 }
 
 // resolve applies GitHub's rule: a path is relative to the document, or with a leading slash to the repository.
@@ -91,7 +100,7 @@ func (c *checker) meantAsFile(written, file string) bool {
 		return false
 	}
 	// An agent reads its instructions from the top of the checkout, and a skill's from the top of the skill.
-	if c.role == agent && c.mayExist(path.Clean(written)) || slices.ContainsFunc(above(c.doc.path), func(folder string) bool {
+	if (c.role == agent || sourceName().MatchString(c.doc.path)) && c.mayExist(path.Clean(written)) || slices.ContainsFunc(above(c.doc.path), func(folder string) bool {
 		return c.isFile(path.Join(folder, "SKILL.md")) && c.mayExist(path.Join(folder, written))
 	}) {
 		return false

@@ -29,6 +29,9 @@ var (
 	versionFolder = pattern(`(^|/)v\d+/`)
 	testFolder    = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
 	closedState   = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
+	// Notices of generators that the snapshot does not know: a comment at the start, or a credit at the end.
+	openingNotice = pattern(`(?i)<!--[^>]*(do not|don.t) (edit|modify|change) (this (file|page|document)|directly|manually|by hand)`)
+	closingCredit = pattern(`(?im)^[\W_]*(auto-? ?|automatically )?generated (by|with|using|from) .*\s*\z`)
 	planName      = pattern(`(?i)(\b|_)(todo|roadmap|phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes|research|tasks|memory|ideas)(\b|_|\d)`)
 	planSign      = pattern(`(?m)^\s*[-*] \[[ x]\] |^#+ .*\bPhase \d`)
 
@@ -84,6 +87,12 @@ func mayClaim(name, text string) bool {
 // historical reports whether the document is a record, a plan or a template rather than a description of today.
 func (d *document) historical() bool {
 	return skippedName().MatchString(path.Base(d.path)) || closedState().MatchString(d.text[:min(len(d.text), 600)])
+}
+
+// generated reports whether a tool wrote the document, so that a repair belongs in its source.
+func (d *document) generated() bool {
+	return snapshot.Generated(d.path, d.text) || openingNotice().MatchString(d.text[:min(len(d.text), 400)]) ||
+		closingCredit().MatchString(d.text[max(len(d.text)-300, 0):])
 }
 
 // role says who reads a document, and so how far it can be taken to speak of this repository.

@@ -125,7 +125,7 @@ func (d *document) mayReach(anchor string) bool {
 
 // mayLabel reports whether the anchor is no heading's but a label's, which each generator has its own way to declare.
 func (d *document) mayLabel(anchor string) bool {
-	if strings.ContainsAny(anchor, "./: ") || strings.Contains(d.text, `"`+anchor+`"`) {
+	if strings.ContainsAny(anchor, "./: ") || strings.HasPrefix(anchor, "__") || strings.Contains(d.text, `"`+anchor+`"`) {
 		return true
 	}
 	declared := `(?im)(^|[\s:=(\[{])` + regexp.QuoteMeta(anchor) + `[)\]}=]*\s*$`
@@ -163,10 +163,13 @@ func (t *tree) redirected(page string) bool {
 	})
 }
 
-// builtSite reports whether the file lies in a generator's committed output, where Markdown is a copy.
+// builtSite reports whether the file lies in the committed output of a generator of sites or of API clients.
 func (t *tree) builtSite(name string) bool {
 	return slices.ContainsFunc(above(name), func(folder string) bool {
 		has := func(file string) bool { return t.isFile(path.Join(folder, file)) }
+		if has(".openapi-generator/VERSION") || has(".swagger-codegen/VERSION") {
+			return path.Dir(name) == path.Join(folder, "docs") || folder != "." && path.Dir(name) == folder
+		}
 		return folder != "." && has("index.html") && (has("modules.html") || has("genindex.html") || has("404.html") && has("sitemap.xml"))
 	})
 }
