@@ -37,7 +37,7 @@ type Briefing struct {
 	Urgent []finding.Finding `json:"urgent,omitempty"`
 	// Waiting counts the findings from earlier runs that still wait, urgent ones included.
 	Waiting int `json:"waiting"`
-	// Closed are the titles of waiting findings whose evidence has gone.
+	// Closed are the titles of findings whose branch was merged, or whose evidence has gone.
 	Closed []string `json:"closed,omitempty"`
 	// Shipped are findings of this run that were fixed and merged unasked. They get no buttons.
 	Shipped []Shipment `json:"shipped,omitempty"`

@@ -25,7 +25,7 @@ func (b Briefing) Markdown() string {
 		d.call(i+1, f, b.tags(f))
 	}
 	d.list("Fixed and merged", each(b.Shipped, shipmentItem))
-	d.list("Closed, because the evidence has gone", each(b.Closed, phrase))
+	d.list("Closed, because the fix is merged or the evidence has gone", each(b.Closed, phrase))
 	for _, s := range b.Sections {
 		d.list(phrase(s.Heading), each(s.Items, sectionItem))
 	}

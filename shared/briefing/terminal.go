@@ -29,7 +29,7 @@ func (b Briefing) Terminal(width int, colour bool) string {
 	s.list("This run is incomplete", yellow, each(b.Troubles, func(t Trouble) string { return t.Text }))
 	s.calls(b, calls)
 	s.list("Fixed and merged", green, each(b.Shipped, func(m Shipment) string { return m.Title + " " + m.URL }))
-	s.list("Closed, because the evidence has gone", bold, b.Closed)
+	s.list("Closed, because the fix is merged or the evidence has gone", bold, b.Closed)
 	for _, section := range b.Sections {
 		s.list(section.Heading, bold, each(section.Items, Item.String))
 	}

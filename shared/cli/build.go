@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/forge"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/sleep"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
 	"github.com/saturday/saturday/shared/switches"
 	"github.com/saturday/saturday/shared/wire"
@@ -36,7 +37,7 @@ func (p *program) build() *cobra.Command {
 
 An exact edit needs no model. Any other fix is planned, audited three times, written, and audited three times more.
 Run it again to go on with a build that was interrupted, or to check the seal on its branch.
-ID is a finding's or a build's. The exit code is 0 only if there is a branch whose seal holds.`,
+ID is a finding's or a build's. The exit code is 0 only if there is a branch whose seal holds, or a scout has seen it merged.`,
 		Example: `  saturday build k3m9x2-7fq2ne4d
   saturday build k3m9x2-7fq2ne4d --model anthropic/ID --cap 5
   saturday build k3m9x2-7fq2ne4d --extend`,
@@ -165,9 +166,8 @@ func (p *program) finishBuild(ctx context.Context, home *wire.Home, id string) (
 			p.remark("Another saturday is building in this repository; waiting for it.")
 		}
 		if round >= 2 {
-			select {
-			case <-ctx.Done():
-			case <-time.After(time.Second):
+			if err := sleep.For(ctx, time.Second); err != nil {
+				return nil, err
 			}
 		}
 		if err := advanceBuild(ctx, effects, b); err != nil {
@@ -189,14 +189,15 @@ func advanceBuild(ctx context.Context, effects flow.Effects, b *record.Build) er
 	return effects.Perform(ctx, record.PublishBuild, b.ID)
 }
 
-// reportBuild prints a build, and reports whether it has a branch that is in order.
+// reportBuild prints a build, and reports whether it has a branch that is in order or was merged.
 func (p *program) reportBuild(ctx context.Context, home *wire.Home, b *record.Build) (sound bool, err error) {
 	var check *mergecheck.Verdict
+	sound = b.State == record.BuildFixed
 	if b.State == record.BuildReady {
 		verdict, err := home.Publisher().Inspect(ctx, b)
 		if errors.Is(err, forge.ErrNotFound) {
 			err = home.Effects().Perform(ctx, record.FollowBuild, b.ID)
-			return false, errors.Join(fmt.Errorf("the branch %s is gone; if it was not merged, its finding waits for an answer again", b.Change.Branch), err)
+			return false, errors.Join(fmt.Errorf("the branch %s is gone; if you merged it, the next scout marks its finding as shipped, and if not, that waits for an answer again", b.Change.Branch), err)
 		} else if err != nil {
 			return false, err
 		}

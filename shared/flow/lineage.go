@@ -7,6 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/alike"
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
@@ -14,6 +15,8 @@ import (
 type History interface {
 	// Contains reports whether earlier is commit, or one of its ancestors.
 	Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error)
+	// Copied reports whether commit's history has a squash or a cherry-pick of a build, by its trailer or its patch.
+	Copied(ctx context.Context, repo *record.Repo, commit string, b *record.Build) (bool, error)
 }
 
 // lineage keeps the clones and branches of one repository from closing and raising each other's findings.
@@ -68,7 +71,7 @@ func (l lineage) elsewhere(ctx context.Context, f *record.Finding) bool {
 // revive finds the findings that closed lately, and hold here because this commit lacks their fix. They are not news.
 // One that holds again after its fix is a regression, and is left to be raised afresh.
 func (l lineage) revive(ctx context.Context, today Today, census *Census, memory validate.Memory) (back []revision, err error) {
-	closed, err := l.DB.Findings(ctx, l.repo.ID, finding.Outdated)
+	closed, err := l.DB.Findings(ctx, l.repo.ID, finding.Outdated, finding.Shipped)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +84,10 @@ func (l lineage) revive(ctx context.Context, today Today, census *Census, memory
 		told.Add(r.Finding)
 	}
 	for _, f := range closed {
-		if f.Closure.Fix != "" {
-			if fixed, err := l.contains(ctx, f.Closure.Fix); err != nil {
-				return nil, err
-			} else if fixed {
-				continue
-			}
+		if fixed, err := l.hasFix(ctx, f, today.Evidence.Code); err != nil {
+			return nil, err
+		} else if fixed {
+			continue
 		}
 		fresh, holds, err := today.recheck(ctx, census, f.Finding)
 		if err != nil {
@@ -98,6 +99,21 @@ func (l lineage) revive(ctx context.Context, today Today, census *Census, memory
 		}
 	}
 	return back, nil
+}
+
+// hasFix reports whether this commit has what closed a finding. A build's change outlasts a rebase, which Fix does not.
+func (l lineage) hasFix(ctx context.Context, f *record.Finding, code *snapshot.Snapshot) (bool, error) {
+	if f.Closure.Fix == "" {
+		return false, nil
+	}
+	if later, err := l.contains(ctx, f.Closure.Fix); later || err != nil || f.State != finding.Shipped {
+		return later, err
+	}
+	b, err := record.Get[record.Build](ctx, l.DB, f.Build)
+	if err != nil {
+		return false, err
+	}
+	return l.Taken(ctx, l.History, b, code)
 }
 
 // reconcile corrects a review, which took the commit for the successor of all before it.

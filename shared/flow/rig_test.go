@@ -85,7 +85,7 @@ func must[T any](value T, err error) T {
 
 func (r *rig) wait(d time.Duration) { r.clock.Add(int64(d / time.Second)) }
 
-type checkout struct{}
+type checkout struct{ flow.History } // these tests build nothing, so nothing is Copied
 
 func (checkout) Head(ctx context.Context, repo *record.Repo) (string, error) {
 	opened, err := git.Open(ctx, repo.Dir)

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/finding"
@@ -10,10 +11,10 @@ import (
 	"github.com/saturday/saturday/shared/snapshot"
 )
 
-// takenFixes finds the findings whose branches the owner has merged. Their evidence may well hold still:
+// withFixes marks the findings whose branches the owner has merged. Their evidence may well hold still:
 // a fix that adds a guard leaves the quoted line where it was.
-func (d Desk) takenFixes(ctx context.Context, repo string, code *snapshot.Snapshot) (closed []revision, err error) {
-	accepted, err := d.DB.Findings(ctx, repo, finding.Accepted)
+func (v Validator) withFixes(ctx context.Context, repo *record.Repo, code *snapshot.Snapshot, revisions []revision) ([]revision, error) {
+	accepted, err := v.DB.Findings(ctx, repo.ID, finding.Accepted)
 	if err != nil {
 		return nil, err
 	}
@@ -21,25 +22,44 @@ func (d Desk) takenFixes(ctx context.Context, repo string, code *snapshot.Snapsh
 		if f.Build == "" {
 			continue
 		}
-		b, err := record.Get[record.Build](ctx, d.DB, f.Build)
-		if err != nil {
+		same := func(r revision) bool { return r.ID == f.ID }
+		gone := slices.ContainsFunc(revisions, func(r revision) bool { return same(r) && r.gone })
+		if shipped, err := v.shipped(ctx, repo, f.Build, code, gone); err != nil {
 			return nil, err
-		}
-		if taken, err := d.Taken(ctx, b, code); err != nil {
-			return nil, err
-		} else if taken {
-			closed = append(closed, revision{Finding: f.Finding, gone: true, fixed: true})
+		} else if shipped { // one commit can write a finding only once
+			closure := &record.Closure{At: v.Now(), Fix: code.Commit()}
+			revisions = append(slices.DeleteFunc(revisions, same), revision{Finding: f.Finding, gone: true, fixed: true, closure: closure})
 		}
 	}
-	return closed, nil
+	return revisions, nil
 }
 
-// Taken reports whether code holds the change on a build's local branch. It goes by the text, so that a squash
-// or a cherry-pick counts too.
-func (d Desk) Taken(ctx context.Context, b *record.Build, code *snapshot.Snapshot) (bool, error) {
-	if b.State != record.BuildReady {
-		return false, nil
+// shipped takes a copy of a build that has been edited since for its fix only if the finding's evidence is gone too.
+func (v Validator) shipped(ctx context.Context, repo *record.Repo, build string, code *snapshot.Snapshot, gone bool) (bool, error) {
+	b, err := record.Get[record.Build](ctx, v.DB, build)
+	if err != nil || b.State != record.BuildReady {
+		return false, err
 	}
+	if taken, err := v.Taken(ctx, v.History, b, code); taken || err != nil || !gone || v.History == nil {
+		return taken, err
+	}
+	return v.History.Copied(ctx, repo, code.Commit(), b)
+}
+
+// Taken reports whether code descends from the commit on a build's local branch, or holds its change to the letter,
+// as after a squash or a cherry-pick. History may be nil.
+func (d Desk) Taken(ctx context.Context, history History, b *record.Build, code *snapshot.Snapshot) (bool, error) {
+	if held, err := d.holdsPatch(ctx, b, code); held || err != nil || history == nil {
+		return held, err
+	}
+	repo, err := d.DB.Repo(ctx, b.Repo)
+	if err != nil {
+		return false, err
+	}
+	return history.Contains(ctx, repo, code.Commit(), b.Change.Commit)
+}
+
+func (d Desk) holdsPatch(ctx context.Context, b *record.Build, code *snapshot.Snapshot) (bool, error) {
 	stored, err := record.Load[[]byte](ctx, d.Blobs, b.Patch)
 	if err != nil {
 		return false, err

@@ -87,11 +87,10 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	fixed, err := v.takenFixes(ctx, repo.ID, code)
-	if err != nil {
+	if revisions, err = v.withFixes(ctx, repo, code, revisions); err != nil {
 		return err
 	}
-	if err := v.revise(ctx, b, repo.Dir, withFixes(revisions, fixed)); err != nil {
+	if err := v.revise(ctx, b, repo.Dir, revisions); err != nil {
 		return err
 	}
 	if err := v.keep(ctx, b, repo.Dir); err != nil {
@@ -142,18 +141,6 @@ func (v Validator) keep(ctx context.Context, b *bench, checkout string) error {
 	})
 }
 
-// withFixes joins two lists in which a finding may appear twice, since one commit can write it only once.
-func withFixes(revisions, fixed []revision) []revision {
-	for _, fix := range fixed {
-		if i := slices.IndexFunc(revisions, func(r revision) bool { return r.ID == fix.ID }); i >= 0 {
-			revisions[i].gone, revisions[i].fixed = true, true
-		} else {
-			revisions = append(revisions, fix)
-		}
-	}
-	return revisions
-}
-
 // revise brings findings up to date with the code. One that a build is working on is the build's to close.
 func (v Validator) revise(ctx context.Context, b *bench, checkout string, revisions []revision) error {
 	return inBatches(ctx, b, revisions, func(tx *record.Tx, r revision) error {
@@ -189,7 +176,7 @@ func (b *bench) close(f *record.Finding, r revision) {
 	}
 	f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(b.run.Commit)+", so it closed by itself."
 	if r.fixed {
-		f.Outcome = "Its fix is in commit " + short(b.run.Commit) + ", so it closed by itself."
+		f.State, f.Outcome = finding.Shipped, "Its fix is merged, as of commit "+short(b.run.Commit)+"."
 	}
 }
 

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// fatal is the status with which git gives up.
+const fatal = 128
+
 // CheckedOut names the branch that HEAD is on, or returns "" if it is detached.
 func (r *Repo) CheckedOut(ctx context.Context) (string, error) {
 	ref, err := r.git.line(ctx, "symbolic-ref", "--quiet", "HEAD")
@@ -25,4 +28,20 @@ func (r *Repo) Contains(ctx context.Context, commit, earlier string) (bool, erro
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// Mentions reports whether text is in the message of a commit that leads to head and not to base.
+func (r *Repo) Mentions(ctx context.Context, head, base, text string) (bool, error) {
+	found, err := r.git.line(ctx, "rev-list", "--max-count=1", "--ignore-missing", "--fixed-strings", "--grep="+text, "--end-of-options", head, "^"+base, "--")
+	return found != "", err
+}
+
+// Repeats reports whether another commit in the history of head has the same patch as original.
+// If this clone lacks original, or the files that it takes to compare them, none has.
+func (r *Repo) Repeats(ctx context.Context, head, original string) (bool, error) {
+	marked, err := r.git.line(ctx, "rev-list", "--cherry-mark", "--right-only", "--end-of-options", head+"..."+original, "--")
+	if exitedWith(err, fatal) {
+		return false, nil
+	}
+	return strings.Contains(marked, "="+original), err
 }

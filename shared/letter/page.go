@@ -118,7 +118,7 @@ func (r room) lists(b briefing.Briefing) []list {
 		}
 	}
 	add("Fixed and merged", some(b.Shipped, r.items, moreItems, r.shipment))
-	add("Closed, because the evidence has gone", some(b.Closed, r.items, moreItems, r.item))
+	add("Closed, because the fix is merged or the evidence has gone", some(b.Closed, r.items, moreItems, r.item))
 	for _, s := range b.Sections[:min(len(b.Sections), r.items)] {
 		add(s.Heading, some(s.Items, r.items, moreItems, func(i briefing.Item) item { return r.item(i.String()) }))
 	}

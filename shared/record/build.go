@@ -39,7 +39,7 @@ const (
 // How a build can end.
 const (
 	BuildMerged    BuildState = "merged" // the code host confirmed it
-	BuildFixed     BuildState = "fixed"  // a scout found its change in the checkout, or its evidence gone
+	BuildFixed     BuildState = "fixed"  // a scout found its change in the checkout
 	BuildClosed    BuildState = "closed" // its pull request was closed, or its branch deleted
 	BuildOutdated  BuildState = "outdated"
 	BuildObjected  BuildState = "objected"
@@ -100,6 +100,9 @@ type Build struct {
 
 func (*Build) partition() string { return "build" }
 func (b *Build) key() string     { return b.ID }
+
+// Trailer is the line that names the build in its commit's message.
+func (b *Build) Trailer() string { return "Saturday-Build: " + b.ID }
 
 // Leave is what a build was allowed to do, and by whom.
 type Leave struct {

@@ -25,7 +25,7 @@ func (h *Home) Builds() building.Planner {
 // Publisher seals builds onto local branches.
 func (h *Home) Publisher() building.Publisher {
 	return building.Publisher{
-		Desk: h.Desk, Code: h.Code, Drift: drift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Desk.DB},
+		Desk: h.Desk, Code: h.Code, History: checkouts{}, Drift: drift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Desk.DB},
 		Keys: func(ctx context.Context) (seal.Keys, error) { return h.Keys(ctx, vault.SealKeys) },
 	}
 }

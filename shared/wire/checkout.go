@@ -52,6 +52,17 @@ func (c checkouts) Contains(ctx context.Context, repo *record.Repo, commit, earl
 	return checkout.Contains(ctx, commit, earlier)
 }
 
+func (c checkouts) Copied(ctx context.Context, repo *record.Repo, commit string, b *record.Build) (bool, error) {
+	checkout, err := c.find(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	if named, err := checkout.Mentions(ctx, commit, b.Base, b.Trailer()); named || err != nil {
+		return named, err
+	}
+	return checkout.Repeats(ctx, commit, b.Change.Commit)
+}
+
 // loaded serves a snapshot that is already open to every step that asks for its commit.
 type loaded struct {
 	flow.Code

@@ -25,7 +25,7 @@ func TestAMergedBranchClosesItsFindingThoughTheQuoteRemains(t *testing.T) {
 			r.want(id, record.BuildReady, finding.Accepted)
 			equal(r, len(r.scout(nil).Closed), 1)
 			r.wantRest()
-			r.want(id, record.BuildFixed, finding.Outdated)
+			r.want(id, record.BuildFixed, finding.Shipped)
 			r.wantMail("A branch is ready")
 		})
 	}

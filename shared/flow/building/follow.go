@@ -76,8 +76,10 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	if err != nil {
 		return err
 	}
-	if f.State != finding.Accepted {
+	if f.State == finding.Shipped {
 		return conclude(ctx, p.Desk, b, record.BuildFixed, f.Outcome)
+	} else if f.State != finding.Accepted {
+		return conclude(ctx, p.Desk, b, record.BuildOutdated, f.Outcome)
 	}
 	// A checkout that has moved or cannot be read is no news of the branch.
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, forge.ErrNotFound) {
@@ -88,7 +90,7 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	defer release()
-	if taken, err := p.Taken(ctx, b, code); taken || err != nil {
+	if taken, err := p.Taken(ctx, p.History, b, code); taken || err != nil {
 		return cmp.Or[error](err, &flow.Later{At: p.Now().Add(slowPoll)})
 	}
 	today, _, err := flow.ReadToday(ctx, code, p.Mask, p.Drift)

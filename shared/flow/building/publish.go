@@ -47,6 +47,7 @@ type Pulls interface {
 type Publisher struct {
 	flow.Desk
 	Code     flow.Code
+	History  flow.History // nil where builds end in pull requests
 	Mask     secret.Masker
 	Drift    flow.Drift
 	Caps     config.Caps

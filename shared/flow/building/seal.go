@@ -40,8 +40,8 @@ func subject(b *record.Build) string {
 
 // account is the body of a commit message. The seal is not in it, since it would not hold for a squashed commit.
 func account(b *record.Build) string {
-	return fmt.Sprintf("%s\n\nSaturday-Finding: %s\nSaturday-Build: %s\nSaturday-Approval: %s",
-		inert.Commit(inert.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)), b.Finding.ID, b.ID, approval(b))
+	return fmt.Sprintf("%s\n\nSaturday-Finding: %s\n%s\nSaturday-Approval: %s",
+		inert.Commit(inert.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)), b.Finding.ID, b.Trailer(), approval(b))
 }
 
 func sealedMessage(keys seal.Keys, b *record.Build, tree string) string {

@@ -14,7 +14,7 @@ import (
 
 const outcomePrefix = "outcome-"
 
-// Heading names a build's state in a few words. Only a merge that the code host confirmed is done.
+// Heading names a build's state in a few words. Only a merge that was seen is called done or fixed.
 func Heading(s record.BuildState) string {
 	return map[record.BuildState]string{
 		record.BuildQueued:    "Queued",

@@ -35,10 +35,10 @@ func (h Harvester) cases(ctx context.Context, repo string, findings []*record.Fi
 		}
 	}
 	for _, b := range builds {
-		// No code host confirms the merge of a local branch, but its finding then closes by itself.
+		// A local branch's finding is shipped a moment before its build is marked as fixed.
 		f := byID[b.Finding.ID]
 		merged := b.State == record.BuildMerged || b.State == record.BuildFixed ||
-			(b.State == record.BuildReady && f != nil && f.State != finding.Accepted && f.State != finding.Waiting)
+			(b.State == record.BuildReady && f != nil && f.State == finding.Shipped)
 		if !merged || !slices.ContainsFunc(b.Change.Paths, policy.IsTest) || h.Now().Sub(b.Since) > pattern.Window {
 			continue
 		}
