@@ -109,7 +109,7 @@ func createApp(t *testing.T, page, registration string) {
 func (d *deployed) daily(t *testing.T) {
 	d.run(t, 2, "scout --cap 5", "do not apply to a stack")
 	d.run(t, 1, "scout --topic refused", "saturday: not today")
-	d.run(t, 0, "scout --json", `"home":"the stack team (us-east-1, account 123456789012)"`, "default branch of github.com/acme/shop", `"verdict":"rejected"`)
+	d.run(t, 0, "scout --json", `"home":{"kind":"stack","stack":"team","region":"us-east-1","account":"123456789012"}`, "default branch of github.com/acme/shop", `"verdict":"rejected"`)
 	waiting := d.findings(t, "--state waiting")
 	if len(waiting) != 1 || len(d.resend.Sent()) != 2 {
 		t.Fatalf("want one finding, the other being an imported No, and its email; got %d and %d emails", len(waiting), len(d.resend.Sent()))
@@ -208,7 +208,7 @@ func (d *deployed) wrongHome(t *testing.T) {
 	d.run(t, 2, "pause --stack=", "--stack is empty")
 	d.run(t, 2, "pause --local --stack team", "choose one home")
 	d.run(t, 1, "pause --region eu-west-1", "no such stack", "Nothing was done")
-	d.run(t, 0, "status --local --json", `"home":"this machine`, `"all":true`)
+	d.run(t, 0, "status --local --json", `"home":{"kind":"local","path":`, `"all":true`)
 	d.run(t, 0, "pause --local", "Paused all on this machine")
 	d.run(t, 0, "status --json", `"all":true`)
 

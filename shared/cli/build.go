@@ -89,7 +89,7 @@ func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o b
 	}
 	if f == nil {
 		if _, err = record.Get[record.Build](ctx, home.Desk.DB, id); errors.Is(err, record.ErrNotFound) {
-			err = usagef("there is no finding or build %s on %s; saturday findings lists them", id, home.Name)
+			err = usagef("there is no finding or build %s on %s; saturday findings lists them", id, home.Place)
 		}
 		return id, err
 	}

@@ -58,7 +58,7 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	}
 	f, err := record.Get[record.Finding](ctx, home.Desk.DB, id)
 	if errors.Is(err, record.ErrNotFound) {
-		return usagef("there is no finding %s on %s; saturday findings lists them", id, home.Name)
+		return usagef("there is no finding %s on %s; saturday findings lists them", id, home.Place)
 	} else if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (p *program) offer(ctx context.Context, decider flow.Decider, f *record.Fin
 		return err
 	case p.json:
 		return emit(p, struct {
-			Home string `json:"home"`
+			Home wire.Place `json:"home"`
 			decide.Offer
 		}{p.home, offer})
 	}

@@ -49,7 +49,7 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 			}
 			checks, release := wire.LaptopChecks(ctx, p.World, root, dir)
 			defer release()
-			return p.examine(ctx, "this machine ("+root+")", checks)
+			return p.examine(ctx, wire.LocalPlace(root), checks)
 		},
 	}
 	command.Flags().StringVar(&dispatch, "dispatch", "", "also start a dry run of the build workflow in `OWNER/NAME`, and wait for its job")
@@ -59,16 +59,16 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 func (p *program) examineStack(ctx context.Context, where settings.Stack, dir, dispatch string) error {
 	home, err := wire.OnStack(ctx, p.World, where)
 	if err != nil {
-		return p.examine(ctx, "the stack "+where.Name, []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
+		return p.examine(ctx, wire.StackPlace(where), []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
 	}
 	checks := home.StackChecks(ctx, dir)
 	if dispatch != "" {
 		checks = append(checks, home.DryDispatch(dispatch))
 	}
-	return errors.Join(p.examine(ctx, home.Name, checks), home.Close())
+	return errors.Join(p.examine(ctx, home.Place, checks), home.Close())
 }
 
-func (p *program) examine(ctx context.Context, home string, checks []doctor.Check) error {
+func (p *program) examine(ctx context.Context, home wire.Place, checks []doctor.Check) error {
 	p.announceHome(home)
 	var results []doctor.Result
 	count := map[doctor.Status]int{}
@@ -85,7 +85,7 @@ func (p *program) examine(ctx context.Context, home string, checks []doctor.Chec
 	case err != nil:
 	case p.json:
 		err = emit(p, struct {
-			Home   string          `json:"home"`
+			Home   wire.Place      `json:"home"`
 			OK     bool            `json:"ok"`
 			Checks []doctor.Result `json:"checks"`
 		}{home, count[doctor.Failed] == 0, results})

@@ -102,7 +102,7 @@ func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.announceHome(home.Name); where.Name != "" {
+		if p.announceHome(home.Place); where.Name != "" {
 			p.remark("%s runs only on this machine, and does not touch the stack %s.", command.CommandPath(), where.Name)
 		}
 		return home, nil
@@ -111,15 +111,15 @@ func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
 	}
-	if p.announceHome(home.Name); pausing {
+	if p.announceHome(home.Place); pausing {
 		return home, nil
 	}
 	return home, home.ReadSettings(ctx)
 }
 
-func (p *program) announceHome(name string) {
-	p.home = name
-	p.remark("Home: %s.", name)
+func (p *program) announceHome(place wire.Place) {
+	p.home = place
+	p.remark("Home: %s.", place)
 }
 
 // dirArgument is a command's optional DIR.

@@ -70,7 +70,7 @@ func (p *program) gatekeeperAddress(command *cobra.Command) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w\nNothing was written. With --gatekeeper URL the stack is not asked", err)
 	}
-	p.announceHome(home.Name)
+	p.announceHome(home.Place)
 	return home.Stack.Outputs.Gatekeeper, home.Close()
 }
 

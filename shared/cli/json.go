@@ -9,13 +9,14 @@ import (
 	"github.com/saturday/saturday/shared/pattern"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
+	"github.com/saturday/saturday/shared/wire"
 )
 
 // Records are never printed as they are stored. Scripts rely on these fields for good, while leases, nonces and
 // the keys of blobs must stay free to change.
 
 type findingJSON struct {
-	Home string `json:"home,omitempty"` // left out in a list
+	Home wire.Place `json:"home,omitzero"` // left out in a list
 	finding.Finding
 	State    finding.State `json:"state"`
 	Run      string        `json:"run"`

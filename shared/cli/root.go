@@ -24,8 +24,8 @@ type program struct {
 	Process
 	json   bool
 	choice homeChoice
-	// home is the name of the home that the command opened.
-	home string
+	// home is the home that the command opened.
+	home wire.Place
 }
 
 // Run runs the command line and returns its exit code.

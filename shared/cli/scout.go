@@ -166,7 +166,7 @@ func (p *program) print(told briefing.Briefing) error {
 	case p.json:
 		told.Passes = append([]briefing.Pass{}, told.Passes...) // a list, even before the first pass
 		return emit(p, struct {
-			Home string `json:"home"`
+			Home wire.Place `json:"home"`
 			briefing.Briefing
 		}{p.home, told})
 	case told.Status == briefing.Paused:

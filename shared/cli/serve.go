@@ -86,7 +86,7 @@ func (p *program) announceServing(ctx context.Context, home *wire.Home, addr *ne
 	if addr.IP.IsUnspecified() {
 		reachable.IP = net.IPv4(127, 0, 0, 1)
 	}
-	p.remark("Serving %s on %s. Press Ctrl-C to stop.", home.Name, addr)
+	p.remark("Serving %s on %s. Press Ctrl-C to stop.", home.Place, addr)
 	configured := loopbackAddr(linker.Base)
 	if _, port, _ := net.SplitHostPort(configured); configured != "" && (port != fmt.Sprint(addr.Port) || !reachable.IP.IsLoopback()) {
 		p.remark("Links in emails point at %s, not here. To change that, set SATURDAY_URL=http://%s", linker.Base, &reachable)

@@ -30,7 +30,7 @@ func (p *program) show() *cobra.Command {
 				if f, _ := record.Find[record.Finding](ctx, home.Desk.DB, id); f != nil {
 					return usagef("%s is a finding; read it in saturday findings --full, or in its briefing: saturday show %s", id, f.Run)
 				}
-				return usagef("there is no run %s on %s; saturday status lists the latest", id, home.Name)
+				return usagef("there is no run %s on %s; saturday status lists the latest", id, home.Place)
 			case err != nil:
 				return err
 			case markdown && !p.json:

@@ -66,7 +66,7 @@ func (h *Home) Know(ctx context.Context, checkout *git.Repo) error {
 		repo, err := record.Find[record.Repo](ctx, h.Desk.DB, record.Tag(checkout.ID()))
 		if repo == nil && err == nil {
 			if h.Stack != nil {
-				return errors.New(h.Name + " does not watch " + checkout.ID() + "; add it to its repositories, or use --local")
+				return errors.New(h.Place.String() + " does not watch " + checkout.ID() + "; add it to its repositories, or use --local")
 			}
 			tx.Put(&record.Repo{ID: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Added: h.Desk.Now()})
 		}

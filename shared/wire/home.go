@@ -31,8 +31,7 @@ type World struct {
 
 // Home is one place where Saturday keeps its records, with the owner's settings for it.
 type Home struct {
-	// Name says which home this is, in words that a command can print.
-	Name string
+	Place Place
 	// Stack is set for a deployed stack. It runs its own work, so its home has no Dir and no Code.
 	Stack *Stack
 	// Dir is $SATURDAY_HOME.
@@ -86,7 +85,7 @@ func LocalRecords(ctx context.Context, world World) (*Home, error) {
 		return nil, err
 	}
 	return &Home{
-		Name: "this machine (" + root + ")", Dir: root,
+		Place: LocalPlace(root), Dir: root,
 		Desk:  flow.Desk{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: world.Now},
 		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
 		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,

@@ -54,7 +54,7 @@ func OnStack(ctx context.Context, world World, where settings.Stack) (*Home, err
 		return nil, fmt.Errorf("the stack %s in %s cannot be reached: %w", name, s.Region, err)
 	}
 	return &Home{
-		Name: s.String(), Stack: s,
+		Place: s.place(), Stack: s,
 		Desk: flow.Desk{
 			DB: record.Open(dynamo.New(cfg, s.Outputs.Table)), Blobs: s3.New(cfg, s.Outputs.Bucket), Switches: s.switches, Now: world.Now,
 		},
@@ -72,12 +72,12 @@ func (s *Stack) reach(ctx context.Context) (err error) {
 	return err
 }
 
-// String names the account too, since a profile can lead to another with a stack of the same name.
-func (s *Stack) String() string {
+func (s *Stack) place() Place {
+	place := StackPlace(settings.Stack{Name: string(s.Name), Region: s.Region})
 	if machine, err := arn.Parse(s.Outputs.Machine); err == nil {
-		return fmt.Sprintf("the stack %s (%s, account %s)", s.Name, s.Region, machine.AccountID)
+		place.Account = machine.AccountID
 	}
-	return fmt.Sprintf("the stack %s (%s)", s.Name, s.Region)
+	return place
 }
 
 // ReadSettings gives a stack's home the settings that its functions read. No variable overrides them.
