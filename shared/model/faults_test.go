@@ -172,3 +172,20 @@ func TestAWebPageIsNoReply(t *testing.T) {
 		}
 	})
 }
+
+func TestAnErrorPageIsNamedAndNotQuoted(t *testing.T) {
+	eachProvider(t, func(t *testing.T, p provider) {
+		for status, remedy := range map[int]string{501: "check the model URL", 404: "check the model URL", 502: "try again later"} {
+			m := p.at(listen(t, func(w http.ResponseWriter, _ *http.Request) {
+				http.Error(w, "<!DOCTYPE HTML>\n<html><h1>Error response</h1></html>", status)
+			}))
+			failure, passing := askInVain(t, m, question()), status == 502
+			if said := failure.Message; strings.Contains(said, "<") || !strings.Contains(said, http.StatusText(status)) || !strings.Contains(said, remedy) {
+				t.Errorf("%d: %s", status, said)
+			}
+			if failure.Passing != passing || (m.waits != nil) != passing {
+				t.Errorf("failure = %+v after waits %v", failure, m.waits)
+			}
+		}
+	})
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/sleep"
 )
 
 const (
@@ -87,12 +88,7 @@ func (p Provider) sleep(ctx context.Context, wait time.Duration) error {
 	if p.Sleep != nil {
 		return p.Sleep(ctx, wait)
 	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return sleep.For(ctx, wait)
 }
 
 // settle leaves only what is safe to act on and to append to the conversation.

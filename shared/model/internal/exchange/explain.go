@@ -92,6 +92,8 @@ func (p Provider) remedy(r *rejection) (advice string, passing bool) {
 		return fmt.Sprintf("check the model URL, and that %q is a model this account can use", p.ID), false
 	case r.status == http.StatusTooManyRequests:
 		return "try again later, or ask for a higher rate limit", true
+	case r.status == http.StatusMethodNotAllowed, r.status == http.StatusNotImplemented, r.status == http.StatusHTTPVersionNotSupported:
+		return "it does not take such requests, so check the model URL and how the server was started", false
 	case r.status == http.StatusRequestTimeout, r.status >= http.StatusInternalServerError:
 		return "try again later", true
 	case r.status == http.StatusOK:

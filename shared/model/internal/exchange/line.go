@@ -58,7 +58,7 @@ func (l *Line) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	// A wrong base URL often leads to the server's own web page.
-	page := response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
+	page := response.StatusCode == http.StatusOK && isHTML(response.Header.Get("Content-Type"))
 	if response.StatusCode < http.StatusMultipleChoices && !page {
 		l.sent.Store(true)
 		response.Body = watchedBody{response.Body, l}
@@ -66,12 +66,28 @@ func (l *Line) Do(request *http.Request) (*http.Response, error) {
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, largestErrorBody)) // the status alone is enough to go on
-	if page {
-		body = []byte("a web page")
+	if page || isMarkup(body) {
+		body = describePage(response.StatusCode)
 	}
 	l.rejection = readRejection(response.StatusCode, body)
 	l.retryAfter = retryAfter(response.Header)
 	return nil, errors.New(response.Status)
+}
+
+func isHTML(contentType string) bool { return strings.HasPrefix(contentType, "text/html") }
+
+// isMarkup goes by the body, since some servers call their JSON or plain words HTML, and some call their HTML nothing.
+func isMarkup(body []byte) bool {
+	kind := http.DetectContentType(bytes.TrimPrefix(body, []byte("\ufeff")))
+	return isHTML(kind) || strings.HasPrefix(kind, "text/xml")
+}
+
+// describePage stands in for a page, whose markup is of no use in a message.
+func describePage(status int) []byte {
+	if words := http.StatusText(status); words != "" && status != http.StatusOK {
+		return []byte(words + ", as a web page")
+	}
+	return []byte("a web page")
 }
 
 // Rejected records an error that came inside a 200 before any output. One whose code implies no status stays a broken reply.
