@@ -70,6 +70,7 @@ func (p *program) examineStack(ctx context.Context, where settings.Stack, dir, d
 
 func (p *program) examine(ctx context.Context, home wire.Place, checks []doctor.Check) error {
 	p.announceHome(home)
+	checks = append(checks, doctor.Variables(settings.Strays(p.Environ, p.Getenv)))
 	var results []doctor.Result
 	count := map[doctor.Status]int{}
 	err := doctor.Run(ctx, checks, func(r doctor.Result) {

@@ -7,12 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/wire"
 )
 
 // Process is what a command may use of the process that it runs in.
 type Process struct {
 	wire.World
+	// Environ is every variable, as NAME=VALUE. It serves only to notice those that are mistyped.
+	Environ  []string
 	In       io.Reader
 	Out, Err io.Writer
 	// Version is the release that the program was built as, if it was.
@@ -42,6 +45,7 @@ func Run(ctx context.Context, args []string, process Process) int {
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := checkFlags(command)
 		parsed = err == nil
+		p.warnOfStrays(command)
 		return err
 	}
 	command, err := root.ExecuteContextC(ctx)
@@ -49,6 +53,16 @@ func Run(ctx context.Context, args []string, process Process) int {
 		err = usagef("%v\nRun '%s --help' for usage.", err, command.CommandPath())
 	}
 	return p.exit(err)
+}
+
+// warnOfStrays does not refuse, since a variable may be meant for another release.
+func (p *program) warnOfStrays(command *cobra.Command) {
+	if name := command.Name(); name == "doctor" || name == cobra.ShellCompRequestCmd { // doctor has a check for them
+		return
+	}
+	for _, stray := range settings.Strays(p.Environ, p.Getenv) {
+		p.remark("Warning: %s; %s", stray.Problem(), stray.Remedy())
+	}
 }
 
 func (p *program) root() *cobra.Command {

@@ -55,7 +55,7 @@ type environment struct {
 }
 
 func set[T any](env environment, suffix, place string, into *T) error {
-	variable := "SATURDAY_" + suffix
+	variable := variablePrefix + suffix
 	text := strings.TrimSpace(env.getenv(variable))
 	if text == "" {
 		return nil
