@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/saturday/saturday/shared/finding"
@@ -139,17 +140,20 @@ func TestConfirmDoesOnlyWhatItsPagePromised(t *testing.T) {
 }
 
 func TestSlowWorkIsLeftToTheSweeper(t *testing.T) {
-	r := newRig(t, laptop)
-	f := r.add(title)
-	r.code.hang = true
-	d := r.device()
-	form := d.get(r.link(f.ID, seal.Yes))
-	ctx, stop := context.WithTimeout(t.Context(), 2*time.Second)
-	defer stop()
-	d.alter = func(request *http.Request) *http.Request { return request.WithContext(ctx) }
-	form.press("Confirm").want(http.StatusOK, "Your Yes is recorded", "checking that the evidence")
-	_, err := record.Get[record.Effect](t.Context(), r.desk.DB, record.EffectKey(record.Accept, f.ID))
-	must(t, err)
+	synctest.Test(t, func(t *testing.T) { // its clock moves only once the code hangs
+		r := newRig(t, laptop)
+		f := r.add(title)
+		r.code.hang = true
+		d := r.device()
+		form := d.get(r.link(f.ID, seal.Yes))
+		ctx, stop := context.WithTimeout(t.Context(), 2*time.Second)
+		defer stop()
+		d.alter = func(request *http.Request) *http.Request { return request.WithContext(ctx) }
+		form.press("Confirm").want(http.StatusOK, "Your Yes is recorded", "checking that the evidence")
+		must(t, ctx.Err()) // the page came before the deadline
+		_, err := record.Get[record.Effect](t.Context(), r.desk.DB, record.EffectKey(record.Accept, f.ID))
+		must(t, err)
+	})
 }
 
 func TestABadLinkSaysWhyAndReadsNothing(t *testing.T) {
