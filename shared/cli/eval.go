@@ -133,15 +133,7 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 	}
 	purse, log := monthsPurse(home, limit), p.evalLog(home, o)
 	defer log.close()
-	options, err := evalOptions(ctx, home, purse)
-	if err != nil {
-		return err
-	}
-	options.Parallel, options.Log, options.Fresh, options.AllTraces = o.parallel, log.add, o.fresh, o.allTraces
-	if o.export != "" || o.plan {
-		options.Models = eval.NoModels
-	}
-	suite, err := openSuite(ctx, name, options)
+	suite, err := o.open(ctx, home, name, purse, log)
 	if err != nil {
 		return err
 	}
@@ -162,19 +154,46 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 		return p.printEval(report)
 	}
 	p.remark("%s", report.plan())
-	if suite.Most() > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
-		if err := eval.ThisMonth(home.Desk, home.Settings.Caps).Covers(ctx, limit); err != nil {
+	return p.measureEval(ctx, home, evalRun{suite, candidate, o.scores, purse, log}, report)
+}
+
+// open opens a suite as the flags ask. One that is not to be run needs no model.
+func (o evalFlags) open(ctx context.Context, home *wire.Home, name string, purse *trial.Purse, log *runLog) (*eval.Suite, error) {
+	options, err := evalOptions(ctx, home, purse)
+	if err != nil {
+		return nil, err
+	}
+	options.Parallel, options.Log, options.Fresh, options.AllTraces = o.parallel, log.add, o.fresh, o.allTraces
+	if o.export != "" || o.plan {
+		options.Models = eval.NoModels
+	}
+	return openSuite(ctx, name, options)
+}
+
+// evalRun is what it takes to carry out a plan.
+type evalRun struct {
+	suite     *eval.Suite
+	candidate []harness.File
+	scores    string
+	purse     *trial.Purse
+	log       *runLog
+}
+
+func (p *program) measureEval(ctx context.Context, home *wire.Home, run evalRun, report *evalReport) error {
+	if run.suite.Most() > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
+		if err := eval.ThisMonth(home.Desk, home.Settings.Caps).Covers(ctx, report.Cap); err != nil {
 			return fmt.Errorf("--cap: %w", err)
 		}
 	}
-	if err = report.measure(ctx, suite, candidate, o.scores); atCap(err) {
+	err := report.measure(ctx, run.suite, run.candidate, run.scores)
+	if atCap(err) {
 		return fmt.Errorf("stopped after %d of %d runs, having spent %s: one more may cost %s and pass the cap of %s. "+
-			"Run it again, or with a higher --cap; the baseline's runs so far are cached", log.count, report.Runs, purse.Spent(), suite.Most(), limit)
+			"Run it again, or with a higher --cap; the baseline's runs so far are cached", run.log.count, report.Runs, run.purse.Spent(), run.suite.Most(), report.Cap)
 	}
 	if err != nil {
 		return err
 	}
-	report.Spent, report.Cached, report.Log = purse.Spent(), log.cached, log.path
+	report.Spent, report.Cached, report.Log = run.purse.Spent(), run.log.cached, run.log.path
 	if err := p.printEval(report); err != nil || report.Broken == 0 {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/git"
 	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/sleep"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -69,7 +70,7 @@ func (p *program) follow(ctx context.Context, home *wire.Home, id string) error 
 				p.remark("%s", now)
 			}
 		}
-		if err := nap(ctx, followEvery); err != nil {
+		if err := sleep.For(ctx, followEvery); err != nil {
 			return err
 		}
 	}
@@ -92,17 +93,8 @@ func awaitMail(ctx context.Context, home *wire.Home, run string) {
 	defer stop()
 	for {
 		pending, _ := record.Find[record.Effect](ctx, home.Desk.DB, record.EffectKey(record.SendMail, run)) // tellMail reports a failure
-		if pending == nil || pending.Error != "" || nap(ctx, followEvery) != nil {
+		if pending == nil || pending.Error != "" || sleep.For(ctx, followEvery) != nil {
 			return
 		}
-	}
-}
-
-func nap(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
 	}
 }

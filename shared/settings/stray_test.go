@@ -8,12 +8,12 @@ import (
 
 func TestStrays(t *testing.T) {
 	for entry, want := range map[string][]Stray{
-		"SATURDAY_MODLE=x":         {{"SATURDAY_MODLE", "SATURDAY_MODEL"}},
+		"SATURDAY_MDOEL=x":         {{"SATURDAY_MDOEL", "SATURDAY_MODEL"}},
 		"SATURDAY_SCOUT_CAPS=1":    {{"SATURDAY_SCOUT_CAPS", "SATURDAY_SCOUT_CAP"}},
 		"SATURDAY_MODEL_API_KEY=x": {{"SATURDAY_MODEL_API_KEY", "SATURDAY_MODEL_KEY"}},
 		"saturday_month_cap=1":     {{"saturday_month_cap", "SATURDAY_MONTH_CAP"}},
 		"SATURDAY_WEATHER=fine":    {{"SATURDAY_WEATHER", ""}},
-		"SATURDAY_MODLE=":          nil,
+		"SATURDAY_MDOEL=":          nil,
 		"SATURDAY_AUDIT_EFFORT=x":  nil,
 		"SATURDAY_SOURCE_CHAT=x":   nil,
 		"SATURDAYS=x":              nil,
