@@ -100,10 +100,10 @@ type price struct {
 	CacheWrite     *money.Amount `yaml:"cache_write"`
 	CacheWriteHour *money.Amount `yaml:"cache_write_hour"`
 	CacheRead      *money.Amount `yaml:"cache_read"`
-	Search         money.Amount  `yaml:"search"`
+	Search         *money.Amount `yaml:"search"`
 }
 
-// complete prices cached tokens that the owner left out on the dear side, so that a cap still holds.
+// complete prices what the owner left out on the dear side, so that a cap still holds. A zero that they wrote stands.
 func (p price) complete() model.Price {
 	or := func(set *money.Amount, percentOfInput int) money.Amount {
 		if set != nil {
@@ -111,8 +111,14 @@ func (p price) complete() model.Price {
 		}
 		return p.Input.Percent(percentOfInput)
 	}
+	var search money.Amount
+	if p.Search != nil {
+		search = *p.Search
+	} else if p.Input+p.Output > 0 { // a free model stays free in every part
+		search = money.Cent
+	}
 	return model.Price{
-		Input: p.Input, Output: p.Output, Search: p.Search,
+		Input: p.Input, Output: p.Output, Search: search,
 		CacheWrite: or(p.CacheWrite, 125), CacheWriteHour: or(p.CacheWriteHour, 200), CacheRead: or(p.CacheRead, 100),
 	}
 }

@@ -73,7 +73,7 @@ type GitHub struct {
 type Repo struct {
 	Name         string        // owner/name
 	Every        time.Duration // between scouts
-	PublicBriefs bool          // findings may be written where the public can read them
+	PublicBriefs bool          // its briefs are committed even while it is public
 }
 
 // Stack is the AWS stack that commands use when none is named.

@@ -2,7 +2,6 @@
 package models
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,7 +18,6 @@ import (
 	"github.com/saturday/saturday/shared/model/anthropic"
 	"github.com/saturday/saturday/shared/model/compatible"
 	"github.com/saturday/saturday/shared/model/openai"
-	"github.com/saturday/saturday/shared/money"
 )
 
 // Spec is what the owner's settings say about one model.
@@ -105,7 +103,7 @@ func (s Spec) check(provider string) error {
 
 func (s Spec) price(provider string) (model.Price, error) {
 	if s.Price != nil {
-		return completed(*s.Price), nil
+		return *s.Price, nil
 	}
 	price, listed := model.ListPrice(s.Name)
 	if !listed && provider != "compatible" {
@@ -113,15 +111,6 @@ func (s Spec) price(provider string) (model.Price, error) {
 			"check the name, or give its input and output prices under \"prices\" in settings.yaml", s.Name)
 	}
 	return price, nil
-}
-
-// completed fills the prices that the owner left out with the most that vendors charge, so that no token is free by omission.
-func completed(p model.Price) model.Price {
-	p.CacheRead = cmp.Or(p.CacheRead, p.Input)
-	p.CacheWrite = cmp.Or(p.CacheWrite, p.Input.Percent(125))
-	p.CacheWriteHour = cmp.Or(p.CacheWriteHour, 2*p.Input)
-	p.Search = cmp.Or(p.Search, money.Cent)
-	return p
 }
 
 func (s Spec) key(provider string) (key string, err error) {

@@ -113,6 +113,8 @@ func TestPrices(t *testing.T) {
 		stages(claude, claude):         421 * money.Cent,
 		stages(gpt, gpt) + priced:      401 * money.Cent, // what the owner left out is not free
 		stages(claude, claude) + "prices: {" + claude + ": {input: 1, output: 1, cache_read: 0.5}}": 151 * money.Cent,
+		stages(gpt, gpt) + "prices: {" + gpt + ": {input: 1, output: 1, cache_read: 0, search: 0}}": money.Dollar,
+		stages(llama, llama) + address + "prices: {" + llama + ": {input: 0, output: 0}}":           0, // as free as with no price
 	} {
 		choice, _, err := research(t, yaml, key)
 		if err != nil || choice.Price.Cost(usage) != want {
