@@ -124,7 +124,7 @@ func (s Stack) bedrock(context.Context) (results []Result) {
 	for _, stage := range settings.Stages() {
 		if strings.HasPrefix(s.Settings.For(stage).Model, "bedrock/") {
 			job := stage == settings.Build || stage == settings.Audit
-			inFunctions, inJobs = inFunctions || (!job && stage != settings.Evolve), inJobs || job
+			inFunctions, inJobs = inFunctions || !job, inJobs || job
 		}
 	}
 	if inFunctions && s.Outputs.Bedrock != "yes" {

@@ -15,6 +15,7 @@ import (
 
 func TestBedrock(t *testing.T) {
 	builds := map[settings.Stage]settings.StageModel{settings.Build: {Model: "bedrock/m"}}
+	labels := map[settings.Stage]settings.StageModel{settings.Evolve: {Model: "bedrock/m"}}
 	for _, c := range []struct {
 		owner   settings.Settings
 		allowed string
@@ -24,6 +25,7 @@ func TestBedrock(t *testing.T) {
 		{settings.Settings{Model: "bedrock/m"}, "no", []Status{Failed, Warning}},
 		{settings.Settings{Model: "bedrock/m"}, "yes", []Status{Warning}},
 		{settings.Settings{Model: "anthropic/m", Stages: builds}, "no", []Status{Warning}},
+		{settings.Settings{Model: "anthropic/m", Stages: labels}, "no", []Status{Failed}},
 	} {
 		results := Stack{Home: Home{Settings: c.owner}, Outputs: stack.Outputs{Bedrock: c.allowed}}.bedrock(t.Context())
 		if !slices.EqualFunc(results, c.want, func(r Result, s Status) bool { return r.Status == s }) {
