@@ -3,6 +3,7 @@ package flow_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,32 @@ func TestWebSearchesAreCountedPerRunAndSeeNoCode(t *testing.T) {
 	}
 	if r.want(r.consulting(news, r.order("field")), briefing.Briefed, 1, finding.Kept); !slices.Equal(allowed, []int{3, 1}) {
 		t.Errorf("the calls were allowed %v searches", allowed)
+	}
+}
+
+func TestAWebSearchWaitsForABusyProviderOrIsNamedAsDown(t *testing.T) {
+	for refusals, want := range map[int]briefing.Status{1: briefing.Quiet, 100: briefing.Incomplete} {
+		t.Run(string(want), func(t *testing.T) {
+			r, news := withNews(t, "")
+			news.Haul = source.Haul{Searches: 1}
+			asked := 0
+			r.researcher = func(request model.Request) modeltest.Turn {
+				if request.WebSearches == 0 {
+					return reports("store.go")(request)
+				}
+				if asked++; asked <= refusals {
+					return modeltest.Turn{Status: http.StatusTooManyRequests}
+				}
+				return modeltest.Turn{Text: "No news.", Usage: &model.Usage{Searches: 1}}
+			}
+			steps := r.steps()
+			steps.Researcher.Sources, steps.Researcher.Patience = news, 2
+			steps.Sleep = func(_ context.Context, until time.Time) error { r.wait(until.Sub(r.Now())); return nil }
+			told := must(steps.Run(t.Context(), must(r.Start(t.Context(), r.order("field"))).ID))
+			if told.Status != want || asked != min(refusals, 2)+1 {
+				t.Errorf("the run is %s, after %d tries at the search", told.Status, asked)
+			}
+		})
 	}
 }
 

@@ -43,6 +43,8 @@ type Shelf struct {
 	Tools []model.Tool `json:"tools,omitempty"`
 	// Searches is how many web searches are left.
 	Searches int `json:"searches,omitempty"`
+	// Waits counts the searches in a row that a busy provider has put off.
+	Waits int `json:"waits,omitempty"`
 	// Live is set when only a model's questions can show whether the source has news.
 	Live bool `json:"live,omitempty"`
 	// Down says why the source could not be read whole.

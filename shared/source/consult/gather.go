@@ -57,8 +57,8 @@ func (d Desk) Search(ctx context.Context, runner agent.Runner, brief string) err
 			continue
 		}
 		c := agent.Open(searchPrompt, d.Mask.Mask(brief)+"\n\nToday is "+d.About.Now.Format("2 January 2006")+".", nil, 3)
-		c.WebSearches = shelf.Searches
-		metered := &meter{Model: runner.Model.Model, left: &shelf.Searches}
+		c.WebSearches, c.Waits = shelf.Searches, shelf.Waits
+		metered := &meter{Model: runner.Model.Model, shelf: shelf}
 		counted := runner
 		counted.Model.Model = metered
 		metered.answered = func(reply model.Reply) { d.keep(name, reply.Citations) }
@@ -89,20 +89,24 @@ func (d Desk) keep(name string, citations []model.Citation) {
 // meter holds a model to the searches that a run has left, since a provider counts them only within one call.
 type meter struct {
 	model.Model
-	left     *int
+	shelf    *source.Shelf
 	answered func(model.Reply)
 }
 
 func (m *meter) Reply(ctx context.Context, request model.Request) (model.Reply, error) {
-	if request.WebSearches = *m.left; *m.left == 0 {
+	if request.WebSearches = m.shelf.Searches; m.shelf.Searches == 0 {
 		return model.Reply{}, &model.Error{Message: "the run's web searches were used up before an answer came"}
 	}
 	reply, err := m.Model.Reply(ctx, request)
-	if err != nil {
-		*m.left = 0 // there is no telling how many it made
+	if refusal, ok := errors.AsType[*model.Error](err); ok && refusal.Passing && !refusal.Billed {
+		m.shelf.Waits++ // it made none, so they are left for the next try
 		return reply, err
 	}
-	*m.left = max(0, *m.left-reply.Usage.Searches)
+	if err != nil {
+		m.shelf.Searches = 0 // there is no telling how many it made
+		return reply, err
+	}
+	m.shelf.Searches, m.shelf.Waits = max(0, m.shelf.Searches-reply.Usage.Searches), 0
 	m.answered(reply)
 	return reply, nil
 }
