@@ -32,9 +32,9 @@ func TestAPrivateAddressMustBeNamed(t *testing.T) {
 }
 
 func TestOnlyAllowedHostsPass(t *testing.T) {
-	client := New(Network{}, Bounds{URLs: []string{"https://a.example/feed"}, Hosts: []string{"b.example"}}, "")
+	client := New(Network{}, Bounds{URLs: []string{"https://a.example/feed"}, Hosts: []string{"b.example", "d.example:443"}}, "")
 	for address, want := range map[string]bool{
-		"https://A.example:443/x": true, "http://b.example/": true,
+		"https://A.example:443/x": true, "http://b.example/": true, "https://d.example/": true, "http://d.example/": false,
 		"http://a.example/": false, "https://a.example:8443/": false, "https://a.example.c.example/": false, "https://x.b.example/": false,
 		"https://me@a.example/": false, "ftp://b.example/": false, "https://b.example:80/": false,
 	} {

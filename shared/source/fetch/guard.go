@@ -23,7 +23,7 @@ type Network struct {
 type Bounds struct {
 	// URLs are the addresses in the settings. Their hosts are allowed.
 	URLs []string
-	// Hosts are further hosts, each with a port unless it is 80 or 443.
+	// Hosts are further hosts, each with a port if that is not the scheme's own.
 	Hosts []string
 	// Private are the private networks to which an allowed name may resolve.
 	Private []netip.Prefix
@@ -31,11 +31,19 @@ type Bounds struct {
 
 // place is a host, and its port unless that is the scheme's own.
 func place(u *url.URL) string {
-	host := strings.ToLower(u.Host)
+	return strings.TrimSuffix(strings.ToLower(u.Host), usualPort(u))
+}
+
+func usualPort(u *url.URL) string {
 	if u.Scheme == "https" {
-		return strings.TrimSuffix(host, ":443")
+		return ":443"
 	}
-	return strings.TrimSuffix(host, ":80")
+	return ":80"
+}
+
+// listed reports whether an address is on one of the further hosts.
+func (b Bounds) listed(u *url.URL) bool {
+	return slices.ContainsFunc(b.Hosts, func(host string) bool { return strings.EqualFold(strings.TrimSuffix(host, usualPort(u)), place(u)) })
 }
 
 // named reports whether an address has the scheme and the host of one in the settings.
@@ -50,7 +58,7 @@ func (b Bounds) check(u *url.URL) error {
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https", u.User != nil:
 		return errors.New("only plain http and https addresses are fetched")
-	case !b.named(u) && !slices.ContainsFunc(b.Hosts, func(host string) bool { return strings.EqualFold(host, place(u)) }):
+	case !b.named(u) && !b.listed(u):
 		return fmt.Errorf("%s://%s is not an allowed host; to allow it, add it to the source's hosts", u.Scheme, u.Host)
 	}
 	return nil

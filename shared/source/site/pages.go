@@ -9,6 +9,7 @@ import (
 	"io"
 	"mime"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 
@@ -45,7 +46,7 @@ func (p Pages) Follow(ctx context.Context, link string) (source.Item, error) {
 	if !strings.HasPrefix(kind, "text/") && !strings.HasSuffix(kind, "json") && !strings.HasSuffix(kind, "xml") {
 		return source.Item{}, fmt.Errorf("%s%s is %q, which is not text", answer.URL.Host, answer.URL.Path, kind)
 	}
-	decoded, err := charset.NewReader(bytes.NewReader(answer.Body), answer.Type)
+	decoded, err := decode(answer)
 	if err != nil {
 		return source.Item{}, fmt.Errorf("%s%s is empty or cannot be decoded: %w", answer.URL.Host, answer.URL.Path, err)
 	}
@@ -56,4 +57,14 @@ func (p Pages) Follow(ctx context.Context, link string) (source.Item, error) {
 	item, err := readHTML(decoded, answer.URL, p.Client)
 	item.Key = link
 	return item, err
+}
+
+// decode reads a body as UTF-8. Where no encoding is named the library guesses from the first kilobyte alone, and
+// takes plain ASCII there for Windows-1252.
+func decode(answer fetch.Answer) (io.Reader, error) {
+	body := bytes.NewReader(answer.Body)
+	if _, name, certain := charset.DetermineEncoding(answer.Body, answer.Type); name == "windows-1252" && !certain && body.Len() > 0 && utf8.Valid(answer.Body) {
+		return body, nil
+	}
+	return charset.NewReader(body, answer.Type)
 }

@@ -56,6 +56,10 @@ func (n Named) Open(ctx context.Context, repo, name string) (source.Source, erro
 	if err != nil {
 		return nil, err
 	}
+	// Some servers take their key in the query, and the SDK's errors repeat the whole address.
+	if _, query, found := strings.Cut(s.MCP, "?"); found {
+		secrets[s.MCP] = query
+	}
 	return discreet{opened, secrets}, nil
 }
 

@@ -102,6 +102,16 @@ func TestPagesBecomeTextAndOnlyTheirLinksAreFollowed(t *testing.T) {
 	}
 }
 
+func TestAPageThatNamesNoEncodingKeepsItsAccents(t *testing.T) {
+	plain := strings.Repeat("Plain words. ", 100) // more than is read to guess an encoding
+	site := serve(t, map[string]string{"/new": plain + "Café", "/old": plain + "Caf\xe9"})
+	for _, path := range []string{"/new", "/old"} {
+		if text := gathered(t, fmt.Sprintf(`s: {pages: "%s"}`, site+path)).Documents()[0].Text; text != plain+"Café" {
+			t.Errorf("%s ends in %q", path, strings.TrimPrefix(text, plain))
+		}
+	}
+}
+
 func TestAnAtomFeedComesLatestFirst(t *testing.T) {
 	site := serve(t, map[string]string{"/": "\ufeff" + `<feed xmlns="http://www.w3.org/2005/Atom">
 <entry><id>a</id><title>Old</title><updated>2026-01-01T00:00:00Z</updated><summary>Before.</summary></entry>
@@ -152,6 +162,15 @@ func TestMCPOverHTTP(t *testing.T) {
 	web.Close()
 	if ask(t, desk, modeltest.Call("s__find_all", query{"c"})); desk.Library.Shelves["s"].Down == "" {
 		t.Error("a server that went away is not recorded as down")
+	}
+}
+
+func TestAFailureDoesNotRepeatAnMCPServersQuery(t *testing.T) {
+	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer web.Close()
+	down := gathered(t, fmt.Sprintf(`s: {mcp: "%s/mcp?pass=private-words", tools: [a]}`, web.URL)).Library.Shelves["s"].Down
+	if down == "" || strings.Contains(down, "private-words") {
+		t.Errorf("down: %s", down)
 	}
 }
 
