@@ -86,7 +86,8 @@ func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *rec
 	if i := slices.IndexFunc(shelf.proposals, (*record.Proposal).Diet); i >= 0 {
 		last := shelf.proposals[i]
 		again := slices.Contains([]record.ProposalState{record.ProposalOffered, record.ProposalLapsed, record.ProposalFailed}, last.State)
-		if !again && (last.State.Live() || p.Now().Sub(last.Created) < quarter) {
+		ended := cmp.Or(last.Merged, last.Since) // not when it was offered, since an offer can wait for months
+		if !again && (last.State.Live() || p.Now().Sub(ended) < quarter) {
 			return nil, "", nil
 		}
 	}

@@ -68,6 +68,9 @@ func (s Sorter) Sort(ctx context.Context, repo string) error {
 	}
 	m := paid.Model{Choice: *choice, Purse: trial.NewPurse(most)}
 	failure := s.sort(ctx, m, repo, all)
+	if errors.Is(failure, trial.ErrBudget) && m.Purse.Left() < evolve.Allowance {
+		failure = nil // sortCap is doing its job
+	}
 	ctx = context.WithoutCancel(ctx)
 	return errors.Join(failure, s.DB.Update(ctx, func(tx *record.Tx) error { return s.Settle(ctx, tx, month, id, m.Purse.Spent()) }))
 }

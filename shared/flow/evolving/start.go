@@ -92,6 +92,15 @@ func (s Starter) bury(ctx context.Context, seen *record.Proposal, why string) er
 
 // prepare waits until no other search has the repository's cases, and deals them.
 func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
+	if !seen.Diet() {
+		mark, err := record.Find[record.PatternMark](ctx, s.DB, seen.Pattern)
+		if err != nil {
+			return err
+		}
+		if mark != nil && mark.State == record.PatternDismissed {
+			return conclude(ctx, s.Desk, seen, record.ProposalLapsed, "Its pattern was dismissed before the search began.")
+		}
+	}
 	shelf, err := Library{s.Desk, s.Settings}.Shelf(ctx, seen.Repo)
 	if err != nil {
 		return err
