@@ -57,11 +57,11 @@ func Briefing(b briefing.Briefing, buttons int, url Links) (mail.Message, error)
 	})
 }
 
-// Finding writes an email with fresh links for one finding.
-func Finding(f finding.Finding, at time.Time, url Links) (mail.Message, error) {
+// Finding writes an email with fresh links for one finding, in the repository of that name.
+func Finding(f finding.Finding, repo string, at time.Time, url Links) (mail.Message, error) {
 	return fit("Fresh links: "+label(strings.ReplaceAll(briefing.Headline(f), "`", ""), 70), at, 1, func(r room) page {
 		p := newPage("Here are fresh links", at, url)
-		p.Name = label(f.Repo, 60)
+		p.Name = label(repo, 60)
 		p.Preview = "An expired link was used to ask for these. If that was not you, there is nothing to do."
 		p.Opening = r.prose(p.Preview, len(p.Preview))
 		p.Cards = []card{r.card(f, false, url)}

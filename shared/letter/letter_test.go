@@ -128,7 +128,7 @@ func TestUntrustedTextStaysText(t *testing.T) {
 	acts := regexp.MustCompile(`<img|<script|<a href=x|://evil|www\.evil|a@b|[\x1b\r\x{202e}]`)
 	for _, m := range []mail.Message{
 		sendable(t)(letter.Briefing(b, 7, link)),
-		sendable(t)(letter.Finding(b.Calls()[0], b.At, link)),
+		sendable(t)(letter.Finding(b.Calls()[0], b.Name, b.At, link)),
 		sendable(t)(letter.Notice(letter.Note{Subject: hostile, Heading: hostile, Paragraphs: []string{hostile}}, link)),
 	} {
 		if found := acts.FindString(m.HTML + strings.ReplaceAll(m.Subject+m.Text, "<", "")); found != "" {
@@ -140,7 +140,7 @@ func TestUntrustedTextStaysText(t *testing.T) {
 
 func TestFindingAndNotice(t *testing.T) {
 	b := briefingtest.Sample()
-	m := sendable(t)(letter.Finding(b.Findings[2].Finding, b.At, link))
+	m := sendable(t)(letter.Finding(b.Findings[2].Finding, b.Name, b.At, link))
 	wantInBoth(t, m, "a guide that has moved", "- docs/setup.md", link("w9hn", seal.Yes), link("w9hn", seal.No), link("w9hn", seal.Other))
 
 	note := letter.Note{Subject: "A build stopped", Heading: "It reached its cap", Paragraphs: []string{"First.", "Second."}, At: b.At,

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -212,6 +213,10 @@ func TestAnExpiredLinkMailsAFreshOneOnceADay(t *testing.T) {
 	open.press("Confirm", "note", "typed too slowly").want(http.StatusGone, "typed too slowly")
 	ask(yes, "on its way", 1)
 	ask(no, "on its way", 1)
+	sent, _ := filepath.Glob(filepath.Join(r.outbox, "*"))
+	if raw, _ := os.ReadFile(sent[0]); !strings.Contains(string(raw), "shop") || strings.Contains(string(raw), shop) {
+		t.Errorf("the email does not call the repository by its name:\n%s", raw)
+	}
 	ask(pause, "on its way", 2)
 	r.now = r.now.Add(oneDay)
 	ask(yes, "on its way", 3)

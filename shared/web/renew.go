@@ -55,12 +55,12 @@ func (v *visit) freshLetter(ctx context.Context) (key string, write func(letter.
 		return "fresh-" + record.NewID(link.Repo, link.Subject, string(action), day(v.now))
 	}
 	if link.Action == seal.Yes || link.Action == seal.No || link.Action == seal.Other {
-		f, _, err := v.finding(ctx)
+		f, repo, err := v.finding(ctx)
 		if err != nil {
 			return "", nil, err
 		}
 		if f.State == finding.Waiting {
-			return keyFor(""), func(links letter.Links) (mail.Message, error) { return letter.Finding(f.Finding, v.now, links) }, nil
+			return keyFor(""), func(links letter.Links) (mail.Message, error) { return letter.Finding(f.Finding, repo, v.now, links) }, nil
 		}
 	}
 	return keyFor(link.Action), func(links letter.Links) (mail.Message, error) {
