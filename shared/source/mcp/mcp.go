@@ -78,6 +78,7 @@ func (s Server) session(ctx context.Context, use func(*sdk.ClientSession) error)
 	var transport sdk.Transport = &sdk.StreamableClientTransport{
 		Endpoint: s.URL, HTTPClient: s.HTTP, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: maxMessage,
 	}
+	var log programLog
 	if s.URL == "" {
 		// In the checkout, a launcher such as npx would prefer the repository's own programs.
 		empty, err := os.MkdirTemp("", "saturday-mcp-")
@@ -87,12 +88,15 @@ func (s Server) session(ctx context.Context, use func(*sdk.ClientSession) error)
 		defer os.RemoveAll(empty)
 		command := exec.CommandContext(ctx, s.Command[0], s.Command[1:]...)
 		command.Dir, command.Env = empty, append([]string{}, s.Env...) // a nil Env would inherit ours
+		command.Stderr, command.WaitDelay = &log, time.Second          // a child of its own may hold the pipe open
 		transport = &sdk.CommandTransport{Command: command, TerminateDuration: 2 * time.Second, MaxLineLength: maxMessage}
 	}
 	// With no capabilities, a server can ask nothing of us: no roots, no sampling, no questions.
 	client := sdk.NewClient(&sdk.Implementation{Name: "saturday", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
 	session, err := client.Connect(ctx, transport, nil)
-	if err != nil {
+	if err != nil && s.URL == "" {
+		return log.explain(s.Command[0], err)
+	} else if err != nil {
 		return fmt.Errorf("connecting to the MCP server: %w", err)
 	}
 	defer session.Close()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/agent"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/secret"
 	"github.com/saturday/saturday/shared/secret/gitleaks"
 	"github.com/saturday/saturday/shared/settings"
 	"github.com/saturday/saturday/shared/snapshot"
@@ -38,13 +41,18 @@ func variables(name string) string { return map[string]string{"SATURDAY_SOURCE_S
 // gathered reads the source s, as a stack would.
 func gathered(t *testing.T, entry string) consult.Desk {
 	t.Helper()
+	return gatheredWith(t, entry, nil)
+}
+
+func gatheredWith(t *testing.T, entry string, getenv func(string) string) consult.Desk {
+	t.Helper()
 	owner, err := settings.Parse("settings.yaml", []byte("sources:\n  "+entry), variables)
 	if err != nil {
 		t.Fatal(err)
 	}
 	desk := consult.Desk{
 		Library: &source.Library{}, Names: []string{"s"}, Mask: gitleaks.New(),
-		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables)},
+		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables), Getenv: getenv},
 		About:   source.Subject{Repo: "github.com/acme/shop", Code: snapshot.FromFiles(map[string]string{"vet.sarif": leads, "a.json": "{}"})},
 	}
 	if err := desk.Gather(t.Context()); err != nil {
@@ -118,6 +126,32 @@ func TestAnAtomFeedComesLatestFirst(t *testing.T) {
 <entry><id>b</id><title>New</title><updated>2026-02-01T00:00:00Z</updated><content type="html">&lt;p&gt;Après.&lt;/p&gt;</content></entry></feed>`})
 	if got := gathered(t, fmt.Sprintf(`s: {feed: "%s/"}`, site)).Documents(); len(got) != 2 || got[0].ID != "s:b" || got[0].Text != "New\n2026-02-01\n\nAprès." {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAFeedsPlainTextIsNotReadAsHTML(t *testing.T) {
+	site := serve(t, map[string]string{"/": `<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/one"/>
+<title type="html">Q&amp;amp;A on &lt;code&gt;List&lt;/code&gt;</title><content type="text">List&lt;Order&gt; is safe if a&lt;b holds.</content></entry></feed>`})
+	got := gathered(t, fmt.Sprintf(`s: {feed: "%s/"}`, site)).Documents()
+	if len(got) != 1 || got[0].ID != "s:"+site+"/one" || got[0].Text != "Q&A on List\n\nList<Order> is safe if a<b holds." {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAProgramThatDoesNotStartSaysWhy(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("there is no sh")
+	}
+	for command, want := range map[string]string{
+		`[sh, -c, 'echo "Error: $TOKEN is refused" >&2; echo bye >&2']`: "it said: Error: " + secret.Mask + " is refused",
+		`[sh, -c, 'echo Ready; cat >/dev/null']`:                        "logs to standard error",
+		`./server`:                                                      "in full",
+		`no-such-server`:                                                "in full",
+	} {
+		desk := gatheredWith(t, fmt.Sprintf(`s: {command: %s, env: {TOKEN: SATURDAY_SOURCE_S}, calls: [{tool: history}]}`, command), os.Getenv)
+		if down := desk.Library.Shelves["s"].Down; !strings.Contains(down, want) {
+			t.Errorf("%s: %s", command, down)
+		}
 	}
 }
 
