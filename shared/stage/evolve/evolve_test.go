@@ -123,3 +123,15 @@ func TestTheGatesFurtherConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestACheaperEditThatGainsOnTooFewCasesIsToldInFigures(t *testing.T) {
+	scores := []gate.Case{{Name: "dev", Split: trial.Tune, Baseline: []float64{0}, Candidate: []float64{1}}}
+	for i, c := range cases("held", 12) {
+		scores = append(scores, gate.Case{
+			Name: c.ID, Split: trial.Heldout, Baseline: []float64{float64(i % 2)}, Candidate: []float64{1}, BaselineCost: []float64{2}, CandidateCost: []float64{1},
+		})
+	}
+	if v := (evolve.Rule{Own: []string{"held0"}}).Judge(scores); v.Admit || !strings.Contains(v.Reason, "12 held-out cases, with a change of +50.0 points") {
+		t.Errorf("admit is %t: %s", v.Admit, v.Reason)
+	}
+}

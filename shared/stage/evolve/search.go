@@ -186,7 +186,8 @@ func (r Rule) Judge(scores []gate.Case) Verdict {
 	case len(v.Slipped) > 0:
 	case v.Verdict != gate.Better && !equivalent:
 		if v.Admit {
-			v.Admit, v.Reason = false, fmt.Sprintf("its held-out verdict is %s", v.Verdict)
+			v.Admit, v.Reason = false, fmt.Sprintf("it is %s on %d held-out cases, with a change of %+.1f points (p = %.2g, needed %g); more answers bring more cases",
+				v.Verdict, v.Heldout, v.Change, v.P, gate.Level)
 		}
 	case equivalent && helps:
 		v.Admit, v.Reason = true, fmt.Sprintf("it is equivalent overall, and gains %.1f points on the pattern's own held-out cases", v.OwnChange)
