@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stage/evolve"
 	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/trial"
 )
 
 const (
@@ -57,6 +58,27 @@ func TestFromCorrectionsToTheThirtyDayFigure(t *testing.T) {
 		t.Errorf("observed %+v", got)
 	}
 	contains(t, strings.Join(r.repo.PullRequests()[0].Comments, "\n"), "11 before the merge", "1 after", "not proof")
+}
+
+func TestTheProposerSeesNothingOfAHeldOutCase(t *testing.T) {
+	r := newRig(t, useless()...)
+	r.after(time.Hour)
+	p := r.search(forPattern, record.ProposalRefused)
+	dealt, err := record.Load[evolving.Assignment](t.Context(), r.Blobs, p.Assignment)
+	check(t, err)
+	shown, heldout := strings.Join(r.briefs, "\n"), 0
+	contains(t, shown, reason+" See ")
+	for _, c := range dealt.Cases {
+		if c.Split == trial.Heldout {
+			if heldout++; strings.Contains(shown, c.Finding.ID) {
+				t.Errorf("it saw the No to %s", c.Finding.ID)
+			}
+		}
+	}
+	// The model that named the cause had read every correction.
+	if heldout == 0 || !strings.Contains(p.Title, cause) || strings.Contains(shown, cause) {
+		t.Errorf("with %d held-out cases of %q, it saw:\n%s", heldout, p.Title, shown)
+	}
 }
 
 func TestUselessAndForbiddenEditsAreRefused(t *testing.T) {

@@ -22,6 +22,7 @@ const (
 	neededRule = "Order ids come straight from customers."
 	cure       = "Closing a file that was only read cannot lose data."
 	reason     = "That file is only read, so its Close does not matter."
+	cause      = "read-only files"
 	lockedRule = "Never touch the ledger."
 )
 
@@ -93,7 +94,7 @@ func (b *brain) script(r model.Request) modeltest.Turn {
 	case has("label"):
 		return call("label", `{"labels": [`+each(shown, `{"n": %d, "went_wrong": "Missing_domain-knowledge", "prevention": "instruction", "confidence": 0.9}`)+`]}`)
 	case has("split"):
-		return call("split", `{"causes": [{"name": "read-only files", "corrections": [`+each(shown, "%d")+`]}]}`)
+		return call("split", `{"causes": [{"name": "`+cause+`", "corrections": [`+each(shown, "%d")+`]}]}`)
 	case has("rule") && b.judgeBroken:
 		return modeltest.Turn{Text: "I cannot say."}
 	case has("rule"):
@@ -130,13 +131,14 @@ func each(shown, format string) string {
 // answer stores findings as earlier scouts would have, and gives each the owner's answer.
 func answer(t *testing.T, desk flow.Desk, repo, commit string, a finding.Answer, from, to int) {
 	t.Helper()
-	c, note := injection(), ""
-	if a == finding.No {
-		c, note = falseAlarm(), reason
-	}
 	for n := from; n < to; n++ {
+		id := record.NewID(repo, string(a), fmt.Sprint(n))
+		c, note := injection(), ""
+		if a == finding.No {
+			c, note = falseAlarm(), reason+" See "+id+"." // a marker, by which a No can be traced
+		}
 		f := &record.Finding{State: finding.Waiting, Commit: commit, Found: desk.Now(), Finding: finding.Finding{
-			ID: record.NewID(repo, string(a), fmt.Sprint(n)), Repo: repo, Topic: "correctness",
+			ID: id, Repo: repo, Topic: "correctness",
 			Title: c.Title, Body: c.Body, Fix: c.Fix, Severity: c.Severity, Evidence: c.Evidence,
 		}}
 		check(t, desk.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(f); return nil }))

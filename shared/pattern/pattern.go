@@ -44,6 +44,15 @@ func (k Key) String() string {
 	return fmt.Sprintf("%s/%s/%s/%d", k.Wrong, k.Prevention, k.Area, k.Cause)
 }
 
+// Kind names the group by what went wrong and where, in none of its corrections' own words.
+func (k Key) Kind() string {
+	kind := strings.ToUpper(string(k.Wrong[:1])) + string(k.Wrong[1:])
+	if k.Area != "" {
+		kind += " in " + k.Area + "/"
+	}
+	return kind
+}
+
 // Advice says what to do about a group that no edit to the harness can mend. It is empty for the others.
 func (k Key) Advice() string {
 	return map[correction.Prevention]string{
@@ -64,10 +73,7 @@ type Pattern struct {
 
 // Title names the pattern in a line of untrusted text.
 func (p Pattern) Title() string {
-	title := strings.ToUpper(string(p.Wrong[:1])) + string(p.Wrong[1:])
-	if p.Area != "" {
-		title += " in " + p.Area + "/"
-	}
+	title := p.Kind()
 	if i := slices.IndexFunc(p.Corrections, func(c correction.Correction) bool { return c.Cause.Name != "" }); i >= 0 {
 		title += ": " + p.Corrections[i].Cause.Name
 	}

@@ -146,7 +146,8 @@ func (s Starter) assign(p *record.Proposal, shelf Shelf) Assignment {
 				return held.Split == trial.Heldout && held.Finding.ID == c.Finding
 			})
 		})
-		a.Lesson = evolve.Lesson{Title: p.Title, Label: p.Group.Label, Quotes: quotes(shown)}
+		// Not the pattern's title: its cause was named from held-out corrections too.
+		a.Lesson = evolve.Lesson{Title: p.Group.Kind(), Label: p.Group.Label, Quotes: quotes(shown)}
 	}
 	dev, heldout := shelf.deck.deal(a.Rule)
 	a.Cases = slices.Concat(dev, heldout[:min(len(heldout), p.Quote.Heldout)])

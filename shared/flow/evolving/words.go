@@ -49,15 +49,16 @@ func Detail(p *record.Proposal) (paragraphs []string) {
 
 func promise(p *record.Proposal) string {
 	tries, q := "3 to 5 small edits to AGENTS.md, a topic or a skill", p.Quote
+	quoted := " It will quote some of the corrections, to anyone who can read the repository."
 	if p.Diet() {
-		tries = "removing each large section and skill"
+		tries, quoted = "removing each large section and skill", ""
 	}
 	cost := fmt.Sprintf("It should cost about %s, and stops at %s.", q.Estimate, q.Most)
 	if q.Most == 0 {
 		cost = "The model has no price, so it costs nothing."
 	}
-	return fmt.Sprintf("Saturday will try %s, and test the best on %d held-out cases: up to %d runs with %s. %s A change that passes is yours to merge.",
-		tries, q.Heldout, q.Runs, q.Models[string(settings.Research)].Name, cost)
+	return fmt.Sprintf("Saturday will try %s, and test the best on %d held-out cases: up to %d runs with %s. %s A change that passes is yours to merge.%s",
+		tries, q.Heldout, q.Runs, q.Models[string(settings.Research)].Name, cost, quoted)
 }
 
 func (d dossier) subject() string {
