@@ -10,8 +10,6 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
-
-	"github.com/saturday/saturday/shared/finding"
 )
 
 var (
@@ -83,9 +81,7 @@ func (c *checker) checkAnchor(l link, to reference, file string) {
 		return
 	}
 	d := defect{kind: missingAnchor, key: "anchor:" + target.title() + "#" + anchor, subject: to.fragment, holder: file, shape: c.shape(toAnchor)}
-	if search := `(?i)^#+\s+` + strings.ReplaceAll(regexp.QuoteMeta(anchor), "-", "[ -]") + `\s*$`; !regexp.MustCompile("(?m)" + search).MatchString(target.text) {
-		d.proof = finding.Evidence{Absent: search, In: file}
-	}
+	d.proof = c.absence(`(?i)^#+ `+strings.ReplaceAll(regexp.QuoteMeta(anchor), "-", "[ -]")+`\s*$`, file)
 	if h, certain := target.successor(anchor, l.words); h.anchor != "" {
 		d.hint = fmt.Sprintf("#%s (the heading “%s”)", h.anchor, h.words)
 		lostEmoji := strings.Trim(h.anchor, "-\ufe0f") == anchor

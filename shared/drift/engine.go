@@ -20,8 +20,3 @@ func (Engine) Census(ctx context.Context, code *snapshot.Snapshot, ignore []stri
 func (Engine) Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f finding.Finding) (finding.Finding, bool, error) {
 	return Recheck(ctx, code, ignore, f)
 }
-
-// KeyNow is the function KeyNow.
-func (Engine) KeyNow(code *snapshot.Snapshot, f finding.Finding, found []finding.Finding) string {
-	return KeyNow(code, f, found)
-}

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/saturday/saturday/shared/finding"
 )
 
 var (
@@ -74,10 +72,7 @@ func (c *checker) madeElsewhere(at workdir, target string) bool {
 
 func (c *checker) failTarget(target place, file string) {
 	d := defect{kind: missingTarget, key: "make:" + file + "#" + target.text, subject: target.text, holder: file}
-	search := `^([^#:=\t.][^#:=]* )?` + regexp.QuoteMeta(target.text) + `( [^#:=]*)?:($|[^=])`
-	if text, _ := c.text(file); !slices.ContainsFunc(strings.Split(text, "\n"), regexp.MustCompile(search).MatchString) {
-		d.proof = finding.Evidence{Absent: search, In: file}
-	}
+	d.proof = c.absence(`^`+regexp.QuoteMeta(target.text)+`:`, file)
 	d.hint, d.repair = nearestName(target.text, c.makefile(file).targets)
 	c.fail(target, d)
 }

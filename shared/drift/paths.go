@@ -15,7 +15,7 @@ var (
 	pathSpan = pattern(`^((?:[\pL\d_.][\pL\d_.@+-]*/)+(?:[\pL\d_.][\pL\d_.@+-]*)?)(?::[\w:.-]+|#L\d[\dL-]*)?$`)
 	// Extensions are short and lower-case, which tells pkg/store.go from pkg/store.Open.
 	fileExtension = pattern(`[^/]\.[a-z][a-z\d]{0,5}$`)
-	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|\bv[NX]\b|X\.Y|NAME|VERSION|\.\.\.|\d/\d+/?$`)
+	standIn       = pattern(`(?i:(^|[/_.-])(new|example|sample|name|x|abc|custom|hello)([/_.-]|$))|(^|/)(My|my|Your|your|New|Foo)[A-Z]|XX|YY|NN|\bv[NX]\b|X\.Y|NAME|[a-z]Name/|VERSION|\.\.\.|\d/\d+/?$`)
 	// Words that show a path to be an example, an output, or a thing of the past or the future.
 	unreal = pattern(`(?i)\b(` + makingWords + `|new|add(ing)? an?|e\.?g|examples?|for instance|such as|like|suppose|when you|imagine|say|` +
 		`if|unless|can|may|could|might|recommended|optional\w*|would|will|planned|your|remov\w+|delet\w+|renam\w+|moved|formerly|previously|legacy|old|was|were|no longer|not|never|no|don.t|instead|defaults?|upstream|equivalent|` +

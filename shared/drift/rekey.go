@@ -11,7 +11,7 @@ import (
 
 // KeyNow returns the key that an earlier finding has among today's. A relative link points elsewhere once its
 // document moves to another folder, which changes the key although the broken line is the same.
-func KeyNow(code *snapshot.Snapshot, earlier finding.Finding, today []finding.Finding) string {
+func (Engine) KeyNow(code *snapshot.Snapshot, earlier finding.Finding, today []finding.Finding) string {
 	if slices.ContainsFunc(today, func(f finding.Finding) bool { return f.Key == earlier.Key }) {
 		return earlier.Key
 	}

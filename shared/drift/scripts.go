@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/saturday/saturday/shared/finding"
 )
 
 // Without "run", a word may as well be the tool's own command or a dependency's program. These are neither.
@@ -96,10 +94,7 @@ func (c *checker) checkScript(s snippet, cmd command, at workdir) {
 		return
 	}
 	d := defect{kind: missingScript, key: "script:" + file + "#" + name, subject: name, holder: file}
-	search := `"` + regexp.QuoteMeta(name) + `"\s*:`
-	if text, _ := c.text(file); !regexp.MustCompile(search).MatchString(text) {
-		d.proof = finding.Evidence{Absent: search, In: file}
-	}
+	d.proof = c.absence(`"`+regexp.QuoteMeta(name)+`":`, file)
 	d.hint, d.repair = nearestName(name, slices.Sorted(maps.Keys(c.manifest(file).Scripts)))
 	c.fail(call.script, d)
 }

@@ -3,12 +3,13 @@ package drift
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/pathglob"
 	"github.com/saturday/saturday/shared/snapshot"
 )
@@ -66,10 +67,19 @@ func (t *tree) named(name string) []string { return t.byName()[strings.ToLower(n
 // text reads a file, if there is one and it holds text.
 func (t *tree) text(name string) (string, bool) {
 	text, err := t.code.Text(t.ctx, name)
-	if !errors.Is(err, snapshot.ErrNotFound) && !errors.Is(err, snapshot.ErrNotText) && !errors.Is(err, snapshot.ErrUnavailable) {
+	if !snapshot.Unreadable(err) {
 		t.record(err)
 	}
 	return text, err == nil
+}
+
+// absence is a search that the owner can read and repeat. The parsers decide what is missing, so where a search this
+// plain would match something else, the finding goes without it.
+func (t *tree) absence(search, file string) finding.Evidence {
+	if text, _ := t.text(file); regexp.MustCompile("(?m)" + search).MatchString(text) {
+		return finding.Evidence{}
+	}
+	return finding.Evidence{Absent: search, In: file}
 }
 
 // record keeps the first fault in reading, so that it fails the census instead of passing for an absence.
