@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/rota"
@@ -47,14 +48,21 @@ func (d Desk) ground(ctx context.Context, s Study, repo *record.Repo, t topic.To
 func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
 	q.Planned, q.Hash, q.Work.Voice = true, q.Harness.Hash(), q.Voice
 	wanted, err := q.wanted()
+	checked := "only drift was checked"
+	if q.skips(topic.Drift) {
+		checked = "nothing was checked"
+	}
 	switch {
 	case err != nil:
 		return err
+	case researcher == nil && q.skips(topic.Drift) && !q.run.Digests:
+		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("%s skips drift and every other topic needs a model, so %s; %s.", config.File, checked, addModel)})
+		return nil
 	case researcher == nil && q.run.Asked == "":
 		q.Notes = append(q.Notes, "No model is named, so only drift was checked and no other topic counts as done. To audit the code too, "+addModel+".")
 		return nil
 	case researcher == nil && len(wanted) > 0:
-		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("The topic %s needs a model, so only drift was checked; %s.", wanted[0].Name, addModel)})
+		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("The topic %s needs a model, so %s; %s.", wanted[0].Name, checked, addModel)})
 		return nil
 	}
 	if err := q.choose(ctx, wanted); err != nil || len(q.Passes)+len(q.Digests) == 0 {
@@ -67,7 +75,7 @@ func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
 	if free := researcher.Price == (model.Price{}); q.run.Cap == 0 && !free {
 		q.Passes, q.Digests = nil, nil
 		q.trouble(briefing.Trouble{Cause: "month-cap", Text: fmt.Sprintf(
-			"This month's cap of %s is used up, so only drift was checked. Raise caps.month in the settings, or wait for next month.", q.with.Caps.Month)})
+			"This month's cap of %s is used up, so %s. Raise caps.month in the settings, or wait for next month.", q.with.Caps.Month, checked)})
 	}
 	return nil
 }

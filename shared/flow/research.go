@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -201,7 +200,7 @@ func (q *inquiry) conduct(ctx context.Context) error {
 }
 
 func (q *inquiry) census(ctx context.Context) error {
-	if q.Census != nil || q.run.Digests || slices.Contains(q.Config.Skip, topic.Drift) {
+	if q.Census != nil || q.run.Digests || q.skips(topic.Drift) {
 		return nil
 	}
 	q.report("drift: checking the docs against the code", 0)

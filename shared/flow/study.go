@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/saturday/saturday/shared/config"
@@ -13,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/stage/digest"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
+	"github.com/saturday/saturday/shared/strictyaml"
 	"github.com/saturday/saturday/shared/topic"
 	"github.com/saturday/saturday/shared/voice"
 )
@@ -63,7 +65,7 @@ func ReadStudy(ctx context.Context, code *snapshot.Snapshot, overlay []harness.F
 	}
 	var names []string
 	for _, t := range topics {
-		if names = append(names, t.Name); slices.Contains(conf.Skip, t.Name) {
+		if names = append(names, t.Name); s.skips(t.Name) {
 			continue
 		}
 		if err := t.CheckPaths(paths); err != nil {
@@ -79,8 +81,13 @@ func (s Study) Topic(name string) (topic.Topic, error) {
 	if name == topic.Changes {
 		return research.ChangesTopic(), nil
 	}
+	if s.skips(name) {
+		return topic.Topic{}, &strictyaml.Error{File: "--topic", Message: fmt.Sprintf("the topic %q is turned off by skip in %s", name, config.File)}
+	}
 	return topic.Find(s.Topics, name)
 }
+
+func (s Study) skips(name string) bool { return slices.Contains(s.Config.Skip, name) }
 
 // study is ReadStudy with what the owner has adopted beneath the overlay.
 func (d Desk) study(ctx context.Context, code *snapshot.Snapshot, overlay []harness.File) (Study, error) {
