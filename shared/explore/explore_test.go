@@ -72,6 +72,7 @@ func TestTools(t *testing.T) {
 		{"list", `{}`, "many/ (250 files)", false},
 		{"list", `{"path": "many"}`, "50 more. Go on with skip=200", false},
 		{"list", `{"path": "many", "skip": 200}`, "many/f249.txt", false},
+		{"list", `{"path": "many", "skip": 250}`, "the list has 250 rows", true},
 		{"list", `{"path": "**/*.md"}`, "docs/año 1.md", false},
 		{"search", `{"pattern": "NEEDLE"}`, "No match", false},
 		{"search", `{"pattern": "NEEDLE", "in": "vendor"}`, "vendor/lib/lib.go\n1\t// NEEDLE", false},

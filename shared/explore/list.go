@@ -28,7 +28,10 @@ func (x Explorer) list(_ context.Context, a listArguments) (string, error) {
 	if len(rows) == 0 {
 		return "", fmt.Errorf("nothing matches %s; use ** to look in every folder", where)
 	}
-	return page(rows, a.Skip), nil
+	if a.Skip >= len(rows) {
+		return "", fmt.Errorf("skip=%d is past the end: the list has %d rows", a.Skip, len(rows))
+	}
+	return page(rows, max(a.Skip, 0)), nil
 }
 
 // Outline shows files within a budget of rows: all of them if they fit, else the first ones and the folders of the rest.
@@ -85,7 +88,6 @@ func row(e snapshot.Entry) string {
 }
 
 func page(rows []string, skip int) string {
-	skip = min(max(skip, 0), len(rows))
 	end := min(skip+listRows, len(rows))
 	text := strings.Join(rows[skip:end], "\n")
 	if end < len(rows) {
