@@ -55,7 +55,7 @@ func (b Briefing) quietLine() string {
 		line += fmt.Sprintf(" (%s)", b.Spent)
 	}
 	if n := len(b.Closed); n > 0 {
-		line += "; " + Count(n, "finding closed by itself", "findings closed by themselves")
+		line += "; " + Count(n, "finding closed", "findings closed")
 	}
 	if backlog := b.Backlog(); backlog != "" {
 		return inert.Line(line + "; " + backlog + ": saturday findings")

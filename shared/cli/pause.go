@@ -26,7 +26,7 @@ func (p *program) resume() *cobra.Command {
 	return p.switching(true, &cobra.Command{
 		Use:     "resume [SWITCH...]",
 		Short:   "Turn a kill switch on",
-		Long:    "Turn kill switches on. autoship, merge and evolve start off, and come on only when named.\n\n" + switchList,
+		Long:    "Turn kill switches on. With no name it undoes a plain pause. A switch that was paused by name comes on only\nby name, as do autoship, merge and evolve, which start off.\n\n" + switchList,
 		Example: "  saturday resume\n  saturday resume merge",
 	})
 }
