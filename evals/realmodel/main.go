@@ -16,6 +16,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/saturday/saturday/evals/sample"
@@ -24,12 +25,14 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
+const topic = "security"
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) < 2 {
 		log.Fatal("usage: realmodel MODEL.gguf [llama-server's own flags]")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1], os.Args[2:])
 	if stop(); err != nil {
 		log.Fatal(err)
@@ -37,11 +40,14 @@ func main() {
 }
 
 func run(ctx context.Context, gguf string, flags []string) error {
-	scratch, err := os.MkdirTemp("", "saturday-real-model")
+	// The last run stays in bin, because its transcript is worth reading.
+	scratch, err := filepath.Abs("bin/real-model")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	if err := errors.Join(os.RemoveAll(scratch), os.MkdirAll(scratch, 0o700)); err != nil {
+		return err
+	}
 	repo := filepath.Join(scratch, "pantry")
 	if err := sample.Create(ctx, repo); err != nil {
 		return err
@@ -55,7 +61,7 @@ func run(ctx context.Context, gguf string, flags []string) error {
 		"SATURDAY_HOME": filepath.Join(scratch, "home"), "SATURDAY_MODEL": "compatible/" + filepath.Base(gguf), "SATURDAY_MODEL_URL": url + "/v1",
 	}
 	var out bytes.Buffer
-	cli.Run(ctx, []string{"scout", repo, "--topic", "security", "--json"}, cli.Process{
+	cli.Run(ctx, []string{"scout", repo, "--topic", topic, "--json"}, cli.Process{
 		World: wire.World{Getenv: func(name string) string { return env[name] }, Now: time.Now, HTTP: &http.Client{}},
 		Out:   &out, Err: os.Stderr,
 	})
@@ -77,7 +83,18 @@ func inspect(repo string, told briefing.Briefing) error {
 			}
 		}
 	}
-	fmt.Printf("\nThe run ended as %s. Of %d claims %d were kept, and each kept quote is in its file.\n", told.Status, len(told.Findings), len(told.Calls()))
+	made, kept := 0, 0
+	for _, f := range told.Findings {
+		if f.Topic == topic { // drift's findings need no model
+			made++
+		}
+	}
+	for _, f := range told.Calls() {
+		if f.Topic == topic {
+			kept++
+		}
+	}
+	fmt.Printf("\nThe run ended as %s. The model's claims: %d made, %d kept. Every kept quote is in its file.\n", told.Status, made, kept)
 	return nil
 }
 
