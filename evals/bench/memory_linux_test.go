@@ -6,8 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
+	"time"
 
 	"github.com/saturday/saturday/shared/model"
 	"github.com/saturday/saturday/shared/model/modeltest"
@@ -29,16 +29,35 @@ func BenchmarkMemory(b *testing.B) {
 		}
 		command := saturday(b, program, "scout", dir, "--topic", "correctness", "--cap", "100", "--model", opus)
 		command.Env = append(command.Env, "SATURDAY_MODEL_URL="+url, "SATURDAY_MODEL_KEY=test")
-		timed(b, command, 0)
 		for _, e := range code.Entries() {
 			size += float64(e.Size)
 		}
-		return float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024, size
+		return highWater(b, command), size
 	}
 	memory, size := peak(whole)
 	halfMemory, halfSize := peak(halve(b, whole, load(b, whole)))
 	row("peak memory, GB", memory/1e9, 1, "on %.0f MB of files", size/1e6)
 	row("growth of memory / of the repository", (memory/halfMemory)/(size/halfSize), 1, "%.0f MB on every second file (%.0f MB)", halfMemory/1e6, halfSize/1e6)
+}
+
+// highWater runs a program and gives its peak resident bytes. The figure from wait4 will not do: a child inherits it
+// from this process.
+func highWater(b *testing.B, command *exec.Cmd) (peak float64) {
+	if err := command.Start(); err != nil {
+		b.Fatal(err)
+	}
+	for ; ; time.Sleep(5 * time.Millisecond) {
+		status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)))
+		_, rest, running := strings.Cut(string(status), "VmHWM:")
+		if !running {
+			break
+		}
+		must(fmt.Sscan(rest, &peak))
+	}
+	if err := command.Wait(); err != nil {
+		b.Fatal(err)
+	}
+	return peak * 1024
 }
 
 // halve makes a repository of every second file, which borrows the objects of the first.
