@@ -23,6 +23,7 @@ var (
 	ErrNoteNeeded   = errors.New("the answer Other needs a note")
 	ErrNoteTooLong  = fmt.Errorf("a note may have up to %d characters", MaxNote)
 	ErrOfferChanged = errors.New("what this answer does has changed since it was shown; read it again before you confirm")
+	ErrRoundOver    = errors.New("this finding has been answered since it was shown, and waits again")
 	ErrNotRejected  = errors.New("this finding is not a remembered No")
 )
 
@@ -51,6 +52,8 @@ type Reply struct {
 	Via    string
 	// Shown is the route that the owner was promised, if they were shown one.
 	Shown finding.Route
+	// Round is the finding's, when it was shown. It keeps a form that is sent again from being a new answer.
+	Round int
 }
 
 // Offer says what an answer to a finding would do. It changes nothing.
@@ -113,6 +116,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 	f.Decision = &record.Decision{
 		Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Merges: offer.Merges, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce,
 	}
+	f.Answers++
 	f.Build, f.URL = "", "" // those of an earlier Yes that came to nothing
 	tx.Put(f)
 	switch {
@@ -138,6 +142,8 @@ func (r Reply) check(f *record.Finding) error {
 		return fmt.Errorf("%q is not an answer; say yes, no or other", r.Answer)
 	case f.State != finding.Waiting && !buildsAfterAll:
 		return ErrDecided
+	case r.Round != 0 && r.Round != f.Round():
+		return ErrRoundOver
 	case r.Answer == finding.Other && r.Note == "":
 		return ErrNoteNeeded
 	case utf8.RuneCountInString(r.Note) > MaxNote:

@@ -21,6 +21,8 @@ type Finding struct {
 	Checkout string `json:"checkout,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
+	// Answers counts its decisions. It waits for another after an undo, or a Yes that came to nothing.
+	Answers int `json:"answers,omitempty"`
 	// Outcome says in a sentence what followed the decision, or why the finding closed by itself.
 	Outcome string `json:"outcome,omitempty"`
 	// URL is the issue or pull request that it led to.
@@ -56,6 +58,9 @@ type Decision struct {
 	// Nonce lets the writer recognise its own decision when a commit is retried.
 	Nonce string `json:"nonce"`
 }
+
+// Round numbers its next answer, from 1.
+func (f *Finding) Round() int { return f.Answers + 1 }
 
 // Unbuilt reports whether its Yes led to neither a build nor an issue, so that the fix was left to the owner.
 func (f *Finding) Unbuilt() bool {

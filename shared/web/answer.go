@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 
 	"github.com/saturday/saturday/shared/finding"
 	"github.com/saturday/saturday/shared/flow"
@@ -102,10 +103,11 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	}
 	// The form says what its page promised. One that does not has promised nothing.
 	shown := finding.Route(v.field("route"))
-	if shown == "" || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
+	round, _ := strconv.Atoi(v.field("round"))
+	if shown == "" || round < 1 || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
 		return nil, flow.ErrOfferChanged
 	}
-	return v.Decider.Decide(ctx, c.Finding.ID, flow.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown})
+	return v.Decider.Decide(ctx, c.Finding.ID, flow.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round})
 }
 
 // objectionTo words an error that the visitor can do something about, or returns nil.
@@ -120,6 +122,8 @@ func objectionTo(err error) *objection {
 		return &objection{http.StatusUnprocessableEntity, fmt.Sprintf("That is too long. Shorten it to %d characters.", flow.MaxNote), "note"}
 	case errors.Is(err, flow.ErrOfferChanged):
 		return &objection{status: http.StatusConflict, Text: "What Confirm does has changed since you opened this page. Read it again, then confirm."}
+	case errors.Is(err, flow.ErrRoundOver):
+		return &objection{status: http.StatusConflict, Text: "This was answered since you opened the page, and now waits again. Confirm only if you mean to answer once more."}
 	}
 	return switchedOff(err)
 }

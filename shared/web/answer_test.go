@@ -140,6 +140,23 @@ func TestConfirmDoesOnlyWhatItsPagePromised(t *testing.T) {
 	form.press("Confirm").want(http.StatusOK, "Your Yes is recorded")
 }
 
+func TestAFormSentAgainAfterItsYesCameToNothingStartsNothing(t *testing.T) {
+	r := newRig(t, laptop)
+	f := r.add(title)
+	form := r.device().get(r.link(f.ID, seal.Yes))
+	form.press("Confirm").want(http.StatusOK, "Your Yes is recorded")
+	f = r.latest(f)
+	f.State, f.Decision, f.Outcome = finding.Waiting, nil, "The code could not be read."
+	r.put(f)
+
+	fresh := form.press("Confirm").want(http.StatusConflict, "answered since", "The code could not be read.")
+	r.wantState(f, finding.Waiting)
+	fresh.press("Confirm").want(http.StatusOK, "Your Yes is recorded")
+	if n := r.builds.queued.Load(); n != 2 {
+		t.Errorf("two answers queued %d builds", n)
+	}
+}
+
 func TestSlowWorkIsLeftToTheSweeper(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // its clock moves only once the code hangs
 		r := newRig(t, laptop)

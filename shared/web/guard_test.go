@@ -37,7 +37,7 @@ func TestOnlyThisComputerNeedsNoPassphrase(t *testing.T) {
 			d := r.device()
 			d.alter = func(request *http.Request) *http.Request { c.alter(request); return request }
 			f := r.add(title)
-			s := d.send(http.MethodPost, r.link(f.ID, seal.Yes), map[string][]string{"route": {"build"}, "most": {"$25.00"}, "passphrase": {"anything"}})
+			s := d.send(http.MethodPost, r.link(f.ID, seal.Yes), map[string][]string{"round": {"1"}, "route": {"build"}, "most": {"$25.00"}, "passphrase": {"anything"}})
 			if c.local {
 				s.want(http.StatusOK, "Your Yes is recorded")
 				return
