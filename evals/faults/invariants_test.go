@@ -92,7 +92,8 @@ func (a *audit) emails() {
 	sent, copies := a.resend.Sent(), map[string]int{}
 	for _, m := range sent {
 		copies[m.Subject]++
-		a.require(copies[m.Subject] == 1, "doubled: the email %q", m.Subject)
+		// A Yes may be handed back again, so those are counted against the answers.
+		a.require(copies[m.Subject] == 1 || isHandBack(m), "doubled: the email %q", m.Subject)
 	}
 	briefings := count(sent, isBriefing)
 	a.require(briefings <= len(a.fleet), "doubled: %d briefings", briefings)
@@ -141,6 +142,7 @@ func (a *audit) decision(d defect) {
 	issues := count(a.hub.issues(), func(body string) bool { return strings.HasPrefix(body, decide.Marker(f.ID)) })
 	a.require(len(builds) <= d.builds && issues <= d.issues, "doubled: %q has %d builds and %d issues", d.Title, len(builds), issues)
 	a.require(len(builds) >= d.builds && issues >= d.issues, "lost: %q has %d builds and %d issues", d.Title, len(builds), issues)
+	a.require(f.Answers == 1+a.handedBack(d), "doubled: %q took %d answers, and was handed back %d times", d.Title, f.Answers, a.handedBack(d))
 	if len(builds) == 0 {
 		a.require(f.Decision != nil && f.Decision.Answer == d.answer, "lost: %q was answered %s, and is %s", d.Title, d.answer, f.State)
 	}
@@ -148,8 +150,8 @@ func (a *audit) decision(d defect) {
 		endings := count(a.resend.Sent(), func(m mailtest.Email) bool {
 			return !isBriefing(m) && strings.Contains(m.Subject, d.Title) && !strings.HasPrefix(m.Subject, building.Heading(record.BuildCapped))
 		})
-		a.require(endings > 0, "untold: how the Yes to %q ended", d.Title)
-		a.require(endings < 2, "doubled: the Yes to %q ended %d times", d.Title, endings)
+		a.require(endings >= f.Answers, "untold: how the Yes to %q ended", d.Title)
+		a.require(endings <= f.Answers, "doubled: the Yes to %q ended %d times", d.Title, endings)
 	}
 }
 

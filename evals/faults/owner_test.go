@@ -14,19 +14,30 @@ import (
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
-// owner acts only on what an email says, and tries again after an error page.
+// owner acts only on what an email says. After an error page they send the same form again, as a reload does.
 type owner struct {
-	// promised is what the page said of each answer that it then confirmed, by the finding's title.
+	// open holds the forms that have not gone through yet, by the finding's title.
+	open map[string]form
+	// promised is what the page said of each answer that went through, and answers how many did.
 	promised map[string]decide.Offer
+	answers  map[string]int
 	extended bool
 	merged   bool
 }
 
-func newOwner() *owner { return &owner{promised: map[string]decide.Offer{}} }
+// form is what a confirmation page showed.
+type form struct {
+	decide.Offer
+	round int
+}
 
+func newOwner() *owner {
+	return &owner{open: map[string]form{}, promised: map[string]decide.Offer{}, answers: map[string]int{}}
+}
+
+// owes includes pressing "Try again" in each email that hands a Yes back.
 func (o *owner) owes(w *world, d defect) bool {
-	_, answered := o.promised[d.Title]
-	return !answered && w.briefed(d)
+	return o.answers[d.Title] <= w.handedBack(d) && w.briefed(d)
 }
 
 // due reports whether a finding still waits for the owner.
@@ -57,23 +68,32 @@ func (o *owner) act(w *world) {
 // answer opens the page, confirms, and then taps the opposite answer too, which must change nothing.
 func (o *owner) answer(w *world, d defect) {
 	f := w.finding(d)
-	offer, err := spawn(w, "page", func(ctx context.Context, p *process) (decide.Offer, error) {
-		return p.decider().Offer(ctx, f, d.answer)
-	})
+	if _, isOpen := o.open[d.Title]; !isOpen {
+		offer, err := spawn(w, "page", func(ctx context.Context, p *process) (decide.Offer, error) {
+			return p.decider().Offer(ctx, f, d.answer)
+		})
+		if err != nil {
+			return
+		}
+		o.open[d.Title] = form{offer, f.Round()}
+	}
+	shown := o.open[d.Title]
 	confirm := func(reply flow.Reply) error {
+		reply.Via, reply.Round = "link", shown.round
 		return w.invoke("page", func(ctx context.Context, p *process) error {
 			_, err := p.decider().Decide(ctx, f.ID, reply)
 			return err
 		})
 	}
-	if err == nil {
-		err = confirm(flow.Reply{Answer: d.answer, Note: "See the ticket.", Via: "link", Shown: offer.Route})
-	}
-	if err != nil && !errors.Is(err, flow.ErrDecided) {
-		return
-	}
-	if o.promised[d.Title] = offer; d.builds > 0 {
-		_ = confirm(flow.Reply{Answer: finding.No, Via: "link"})
+	switch err := confirm(flow.Reply{Answer: d.answer, Note: "See the ticket.", Shown: shown.Route}); {
+	case errors.Is(err, flow.ErrOfferChanged):
+		delete(o.open, d.Title)
+	case err == nil, errors.Is(err, flow.ErrDecided), errors.Is(err, flow.ErrRoundOver):
+		delete(o.open, d.Title)
+		o.answers[d.Title]++
+		if o.promised[d.Title] = shown.Offer; d.builds > 0 {
+			_ = confirm(flow.Reply{Answer: finding.No})
+		}
 	}
 }
 
@@ -93,6 +113,15 @@ func (w *world) briefed(d defect) bool {
 }
 
 func isBriefing(m mailtest.Email) bool { return !strings.Contains(m.Text, "You said Yes") }
+
+func isHandBack(m mailtest.Email) bool {
+	return strings.HasPrefix(m.Subject, "Saturday could not start")
+}
+
+// handedBack counts the emails that say that nothing was started for a Yes.
+func (w *world) handedBack(d defect) int {
+	return count(w.resend.Sent(), func(m mailtest.Email) bool { return isHandBack(m) && strings.Contains(m.Subject, d.Title) })
+}
 
 // told reports whether an email's subject has had these words.
 func (w *world) told(words string) bool {
