@@ -18,11 +18,12 @@ import (
 type owner struct {
 	// open holds the forms that have not gone through yet, by the finding's title.
 	open map[string]form
-	// promised is what the page said of each answer that went through, and answers how many did.
-	promised map[string]decide.Offer
+	// promised is the last form that did, and answers how many did.
+	promised map[string]form
 	answers  map[string]int
 	extended bool
 	merged   bool
+	reloaded bool
 }
 
 // form is what a confirmation page showed.
@@ -31,8 +32,16 @@ type form struct {
 	round int
 }
 
+func (f form) confirm(w *world, d defect, answer finding.Answer) error {
+	reply := flow.Reply{Answer: answer, Note: "See the ticket.", Via: "link", Shown: f.Route, Round: f.round}
+	return w.invoke("page", func(ctx context.Context, p *process) error {
+		_, err := p.decider().Decide(ctx, w.finding(d).ID, reply)
+		return err
+	})
+}
+
 func newOwner() *owner {
-	return &owner{open: map[string]form{}, promised: map[string]decide.Offer{}, answers: map[string]int{}}
+	return &owner{open: map[string]form{}, promised: map[string]form{}, answers: map[string]int{}}
 }
 
 // owes includes pressing "Try again" in each email that hands a Yes back.
@@ -40,9 +49,14 @@ func (o *owner) owes(w *world, d defect) bool {
 	return o.answers[d.Title] <= w.handedBack(d) && w.briefed(d)
 }
 
-// due reports whether a finding still waits for the owner.
+// reloads reports whether a failed build sends the owner back to an old tab, whose form must change nothing.
+func (o *owner) reloads(w *world) bool {
+	return !o.reloaded && o.answers[defects()[0].Title] > 0 && w.told(building.Heading(record.BuildFailed))
+}
+
+// due reports whether the owner has anything left to do.
 func (o *owner) due(w *world) bool {
-	return slices.ContainsFunc(defects(), func(d defect) bool { return o.owes(w, d) })
+	return o.reloads(w) || slices.ContainsFunc(defects(), func(d defect) bool { return o.owes(w, d) })
 }
 
 func (o *owner) act(w *world) {
@@ -50,6 +64,10 @@ func (o *owner) act(w *world) {
 		if o.owes(w, d) {
 			o.answer(w, d)
 		}
+	}
+	if fix := defects()[0]; o.reloads(w) {
+		_ = o.promised[fix.Title].confirm(w, fix, fix.answer)
+		o.reloaded = true
 	}
 	if !o.extended && w.told(building.Heading(record.BuildCapped)) {
 		id := all[record.Build](w)[0].ID
@@ -78,21 +96,14 @@ func (o *owner) answer(w *world, d defect) {
 		o.open[d.Title] = form{offer, f.Round()}
 	}
 	shown := o.open[d.Title]
-	confirm := func(reply flow.Reply) error {
-		reply.Via, reply.Round = "link", shown.round
-		return w.invoke("page", func(ctx context.Context, p *process) error {
-			_, err := p.decider().Decide(ctx, f.ID, reply)
-			return err
-		})
-	}
-	switch err := confirm(flow.Reply{Answer: d.answer, Note: "See the ticket.", Shown: shown.Route}); {
+	switch err := shown.confirm(w, d, d.answer); {
 	case errors.Is(err, flow.ErrOfferChanged):
 		delete(o.open, d.Title)
 	case err == nil, errors.Is(err, flow.ErrDecided), errors.Is(err, flow.ErrRoundOver):
 		delete(o.open, d.Title)
 		o.answers[d.Title]++
-		if o.promised[d.Title] = shown.Offer; d.builds > 0 {
-			_ = confirm(flow.Reply{Answer: finding.No})
+		if o.promised[d.Title] = shown; d.builds > 0 {
+			_ = form{round: shown.round}.confirm(w, d, finding.No)
 		}
 	}
 }
