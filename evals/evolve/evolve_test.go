@@ -2,6 +2,7 @@ package evolve_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -199,6 +200,21 @@ func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
 	}
 	if kinds[finding.No] != 21 || kinds[finding.Yes] != 8 || kinds[""] != 1 {
 		t.Errorf("cases: %v", kinds)
+	}
+}
+
+func TestAYesWhoseBuildFailedIsStillACase(t *testing.T) {
+	r := newRig(t)
+	f, err := record.Get[record.Finding](t.Context(), r.DB, record.NewID(r.repo.ID, "yes", "0"))
+	check(t, err)
+	f.State, f.Decision, f.Answers, f.Build = finding.Waiting, nil, 1, "the failed build"
+	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(f); return nil }))
+	check(t, r.harvester().Harvest(t.Context(), r.repo.ID))
+
+	cases, err := record.List[record.Case](t.Context(), r.DB, "")
+	check(t, err)
+	if !slices.ContainsFunc(cases, func(c *record.Case) bool { return c.Finding.ID == f.ID && c.Answer == finding.Yes }) {
+		t.Errorf("none of %d cases is its Yes", len(cases))
 	}
 }
 

@@ -30,8 +30,9 @@ func (h Harvester) cases(ctx context.Context, repo string, findings []*record.Fi
 	var all []*record.Case
 	byID := map[string]*record.Finding{}
 	for _, f := range findings {
-		if byID[f.ID] = f; f.Decision != nil && f.Decision.Answer != finding.Other && f.Key == "" && len(f.Evidence) > 0 {
-			all = append(all, &record.Case{ID: record.NewID(repo, "case", f.ID, string(f.Decision.Answer)), Commit: f.Commit, Finding: f.Finding, Answer: f.Decision.Answer})
+		byID[f.ID] = f
+		if answer := standing(f); (answer == finding.Yes || answer == finding.No) && f.Key == "" && len(f.Evidence) > 0 {
+			all = append(all, &record.Case{ID: record.NewID(repo, "case", f.ID, string(answer)), Commit: f.Commit, Finding: f.Finding, Answer: answer})
 		}
 	}
 	for _, b := range builds {
@@ -55,10 +56,22 @@ func (h Harvester) cases(ctx context.Context, repo string, findings []*record.Fi
 	}
 	return forget(ctx, h.DB, repo, func(c *record.Case) bool {
 		f := byID[c.Finding.ID]
-		undone := f != nil && (f.Decision == nil || f.Decision.Answer != c.Answer)
-		// A Yes that came to nothing waits again, and was still a Yes.
-		return undone && (c.Answer == finding.No || (c.Answer == finding.Yes && f.Decision != nil))
+		if f == nil || c.Answer == "" || standing(f) == c.Answer {
+			return false
+		}
+		return c.Answer == finding.No || standing(f) != "" // only another answer takes a Yes back
 	})
+}
+
+// standing is the owner's word on a finding, if any. A Yes whose build came to nothing was still a Yes.
+func standing(f *record.Finding) finding.Answer {
+	switch {
+	case f.Decision != nil:
+		return f.Decision.Answer
+	case f.Answers > 0 && f.Build != "":
+		return finding.Yes
+	}
+	return ""
 }
 
 // deck is a repository's cases, each under the split that it has now.
