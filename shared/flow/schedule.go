@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/saturday/saturday/shared/briefing"
 	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/switches"
 )
@@ -166,7 +167,7 @@ func (s Scheduler) enrolFleet(ctx context.Context) error {
 	}
 	for _, repo := range known {
 		if repo.Every != 0 {
-			failures = append(failures, s.watch(ctx, Watched{Repo: repo.ID}))
+			failures = append(failures, s.unwatch(ctx, repo.ID))
 		}
 	}
 	return errors.Join(failures...)
@@ -178,6 +179,27 @@ func (s Scheduler) watch(ctx context.Context, w Watched) error {
 		if err == nil {
 			repo.Every = w.Every
 		}
+		return err
+	})
+}
+
+// unwatch also ends a run whose research waits for a seat, since nobody wants it paid for any more.
+func (s Scheduler) unwatch(ctx context.Context, id string) error {
+	return s.DB.Update(ctx, func(tx *record.Tx) error {
+		repo, err := s.DB.Repo(ctx, id)
+		if err != nil {
+			return err
+		}
+		repo.Every = 0
+		if tx.Put(repo); repo.Active == "" {
+			return nil
+		}
+		run, err := record.Get[record.Run](ctx, s.DB, repo.Active)
+		if err != nil || run.Step != record.Research || !awaitsSeat(run) {
+			return err
+		}
+		repo.Active, run.Status, run.Summary = "", briefing.Incomplete, "This run was called off, because the repository is no longer watched."
+		_, err = s.end(ctx, tx, run)
 		return err
 	})
 }

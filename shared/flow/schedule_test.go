@@ -194,3 +194,18 @@ func TestARepositoryThatLeavesIsOwedNothing(t *testing.T) {
 		t.Errorf("launched %v; the one that left is %+v", s.launched, repo)
 	}
 }
+
+func TestARepositoryThatLeavesTheQueueIsNotScouted(t *testing.T) {
+	s := onSchedule(t, 5, oneWeek)
+	s.must(s.Tick(t.Context(), s.now))
+	s.Fleet = nil
+	s.must(s.CatchUp(t.Context()))
+	for len(s.running) > 0 {
+		s.finish()
+	}
+	runs, err := record.List[record.Run](t.Context(), s.DB, "")
+	s.must(err)
+	if unended := slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Step == record.Ended }); len(s.launched) != s.Seats || len(unended) > 0 {
+		t.Errorf("launched %v, and %d runs are left", s.launched, len(unended))
+	}
+}

@@ -80,6 +80,8 @@ func (u Usher) vacated(ctx context.Context, seat record.Seat) bool {
 	return run.Step == record.Ended || (seat.Launched && u.stalled(run))
 }
 
+func awaitsSeat(run *record.Run) bool { return run.Executions == 0 || run.Status == briefing.Paused }
+
 func (u Usher) stalled(run *record.Run) bool {
 	now := u.Now()
 	return !run.Lease.Blocks("", now) && now.Sub(run.Touched) > stallAfter && now.Sub(run.Seated) > stallAfter
@@ -104,7 +106,7 @@ func (u Usher) seat(ctx context.Context, tx *record.Tx, seats *record.Seats) err
 		case err != nil:
 			failures = append(failures, err)
 		case run.Step == record.Ended:
-		case run.Executions == 0 || run.Status == briefing.Paused:
+		case awaitsSeat(run):
 			u.take(tx, seats, run)
 		case u.stalled(run):
 			again = append(again, run)
