@@ -18,9 +18,8 @@ import (
 type owner struct {
 	// open holds the forms that have not gone through yet, by the finding's title.
 	open map[string]form
-	// promised is the last form that did, and answers how many did.
+	// promised is the last form that did, so its round is how many did.
 	promised map[string]form
-	answers  map[string]int
 	extended bool
 	merged   bool
 	reloaded bool
@@ -41,17 +40,17 @@ func (f form) confirm(w *world, d defect, answer finding.Answer) error {
 }
 
 func newOwner() *owner {
-	return &owner{open: map[string]form{}, promised: map[string]form{}, answers: map[string]int{}}
+	return &owner{open: map[string]form{}, promised: map[string]form{}}
 }
 
 // owes includes pressing "Try again" in each email that hands a Yes back.
 func (o *owner) owes(w *world, d defect) bool {
-	return o.answers[d.Title] <= w.handedBack(d) && w.briefed(d)
+	return o.promised[d.Title].round <= w.handedBack(d) && w.briefed(d)
 }
 
 // reloads reports whether a failed build sends the owner back to an old tab, whose form must change nothing.
 func (o *owner) reloads(w *world) bool {
-	return !o.reloaded && o.answers[defects()[0].Title] > 0 && w.told(building.Heading(record.BuildFailed))
+	return !o.reloaded && o.promised[defects()[0].Title].round > 0 && w.told(building.Heading(record.BuildFailed))
 }
 
 // due reports whether the owner has anything left to do.
@@ -101,9 +100,8 @@ func (o *owner) answer(w *world, d defect) {
 		delete(o.open, d.Title)
 	case err == nil, errors.Is(err, flow.ErrDecided), errors.Is(err, flow.ErrRoundOver):
 		delete(o.open, d.Title)
-		o.answers[d.Title]++
-		if o.promised[d.Title] = shown; d.builds > 0 {
-			_ = form{round: shown.round}.confirm(w, d, finding.No)
+		if o.promised[d.Title] = shown; d.builds > 0 && w.finding(d).State != finding.Waiting {
+			_ = form{}.confirm(w, d, finding.No) // with no round, so that only the first answer stands in its way
 		}
 	}
 }
