@@ -4,28 +4,28 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/saturday/saturday/shared/cli"
 	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/git/gittest"
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/wire"
 )
 
 // workingTree moves to the top of the project, and reads what git would commit there.
 func workingTree(t *testing.T) map[string]string {
+	empty := filepath.Join(gittest.New(t, nil).Dir, ".git") // so that a copy with no history is checked too
 	t.Chdir("..")
-	if _, err := os.Stat(".git"); err != nil {
-		t.Skip("this is not a git checkout")
-	}
-	out, err := exec.CommandContext(t.Context(), "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").Output()
+	out, err := exec.CommandContext(t.Context(), "git", "--git-dir", empty, "--work-tree", ".", "ls-files", "-z", "--others", "--exclude-standard").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	files := map[string]string{}
 	for name := range strings.SplitSeq(string(out), "\x00") {
-		if data, err := os.ReadFile(name); err == nil { // a deleted file is listed until it is staged
+		if data, err := os.ReadFile(name); err == nil { // the list ends in an empty name
 			files[name] = string(data)
 		}
 	}

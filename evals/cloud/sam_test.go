@@ -33,7 +33,7 @@ func TestSAMValidates(t *testing.T) {
 // TestSAMBuilds compiles everything again for arm64, which takes minutes with a cold cache.
 func TestSAMBuilds(t *testing.T) {
 	if testing.Short() {
-		t.Skip("left out with -short")
+		testenv.LeaveOut(t, "too slow for -short")
 	}
 	testenv.Clear(t)
 	rig.DependOnSources(t)

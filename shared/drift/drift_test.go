@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/git"
 	"github.com/saturday/saturday/shared/git/gittest"
 	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/testenv"
 )
 
 func only(t *testing.T, code *snapshot.Snapshot, ignore ...string) finding.Finding {
@@ -86,7 +87,7 @@ func TestSymlinksAndSubmodules(t *testing.T) {
 	})
 	for link, target := range map[string]string{"README.md": "pkg/README.md", "alias": "pkg"} {
 		if err := os.Symlink(target, filepath.Join(repo.Dir, link)); err != nil {
-			t.Skipf("left out: needs symbolic links: %v", err)
+			testenv.LeaveOut(t, "needs symbolic links: "+err.Error())
 		}
 	}
 	repo.Git("add", ".")

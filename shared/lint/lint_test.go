@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -34,11 +33,7 @@ func newMachine(t *testing.T, programs ...string) machine {
 	m.write("private", "owner's file")
 	m.write("bin/.keep", "")
 	for _, name := range append(programs, "bash", "cat", "sleep", "env", "ls") {
-		program, err := exec.LookPath(name)
-		if err != nil {
-			t.Skipf("left out: needs %s", name)
-		}
-		if err := os.Symlink(program, filepath.Join(home, "bin", filepath.Base(name))); err != nil {
+		if err := os.Symlink(testenv.SystemTool(t, name), filepath.Join(home, "bin", filepath.Base(name))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -48,10 +43,7 @@ func newMachine(t *testing.T, programs ...string) machine {
 func sandboxed(t *testing.T) machine {
 	m := newMachine(t, testenv.SystemTool(t, "bwrap"))
 	if r := m.run(m.linter("true")); !r.Ran {
-		if os.Getenv("CI") != "" {
-			t.Fatal(r.Output)
-		}
-		t.Skip("left out: " + r.Output)
+		testenv.LeaveOut(t, r.Output)
 	}
 	return m
 }

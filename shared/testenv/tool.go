@@ -26,14 +26,26 @@ func SystemTool(t testing.TB, name string) string {
 	return need(t, name, "install it with your package manager", inCI())
 }
 
+// LeaveOut skips a test that this machine cannot run. In CI, which must run them all, it fails the test.
+func LeaveOut(t testing.TB, why string) {
+	t.Helper()
+	leaveOut(t, why, inCI())
+}
+
+func leaveOut(t testing.TB, why string, required bool) {
+	t.Helper()
+	if required {
+		t.Fatalf("%s", why)
+	} else {
+		t.Skipf("left out: %s", why)
+	}
+}
+
 func need(t testing.TB, name, remedy string, required bool) string {
 	t.Helper()
 	path, found := Find(t, name)
-	switch {
-	case !found && required:
-		t.Fatalf("needs %s; %s", name, remedy)
-	case !found:
-		t.Skipf("left out: needs %s; %s", name, remedy)
+	if !found {
+		leaveOut(t, "needs "+name+"; "+remedy, required)
 	}
 	return path
 }

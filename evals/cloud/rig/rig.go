@@ -33,7 +33,7 @@ type Rig struct {
 func Start(t *testing.T) *Rig {
 	t.Helper()
 	if runtime.GOOS != "linux" {
-		t.Skip("left out: the Lambda emulator runs only on Linux")
+		testenv.LeaveOut(t, "the Lambda emulator runs only on Linux")
 	}
 	testenv.Clear(t)
 	r := &Rig{root: testenv.Root(t), emulator: testenv.Tool(t, "aws-lambda-rie"), binaries: t.TempDir()}

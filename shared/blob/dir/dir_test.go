@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/shared/blob/blobtest"
+	"github.com/saturday/saturday/shared/testenv"
 )
 
 func TestConforms(t *testing.T) { blobtest.Conform(t, New(t.TempDir()+"/new")) }
@@ -12,7 +13,7 @@ func TestConforms(t *testing.T) { blobtest.Conform(t, New(t.TempDir()+"/new")) }
 func TestALinkCannotLeadOut(t *testing.T) {
 	s := New(t.TempDir())
 	if err := os.Symlink(t.TempDir(), s.Path("link")); err != nil {
-		t.Skip(err)
+		testenv.LeaveOut(t, "needs symbolic links: "+err.Error())
 	}
 	if s.Put(t.Context(), "link/a", nil) == nil {
 		t.Error("wrote outside the root")

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +21,7 @@ import (
 	"github.com/saturday/saturday/shared/snapshot"
 	"github.com/saturday/saturday/shared/source"
 	"github.com/saturday/saturday/shared/source/consult"
+	"github.com/saturday/saturday/shared/testenv"
 	"github.com/saturday/saturday/shared/vault/local"
 	"github.com/saturday/saturday/shared/wire/sources"
 )
@@ -139,9 +139,7 @@ func TestAFeedsPlainTextIsNotReadAsHTML(t *testing.T) {
 }
 
 func TestAProgramThatDoesNotStartSaysWhy(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("there is no sh")
-	}
+	testenv.SystemTool(t, "sh")
 	for command, want := range map[string]string{
 		`[sh, -c, 'echo "Error: $TOKEN is refused" >&2; echo bye >&2']`: "it said: Error: " + secret.Mask + " is refused",
 		`[sh, -c, 'echo Ready; cat >/dev/null']`:                        "logs to standard error",
