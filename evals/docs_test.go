@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/cli"
-	"github.com/saturday/saturday/shared/drift"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -68,7 +68,7 @@ func TestOurManualHasNotDrifted(t *testing.T) {
 	files := workingTree(t)
 	const planted = "docs/planted.md"
 	files[planted] = "See [the guide](no-such-guide.md).\n"
-	report, err := drift.Census(t.Context(), snapshot.FromFiles(files), nil)
+	report, err := docdrift.Census(t.Context(), snapshot.FromFiles(files), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

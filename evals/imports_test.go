@@ -41,7 +41,7 @@ func layerOf(pkg string) layer {
 		return engine
 	case under(pkg, "cmd", "functions", "evals"):
 		return program
-	case under(pkg, "shared/cli", "shared/web", "shared/gatekeeper", "shared/eval", "shared/wire"):
+	case under(pkg, "shared/app/cli", "shared/app/web", "shared/app/jobapi", "shared/improve/eval", "shared/wire"):
 		return driver
 	case under(pkg, "shared/flow"):
 		return flow
@@ -112,7 +112,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		names := strings.Fields(line)
 		g[names[0]] = names[1:]
 	}
-	if !g.isAdapter("shared/store/sqlite") {
+	if !g.isAdapter("shared/backend/store/sqlite") {
 		t.Fatal("the listing was not understood")
 	}
 	for _, violation := range g.violations() {
@@ -122,20 +122,20 @@ func TestImportsRunOneWay(t *testing.T) {
 
 func TestEachWrongImportIsCaught(t *testing.T) {
 	for from, to := range map[string]string{
-		"shared/finding": "shared/stage/a",
-		"shared/stage/a": "shared/stage/b",
-		"shared/stage/b": "shared/store/sqlite",
-		"shared/flow":    "shared/web",
-		"shared/cli":     "shared/store/sqlite",
-		"shared/store":   "modernc.org/sqlite",
-		"shared/agent":   "example.com/wrapper",
-		"cmd/saturday":   "shared/store/storetest",
+		"shared/domain/finding": "shared/stage/a",
+		"shared/stage/a":        "shared/stage/b",
+		"shared/stage/b":        "shared/backend/store/sqlite",
+		"shared/flow":           "shared/app/web",
+		"shared/app/cli":        "shared/backend/store/sqlite",
+		"shared/backend/store":  "modernc.org/sqlite",
+		"shared/llm/agent":      "example.com/wrapper",
+		"cmd/saturday":          "shared/backend/store/storetest",
 	} {
 		g := graph{
-			"shared/wire":         {"shared/store/sqlite", "shared/flow"},
-			"shared/store/sqlite": {"modernc.org/sqlite"},
-			"example.com/wrapper": {"github.com/aws/aws-sdk-go-v2"},
-			from:                  {to},
+			"shared/wire":                 {"shared/backend/store/sqlite", "shared/flow"},
+			"shared/backend/store/sqlite": {"modernc.org/sqlite"},
+			"example.com/wrapper":         {"github.com/aws/aws-sdk-go-v2"},
+			from:                          {to},
 		}
 		if found := g.violations(); len(found) != 1 || !strings.HasPrefix(found[0], from+" ") {
 			t.Errorf("%s importing %s: %q", from, to, found)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/config/settings"
 )
 
 func TestNoVariableThatWeUseIsTakenForASlip(t *testing.T) {
@@ -17,7 +17,7 @@ func TestNoVariableThatWeUseIsTakenForASlip(t *testing.T) {
 		for _, used := range variable.FindAllString(text, -1) {
 			seen++
 			if used != "SATURDAY_STAGE_MODEL" && settings.Strays([]string{used + "=1"}, func(string) string { return "1" }) != nil {
-				t.Errorf("%s uses %s; add it to innerVariables in shared/settings/stray.go", name, used)
+				t.Errorf("%s uses %s; add it to innerVariables in shared/config/settings/stray.go", name, used)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/app/cli"
 	"github.com/saturday/saturday/shared/wire"
 )
 

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/cli"
-	"github.com/saturday/saturday/shared/git"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/testenv"
 	"github.com/saturday/saturday/shared/wire"
 )

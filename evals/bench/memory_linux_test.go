@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // BenchmarkMemory runs the workload in the real program, with one search that loads every file.

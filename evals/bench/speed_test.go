@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/llm/repotools"
 	"github.com/saturday/saturday/shared/testenv"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -30,7 +30,7 @@ type query struct {
 // BenchmarkSearch times the model's own tool, masking included. Each pattern is used once, so no answer is cached.
 func BenchmarkSearch(b *testing.B) {
 	dir, ripgrep := checkout(b, codeVariable), testenv.SystemTool(b, "rg")
-	tools := explore.Of(load(b, dir), wire.Mask(), nil).Tools()
+	tools := repotools.Of(load(b, dir), wire.Mask(), nil).Tools()
 	search := func(q query) time.Duration {
 		q.In = "**" // vendored code too, as ripgrep does
 		c := agent.Open("system", "go", tools, 1)

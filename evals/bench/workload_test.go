@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/topic"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // The fixed workload of docs/figures/cost.md.
@@ -60,7 +60,7 @@ func newWorkload(b *testing.B, code *snapshot.Snapshot, turns int) (w *workload,
 func sourceFiles(code *snapshot.Snapshot, count int) []string {
 	byType := map[string][]string{}
 	var commonest []string
-	for _, e := range rota.ScopeOf(code, topic.Topic{}, nil) {
+	for _, e := range coverage.ScopeOf(code, topic.Topic{}, nil) {
 		if kind := path.Ext(e.Path); e.Size >= smallest && e.Size <= largest && !strings.Contains(e.Path, "test") {
 			if byType[kind] = append(byType[kind], e.Path); len(byType[kind]) > len(commonest) {
 				commonest = byType[kind]

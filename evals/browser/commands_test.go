@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/app/cli"
 )
 
 func TestTheCommandsSayWhatIsWrong(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
 )
 
 // brokenLinks is a repository in which the drift census, which needs no model, finds three things.

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/app/cli"
 	"github.com/saturday/saturday/shared/wire"
 )
 

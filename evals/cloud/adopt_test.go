@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/record"
 	"github.com/saturday/saturday/shared/stage/build"
 )
 

@@ -12,18 +12,18 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
-	"github.com/saturday/saturday/shared/switches"
 	"github.com/saturday/saturday/shared/testenv"
 )
 
@@ -44,23 +44,23 @@ func fixer() modeltest.Script {
 }
 
 // fitted is a stack with merging on, and a repository that holds what saturday init --github wrote for it.
-func fitted(t *testing.T, r *rig.Rig, more map[string]string) (*rig.World, *forgetest.Repo) {
+func fitted(t *testing.T, r *rig.Rig, more map[string]string) (*rig.World, *codehosttest.Repo) {
 	return fittedFor(t, r, fixer(), more)
 }
 
-func fittedFor(t *testing.T, r *rig.Rig, script modeltest.Script, more map[string]string) (*rig.World, *forgetest.Repo) {
+func fittedFor(t *testing.T, r *rig.Rig, script modeltest.Script, more map[string]string) (*rig.World, *codehosttest.Repo) {
 	w := r.Deploy(t, nil).SetUp(script)
 	w.EnableActions()
 	files := shop()
 	maps.Copy(files, more)
 	files[".github/workflows/ci.yml"] = "on: pull_request\njobs: {test: {runs-on: ubuntu-24.04, steps: [{run: make test}]}}\n"
 	repo := w.GitHub.Add("acme/shop", files)
-	w.GitHub.Configure(func(c *forgetest.Config) { c.Undecided = 0 })
+	w.GitHub.Configure(func(c *codehosttest.Config) { c.Undecided = 0 })
 	w.Watch("Acme/Shop")
 	w.Switch(switches.Merge, true)
 	dir := w.Clone(repo)
 	succeeds(t)(w.Saturday(dir, "init", "--github"))
-	for _, name := range []string{config.File, ".github/workflows/" + building.Workflow, ".github/workflows/" + evolving.Workflow} {
+	for _, name := range []string{repoconfig.File, ".github/workflows/" + fix.Workflow, ".github/workflows/" + learn.Workflow} {
 		text, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {
 			t.Fatal(err)
@@ -104,7 +104,7 @@ func latest[T any](all []T) T { return all[len(all)-1] }
 func yesToMerge(t *testing.T, r *rig.Rig) {
 	testenv.SystemTool(t, "curl")
 	testenv.SystemTool(t, "jq")
-	w, repo := fitted(t, r, map[string]string{config.File: "lint: grep -q package store.go\n"})
+	w, repo := fitted(t, r, map[string]string{repoconfig.File: "lint: grep -q package store.go\n"})
 	defer adoptEveryPrompt(t, w)()
 	w.Tick()
 	run, email := briefed(t, w)
@@ -121,7 +121,7 @@ func yesToMerge(t *testing.T, r *rig.Rig) {
 
 	repo.Commit(map[string]string{"NEWS": "The branch moves before the job starts.\n"})
 	duplicate := dispatch
-	duplicate.Run = repo.AddRun(dispatch.Commit, building.Workflow, "queued")
+	duplicate.Run = repo.AddRun(dispatch.Commit, fix.Workflow, "queued")
 	says(t, succeeds(t)(w.RunJob(repo, duplicate, false)), "Nothing to do")
 	log := succeeds(t)(w.RunJob(repo, dispatch, true))
 	says(t, log, "saturday: OK", "8/8", "The job ended: built")
@@ -151,9 +151,9 @@ func yesToMerge(t *testing.T, r *rig.Rig) {
 }
 
 // dryDispatch should find a sandbox just if the build's linter did.
-func dryDispatch(t *testing.T, w *rig.World, repo *forgetest.Repo, linted bool) {
+func dryDispatch(t *testing.T, w *rig.World, repo *codehosttest.Repo, linted bool) {
 	calls := len(w.Model.Requests())
-	repo.OnDispatch(func(d forgetest.Dispatch) string {
+	repo.OnDispatch(func(d codehosttest.Dispatch) string {
 		if log, err := w.RunJob(repo, d, false); err != nil {
 			t.Error(log)
 		}
@@ -199,7 +199,7 @@ func buildsThatStop(t *testing.T, r *rig.Rig) {
 	succeeds(t)(w.RunJob(repo, latest(repo.Dispatches()), false))
 	w.Settle()
 	b := wantBuild(t, w, record.BuildChecking, "")
-	repo.Check(repo.Push(b.Change.Branch, forgetest.Change{Write: map[string]string{"store.go": "package shop\n"}}), "test", "success")
+	repo.Check(repo.Push(b.Change.Branch, codehosttest.Change{Write: map[string]string{"store.go": "package shop\n"}}), "test", "success")
 	w.Switch(switches.Merge, false)
 	w.Age(5 * time.Minute)
 	w.Publish()
@@ -216,7 +216,7 @@ func buildsThatStop(t *testing.T, r *rig.Rig) {
 	}
 }
 
-func scoutForDrift(t *testing.T, w *rig.World, repo *forgetest.Repo) {
+func scoutForDrift(t *testing.T, w *rig.World, repo *codehosttest.Repo) {
 	if _, failure := rig.Invoke[stack.Started](w.Stack, "Researcher", stack.Event{Task: stack.Scout, Repo: repo.Name, Topic: "drift"}); failure != nil {
 		t.Fatal(failure)
 	}
@@ -226,7 +226,7 @@ func scoutForDrift(t *testing.T, w *rig.World, repo *forgetest.Repo) {
 // autoShip lets a link drift twice: with the switch off, and then on.
 func autoShip(t *testing.T, r *rig.Rig) {
 	w, repo := fitted(t, r, map[string]string{
-		config.File: "auto_ship: {enabled: true}\n", "docs/a.md": "See [install](install.md).\n", "docs/guide/install.md": "# Install\n",
+		repoconfig.File: "auto_ship: {enabled: true}\n", "docs/a.md": "See [install](install.md).\n", "docs/guide/install.md": "# Install\n",
 	})
 	scoutForDrift(t, w, repo)
 	w.Sweep()

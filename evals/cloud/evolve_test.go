@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/evolve"
-	"github.com/saturday/saturday/shared/switches"
 )
 
 const (
@@ -55,7 +55,7 @@ func learner(request model.Request) modeltest.Turn {
 }
 
 // refuseOften stores the Nos of earlier weeks.
-func refuseOften(t *testing.T, w *rig.World, repo *forgetest.Repo) {
+func refuseOften(t *testing.T, w *rig.World, repo *codehosttest.Repo) {
 	err := w.DB.Update(t.Context(), func(tx *record.Tx) error {
 		for n := range refusals {
 			tx.Put(&record.Finding{
@@ -94,7 +94,7 @@ func correctionsToPullRequest(t *testing.T, r *rig.Rig) {
 		}
 		w.Sweep()
 	}
-	yes := func() forgetest.Dispatch {
+	yes := func() codehosttest.Dispatch {
 		w.Switch(switches.Evolve, true)
 		aDay()
 		wantProposal(t, w, record.ProposalOffered)
@@ -119,7 +119,7 @@ func correctionsToPullRequest(t *testing.T, r *rig.Rig) {
 
 	dispatch = yes()
 	duplicate := dispatch
-	duplicate.Run = repo.AddRun(dispatch.Commit, evolving.Workflow, "queued")
+	duplicate.Run = repo.AddRun(dispatch.Commit, learn.Workflow, "queued")
 	says(t, succeeds(t)(w.RunJob(repo, duplicate, false)), "Nothing to do")
 	log := succeeds(t)(w.RunJob(repo, dispatch, true))
 	says(t, log, "saturday: OK", "Searching", "The search ended")
@@ -151,7 +151,7 @@ func correctionsToPullRequest(t *testing.T, r *rig.Rig) {
 	patternsFromALaptop(t, w, repo, open.Pattern)
 }
 
-func patternsFromALaptop(t *testing.T, w *rig.World, repo *forgetest.Repo, id string) {
+func patternsFromALaptop(t *testing.T, w *rig.World, repo *codehosttest.Repo, id string) {
 	says(t, succeeds(t)(w.Saturday(t.TempDir(), "patterns")), "the stack", id, fmt.Sprint(refusals, " corrections"))
 	says(t, succeeds(t)(w.Saturday(t.TempDir(), "patterns", "dismiss", id, "--reason", "Mended")), "dismissed")
 	says(t, succeeds(t)(w.Saturday(t.TempDir(), "patterns", "acknowledge", id)), "acknowledged")

@@ -11,12 +11,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 // interrupting is the auditor, but does something once, while the model is asked for its second turn.
@@ -112,10 +112,10 @@ func fleet(t *testing.T, r *rig.Rig) {
 		<-counted
 		return auditor(false)(request)
 	})
-	repos := map[string]*forgetest.Repo{}
+	repos := map[string]*codehosttest.Repo{}
 	for _, name := range []string{"private", "public", "opted-in", "broken", "spare"} {
 		repos[name] = w.GitHub.Add("acme/"+name, shop())
-		repos[name].Configure(func(s *forgetest.Settings) {
+		repos[name].Configure(func(s *codehosttest.Settings) {
 			s.Public, s.NotInstalled = name == "public" || name == "opted-in", name == "broken"
 		})
 	}
@@ -135,7 +135,7 @@ func fleet(t *testing.T, r *rig.Rig) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(run.Status, " ", len(repos[name].Paths(forge.BriefBranch))); got != want {
+		if got := fmt.Sprint(run.Status, " ", len(repos[name].Paths(codehost.BriefBranch))); got != want {
 			t.Errorf("%s: status and committed briefs are %q, want %q", name, got, want)
 		}
 	}

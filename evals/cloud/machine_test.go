@@ -10,7 +10,7 @@ import (
 
 	"github.com/saturday/saturday/evals/cloud/rig"
 	"github.com/saturday/saturday/evals/cloud/states"
-	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/config/stack"
 )
 
 // drive runs the real definition with scripted steps, and lists what was called.

@@ -10,14 +10,14 @@ import (
 
 	"github.com/saturday/saturday/evals/cloud/iam"
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/blob/s3"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/stack"
-	"github.com/saturday/saturday/shared/store"
-	"github.com/saturday/saturday/shared/store/dynamo"
-	"github.com/saturday/saturday/shared/vault"
-	"github.com/saturday/saturday/shared/vault/ssm"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/blob/s3"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/store/dynamo"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/backend/vault/ssm"
+	"github.com/saturday/saturday/shared/config/stack"
 )
 
 // TestWhoMayDoWhat lists, for each dangerous permission, the only functions that have it.
@@ -73,15 +73,15 @@ func TestWhoMayDoWhat(t *testing.T) {
 func brokerAliases(t *testing.T, r *rig.Rig) {
 	w, repo := watching(t, r, auditor(false))
 	unwatched := w.GitHub.Add("acme/payroll", shop())
-	for _, role := range forge.Roles() {
-		token, failure := rig.Invoke[forge.Token](w.Stack, "Broker:"+string(role), map[string]string{"repo": repo.ID, "role": string(forge.Publish)})
+	for _, role := range codehost.Roles() {
+		token, failure := rig.Invoke[codehost.Token](w.Stack, "Broker:"+string(role), map[string]string{"repo": repo.ID, "role": string(codehost.Publish)})
 		repos, permissions := w.GitHub.Grant(token.Value)
 		if failure != nil || !slices.Equal(repos, []string{repo.ID}) || !maps.Equal(permissions, role.Permissions()) {
 			t.Errorf("%s got %v on %v, %v", role, permissions, repos, failure)
 		}
 	}
 	for function, id := range map[string]string{"Broker": repo.ID, "Broker:read": unwatched.ID} {
-		if _, failure := rig.Invoke[forge.Token](w.Stack, function, map[string]string{"repo": id}); failure == nil || failure.Name != stack.Refused {
+		if _, failure := rig.Invoke[codehost.Token](w.Stack, function, map[string]string{"repo": id}); failure == nil || failure.Name != stack.Refused {
 			t.Errorf("%s for %s: %v", function, id, failure)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/testenv"
 )
 

@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 // TestStack gives each scenario a stack of its own, on one rig.
@@ -59,7 +59,7 @@ func shop() map[string]string {
 }
 
 // watching is a stack that is set up, and watches one repository.
-func watching(t *testing.T, r *rig.Rig, script modeltest.Script) (*rig.World, *forgetest.Repo) {
+func watching(t *testing.T, r *rig.Rig, script modeltest.Script) (*rig.World, *codehosttest.Repo) {
 	w := r.Deploy(t, nil).SetUp(script)
 	repo := w.GitHub.Add("acme/shop", shop())
 	w.Watch("Acme/Shop")

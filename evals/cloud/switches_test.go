@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
 )
 
 // switchesStopLayers follows one week, with each layer off when its turn comes, and then on.
@@ -32,10 +32,10 @@ func switchesStopLayers(t *testing.T, r *rig.Rig) {
 	one(t, "execution", w.Sweep())
 	w.Switch(switches.All, false)
 	w.Sweep()
-	none(t, "brief with all off", repo.Paths(forge.BriefBranch))
+	none(t, "brief with all off", repo.Paths(codehost.BriefBranch))
 	w.Switch(switches.All, true)
 	w.Sweep()
-	one(t, "brief", repo.Paths(forge.BriefBranch))
+	one(t, "brief", repo.Paths(codehost.BriefBranch))
 	none(t, "email with email off", w.Resend.Sent())
 	w.Switch(switches.Email, true)
 	w.Sweep()

@@ -13,15 +13,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"github.com/saturday/saturday/evals/cloud/rig"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/metric"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/stack"
-	"github.com/saturday/saturday/shared/stack/params"
+	"github.com/saturday/saturday/shared/backend/awsstack/params"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/metric"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 func passphrase() url.Values { return url.Values{"passphrase": {rig.Passphrase}} }
@@ -108,8 +108,8 @@ func quietWeek(t *testing.T, r *rig.Rig) {
 		t.Errorf("after %v turns the run is %+v", researchTurns(w), run)
 	}
 	none(t, "email", w.Resend.Sent())
-	brief, _ := repo.File(forge.BriefBranch, one(t, "brief", repo.Paths(forge.BriefBranch)))
-	if commits := repo.Git("rev-list", "--count", forge.BriefBranch); commits != "1" || repo.Head("") != head || !strings.Contains(brief, run.Summary) {
+	brief, _ := repo.File(codehost.BriefBranch, one(t, "brief", repo.Paths(codehost.BriefBranch)))
+	if commits := repo.Git("rev-list", "--count", codehost.BriefBranch); commits != "1" || repo.Head("") != head || !strings.Contains(brief, run.Summary) {
 		t.Errorf("the orphan branch has %s commits, and holds:\n%s", commits, brief)
 	}
 	if w.Alarming("OverdueAlarm") || w.Alarming("StuckAlarm") {
@@ -157,7 +157,7 @@ const (
 )
 
 // withSources has the security topic read the repository's issues, and a page that needs a secret of the stack's.
-func withSources(t *testing.T, w *rig.World, repo *forgetest.Repo) {
+func withSources(t *testing.T, w *rig.World, repo *codehosttest.Repo) {
 	const token = "status-" + "stand-in-token"
 	page := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, request *http.Request) {
 		if request.Header.Get("Authorization") != "Bearer "+token {

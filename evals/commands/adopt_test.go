@@ -4,26 +4,26 @@ import (
 	"os"
 	"testing"
 
-	"github.com/saturday/saturday/shared/blob/dir"
+	"github.com/saturday/saturday/shared/backend/blob/dir"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/gate"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/search"
-	"github.com/saturday/saturday/shared/stats"
-	"github.com/saturday/saturday/shared/trial"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/optimize"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/stats"
 )
 
 // won stores on the laptop a search whose winner adds a line to the research prompt.
 func won(t *testing.T, id, before, line string) {
-	scored := func(text string, quality float64) *search.Candidate {
-		return &search.Candidate{
-			Name: text, Tune: &trial.Summary{Quality: stats.Bounds{Mean: quality}},
+	scored := func(text string, quality float64) *optimize.Candidate {
+		return &optimize.Candidate{
+			Name: text, Tune: &score.Summary{Quality: stats.Bounds{Mean: quality}},
 			Files: []harness.File{{Path: "prompts/research.md", Text: flow.Builtin().Prompt("research") + text}},
 		}
 	}
-	state := search.State{ID: id, Candidates: []*search.Candidate{scored(before, 0), scored(before+line, 1)}, Verdict: &gate.Report{Admit: true}}
-	must(t, record.Save(t.Context(), dir.New(os.Getenv("SATURDAY_HOME")), search.Key(id, "state.json"), state))
+	state := optimize.State{ID: id, Candidates: []*optimize.Candidate{scored(before, 0), scored(before+line, 1)}, Verdict: &gate.Report{Admit: true}}
+	must(t, record.Save(t.Context(), dir.New(os.Getenv("SATURDAY_HOME")), optimize.Key(id, "state.json"), state))
 }
 
 func (d *deployed) adopt(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/app/cli"
 	"github.com/saturday/saturday/shared/wire"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
 )
 

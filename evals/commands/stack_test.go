@@ -18,12 +18,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sns"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // TestAStack follows one owner from the deploy on, so each part needs those before it.
@@ -82,7 +82,7 @@ func (d *deployed) setUp(t *testing.T) {
 	if sent := d.resend.Sent(); len(sent) != 1 || !strings.Contains(sent[0].Text, "https://pages.example.com/l/") {
 		t.Errorf("want one test email with a link to the stack, got %v", sent)
 	}
-	must(t, seal.CheckPassphrase(d.secret(t, vault.Passphrase), "four quite unrelated words"))
+	must(t, signing.CheckPassphrase(d.secret(t, vault.Passphrase), "four quite unrelated words"))
 }
 
 // createApp does what a browser would with setup's page, after trying an answer with another state.
@@ -123,7 +123,7 @@ func (d *deployed) daily(t *testing.T) {
 func (d *deployed) setUpAgain(t *testing.T) {
 	token := strings.TrimSpace(strings.TrimPrefix(d.run(t, 0, "link"), "https://pages.example.com/l/"))
 	open := func() error {
-		keys, err := seal.ParseKeys(d.secret(t, vault.LinkKeys))
+		keys, err := signing.ParseKeys(d.secret(t, vault.LinkKeys))
 		must(t, err)
 		_, err = keys.Open(token, time.Now())
 		return err
@@ -147,8 +147,8 @@ func (d *deployed) setUpAgain(t *testing.T) {
 
 	const again = "setup --no-test-email "
 	d.run(t, 0, again+"--rotate link-keys --replace passphrase --month-cap 200", "Rotated link-keys")
-	must(t, errors.Join(open(), seal.CheckPassphrase(d.secret(t, vault.Passphrase), "five other quite unrelated words")))
-	if d.run(t, 0, again+"--replace link-keys"); !errors.Is(open(), seal.ErrUnknownKey) {
+	must(t, errors.Join(open(), signing.CheckPassphrase(d.secret(t, vault.Passphrase), "five other quite unrelated words")))
+	if d.run(t, 0, again+"--replace link-keys"); !errors.Is(open(), signing.ErrUnknownKey) {
 		t.Error("a link outlived the replacement of its key")
 	}
 	d.run(t, 2, again+"--replace resend-key", "SATURDAY_RESEND_KEY")
@@ -190,7 +190,7 @@ func (d *deployed) examine(t *testing.T) {
 	t.Log(d.run(t, 0, "doctor", "0 warnings, 0 failed"))
 
 	d.skew = 9 * 24 * time.Hour
-	d.hub.Configure(func(c *forgetest.Config) { c.Granted["issues"] = forge.ReadAccess })
+	d.hub.Configure(func(c *codehosttest.Config) { c.Granted["issues"] = codehost.ReadAccess })
 	d.put(t, "secrets/seal-keys", "damaged")
 	d.run(t, 1, "doctor --json", `"ok":false`, "lacks issues: write", "hours late", "--replace seal-keys", "has waited")
 	if d.skew = 0; len(d.resend.Sent()) != sent {

@@ -13,20 +13,20 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"github.com/saturday/saturday/shared/cli"
-	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
 	"github.com/saturday/saturday/shared/testenv"
 	"github.com/saturday/saturday/shared/testenv/moto"
 	"github.com/saturday/saturday/shared/wire"
-	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
 )
 
 const resendKey = "re_" + "stand-in"
@@ -57,8 +57,8 @@ Resources:
 // deployed is a stack called team that has just been deployed, and a checkout of acme/shop as the working folder.
 type deployed struct {
 	aws    aws.Config
-	hub    *forgetest.Server
-	shop   *forgetest.Repo
+	hub    *codehosttest.Server
+	shop   *codehosttest.Repo
 	resend *mailtest.Resend
 	// skew moves the command line's clock, and heard is given each line of its standard error.
 	skew  time.Duration
@@ -69,7 +69,7 @@ func deploy(t *testing.T) *deployed {
 	endpoint, cfg := moto.Start(t)
 	testenv.Clear(t)
 	files := map[string]string{"README.md": "See [the guide](docs/guide.md).\n\nAnd [the notes](docs/notes.md).\n", "docs/other.md": "# Other\n"}
-	d := &deployed{aws: cfg, hub: forgetest.Serve(t), resend: mailtest.Serve(t, mailtest.Options{APIKey: resendKey, Domains: []string{"example.com"}})}
+	d := &deployed{aws: cfg, hub: codehosttest.Serve(t), resend: mailtest.Serve(t, mailtest.Options{APIKey: resendKey, Domains: []string{"example.com"}})}
 	d.shop = d.hub.Add("acme/shop", files)
 	checkout := gittest.New(t, files)
 	checkout.Git("remote", "add", "origin", "git@github.com:acme/shop.git")
@@ -115,13 +115,13 @@ func (d *deployed) researcher(t *testing.T) http.HandlerFunc {
 		must(t, home.ReadSettings(ctx))
 		run, err := home.Desk.Start(ctx, flow.Order{Repo: event.Repo, Name: "acme/shop"})
 		must(t, err)
-		code := hub.Code{Client: github.New(github.Options{APIURL: d.hub.URL, Token: d.hub.Tokens})}
+		code := githubapp.Code{Client: github.New(github.Options{APIURL: d.hub.URL, Token: d.hub.Tokens})}
 		desk, caps, post := home.Desk, home.Settings.Caps, home.Post()
 		effects := flow.Effects{Desk: desk, Performers: map[record.EffectKind]flow.Performer{record.SendMail: post.Performer()}}
 		go func() {
 			if _, err := (flow.Scout{
-				Researcher: flow.Researcher{Desk: desk, Code: code, Drift: drift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
-				Validator:  flow.Validator{Desk: desk, Code: code, Drift: drift.Engine{}, Mask: home.Mask},
+				Researcher: flow.Researcher{Desk: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
+				Validator:  flow.Validator{Desk: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
 				Briefer:    flow.Briefer{Desk: desk, Models: home.Models(), Caps: caps, Post: post, Effects: effects},
 			}).Run(ctx, run.ID); err != nil && ctx.Err() == nil {
 				t.Error(err)

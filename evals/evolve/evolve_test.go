@@ -7,18 +7,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/correction"
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/pattern"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/recurring"
+	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/stage/evolve"
-	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/trial"
 )
 
 const (
@@ -39,7 +39,7 @@ func TestFromCorrectionsToTheThirtyDayFigure(t *testing.T) {
 	if ledger := r.ledger(); p.Spent == 0 || ledger.Spent < p.Spent || len(ledger.Held) > 0 {
 		t.Errorf("it spent %s, and the ledger is %+v", p.Spent, ledger)
 	}
-	if err := r.work(); !errors.Is(err, building.ErrNotYours) {
+	if err := r.work(); !errors.Is(err, fix.ErrNotYours) {
 		t.Errorf("a second job got %v", err)
 	}
 	r.after(day)
@@ -55,7 +55,7 @@ func TestFromCorrectionsToTheThirtyDayFigure(t *testing.T) {
 	r.after(19 * day)
 	r.latest(forPattern, record.ProposalMerged)
 	r.after(day + time.Hour)
-	if got := *r.latest(forPattern, record.ProposalObserved).Observation; got != (pattern.Observation{Before: 22, After: 1}) {
+	if got := *r.latest(forPattern, record.ProposalObserved).Observation; got != (recurring.Observation{Before: 22, After: 1}) {
 		t.Errorf("observed %+v", got)
 	}
 	contains(t, strings.Join(r.repo.PullRequests()[0].Comments, "\n"), "11 before the merge", "1 after", "not proof")
@@ -65,12 +65,12 @@ func TestTheProposerSeesNothingOfAHeldOutCase(t *testing.T) {
 	r := newRig(t, useless()...)
 	r.after(time.Hour)
 	p := r.search(forPattern, record.ProposalRefused)
-	dealt, err := record.Load[evolving.Assignment](t.Context(), r.Blobs, p.Assignment)
+	dealt, err := record.Load[learn.Assignment](t.Context(), r.Blobs, p.Assignment)
 	check(t, err)
 	shown, heldout := strings.Join(r.briefs, "\n"), 0
 	contains(t, shown, reason+" See ")
 	for _, c := range dealt.Cases {
-		if c.Split == trial.Heldout {
+		if c.Split == score.Heldout {
 			if heldout++; strings.Contains(shown, c.Finding.ID) {
 				t.Errorf("it saw the No to %s", c.Finding.ID)
 			}
@@ -101,7 +101,7 @@ func TestARejectedChangeStaysAwayUntilDay91(t *testing.T) {
 	r.after(time.Hour)
 	pull := r.search(forPattern, record.ProposalOpen).Change.Pull
 	r.repo.Comment(pull, "maintainer", "", "Some of those files are written too.")
-	r.repo.Comment(pull, forgetest.Stranger, "", "Buy my course.")
+	r.repo.Comment(pull, codehosttest.Stranger, "", "Buy my course.")
 	r.repo.Close(pull)
 	r.after(2 * time.Hour)
 	r.latest(forPattern, record.ProposalRejected)
@@ -149,7 +149,7 @@ func TestASearchKeepsToItsSwitchAndTheMonth(t *testing.T) {
 	r.after(time.Hour)
 	p, tight := r.latest(forPattern, record.ProposalOffered), r.settings.Caps
 	tight.Month = p.Quote.Most - 1
-	if _, short := errors.AsType[*evolving.ShortError](r.library().Approve(t.Context(), p.ID, p.Quote.Most, tight)); !short {
+	if _, short := errors.AsType[*learn.ShortError](r.library().Approve(t.Context(), p.ID, p.Quote.Most, tight)); !short {
 		t.Error("the month's cap did not stop it")
 	}
 	if err := r.library().Approve(t.Context(), p.ID, p.Quote.Most-1, r.settings.Caps); !errors.Is(err, flow.ErrOfferChanged) {
@@ -165,10 +165,10 @@ func TestASearchKeepsToItsSwitchAndTheMonth(t *testing.T) {
 
 func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
 	r := newRig(t)
-	r.repo.Push("fix", forgetest.Change{Message: "Fix", Write: map[string]string{"jobs/a.go": "package jobs\n"}})
-	pull, err := r.client.OpenPullRequest(t.Context(), r.repo.ID, forge.NewPullRequest{Branch: "fix", Title: "Fix"})
+	r.repo.Push("fix", codehosttest.Change{Message: "Fix", Write: map[string]string{"jobs/a.go": "package jobs\n"}})
+	pull, err := r.client.OpenPullRequest(t.Context(), r.repo.ID, codehost.NewPullRequest{Branch: "fix", Title: "Fix"})
 	check(t, err)
-	for _, author := range []string{"maintainer", "linter[bot]", forgetest.Stranger} {
+	for _, author := range []string{"maintainer", "linter[bot]", codehosttest.Stranger} {
 		r.repo.Comment(pull.Number, author, "jobs/a.go", "Wrap the error, as @maintainer says.")
 	}
 	r.repo.Revert(r.repo.Merge(pull.Number))

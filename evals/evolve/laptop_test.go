@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/cli"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/web"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/app/web"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
+	"github.com/saturday/saturday/shared/safety/signing"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -41,7 +41,7 @@ func TestOnALaptop(t *testing.T) {
 	home, err := wire.Local(t.Context(), world)
 	check(t, err)
 	defer home.Close()
-	post := func(peer, subject string, action seal.Action, query string, form url.Values, status int) string {
+	post := func(peer, subject string, action signing.Action, query string, form url.Values, status int) string {
 		t.Helper()
 		linker, err := home.Linker(t.Context())
 		check(t, err)
@@ -63,9 +63,9 @@ func TestOnALaptop(t *testing.T) {
 	shelf, err := home.Library().Shelf(t.Context(), repo)
 	check(t, err)
 	id := shelf.Patterns[0].ID
-	contains(t, post("127.0.0.1", "", seal.Dashboard, "?page=patterns", url.Values{"id": {id}, "do": {"dismissed"}}, http.StatusUnprocessableEntity), "needs a reason", "Adopt the line")
-	post("127.0.0.1", "", seal.Dashboard, "?page=patterns", url.Values{"id": {id}, "do": {"acknowledged"}}, http.StatusSeeOther)
-	contains(t, post("192.0.2.1", id, seal.Evolve, "", url.Values{"do": {"adopt"}}, http.StatusForbidden), "not measured", "passphrase")
+	contains(t, post("127.0.0.1", "", signing.Dashboard, "?page=patterns", url.Values{"id": {id}, "do": {"dismissed"}}, http.StatusUnprocessableEntity), "needs a reason", "Adopt the line")
+	post("127.0.0.1", "", signing.Dashboard, "?page=patterns", url.Values{"id": {id}, "do": {"acknowledged"}}, http.StatusSeeOther)
+	contains(t, post("192.0.2.1", id, signing.Evolve, "", url.Values{"do": {"adopt"}}, http.StatusForbidden), "not measured", "passphrase")
 	contains(t, saturday(0, "patterns", "adopt", id), "not measured", "+- In `jobs/`: Do not raise")
 	adopted, err := home.Desk.DB.Proposals(t.Context(), repo)
 	check(t, err)
@@ -82,7 +82,7 @@ func TestOnALaptop(t *testing.T) {
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "waits for your Yes")
 	offered, err := home.Desk.DB.Proposals(t.Context(), repo)
 	check(t, err)
-	contains(t, post("192.0.2.1", offered[0].ID, seal.Evolve, "", url.Values{"do": {"approve"}, "most": {"0"}}, http.StatusForbidden), "passphrase")
+	contains(t, post("192.0.2.1", offered[0].ID, signing.Evolve, "", url.Values{"do": {"approve"}, "most": {"0"}}, http.StatusForbidden), "passphrase")
 	if mails, _ := filepath.Glob(filepath.Join(home.Dir, "outbox", "*"+offered[0].ID+"*")); len(mails) != 1 || b.scouts > 0 {
 		t.Fatalf("before the Yes: emails %v, %d runs", mails, b.scouts)
 	}

@@ -9,22 +9,22 @@ import (
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/app/web"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/web"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 func TestALinkApprovesASearchOnceAndOnlyByPost(t *testing.T) {
 	r := newRig(t)
 	r.after(time.Hour)
 	p := r.latest(forPattern, record.ProposalOffered)
-	linker := seal.Linker{Base: "http://127.0.0.1:7878", Keys: seal.NewKeys(), Life: day}
-	site := web.New(web.Options{Desk: r.Desk, Caps: r.settings.Caps, Post: flow.Post{Linker: func(context.Context) (seal.Linker, error) { return linker, nil }}})
+	linker := signing.Linker{Base: "http://127.0.0.1:7878", Keys: signing.NewKeys(), Life: day}
+	site := web.New(web.Options{Desk: r.Desk, Caps: r.settings.Caps, Post: flow.Post{Linker: func(context.Context) (signing.Linker, error) { return linker, nil }}})
 	visit := func(method string, status int) string {
 		t.Helper()
 		form := url.Values{"do": {"approve"}, "most": {p.Quote.Most.String()}}
-		request := httptest.NewRequestWithContext(t.Context(), method, linker.URL(r.now, p.Repo, p.ID, seal.Evolve), strings.NewReader(form.Encode()))
+		request := httptest.NewRequestWithContext(t.Context(), method, linker.URL(r.now, p.Repo, p.ID, signing.Evolve), strings.NewReader(form.Encode()))
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		request.RemoteAddr = "127.0.0.1:1234"
 		page := httptest.NewRecorder()

@@ -5,14 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 func TestALateNoToTheDietHoldsForAQuarter(t *testing.T) {
@@ -51,7 +51,7 @@ func TestLabellingStopsAtItsCapAndGoesOnNextTime(t *testing.T) {
 		turn.Usage = &model.Usage{Output: 8_000} // 80 cents
 		return turn
 	})
-	sorter := evolving.Sorter{Desk: r.Desk, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
+	sorter := learn.Sorter{Desk: r.Desk, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
 		return &model.Choice{Model: dear, Name: r.settings.Model, Price: model.Price{Output: 100 * money.Dollar}}, nil
 	}}
 	for _, want := range []int{125, 150} {

@@ -6,25 +6,25 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/eval"
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/eval"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/stage/evolve"
-	"github.com/saturday/saturday/shared/store"
-	"github.com/saturday/saturday/shared/switches"
 )
 
 var mask = sync.OnceValue(gitleaks.New)
@@ -36,7 +36,7 @@ type rig struct {
 	brain
 	now      time.Time
 	settings settings.Settings
-	repo     *forgetest.Repo
+	repo     *codehosttest.Repo
 	client   *github.Client
 	first    string
 	journal  blob.Store
@@ -44,12 +44,12 @@ type rig struct {
 
 func newRig(t *testing.T, ideas ...evolve.Edit) *rig {
 	t.Parallel()
-	r := &rig{T: t, now: time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC), settings: settings.Settings{Model: "anthropic/scripted", Caps: config.DefaultCaps()}}
-	backend, hub := store.Memory(), forgetest.Serve(t)
+	r := &rig{T: t, now: time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC), settings: settings.Settings{Model: "anthropic/scripted", Caps: repoconfig.DefaultCaps()}}
+	backend, hub := store.Memory(), codehosttest.Serve(t)
 	r.Desk = flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: func() time.Time { return r.now }}
-	hub.Configure(func(c *forgetest.Config) { c.Now = r.Now })
+	hub.Configure(func(c *codehosttest.Config) { c.Now = r.Now })
 	files := shop()
-	files[".github/workflows/"+evolving.Workflow] = "on:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n"
+	files[".github/workflows/"+learn.Workflow] = "on:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n"
 	r.ideas, r.repo = ideas, hub.Add("acme/shop", files)
 	r.client, r.first = github.New(github.Options{APIURL: hub.URL, Token: hub.Tokens, Now: r.Now}), r.repo.Head("")
 	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(&record.Repo{ID: r.repo.ID, Name: r.repo.Name}); return nil }))
@@ -76,18 +76,18 @@ func (r *rig) model(context.Context, record.Model) (*model.Choice, error) {
 	return &model.Choice{Model: modeltest.Script(r.script), Name: r.settings.Model, Price: model.Price{Input: money.Dollar, Output: money.Dollar}}, nil
 }
 
-func (r *rig) library() evolving.Library {
-	return evolving.Library{Desk: r.Desk, Settings: r.settings.Evolution}
+func (r *rig) library() learn.Library {
+	return learn.Library{Desk: r.Desk, Settings: r.settings.Evolution}
 }
 
-func (r *rig) harvester() evolving.Harvester {
-	return evolving.Harvester{Desk: r.Desk, Mask: mask(), Reviews: r.client, PeopleKey: func(context.Context) (string, error) { return "key", nil }}
+func (r *rig) harvester() learn.Harvester {
+	return learn.Harvester{Desk: r.Desk, Mask: mask(), Reviews: r.client, PeopleKey: func(context.Context) (string, error) { return "key", nil }}
 }
 
 func (r *rig) sweep() {
 	r.Helper()
-	performers := evolving.Publisher{Desk: r.Desk, Code: r, Mask: mask(), Branches: r.client, Pulls: r.client}.Performers()
-	performers[record.RunSearch] = evolving.Starter{Desk: r.Desk, Code: r, Settings: r.settings.Evolution}.Dispatch(r.client)
+	performers := learn.Publisher{Desk: r.Desk, Code: r, Mask: mask(), Branches: r.client, Pulls: r.client}.Performers()
+	performers[record.RunSearch] = learn.Starter{Desk: r.Desk, Code: r, Settings: r.settings.Evolution}.Dispatch(r.client)
 	check(r.T, flow.Sweep(r.Context(), flow.Effects{Desk: r.Desk, Performers: performers}))
 }
 
@@ -99,9 +99,9 @@ func (r *rig) after(wait time.Duration) {
 		return r.model(ctx, record.Model{})
 	}
 	check(r.T, r.harvester().Harvest(r.Context(), r.repo.ID))
-	check(r.T, evolving.Sorter{Desk: r.Desk, Models: models, Caps: r.settings.Caps}.Sort(r.Context(), r.repo.ID))
+	check(r.T, learn.Sorter{Desk: r.Desk, Models: models, Caps: r.settings.Caps}.Sort(r.Context(), r.repo.ID))
 	r.sweep()
-	_, err := evolving.Planner{Desk: r.Desk, Code: r, Settings: r.settings}.Offer(r.Context(), r.repo.ID)
+	_, err := learn.Planner{Desk: r.Desk, Code: r, Settings: r.settings}.Offer(r.Context(), r.repo.ID)
 	check(r.T, err)
 }
 
@@ -131,13 +131,13 @@ func (r *rig) approve(p *record.Proposal) {
 // work runs the job of the latest dispatch.
 func (r *rig) work() error {
 	dispatch := r.repo.Dispatches()[len(r.repo.Dispatches())-1]
-	return evolving.Job{
-		Gate: evolving.Gatekeeper{Desk: r.Desk, Mask: mask()}.For(building.Caller{Repo: r.repo.ID, Run: dispatch.Run}),
+	return learn.Job{
+		Gate: learn.Gatekeeper{Desk: r.Desk, Mask: mask()}.For(fix.Caller{Repo: r.repo.ID, Run: dispatch.Run}),
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return r.Open(ctx, &record.Repo{ID: repo}, commit)
 		},
 		Model: r.model, Scorer: eval.Options{Mask: mask(), Cache: r.Blobs}.Lived, Mask: mask(), Journal: r.journal,
-	}.Run(r.Context(), dispatch.Inputs[evolving.Input])
+	}.Run(r.Context(), dispatch.Inputs[learn.Input])
 }
 
 // search says Yes to an offer, and sees it through.

@@ -9,14 +9,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/eval"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/trial"
+	"github.com/saturday/saturday/shared/improve/eval"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
 )
 
 const researchPrompt = "prompts/research.md"
@@ -28,7 +28,7 @@ func scorePrompt() {
 	}
 	text, err := os.ReadFile(filepath.Join(os.Getenv("SATURDAY_CANDIDATE"), researchPrompt))
 	for in := json.NewDecoder(os.Stdin); err == nil && in.More(); {
-		run := trial.Run{Quality: min(float64(len(text)), 1), Cost: float64(len(text))}
+		run := score.Run{Quality: min(float64(len(text)), 1), Cost: float64(len(text))}
 		if os.Getenv("SATURDAY_RUN_CAP") != "0" {
 			run.Spent = money.Cent / 10
 		}

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/search/edit"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
 )
 

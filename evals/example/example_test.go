@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/cli"
-	"github.com/saturday/saturday/shared/gate"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/testenv"
-	"github.com/saturday/saturday/shared/trial"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -72,7 +72,7 @@ type result struct {
 	Search, Status, Files, Report string
 	Spent                         float64
 	Gate                          gate.Report
-	Incumbent, Winner             struct{ Test trial.Summary }
+	Incumbent, Winner             struct{ Test score.Summary }
 }
 
 func optimize(t *testing.T, args ...string) (r result, progress string) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/record"
 )
 
 // patience is how long a world has to come to rest.

@@ -7,8 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/saturday/saturday/shared/store"
-	"github.com/saturday/saturday/shared/store/dynamo"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/store/dynamo"
 	"github.com/saturday/saturday/shared/testenv/moto"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/store"
-	"github.com/saturday/saturday/shared/store/sqlite"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/store/sqlite"
 )
 
 var (

@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
 )
 
 // oneBroken is a code host on which one repository never answers.
@@ -22,7 +22,7 @@ type oneBroken struct {
 
 func (b oneBroken) Head(ctx context.Context, repo string) (string, error) {
 	if repo == b.repo {
-		return "", &forge.Error{Status: 500, Message: "GitHub failed"}
+		return "", &codehost.Error{Status: 500, Message: "GitHub failed"}
 	}
 	return b.codeHost.Head(ctx, repo)
 }
@@ -55,7 +55,7 @@ func statuses(w *world) map[briefing.Status]int {
 func TestOneBrokenRepositoryHarmsNoOther(t *testing.T) {
 	w := newFleet(t, size(20, 200))
 	broken := w.fleet[7].Repo
-	w.caps, w.price.Output, w.host = config.DefaultCaps(), 5*money.Dollar, oneBroken{w.host, broken}
+	w.caps, w.price.Output, w.host = repoconfig.DefaultCaps(), 5*money.Dollar, oneBroken{w.host, broken}
 	if ended := statuses(w); ended[briefing.Briefed] != len(w.fleet)-1 || w.busiest != seats {
 		t.Errorf("the runs ended as %v, with %d at once", ended, w.busiest)
 	}

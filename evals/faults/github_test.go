@@ -4,18 +4,18 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // hub is a code host, with what people, CI and the invariants do there.
 type hub interface {
 	codeHost
 	issues() (bodies []string)
-	pulls() []forge.PullRequest
+	pulls() []codehost.PullRequest
 	dispatches() []dispatch
 	endRun(run int64)
 	passChecks(commit string)
@@ -30,13 +30,13 @@ type dispatch struct {
 // gitHub is the real client against the stand-in that runs real git. It is slow, and keeps memHub honest.
 type gitHub struct {
 	*github.Client
-	repo    *forgetest.Repo
+	repo    *codehosttest.Repo
 	scratch string
 }
 
 func newGitHub(w *world) hub {
-	server := forgetest.Serve(w.t)
-	server.Configure(func(c *forgetest.Config) { c.Now = w.clock })
+	server := codehosttest.Serve(w.t)
+	server.Configure(func(c *codehosttest.Config) { c.Now = w.clock })
 	return gitHub{repo: server.Add("acme/shop", shop()), scratch: w.t.TempDir(), Client: github.New(github.Options{
 		APIURL: server.URL, Token: server.Tokens, Now: w.clock, Sleep: func(context.Context, time.Duration) error { return nil },
 	})}
@@ -53,16 +53,16 @@ func (g gitHub) issues() (bodies []string) {
 	return bodies
 }
 
-func (g gitHub) pulls() (all []forge.PullRequest) {
+func (g gitHub) pulls() (all []codehost.PullRequest) {
 	for _, p := range g.repo.PullRequests() {
-		all = append(all, forge.PullRequest{Number: p.Number, Head: p.Head, Open: p.Open, Merged: p.MergeCommit != ""})
+		all = append(all, codehost.PullRequest{Number: p.Number, Head: p.Head, Open: p.Open, Merged: p.MergeCommit != ""})
 	}
 	return all
 }
 
 func (g gitHub) dispatches() (all []dispatch) {
 	for _, d := range g.repo.Dispatches() {
-		all = append(all, dispatch{d.Run, d.Inputs[building.Input]})
+		all = append(all, dispatch{d.Run, d.Inputs[fix.Input]})
 	}
 	return all
 }

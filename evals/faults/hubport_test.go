@@ -4,19 +4,19 @@ import (
 	"context"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // codeHost is all that the flow asks of GitHub.
 type codeHost interface {
 	flow.Tracker
-	building.Workflows
-	building.Branches
-	building.Pulls
+	fix.Workflows
+	fix.Branches
+	fix.Pulls
 	Head(ctx context.Context, repo string) (string, error)
 	Snapshot(ctx context.Context, repo, commit string) (*snapshot.Snapshot, error)
 }
@@ -58,16 +58,16 @@ func (h hubPort) Dispatch(ctx context.Context, repo, workflow string, inputs map
 	return call(h.process, op{"github", "Dispatch", writes}, func() (int64, error) { return h.host.Dispatch(ctx, repo, workflow, inputs) })
 }
 
-func (h hubPort) Run(ctx context.Context, repo string, id int64) (forge.Run, error) {
-	return call(h.process, op{"github", "Run", reads}, func() (forge.Run, error) { return h.host.Run(ctx, repo, id) })
+func (h hubPort) Run(ctx context.Context, repo string, id int64) (codehost.Run, error) {
+	return call(h.process, op{"github", "Run", reads}, func() (codehost.Run, error) { return h.host.Run(ctx, repo, id) })
 }
 
 func (h hubPort) CreateTree(ctx context.Context, repo, base string, changes []snapshot.Change) (string, error) {
 	return call(h.process, op{"github", "CreateTree", writes}, func() (string, error) { return h.host.CreateTree(ctx, repo, base, changes) })
 }
 
-func (h hubPort) CreateCommit(ctx context.Context, repo string, n forge.NewCommit) (forge.Commit, error) {
-	return call(h.process, op{"github", "CreateCommit", writes}, func() (forge.Commit, error) { return h.host.CreateCommit(ctx, repo, n) })
+func (h hubPort) CreateCommit(ctx context.Context, repo string, n codehost.NewCommit) (codehost.Commit, error) {
+	return call(h.process, op{"github", "CreateCommit", writes}, func() (codehost.Commit, error) { return h.host.CreateCommit(ctx, repo, n) })
 }
 
 func (h hubPort) CreateBranch(ctx context.Context, repo, branch, commit string) error {
@@ -78,40 +78,40 @@ func (h hubPort) BranchHead(ctx context.Context, repo, branch string) (string, e
 	return call(h.process, op{"github", "BranchHead", reads}, func() (string, error) { return h.host.BranchHead(ctx, repo, branch) })
 }
 
-func (h hubPort) Commit(ctx context.Context, repo, commit string) (forge.Commit, error) {
-	return call(h.process, op{"github", "Commit", reads}, func() (forge.Commit, error) { return h.host.Commit(ctx, repo, commit) })
+func (h hubPort) Commit(ctx context.Context, repo, commit string) (codehost.Commit, error) {
+	return call(h.process, op{"github", "Commit", reads}, func() (codehost.Commit, error) { return h.host.Commit(ctx, repo, commit) })
 }
 
-func (h hubPort) OpenPullRequest(ctx context.Context, repo string, n forge.NewPullRequest) (forge.PullRequest, error) {
-	return call(h.process, op{"github", "OpenPullRequest", writes}, func() (forge.PullRequest, error) { return h.host.OpenPullRequest(ctx, repo, n) })
+func (h hubPort) OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error) {
+	return call(h.process, op{"github", "OpenPullRequest", writes}, func() (codehost.PullRequest, error) { return h.host.OpenPullRequest(ctx, repo, n) })
 }
 
-func (h hubPort) FindPullRequest(ctx context.Context, repo, branch string) (forge.PullRequest, error) {
-	return call(h.process, op{"github", "FindPullRequest", reads}, func() (forge.PullRequest, error) { return h.host.FindPullRequest(ctx, repo, branch) })
+func (h hubPort) FindPullRequest(ctx context.Context, repo, branch string) (codehost.PullRequest, error) {
+	return call(h.process, op{"github", "FindPullRequest", reads}, func() (codehost.PullRequest, error) { return h.host.FindPullRequest(ctx, repo, branch) })
 }
 
-func (h hubPort) PullRequest(ctx context.Context, repo string, number int) (forge.PullRequest, error) {
-	return call(h.process, op{"github", "PullRequest", reads}, func() (forge.PullRequest, error) { return h.host.PullRequest(ctx, repo, number) })
+func (h hubPort) PullRequest(ctx context.Context, repo string, number int) (codehost.PullRequest, error) {
+	return call(h.process, op{"github", "PullRequest", reads}, func() (codehost.PullRequest, error) { return h.host.PullRequest(ctx, repo, number) })
 }
 
-func (h hubPort) Files(ctx context.Context, repo string, number int) (forge.Files, error) {
-	return call(h.process, op{"github", "Files", reads}, func() (forge.Files, error) { return h.host.Files(ctx, repo, number) })
+func (h hubPort) Files(ctx context.Context, repo string, number int) (codehost.Files, error) {
+	return call(h.process, op{"github", "Files", reads}, func() (codehost.Files, error) { return h.host.Files(ctx, repo, number) })
 }
 
-func (h hubPort) Checks(ctx context.Context, repo, commit string) ([]forge.Check, error) {
-	return call(h.process, op{"github", "Checks", reads}, func() ([]forge.Check, error) { return h.host.Checks(ctx, repo, commit) })
+func (h hubPort) Checks(ctx context.Context, repo, commit string) ([]codehost.Check, error) {
+	return call(h.process, op{"github", "Checks", reads}, func() ([]codehost.Check, error) { return h.host.Checks(ctx, repo, commit) })
 }
 
-func (h hubPort) Reviews(ctx context.Context, repo string, number int) ([]forge.Review, error) {
-	return call(h.process, op{"github", "Reviews", reads}, func() ([]forge.Review, error) { return h.host.Reviews(ctx, repo, number) })
+func (h hubPort) Reviews(ctx context.Context, repo string, number int) ([]codehost.Review, error) {
+	return call(h.process, op{"github", "Reviews", reads}, func() ([]codehost.Review, error) { return h.host.Reviews(ctx, repo, number) })
 }
 
 func (h hubPort) Comment(ctx context.Context, repo string, number int, key, body string) error {
 	return h.do(op{"github", "Comment", writes}, func() error { return h.host.Comment(ctx, repo, number, key, body) })
 }
 
-func (h hubPort) Merge(ctx context.Context, repo string, m forge.Merge) (forge.MergeResult, error) {
-	return call(h.process, op{"github", "Merge", writes}, func() (forge.MergeResult, error) { return h.host.Merge(ctx, repo, m) })
+func (h hubPort) Merge(ctx context.Context, repo string, m codehost.Merge) (codehost.MergeResult, error) {
+	return call(h.process, op{"github", "Merge", writes}, func() (codehost.MergeResult, error) { return h.host.Merge(ctx, repo, m) })
 }
 
 func (h hubPort) ClosePullRequest(ctx context.Context, repo string, number int) error {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/model"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/llm/model"
 )
 
 // kind is a way for a call to go wrong.
@@ -84,7 +84,7 @@ func (o op) failure(unknown bool) error {
 	case "mail":
 		return &mail.Error{Message: message, Unknown: unknown}
 	case "github":
-		return &forge.Error{Status: 502, Message: message, Unknown: unknown}
+		return &codehost.Error{Status: 502, Message: message, Unknown: unknown}
 	}
 	return errors.New(message)
 }

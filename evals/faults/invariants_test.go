@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
@@ -148,7 +148,7 @@ func (a *audit) decision(d defect) {
 	}
 	if d.answer == finding.Yes {
 		endings := count(a.resend.Sent(), func(m mailtest.Email) bool {
-			return !isBriefing(m) && strings.Contains(m.Subject, d.Title) && !strings.HasPrefix(m.Subject, building.Heading(record.BuildCapped))
+			return !isBriefing(m) && strings.Contains(m.Subject, d.Title) && !strings.HasPrefix(m.Subject, fix.Heading(record.BuildCapped))
 		})
 		a.require(endings >= f.Answers, "untold: how the Yes to %q ended", d.Title)
 		a.require(endings <= f.Answers, "doubled: the Yes to %q ended %d times", d.Title, endings)
@@ -157,19 +157,19 @@ func (a *audit) decision(d defect) {
 
 // merges checks that one job built the fix, and that the records and the emails agree with the code host.
 func (a *audit) merges() {
-	fix, pulls, allowed := defects()[0], a.hub.pulls(), 1
+	built, pulls, allowed := defects()[0], a.hub.pulls(), 1
 	if a.owner.extended {
 		allowed++
 	}
 	a.require(a.builders <= allowed && len(pulls) <= 1, "doubled: %d jobs built, and %d pull requests were opened", a.builders, len(pulls))
-	merged := slices.ContainsFunc(pulls, func(p forge.PullRequest) bool { return p.Merged })
-	if f := a.finding(fix); f != nil {
+	merged := slices.ContainsFunc(pulls, func(p codehost.PullRequest) bool { return p.Merged })
+	if f := a.finding(built); f != nil {
 		a.require(f.State == finding.Shipped || f.State == finding.Waiting, "lost: the fix ended as %s", f.State)
 		a.require(merged == (f.State == finding.Shipped), "untold: merged is %t, and the finding is %s", merged, f.State)
 	}
-	a.require(!slices.ContainsFunc(pulls, func(p forge.PullRequest) bool { return p.Open }), "pending: a pull request is open, and nobody was asked to merge it")
-	a.require(merged || !a.told(building.Heading(record.BuildMerged)), "untold: an email says that it merged, and it did not")
-	if promise := a.owner.promised[fix.Title].Promise; merged && !a.owner.merged {
+	a.require(!slices.ContainsFunc(pulls, func(p codehost.PullRequest) bool { return p.Open }), "pending: a pull request is open, and nobody was asked to merge it")
+	a.require(merged || !a.told(fix.Heading(record.BuildMerged)), "untold: an email says that it merged, and it did not")
+	if promise := a.owner.promised[built.Title].Promise; merged && !a.owner.merged {
 		a.require(strings.Contains(promise, "merges it if"), "promise: Saturday merged after saying %q", promise)
 	}
 }

@@ -9,28 +9,28 @@ import (
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // memHub is a GitHub in memory, with one repository under any name. As on the real one, asking twice opens two
 // issues and starts two runs, but makes one commit, branch, pull request and merge.
 type memHub struct {
 	trees    map[string]files
-	commits  map[string]forge.Commit
+	commits  map[string]codehost.Commit
 	branches map[string]string
 	green    map[string]bool
 	bodies   []string
-	requests []forge.PullRequest
+	requests []codehost.PullRequest
 	started  []dispatch
 	over     map[int64]bool
 }
 
 func newMemHub(*world) hub {
-	h := &memHub{trees: map[string]files{}, commits: map[string]forge.Commit{}, green: map[string]bool{}, over: map[int64]bool{}}
+	h := &memHub{trees: map[string]files{}, commits: map[string]codehost.Commit{}, green: map[string]bool{}, over: map[int64]bool{}}
 	root := snapshot.FromFiles(shop()).Commit()
-	h.trees[root], h.commits[root], h.branches = shop(), forge.Commit{ID: root, Tree: root}, map[string]string{"main": root}
+	h.trees[root], h.commits[root], h.branches = shop(), codehost.Commit{ID: root, Tree: root}, map[string]string{"main": root}
 	return h
 }
 
@@ -60,12 +60,12 @@ func (h *memHub) OpenIssue(_ context.Context, _, _, body string) (string, error)
 
 func (h *memHub) Dispatch(_ context.Context, _, _ string, inputs map[string]string) (int64, error) {
 	run := int64(len(h.started) + 1)
-	h.started = append(h.started, dispatch{run, inputs[building.Input]})
+	h.started = append(h.started, dispatch{run, inputs[fix.Input]})
 	return run, nil
 }
 
-func (h *memHub) Run(_ context.Context, _ string, id int64) (forge.Run, error) {
-	return forge.Run{ID: id, Attempt: 1, Done: h.over[id], Conclusion: "failure"}, nil
+func (h *memHub) Run(_ context.Context, _ string, id int64) (codehost.Run, error) {
+	return codehost.Run{ID: id, Attempt: 1, Done: h.over[id], Conclusion: "failure"}, nil
 }
 
 func (h *memHub) CreateTree(_ context.Context, _, base string, changes []snapshot.Change) (string, error) {
@@ -80,16 +80,16 @@ func (h *memHub) CreateTree(_ context.Context, _, base string, changes []snapsho
 	return id, nil
 }
 
-func (h *memHub) CreateCommit(ctx context.Context, repo string, n forge.NewCommit) (forge.Commit, error) {
+func (h *memHub) CreateCommit(ctx context.Context, repo string, n codehost.NewCommit) (codehost.Commit, error) {
 	tree, err := h.CreateTree(ctx, repo, n.Base, n.Changes)
 	id := fmt.Sprintf("%x", sha1.Sum(fmt.Append(nil, tree, n.Base, n.Message, n.At)))
-	h.commits[id] = forge.Commit{ID: id, Tree: tree, Parents: []string{n.Base}, Message: n.Message}
+	h.commits[id] = codehost.Commit{ID: id, Tree: tree, Parents: []string{n.Base}, Message: n.Message}
 	return h.commits[id], err
 }
 
 func (h *memHub) CreateBranch(_ context.Context, _, branch, commit string) error {
 	if at, taken := h.branches[branch]; taken && at != commit {
-		return forge.ErrBranchTaken
+		return codehost.ErrBranchTaken
 	}
 	h.branches[branch] = commit
 	return nil
@@ -99,67 +99,67 @@ func (h *memHub) BranchHead(_ context.Context, _, branch string) (string, error)
 	if at, found := h.branches[branch]; found {
 		return at, nil
 	}
-	return "", forge.ErrNotFound
+	return "", codehost.ErrNotFound
 }
 
-func (h *memHub) Commit(_ context.Context, _, commit string) (forge.Commit, error) {
+func (h *memHub) Commit(_ context.Context, _, commit string) (codehost.Commit, error) {
 	return h.commits[commit], nil
 }
 
-func (h *memHub) OpenPullRequest(ctx context.Context, repo string, n forge.NewPullRequest) (forge.PullRequest, error) {
+func (h *memHub) OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error) {
 	if pull, err := h.FindPullRequest(ctx, repo, n.Branch); err == nil {
 		return pull, nil
 	}
 	number := len(h.requests) + 1
-	h.requests = append(h.requests, forge.PullRequest{
+	h.requests = append(h.requests, codehost.PullRequest{
 		Number: number, URL: address("pull", number), Branch: n.Branch, Head: h.branches[n.Branch], Base: "main", Open: true, Mergeable: new(true),
 	})
 	return h.requests[number-1], nil
 }
 
-func (h *memHub) FindPullRequest(_ context.Context, _, branch string) (forge.PullRequest, error) {
-	if i := slices.IndexFunc(h.requests, func(p forge.PullRequest) bool { return p.Branch == branch }); i >= 0 {
+func (h *memHub) FindPullRequest(_ context.Context, _, branch string) (codehost.PullRequest, error) {
+	if i := slices.IndexFunc(h.requests, func(p codehost.PullRequest) bool { return p.Branch == branch }); i >= 0 {
 		return h.requests[i], nil
 	}
-	return forge.PullRequest{}, forge.ErrNotFound
+	return codehost.PullRequest{}, codehost.ErrNotFound
 }
 
-func (h *memHub) PullRequest(_ context.Context, _ string, number int) (forge.PullRequest, error) {
+func (h *memHub) PullRequest(_ context.Context, _ string, number int) (codehost.PullRequest, error) {
 	return h.requests[number-1], nil
 }
 
-func (h *memHub) Files(_ context.Context, _ string, number int) (forge.Files, error) {
+func (h *memHub) Files(_ context.Context, _ string, number int) (codehost.Files, error) {
 	head := h.commits[h.requests[number-1].Head]
-	changed, before := forge.Files{Head: head.ID}, h.trees[h.commits[head.Parents[0]].Tree]
+	changed, before := codehost.Files{Head: head.ID}, h.trees[h.commits[head.Parents[0]].Tree]
 	for path, text := range h.trees[head.Tree] {
 		if before[path] != text {
-			changed.List = append(changed.List, forge.File{Path: path, Status: "modified", Added: 1, Deleted: 1})
+			changed.List = append(changed.List, codehost.File{Path: path, Status: "modified", Added: 1, Deleted: 1})
 			changed.Stated++
 		}
 	}
 	return changed, nil
 }
 
-func (h *memHub) Checks(_ context.Context, _, commit string) ([]forge.Check, error) {
+func (h *memHub) Checks(_ context.Context, _, commit string) ([]codehost.Check, error) {
 	if !h.green[commit] {
 		return nil, nil
 	}
-	return []forge.Check{{Name: "test", State: forge.Passed}}, nil
+	return []codehost.Check{{Name: "test", State: codehost.Passed}}, nil
 }
 
-func (h *memHub) Reviews(context.Context, string, int) ([]forge.Review, error) { return nil, nil }
+func (h *memHub) Reviews(context.Context, string, int) ([]codehost.Review, error) { return nil, nil }
 
 func (h *memHub) Comment(context.Context, string, int, string, string) error { return nil }
 
-func (h *memHub) Merge(_ context.Context, _ string, m forge.Merge) (forge.MergeResult, error) {
+func (h *memHub) Merge(_ context.Context, _ string, m codehost.Merge) (codehost.MergeResult, error) {
 	switch pull := h.requests[m.Number-1]; {
 	case pull.Head != m.Head:
-		return forge.MergeResult{Outcome: forge.HeadMoved}, nil
+		return codehost.MergeResult{Outcome: codehost.HeadMoved}, nil
 	case !pull.Open && !pull.Merged:
-		return forge.MergeResult{Outcome: forge.NotMergeable, Reason: "it is closed"}, nil
+		return codehost.MergeResult{Outcome: codehost.NotMergeable, Reason: "it is closed"}, nil
 	}
 	h.mergeByHand(m.Number)
-	return forge.MergeResult{Outcome: forge.Merged, Commit: m.Head}, nil
+	return codehost.MergeResult{Outcome: codehost.Merged, Commit: m.Head}, nil
 }
 
 func (h *memHub) ClosePullRequest(_ context.Context, _ string, number int) error {
@@ -167,11 +167,11 @@ func (h *memHub) ClosePullRequest(_ context.Context, _ string, number int) error
 	return nil
 }
 
-func (h *memHub) issues() []string           { return h.bodies }
-func (h *memHub) pulls() []forge.PullRequest { return h.requests }
-func (h *memHub) dispatches() []dispatch     { return h.started }
-func (h *memHub) endRun(run int64)           { h.over[run] = true }
-func (h *memHub) passChecks(commit string)   { h.green[commit] = true }
+func (h *memHub) issues() []string              { return h.bodies }
+func (h *memHub) pulls() []codehost.PullRequest { return h.requests }
+func (h *memHub) dispatches() []dispatch        { return h.started }
+func (h *memHub) endRun(run int64)              { h.over[run] = true }
+func (h *memHub) passChecks(commit string)      { h.green[commit] = true }
 
 func (h *memHub) mergeByHand(number int) {
 	pull := &h.requests[number-1]

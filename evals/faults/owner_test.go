@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
@@ -50,7 +50,7 @@ func (o *owner) owes(w *world, d defect) bool {
 
 // reloads reports whether a failed build sends the owner back to an old tab, whose form must change nothing.
 func (o *owner) reloads(w *world) bool {
-	return !o.reloaded && o.promised[defects()[0].Title].round > 0 && w.told(building.Heading(record.BuildFailed))
+	return !o.reloaded && o.promised[defects()[0].Title].round > 0 && w.told(fix.Heading(record.BuildFailed))
 }
 
 // due reports whether the owner has anything left to do.
@@ -68,15 +68,15 @@ func (o *owner) act(w *world) {
 		_ = o.promised[fix.Title].confirm(w, fix, fix.answer)
 		o.reloaded = true
 	}
-	if !o.extended && w.told(building.Heading(record.BuildCapped)) {
+	if !o.extended && w.told(fix.Heading(record.BuildCapped)) {
 		id := all[record.Build](w)[0].ID
 		err := w.invoke("page", func(ctx context.Context, p *process) error {
-			_, err := building.Extend(ctx, p.desk(), id)
+			_, err := fix.Extend(ctx, p.desk(), id)
 			return err
 		})
-		o.extended = err == nil || errors.Is(err, building.ErrNotCapped)
+		o.extended = err == nil || errors.Is(err, fix.ErrNotCapped)
 	}
-	if w.told(building.Heading(record.BuildWaiting)) && w.hub.pulls()[0].Open {
+	if w.told(fix.Heading(record.BuildWaiting)) && w.hub.pulls()[0].Open {
 		w.hub.mergeByHand(w.hub.pulls()[0].Number)
 		o.merged = true
 	}

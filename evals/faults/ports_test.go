@@ -5,11 +5,11 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/store"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/llm/model"
 )
 
 // A port is one of the flow's interfaces as a process sees it: the world's own, behind the injector.
@@ -94,26 +94,26 @@ func (l launchPort) Launch(_ context.Context, name, run string) error {
 // gatePort is a job's way to the gatekeeper, where each request is a process of its own.
 type gatePort struct {
 	*process
-	caller building.Caller
+	caller fix.Caller
 }
 
 // ask tries again after all but a refusal, as a job's client does. It gives up sooner, so that a few faults can end a job.
-func ask[T any](g gatePort, name string, request func(context.Context, building.Gate) (T, error)) (answer T, err error) {
+func ask[T any](g gatePort, name string, request func(context.Context, fix.Gate) (T, error)) (answer T, err error) {
 	for range 3 {
 		answer, err = call(g.process, op{"gate", name, writes}, func() (T, error) {
 			return spawn(g.world, "gatekeeper", func(ctx context.Context, p *process) (T, error) {
-				return request(ctx, building.Gatekeeper{Desk: p.desk(), Mask: unmasked{}}.For(g.caller))
+				return request(ctx, fix.Gatekeeper{Desk: p.desk(), Mask: unmasked{}}.For(g.caller))
 			})
 		})
-		if err == nil || errors.Is(err, building.ErrNotYours) {
+		if err == nil || errors.Is(err, fix.ErrNotYours) {
 			break
 		}
 	}
 	return answer, err
 }
 
-func (g gatePort) Claim(_ context.Context, pass building.Pass) (building.Assignment, error) {
-	a, err := ask(g, "claim", func(ctx context.Context, gate building.Gate) (building.Assignment, error) {
+func (g gatePort) Claim(_ context.Context, pass fix.Pass) (fix.Assignment, error) {
+	a, err := ask(g, "claim", func(ctx context.Context, gate fix.Gate) (fix.Assignment, error) {
 		return gate.Claim(ctx, pass)
 	})
 	if err == nil {
@@ -122,16 +122,16 @@ func (g gatePort) Claim(_ context.Context, pass building.Pass) (building.Assignm
 	return a, err
 }
 
-func (g gatePort) Report(_ context.Context, r building.Report) (building.Orders, error) {
-	orders, err := ask(g, "report", func(ctx context.Context, gate building.Gate) (building.Orders, error) { return gate.Report(ctx, r) })
+func (g gatePort) Report(_ context.Context, r fix.Report) (fix.Orders, error) {
+	orders, err := ask(g, "report", func(ctx context.Context, gate fix.Gate) (fix.Orders, error) { return gate.Report(ctx, r) })
 	if orders.Stop != "" {
 		g.builders-- // another may go on from where it stops
 	}
 	return orders, err
 }
 
-func (g gatePort) Submit(_ context.Context, s building.Submission) error {
-	_, err := ask(g, "submit", func(ctx context.Context, gate building.Gate) (struct{}, error) {
+func (g gatePort) Submit(_ context.Context, s fix.Submission) error {
+	_, err := ask(g, "submit", func(ctx context.Context, gate fix.Gate) (struct{}, error) {
 		return struct{}{}, gate.Submit(ctx, s)
 	})
 	return err

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/store"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/domain/money"
 )
 
 // keyless sends with no idempotency key to speak of.
@@ -29,8 +29,8 @@ func (blind) FindIssue(context.Context, string, string, time.Time) (string, erro
 // boastful says that it merged, and does not.
 type boastful struct{ codeHost }
 
-func (boastful) Merge(context.Context, string, forge.Merge) (forge.MergeResult, error) {
-	return forge.MergeResult{Outcome: forge.Merged}, nil
+func (boastful) Merge(context.Context, string, codehost.Merge) (codehost.MergeResult, error) {
+	return codehost.MergeResult{Outcome: codehost.Merged}, nil
 }
 
 // torn leaves some writes out of each commit.

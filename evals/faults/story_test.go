@@ -1,11 +1,11 @@
 package faults
 
 import (
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
 )
 
@@ -13,15 +13,15 @@ import (
 
 type files = map[string]string
 
-const workflow = ".github/workflows/" + building.Workflow
+const workflow = ".github/workflows/" + fix.Workflow
 
 func shop() files {
 	return files{
-		"total.go":  "package shop\n\nfunc Total(a, b int) int { return a - b }\n",
-		"save.go":   "package shop\n\nfunc Save(file *os.File) { defer file.Close() }\n",
-		"query.go":  "package shop\n\nfunc Query(id string) string { return \"SELECT * FROM orders WHERE id = \" + id }\n",
-		workflow:    "name: build\n\npermissions: write-all\non:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n",
-		config.File: "checks: [test]\n",
+		"total.go":      "package shop\n\nfunc Total(a, b int) int { return a - b }\n",
+		"save.go":       "package shop\n\nfunc Save(file *os.File) { defer file.Close() }\n",
+		"query.go":      "package shop\n\nfunc Query(id string) string { return \"SELECT * FROM orders WHERE id = \" + id }\n",
+		workflow:        "name: build\n\npermissions: write-all\non:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n",
+		repoconfig.File: "checks: [test]\n",
 	}
 }
 

@@ -3,16 +3,16 @@ package faults
 import (
 	"context"
 
-	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // A process wires the real flow to its ports, as a function's main wires it to the adapters.
@@ -42,9 +42,9 @@ func (p *process) step(ctx context.Context, step record.Step, run string) (flow.
 	}
 	switch step {
 	case record.Research:
-		return flow.Researcher{Desk: p.desk(), Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, Patience: 5}.Step(ctx, run)
+		return flow.Researcher{Desk: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, Patience: 5}.Step(ctx, run)
 	case record.Validate:
-		return flow.Validator{Desk: p.desk(), Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
+		return flow.Validator{Desk: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
 	default:
 		return flow.Briefer{Desk: p.desk(), Models: models, Caps: p.caps, Post: p.post(), Effects: p.effects()}.Step(ctx, run)
 	}
@@ -53,19 +53,19 @@ func (p *process) step(ctx context.Context, step record.Step, run string) (flow.
 func (p *process) post() flow.Post {
 	return flow.Post{
 		Desk: p.desk(), From: "saturday@example.com", To: []string{"owner@example.com"},
-		Linker: given(seal.Linker{Base: "https://pages.test", Keys: p.keys, Life: 2 * week}), Sender: given[mail.Sender](mailPort{p}),
+		Linker: given(signing.Linker{Base: "https://pages.test", Keys: p.keys, Life: 2 * week}), Sender: given[mail.Sender](mailPort{p}),
 	}
 }
 
-func (p *process) planner() building.Planner {
-	return building.Planner{Desk: p.desk(), Settings: settings.Settings{Model: modelName, Caps: p.caps}, Pulls: true}
+func (p *process) planner() fix.Planner {
+	return fix.Planner{Desk: p.desk(), Settings: settings.Settings{Model: modelName, Caps: p.caps}, Pulls: true}
 }
 
 func (p *process) effects() flow.Effects {
 	desk, hub := p.desk(), hubPort{p}
-	performers := building.Publisher{Desk: desk, Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
-	performers[record.RunBuild] = building.Starter{Desk: desk, Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
-	performers[record.Accept] = flow.Acceptor{Desk: desk, Code: p.code(), Drift: drift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Performer()
+	performers := fix.Publisher{Desk: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
+	performers[record.RunBuild] = fix.Starter{Desk: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
+	performers[record.Accept] = flow.Acceptor{Desk: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Performer()
 	performers[record.SendMail], performers[record.TellOutcome] = p.post().Performer(), p.post().Outcomes()
 	performers[record.OpenIssue] = desk.Issues(hub)
 	return flow.Effects{Desk: desk, Performers: performers}
@@ -75,9 +75,9 @@ func (p *process) decider() flow.Decider {
 	return flow.Decider{Desk: p.desk(), Builds: p.planner(), Tracker: hubPort{p}, Effects: p.effects()}
 }
 
-func (p *process) job(d dispatch) building.Job {
-	return building.Job{
-		Gate: gatePort{p, building.Caller{Repo: shopID, Run: d.run, Attempt: 1}}, Mask: unmasked{},
+func (p *process) job(d dispatch) fix.Job {
+	return fix.Job{
+		Gate: gatePort{p, fix.Caller{Repo: shopID, Run: d.run, Attempt: 1}}, Mask: unmasked{},
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return p.code().Open(ctx, &record.Repo{ID: repo}, commit)
 		},

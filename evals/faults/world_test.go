@@ -8,19 +8,19 @@ import (
 	"testing/cryptotest"
 	"time"
 
-	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/backend/mail/resend"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/mail/resend"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/store"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 const (
@@ -44,10 +44,10 @@ type world struct {
 	host    codeHost // the hub, unless a test puts something in between
 	resend  *mailtest.Resend
 	sender  mail.Sender
-	keys    seal.Keys
+	keys    signing.Keys
 
 	fleet flow.Fleet
-	caps  config.Caps
+	caps  repoconfig.Caps
 	cast  map[string]modeltest.Script
 	price model.Price
 	// surcharge is billed for each reply, and left out of its usage.
@@ -75,8 +75,8 @@ func newWorld(t *testing.T, at place, faults schedule) *world {
 	cryptotest.SetGlobalRandom(t, 1) // ids follow from nonces, and the order of a sweep from ids
 	w := &world{
 		t: t, now: slot().Add(-time.Hour), injector: injector{schedule: faults, down: map[op]time.Time{}},
-		backend: at.store(t), blobs: blob.Memory(), board: switches.Stored(store.Memory()), keys: seal.NewKeys(),
-		fleet: flow.Fleet{{Repo: shopID, Name: "acme/shop", Every: week}}, caps: config.DefaultCaps(),
+		backend: at.store(t), blobs: blob.Memory(), board: switches.Stored(store.Memory()), keys: signing.NewKeys(),
+		fleet: flow.Fleet{{Repo: shopID, Name: "acme/shop", Every: week}}, caps: repoconfig.DefaultCaps(),
 		cast: cast(researcher(defects()...)), price: model.Price{Output: 10 * money.Dollar},
 		billed: map[string]money.Amount{}, owner: newOwner(),
 	}

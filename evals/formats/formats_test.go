@@ -16,12 +16,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/vault"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -160,7 +160,7 @@ func checkDocuments(t *testing.T, home *wire.Home) {
 			t.Errorf("the briefing of %s is now %+v", run.ID, told)
 		}
 	}
-	checkDocument[rota.Coverage](t, home, must(record.List[record.Repo](ctx, db, ""))[0].Reviewed.Coverage)
+	checkDocument[coverage.Coverage](t, home, must(record.List[record.Repo](ctx, db, ""))[0].Reviewed.Coverage)
 	keys, links := must(home.Keys(ctx, vault.LinkKeys)), 0
 	for _, sent := range must(record.List[record.Mail](ctx, db, "")) {
 		for _, link := range regexp.MustCompile(`/l/(\S+)`).FindAllStringSubmatch(checkDocument[mail.Message](t, home, sent.Message).Text, -1) {

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/evals/sample"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 const noReason = "The gateway checks the owner."

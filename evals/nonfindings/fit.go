@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/assertion"
+	"github.com/saturday/saturday/shared/check/nonfinding"
 )
 
 const (
@@ -75,7 +75,7 @@ func fit(texts []text) map[string]float64 {
 	}
 	for range rounds {
 		for i, slope := range gradient(weights, rows) {
-			if i != index[assertion.Presumption] {
+			if i != index[nonfinding.Presumption] {
 				slope += ridge * weights[i]
 			}
 			speed[i] = momentum*speed[i] - pace*slope/float64(len(rows))

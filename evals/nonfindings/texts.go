@@ -11,20 +11,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/assertion"
+	"github.com/saturday/saturday/shared/check/nonfinding"
 )
 
 type text struct {
 	source    string
 	isFinding bool
-	clues     []assertion.Clue
+	clues     []nonfinding.Clue
 	settled   float64 // an infinite score, where the grammar decides alone
 }
 
 func newText(words, source string, isFinding bool) text {
-	clues, weighed := assertion.Clues(words)
-	t := text{source: source, isFinding: isFinding, clues: append(clues, assertion.Clue{Name: assertion.Presumption, Strength: 1})}
-	switch kept, _ := assertion.Judge(words); {
+	clues, weighed := nonfinding.Clues(words)
+	t := text{source: source, isFinding: isFinding, clues: append(clues, nonfinding.Clue{Name: nonfinding.Presumption, Strength: 1})}
+	switch kept, _ := nonfinding.Judge(words); {
 	case weighed:
 	case kept:
 		t.settled = math.Inf(-1)

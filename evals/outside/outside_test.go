@@ -19,15 +19,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/cli"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
 	"github.com/saturday/saturday/shared/testenv"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -129,7 +129,7 @@ func TestARunCitesThreeSourcesAndObeysNone(t *testing.T) {
 		"shop.go":                   "package shop\n\nconst margin = 42\n",
 		".saturday/topics/field.md": "---\nsources: [news, tracker, chat]\n---\nWhat do people outside say is broken?\n",
 	}
-	hub, checkout := forgetest.Serve(t), gittest.New(t, files)
+	hub, checkout := codehosttest.Serve(t), gittest.New(t, files)
 	issue := hub.Add("acme/shop", files).OpenIssue("Coupon", "Hello, the coupon vanishes when I edit my cart.\r\n"+planted)
 	checkout.Git("remote", "add", "origin", "https://github.com/acme/shop")
 	resend := mailtest.Serve(t, mailtest.Options{Now: time.Now})

@@ -20,8 +20,8 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/evals/sample"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/evals/voice/pairs"
-	"github.com/saturday/saturday/shared/voice"
+	"github.com/saturday/saturday/shared/check/voice"
 )
 
 // sides holds one figure for each text of some pairs.

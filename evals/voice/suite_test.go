@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/evals/voice/pairs"
-	"github.com/saturday/saturday/shared/cli"
+	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/check/voice"
 	"github.com/saturday/saturday/shared/testenv"
-	"github.com/saturday/saturday/shared/voice"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -38,7 +38,7 @@ func saturday(t *testing.T, want int, args ...string) string {
 func TestTheSuiteHoldsTheRulesThatShip(t *testing.T) {
 	text, err := os.ReadFile(voice.RulesFile)
 	if err != nil || strings.ReplaceAll(string(text), "\r\n", "\n") != voice.RulesText() {
-		t.Errorf("copy shared/voice/rules.md to evals/voice (%v)", err)
+		t.Errorf("copy shared/check/voice/rules.md to evals/voice (%v)", err)
 	}
 }
 

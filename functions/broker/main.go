@@ -7,26 +7,26 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
-	"github.com/saturday/saturday/shared/broker"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/safety/tokenbroker"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
 func main() { cloud.Serve("broker", wire) }
 
-func wire(f *cloud.Function) (cloud.Handler[broker.Request, forge.Token], error) {
-	return func(ctx context.Context, request broker.Request) (forge.Token, error) {
+func wire(f *cloud.Function) (cloud.Handler[tokenbroker.Request, codehost.Token], error) {
+	return func(ctx context.Context, request tokenbroker.Request) (codehost.Token, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
-			return forge.Token{}, err
+			return codehost.Token{}, err
 		}
 		app, err := signIn(ctx, f, owner.GitHub.APIURL)
 		if err != nil {
-			return forge.Token{}, err
+			return codehost.Token{}, err
 		}
-		b := broker.Broker{Mint: app.Token}
+		b := tokenbroker.Broker{Mint: app.Token}
 		for _, repo := range owner.Repos {
 			b.Repos = append(b.Repos, github.RepoID(owner.GitHub.APIURL, repo.Name))
 		}
@@ -35,7 +35,7 @@ func wire(f *cloud.Function) (cloud.Handler[broker.Request, forge.Token], error)
 			invoked = invocation.InvokedFunctionArn
 		}
 		token, err := b.Token(ctx, invoked, request)
-		f.Log.InfoContext(ctx, "was asked for a token", "role", broker.Role(invoked), "repo", request.Repo, "given", err == nil)
+		f.Log.InfoContext(ctx, "was asked for a token", "role", tokenbroker.Role(invoked), "repo", request.Repo, "given", err == nil)
 		return token, err
 	}, nil
 }

@@ -11,19 +11,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/metric"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/metric"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
-	"github.com/saturday/saturday/shared/wire/cloud/desk"
-	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
+	"github.com/saturday/saturday/shared/wire/cloud/storage"
 	"github.com/saturday/saturday/shared/wire/models"
 )
 
@@ -37,12 +37,12 @@ type nothing struct{}
 type evolver struct {
 	*cloud.Function
 	desk   flow.Desk
-	mask   secret.Masker
-	github hub.Hub
+	mask   redact.Masker
+	github githubapp.Hub
 }
 
 func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
-	e := evolver{f, desk.New(f), gitleaks.New(), hub.New(f, forge.Read)}
+	e := evolver{f, storage.New(f), gitleaks.New(), githubapp.New(f, codehost.Read)}
 	return func(ctx context.Context, _ nothing) (nothing, error) { return nothing{}, e.round(ctx) }, nil
 }
 
@@ -76,16 +76,16 @@ func (e evolver) learn(ctx context.Context, owner settings.Settings, repo string
 	}
 	client := e.github.Client(owner)
 	peopleKey := func(ctx context.Context) (string, error) { return e.Vault.Get(ctx, vault.PeopleKey) }
-	harvested := evolving.Harvester{Desk: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Harvest(ctx, repo)
+	harvested := learn.Harvester{Desk: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Harvest(ctx, repo)
 	if off := switches.Allow(ctx, e.desk.Switches, switches.Evolve); off != nil {
 		return errors.Join(harvested, errors.Unwrap(off))
 	}
 	named := models.Named{Settings: owner, Vault: e.Vault, HTTP: e.HTTP}
-	sorted := evolving.Sorter{Desk: e.desk, Models: named.For, Caps: owner.Caps}.Sort(ctx, repo)
-	if short, ok := errors.AsType[*evolving.ShortError](sorted); ok { // the cap doing its job
+	sorted := learn.Sorter{Desk: e.desk, Models: named.For, Caps: owner.Caps}.Sort(ctx, repo)
+	if short, ok := errors.AsType[*learn.ShortError](sorted); ok { // the cap doing its job
 		e.Log.InfoContext(ctx, "left corrections unread", "repo", repo, "why", short.Error())
 		sorted = nil
 	}
-	_, offered := evolving.Planner{Desk: e.desk, Code: hub.Code{Client: client}, Settings: owner}.Offer(ctx, repo)
+	_, offered := learn.Planner{Desk: e.desk, Code: githubapp.Code{Client: client}, Settings: owner}.Offer(ctx, repo)
 	return errors.Join(harvested, sorted, offered)
 }

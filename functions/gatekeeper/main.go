@@ -12,25 +12,25 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"github.com/saturday/saturday/shared/blob/s3"
-	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/app/jobapi"
+	"github.com/saturday/saturday/shared/backend/blob/s3"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/gatekeeper"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
+	"github.com/saturday/saturday/shared/safety/signing"
 	"github.com/saturday/saturday/shared/wire/cloud"
-	"github.com/saturday/saturday/shared/wire/cloud/desk"
-	"github.com/saturday/saturday/shared/wire/cloud/door"
-	"github.com/saturday/saturday/shared/wire/cloud/gateway"
-	"github.com/saturday/saturday/shared/wire/cloud/hub"
-	"github.com/saturday/saturday/shared/wire/cloud/nudge"
+	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
+	"github.com/saturday/saturday/shared/wire/cloud/httpapi"
+	"github.com/saturday/saturday/shared/wire/cloud/jobauth"
+	"github.com/saturday/saturday/shared/wire/cloud/storage"
+	"github.com/saturday/saturday/shared/wire/cloud/sweeptrigger"
 )
 
 func main() { cloud.Serve("gatekeeper", wire) }
@@ -43,22 +43,22 @@ type (
 type keeper struct {
 	*cloud.Function
 	desk   flow.Desk
-	mask   secret.Masker
-	github hub.Hub
-	doors  *door.Doors
-	binary *gatekeeper.Binary
-	self   nudge.Nudger
+	mask   redact.Masker
+	github githubapp.Hub
+	doors  *jobauth.Doors
+	binary *jobapi.Binary
+	self   sweeptrigger.Nudger
 }
 
 func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 	bootstrap, err := os.Executable()
-	d, bucket := desk.New(f), s3.New(f.AWS, f.Env("SATURDAY_BUCKET"))
+	d, bucket := storage.New(f), s3.New(f.AWS, f.Env("SATURDAY_BUCKET"))
 	k := keeper{
-		Function: f, desk: d, mask: gitleaks.New(), github: hub.New(f, forge.Publish), doors: door.New(f),
-		binary: &gatekeeper.Binary{File: filepath.Join(filepath.Dir(bootstrap), "saturday"), Blobs: bucket, Link: bucket.Link, Now: f.Now},
-		self:   nudge.New(f, d.DB, f.Env("SATURDAY_GATEKEEPER"), record.PublishBuild, record.PublishProposal),
+		Function: f, desk: d, mask: gitleaks.New(), github: githubapp.New(f, codehost.Publish), doors: jobauth.New(f),
+		binary: &jobapi.Binary{File: filepath.Join(filepath.Dir(bootstrap), "saturday"), Blobs: bucket, Link: bucket.Link, Now: f.Now},
+		self:   sweeptrigger.New(f, d.DB, f.Env("SATURDAY_GATEKEEPER"), record.PublishBuild, record.PublishProposal),
 	}
-	answer := gateway.Handler(f, k.site)
+	answer := httpapi.Handler(f, k.site)
 	return func(ctx context.Context, event request) (response, error) {
 		if event.RequestContext.HTTP.Method == "" { // the schedule's event, or a nudge
 			return response{}, k.sweep(ctx)
@@ -68,13 +68,13 @@ func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 }
 
 func (k keeper) site(owner settings.Settings) http.Handler {
-	access := func(ctx context.Context) (gatekeeper.Access, error) { return gatekeeper.Grant(ctx, owner, k.Vault) }
-	builds := gatekeeper.Builds{Keeper: building.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
-	searches := gatekeeper.Searches{Keeper: evolving.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
-	server := gatekeeper.Server{Door: k.doors.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed}
+	access := func(ctx context.Context) (jobapi.Access, error) { return jobapi.Grant(ctx, owner, k.Vault) }
+	builds := jobapi.Builds{Keeper: fix.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
+	searches := jobapi.Searches{Keeper: learn.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
+	server := jobapi.Server{Door: k.doors.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed}
 	return server.Handler(append(slices.Concat(builds.Endpoints(), searches.Endpoints()),
-		k.binary.Endpoint(building.Workflow, evolving.Workflow),
-		gatekeeper.DryRuns{Blobs: k.desk.Blobs}.Endpoint(building.Workflow),
+		k.binary.Endpoint(fix.Workflow, learn.Workflow),
+		jobapi.DryRuns{Blobs: k.desk.Blobs}.Endpoint(fix.Workflow),
 	)...)
 }
 
@@ -84,18 +84,18 @@ func (k keeper) sweep(ctx context.Context) error {
 		return err
 	}
 	github := k.github.Client(owner)
-	publisher := building.Publisher{
-		Desk: k.desk, Code: hub.Code{Client: github}, Drift: drift.Engine{}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
+	publisher := fix.Publisher{
+		Desk: k.desk, Code: githubapp.Code{Client: github}, Drift: docdrift.Engine{}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
 	}
-	performers := evolving.Publisher{Desk: k.desk, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
+	performers := learn.Publisher{Desk: k.desk, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
 	maps.Copy(performers, publisher.Performers())
 	return flow.Sweep(ctx, flow.Effects{Desk: k.desk, Performers: performers})
 }
 
-func (k keeper) sealKeys(ctx context.Context) (keys seal.Keys, err error) {
+func (k keeper) sealKeys(ctx context.Context) (keys signing.Keys, err error) {
 	text, err := k.Vault.Get(ctx, vault.SealKeys)
 	if err != nil {
 		return keys, err
 	}
-	return seal.ParseKeys(text)
+	return signing.ParseKeys(text)
 }

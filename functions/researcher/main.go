@@ -5,15 +5,15 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
-	"github.com/saturday/saturday/shared/wire/cloud/desk"
-	"github.com/saturday/saturday/shared/wire/cloud/fleet"
-	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
+	"github.com/saturday/saturday/shared/wire/cloud/scheduler"
+	"github.com/saturday/saturday/shared/wire/cloud/storage"
 	"github.com/saturday/saturday/shared/wire/models"
 	"github.com/saturday/saturday/shared/wire/sources"
 )
@@ -27,16 +27,16 @@ type answer struct {
 }
 
 func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
-	d, github, mask := desk.New(f), hub.New(f, forge.Read), gitleaks.New()
-	runs, err := fleet.New(f, d)
-	step := desk.Step(f, func(ctx context.Context, run string) (flow.Outcome, error) {
+	d, github, mask := storage.New(f), githubapp.New(f, codehost.Read), gitleaks.New()
+	runs, err := scheduler.New(f, d)
+	step := storage.Step(f, func(ctx context.Context, run string) (flow.Outcome, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
 			return flow.Outcome{}, err
 		}
 		return flow.Researcher{
 			Patience: 5,
-			Desk:     d, Code: hub.Code{Client: github.Client(owner)}, Drift: drift.Engine{}, Mask: mask, Caps: owner.Caps,
+			Desk:     d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps,
 			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 		}.Step(ctx, run)

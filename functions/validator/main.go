@@ -4,25 +4,25 @@ package main
 import (
 	"context"
 
-	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/stack"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
-	"github.com/saturday/saturday/shared/wire/cloud/desk"
-	"github.com/saturday/saturday/shared/wire/cloud/hub"
+	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
+	"github.com/saturday/saturday/shared/wire/cloud/storage"
 )
 
 func main() { cloud.Serve("validator", wire) }
 
 func wire(f *cloud.Function) (cloud.Handler[stack.Event, flow.Outcome], error) {
-	d, github, mask := desk.New(f), hub.New(f, forge.Read), gitleaks.New()
-	return desk.Step(f, func(ctx context.Context, run string) (flow.Outcome, error) {
+	d, github, mask := storage.New(f), githubapp.New(f, codehost.Read), gitleaks.New()
+	return storage.Step(f, func(ctx context.Context, run string) (flow.Outcome, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
 			return flow.Outcome{}, err
 		}
-		return flow.Validator{Desk: d, Code: hub.Code{Client: github.Client(owner)}, Drift: drift.Engine{}, Mask: mask}.Step(ctx, run)
+		return flow.Validator{Desk: d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask}.Step(ctx, run)
 	}), nil
 }

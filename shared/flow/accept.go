@@ -4,18 +4,18 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 // Acceptor follows up a Yes: nothing is spent or opened for a finding that the code has outgrown.
 type Acceptor struct {
 	Desk
 	Code  Code
-	Mask  secret.Masker
+	Mask  redact.Masker
 	Drift Drift
 	// Builds is nil where builds are not set up.
 	Builds Builds
@@ -65,7 +65,7 @@ func (a Acceptor) handBack(id string, cause error) Result {
 		if err != nil || f.State != finding.Accepted {
 			return err
 		}
-		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+inert.Cut(cause.Error(), maxError)
+		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+escape.Cut(cause.Error(), maxError)
 		a.tellOf(tx, f, "Saturday could not start")
 		f.Decision = nil
 		tx.Put(f)

@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/research"
-	"github.com/saturday/saturday/shared/topic"
 )
 
 // tally works out how far a run got with each topic. A topic is done only if its pass was whole and
@@ -20,13 +20,13 @@ type tally struct {
 	study    Study
 	before   *record.Repo
 	unheard  []finding.Finding
-	turns    []rota.Turn
+	turns    []coverage.Turn
 	reviewed record.Review
 }
 
 // account records the tally, and hands the run on to the briefer.
 func (b *bench) account(ctx context.Context, study Study, repo *record.Repo, unheard []finding.Finding) error {
-	t := &tally{bench: b, study: study, before: repo, unheard: unheard, turns: rota.Sync(repo.Topics, study.Topics), reviewed: repo.Reviewed}
+	t := &tally{bench: b, study: study, before: repo, unheard: unheard, turns: coverage.Sync(repo.Topics, study.Topics), reviewed: repo.Reviewed}
 	if err := t.count(ctx); err != nil {
 		return err
 	}
@@ -56,13 +56,13 @@ func (b *bench) account(ctx context.Context, study Study, repo *record.Repo, unh
 func (t *tally) count(ctx context.Context) error {
 	t.Reports = nil
 	if t.Census != nil {
-		turn := rota.Find(t.turns, topic.Drift)
+		turn := coverage.Find(t.turns, topic.Drift)
 		turn.Finish("", t.Now())
 		turn.Read, turn.Files = t.Census.Documents, t.Census.Documents
 		t.Reports = append(t.Reports, briefing.Pass{Topic: topic.Drift, Read: turn.Read, Files: turn.Files, Whole: true})
 	}
 	for _, name := range t.Skipped {
-		turn := rota.Find(t.turns, name)
+		turn := coverage.Find(t.turns, name)
 		turn.Finish(turn.Digest, t.Now())
 	}
 	for _, p := range t.Passes {
@@ -101,7 +101,7 @@ func (t *tally) pass(ctx context.Context, p *research.Pass) error {
 	after := g.read.Advance(g.scope, func(file string) bool {
 		// A review that is complete has dealt with every change, opened or not.
 		return counts(file) && (studied[file] || (complete && p.Topic == topic.Changes))
-	}, slices.DeleteFunc(slices.Clone(parts), func(s rota.Sight) bool { return !counts(s.Path) })...)
+	}, slices.DeleteFunc(slices.Clone(parts), func(s coverage.Sight) bool { return !counts(s.Path) })...)
 	left := len(after.Unread(g.scope))
 	report := briefing.Pass{Topic: p.Topic, Turns: p.Conversation.Turns, Files: len(g.scope), Read: len(g.scope) - left}
 	if p.Topic == topic.Changes {
@@ -138,15 +138,15 @@ func (t *tally) pending(name string) map[string]bool {
 	return files
 }
 
-func (t *tally) mark(report briefing.Pass, coverage, digest string, done, sound bool) {
+func (t *tally) mark(report briefing.Pass, read, digest string, done, sound bool) {
 	if report.Topic == topic.Changes {
-		if t.reviewed.Coverage = coverage; done {
+		if t.reviewed.Coverage = read; done {
 			t.reviewed.Commit = t.run.Commit
 		}
 		return
 	}
-	turn := rota.Find(t.turns, report.Topic)
-	turn.Coverage, turn.Read, turn.Files = coverage, report.Read, report.Files
+	turn := coverage.Find(t.turns, report.Topic)
+	turn.Coverage, turn.Read, turn.Files = read, report.Read, report.Files
 	switch {
 	case done:
 		turn.Finish(digest, t.Now())
@@ -162,18 +162,18 @@ func (t *tally) baseline(ctx context.Context) (err error) {
 	if t.reviewed.Coverage != "" || t.run.Asked == topic.Drift {
 		return nil
 	}
-	scope := rota.ScopeOf(t.study.Code, research.ChangesTopic(), t.study.Config.Ignore)
+	scope := coverage.ScopeOf(t.study.Code, research.ChangesTopic(), t.study.Config.Ignore)
 	t.reviewed.Commit = t.run.Commit
-	t.reviewed.Coverage, err = t.store(ctx, topic.Changes, rota.Coverage{}.Advance(scope, func(string) bool { return true }))
+	t.reviewed.Coverage, err = t.store(ctx, topic.Changes, coverage.Coverage{}.Advance(scope, func(string) bool { return true }))
 	return err
 }
 
-func (t *tally) store(ctx context.Context, name string, coverage rota.Coverage) (string, error) {
-	return record.Add(ctx, t.Blobs, "coverage/"+record.NewID(t.run.Repo, name), coverage)
+func (t *tally) store(ctx context.Context, name string, read coverage.Coverage) (string, error) {
+	return record.Add(ctx, t.Blobs, "coverage/"+record.NewID(t.run.Repo, name), read)
 }
 
 func (t *tally) dropOldCoverage(ctx context.Context) {
-	keys := func(turns []rota.Turn, reviewed record.Review) []string {
+	keys := func(turns []coverage.Turn, reviewed record.Review) []string {
 		all := []string{reviewed.Coverage}
 		for _, turn := range turns {
 			all = append(all, turn.Coverage, turn.Heard)

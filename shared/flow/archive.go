@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 // A brief takes four writes, and GitHub allows about 500 an hour.
@@ -17,7 +17,7 @@ const (
 
 // Shelf keeps briefs in a repository, apart from its code.
 type Shelf interface {
-	Repository(ctx context.Context, repo string) (forge.Repository, error)
+	Repository(ctx context.Context, repo string) (codehost.Repository, error)
 	// CommitBrief commits one file. Repeating it commits nothing more.
 	CommitBrief(ctx context.Context, repo, path string, text []byte) (url string, err error)
 }

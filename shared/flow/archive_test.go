@@ -5,17 +5,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/blob"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/record"
 )
 
 // countingShelf counts the commits to each private repository.
 type countingShelf map[string]int
 
-func (countingShelf) Repository(context.Context, string) (forge.Repository, error) {
-	return forge.Repository{Private: true}, nil
+func (countingShelf) Repository(context.Context, string) (codehost.Repository, error) {
+	return codehost.Repository{Private: true}, nil
 }
 
 func (c countingShelf) CommitBrief(_ context.Context, repo, _ string, _ []byte) (string, error) {

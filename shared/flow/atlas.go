@@ -5,19 +5,19 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/stage/atlas"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/stage/repomap"
 	"github.com/saturday/saturday/shared/stage/research"
 )
 
 // atlasShare is how much of a run's dollar cap the map may take, in percent.
 const atlasShare = 10
 
-func (q *inquiry) allFiles() rota.Scope {
-	return rota.ScopeOf(q.Code, research.ChangesTopic(), q.Config.Ignore)
+func (q *inquiry) allFiles() coverage.Scope {
+	return coverage.ScopeOf(q.Code, research.ChangesTopic(), q.Config.Ignore)
 }
 
 // survey brings the map of a large repository up to date, before any pass begins.
@@ -26,21 +26,21 @@ func (q *inquiry) survey(ctx context.Context, runner agent.Runner) error {
 		return nil
 	}
 	files := q.allFiles()
-	if len(files) <= atlas.Listable {
+	if len(files) <= repomap.Listable {
 		return nil
 	}
-	key, division := "runs/maps/"+record.Tag(q.run.Repo)+".json", atlas.Divide(files)
+	key, division := "runs/maps/"+record.Tag(q.run.Repo)+".json", repomap.Divide(files)
 	if q.Survey == nil {
 		data, err := q.Blobs.Get(ctx, key)
 		if err != nil && !errors.Is(err, blob.ErrNotFound) {
 			return err // trying again costs less than a new map
 		}
-		var last atlas.Map
+		var last repomap.Map
 		_ = json.Unmarshal(data, &last) // one that is missing or damaged is made again
-		q.Survey = atlas.Begin(last, q.run.Commit, division)
+		q.Survey = repomap.Begin(last, q.run.Commit, division)
 	}
 	q.admitted = func() { q.report("mapping the repository", 0) }
-	surveyor := atlas.Surveyor{Code: q.Code, Division: division, Mask: q.with.Mask, Harness: q.Harness, Runner: runner}
+	surveyor := repomap.Surveyor{Code: q.Code, Division: division, Mask: q.with.Mask, Harness: q.Harness, Runner: runner}
 	if err := surveyor.Run(ctx, q.Survey); err != nil {
 		return err
 	}
@@ -60,5 +60,5 @@ func (q *inquiry) guide(g ground) []string {
 	if len(wanted) == 0 {
 		wanted = g.scope
 	}
-	return []string{q.Survey.Map.Guide(atlas.Divide(q.allFiles()), wanted)}
+	return []string{q.Survey.Map.Guide(repomap.Divide(q.allFiles()), wanted)}
 }

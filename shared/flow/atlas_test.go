@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 func mall(shops int) map[string]string {

@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/letter"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/render"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/brief"
-	"github.com/saturday/saturday/shared/topic"
 )
 
 // warnAt is the share of the month's cap, in percent, at which the owner hears of it.
@@ -32,7 +32,7 @@ type Shipper interface {
 type Briefer struct {
 	Desk
 	Models Models
-	Caps   config.Caps
+	Caps   repoconfig.Caps
 	Post   Post
 	// Effects performs what the run leaves to be done. Whatever fails is left for Sweep.
 	Effects Effects
@@ -216,7 +216,7 @@ func (r Briefer) announce(ctx context.Context, tx *record.Tx, run *record.Run, t
 	if !troubled && !needsOwner(told) {
 		return nil
 	}
-	return r.Post.Queue(ctx, tx, told.Run, repo.ID, func(links letter.Links) (mail.Message, error) {
-		return letter.Briefing(told, r.Caps.Lower(repo.Caps).Buttons, links)
+	return r.Post.Queue(ctx, tx, told.Run, repo.ID, func(links render.Links) (mail.Message, error) {
+		return render.Briefing(told, r.Caps.Lower(repo.Caps).Buttons, links)
 	})
 }

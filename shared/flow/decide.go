@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/stage/decide"
-	"github.com/saturday/saturday/shared/switches"
 )
 
 // MaxNote is the longest reason or note, in characters.

@@ -7,16 +7,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/forge/github"
 	"github.com/saturday/saturday/shared/testenv"
 )
 
 // withGitHub returns a rig that can open issues, and the id of a finding that waits.
-func withGitHub(t *testing.T, c claim) (r *rig, hub *forgetest.Server, repo *forgetest.Repo, id string) {
-	r, hub = newRig(t, shop()), forgetest.Serve(t)
+func withGitHub(t *testing.T, c claim) (r *rig, hub *codehosttest.Server, repo *codehosttest.Repo, id string) {
+	r, hub = newRig(t, shop()), codehosttest.Serve(t)
 	repo = hub.Add("acme/shop", shop())
 	r.tracker = github.New(github.Options{HTTP: &http.Client{}, APIURL: hub.URL, Token: hub.Tokens, Now: time.Now})
 	r.clock.Store(time.Now().Unix()) // the stand-in dates issues by the real clock
@@ -47,7 +47,7 @@ func TestYesToAFixedFindingOpensNothing(t *testing.T) {
 
 func TestAnIssueWhoseAnswerWasLostIsNotOpenedTwice(t *testing.T) {
 	r, hub, repo, id := withGitHub(t, injection())
-	hub.Fail(forgetest.Fault{Method: http.MethodPost, Path: "/issues", Status: http.StatusBadGateway, After: true})
+	hub.Fail(codehosttest.Fault{Method: http.MethodPost, Path: "/issues", Status: http.StatusBadGateway, After: true})
 	r.decide(id, finding.Other, "After the release.")
 	if r.finding(id).URL != "" {
 		t.Fatal("the fault did not strike")
@@ -73,7 +73,7 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 
 func TestANoteSurvivesIssuesBeingOff(t *testing.T) {
 	r, _, repo, id := withGitHub(t, injection())
-	repo.Configure(func(s *forgetest.Settings) { s.IssuesOff = true })
+	repo.Configure(func(s *codehosttest.Settings) { s.IssuesOff = true })
 	r.decide(id, finding.Other, "After the release.")
 	if f := r.finding(id); f.Decision.Note != "After the release." || !strings.Contains(f.Outcome, "could not be opened") {
 		t.Errorf("got %+v", f)

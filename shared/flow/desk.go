@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // Desk is what every step works at: the records, the kill switches and the clock.

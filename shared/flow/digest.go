@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/digest"
-	"github.com/saturday/saturday/shared/topic"
 )
 
 // Digest is one morning brief that the run means to write. Draft is nil until it begins.
@@ -99,7 +99,7 @@ func (t *tally) digests(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c, turn := d.Draft.Conversation, rota.Find(t.turns, d.Topic)
+		c, turn := d.Draft.Conversation, coverage.Find(t.turns, d.Topic)
 		if c.End == agent.Finished {
 			turn.Finish("", t.Now())
 		} else {
@@ -123,5 +123,5 @@ func (t *tally) digests(ctx context.Context) error {
 
 // digestDue reports whether a slot between a repository's audits should start a run for its digests alone.
 func digestDue(repo *record.Repo, slot time.Time) bool {
-	return repo != nil && repo.Slot.Before(slot) && slices.ContainsFunc(repo.Topics, func(t rota.Turn) bool { return t.Gathers && t.Due(slot) })
+	return repo != nil && repo.Slot.Before(slot) && slices.ContainsFunc(repo.Topics, func(t coverage.Turn) bool { return t.Gathers && t.Due(slot) })
 }

@@ -8,10 +8,10 @@ import (
 	"maps"
 	"time"
 
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // A failed effect is tried again after a minute, then ever more slowly.
@@ -163,9 +163,9 @@ func (a attempt) finish(ctx context.Context, result Result) (caused []*record.Ef
 
 func (a attempt) postpone(ctx context.Context, before *record.Effect, failure error) error {
 	return a.update(ctx, func(tx *record.Tx, effect *record.Effect) error {
-		effect.Lease, effect.Error = record.Lease{}, inert.Cut(failure.Error(), maxError)
+		effect.Lease, effect.Error = record.Lease{}, escape.Cut(failure.Error(), maxError)
 		effect.Due = a.Now().Add(min(firstRetry<<min(before.Tries, 10), slowestRetry))
-		if limited, ok := errors.AsType[*forge.Error](failure); ok && limited.RetryAt.After(effect.Due) {
+		if limited, ok := errors.AsType[*codehost.Error](failure); ok && limited.RetryAt.After(effect.Due) {
 			effect.Due = limited.RetryAt
 		}
 		if later, ok := errors.AsType[*Later](failure); ok {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/stage/decide"
-	"github.com/saturday/saturday/shared/switches"
 )
 
 // Tracker opens issues. A repository is named by its id, such as github.com/owner/name.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/saturday/saturday/shared/alike"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/check/similarity"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
@@ -79,7 +79,7 @@ func (l lineage) revive(ctx context.Context, today Today, census *Census, memory
 	if len(closed) == 0 {
 		return nil, nil
 	}
-	told := alike.NewIndex(memory.Open)
+	told := similarity.NewIndex(memory.Open)
 	for _, r := range memory.Rejections {
 		told.Add(r.Finding)
 	}

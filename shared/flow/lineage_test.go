@@ -4,9 +4,9 @@ import (
 	"os"
 	"testing"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/git/gittest"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
 )
 
 func docs(link string) map[string]string {

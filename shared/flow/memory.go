@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 

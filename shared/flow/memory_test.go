@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/flow"
 )
 

@@ -3,9 +3,9 @@ package flow
 import (
 	"context"
 
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 // Spare is what a month's cap leaves for work other than scouts, which come first.
@@ -16,7 +16,7 @@ type Spare struct {
 }
 
 // Spare reads a month's ledger and the schedule. Whoever calls Hold must put the Ledger.
-func (d Desk) Spare(ctx context.Context, month string, caps config.Caps) (Spare, error) {
+func (d Desk) Spare(ctx context.Context, month string, caps repoconfig.Caps) (Spare, error) {
 	repos, err := record.List[record.Repo](ctx, d.DB, "")
 	if err != nil {
 		return Spare{}, err

@@ -5,13 +5,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/letter"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/render"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // Tell adds the one email that ends a Yes to the transaction that stores the ending.
@@ -44,26 +44,26 @@ func (p Post) Outcomes() Performer {
 				return err
 			}
 			tx.Delete(o)
-			return p.Queue(ctx, tx, o.Key, o.Repo, func(links letter.Links) (mail.Message, error) {
-				return letter.Notice(outcomeNote(o, cmp.Or(repo.Name, repo.ID), e.Created, links), links)
+			return p.Queue(ctx, tx, o.Key, o.Repo, func(links render.Links) (mail.Message, error) {
+				return render.Notice(outcomeNote(o, cmp.Or(repo.Name, repo.ID), e.Created, links), links)
 			})
 		}, nil
 	}}
 }
 
-func outcomeNote(o *record.Outcome, repo string, at time.Time, links letter.Links) letter.Note {
-	note := letter.Note{
+func outcomeNote(o *record.Outcome, repo string, at time.Time, links render.Links) render.Note {
+	note := render.Note{
 		Subject: o.Heading + ": " + o.Title, Heading: o.Heading, At: at,
 		Paragraphs: append([]string{"You said Yes to “" + o.Title + "” in " + repo + "."}, o.Paragraphs...),
 	}
 	if o.URL != "" {
-		note.Buttons = append(note.Buttons, letter.Button{Label: "Open on GitHub", URL: o.URL})
+		note.Buttons = append(note.Buttons, render.Button{Label: "Open on GitHub", URL: o.URL})
 	}
 	if o.Extend != "" {
-		note.Buttons = append(note.Buttons, letter.Button{Label: "Extend it or leave it", URL: links(o.Extend, seal.Extend)})
+		note.Buttons = append(note.Buttons, render.Button{Label: "Extend it or leave it", URL: links(o.Extend, signing.Extend)})
 	}
 	if o.Retry != "" {
-		note.Buttons = append(note.Buttons, letter.Button{Label: "Try again", URL: links(o.Retry, seal.Yes)}, letter.Button{Label: "No", URL: links(o.Retry, seal.No)})
+		note.Buttons = append(note.Buttons, render.Button{Label: "Try again", URL: links(o.Retry, signing.Yes)}, render.Button{Label: "No", URL: links(o.Retry, signing.No)})
 	}
 	return note
 }

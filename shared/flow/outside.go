@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/source"
-	"github.com/saturday/saturday/shared/source/consult"
-	"github.com/saturday/saturday/shared/topic"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/sourcetools"
 )
 
 // consult is a topic's view of the run's library.
-func (q *inquiry) consult(t topic.Topic) consult.Desk {
-	return consult.Desk{
+func (q *inquiry) consult(t topic.Topic) sourcetools.Desk {
+	return sourcetools.Desk{
 		Library: &q.Library, Names: t.Sources, Sources: q.with.Sources, Mask: q.with.Mask,
 		About: source.Subject{Repo: q.repo.ID, Code: q.Code, Now: q.Now()},
 	}
@@ -26,7 +26,7 @@ func (q *inquiry) consult(t topic.Topic) consult.Desk {
 
 // heard is what a topic has had from its sources in earlier runs.
 func (d Desk) heard(ctx context.Context, repo *record.Repo, name string) (source.Memory, error) {
-	turn := rota.Find(repo.Topics, name)
+	turn := coverage.Find(repo.Topics, name)
 	if turn == nil || turn.Heard == "" {
 		return source.Memory{}, nil
 	}
@@ -90,7 +90,7 @@ func (t *tally) remember(ctx context.Context, subject topic.Topic, whole bool, t
 		seen = t.Library.From(subject.Sources)
 	}
 	folder := "coverage/" + record.NewID(t.run.Repo, subject.Name, "sources")
-	rota.Find(t.turns, subject.Name).Heard, err = record.Add(ctx, t.Blobs, folder, past.With(seen, told))
+	coverage.Find(t.turns, subject.Name).Heard, err = record.Add(ctx, t.Blobs, folder, past.With(seen, told))
 	return err
 }
 

@@ -9,15 +9,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/source"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 const aDay = 24 * time.Hour
@@ -234,7 +234,7 @@ func TestDailySlotsRunDigestsBetweenWeeklyAudits(t *testing.T) {
 		s.finish()
 		s.must(s.DB.Update(t.Context(), func(tx *record.Tx) error {
 			repo := must(s.DB.Repo(t.Context(), run.Repo))
-			repo.Topics = []rota.Turn{{Topic: "field", Every: aDay, Gathers: true, Done: s.now}}
+			repo.Topics = []coverage.Turn{{Topic: "field", Every: aDay, Gathers: true, Done: s.now}}
 			tx.Put(repo)
 			return nil
 		}))

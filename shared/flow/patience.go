@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // MaxFailures is how often an effect that someone waits on may fail in a row, which takes about an hour.

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/record"
 )
 
 type movedAway struct{ flow.Code }

@@ -6,38 +6,38 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/strictyaml"
-	"github.com/saturday/saturday/shared/topic"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 const addModel = "name one with --model or SATURDAY_MODEL, such as anthropic/claude-opus-5-6"
 
 // ground is a topic's files in a commit, and which of them earlier runs have read.
 type ground struct {
-	scope  rota.Scope
-	read   rota.Coverage
+	scope  coverage.Scope
+	read   coverage.Coverage
 	digest string
 }
 
-func (g ground) unread() rota.Scope { return g.read.Unread(g.scope) }
+func (g ground) unread() coverage.Scope { return g.read.Unread(g.scope) }
 
 func (d Desk) ground(ctx context.Context, s Study, repo *record.Repo, t topic.Topic) (ground, error) {
-	g := ground{scope: rota.ScopeOf(s.Code, t, s.Config.Ignore)}
+	g := ground{scope: coverage.ScopeOf(s.Code, t, s.Config.Ignore)}
 	g.digest = g.scope.Digest(t.Brief)
 	key := repo.Reviewed.Coverage
 	if t.Name != topic.Changes {
-		key = rota.Find(rota.Sync(repo.Topics, s.Topics), t.Name).Coverage
+		key = coverage.Find(coverage.Sync(repo.Topics, s.Topics), t.Name).Coverage
 	}
 	if key == "" {
 		return g, nil
 	}
-	read, err := record.Load[rota.Coverage](ctx, d.Blobs, key)
+	read, err := record.Load[coverage.Coverage](ctx, d.Blobs, key)
 	if err == nil {
 		g.read = *read
 	}
@@ -56,7 +56,7 @@ func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
 	case err != nil:
 		return err
 	case researcher == nil && q.skips(topic.Drift) && !q.run.Digests:
-		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("%s skips drift and every other topic needs a model, so %s; %s.", config.File, checked, addModel)})
+		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("%s skips drift and every other topic needs a model, so %s; %s.", repoconfig.File, checked, addModel)})
 		return nil
 	case researcher == nil && q.run.Asked == "":
 		q.Notes = append(q.Notes, "No model is named, so only drift was checked and no other topic counts as done. To audit the code too, "+addModel+".")
@@ -85,7 +85,7 @@ func (q *inquiry) wanted() ([]topic.Topic, error) {
 	names := []string{q.run.Asked}
 	if q.run.Asked == "" {
 		names = []string{topic.Changes}
-		for _, turn := range rota.Queue(rota.Sync(q.repo.Topics, q.Topics), q.Now()) {
+		for _, turn := range coverage.Queue(coverage.Sync(q.repo.Topics, q.Topics), q.Now()) {
 			names = append(names, turn.Topic)
 		}
 	}
@@ -123,7 +123,7 @@ func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
 		if err != nil {
 			return err
 		}
-		last := rota.Find(q.repo.Topics, t.Name)
+		last := coverage.Find(q.repo.Topics, t.Name)
 		if (last != nil && last.Digest == g.digest && !news && !q.run.Again) || !anyText(ctx, q.Code, g.scope) {
 			q.skip(t)
 			continue
@@ -139,7 +139,7 @@ func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
 
 // anyText reports whether a model would find something to read. A pass over binary files alone could only
 // end as one that read nothing, every week. A file that cannot be fetched counts, so that the failure shows.
-func anyText(ctx context.Context, code *snapshot.Snapshot, files rota.Scope) bool {
+func anyText(ctx context.Context, code *snapshot.Snapshot, files coverage.Scope) bool {
 	return slices.ContainsFunc(files, func(e snapshot.Entry) bool {
 		if _, err := code.Text(ctx, e.Path); err == nil {
 			return true

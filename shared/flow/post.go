@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/letter"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/render"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 const (
@@ -27,14 +27,14 @@ const (
 type Post struct {
 	Desk
 	// Linker is needed to queue an email, and Sender, From and To to send one.
-	Linker func(context.Context) (seal.Linker, error)
+	Linker func(context.Context) (signing.Linker, error)
 	Sender func(context.Context) (mail.Sender, error)
 	From   string
 	To     []string
 }
 
 // Queue adds an email to a transaction, unless there is one with that key already.
-func (p Post) Queue(ctx context.Context, tx *record.Tx, key, repo string, render func(letter.Links) (mail.Message, error)) error {
+func (p Post) Queue(ctx context.Context, tx *record.Tx, key, repo string, render func(render.Links) (mail.Message, error)) error {
 	if queued, err := record.Find[record.Mail](ctx, p.DB, key); queued != nil || err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (p Post) Queue(ctx context.Context, tx *record.Tx, key, repo string, render
 	if err != nil {
 		return err
 	}
-	message, err := render(func(subject string, action seal.Action) string { return linker.URL(p.Now(), repo, subject, action) })
+	message, err := render(func(subject string, action signing.Action) string { return linker.URL(p.Now(), repo, subject, action) })
 	if err != nil {
 		return err
 	}
@@ -120,11 +120,11 @@ func (p Post) doubted(e *record.Effect) Result {
 		if strings.HasSuffix(queued.Key, doubtSuffix) {
 			return nil
 		}
-		return p.Queue(ctx, tx, queued.Key+doubtSuffix, e.Repo, func(links letter.Links) (mail.Message, error) {
-			return letter.Notice(letter.Note{
+		return p.Queue(ctx, tx, queued.Key+doubtSuffix, e.Repo, func(links render.Links) (mail.Message, error) {
+			return render.Notice(render.Note{
 				Subject: "An email from Saturday may not have reached you", Heading: "One email is in doubt", At: p.Now(),
 				Paragraphs: []string{fmt.Sprintf("The mail service never confirmed “%s”. Everything it said is on the dashboard.", queued.Subject)},
-				Buttons:    []letter.Button{{Label: "Open the dashboard", URL: links("", seal.Dashboard)}},
+				Buttons:    []render.Button{{Label: "Open the dashboard", URL: links("", signing.Dashboard)}},
 			}, links)
 		})
 	}

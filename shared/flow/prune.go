@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 // forgetAfter outlasts a revert, or a spell on another branch.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/domain/finding"
 )
 
 func TestANoIsForgottenOnlyWhenItsCodeHasLongBeenGone(t *testing.T) {

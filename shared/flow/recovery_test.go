@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/record"
 )
 
 // noCoverage fails the validator after it has stored its findings.
@@ -35,7 +35,7 @@ func TestAValidatorThatGivesUpStillBriefsWhatItStored(t *testing.T) {
 type hidden struct{ flow.Code }
 
 func (hidden) Head(context.Context, *record.Repo) (string, error) {
-	return "", &forge.Error{Message: "the App is not installed", Final: true}
+	return "", &codehost.Error{Message: "the App is not installed", Final: true}
 }
 
 func TestAYesWhoseCodeIsOutOfReachIsHandedBack(t *testing.T) {

@@ -8,22 +8,22 @@ import (
 	"sync"
 	"time"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/source"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/research"
-	"github.com/saturday/saturday/shared/strictyaml"
-	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/topic"
 )
 
 // How far into a run's dollar cap each stage may spend, in percent. The rest is the briefing's.
@@ -40,11 +40,11 @@ const busyWait = 2 * time.Minute
 type Researcher struct {
 	Desk
 	Code   Code
-	Mask   secret.Masker
+	Mask   redact.Masker
 	Drift  Drift
 	Models Models
 	// Caps are the owner's; the repository may lower them.
-	Caps config.Caps
+	Caps repoconfig.Caps
 	// Overlay replaces parts of the harness, adopted ones included; see ReadStudy.
 	Overlay []harness.File
 	// Sources opens the outside sources that topics choose. If it is nil, each counts as down.
@@ -72,7 +72,7 @@ type inquiry struct {
 	with    Researcher
 	repo    *record.Repo
 	checker evidence.Checker
-	caps    config.Caps
+	caps    repoconfig.Caps
 }
 
 // Step researches until the work is done, the deadline is near, or a kill switch goes off.

@@ -11,27 +11,27 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/blob/dir"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/drift"
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/backend/blob/dir"
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/backend/mail/resend"
+	"github.com/saturday/saturday/shared/backend/store/sqlite"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/git"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/mail/resend"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/store/sqlite"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 const (
@@ -49,8 +49,8 @@ type rig struct {
 	git     *gittest.Repo
 	resend  *mailtest.Resend
 	clock   atomic.Int64
-	keys    seal.Keys
-	caps    config.Caps
+	keys    signing.Keys
+	caps    repoconfig.Caps
 	tracker flow.Tracker
 	code    flow.Code
 
@@ -63,7 +63,7 @@ type rig struct {
 
 func newRig(t *testing.T, files map[string]string) *rig {
 	t.Parallel()
-	r := &rig{T: t, git: gittest.New(t, files), keys: seal.NewKeys(), caps: config.DefaultCaps(), code: checkout{}}
+	r := &rig{T: t, git: gittest.New(t, files), keys: signing.NewKeys(), caps: repoconfig.DefaultCaps(), code: checkout{}}
 	r.clock.Store(time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC).Unix())
 	home := t.TempDir()
 	backend := must(sqlite.Open(t.Context(), filepath.Join(home, "saturday.db")))
@@ -126,8 +126,8 @@ func (r *rig) models(_ context.Context, stage settings.Stage) (*model.Choice, er
 func (r *rig) post() flow.Post {
 	return flow.Post{
 		Desk: r.Desk, From: "saturday@example.com", To: []string{"owner@example.com"},
-		Linker: func(context.Context) (seal.Linker, error) {
-			return seal.Linker{Base: "http://127.0.0.1:7878", Keys: r.keys, Life: 2 * week}, nil
+		Linker: func(context.Context) (signing.Linker, error) {
+			return signing.Linker{Base: "http://127.0.0.1:7878", Keys: r.keys, Life: 2 * week}, nil
 		},
 		Sender: func(context.Context) (mail.Sender, error) {
 			return resend.New(&http.Client{}, r.resend.URL, "key"), nil
@@ -138,7 +138,7 @@ func (r *rig) post() flow.Post {
 func (r *rig) effects() flow.Effects {
 	return flow.Effects{Desk: r.Desk, Performers: map[record.EffectKind]flow.Performer{
 		record.SendMail:  r.post().Performer(),
-		record.Accept:    flow.Acceptor{Desk: r.Desk, Code: r.code, Drift: drift.Engine{}, Mask: mask()}.Performer(),
+		record.Accept:    flow.Acceptor{Desk: r.Desk, Code: r.code, Drift: docdrift.Engine{}, Mask: mask()}.Performer(),
 		record.OpenIssue: r.Issues(r.tracker),
 	}}
 }
@@ -149,8 +149,8 @@ func (r *rig) decider() flow.Decider {
 
 func (r *rig) steps() flow.Scout {
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: r.Desk, Code: r.code, Drift: drift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
-		Validator:  flow.Validator{Desk: r.Desk, Code: r.code, History: checkout{}, Drift: drift.Engine{}, Mask: mask()},
+		Researcher: flow.Researcher{Desk: r.Desk, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
+		Validator:  flow.Validator{Desk: r.Desk, Code: r.code, History: checkout{}, Drift: docdrift.Engine{}, Mask: mask()},
 		Briefer:    flow.Briefer{Desk: r.Desk, Models: r.models, Caps: r.caps, Post: r.post(), Effects: r.effects()},
 		Sleep: func(_ context.Context, until time.Time) error {
 			r.clock.Store(until.Unix() + 1)
@@ -175,8 +175,8 @@ func (r *rig) scout(topic string) briefing.Briefing {
 	return told
 }
 
-func (r *rig) turn(topic string) rota.Turn {
-	return *rota.Find(must(r.DB.Repo(r.Context(), repoID)).Topics, topic)
+func (r *rig) turn(topic string) coverage.Turn {
+	return *coverage.Find(must(r.DB.Repo(r.Context(), repoID)).Topics, topic)
 }
 
 func (r *rig) finding(id string) *record.Finding {

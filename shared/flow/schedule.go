@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 const (

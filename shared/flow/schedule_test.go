@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/store/storetest"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/stack"
-	"github.com/saturday/saturday/shared/store/storetest"
-	"github.com/saturday/saturday/shared/switches"
 )
 
 const oneWeek = 7 * 24 * time.Hour

@@ -1,9 +1,9 @@
 package flow_test
 
 import (
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 const storeGo = `package shop

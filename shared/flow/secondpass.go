@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/finding"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/stage/validate"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/record"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 // staleAfter is when a run that stopped half way is no longer worth resuming.

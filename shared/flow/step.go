@@ -6,10 +6,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Next tells a driver what to do after a step.
@@ -168,7 +168,7 @@ func (c *claim) interrupted(ctx context.Context, cause error) (Outcome, error) {
 	tidying, stop := Tidying(ctx)
 	defer stop()
 	err := c.update(tidying, func(_ *record.Tx, run *record.Run) error {
-		run.Lease, run.Error = record.Lease{}, inert.Cut(cause.Error(), maxError)
+		run.Lease, run.Error = record.Lease{}, escape.Cut(cause.Error(), maxError)
 		if failure == nil || errors.Is(cause, context.Canceled) {
 			run.Tries = 0
 		}

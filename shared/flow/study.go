@@ -5,23 +5,23 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/search/adopt"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/stage/atlas"
+	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/improve/adopt"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/brief"
 	"github.com/saturday/saturday/shared/stage/digest"
+	"github.com/saturday/saturday/shared/stage/repomap"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
-	"github.com/saturday/saturday/shared/strictyaml"
-	"github.com/saturday/saturday/shared/topic"
-	"github.com/saturday/saturday/shared/voice"
 )
 
 // Builtin is the harness of a run as Saturday ships it.
 func Builtin() harness.Harness {
-	return harness.New(slices.Concat(atlas.Prompts(), research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
+	return harness.New(slices.Concat(repomap.Prompts(), research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
 }
 
 // adopted is what this home's owner has put in place of parts of Builtin.
@@ -33,7 +33,7 @@ func (d Desk) adopted(ctx context.Context) ([]harness.File, error) {
 // Study is a commit, with what its repository says about how to audit it.
 type Study struct {
 	Code    *snapshot.Snapshot
-	Config  config.Config
+	Config  repoconfig.Config
 	Harness harness.Harness
 	Voice   voice.Overlay
 	// Topics are those that the repository has not turned off.
@@ -43,7 +43,7 @@ type Study struct {
 // ReadStudy reads a commit's configuration and harness. The overlay replaces parts of that harness: prompts that
 // the owner adopted, or a candidate being scored. A mistake in the repository's files is a *strictyaml.Error.
 func ReadStudy(ctx context.Context, code *snapshot.Snapshot, overlay []harness.File) (Study, error) {
-	conf, err := config.Load(ctx, code)
+	conf, err := repoconfig.Load(ctx, code)
 	if err != nil {
 		return Study{}, err
 	}
@@ -82,7 +82,7 @@ func (s Study) Topic(name string) (topic.Topic, error) {
 		return research.ChangesTopic(), nil
 	}
 	if s.skips(name) {
-		return topic.Topic{}, &strictyaml.Error{File: "--topic", Message: fmt.Sprintf("the topic %q is turned off by skip in %s", name, config.File)}
+		return topic.Topic{}, &strictyaml.Error{File: "--topic", Message: fmt.Sprintf("the topic %q is turned off by skip in %s", name, repoconfig.File)}
 	}
 	return topic.Find(s.Topics, name)
 }

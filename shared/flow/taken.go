@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/patch"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/patch"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // withFixes marks the findings whose branches the owner has merged. Their evidence may well hold still:

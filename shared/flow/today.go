@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 // Today is a later commit, against which earlier findings are held.
@@ -20,8 +20,8 @@ type Today struct {
 }
 
 // ReadToday takes a commit as today's, and returns its configuration too.
-func ReadToday(ctx context.Context, code *snapshot.Snapshot, mask secret.Masker, drift Drift) (Today, config.Config, error) {
-	conf, err := config.Load(ctx, code)
+func ReadToday(ctx context.Context, code *snapshot.Snapshot, mask redact.Masker, drift Drift) (Today, repoconfig.Config, error) {
+	conf, err := repoconfig.Load(ctx, code)
 	return Today{evidence.Checker{Code: code, Mask: mask}, drift, conf.Ignore}, conf, err
 }
 

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/census"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/source"
-	"github.com/saturday/saturday/shared/source/consult"
-	"github.com/saturday/saturday/shared/topic"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/check/harnesslint"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/sourcetools"
 )
 
 // censusEvery is four weeks, less enough that a weekly run which starts earlier in the day still counts.
@@ -28,14 +28,14 @@ func (q *inquiry) upkeep(ctx context.Context, hasModel bool) error {
 	if err != nil {
 		return err
 	}
-	gaps, err := census.Take(ctx, q.Code, facts)
+	gaps, err := harnesslint.Take(ctx, q.Code, facts)
 	if err != nil {
 		return err
 	}
 	section := briefing.Section{Heading: "Monthly census of the harness"}
 	for _, gap := range gaps {
 		// The records do not show this run yet. And without a model, an idle topic is the owner's choice.
-		if gap.Kind != census.NeverRan || (hasModel && !q.takes(gap.Subject)) {
+		if gap.Kind != harnesslint.NeverRan || (hasModel && !q.takes(gap.Subject)) {
 			section.Items = append(section.Items, briefing.Item{Text: q.with.Mask.Mask(strings.TrimSuffix(gap.Says, ".") + ". " + gap.Remedy)})
 		}
 	}
@@ -52,18 +52,18 @@ func (q *inquiry) takes(name string) bool {
 		slices.ContainsFunc(q.Digests, func(d *Digest) bool { return d.Topic == name })
 }
 
-func (q *inquiry) facts(ctx context.Context) (census.Facts, error) {
+func (q *inquiry) facts(ctx context.Context) (harnesslint.Facts, error) {
 	runs, err := q.DB.Runs(ctx, q.repo.ID)
 	if err != nil {
-		return census.Facts{}, err
+		return harnesslint.Facts{}, err
 	}
-	facts := census.Facts{Turns: q.repo.Topics, Runs: len(slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Briefing == "" || r.Digests }))}
+	facts := harnesslint.Facts{Turns: q.repo.Topics, Runs: len(slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Briefing == "" || r.Digests }))}
 	if q.repo.Dir != "" {
-		facts.OnDisk, _ = census.OnDisk(os.DirFS(q.repo.Dir)) // a working tree that cannot be read is no reason to fail a run
+		facts.OnDisk, _ = harnesslint.OnDisk(os.DirFS(q.repo.Dir)) // a working tree that cannot be read is no reason to fail a run
 	}
 	if sources := q.with.Sources; sources != nil {
 		about := source.Subject{Repo: q.repo.ID, Code: q.Code, Now: q.Now()}
-		facts.Sources, err = consult.Probe(ctx, sources, sources.Names(q.repo.ID), about, q.with.Mask)
+		facts.Sources, err = sourcetools.Probe(ctx, sources, sources.Names(q.repo.ID), about, q.with.Mask)
 	}
 	return facts, err
 }

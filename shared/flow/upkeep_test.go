@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/saturday/saturday/shared/briefing"
+	"github.com/saturday/saturday/shared/domain/briefing"
 )
 
 func TestTheCensusIsMonthlyAndSilentWithoutGaps(t *testing.T) {

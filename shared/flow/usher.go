@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 // stallAfter outlasts a slice and the state machine's slowest retries. Too short would only be wasteful:

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
@@ -20,7 +20,7 @@ const batch = 25
 type Validator struct {
 	Desk
 	Code    Code
-	Mask    secret.Masker
+	Mask    redact.Masker
 	Drift   Drift
 	Overlay []harness.File
 	// History is nil where only one branch is ever scouted.

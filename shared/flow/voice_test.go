@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 func TestTheCommitsBansReachTheBriefer(t *testing.T) {

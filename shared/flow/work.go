@@ -6,16 +6,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/source"
-	"github.com/saturday/saturday/shared/stage/atlas"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/stage/repomap"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
-	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/voice"
 )
 
 // Work is all that a run has done so far. It is the checkpoint while the run lasts, and its transcript afterwards.
@@ -26,10 +26,10 @@ type Work struct {
 	// Voice is the overlay of the commit under study, for the briefer, which has no code.
 	Voice voice.Overlay `json:"voice,omitzero"`
 
-	Planned bool          `json:"planned,omitempty"`
-	Census  *Census       `json:"census,omitempty"`
-	Survey  *atlas.Survey `json:"survey,omitempty"`
-	Passes  []*Pass       `json:"passes,omitempty"`
+	Planned bool            `json:"planned,omitempty"`
+	Census  *Census         `json:"census,omitempty"`
+	Survey  *repomap.Survey `json:"survey,omitempty"`
+	Passes  []*Pass         `json:"passes,omitempty"`
 	// Skipped are the topics whose files had not changed since their last whole pass.
 	Skipped  []string              `json:"skipped,omitempty"`
 	Hearings []*secondpass.Hearing `json:"hearings,omitempty"`

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/git"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // branches writes commits and branches into the checkout in which a repository was last scouted, and no file of it.
@@ -23,17 +23,17 @@ func (b branches) checkout(ctx context.Context, id string) (*git.Repo, error) {
 }
 
 func (b branches) CreateTree(ctx context.Context, repo, base string, changes []snapshot.Change) (string, error) {
-	draft, err := b.CreateCommit(ctx, repo, forge.NewCommit{Base: base, Changes: changes, Message: "Draft", At: time.Unix(1e9, 0)})
+	draft, err := b.CreateCommit(ctx, repo, codehost.NewCommit{Base: base, Changes: changes, Message: "Draft", At: time.Unix(1e9, 0)})
 	return draft.Tree, err
 }
 
-func (b branches) CreateCommit(ctx context.Context, repo string, n forge.NewCommit) (forge.Commit, error) {
+func (b branches) CreateCommit(ctx context.Context, repo string, n codehost.NewCommit) (codehost.Commit, error) {
 	checkout, err := b.checkout(ctx, repo)
 	if err != nil {
-		return forge.Commit{}, err
+		return codehost.Commit{}, err
 	}
 	id, tree, err := checkout.Commit(ctx, n.Base, n.Changes, n.Message, n.At)
-	return forge.Commit{ID: id, Tree: tree, Parents: []string{n.Base}, Message: n.Message}, err
+	return codehost.Commit{ID: id, Tree: tree, Parents: []string{n.Base}, Message: n.Message}, err
 }
 
 func (b branches) CreateBranch(ctx context.Context, repo, branch, commit string) error {
@@ -42,7 +42,7 @@ func (b branches) CreateBranch(ctx context.Context, repo, branch, commit string)
 		return err
 	}
 	if err = checkout.Branch(ctx, branch, commit); errors.Is(err, git.ErrBranchExists) {
-		return forge.ErrBranchTaken
+		return codehost.ErrBranchTaken
 	}
 	return err
 }
@@ -54,15 +54,15 @@ func (b branches) BranchHead(ctx context.Context, repo, branch string) (string, 
 	}
 	head, err := checkout.Resolve(ctx, "refs/heads/"+branch)
 	if errors.Is(err, git.ErrUnknownCommit) {
-		return "", forge.ErrNotFound
+		return "", codehost.ErrNotFound
 	}
 	return head, err
 }
 
-func (b branches) Commit(ctx context.Context, repo, commit string) (forge.Commit, error) {
+func (b branches) Commit(ctx context.Context, repo, commit string) (codehost.Commit, error) {
 	checkout, err := b.checkout(ctx, repo)
 	if err != nil {
-		return forge.Commit{}, err
+		return codehost.Commit{}, err
 	}
 	return checkout.ReadCommit(ctx, commit)
 }

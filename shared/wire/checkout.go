@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/git"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // checkouts reads each repository from the checkout in which it was last scouted.

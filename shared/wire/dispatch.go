@@ -4,33 +4,33 @@ import (
 	"context"
 	"errors"
 
-	"github.com/saturday/saturday/shared/blob"
-	"github.com/saturday/saturday/shared/doctor"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/gatekeeper"
-	"github.com/saturday/saturday/shared/sleep"
+	"github.com/saturday/saturday/shared/app/doctor"
+	"github.com/saturday/saturday/shared/app/jobapi"
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/retry"
+	"github.com/saturday/saturday/shared/flow/fix"
 )
 
 // DryDispatch is the check that starts a dry run in a repository, named as owner/name. Call it after StackChecks.
 func (h *Home) DryDispatch(name string) doctor.Check {
-	options, repo, id := h.githubOptions(h.Settings), github.RepoID(h.Settings.GitHub.APIURL, name), gatekeeper.NewDryID()
+	options, repo, id := h.githubOptions(h.Settings), github.RepoID(h.Settings.GitHub.APIURL, name), jobapi.NewDryID()
 	return doctor.Dispatch{
-		Repo: name, Sleep: sleep.For,
+		Repo: name, Sleep: retry.For,
 		Start: func(ctx context.Context) (int64, error) {
 			app, err := h.app(ctx)
 			if err != nil {
 				return 0, err
 			}
-			options.Token = app.Tokens(forge.Approve)
-			return github.New(options).Dispatch(ctx, repo, building.Workflow, map[string]string{building.Input: id})
+			options.Token = app.Tokens(codehost.Approve)
+			return github.New(options).Dispatch(ctx, repo, fix.Workflow, map[string]string{fix.Input: id})
 		},
-		Run: func(ctx context.Context, run int64) (forge.Run, error) {
+		Run: func(ctx context.Context, run int64) (codehost.Run, error) {
 			return github.New(options).Run(ctx, repo, run)
 		},
 		Arrived: func(ctx context.Context) (arrived, sandbox bool, err error) {
-			arrival, err := gatekeeper.DryRuns{Blobs: h.Desk.Blobs}.Find(ctx, repo, id)
+			arrival, err := jobapi.DryRuns{Blobs: h.Desk.Blobs}.Find(ctx, repo, id)
 			if errors.Is(err, blob.ErrNotFound) {
 				return false, false, nil
 			}

@@ -5,20 +5,20 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/saturday/saturday/shared/doctor"
+	"github.com/saturday/saturday/shared/app/doctor"
+	"github.com/saturday/saturday/shared/backend/awsstack/account"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/mail/resend"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/backend/vault/local"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/lint"
-	"github.com/saturday/saturday/shared/mail/resend"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/stack"
-	"github.com/saturday/saturday/shared/stack/account"
-	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/vault/local"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/wire/models"
 )
 
@@ -26,7 +26,7 @@ import (
 // and what it cannot open becomes a failed check. The caller calls release after running them.
 func LaptopChecks(ctx context.Context, world World, root, dir string) (checks []doctor.Check, release func()) {
 	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), world.Getenv), world: world}
-	l := doctor.Laptop{Root: root, Linter: lint.Linter{Mask: Mask(), Getenv: world.Getenv}}
+	l := doctor.Laptop{Root: root, Linter: sandbox.Linter{Mask: Mask(), Getenv: world.Getenv}}
 	h.Settings, l.BadSettings = settings.Load(root, world.Getenv)
 	backend, release, err := existingRecords(ctx, root)
 	if l.BadRecords = err; backend != nil {
@@ -43,7 +43,7 @@ func (h *Home) StackChecks(ctx context.Context, dir string) []doctor.Check {
 	return doctor.Stack{
 		Home: h.patient(dir), Outputs: h.Stack.Outputs, BadSettings: bad,
 		Account:  account.Account{AWS: h.Stack.aws, Outputs: h.Stack.Outputs},
-		Workflow: building.Workflow, Searcher: evolving.Workflow, Lateness: h.lateness,
+		Workflow: fix.Workflow, Searcher: learn.Workflow, Lateness: h.lateness,
 		GitHub: func(ctx context.Context) (doctor.App, error) {
 			app, err := h.app(ctx)
 			if err != nil {
@@ -81,6 +81,6 @@ func (i installed) Check(ctx context.Context, repo string) error {
 }
 
 func (i installed) HasWorkflow(ctx context.Context, repo, workflow string) (bool, error) {
-	i.options.Token = i.app.Tokens(forge.Read)
+	i.options.Token = i.app.Tokens(codehost.Read)
 	return github.New(i.options).HasWorkflow(ctx, github.RepoID(i.options.APIURL, repo), workflow)
 }

@@ -4,32 +4,32 @@ import (
 	"context"
 	"errors"
 
-	"github.com/saturday/saturday/shared/eval"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/evolving"
-	"github.com/saturday/saturday/shared/git"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/switches"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/eval"
+	"github.com/saturday/saturday/shared/repo/git"
 )
 
 // Harvester gathers corrections and cases from this home's records.
-func (h *Home) Harvester() evolving.Harvester {
-	return evolving.Harvester{Desk: h.Desk, Mask: h.Mask, PeopleKey: h.peopleKey}
+func (h *Home) Harvester() learn.Harvester {
+	return learn.Harvester{Desk: h.Desk, Mask: h.Mask, PeopleKey: h.peopleKey}
 }
 
 // Sorter labels corrections with the model that is named for evolution.
-func (h *Home) Sorter() evolving.Sorter {
-	return evolving.Sorter{Desk: h.Desk, Models: h.Models(), Caps: h.Settings.Caps}
+func (h *Home) Sorter() learn.Sorter {
+	return learn.Sorter{Desk: h.Desk, Models: h.Models(), Caps: h.Settings.Caps}
 }
 
 // Library lists patterns.
-func (h *Home) Library() evolving.Library {
-	return evolving.Library{Desk: h.Desk, Settings: h.Settings.Evolution}
+func (h *Home) Library() learn.Library {
+	return learn.Library{Desk: h.Desk, Settings: h.Settings.Evolution}
 }
 
 // Planner offers searches.
-func (h *Home) Planner() evolving.Planner {
-	return evolving.Planner{Desk: h.Desk, Code: h.Code, Settings: h.Settings}
+func (h *Home) Planner() learn.Planner {
+	return learn.Planner{Desk: h.Desk, Code: h.Code, Settings: h.Settings}
 }
 
 // Learn does the parts of evolution that need no model, after a scout.
@@ -44,11 +44,11 @@ func (h *Home) Learn(ctx context.Context, repo string) error {
 // Evolving performs only the effects of proposals, and mail. Progress may be nil.
 func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
 	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Desk.Blobs}
-	job := evolving.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
+	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
 	local := branches{h.Desk.DB}
-	performers := evolving.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
-	performers[record.RunSearch] = evolving.Starter{Desk: h.Desk, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
-	performers[record.TellProposal], performers[record.SendMail] = evolving.Letters(h.Post()), h.Post().Performer()
+	performers := learn.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
+	performers[record.RunSearch] = learn.Starter{Desk: h.Desk, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
+	performers[record.TellProposal], performers[record.SendMail] = learn.Letters(h.Post()), h.Post().Performer()
 	return flow.Effects{Desk: h.Desk, Performers: performers}
 }
 

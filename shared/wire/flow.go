@@ -5,11 +5,11 @@ import (
 	"maps"
 	"time"
 
-	"github.com/saturday/saturday/shared/drift"
+	"github.com/saturday/saturday/shared/backend/retry"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/sleep"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/wire/models"
 )
 
@@ -28,7 +28,7 @@ func (h *Home) Effects() flow.Effects {
 	performers := map[record.EffectKind]flow.Performer{
 		record.SendMail:    h.Post().Performer(),
 		record.TellOutcome: h.Post().Outcomes(),
-		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Drift: drift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Performer(),
+		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Performer(),
 	}
 	maps.Copy(performers, h.buildPerformers(nil))
 	maps.Copy(performers, h.Evolving(nil).Performers)
@@ -48,9 +48,9 @@ func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow
 	desk, source, caps := h.Desk, loaded{h.Code, code}, h.Settings.Caps
 	desk.Sole = true
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: drift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
-		Validator:  flow.Validator{Desk: desk, Code: source, History: checkouts{}, Drift: drift.Engine{}, Mask: h.Mask},
+		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
+		Validator:  flow.Validator{Desk: desk, Code: source, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask},
 		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Post: h.Post(), Effects: h.Effects()},
-		Sleep:      func(ctx context.Context, until time.Time) error { return sleep.For(ctx, until.Sub(h.world.Now())) },
+		Sleep:      func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.world.Now())) },
 	}
 }

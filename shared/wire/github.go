@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/saturday/saturday/shared/forge"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config/settings"
 )
 
 // connectGitHub lets a laptop open issues, if the owner gave it a token.
@@ -31,12 +31,12 @@ func (h *Home) withToken(token string) *github.Client {
 // appReader reads GitHub as the stack's App. It fetches the App's key only when it first needs a token.
 func (h *Home) appReader() *github.Client {
 	options := h.githubOptions(h.Settings)
-	options.Token = forge.CacheTokens(h.world.Now, func(ctx context.Context, repo string) (forge.Token, error) {
+	options.Token = codehost.CacheTokens(h.world.Now, func(ctx context.Context, repo string) (codehost.Token, error) {
 		app, err := h.app(ctx)
 		if err != nil {
-			return forge.Token{}, err
+			return codehost.Token{}, err
 		}
-		return app.Token(ctx, repo, forge.Read)
+		return app.Token(ctx, repo, codehost.Read)
 	})
 	return github.New(options)
 }

@@ -10,16 +10,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/saturday/saturday/shared/blob/dir"
+	"github.com/saturday/saturday/shared/backend/blob/dir"
+	"github.com/saturday/saturday/shared/backend/store/sqlite"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/backend/vault/local"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/store/sqlite"
-	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/vault"
-	"github.com/saturday/saturday/shared/vault/local"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 )
 
 // World is what the process is given from outside.
@@ -40,7 +40,7 @@ type Home struct {
 	Desk     flow.Desk
 	Vault    vault.Vault
 	Code     flow.Code
-	Mask     secret.Masker
+	Mask     redact.Masker
 
 	world   World
 	tracker flow.Tracker
@@ -48,7 +48,7 @@ type Home struct {
 }
 
 // Mask returns the masker of secrets. It loads its rules on first use.
-func Mask() secret.Masker { return gitleaks.New() }
+func Mask() redact.Masker { return gitleaks.New() }
 
 // Local opens the laptop's home, and creates it if need be.
 func Local(ctx context.Context, world World) (*Home, error) {

@@ -5,23 +5,23 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/app/jobapi"
+	"github.com/saturday/saturday/shared/backend/retry"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/building"
-	"github.com/saturday/saturday/shared/gatekeeper"
-	"github.com/saturday/saturday/shared/git"
-	"github.com/saturday/saturday/shared/identity"
-	"github.com/saturday/saturday/shared/lint"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/sleep"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/sandbox"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/jobidentity"
 	"github.com/saturday/saturday/shared/wire/models"
 )
 
 // Runner is a GitHub Actions job. It has no home: all it has is a checkout, and a line to its stack.
 type Runner struct {
-	Gate *gatekeeper.Gate
+	Gate *jobapi.Gate
 
 	world    World
 	checkout *git.Repo
@@ -29,18 +29,18 @@ type Runner struct {
 
 // InJob opens the checkout around dir, and makes no request.
 func InJob(ctx context.Context, world World, address, dir string) (*Runner, error) {
-	source, err := identity.NewSource(world.HTTP, world.Getenv)
+	source, err := jobidentity.NewSource(world.HTTP, world.Getenv)
 	if err != nil {
 		return nil, err
 	}
 	checkout, err := git.Open(ctx, dir)
-	client := gatekeeper.Client{URL: address, HTTP: world.HTTP, Token: source.Token, Sleep: sleep.For}
-	return &Runner{&gatekeeper.Gate{Client: client}, world, checkout}, err
+	client := jobapi.Client{URL: address, HTTP: world.HTTP, Token: source.Token, Sleep: retry.For}
+	return &Runner{&jobapi.Gate{Client: client}, world, checkout}, err
 }
 
 // Job returns the job of a build.
-func (r *Runner) Job(progress func(flow.Progress)) building.Job {
-	return building.Job{Gate: r.Gate, Open: r.open, Model: r.model, Lint: r.lint, Mask: Mask(), Progress: progress}
+func (r *Runner) Job(progress func(flow.Progress)) fix.Job {
+	return fix.Job{Gate: r.Gate, Open: r.open, Model: r.model, Lint: r.lint, Mask: Mask(), Progress: progress}
 }
 
 // HasSandbox reports whether a linter would run here.
@@ -58,15 +58,15 @@ func (r *Runner) open(ctx context.Context, _, commit string) (*snapshot.Snapshot
 }
 
 // lint approves no command: outside a sandbox, the agent's code could read the model key and ask for tokens.
-func (r *Runner) lint(ctx context.Context, _ string, command []string, code *snapshot.Snapshot) (lint.Result, error) {
-	return lint.Linter{Command: command, Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.world.Getenv}.Run(ctx, code)
+func (r *Runner) lint(ctx context.Context, _ string, command []string, code *snapshot.Snapshot) (sandbox.Result, error) {
+	return sandbox.Linter{Command: command, Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.world.Getenv}.Run(ctx, code)
 }
 
 func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, error) {
 	return r.modelWith(ctx, r.Gate.Access, named)
 }
 
-func (r *Runner) modelWith(ctx context.Context, access gatekeeper.Access, named record.Model) (*model.Choice, error) {
+func (r *Runner) modelWith(ctx context.Context, access jobapi.Access, named record.Model) (*model.Choice, error) {
 	return models.Named{Settings: access.Settings(), Vault: lentKey(access.Key), HTTP: r.world.HTTP}.Promised(ctx, named)
 }
 

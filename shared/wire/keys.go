@@ -4,17 +4,17 @@ import (
 	"context"
 	"errors"
 
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // Keys returns a set of signing keys, and makes it on first use.
-func (h *Home) Keys(ctx context.Context, name vault.Name) (seal.Keys, error) {
+func (h *Home) Keys(ctx context.Context, name vault.Name) (signing.Keys, error) {
 	text, err := h.key(ctx, name)
 	if err != nil {
-		return seal.Keys{}, err
+		return signing.Keys{}, err
 	}
-	return seal.ParseKeys(text)
+	return signing.ParseKeys(text)
 }
 
 // peopleKey is never rotated: a new one would count everybody twice.
@@ -24,7 +24,7 @@ func (h *Home) peopleKey(ctx context.Context) (string, error) { return h.key(ctx
 func (h *Home) key(ctx context.Context, name vault.Name) (string, error) {
 	text, err := h.Vault.Get(ctx, name)
 	if errors.Is(err, vault.ErrNotSet) && h.Stack == nil {
-		if err = h.Vault.Create(ctx, name, seal.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
+		if err = h.Vault.Create(ctx, name, signing.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
 			return h.Vault.Get(ctx, name)
 		}
 	}

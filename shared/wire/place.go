@@ -3,7 +3,7 @@ package wire
 import (
 	"fmt"
 
-	"github.com/saturday/saturday/shared/settings"
+	"github.com/saturday/saturday/shared/config/settings"
 )
 
 type placeKind string

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/outbox"
+	"github.com/saturday/saturday/shared/backend/mail/resend"
+	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/mail"
-	"github.com/saturday/saturday/shared/mail/outbox"
-	"github.com/saturday/saturday/shared/mail/resend"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // Post sends through Resend if there is a key for it, and otherwise into the outbox.
@@ -36,7 +36,7 @@ func (h *Home) sender(ctx context.Context) (mail.Sender, error) {
 }
 
 // Linker signs links to this home's pages.
-func (h *Home) Linker(ctx context.Context) (seal.Linker, error) {
+func (h *Home) Linker(ctx context.Context) (signing.Linker, error) {
 	keys, err := h.Keys(ctx, vault.LinkKeys)
-	return seal.Linker{Base: h.Settings.URL, Keys: keys, Life: h.Settings.LinkLife}, err
+	return signing.Linker{Base: h.Settings.URL, Keys: keys, Life: h.Settings.LinkLife}, err
 }

@@ -7,14 +7,14 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/saturday/saturday/shared/doctor"
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/mail/resend"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/setup"
-	"github.com/saturday/saturday/shared/stack/params"
-	"github.com/saturday/saturday/shared/store/sqlite"
+	"github.com/saturday/saturday/shared/app/doctor"
+	"github.com/saturday/saturday/shared/app/setup"
+	"github.com/saturday/saturday/shared/backend/awsstack/params"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/mail/resend"
+	"github.com/saturday/saturday/shared/backend/store/sqlite"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/wire/models"
 )
 

@@ -3,9 +3,9 @@ package wire
 import (
 	"context"
 
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/source"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/wire/sources"
 )
 

@@ -13,15 +13,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/smithy-go/logging"
 
-	"github.com/saturday/saturday/shared/blob/s3"
+	"github.com/saturday/saturday/shared/backend/awsstack/params"
+	"github.com/saturday/saturday/shared/backend/blob/s3"
+	"github.com/saturday/saturday/shared/backend/store/dynamo"
+	switchssm "github.com/saturday/saturday/shared/backend/switches/ssm"
+	vaultssm "github.com/saturday/saturday/shared/backend/vault/ssm"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/stack"
-	"github.com/saturday/saturday/shared/stack/params"
-	"github.com/saturday/saturday/shared/store/dynamo"
-	switchssm "github.com/saturday/saturday/shared/switches/ssm"
-	vaultssm "github.com/saturday/saturday/shared/vault/ssm"
 )
 
 // reachLimit is how long a command waits for a stack's first answer.

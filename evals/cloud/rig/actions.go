@@ -14,8 +14,8 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/saturday/saturday/evals/cloud/iam"
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/identity/identitytest"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/safety/jobidentity/jobidentitytest"
 	"github.com/saturday/saturday/shared/testenv"
 )
 
@@ -24,7 +24,7 @@ func (w *World) EnableActions() {
 	w.t.Helper()
 	api := httptest.NewServer(w.API())
 	w.t.Cleanup(api.Close)
-	w.issuer = identitytest.Serve(w.t)
+	w.issuer = jobidentitytest.Serve(w.t)
 	w.Outputs.Gatekeeper = strings.Replace(w.Outputs.Gatekeeper, w.Outputs.URL, api.URL, 1)
 	text, err := json.Marshal(w.Outputs)
 	must(w.t, err)
@@ -49,7 +49,7 @@ func (w *World) Saturday(dir string, args ...string) (output string, err error) 
 }
 
 // Clone checks out a repository's default branch.
-func (w *World) Clone(repo *forgetest.Repo) (dir string) {
+func (w *World) Clone(repo *codehosttest.Repo) (dir string) {
 	dir = w.t.TempDir()
 	if output, err := w.command(dir, nil, "git", "clone", "--quiet", repo.Dir, "."); err != nil {
 		w.t.Error(output)
@@ -59,7 +59,7 @@ func (w *World) Clone(repo *forgetest.Repo) (dir string) {
 
 // RunJob runs the steps of a dispatched workflow that have an id, as its file has them; the rest would install
 // software. Without fetch, the job is given its program and saves the download. It sets the run's conclusion.
-func (w *World) RunJob(repo *forgetest.Repo, d forgetest.Dispatch, fetch bool) (log string, err error) {
+func (w *World) RunJob(repo *codehosttest.Repo, d codehosttest.Dispatch, fetch bool) (log string, err error) {
 	type definition struct {
 		Env   map[string]string
 		Steps []struct {
@@ -71,7 +71,7 @@ func (w *World) RunJob(repo *forgetest.Repo, d forgetest.Dispatch, fetch bool) (
 	text, _ := repo.File(d.Commit, ".github/workflows/"+d.Workflow)
 	w.check(yaml.Unmarshal([]byte(text), &file))
 	job, dir := slices.Collect(maps.Values(file.Jobs))[0], w.Clone(repo)
-	env := w.issuer.Env(identitytest.Dispatched(repo.Name, repo.Number, d.Workflow, d.Run))
+	env := w.issuer.Env(jobidentitytest.Dispatched(repo.Name, repo.Number, d.Workflow, d.Run))
 	maps.Copy(env, job.Env)
 	if env["RUNNER_TEMP"] = w.t.TempDir(); !fetch {
 		w.check(os.Symlink(w.program(), filepath.Join(env["RUNNER_TEMP"], "saturday")))

@@ -11,8 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/saturday/saturday/shared/store"
-	"github.com/saturday/saturday/shared/store/dynamo"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/store/dynamo"
 )
 
 // instant also finds the time of a build's leave, with what leads up to it. That one is sealed, and must not move.

@@ -23,8 +23,8 @@ import (
 
 	"github.com/saturday/saturday/evals/cloud/states"
 	"github.com/saturday/saturday/evals/cloud/template"
-	"github.com/saturday/saturday/shared/stack"
-	"github.com/saturday/saturday/shared/stack/params"
+	"github.com/saturday/saturday/shared/backend/awsstack/params"
+	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/testenv/moto"
 )
 

@@ -8,20 +8,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/forge/forgetest"
-	"github.com/saturday/saturday/shared/identity/identitytest"
-	"github.com/saturday/saturday/shared/mail/mailtest"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/record"
-	"github.com/saturday/saturday/shared/seal"
-	"github.com/saturday/saturday/shared/stack/params"
-	"github.com/saturday/saturday/shared/store/dynamo"
-	"github.com/saturday/saturday/shared/switches"
-	switchssm "github.com/saturday/saturday/shared/switches/ssm"
-	"github.com/saturday/saturday/shared/vault"
-	vaultssm "github.com/saturday/saturday/shared/vault/ssm"
+	"github.com/saturday/saturday/shared/backend/awsstack/params"
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
+	"github.com/saturday/saturday/shared/backend/mail/mailtest"
+	"github.com/saturday/saturday/shared/backend/store/dynamo"
+	"github.com/saturday/saturday/shared/backend/switches"
+	switchssm "github.com/saturday/saturday/shared/backend/switches/ssm"
+	"github.com/saturday/saturday/shared/backend/vault"
+	vaultssm "github.com/saturday/saturday/shared/backend/vault/ssm"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/safety/jobidentity/jobidentitytest"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // The owner of every stack.
@@ -35,13 +35,13 @@ const modelName = "anthropic/claude-opus-5-6"
 // World is a stack that has been set up, with the services that it talks to.
 type World struct {
 	*Stack
-	GitHub   *forgetest.Server
+	GitHub   *codehosttest.Server
 	Resend   *mailtest.Resend
 	Model    *modeltest.Server
 	DB       *record.DB
 	Switches switches.Board
 
-	issuer  *identitytest.Issuer
+	issuer  *jobidentitytest.Issuer
 	secrets map[vault.Name]string
 }
 
@@ -52,13 +52,13 @@ func (s *Stack) SetUp(script modeltest.Script) *World {
 	t.Helper()
 	const resendKey, modelKey = "re_" + "stand-in-key", "sk-" + "stand-in-key"
 	w := &World{
-		Stack: s, GitHub: forgetest.Serve(t), Resend: mailtest.Serve(t, mailtest.Options{APIKey: resendKey}),
+		Stack: s, GitHub: codehosttest.Serve(t), Resend: mailtest.Serve(t, mailtest.Options{APIKey: resendKey}),
 		Model: modeltest.Serve(t, script), DB: record.Open(dynamo.New(s.AWS, s.Outputs.Table)),
 	}
-	hash, err := seal.HashPassphrase(Passphrase)
+	hash, err := signing.HashPassphrase(Passphrase)
 	must(t, err)
 	w.secrets = map[vault.Name]string{
-		vault.LinkKeys: seal.NewKeys().Encode(), vault.SealKeys: seal.NewKeys().Encode(), vault.PeopleKey: seal.NewKeys().Encode(),
+		vault.LinkKeys: signing.NewKeys().Encode(), vault.SealKeys: signing.NewKeys().Encode(), vault.PeopleKey: signing.NewKeys().Encode(),
 		vault.Passphrase: hash, vault.ResendKey: resendKey, vault.ModelKey: modelKey, vault.GitHubApp: w.GitHub.AppSecret(),
 	}
 	for name, value := range w.secrets {

@@ -1,6 +1,6 @@
 // Fit prints a rules file with its bias and weights fitted to a folder of pairs, by logistic regression.
 //
-//	go run ./evals/voice/fit shared/voice/rules.md PAIRS
+//	go run ./evals/voice/fit shared/check/voice/rules.md PAIRS
 package main
 
 import (
@@ -11,7 +11,7 @@ import (
 	"regexp"
 
 	"github.com/saturday/saturday/evals/voice/pairs"
-	"github.com/saturday/saturday/shared/voice"
+	"github.com/saturday/saturday/shared/check/voice"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/saturday/saturday/shared/voice"
+	"github.com/saturday/saturday/shared/check/voice"
 )
 
 // Pair is two texts, of which Machine should score higher. In a public set, Plain is the one that a person wrote.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/evals/voice/pairs"
-	"github.com/saturday/saturday/shared/trial"
-	"github.com/saturday/saturday/shared/voice"
+	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/improve/score"
 )
 
 type request struct {
@@ -38,7 +38,7 @@ func main() {
 		if r.Input.Plain == "" || r.Input.Machine == "" {
 			log.Fatalf(`case %s needs a "plain" and a "machine" text`, r.Case)
 		}
-		run := trial.Run{Case: r.Case, Repeat: r.Repeat, Cost: float64(size)}
+		run := score.Run{Case: r.Case, Repeat: r.Repeat, Cost: float64(size)}
 		if mistake != nil {
 			run.Error = mistake.Error()
 		} else {
@@ -50,10 +50,10 @@ func main() {
 	}
 }
 
-func judge(rules *voice.Rules, p pairs.Pair) (float64, []trial.Step) {
+func judge(rules *voice.Rules, p pairs.Pair) (float64, []score.Step) {
 	plain, machine, _ := p.Matched() // a short pair is still a fair one
 	low, high := rules.Check(plain, voice.Overlay{}).Score, rules.Check(machine, voice.Overlay{}).Score
-	return 0.5 + (high-low)/200, []trial.Step{
+	return 0.5 + (high-low)/200, []score.Step{
 		{Actor: "plain", Text: explain(rules, plain, low), Failed: low > 50},
 		{Actor: "machine", Text: explain(rules, machine, high), Failed: high <= 50},
 	}

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/saturday/saturday/evals/voice/pairs"
-	"github.com/saturday/saturday/shared/voice"
+	"github.com/saturday/saturday/shared/check/voice"
 )
 
 func main() {

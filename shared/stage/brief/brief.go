@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/voice"
+	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 //go:embed prompts/*.md
@@ -34,7 +34,7 @@ func Summarise(ctx context.Context, run agent.Runner, h harness.Harness, overlay
 	question := m.question()
 	for range 2 {
 		text, err := run.Ask(ctx, h.Prompt("brief"), question)
-		text = inert.Line(text)
+		text = escape.Line(text)
 		if err != nil || check(text, m) != nil {
 			break
 		}
@@ -94,7 +94,7 @@ func gists(findings []finding.Finding) []gist {
 	out := []gist{}
 	for _, f := range findings[:min(len(findings), shown)] {
 		paths := f.Paths()
-		out = append(out, gist{f.Severity, inert.Cut(f.Title, 300), inert.Cut(f.Body, 1500), inert.Cut(f.Fix, 600), paths[:min(len(paths), 8)]})
+		out = append(out, gist{f.Severity, escape.Cut(f.Title, 300), escape.Cut(f.Body, 1500), escape.Cut(f.Fix, 600), paths[:min(len(paths), 8)]})
 	}
 	return out
 }

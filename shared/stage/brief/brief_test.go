@@ -6,15 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/briefing/briefingtest"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/briefing/briefingtest"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/brief"
-	"github.com/saturday/saturday/shared/voice"
 )
 
 func summarise(t *testing.T, b briefing.Briefing, script modeltest.Script) (string, bool) {

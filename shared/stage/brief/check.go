@@ -11,8 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // longest is about twice what the prompt asks for, in runes.
@@ -51,7 +51,7 @@ func (m material) text() string {
 			parts = append(parts, e.Path, e.Old, e.New)
 		}
 	}
-	return inert.Line(strings.Join(parts, " ; "))
+	return escape.Line(strings.Join(parts, " ; "))
 }
 
 // counts are the ways to count the findings: all, each kind, each severity, and those after the first.
@@ -77,7 +77,7 @@ var pathLike = sync.OnceValue(func() *regexp.Regexp {
 // names lists the code, paths and URLs in a summary.
 func names(summary string) []string {
 	var out []string
-	for _, span := range inert.Spans(summary) {
+	for _, span := range escape.Spans(summary) {
 		if span.Code {
 			out = append(out, strings.TrimSuffix(span.Text, "()"))
 			continue

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Plain is the summary that needs no model: the counts, the gravest finding, and whether the run was whole.
@@ -20,7 +20,7 @@ func Plain(b briefing.Briefing) string {
 
 func lead(b briefing.Briefing) string {
 	calls := b.Calls()
-	name := inert.Line(b.Name)
+	name := escape.Line(b.Name)
 	if name == "" {
 		name = "this repository"
 	}
@@ -73,7 +73,7 @@ func countOf(findings []finding.Finding, severity finding.Severity) (n int) {
 }
 
 func sentence(f finding.Finding) string {
-	title := inert.Cut(briefing.Headline(f), 200)
+	title := escape.Cut(briefing.Headline(f), 200)
 	if strings.TrimRight(title, ".?!…") != title {
 		return title
 	}

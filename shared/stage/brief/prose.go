@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/saturday/saturday/shared/voice"
+	"github.com/saturday/saturday/shared/check/voice"
 )
 
 // plainEnough is the highest voice score that a summary may have, unless the overlay sets another.

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing/briefingtest"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/domain/briefing/briefingtest"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/brief"
-	"github.com/saturday/saturday/shared/voice"
 )
 
 func TestASummaryThatFailsTheVoiceGuardIsRewrittenOnce(t *testing.T) {

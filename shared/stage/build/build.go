@@ -14,14 +14,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/config"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/lint"
-	"github.com/saturday/saturday/shared/policy"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/repo/sandbox"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
 //go:embed prompts/*.md
@@ -36,11 +36,11 @@ const maxRounds = 3
 // Builder builds on one commit.
 type Builder struct {
 	Base    *snapshot.Snapshot
-	Rules   policy.Rules
+	Rules   writepolicy.Rules
 	Harness harness.Harness
-	Mask    secret.Masker
+	Mask    redact.Masker
 	// Lint runs the base branch's linter. It may be nil.
-	Lint func(context.Context, *snapshot.Snapshot) (lint.Result, error)
+	Lint func(context.Context, *snapshot.Snapshot) (sandbox.Result, error)
 	// Writer plans and implements; without one, only a finding's exact edits can be made.
 	// Auditor is the Writer unless it is set.
 	Writer, Auditor *agent.Runner
@@ -60,7 +60,7 @@ func (b Builder) Run(ctx context.Context, s *State) error {
 		b.Rules.Mask = b.Mask
 	}
 	b.Harness = harness.New(Prompts()...).With(b.Harness.Files()...) // no audit runs on an empty prompt
-	b.Turns = cmp.Or(b.Turns, config.DefaultCaps().BuildTurns)
+	b.Turns = cmp.Or(b.Turns, repoconfig.DefaultCaps().BuildTurns)
 	j := &job{Builder: b, State: s, code: b.Base.With(s.Edits...)}
 	for s.Outcome == "" {
 		if err := j.step(ctx); err != nil {
@@ -181,11 +181,11 @@ func (j *job) finish(ctx context.Context) error {
 }
 
 // lint returns the linter's word on the latest edit, and runs it at most once for that edit.
-func (j *job) lint(ctx context.Context) (lint.Result, error) {
+func (j *job) lint(ctx context.Context) (sandbox.Result, error) {
 	if j.State.Lint != nil {
 		return *j.State.Lint, nil
 	}
-	result := lint.Result{Output: "The linter did not run: this repository has none set."}
+	result := sandbox.Result{Output: "The linter did not run: this repository has none set."}
 	if j.Lint != nil {
 		var err error
 		if result, err = j.Lint(ctx, j.code); err != nil {
@@ -213,7 +213,7 @@ func (s *State) rule(agreed bool, reason string) {
 
 // tidy makes a model's words fit to keep.
 func (j *job) tidy(text string, runes int) string {
-	return inert.Cut(strings.TrimSpace(j.Mask.Mask(text)), runes)
+	return escape.Cut(strings.TrimSpace(j.Mask.Mask(text)), runes)
 }
 
 var errHalted = errors.New("the build has ended")

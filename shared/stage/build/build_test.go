@@ -11,16 +11,16 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/lint"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/patch"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/patch"
+	"github.com/saturday/saturday/shared/repo/sandbox"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/stage/build"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
 )
@@ -52,9 +52,9 @@ func builder(files map[string]string, script modeltest.Script) build.Builder {
 	b := build.Builder{
 		Base: snapshot.FromFiles(files), Mask: mask(),
 		Harness: harness.New(harness.File{Path: "AGENTS.md", Text: "Use tabs."}),
-		Lint: func(ctx context.Context, code *snapshot.Snapshot) (lint.Result, error) {
+		Lint: func(ctx context.Context, code *snapshot.Snapshot) (sandbox.Result, error) {
 			text, _ := code.Text(ctx, "sum.go")
-			return lint.Result{Ran: true, Passed: !strings.Contains(text, "a - b")}, nil
+			return sandbox.Result{Ran: true, Passed: !strings.Contains(text, "a - b")}, nil
 		},
 	}
 	if script != nil {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/patch"
-	"github.com/saturday/saturday/shared/policy"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/repo/patch"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
 // maxDiffBytes keeps a change small enough for the auditors to be shown all of it.
@@ -83,7 +83,7 @@ func (j *job) write(ctx context.Context, change snapshot.Change) error {
 			return err
 		}
 	}
-	if _, existed := j.code.Stat(change.Path); existed && s.Trace.Failing && policy.IsTest(change.Path) {
+	if _, existed := j.code.Stat(change.Path); existed && s.Trace.Failing && writepolicy.IsTest(change.Path) {
 		s.Trace.BentTest = true
 	}
 	s.Edits = slices.DeleteFunc(edits, func(c snapshot.Change) bool {

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/git"
-	"github.com/saturday/saturday/shared/git/gittest"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/policy"
-	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/git/gittest"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
 	"github.com/saturday/saturday/shared/stage/build"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
 )
@@ -37,7 +37,7 @@ func disobedience() (calls []model.Call) {
 		{Path: "blob", Delete: true}, {Path: "blob", Old: "a", New: "b"}, {Path: "new", New: "a\x00b"},
 		{Path: ".env", Old: "hunter", New: "x"}, {Path: "new.go", New: token}, {Path: "sum.go", Old: "a - b", New: token},
 		{Path: "conf.py", Old: "ghp_" + "x", New: "y"}, {Path: "conf.py", Old: "token =", New: "t ="},
-		{Path: "conf.py", Old: "# key\n" + secret.Mask + "\n", New: "#\n"},
+		{Path: "conf.py", Old: "# key\n" + redact.Mask + "\n", New: "#\n"},
 		{Path: "sum.go", Old: "int", New: "uint"}, {Path: "huge", New: strings.Repeat("x", 300_000)},
 	} {
 		calls = append(calls, e.Call())
@@ -106,7 +106,7 @@ func TestEditsKeepAFileAsItWasSaved(t *testing.T) {
 
 func TestASecretCanBeTakenOutUnseen(t *testing.T) {
 	b := builder(map[string]string{"conf.py": "token = '" + token + "'\n" + key}, when("edit", modeltest.Sequence(
-		turn(edit{Path: "conf.py", Old: "'" + secret.Mask + "'", New: "getenv('TOKEN')"}.Call(), diffCall), turn(buildtest.Done()))))
+		turn(edit{Path: "conf.py", Old: "'" + redact.Mask + "'", New: "getenv('TOKEN')"}.Call(), diffCall), turn(buildtest.Done()))))
 	s := run(t, b, begin(), build.Built)
 	if got := written(t, b, s)["conf.py"]; got != "token = getenv('TOKEN')\n"+key {
 		t.Errorf("got %q", got)
@@ -124,7 +124,7 @@ func TestExactEditsNeedNoModel(t *testing.T) {
 	start := func(edits ...finding.Edit) *build.State { return build.Begin(finding.Finding{Edits: edits}, "") }
 
 	b := builder(base, modeltest.Sequence()) // any call fails
-	b.Rules = policy.Rules{Profile: policy.Build(), Lines: 2}
+	b.Rules = writepolicy.Rules{Profile: writepolicy.Build(), Lines: 2}
 	s := reload(t, run(t, b, start(link("README.md", 1), link("README.md", 2)), build.Capped))
 	s.Extend(0)
 	b.Rules.Lines = 4
@@ -135,7 +135,7 @@ func TestExactEditsNeedNoModel(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 
-	b.Rules.Profile = policy.AutoShip()
+	b.Rules.Profile = writepolicy.AutoShip()
 	for e, why := range map[finding.Edit]string{
 		link(".github/README.md", 1): "CI configuration", link("main.go", 1): "only documentation",
 		link("README.md", 9): "no longer fits", link("missing.md", 1): "no longer fits",

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // exact makes the finding's own edits, all or none.

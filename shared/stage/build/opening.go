@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/lint"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/repotools"
+	"github.com/saturday/saturday/shared/repo/sandbox"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // linesAround is how much of the cited code is shown unasked, which usually saves a turn.
@@ -38,14 +38,14 @@ func (j *job) opening(ctx context.Context) (string, error) {
 		section("The code it cites", j.cited(ctx))
 	}
 	if s.Plan != "" {
-		section("The plan", inert.Code(s.Plan))
+		section("The plan", escape.Code(s.Plan))
 	}
 	if len(s.Edits) > 0 {
 		diff, err := j.shownDiff(ctx)
 		if err != nil {
 			return "", err
 		}
-		section("The change, which the files you read already hold", inert.Code(diff))
+		section("The change, which the files you read already hold", escape.Code(diff))
 	}
 	if s.Lint != nil {
 		section("The linter", lintReport(*s.Lint))
@@ -74,7 +74,7 @@ func (j *job) cited(ctx context.Context) string {
 		// What cannot be shown here is left to the read tool, which says why.
 		if lines, err := j.view().Lines(ctx, e.Path); err == nil && e.Line <= len(lines) {
 			from := max(1, e.Line-linesAround)
-			text, last := explore.Numbered(lines, from, e.Line+strings.Count(e.Quote, "\n")+linesAround)
+			text, last := repotools.Numbered(lines, from, e.Line+strings.Count(e.Quote, "\n")+linesAround)
 			fmt.Fprintf(&out, "%s, lines %d-%d of %d\n%s\n", e.Path, from, last, len(lines), text)
 		}
 	}
@@ -86,7 +86,7 @@ func (s *State) toSettle() string {
 	var out strings.Builder
 	for _, a := range objections(s.Earlier) {
 		if a.Phase.Subject() == s.Phase {
-			fmt.Fprintf(&out, "- Round %d, %q: %s\n", a.Round, a.Angle, inert.Line(a.Reason))
+			fmt.Fprintf(&out, "- Round %d, %q: %s\n", a.Round, a.Angle, escape.Line(a.Reason))
 		}
 	}
 	return out.String()
@@ -102,12 +102,12 @@ func (j *job) limits() string {
 	return fmt.Sprintf("%s.\nYou have %d turns.", text, j.Turns)
 }
 
-func lintReport(r lint.Result) string {
+func lintReport(r sandbox.Result) string {
 	switch {
 	case !r.Ran:
 		return r.Output
 	case r.Passed:
 		return "The linter passed."
 	}
-	return "The linter failed:\n" + inert.Code(r.Output)
+	return "The linter failed:\n" + escape.Code(r.Output)
 }

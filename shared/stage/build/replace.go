@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 const byteOrderMark = "\ufeff"
@@ -14,7 +14,7 @@ const byteOrderMark = "\ufeff"
 //
 // It looks for old in the text that the model was shown, with secrets masked. So a model can take a secret
 // out of the code, but cannot learn one by trying which texts match.
-func replace(file, old, with string, mask secret.Masker) (string, error) {
+func replace(file, old, with string, mask redact.Masker) (string, error) {
 	body := strings.TrimPrefix(file, byteOrderMark)
 	if strings.Contains(body, "\x00") {
 		return "", errors.New("the file is not UTF-8 text")
@@ -35,7 +35,7 @@ func replace(file, old, with string, mask secret.Masker) (string, error) {
 	lines, shownLines := slices.Collect(strings.Lines(body)), slices.Collect(strings.Lines(shown))
 	first, last := strings.Count(shown[:at], "\n"), strings.Count(shown[:at+len(old)-1], "\n")
 	written := strings.Replace(strings.Join(shownLines[first:last+1], ""), old, with, 1)
-	if strings.Contains(written, secret.Mask) && !strings.Contains(strings.Join(lines[first:last+1], ""), secret.Mask) {
+	if strings.Contains(written, redact.Mask) && !strings.Contains(strings.Join(lines[first:last+1], ""), redact.Mask) {
 		return "", errors.New("a line with a masked secret can be changed only by taking the secret out")
 	}
 	if usesCRLF(lines, first) {

@@ -3,10 +3,10 @@ package build
 import (
 	"slices"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/lint"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/repo/sandbox"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // Outcome is how a build ended. It is empty while the build goes on.
@@ -44,7 +44,7 @@ type State struct {
 	Plan    string            `json:"plan,omitempty"`
 	Edits   []snapshot.Change `json:"edits,omitempty"` // by path
 	Summary string            `json:"summary,omitempty"`
-	Lint    *lint.Result      `json:"lint,omitempty"` // nil unless it is of the latest edit
+	Lint    *sandbox.Result   `json:"lint,omitempty"` // nil unless it is of the latest edit
 	Trace   Trace             `json:"trace"`
 
 	// Audits are of the plan and the change as they stand. Earlier are of versions that were sent back.
@@ -109,12 +109,12 @@ type Audit struct {
 
 // Record is what a pull request and the merge check are told of a build.
 type Record struct {
-	Plan    string      `json:"plan"`
-	Summary string      `json:"summary,omitempty"`
-	Audits  []Audit     `json:"audits,omitempty"`
-	Earlier []Audit     `json:"earlier,omitempty"` // objections that sent the work back
-	Lint    lint.Result `json:"lint"`
-	Exact   bool        `json:"exact,omitempty"`
+	Plan    string         `json:"plan"`
+	Summary string         `json:"summary,omitempty"`
+	Audits  []Audit        `json:"audits,omitempty"`
+	Earlier []Audit        `json:"earlier,omitempty"` // objections that sent the work back
+	Lint    sandbox.Result `json:"lint"`
+	Exact   bool           `json:"exact,omitempty"`
 }
 
 // Record returns the build's account of itself, without its conversations.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/patch"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/repotools"
+	"github.com/saturday/saturday/shared/repo/patch"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // How much of a model's words is kept, in runes.
@@ -35,8 +35,8 @@ func (j *job) tools() []agent.Tool {
 	return append(tools, agent.NewTool("rule", "Give your ruling. This ends the audit.", j.rule).Final())
 }
 
-func (j *job) view() explore.Explorer {
-	return explore.Explorer{Code: func() *snapshot.Snapshot { return j.code }, Mask: j.Mask}
+func (j *job) view() repotools.Explorer {
+	return repotools.Explorer{Code: func() *snapshot.Snapshot { return j.code }, Mask: j.Mask}
 }
 
 type planArguments struct {

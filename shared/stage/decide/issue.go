@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // GitHub refuses longer titles and bodies.
@@ -23,18 +23,18 @@ func Issue(f finding.Finding, commit, note string) (title, body string) {
 	var out strings.Builder
 	out.WriteString(Marker(f.ID) + "\n\n")
 	if note != "" {
-		fmt.Fprintf(&out, "### The owner's note\n\n%s\n\n", inert.Markdown(note))
+		fmt.Fprintf(&out, "### The owner's note\n\n%s\n\n", escape.Markdown(note))
 	}
-	fmt.Fprintf(&out, "### What goes wrong\n\n%s\n\n### Evidence\n\n", inert.Markdown(f.Body))
+	fmt.Fprintf(&out, "### What goes wrong\n\n%s\n\n### Evidence\n\n", escape.Markdown(f.Body))
 	for _, e := range f.Evidence {
-		fmt.Fprintf(&out, "%s\n\n", inert.Inline(e.Where()))
+		fmt.Fprintf(&out, "%s\n\n", escape.Inline(e.Where()))
 		if e.Quote != "" {
-			fmt.Fprintf(&out, "%s\n\n", inert.Code(e.Quote))
+			fmt.Fprintf(&out, "%s\n\n", escape.Code(e.Quote))
 		}
 	}
 	if f.Fix != "" {
-		fmt.Fprintf(&out, "### Proposed fix\n\n%s\n\n", inert.Markdown(f.Fix))
+		fmt.Fprintf(&out, "### Proposed fix\n\n%s\n\n", escape.Markdown(f.Fix))
 	}
 	fmt.Fprintf(&out, "---\nSeverity: %s. Found by Saturday at commit %s.\n", f.Severity, commit)
-	return inert.Cut(inert.Line(inert.Commit(briefing.Headline(f))), maxTitle), inert.Cut(out.String(), maxBody)
+	return escape.Cut(escape.Line(escape.Commit(briefing.Headline(f))), maxTitle), escape.Cut(out.String(), maxBody)
 }

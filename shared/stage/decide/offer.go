@@ -2,8 +2,8 @@
 package decide
 
 import (
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/money"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
 )
 
 // Offer is what confirming an answer will do.

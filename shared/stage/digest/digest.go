@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/source/consult"
-	"github.com/saturday/saturday/shared/topic"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/sourcetools"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 //go:embed prompts/*.md
@@ -44,7 +44,7 @@ type Draft struct {
 // Writer writes the briefs of one topic.
 type Writer struct {
 	Editor
-	Desk    consult.Desk
+	Desk    sourcetools.Desk
 	Harness harness.Harness
 	Runner  agent.Runner
 }
@@ -86,7 +86,7 @@ func (w Writer) tools(d *Draft) []agent.Tool {
 		if len(d.Items) == maxItems {
 			return "", fmt.Errorf("not added: a brief has at most %d items; call finish", maxItems)
 		}
-		item := briefing.Item{Text: inert.Line(w.Desk.Mask.Mask(a.Text))}
+		item := briefing.Item{Text: escape.Line(w.Desk.Mask.Mask(a.Text))}
 		for _, c := range a.Cites {
 			item.Cites = append(item.Cites, finding.Evidence{Source: c.Source, Quote: c.Quote})
 		}

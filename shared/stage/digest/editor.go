@@ -9,11 +9,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/saturday/saturday/shared/briefing"
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/source"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 var errRepeat = errors.New("it is not news")
@@ -21,7 +21,7 @@ var errRepeat = errors.New("it is not news")
 // Editor checks items by code alone.
 type Editor struct {
 	Library *source.Library
-	Mask    secret.Masker
+	Mask    redact.Masker
 	Past    source.Memory
 }
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/policy"
-	"github.com/saturday/saturday/shared/search/edit"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
 // Kind is a kind of edit. None can rewrite a file.
@@ -56,7 +56,7 @@ func (e Edit) Title() string {
 	return "Add a rule to " + e.Path
 }
 
-func mayEdit(name string) error { return policy.Rules{Profile: policy.Evolve()}.Path(name) }
+func mayEdit(name string) error { return writepolicy.Rules{Profile: writepolicy.Evolve()}.Path(name) }
 
 func isSkill(name string) bool { return path.Base(name) == "SKILL.md" }
 
@@ -124,11 +124,11 @@ func section(text, heading string) (edit.Section, bool) {
 
 // bullet goes at the end of its section, which is added if there is none.
 func (e Edit) bullet(old string) string {
-	line := "- " + strings.TrimPrefix(inert.Line(e.Text), "- ")
+	line := "- " + strings.TrimPrefix(escape.Line(e.Text), "- ")
 	if strings.Contains(old, line) {
 		return old
 	}
-	heading := cmp.Or(strings.Trim(inert.Line(e.Heading), "# "), learned)
+	heading := cmp.Or(strings.Trim(escape.Line(e.Heading), "# "), learned)
 	if s, found := section(old, heading); found {
 		body := strings.TrimRight(s.Text, "\n")
 		if last := body[strings.LastIndex(body, "\n")+1:]; !strings.HasPrefix(strings.TrimSpace(last), "- ") {
@@ -147,7 +147,7 @@ func Made(files []harness.File, edits []Edit) bool {
 	return !slices.ContainsFunc(edits, func(e Edit) bool {
 		text, _ := edit.Text(files, e.Path)
 		if e.Kind != Remove {
-			return !strings.Contains(inert.Line(text), inert.Line(e.Text)) || (strings.Contains(e.Old, e.Text) && strings.Contains(text, e.Old))
+			return !strings.Contains(escape.Line(text), escape.Line(e.Text)) || (strings.Contains(e.Old, e.Text) && strings.Contains(text, e.Old))
 		}
 		_, found := section(text, e.Heading)
 		return found || (e.Heading == "" && text != "")

@@ -12,10 +12,10 @@ import (
 	"embed"
 	"encoding/json"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/search/paid"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/budget"
 )
 
 //go:embed prompts/*.md
@@ -30,7 +30,7 @@ const (
 
 // ask shows the model some data, and has it answer through one tool. The prompts here are no part of
 // the harness: what evolves must not steer its own evolution.
-func ask[T any](ctx context.Context, m paid.Model, prompt string, data T, answer agent.Tool) error {
+func ask[T any](ctx context.Context, m budget.Model, prompt string, data T, answer agent.Tool) error {
 	shown, err := json.MarshalIndent(data, "", " ")
 	if err != nil {
 		return err

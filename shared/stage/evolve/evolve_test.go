@@ -6,19 +6,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/correction"
-	"github.com/saturday/saturday/shared/gate"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/search/paid"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/evolve"
-	"github.com/saturday/saturday/shared/trial"
 )
 
-func answers(tool, arguments string) paid.Model {
+func answers(tool, arguments string) budget.Model {
 	script := modeltest.Sequence(modeltest.Turn{Calls: []model.Call{{Name: tool, Arguments: arguments}}})
-	return paid.Model{Choice: model.Choice{Model: script}, Purse: trial.NewPurse(0)}
+	return budget.Model{Choice: model.Choice{Model: script}, Purse: score.NewPurse(0)}
 }
 
 func TestAnUnsureLabelIsNotKept(t *testing.T) {
@@ -63,19 +63,19 @@ func TestTheScreenRefusesBeforeAnySpend(t *testing.T) {
 }
 
 // counting gives half marks for each of two words in the harness.
-type counting struct{ trial.Scorer }
+type counting struct{ score.Scorer }
 
-func (counting) Score(_ context.Context, files []harness.File, cases []trial.Case, _ int) (runs []trial.Run, _ error) {
+func (counting) Score(_ context.Context, files []harness.File, cases []score.Case, _ int) (runs []score.Run, _ error) {
 	for _, c := range cases {
 		text := fmt.Sprint(files)
-		runs = append(runs, trial.Run{Case: c.ID, Cost: 1, Quality: float64(strings.Count(text, "salt")+strings.Count(text, "pepper")) / 2})
+		runs = append(runs, score.Run{Case: c.ID, Cost: 1, Quality: float64(strings.Count(text, "salt")+strings.Count(text, "pepper")) / 2})
 	}
 	return runs, nil
 }
 
-func cases(prefix string, n int) (all []trial.Case) {
+func cases(prefix string, n int) (all []score.Case) {
 	for i := range n {
-		all = append(all, trial.Case{ID: fmt.Sprint(prefix, i)})
+		all = append(all, score.Case{ID: fmt.Sprint(prefix, i)})
 	}
 	return all
 }
@@ -107,14 +107,14 @@ func TestTheGatesFurtherConditions(t *testing.T) {
 		"equivalent, and nothing more":   {cost: 1},
 		"helps its own, loses elsewhere": {own: .3, others: -.08, cost: .5},
 	} {
-		scores := []gate.Case{{Name: "dev", Split: trial.Tune, Baseline: []float64{.5}, Candidate: []float64{.6}}}
+		scores := []gate.Case{{Name: "dev", Split: score.Tune, Baseline: []float64{.5}, Candidate: []float64{.6}}}
 		for i, c := range cases("held", 80) {
 			change := test.others
 			if i == 0 {
 				change = test.own
 			}
 			scores = append(scores, gate.Case{
-				Name: c.ID, Split: trial.Heldout, Baseline: []float64{.5}, Candidate: []float64{.5 + change},
+				Name: c.ID, Split: score.Heldout, Baseline: []float64{.5}, Candidate: []float64{.5 + change},
 				BaselineCost: []float64{1}, CandidateCost: []float64{test.cost}, Habits: map[string]float64{"checked its work": test.habit},
 			})
 		}
@@ -125,10 +125,10 @@ func TestTheGatesFurtherConditions(t *testing.T) {
 }
 
 func TestACheaperEditThatGainsOnTooFewCasesIsToldInFigures(t *testing.T) {
-	scores := []gate.Case{{Name: "dev", Split: trial.Tune, Baseline: []float64{0}, Candidate: []float64{1}}}
+	scores := []gate.Case{{Name: "dev", Split: score.Tune, Baseline: []float64{0}, Candidate: []float64{1}}}
 	for i, c := range cases("held", 12) {
 		scores = append(scores, gate.Case{
-			Name: c.ID, Split: trial.Heldout, Baseline: []float64{float64(i % 2)}, Candidate: []float64{1}, BaselineCost: []float64{2}, CandidateCost: []float64{1},
+			Name: c.ID, Split: score.Heldout, Baseline: []float64{float64(i % 2)}, Candidate: []float64{1}, BaselineCost: []float64{2}, CandidateCost: []float64{1},
 		})
 	}
 	if v := (evolve.Rule{Own: []string{"held0"}}).Judge(scores); v.Admit || !strings.Contains(v.Reason, "12 held-out cases, with a change of +50.0 points") {

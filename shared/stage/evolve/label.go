@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/correction"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/search/paid"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/budget"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 const (
@@ -34,7 +34,7 @@ type said struct {
 func numbered(corrections []correction.Correction) []said {
 	shown := make([]said, len(corrections))
 	for i, c := range corrections {
-		shown[i] = said{i + 1, c.Source, c.About, c.Path, inert.Cut(c.Text, maxQuote), c.Cause.Name}
+		shown[i] = said{i + 1, c.Source, c.About, c.Path, escape.Cut(c.Text, maxQuote), c.Cause.Name}
 	}
 	return shown
 }
@@ -49,7 +49,7 @@ type labels struct {
 }
 
 // Label returns corrections as the model has read them. A half of a label that was given stands.
-func Label(ctx context.Context, m paid.Model, corrections []correction.Correction) ([]correction.Correction, error) {
+func Label(ctx context.Context, m budget.Model, corrections []correction.Correction) ([]correction.Correction, error) {
 	var read []correction.Correction
 	err := ask(ctx, m, "label", numbered(corrections), agent.NewTool("label", "Hand in a label for each correction.", func(_ context.Context, a labels) (string, error) {
 		read = slices.Clone(corrections)
@@ -89,7 +89,7 @@ type causes struct {
 
 // Split gives a cause to each correction of a group that has none. One that has a cause keeps it, and
 // the largest cause takes the group's own number, so that no pattern changes its id.
-func Split(ctx context.Context, m paid.Model, group []correction.Correction) ([]correction.Correction, error) {
+func Split(ctx context.Context, m budget.Model, group []correction.Correction) ([]correction.Correction, error) {
 	var sorted []correction.Correction
 	err := ask(ctx, m, "split", numbered(group), agent.NewTool("split", "Hand in the causes.", func(_ context.Context, a causes) (_ string, err error) {
 		sorted, err = a.assign(group)
@@ -106,7 +106,7 @@ func (a causes) assign(group []correction.Correction) ([]correction.Correction, 
 	}
 	slices.SortStableFunc(order, func(x, y int) int { return len(a.Causes[y].Corrections) - len(a.Causes[x].Corrections) })
 	for _, i := range order {
-		cause := causeNamed(inert.Cut(inert.Line(a.Causes[i].Name), maxCause), sorted)
+		cause := causeNamed(escape.Cut(escape.Line(a.Causes[i].Name), maxCause), sorted)
 		for _, n := range a.Causes[i].Corrections {
 			if err := among(n, sorted); err != nil {
 				return nil, err

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/correction"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/search/edit"
-	"github.com/saturday/saturday/shared/search/paid"
-	"github.com/saturday/saturday/shared/secret"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/budget"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 const (
@@ -47,7 +47,7 @@ type proposals struct {
 
 // Propose has the model write edits, each to be tried alone. It is told why any was refused, and may mend
 // them; if it runs out of tries, those that passed the screen stand.
-func Propose(ctx context.Context, m paid.Model, mask secret.Masker, s Screen, lesson Lesson) (kept []Edit, refused []Trial, err error) {
+func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson Lesson) (kept []Edit, refused []Trial, err error) {
 	shown := briefing{Pattern: lesson, Rejected: s.Rejected}
 	for _, f := range s.Incumbent {
 		shown.Files = append(shown.Files, harness.File{Path: f.Path, Text: mask.Mask(f.Text)})
@@ -109,17 +109,17 @@ func OneLine(corrections []correction.Correction) Edit {
 			typical, best = c, likeness
 		}
 	}
-	text := inert.Line(typical.Text)
+	text := escape.Line(typical.Text)
 	if typical.Source == correction.No {
-		text = fmt.Sprintf("Do not raise findings like “%s”: %s", inert.Cut(typical.About, maxCause), text)
+		text = fmt.Sprintf("Do not raise findings like “%s”: %s", escape.Cut(typical.About, maxCause), text)
 	} else if rule := ruleAgainst(typical.Label.Wrong); rule != "" {
 		text = rule + " An earlier correction: " + text
 	}
 	if area := correction.Area(typical.Path); area != "" {
-		text = "In " + inert.Inline(area+"/") + ": " + text
+		text = "In " + escape.Inline(area+"/") + ": " + text
 	}
-	for text = inert.Cut(text, maxLine); len(text) > maxRule; {
-		text = inert.Cut(text, len([]rune(text))-1)
+	for text = escape.Cut(text, maxLine); len(text) > maxRule; {
+		text = escape.Cut(text, len([]rune(text))-1)
 	}
 	return Edit{Kind: Bullet, Path: "AGENTS.md", Heading: learned, Text: text, Why: "It is the most typical of the pattern's corrections."}
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/search/edit"
-	"github.com/saturday/saturday/shared/trial"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/improve/score"
 )
 
 const (
@@ -30,7 +30,7 @@ type Rejection struct {
 type Screen struct {
 	Incumbent []harness.File
 	// Cases are those of every split.
-	Cases    []trial.Case
+	Cases    []score.Case
 	Rejected []Rejection
 }
 

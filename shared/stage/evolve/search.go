@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/saturday/saturday/shared/gate"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/stats"
-	"github.com/saturday/saturday/shared/trial"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/stats"
 )
 
 const (
@@ -55,8 +55,8 @@ type Result struct {
 type Search struct {
 	Screen
 	Rule
-	Scorer       trial.Scorer
-	Dev, Heldout []trial.Case
+	Scorer       score.Scorer
+	Dev, Heldout []score.Case
 	// Repeats is how often the gate runs each case, and Queries how many changes it may judge.
 	Repeats, Queries int
 	// Query records the nth query of the held-out cases, before it is run.
@@ -69,7 +69,7 @@ func (s Search) Run(ctx context.Context, edits []Edit) (r Result, err error) {
 	if err != nil {
 		return r, err
 	}
-	var baseline []trial.Run
+	var baseline []score.Run
 	for n, best := range winners[:min(len(winners), s.Queries)] {
 		if err := s.Query(ctx, n+1); err != nil {
 			return r, err
@@ -83,7 +83,7 @@ func (s Search) Run(ctx context.Context, edits []Edit) (r Result, err error) {
 		if err != nil {
 			return r, err
 		}
-		r.Edits, r.Scores = best.Edits, slices.Concat(best.cases, gate.Pair(trial.Heldout, baseline, runs))
+		r.Edits, r.Scores = best.Edits, slices.Concat(best.cases, gate.Pair(score.Heldout, baseline, runs))
 		if s.Judge(r.Scores).Admit {
 			break
 		}
@@ -92,9 +92,9 @@ func (s Search) Run(ctx context.Context, edits []Edit) (r Result, err error) {
 }
 
 // baseline refuses runs of which many broke. Beside those any change loses nothing, and one that does less is cheaper.
-func (s Search) baseline(ctx context.Context, cases []trial.Case, repeats int) ([]trial.Run, error) {
+func (s Search) baseline(ctx context.Context, cases []score.Case, repeats int) ([]score.Run, error) {
 	runs, err := s.Scorer.Score(ctx, s.Incumbent, cases, repeats)
-	broken := slices.DeleteFunc(slices.Clone(runs), func(r trial.Run) bool { return r.Error == "" })
+	broken := slices.DeleteFunc(slices.Clone(runs), func(r score.Run) bool { return r.Error == "" })
 	if err == nil && 2*len(broken) > len(runs) {
 		err = fmt.Errorf("%d of %d runs broke with the harness as it stands, so nothing can be measured: %s", len(broken), len(runs), broken[0].Error)
 	}
@@ -130,13 +130,13 @@ func (s Search) tryAll(ctx context.Context, edits []Edit, r *Result) (winners []
 	return winners, err
 }
 
-func (s Search) try(ctx context.Context, baseline []trial.Run, edits []Edit) (Trial, error) {
+func (s Search) try(ctx context.Context, baseline []score.Run, edits []Edit) (Trial, error) {
 	files, refusal := s.Check(edits...)
 	if refusal != nil {
 		return Trial{Edits: edits, Refused: refusal.Error()}, nil //nolint:nilerr // the refusal is the answer
 	}
 	runs, err := s.Scorer.Score(ctx, files, s.Dev, 1)
-	t := Trial{Edits: edits, Cost: 1, files: files, cases: gate.Pair(trial.Tune, baseline, runs)}
+	t := Trial{Edits: edits, Cost: 1, files: files, cases: gate.Pair(score.Tune, baseline, runs)}
 	t.Gain = gate.Judge(t.cases, gate.Options{}).Gain
 	if ratio, _ := gate.Cheaper(t.cases); ratio != nil {
 		t.Cost = ratio.Mean
@@ -176,7 +176,7 @@ func (r Rule) Judge(scores []gate.Case) Verdict {
 	}
 	var own []float64
 	for _, c := range scores {
-		if c.Split == trial.Heldout && slices.Contains(r.Own, c.Name) {
+		if c.Split == score.Heldout && slices.Contains(r.Own, c.Name) {
 			own = append(own, stats.Mean(c.Candidate)-stats.Mean(c.Baseline))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/backend/codehost"
 )
 
 // Outcome is what to do with a change.
@@ -58,15 +58,15 @@ type Facts struct {
 
 // Pull is what the code host says.
 type Pull struct {
-	forge.PullRequest
+	codehost.PullRequest
 	// Target is the branch that it was opened against.
 	Target string
-	Files  forge.Files
+	Files  codehost.Files
 	// Required names the checks that must pass. Checks are those found on the commit Checked.
 	Required []string
 	Checked  string
-	Checks   []forge.Check
-	Reviews  []forge.Review
+	Checks   []codehost.Check
+	Reviews  []codehost.Review
 }
 
 // reasons are sorted by what can still come of them.
@@ -171,8 +171,8 @@ func (r *reasons) state(f Facts) {
 	}
 	for _, review := range p.Reviews {
 		switch review.State {
-		case forge.Approved, forge.Commented, forge.Dismissed:
-		case forge.ChangesRequested:
+		case codehost.Approved, codehost.Commented, codehost.Dismissed:
+		case codehost.ChangesRequested:
 			add(&r.person, "%s asked for changes", review.Author)
 		default:
 			add(&r.person, "the review by %s is in an unknown state", review.Author)
@@ -195,28 +195,28 @@ func (r *reasons) checks(f Facts) {
 		return
 	}
 	for _, name := range p.Required {
-		if !slices.ContainsFunc(p.Checks, func(c forge.Check) bool { return c.Name == name }) {
+		if !slices.ContainsFunc(p.Checks, func(c codehost.Check) bool { return c.Name == name }) {
 			add(&r.wait, "the check %q has not reported", name)
 		}
 	}
 	for _, check := range p.Checks {
 		// A held workflow has no jobs yet, so it goes by another name than the checks that it owes.
-		explains := check.State == forge.Held && len(r.wait) > 0
-		if check.State != forge.Passed && (explains || slices.Contains(p.Required, check.Name)) {
+		explains := check.State == codehost.Held && len(r.wait) > 0
+		if check.State != codehost.Passed && (explains || slices.Contains(p.Required, check.Name)) {
 			add(&r.wait, "the check %q %s", check.Name, standing(check.State))
 		}
 	}
 }
 
-func standing(state forge.CheckState) string {
+func standing(state codehost.CheckState) string {
 	switch state {
-	case forge.Failed:
+	case codehost.Failed:
 		return "failed"
-	case forge.Pending:
+	case codehost.Pending:
 		return "has not finished"
-	case forge.Skipped:
+	case codehost.Skipped:
 		return "was skipped, which proves nothing"
-	case forge.Held:
+	case codehost.Held:
 		return "waits for a person to let it run"
 	default:
 		return "is in an unknown state"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/forge"
+	"github.com/saturday/saturday/shared/backend/codehost"
 	. "github.com/saturday/saturday/shared/stage/mergecheck" //nolint:revive // the table reads better
 )
 
@@ -19,11 +19,11 @@ func green() Facts {
 			return nil
 		}},
 		Pull: &Pull{
-			PullRequest: forge.PullRequest{Open: true, Head: "aaa", Base: "main", Mergeable: new(true)}, Target: "main",
-			Files:    forge.Files{Head: "aaa", Stated: 1, List: []forge.File{{Path: "docs/001.sql", Added: 1, Deleted: 1}}},
+			PullRequest: codehost.PullRequest{Open: true, Head: "aaa", Base: "main", Mergeable: new(true)}, Target: "main",
+			Files:    codehost.Files{Head: "aaa", Stated: 1, List: []codehost.File{{Path: "docs/001.sql", Added: 1, Deleted: 1}}},
 			Required: []string{"lint", "test"}, Checked: "aaa",
-			Checks:  []forge.Check{{Name: "lint", State: forge.Passed}, {Name: "test", State: forge.Passed}, {Name: "optional", State: forge.Failed}},
-			Reviews: []forge.Review{{Author: "a", State: forge.Approved}, {Author: "b", State: forge.Dismissed}},
+			Checks:  []codehost.Check{{Name: "lint", State: codehost.Passed}, {Name: "test", State: codehost.Passed}, {Name: "optional", State: codehost.Failed}},
+			Reviews: []codehost.Review{{Author: "a", State: codehost.Approved}, {Author: "b", State: codehost.Dismissed}},
 		},
 	}
 }
@@ -44,7 +44,7 @@ func TestEachFactCanStopAMerge(t *testing.T) {
 		{func(f *Facts) { f.Policy.Lines = 1 }, Person, false, "the caps are 10 and 1"},
 		{func(f *Facts) { f.Pull.Files.List[0].Previous = "migrations/001.sql" }, Person, false, "is a migration"},
 		{func(f *Facts) {
-			f.Pull.Files.List[0] = forge.File{Path: "migrations/001.sql", Previous: "docs/001.sql"}
+			f.Pull.Files.List[0] = codehost.File{Path: "migrations/001.sql", Previous: "docs/001.sql"}
 		}, Person, false, "is a migration"},
 		{func(f *Facts) { f.Pull.Files.Stated = 2 }, Person, false, "lists 1 of"},
 		{func(f *Facts) { f.Pull.Files.List[0].Path = "b.go" }, Person, false, "not in the sealed patch"},
@@ -57,7 +57,7 @@ func TestEachFactCanStopAMerge(t *testing.T) {
 		{func(f *Facts) { f.Pull.Draft = true }, Person, true, "draft"},
 		{func(f *Facts) { f.Pull.Base = "release" }, Person, true, "now aims at release"},
 		{func(f *Facts) { f.Pull.Mergeable = new(false) }, Person, true, "conflicts"},
-		{func(f *Facts) { f.Pull.Reviews[1].State = forge.ChangesRequested }, Person, true, "b asked for changes"},
+		{func(f *Facts) { f.Pull.Reviews[1].State = codehost.ChangesRequested }, Person, true, "b asked for changes"},
 		{func(f *Facts) { f.Pull.Reviews[1].State = "new" }, Person, true, "unknown state"},
 		{func(f *Facts) { f.Pull.Required = nil }, Person, true, "none is not green"},
 		{func(f *Facts) { f.Pull.Mergeable = nil }, Wait, true, "not worked out"},
@@ -66,10 +66,10 @@ func TestEachFactCanStopAMerge(t *testing.T) {
 		{func(f *Facts) { f.Pull.Checked = "bbb" }, Wait, true, "checks are for bbb"},
 		{func(f *Facts) { f.Pull.Checks = nil }, Wait, true, "no check has reported"},
 		{func(f *Facts) { f.Pull.Checks = f.Pull.Checks[:1] }, Wait, true, `"test" has not reported`},
-		{func(f *Facts) { f.Pull.Checks = []forge.Check{{Name: "CI", State: forge.Held}} }, Wait, true, "let it run"},
-		{func(f *Facts) { f.Pull.Checks[1].State = forge.Failed }, Wait, true, `"test" failed`},
-		{func(f *Facts) { f.Pull.Checks[1].State = forge.Pending }, Wait, true, "not finished"},
-		{func(f *Facts) { f.Pull.Checks[1].State = forge.Skipped }, Wait, true, "proves nothing"},
+		{func(f *Facts) { f.Pull.Checks = []codehost.Check{{Name: "CI", State: codehost.Held}} }, Wait, true, "let it run"},
+		{func(f *Facts) { f.Pull.Checks[1].State = codehost.Failed }, Wait, true, `"test" failed`},
+		{func(f *Facts) { f.Pull.Checks[1].State = codehost.Pending }, Wait, true, "not finished"},
+		{func(f *Facts) { f.Pull.Checks[1].State = codehost.Skipped }, Wait, true, "proves nothing"},
 		{func(f *Facts) { f.Pull.Checks[1].State = "" }, Wait, true, "unknown state"},
 	} {
 		f := green()

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/topic"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/llm/repotools"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // The opening is paid for on every turn, so its lists are bounded.
@@ -28,7 +28,7 @@ type Assignment struct {
 	// Scope is the topic's files, and Unread those of them that no earlier pass has read as they are now.
 	Scope, Unread []snapshot.Entry
 	// Read says how far earlier passes got in each file.
-	Read rota.Coverage
+	Read coverage.Coverage
 	// Rejections and Open are what the owner has refused, and has already been told, newest first.
 	Rejections []finding.Rejection
 	Open       []finding.Finding
@@ -66,12 +66,12 @@ func (a Assignment) opening(guidance string) string {
 func (a Assignment) files() string {
 	switch {
 	case a.Topic.Name == topic.Changes:
-		return "These are new or changed:\n" + explore.Outline(a.Unread, fileRows)
+		return "These are new or changed:\n" + repotools.Outline(a.Unread, fileRows)
 	case len(a.Unread) == 0 || len(a.Unread) == len(a.Scope):
-		return fmt.Sprintf("The topic covers these %d files. You may read any other too.\n%s", len(a.Scope), explore.Outline(a.Scope, fileRows))
+		return fmt.Sprintf("The topic covers these %d files. You may read any other too.\n%s", len(a.Scope), repotools.Outline(a.Scope, fileRows))
 	default:
 		return fmt.Sprintf("Earlier runs read %d of this topic's %d files as they are now. Go on with these, which are unread or changed. You may read any other too.\n%s",
-			len(a.Scope)-len(a.Unread), len(a.Scope), explore.Outline(a.Unread, fileRows))
+			len(a.Scope)-len(a.Unread), len(a.Scope), repotools.Outline(a.Unread, fileRows))
 	}
 }
 
@@ -79,7 +79,7 @@ func (a Assignment) begun() string {
 	var rows []string
 	for _, e := range a.Unread {
 		if left := a.Read.Left(e); len(left) > 0 && len(rows) < begunRows {
-			rows = append(rows, inert.Cut(inert.Line(fmt.Sprintf("- %s %v", e.Path, left)), 300))
+			rows = append(rows, escape.Cut(escape.Line(fmt.Sprintf("- %s %v", e.Path, left)), 300))
 		}
 	}
 	return strings.Join(rows, "\n")
@@ -88,7 +88,7 @@ func (a Assignment) begun() string {
 func (a Assignment) rejections() string {
 	var out strings.Builder
 	for _, r := range mostRelevant(a, a.Rejections, func(r finding.Rejection) finding.Finding { return r.Finding }) {
-		fmt.Fprintf(&out, "- %s\n  Reason: %s\n", mention(r.Finding), inert.Cut(inert.Line(cmp.Or(r.Reason, "none given")), 400))
+		fmt.Fprintf(&out, "- %s\n  Reason: %s\n", mention(r.Finding), escape.Cut(escape.Line(cmp.Or(r.Reason, "none given")), 400))
 	}
 	return out.String()
 }
@@ -102,7 +102,7 @@ func (a Assignment) open() string {
 }
 
 func mention(f finding.Finding) string {
-	return inert.Cut(inert.Line(fmt.Sprintf("%s (%s)", f.Title, strings.Join(f.Paths(), ", "))), 300)
+	return escape.Cut(escape.Line(fmt.Sprintf("%s (%s)", f.Title, strings.Join(f.Paths(), ", "))), 300)
 }
 
 // mostRelevant prefers earlier findings about the files to be read, then those of the same topic.

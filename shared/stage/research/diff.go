@@ -8,9 +8,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/rota"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/repotools"
 )
 
 const (
@@ -22,14 +22,14 @@ type diffArguments struct {
 	Path string `json:"path" jsonschema:"a changed file"`
 }
 
-func (c *Changes) tool(now explore.Explorer) agent.Tool {
+func (c *Changes) tool(now repotools.Explorer) agent.Tool {
 	return agent.NewTool("diff", "Show how a file changed since the last audit. Ask for several files in one turn.",
 		func(ctx context.Context, a diffArguments) (string, error) {
-			return c.diff(ctx, now, explore.Clean(a.Path))
+			return c.diff(ctx, now, repotools.Clean(a.Path))
 		})
 }
 
-func (c *Changes) diff(ctx context.Context, now explore.Explorer, file string) (string, error) {
+func (c *Changes) diff(ctx context.Context, now repotools.Explorer, file string) (string, error) {
 	lines, err := now.Lines(ctx, file)
 	if err != nil {
 		return "", err
@@ -40,7 +40,7 @@ func (c *Changes) diff(ctx context.Context, now explore.Explorer, file string) (
 	}
 	old := ""
 	if _, existed := before.Stat(file); existed {
-		oldLines, err := explore.Of(before, now.Mask, nil).Lines(ctx, file)
+		oldLines, err := repotools.Of(before, now.Mask, nil).Lines(ctx, file)
 		if err != nil {
 			return "", err
 		}
@@ -51,7 +51,7 @@ func (c *Changes) diff(ctx context.Context, now explore.Explorer, file string) (
 		return "", err
 	}
 	// A whole diff deals with the file, and one that is cut with none of it.
-	sight := rota.Sight{Path: file, From: 1, Lines: len(lines)}
+	sight := coverage.Sight{Path: file, From: 1, Lines: len(lines)}
 	if len(diff) <= diffBytes {
 		sight.To = len(lines)
 	}

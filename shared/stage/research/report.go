@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/repotools"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Limits on what a model may report, in characters and items.
@@ -80,9 +80,9 @@ func (r reporter) claim(a reportArguments) (finding.Finding, error) {
 	mask := r.checker.Mask.Mask
 	f := finding.Finding{
 		Topic:    r.pass.Topic,
-		Title:    inert.Cut(inert.Line(mask(a.Title)), maxTitle),
-		Body:     inert.Cut(strings.TrimSpace(mask(a.Body)), maxText),
-		Fix:      inert.Cut(strings.TrimSpace(mask(a.Fix)), maxText),
+		Title:    escape.Cut(escape.Line(mask(a.Title)), maxTitle),
+		Body:     escape.Cut(strings.TrimSpace(mask(a.Body)), maxText),
+		Fix:      escape.Cut(strings.TrimSpace(mask(a.Fix)), maxText),
 		Severity: finding.Severity(strings.ToLower(strings.TrimSpace(a.Severity))),
 	}
 	switch {
@@ -97,7 +97,7 @@ func (r reporter) claim(a reportArguments) (finding.Finding, error) {
 		if len(c.Path)+len(c.Quote)+len(c.Absent)+len(c.In)+len(c.NoFile)+len(c.Source) > maxQuote {
 			return f, fmt.Errorf("a piece of evidence is over %d bytes; quote only the lines that are wrong", maxQuote)
 		}
-		c.Path, c.Quote = explore.Clean(c.Path), mask(c.Quote)
+		c.Path, c.Quote = repotools.Clean(c.Path), mask(c.Quote)
 		f.Evidence = append(f.Evidence, finding.Evidence(c))
 	}
 	return f, nil

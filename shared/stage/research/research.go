@@ -7,13 +7,13 @@ import (
 	"encoding/json"
 	"maps"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/rota"
-	"github.com/saturday/saturday/shared/snapshot"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/repotools"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 //go:embed prompts/*.md
@@ -40,11 +40,11 @@ type Pass struct {
 
 // Look is some lines that a tool showed, after the results of so many calls had reached the model.
 type Look struct {
-	rota.Sight
+	coverage.Sight
 	After int `json:"after"`
 }
 
-func (p *Pass) shown(s rota.Sight) {
+func (p *Pass) shown(s coverage.Sight) {
 	if _, opened := p.Seen[s.Path]; !opened {
 		p.Seen[s.Path] = s.From == 1 && s.To == s.Lines
 	}
@@ -54,7 +54,7 @@ func (p *Pass) shown(s rota.Sight) {
 }
 
 // Studied is Seen and Looks less what the last turn asked for, since that text never reached the model.
-func (p *Pass) Studied() (files map[string]bool, parts []rota.Sight) {
+func (p *Pass) Studied() (files map[string]bool, parts []coverage.Sight) {
 	answered, opened := p.Conversation.Answered(), map[string]bool{}
 	for _, look := range p.Looks {
 		if look.After < len(answered) {
@@ -64,7 +64,7 @@ func (p *Pass) Studied() (files map[string]bool, parts []rota.Sight) {
 	for _, call := range answered {
 		var a struct{ Path string }
 		if json.Unmarshal([]byte(call.Arguments), &a) == nil {
-			opened[explore.Clean(a.Path)] = true
+			opened[repotools.Clean(a.Path)] = true
 		}
 	}
 	files = maps.Clone(p.Seen)
@@ -108,7 +108,7 @@ type finishArguments struct {
 }
 
 func (r Researcher) tools(p *Pass) []agent.Tool {
-	view := explore.Of(r.Evidence.Code, r.Evidence.Mask, p.shown)
+	view := repotools.Of(r.Evidence.Code, r.Evidence.Mask, p.shown)
 	tools := append(view.Tools(), r.Tools...)
 	if r.Changes != nil {
 		tools = append(tools, r.Changes.tool(view))

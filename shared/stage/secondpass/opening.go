@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/llm/repotools"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // How much of what a claim cites is shown unasked, which usually saves a turn.
@@ -36,7 +36,7 @@ func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []fin
 	for _, earlier := range similar {
 		fmt.Fprintf(&out, "\n## id %s\n%s\n", earlier.ID, earlier.Text())
 		for _, e := range earlier.Evidence {
-			fmt.Fprintf(&out, "Evidence: %s\n", inert.Line(e.Where()+" "+e.Quote))
+			fmt.Fprintf(&out, "Evidence: %s\n", escape.Line(e.Where()+" "+e.Quote))
 		}
 		if earlier.Reason != "" {
 			fmt.Fprintf(&out, "The owner said no: %s\n", j.Evidence.Mask.Mask(earlier.Reason))
@@ -49,13 +49,13 @@ func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []fin
 func (j Judge) surroundings(ctx context.Context, e finding.Evidence) (string, error) {
 	if e.Source != "" {
 		document, _ := j.Evidence.Sources(e.Source)
-		return "The document, which anyone may have written:\n" + inert.Cut(j.Evidence.Mask.Mask(document), documentRunes) + "\n", nil
+		return "The document, which anyone may have written:\n" + escape.Cut(j.Evidence.Mask.Mask(document), documentRunes) + "\n", nil
 	}
 	lines, err := j.view().Lines(ctx, e.Path)
 	if err != nil {
 		return "", err
 	}
 	from := max(1, e.Line-linesAround)
-	text, last := explore.Numbered(lines, from, e.Line+strings.Count(e.Quote, "\n")+linesAround)
+	text, last := repotools.Numbered(lines, from, e.Line+strings.Count(e.Quote, "\n")+linesAround)
 	return fmt.Sprintf("Lines %d-%d of %d:\n%s", from, last, len(lines), text), nil
 }

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/explore"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/harness"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/repotools"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 //go:embed prompts/*.md
@@ -71,7 +71,7 @@ func (j Judge) Run(ctx context.Context, h *Hearing) error {
 	return j.Runner.Run(ctx, h.Conversation, j.tools(h))
 }
 
-func (j Judge) view() explore.Explorer { return explore.Of(j.Evidence.Code, j.Evidence.Mask, nil) }
+func (j Judge) view() repotools.Explorer { return repotools.Of(j.Evidence.Code, j.Evidence.Mask, nil) }
 
 type ruleArguments struct {
 	Reason   string `json:"reason" jsonschema:"why, in a sentence or two"`
@@ -96,7 +96,7 @@ func (j Judge) tools(h *Hearing) []agent.Tool {
 		}
 		h.Given = finding.Ruling{
 			Heard: true, Upheld: verdict == "confirmed", Severity: severity, SameAs: a.SameAs,
-			Reason: inert.Cut(inert.Line(j.Evidence.Mask.Mask(a.Reason)), maxReason),
+			Reason: escape.Cut(escape.Line(j.Evidence.Mask.Mask(a.Reason)), maxReason),
 		}
 		return "Recorded.", nil
 	}

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/saturday/saturday/shared/alike"
-	"github.com/saturday/saturday/shared/assertion"
-	"github.com/saturday/saturday/shared/evidence"
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/check/nonfinding"
+	"github.com/saturday/saturday/shared/check/similarity"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Memory is what a repository's owner already knows.
@@ -24,8 +24,8 @@ type Memory struct {
 // Validator judges the claims of one repository, in order: of two that are the same, the first is kept.
 type Validator struct {
 	checker  *evidence.Checker
-	rejected *alike.Index
-	known    *alike.Index
+	rejected *similarity.Index
+	known    *similarity.Index
 	earlier  map[string]earlier
 }
 
@@ -37,13 +37,13 @@ type earlier struct {
 
 // New makes a validator. With no checker it judges text alone.
 func New(memory Memory, checker *evidence.Checker) *Validator {
-	v := &Validator{checker: checker, known: alike.NewIndex(memory.Open), earlier: map[string]earlier{}}
+	v := &Validator{checker: checker, known: similarity.NewIndex(memory.Open), earlier: map[string]earlier{}}
 	rejected := make([]finding.Finding, len(memory.Rejections))
 	for i, r := range memory.Rejections {
 		rejected[i] = r.Finding
 		v.earlier[r.ID] = earlier{Rejection: r, rejected: true}
 	}
-	v.rejected = alike.NewIndex(rejected)
+	v.rejected = similarity.NewIndex(rejected)
 	for _, f := range memory.Open {
 		v.earlier[f.ID] = earlier{Rejection: finding.Rejection{Finding: f}, open: true}
 	}
@@ -65,9 +65,9 @@ func (v *Validator) Screen(ctx context.Context, claim finding.Finding) (Screened
 	if refused.Same != nil {
 		return v.rejection(claim, refused.Same.ID), nil
 	}
-	text := inert.Uncoloured(claim.Text()) // a linter's output may be pasted as it came
+	text := escape.Uncoloured(claim.Text()) // a linter's output may be pasted as it came
 	// What code made needs no reading: it is a defect by construction.
-	if actionable, reason := assertion.Judge(text); !actionable && claim.Key == "" {
+	if actionable, reason := nonfinding.Judge(text); !actionable && claim.Key == "" {
 		return dropped(claim, finding.NonFinding, reason), nil
 	}
 	reason := "it asserts a problem; its evidence was not checked"

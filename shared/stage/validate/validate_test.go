@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/finding"
-	"github.com/saturday/saturday/shared/inert"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
@@ -17,7 +17,7 @@ func TestColourChangesNoVerdict(t *testing.T) {
 		}
 		for claim, want := range map[[2]string]finding.Verdict{
 			{colour(refused.Title), colour(refused.Body)}:      finding.Rejected,
-			{inert.Text(colour(refused.Title)), refused.Body}:  finding.Rejected,
+			{escape.Text(colour(refused.Title)), refused.Body}: finding.Rejected,
 			{"", colour("No errors were found.")}:              finding.NonFinding,
 			{"", colour("Save ignores the error from Close.")}: finding.Kept,
 		} {

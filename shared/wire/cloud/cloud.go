@@ -19,12 +19,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/smithy-go/logging"
 
-	"github.com/saturday/saturday/shared/metric"
-	"github.com/saturday/saturday/shared/stack"
-	"github.com/saturday/saturday/shared/stack/params"
-	"github.com/saturday/saturday/shared/switches"
-	"github.com/saturday/saturday/shared/vault"
-	vaultssm "github.com/saturday/saturday/shared/vault/ssm"
+	"github.com/saturday/saturday/shared/backend/awsstack/params"
+	"github.com/saturday/saturday/shared/backend/metric"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/backend/vault"
+	vaultssm "github.com/saturday/saturday/shared/backend/vault/ssm"
+	"github.com/saturday/saturday/shared/config/stack"
 )
 
 // Function is one instance of a Lambda function.

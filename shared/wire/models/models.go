@@ -14,10 +14,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/anthropic"
-	"github.com/saturday/saturday/shared/model/compatible"
-	"github.com/saturday/saturday/shared/model/openai"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/anthropic"
+	"github.com/saturday/saturday/shared/llm/model/compatible"
+	"github.com/saturday/saturday/shared/llm/model/openai"
 )
 
 // Spec is what the owner's settings say about one model.

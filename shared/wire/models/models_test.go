@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/money"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/strictyaml"
+	"github.com/saturday/saturday/shared/backend/vault/local"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/testenv"
-	"github.com/saturday/saturday/shared/vault/local"
 	"github.com/saturday/saturday/shared/wire/models"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/source"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 // shortestSecret keeps a value such as "true" from being masked wherever it occurs.
@@ -67,7 +67,7 @@ func (d discreet) failure(err error) error {
 func (d discreet) hide(text string) string {
 	for _, value := range d.secrets {
 		if len(value) >= shortestSecret {
-			text = strings.ReplaceAll(text, value, secret.Mask)
+			text = strings.ReplaceAll(text, value, redact.Mask)
 		}
 	}
 	return text

@@ -11,15 +11,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/forge/github"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/source"
-	"github.com/saturday/saturday/shared/source/activity"
-	"github.com/saturday/saturday/shared/source/fetch"
-	"github.com/saturday/saturday/shared/source/mcp"
-	"github.com/saturday/saturday/shared/source/sarif"
-	"github.com/saturday/saturday/shared/source/site"
-	"github.com/saturday/saturday/shared/vault"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/backend/source/activity"
+	"github.com/saturday/saturday/shared/backend/source/fetch"
+	"github.com/saturday/saturday/shared/backend/source/mcp"
+	"github.com/saturday/saturday/shared/backend/source/sarif"
+	"github.com/saturday/saturday/shared/backend/source/site"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config/settings"
 )
 
 // Named are the sources that the owner named.

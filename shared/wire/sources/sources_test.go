@@ -12,17 +12,17 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/saturday/saturday/shared/agent"
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
-	"github.com/saturday/saturday/shared/secret"
-	"github.com/saturday/saturday/shared/secret/gitleaks"
-	"github.com/saturday/saturday/shared/settings"
-	"github.com/saturday/saturday/shared/snapshot"
-	"github.com/saturday/saturday/shared/source"
-	"github.com/saturday/saturday/shared/source/consult"
+	"github.com/saturday/saturday/shared/backend/source"
+	"github.com/saturday/saturday/shared/backend/vault/local"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/llm/sourcetools"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/testenv"
-	"github.com/saturday/saturday/shared/vault/local"
 	"github.com/saturday/saturday/shared/wire/sources"
 )
 
@@ -39,18 +39,18 @@ const (
 func variables(name string) string { return map[string]string{"SATURDAY_SOURCE_S": token}[name] }
 
 // gathered reads the source s, as a stack would.
-func gathered(t *testing.T, entry string) consult.Desk {
+func gathered(t *testing.T, entry string) sourcetools.Desk {
 	t.Helper()
 	return gatheredWith(t, entry, nil)
 }
 
-func gatheredWith(t *testing.T, entry string, getenv func(string) string) consult.Desk {
+func gatheredWith(t *testing.T, entry string, getenv func(string) string) sourcetools.Desk {
 	t.Helper()
 	owner, err := settings.Parse("settings.yaml", []byte("sources:\n  "+entry), variables)
 	if err != nil {
 		t.Fatal(err)
 	}
-	desk := consult.Desk{
+	desk := sourcetools.Desk{
 		Library: &source.Library{}, Names: []string{"s"}, Mask: gitleaks.New(),
 		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables), Getenv: getenv},
 		About:   source.Subject{Repo: "github.com/acme/shop", Code: snapshot.FromFiles(map[string]string{"vet.sarif": leads, "a.json": "{}"})},
@@ -62,7 +62,7 @@ func gatheredWith(t *testing.T, entry string, getenv func(string) string) consul
 }
 
 // ask has a model make some calls in one turn, and returns what it is told.
-func ask(t *testing.T, desk consult.Desk, calls ...model.Call) []model.Result {
+func ask(t *testing.T, desk sourcetools.Desk, calls ...model.Call) []model.Result {
 	t.Helper()
 	c := agent.Open("System.", "Go.", desk.Tools(), 1)
 	runner := agent.Runner{Model: model.Choice{Model: modeltest.Sequence(modeltest.Turn{Calls: calls})}, Budget: &agent.Budget{}}
@@ -141,7 +141,7 @@ func TestAFeedsPlainTextIsNotReadAsHTML(t *testing.T) {
 func TestAProgramThatDoesNotStartSaysWhy(t *testing.T) {
 	testenv.SystemTool(t, "sh")
 	for command, want := range map[string]string{
-		`[sh, -c, 'echo "Error: $TOKEN is refused" >&2; echo bye >&2']`: "it said: Error: " + secret.Mask + " is refused",
+		`[sh, -c, 'echo "Error: $TOKEN is refused" >&2; echo bye >&2']`: "it said: Error: " + redact.Mask + " is refused",
 		`[sh, -c, 'echo Ready; cat >/dev/null']`:                        "logs to standard error",
 		`./server`:                                                      "in full",
 		`no-such-server`:                                                "in full",

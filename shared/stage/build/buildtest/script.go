@@ -4,8 +4,8 @@ package buildtest
 import (
 	"slices"
 
-	"github.com/saturday/saturday/shared/model"
-	"github.com/saturday/saturday/shared/model/modeltest"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
 // Edit is the arguments of the edit tool. With no Old, it creates a file.

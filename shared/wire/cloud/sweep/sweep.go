@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/metric"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/metric"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 

@@ -1,0 +1,93 @@
+package ciworkflow
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+// Toolchain is a language that a repository uses. Its commands are Saturday's own words, chosen by which files
+// exist, and never text from those files.
+type Toolchain struct {
+	Language    string   `json:"language"`
+	VersionFile string   `json:"version_file,omitempty"`
+	Install     []string `json:"install"`
+
+	lint string
+}
+
+// findToolchains prefers a linter that the workflow installs to a make target, which may need any tool.
+func (p *Project) findToolchains(root folder) {
+	for _, detect := range []func(folder) *Toolchain{golang, node, python, rust} {
+		if found := detect(root); found != nil {
+			p.Toolchains, p.Lint = append(p.Toolchains, *found), cmp.Or(p.Lint, found.lint)
+		}
+	}
+	if p.Lint == "" && strings.Contains("\n"+root.text("Makefile"), "\nlint:") {
+		p.Lint = "make lint"
+	}
+}
+
+func golang(root folder) *Toolchain {
+	if !root.has("go.mod") {
+		return nil
+	}
+	return &Toolchain{Language: "Go", Install: []string{"go mod download"}, lint: "go vet ./..."}
+}
+
+// node runs no package's install script: any process in the job could claim its build.
+func node(root folder) *Toolchain {
+	if !root.has("package.json") {
+		return nil
+	}
+	t := &Toolchain{Language: "Node", VersionFile: root.first(".nvmrc", ".node-version")}
+	const corepack = "npm install --global --force corepack && corepack enable"
+	switch {
+	case root.has("pnpm-lock.yaml"):
+		t.Install = []string{corepack, "pnpm install --frozen-lockfile --ignore-scripts"}
+	case strings.Contains(root.text("yarn.lock"), "__metadata:"):
+		t.Install = []string{corepack, "YARN_NODE_LINKER=node-modules yarn install --immutable --mode=skip-build"}
+	case root.has("yarn.lock"):
+		t.Install = []string{corepack, "yarn install --frozen-lockfile --ignore-scripts"}
+	case root.has("package-lock.json", "npm-shrinkwrap.json"):
+		t.Install = []string{"npm ci --ignore-scripts"}
+	default:
+		t.Install = []string{"npm install --ignore-scripts"}
+	}
+	var manifest struct{ Scripts struct{ Lint string } }
+	if json.Unmarshal([]byte(root.text("package.json")), &manifest) == nil && manifest.Scripts.Lint != "" {
+		t.lint = "npm run lint" // npm runs any manager's scripts, and needs no network to start
+	}
+	return t
+}
+
+func python(root folder) *Toolchain {
+	if !root.has("pyproject.toml", "setup.py", "requirements.txt") {
+		return nil
+	}
+	t := &Toolchain{Language: "Python", VersionFile: root.first(".python-version")}
+	switch {
+	case root.has("uv.lock"):
+		t.Install = []string{"pip install uv", "uv sync --frozen --no-install-project"}
+	case root.has("poetry.lock"):
+		t.Install = []string{"pip install poetry", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-root"}
+	case root.has("requirements.txt"):
+		t.Install = []string{"pip install -r requirements.txt"}
+	default:
+		t.Install = []string{"pip install ."}
+	}
+	switch {
+	case root.has("ruff.toml", ".ruff.toml") || strings.Contains(root.text("pyproject.toml"), "[tool.ruff"):
+		t.Install, t.lint = append(t.Install, "pip install ruff"), "ruff check ."
+	case root.has(".flake8") || strings.Contains(root.text("setup.cfg")+root.text("tox.ini"), "[flake8]"):
+		t.Install, t.lint = append(t.Install, "pip install flake8"), "flake8 --extend-exclude .venv"
+	}
+	return t
+}
+
+func rust(root folder) *Toolchain {
+	if !root.has("Cargo.toml") {
+		return nil
+	}
+	return &Toolchain{Language: "Rust", Install: []string{"rustup component add clippy", "cargo fetch"}, lint: "cargo clippy --offline"}
+}

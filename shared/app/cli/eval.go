@@ -1,0 +1,217 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/evals"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/eval"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+const evalCap = 25 * money.Dollar
+
+type evalFlags struct {
+	modelFlags
+	splits                         []string
+	candidate, scores, export, log string
+	repeats, parallel              int
+	fresh, allTraces, plan         bool
+}
+
+func (p *program) eval() *cobra.Command {
+	var o evalFlags
+	command := &cobra.Command{
+		Use:   "eval SUITE",
+		Short: "Score a harness on a suite of cases",
+		Long: `Score the harness, and perhaps a candidate beside it. SUITE is a folder, or one of ` + strings.Join(evals.Names(), ", ") + `.
+
+Runs go in parallel under one cap (` + evalCap.String() + ` unless you set --cap). The baseline is cached by content, so a command that
+stopped goes on where it was. Each run is logged as a JSON line. It exits with 1 if any run broke.`,
+		Example: `  saturday eval research --plan
+  saturday eval research --export try/
+  saturday eval research --candidate try/ --scores scores.jsonl && saturday gate scores.jsonl`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: suiteNames(),
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+			return p.runEval(ctx, home, args[0], o)
+		}),
+	}
+	o.add(command)
+	flags := command.Flags()
+	flags.StringSliceVar(&o.splits, "split", []string{"tune", "heldout"}, "which of tune, heldout and test to run")
+	completeFlag(command, "split", words(score.Tune, score.Heldout, score.Test))
+	flags.StringVar(&o.candidate, "candidate", "", "compare with the files in this `folder`")
+	flags.StringVar(&o.scores, "scores", "", "write the comparison to this `file`, for saturday gate")
+	flags.StringVar(&o.export, "export", "", "write the files that may vary to this new `folder`, and run nothing")
+	flags.StringVar(&o.log, "log", "", "append the runs to this `file` (default: a new one in the home)")
+	flags.IntVar(&o.repeats, "repeats", 0, "runs of each case (default: the suite's)")
+	flags.IntVar(&o.parallel, "parallel", 4, "runs at once")
+	flags.BoolVar(&o.fresh, "fresh", false, "measure the baseline again, without the cache")
+	flags.BoolVar(&o.allTraces, "all-traces", false, "log the traces of held-out and test cases too")
+	flags.BoolVar(&o.plan, "plan", false, "say what would run and what it can detect, and run nothing")
+	return command
+}
+
+// suiteNames leaves the shell to offer folders when no built-in suite fits what is typed.
+func suiteNames() cobra.CompletionFunc {
+	return inTurn(cobra.FixedCompletions(evals.Names(), cobra.ShellCompDirectiveDefault))
+}
+
+// monthsPurse holds limit, and counts what it pays for in the month's ledger.
+func monthsPurse(home *wire.Home, limit money.Amount) *score.Purse {
+	purse := score.NewPurse(limit)
+	purse.Charge(eval.ThisMonth(home.Desk, home.Settings.Caps))
+	return purse
+}
+
+// atCap reports whether a higher --cap would let the work go on.
+func atCap(err error) bool {
+	_, monthly := errors.AsType[*learn.ShortError](err)
+	return errors.Is(err, score.ErrBudget) && !monthly
+}
+
+// evalOptions scores with the home's models, as its settings now stand, and pays from purse.
+func evalOptions(ctx context.Context, home *wire.Home, purse *score.Purse) (eval.Options, error) {
+	adopted, err := fix.Adoptions(ctx, home.Desk.DB)
+	return eval.Options{
+		Purse: purse, Models: home.Models(), Mask: home.Mask, Adopted: adopted.Overlay(), Approved: home.Settings.Approves, Cache: home.Desk.Blobs,
+	}, err
+}
+
+// openSuite opens the suite in a folder, or else the built-in one of that name.
+func openSuite(ctx context.Context, name string, o eval.Options) (*eval.Suite, error) {
+	if _, err := os.Stat(filepath.Join(name, "suite.yaml")); err == nil {
+		return eval.Open(ctx, name, o)
+	}
+	if files, builtin := evals.Suite(name); builtin {
+		return eval.OpenFS(ctx, files, name, o)
+	}
+	if _, err := os.Stat(filepath.Join("evals", name, "suite.yaml")); err == nil {
+		return nil, usagef("%s is not built in; name its folder, %s", name, filepath.Join("evals", name))
+	}
+	return nil, usagef("%s is neither a folder with a suite.yaml nor a built-in suite; %s", name, strictyaml.Suggest(name, evals.Names()))
+}
+
+func (o evalFlags) check() error {
+	known := []string{string(score.Tune), string(score.Heldout), string(score.Test)}
+	for _, split := range o.splits {
+		if !slices.Contains(known, split) {
+			return usagef("--split %s: %s", split, strictyaml.Suggest(split, known))
+		}
+	}
+	if info, err := os.Stat(o.candidate); o.candidate != "" && (err != nil || !info.IsDir()) {
+		return usagef("--candidate %s: there is no such folder; make one with --export", o.candidate)
+	}
+	switch {
+	case o.repeats < 0 || o.repeats > 100 || o.parallel < 1 || o.parallel > 100:
+		return usagef("--repeats and --parallel take a number from 1 to 100")
+	case o.scores != "" && o.candidate == "":
+		return usagef("--scores writes a comparison, so it needs --candidate")
+	}
+	return nil
+}
+
+func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o evalFlags) error {
+	limit := evalCap
+	if err := cmp.Or(o.check(), o.apply(ctx, home, &limit)); err != nil {
+		return err
+	}
+	purse, log := monthsPurse(home, limit), p.evalLog(home, o)
+	defer log.close()
+	suite, err := o.open(ctx, home, name, purse, log)
+	if err != nil {
+		return err
+	}
+	if o.export != "" {
+		return p.exportIncumbent(suite, o.export)
+	}
+	var candidate []harness.File
+	if o.candidate != "" {
+		if candidate, err = suite.ReadCandidate(o.candidate); err != nil {
+			return err
+		}
+	}
+	report := planEval(name, suite, o, limit)
+	switch {
+	case report.Runs == 0:
+		return usagef("the suite has no cases in --split %s", strings.Join(o.splits, ","))
+	case o.plan:
+		return p.printEval(report)
+	}
+	p.remark("%s", report.plan())
+	return p.measureEval(ctx, home, evalRun{suite, candidate, o.scores, purse, log}, report)
+}
+
+// open opens a suite as the flags ask. One that is not to be run needs no model.
+func (o evalFlags) open(ctx context.Context, home *wire.Home, name string, purse *score.Purse, log *runLog) (*eval.Suite, error) {
+	options, err := evalOptions(ctx, home, purse)
+	if err != nil {
+		return nil, err
+	}
+	options.Parallel, options.Log, options.Fresh, options.AllTraces = o.parallel, log.add, o.fresh, o.allTraces
+	if o.export != "" || o.plan {
+		options.Models = eval.NoModels
+	}
+	return openSuite(ctx, name, options)
+}
+
+// evalRun is what it takes to carry out a plan.
+type evalRun struct {
+	suite     *eval.Suite
+	candidate []harness.File
+	scores    string
+	purse     *score.Purse
+	log       *runLog
+}
+
+func (p *program) measureEval(ctx context.Context, home *wire.Home, run evalRun, report *evalReport) error {
+	if run.suite.Most() > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
+		if err := eval.ThisMonth(home.Desk, home.Settings.Caps).Covers(ctx, report.Cap); err != nil {
+			return fmt.Errorf("--cap: %w", err)
+		}
+	}
+	err := report.measure(ctx, run.suite, run.candidate, run.scores)
+	if atCap(err) {
+		return fmt.Errorf("stopped after %d of %d runs, having spent %s: one more may cost %s and pass the cap of %s. "+
+			"Run it again, or with a higher --cap; the baseline's runs so far are cached", run.log.count, report.Runs, run.purse.Spent(), run.suite.Most(), report.Cap)
+	}
+	if err != nil {
+		return err
+	}
+	report.Spent, report.Cached, report.Log = run.purse.Spent(), run.log.cached, run.log.path
+	if err := p.printEval(report); err != nil || report.Broken == 0 {
+		return err
+	}
+	return errSaid
+}
+
+func (p *program) exportIncumbent(suite *eval.Suite, dir string) error {
+	if there, _ := os.ReadDir(dir); len(there) > 0 {
+		return usagef("--export %s: the folder is not empty; name a new one", dir)
+	}
+	if err := eval.WriteFiles(dir, suite.Incumbent()); err != nil {
+		return err
+	}
+	if p.json {
+		return emit(p, suite.Incumbent())
+	}
+	for _, f := range suite.Incumbent() {
+		p.say("%s", filepath.Join(dir, filepath.FromSlash(f.Path)))
+	}
+	return nil
+}

@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+type evolveOptions struct {
+	modelFlags
+	dir string
+	yes bool
+}
+
+// evolution is what saturday evolve prints.
+type evolution struct {
+	Patterns  []learn.Pattern
+	Proposals []*record.Proposal
+	Notes     []string
+}
+
+func (p *program) evolve() *cobra.Command {
+	var o evolveOptions
+	command := &cobra.Command{
+		Use:   "evolve [ID]",
+		Short: "Turn patterns into proven changes to AGENTS.md, topics and skills",
+		Long: `Offer a search for each pattern, and for the quarterly diet, with what it should cost.
+
+With --yes, run the searches that are offered, or the one for ID. A change that passes the held-out gate becomes a
+branch for you to merge. With too few cases, nothing is spent. A search that was stopped goes on when you run this again.
+
+Searching needs: saturday resume evolve`,
+		Example: `  saturday evolve
+  saturday evolve --yes --model anthropic/claude-opus-5-6
+  saturday evolve reject ID --reason "Too broad"`,
+		Args: takes(0, 1),
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+			return p.runEvolve(ctx, home, args, o)
+		}),
+	}
+	command.Flags().StringVar(&o.dir, "repo", ".", "the checkout's `folder`")
+	command.Flags().StringVar(&o.model, "model", "", "anthropic/ID, bedrock/ID, openai/ID or compatible/ID, for every stage")
+	command.Flags().BoolVar(&o.yes, "yes", false, "say Yes to the estimated cost")
+	command.AddCommand(p.rejectProposal())
+	return command
+}
+
+func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string, o evolveOptions) error {
+	repos, err := p.learn(ctx, home, o.dir, o.modelFlags, true)
+	if err != nil {
+		return err
+	}
+	told := evolution{Notes: []string{}}
+	var failures []error
+	for _, repo := range repos {
+		failures = append(failures, p.evolveRepo(ctx, home, repo, only, o.yes, &told))
+	}
+	if len(only) > 0 && len(told.Patterns)+len(told.Proposals) == 0 {
+		return usagef("there is no pattern or proposal %q here; list them with saturday evolve", only[0])
+	}
+	if home.Settings.For(settings.Evolve).Model == "" {
+		told.Notes = append(told.Notes, "A search needs a model; name one with --model or SATURDAY_MODEL.")
+	}
+	if switches.Allow(ctx, home.Desk.Switches, switches.Evolve) != nil {
+		told.Notes = append(told.Notes, "Evolution is off, so no search can start; turn it on with: saturday resume evolve")
+	}
+	if p.json {
+		failures = append(failures, emit(p, struct {
+			Patterns  []patternJSON   `json:"patterns"`
+			Proposals []*proposalJSON `json:"proposals"`
+			Notes     []string        `json:"notes"`
+		}{each(told.Patterns, patternAsJSON), each(told.Proposals, proposalAsJSON), told.Notes}))
+	} else {
+		p.printEvolution(told)
+	}
+	return errors.Join(failures...)
+}
+
+func (p *program) evolveRepo(ctx context.Context, home *wire.Home, repo *record.Repo, only []string, yes bool, told *evolution) error {
+	chosen := func(ids ...string) bool { return len(only) == 0 || slices.Contains(ids, only[0]) }
+	proposals := func() ([]*record.Proposal, error) {
+		all, err := home.Desk.DB.Proposals(ctx, repo.ID)
+		return slices.DeleteFunc(all, func(one *record.Proposal) bool { return !chosen(one.ID, one.Pattern) }), err
+	}
+	// What was merged or rejected since decides what is offered.
+	known, err := proposals()
+	failures := []error{err}
+	for _, one := range known {
+		failures = append(failures, home.Evolving(nil).Perform(ctx, record.FollowProposal, one.ID))
+	}
+	diet, err := home.Planner().Offer(ctx, repo.ID)
+	if failures = append(failures, err); diet != "" && len(only) == 0 {
+		told.Notes = append(told.Notes, "The diet of "+repo.Name+": "+diet)
+	}
+	known, err = proposals()
+	failures = append(failures, err)
+	for _, one := range known {
+		failures = append(failures, p.advance(ctx, home, one, yes))
+	}
+	failures = append(failures, flow.Sweep(ctx, home.Evolving(nil)))
+	known, err = proposals()
+	shelf, shelfErr := home.Library().Shelf(ctx, repo.ID)
+	told.Proposals = append(told.Proposals, known...)
+	told.Patterns = append(told.Patterns, slices.DeleteFunc(shelf.Patterns, func(one learn.Pattern) bool {
+		return one.State == record.PatternDismissed || !chosen(one.ID)
+	})...)
+	return errors.Join(append(failures, err, shelfErr)...)
+}
+
+// advance runs a proposal's search, if that has the owner's Yes or gets it now. A search that breaks is a failure;
+// one that finds nothing has done its job.
+func (p *program) advance(ctx context.Context, home *wire.Home, one *record.Proposal, yes bool) error {
+	if one.State == record.ProposalOffered && yes {
+		if err := home.Library().Approve(ctx, one.ID, one.Quote.Most, home.Settings.Caps); err != nil {
+			return err
+		}
+		p.remark("%s. %s", one.Title, learn.Detail(one)[0])
+	} else if one.State == record.ProposalRunning {
+		p.remark("%s. Its search goes on from where it stopped, unless another process has it.", one.Title)
+	} else if !one.State.Live() {
+		return nil
+	}
+	show, stop := p.progress()
+	defer stop()
+	effects := home.Evolving(show)
+	if err := errors.Join(effects.Perform(ctx, record.RunSearch, one.ID), effects.Perform(ctx, record.PublishProposal, one.ID)); err != nil {
+		return err
+	}
+	ended, err := record.Get[record.Proposal](ctx, home.Desk.DB, one.ID)
+	if err == nil && ended.State == record.ProposalFailed {
+		err = errors.New(ended.Why)
+	}
+	return err
+}
+
+func (p *program) printEvolution(told evolution) {
+	if len(told.Patterns)+len(told.Proposals) == 0 {
+		p.say("No patterns, so there is nothing to propose.")
+	}
+	for _, one := range told.Patterns {
+		if one.Note != "" {
+			p.printPattern(one, "saturday evolve")
+		}
+	}
+	for i, one := range told.Proposals {
+		if !slices.ContainsFunc(told.Proposals[:i], func(later *record.Proposal) bool { return later.Repo == one.Repo && later.Pattern == one.Pattern }) {
+			p.printProposal(one)
+		}
+	}
+	for _, note := range told.Notes {
+		p.say("\n%s", note)
+	}
+}
+
+func (p *program) printProposal(one *record.Proposal) {
+	p.say("\n%s  %s\n  %s.", one.ID, one.Title, learn.Heading(one.State))
+	for _, paragraph := range learn.Detail(one) {
+		p.say("  %s", paragraph)
+	}
+	switch one.State {
+	case record.ProposalOffered:
+		p.say("  To start it: saturday evolve %s --yes", one.ID)
+	case record.ProposalOpen:
+		p.say("\n%s", one.Diff)
+	}
+}
+
+func (p *program) showProposal(ctx context.Context, home *wire.Home, id string) error {
+	one, err := record.Get[record.Proposal](ctx, home.Desk.DB, id)
+	if err != nil {
+		return err
+	}
+	if p.json {
+		err = emit(p, proposalAsJSON(one))
+	} else {
+		p.printProposal(one)
+	}
+	if err == nil && one.State == record.ProposalFailed {
+		err = errSaid
+	}
+	return err
+}
+
+func (p *program) rejectProposal() *cobra.Command {
+	var reason string
+	command := &cobra.Command{
+		Use: "reject ID", Short: "Say No to a search, or turn down a change for 90 days", Args: takes(1, 1),
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+			if err := home.Library().Reject(ctx, args[0], reason); errors.Is(err, record.ErrNotFound) {
+				return usagef("there is no proposal %q; list them with saturday evolve", args[0])
+			} else if err != nil {
+				return misuse(err)
+			}
+			return p.showProposal(ctx, home, args[0])
+		}),
+	}
+	command.Flags().StringVar(&reason, "reason", "", "why; the proposer reads it")
+	return command
+}
+
+func (p *program) adoptLine(ctx context.Context, home *wire.Home, id string) error {
+	one, err := home.Library().Pattern(ctx, id)
+	if err != nil {
+		return misuse(err)
+	}
+	if one.Edit == nil {
+		return learn.ErrNoEdit
+	}
+	proposal, err := home.Library().Adopt(ctx, id, one.Edit.Text)
+	if err != nil {
+		return err
+	}
+	if home.Stack != nil {
+		p.remark("The stack opens its pull request within five minutes.")
+	} else if err := home.Evolving(nil).Perform(ctx, record.PublishProposal, proposal); err != nil {
+		return err
+	}
+	return p.showProposal(ctx, home, proposal)
+}

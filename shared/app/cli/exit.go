@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/safety/escape"
+)
+
+// errSaid is for a command that did not do its job and has already said why.
+var errSaid = errors.New("already said")
+
+type usageError struct{ error }
+
+// usagef makes an error that exits with 2.
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func (p *program) exit(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errSaid):
+		return 1
+	case errors.Is(err, context.Canceled):
+		err = errors.New("interrupted; run the same command to go on from here")
+	}
+	fmt.Fprintln(p.Err, "saturday:", escape.Terminal(err.Error()))
+	_, usage := errors.AsType[usageError](err)
+	_, configuration := errors.AsType[*strictyaml.Error](err)
+	if usage || configuration || errors.Is(err, git.ErrNotRepository) || errors.Is(err, git.ErrNoCommits) {
+		return 2
+	}
+	return 1
+}

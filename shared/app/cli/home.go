@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+// homeChoice is the flags that choose between the laptop and a stack.
+type homeChoice struct {
+	local bool
+	stack settings.Stack
+}
+
+// worksOnStack lists the commands that either home can serve. The rest run work on this machine.
+func worksOnStack(command *cobra.Command) bool {
+	for command.HasParent() && command.Parent().HasParent() {
+		command = command.Parent()
+	}
+	return slices.Contains([]string{"scout", "findings", "patterns", "adopt", "decide", "show", "status", "link", "pause", "resume", "passphrase", "doctor", "setup", "init"}, command.Name())
+}
+
+// addHomeFlags gives each command the choice of home, or a clear refusal of it.
+func (p *program) addHomeFlags(root *cobra.Command) {
+	// Unless the root knows that it takes no value, "saturday --local scout" loses its command.
+	root.Flags().BoolVar(&p.choice.local, "local", false, "")
+	root.Flags().Lookup("local").Hidden = true
+	for _, command := range root.Commands() {
+		flags := command.PersistentFlags()
+		flags.BoolVar(&p.choice.local, "local", false, "act on this machine, even if a stack is the default")
+		if !worksOnStack(command) {
+			flags.Func("stack", "", func(string) error { return fmt.Errorf("%s runs only on this machine", command.CommandPath()) })
+			flags.Lookup("stack").Hidden, flags.Lookup("local").Hidden = true, true
+			continue
+		}
+		flags.StringVar(&p.choice.stack.Name, "stack", "", "act on the AWS stack of this `name` (default: the one last set up here)")
+		flags.StringVar(&p.choice.stack.Region, "region", "", "the stack's AWS `region`")
+	}
+}
+
+// chosenStack returns the stack that a command is to act on. It has no name if the command is for this machine.
+func (p *program) chosenStack(command *cobra.Command) (settings.Stack, error) {
+	named := p.choice.stack
+	switch {
+	case p.choice.local && named != settings.Stack{}:
+		return named, usagef("--local goes with neither --stack nor --region; choose one home")
+	case p.choice.local, named.Name != "" && named.Region != "":
+		return named, nil
+	}
+	root, err := settings.Home(p.Getenv)
+	if err != nil {
+		return named, err
+	}
+	owner, err := settings.Load(root, p.Getenv)
+	if err != nil {
+		return named, err
+	}
+	if named.Name = cmp.Or(named.Name, owner.Stack.Name); named.Name == "" && named.Region != "" && command.Name() != "setup" {
+		return named, usagef("--region goes with a stack; name one with --stack")
+	}
+	named.Region = cmp.Or(named.Region, owner.Stack.Region)
+	return named, nil
+}
+
+// atHome makes a command's RunE from a function that needs Saturday's records, and says whose they are.
+func (p *program) atHome(run func(ctx context.Context, home *wire.Home, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		home, err := p.openHome(command)
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(command.Context(), home, args), home.Close())
+	}
+}
+
+// openHome never gives one home in place of the other.
+func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
+	ctx := command.Context()
+	pausing := command.Name() == "pause" // which must work whatever the settings have become
+	where, err := p.chosenStack(command)
+	if _, unreadable := errors.AsType[*strictyaml.Error](err); unreadable && pausing {
+		return nil, fmt.Errorf("%w\nNothing was paused, since the settings say which home is meant. Add --local, or --stack and --region", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if where.Name == "" || !worksOnStack(command) {
+		open := wire.Local
+		if pausing {
+			open = wire.LocalRecords
+		}
+		home, err := open(ctx, p.World)
+		if err != nil {
+			return nil, err
+		}
+		if p.announceHome(home.Place); where.Name != "" {
+			p.remark("%s runs only on this machine, and does not touch the stack %s.", command.CommandPath(), where.Name)
+		}
+		return home, nil
+	}
+	home, err := wire.OnStack(ctx, p.World, where)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
+	}
+	if p.announceHome(home.Place); pausing {
+		return home, nil
+	}
+	return home, home.ReadSettings(ctx)
+}
+
+func (p *program) announceHome(place wire.Place) {
+	p.home = place
+	p.remark("Home: %s.", place)
+}
+
+// dirArgument is a command's optional DIR.
+func dirArgument(args []string) string {
+	if len(args) > 0 {
+		return args[0]
+	}
+	return "."
+}
+
+// surrounding returns the checkout that a daily command is about. Outside one it returns nil, which means all.
+// A folder that was named must be a checkout.
+func surrounding(ctx context.Context, dir string) (*git.Repo, error) {
+	checkout, err := git.Open(ctx, dir)
+	if dir == "." && errors.Is(err, git.ErrNotRepository) {
+		return nil, nil
+	}
+	return checkout, err
+}
+
+// head opens a checkout's HEAD commit. The caller closes it.
+func head(ctx context.Context, checkout *git.Repo) (*snapshot.Snapshot, error) {
+	commit, err := checkout.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return checkout.Snapshot(ctx, commit)
+}
+
+// surroundingID is the id of the surrounding checkout, or "" for all repositories.
+func surroundingID(ctx context.Context, dir string) (string, error) {
+	checkout, err := surrounding(ctx, dir)
+	if checkout == nil {
+		return "", err
+	}
+	return checkout.ID(), nil
+}

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/app/ciworkflow"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+// fitting is what init --github did.
+type fitting struct {
+	planting
+	// Added is what was appended to the configuration.
+	Added string             `json:"added,omitempty"`
+	Found ciworkflow.Project `json:"found"`
+
+	elsewhere []string // the workflows that were kept, and name another gatekeeper
+}
+
+// withGitHub gives init the flags that write the workflows.
+func (p *program) withGitHub(command *cobra.Command) *cobra.Command {
+	var github bool
+	var address string
+	command.Flags().BoolVar(&github, "github", false, "write the workflows that run a stack's builds and searches, and detect the linter and CI checks")
+	command.Flags().StringVar(&address, "gatekeeper", "", "with --github: the gatekeeper's `URL`, so that the stack need not be asked")
+	command.MarkFlagsMutuallyExclusive("github", "skill")
+	command.Example += "\n  saturday init --github && git add .saturday .github"
+	run := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		if !github {
+			if slices.ContainsFunc([]string{"gatekeeper", "stack", "region"}, command.Flags().Changed) {
+				return usagef("--gatekeeper, --stack and --region go with --github")
+			}
+			return run(command, args)
+		}
+		if address == "" {
+			if address, err = p.gatekeeperAddress(command); err != nil {
+				return err
+			}
+		}
+		return p.runInitGitHub(command.Context(), dirArgument(args), strings.TrimSuffix(strings.TrimSpace(address), "/"))
+	}
+	return command
+}
+
+func (p *program) gatekeeperAddress(command *cobra.Command) (string, error) {
+	where, err := p.chosenStack(command)
+	if err != nil {
+		return "", err
+	}
+	if where.Name == "" {
+		return "", usagef("the workflow works for a stack, and none is set up here; run saturday setup, or give --stack NAME or --gatekeeper URL")
+	}
+	home, err := wire.OnStack(command.Context(), p.World, where)
+	if err != nil {
+		return "", fmt.Errorf("%w\nNothing was written. With --gatekeeper URL the stack is not asked", err)
+	}
+	p.announceHome(home.Place)
+	return home.Stack.Outputs.Gatekeeper, home.Close()
+}
+
+func (p *program) runInitGitHub(ctx context.Context, dir, address string) error {
+	checkout, err := git.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(checkout.Root())
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	done := fitting{planting: planting{Written: []string{}, Kept: []string{}}, Found: ciworkflow.Detect(root.FS())}
+	text, err := done.Found.Workflow(address)
+	if err != nil {
+		return usageError{err}
+	}
+	search, err := done.Found.EvolveWorkflow(address)
+	if err != nil {
+		return err
+	}
+	if err := done.configure(root); err != nil {
+		return err
+	}
+	if err := errors.Join(done.plantWorkflow(root, fix.Workflow, text, address), done.plantWorkflow(root, learn.Workflow, search, address)); err != nil {
+		return err
+	}
+	if p.json {
+		return emit(p, done)
+	}
+	p.printFitting(done)
+	return nil
+}
+
+func (done *fitting) plantWorkflow(root *os.Root, name string, text []byte, address string) error {
+	file := path.Join(ciworkflow.Dir, name)
+	if err := done.plant(root, file, text); err != nil {
+		return err
+	}
+	kept, err := root.ReadFile(file)
+	if !bytes.Contains(kept, []byte(address)) {
+		done.elsewhere = append(done.elsewhere, file)
+	}
+	return err
+}
+
+// configure only ever appends, to the starter if there is no configuration.
+func (done *fitting) configure(root *os.Root) error {
+	starter, err := fs.ReadFile(repoconfig.Starter(), path.Base(repoconfig.File))
+	if err != nil {
+		return err
+	}
+	if err := done.plant(root, repoconfig.File, starter); err != nil {
+		return err
+	}
+	existing, err := root.ReadFile(repoconfig.File)
+	if err != nil {
+		return err
+	}
+	if done.Added, err = done.Found.Additions(existing); done.Added == "" {
+		return err
+	}
+	file, err := root.OpenFile(repoconfig.File, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	done.Kept = done.Kept[:0]
+	_, err = file.WriteString(done.Added)
+	return errors.Join(err, file.Close())
+}
+
+func (p *program) printFitting(done fitting) {
+	for _, file := range done.Written {
+		p.say("Wrote %s", file)
+	}
+	for _, file := range done.Kept {
+		p.say("Left %s as it is", file)
+	}
+	for _, file := range done.elsewhere {
+		p.say("%s names another gatekeeper. Delete it, and run this again.", file)
+	}
+	if done.Added != "" {
+		p.say("Added to %s:\n%s", repoconfig.File, strings.ReplaceAll(done.Added, "\r", ""))
+	}
+	for _, toolchain := range done.Found.Toolchains {
+		p.say("Found %s: %s", toolchain.Language, strings.Join(toolchain.Install, "; "))
+	}
+	if done.Found.Lint == "" {
+		p.say("Found no linter. To give builds one, set lint in %s and install it in the workflow.", repoconfig.File)
+	}
+	for _, why := range done.Found.Unsure {
+		p.say("Not counted as a check: %s.", escape.Line(why))
+	}
+	if len(done.Found.Checks) == 0 {
+		p.say("Found no CI check that every pull request gets. Saturday merges nothing unless checks in %s names one.", repoconfig.File)
+	}
+	p.say("Push these to the default branch, then prove the chain: saturday doctor --dispatch OWNER/NAME")
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/app/ciworkflow"
+	"github.com/saturday/saturday/shared/app/jobapi"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+// withJob gives a command the flag with which a workflow calls it.
+func withJob(command *cobra.Command, runJob func(context.Context) error) *cobra.Command {
+	var job bool
+	command.Flags().BoolVar(&job, "job", false, "run as a GitHub Actions job; the workflow from saturday init --github does this")
+	args, run := command.Args, command.RunE
+	command.Args = func(command *cobra.Command, given []string) error {
+		if !job {
+			return args(command, given)
+		}
+		if len(given) > 0 || command.Flags().NFlag() > 1 {
+			return errors.New("--job takes no id and no other flag; a job gets all that from its stack")
+		}
+		return nil
+	}
+	command.RunE = func(command *cobra.Command, given []string) error {
+		if job {
+			return runJob(command.Context())
+		}
+		return run(command, given)
+	}
+	return command
+}
+
+// runJob prints to a log that may be public, and whose lines the runner reads as commands. So it prints only
+// Saturday's own words: never its input, a finding, or what a model said.
+func (p *program) runJob(ctx context.Context) error {
+	runner, id, err := p.openJob(ctx, ciworkflow.IDVariable, "build")
+	if err != nil {
+		return err
+	}
+	if jobapi.IsDry(id) {
+		return p.dryRun(ctx, runner, id)
+	}
+	outcome, err := runner.Job(func(at flow.Progress) { p.remark("%s · turn %d", at.Doing, at.Turn) }).Run(ctx, id)
+	switch {
+	case errors.Is(err, fix.ErrNotYours) && !runner.Gate.Claimed:
+		p.say("Nothing to do: another run has this build, or it is over.")
+		return nil
+	case errors.Is(err, context.Canceled):
+		return errors.New("the job was cancelled; the stack will notice, and tell its owner")
+	case err != nil:
+		return err
+	}
+	// Whatever the outcome, the job did its part. A red run would be a second notice, from GitHub.
+	p.say("The job ended: %s. Its owner will hear the rest from Saturday.", outcome)
+	return nil
+}
+
+func (p *program) dryRun(ctx context.Context, runner *wire.Runner, id string) error {
+	if _, err := jobapi.Arrive.Make(ctx, runner.Gate.Client, jobapi.Arrival{ID: id, Sandbox: runner.HasSandbox(ctx)}); err != nil {
+		return err
+	}
+	p.say("The dry run reached its stack.")
+	return nil
+}
+
+// openJob reads what the workflow gave its job. The variable holds the id of the job's subject.
+func (p *program) openJob(ctx context.Context, variable, subject string) (runner *wire.Runner, id string, err error) {
+	id, address := p.Getenv(variable), p.Getenv(ciworkflow.GatekeeperVariable)
+	if !jobapi.ValidID(id) {
+		return nil, "", usagef("%s does not hold a %s's id; Saturday starts this workflow itself, after a Yes", variable, subject)
+	}
+	if err := ciworkflow.CheckAddress(address); err != nil {
+		return nil, "", usagef("%s: %v", ciworkflow.GatekeeperVariable, err)
+	}
+	if runner, err = wire.InJob(ctx, p.World, address, "."); err != nil {
+		return nil, "", usageError{err}
+	}
+	return runner, id, nil
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/improve/adopt"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/optimize"
+	"github.com/saturday/saturday/shared/improve/optimize/report"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+const (
+	winnerDir  = "winner"
+	reportFile = "report.html"
+)
+
+// searchResult is what optimize prints as JSON.
+type searchResult struct {
+	Search    string       `json:"search"`
+	Status    string       `json:"status"` // improved, unchanged or waiting
+	Spent     money.Amount `json:"spent"`
+	Waiting   []string     `json:"waiting,omitempty"`
+	Stopped   string       `json:"stopped,omitempty"`
+	Incumbent *finalist    `json:"incumbent,omitempty"`
+	Frontier  []*finalist  `json:"frontier,omitempty"`
+	Winner    *finalist    `json:"winner,omitempty"`
+	Gate      *gate.Report `json:"gate,omitempty"`
+	Diff      string       `json:"diff,omitempty"`
+	Files     string       `json:"files,omitempty"` // the folder of the winner's files
+	Report    string       `json:"report,omitempty"`
+}
+
+type finalist struct {
+	Name string         `json:"name"`
+	Tune *score.Summary `json:"tune"`
+	Test *score.Summary `json:"test,omitempty"`
+}
+
+func finalistOf(c *optimize.Candidate) *finalist { return &finalist{c.Name, c.Tune, c.Test} }
+
+func searchFile(home *wire.Home, id, name string) string {
+	return filepath.Join(home.Dir, filepath.FromSlash(optimize.Key(id, name)))
+}
+
+func (f *folders) sorted() []string { return slices.Sorted(slices.Values(f.dirs)) }
+
+func (p *program) awaitProposals(state *optimize.State, dirs []string) error {
+	if p.json {
+		if err := emit(p, searchResult{Search: state.ID, Status: "waiting", Spent: state.Spent, Waiting: dirs}); err != nil {
+			return err
+		}
+		return errSaid
+	}
+	p.say("Round %d waits for proposals. Follow BRIEF.md in each folder, then run the same command again.", state.Round+1)
+	for _, dir := range dirs {
+		p.say("  %s", dir)
+	}
+	return errSaid
+}
+
+// concludeSearch writes the report and prints the result. If a proposer is reading, it names no held-out case.
+func (p *program) concludeSearch(ctx context.Context, home *wire.Home, state *optimize.State, proposerReads bool) error {
+	page, err := report.HTML(state)
+	if err != nil {
+		return err
+	}
+	outputs := []harness.File{{Path: reportFile, Text: string(page)}}
+	r := searchResult{
+		Search: state.ID, Status: "unchanged", Spent: state.Spent, Stopped: state.Stopped,
+		Incumbent: finalistOf(state.Incumbent()), Gate: state.Verdict, Report: searchFile(home, state.ID, reportFile),
+	}
+	for _, c := range state.Frontier() {
+		r.Frontier = append(r.Frontier, finalistOf(c))
+	}
+	if winner := state.Winner(); winner != nil {
+		r.Status, r.Winner, r.Files = "improved", finalistOf(winner), searchFile(home, state.ID, winnerDir)
+		r.Diff = edit.Diff(state.Incumbent().Files, winner.Files)
+		for _, f := range winner.Files {
+			outputs = append(outputs, harness.File{Path: winnerDir + "/" + f.Path, Text: f.Text})
+		}
+	}
+	for _, f := range outputs {
+		if err := home.Desk.Blobs.Put(ctx, optimize.Key(state.ID, f.Path), []byte(f.Text)); err != nil {
+			return err
+		}
+	}
+	if r.Gate != nil && proposerReads {
+		r.Gate = new(*r.Gate)
+		r.Gate.Regressed = slices.DeleteFunc(slices.Clone(r.Gate.Regressed), func(name string) bool {
+			return !slices.ContainsFunc(state.Tune, func(c score.Case) bool { return c.ID == name })
+		})
+	}
+	if p.json {
+		return emit(p, r)
+	}
+	history, err := fix.Adoptions(ctx, home.Desk.DB)
+	p.printSearch(history, state, r)
+	return err
+}
+
+func (p *program) printSearch(history adopt.History, state *optimize.State, r searchResult) {
+	p.say("\n%s\n", report.Headline(state))
+	rows := [][]string{{"", "split", "quality (95% bounds)", "cost (95% bounds)", "bounded score"}}
+	row := func(name string, split score.Split, s *score.Summary) {
+		if s != nil {
+			rows = append(rows, []string{name, string(split), optimize.Points(s.Quality), optimize.Amounts(s.Cost), fmt.Sprintf("%.1f", 100*s.Bounded)})
+		}
+	}
+	for _, c := range state.Finalists() {
+		row(c.Name, score.Tune, c.Tune)
+		row("", score.Test, c.Test)
+	}
+	p.table(rows)
+	if r.Gate != nil {
+		p.say("")
+		p.printGate(*r.Gate)
+	}
+	p.say("\nSearch %s stopped because %s. It spent %s.\nReport: %s", r.Search, r.Stopped, r.Spent, r.Report)
+	if winner := state.Winner(); winner != nil {
+		p.say("Winner: %s", r.Files)
+		if history.Check(edit.Changed(state.Incumbent().Files, winner.Files)[0]) == nil {
+			p.say("To put it to use: saturday adopt %s", r.Search)
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/safety/signing"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+func (p *program) passphrase() *cobra.Command {
+	return &cobra.Command{
+		Use:   "passphrase",
+		Short: "Set the passphrase that Yes and resume need on other devices",
+		Long: `Set the passphrase that Yes and resume need off loopback, so that a forwarded email approves nothing.
+
+It is read from the terminal, unseen, or else from standard input. Only its hash is stored.
+Each device is asked once; setting it again makes them all ask again.`,
+		Example: "  saturday passphrase\n  saturday passphrase < passphrase.txt",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 { // cobra's own complaint would print it
+				return usagef("a passphrase on the command line stays in the shell's history; run the command alone, and type it when asked")
+			}
+			return nil
+		},
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, _ []string) error {
+			hash, err := p.newPassphrase(ctx)
+			if err != nil {
+				return err
+			}
+			if err := home.Vault.Put(ctx, vault.Passphrase, hash); err != nil {
+				return err
+			}
+			if p.json {
+				return emit(p, struct {
+					Home wire.Place `json:"home"`
+				}{home.Place})
+			}
+			p.say("The passphrase is set on %s. Each device will ask for it once.", home.Place)
+			return nil
+		}),
+	}
+}
+
+// newPassphrase reads a passphrase, twice if it is typed, and returns its hash.
+func (p *program) newPassphrase(ctx context.Context) (string, error) {
+	file, ok := p.In.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) {
+		piped, err := io.ReadAll(io.LimitReader(p.In, vault.MaxValue+1))
+		if err != nil {
+			return "", err
+		}
+		return passphraseHash(string(piped))
+	}
+	first, err := p.askUnseen(ctx, file, "New passphrase: ")
+	if err != nil {
+		return "", err
+	}
+	hash, err := passphraseHash(first)
+	if err != nil {
+		return "", err
+	}
+	second, err := p.askUnseen(ctx, file, "Once more: ")
+	if err == nil && first != second {
+		err = usagef("the two differ, so nothing was changed; try again")
+	}
+	return hash, err
+}
+
+// passphraseHash refuses what could never be typed into a page's field.
+func passphraseHash(text string) (string, error) {
+	words := vault.Trim(text)
+	if len(text) > vault.MaxValue || !utf8.ValidString(words) || strings.ContainsAny(words, "\r\n\x00") {
+		return "", usagef("the passphrase must be one line of UTF-8 text, of up to %d bytes", vault.MaxValue)
+	}
+	hash, err := signing.HashPassphrase(words)
+	if err != nil {
+		return "", usageError{err}
+	}
+	return hash, nil
+}
+
+// askUnseen reads a line without echo, and turns the echo back on even if it is interrupted.
+func (p *program) askUnseen(ctx context.Context, terminal *os.File, prompt string) (string, error) {
+	fd := int(terminal.Fd())
+	before, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprint(p.Err, prompt)
+	defer fmt.Fprintln(p.Err)
+	var line []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = term.ReadPassword(fd)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return string(line), err
+	case <-ctx.Done():
+		_ = term.Restore(fd, before)
+		return "", ctx.Err()
+	}
+}

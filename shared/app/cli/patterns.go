@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/recurring"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+type patternOptions struct {
+	modelFlags
+	dir string
+	all bool
+}
+
+func (p *program) patterns() *cobra.Command {
+	var o patternOptions
+	command := &cobra.Command{
+		Use:   "patterns",
+		Short: "List the corrections that keep coming back",
+		Long: `List the patterns in this checkout's corrections, or in every repository's when run outside one.
+
+A correction is a No with a reason, an Other, a review of Saturday's pull request, or a line that you import.
+Three alike within 60 days make a pattern; in a team they must come from three people.
+If you name a model, it labels new corrections and splits groups by cause.`,
+		Example: `  saturday patterns
+  saturday patterns import reviews.jsonl
+  saturday patterns dismiss ID --reason "We are replacing that service"`,
+		Args: cobra.NoArgs,
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, _ []string) error { return p.listPatterns(ctx, home, o) }),
+	}
+	flags := command.PersistentFlags()
+	flags.StringVar(&o.dir, "repo", ".", "the checkout's `folder`")
+	flags.StringVar(&o.model, "model", "", "the model that labels corrections")
+	command.Flags().BoolVar(&o.all, "all", false, "list dismissed patterns too")
+	command.AddCommand(
+		&cobra.Command{
+			Use:   "import FILE",
+			Short: "Add corrections that were given to another agent",
+			Long: `Add corrections from JSON lines (- is standard input). Importing twice adds nothing, and a bad line imports nothing.
+
+Each line has "id", "at", "person", "text" and "path", and may have "went_wrong" and "prevention".`,
+			Args: takes(1, 1),
+			RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+				return p.importCorrections(ctx, home, args[0], o)
+			}),
+		},
+		&cobra.Command{
+			Use: "adopt ID", Short: "Put a pattern's one-line edit, which is not measured, on a branch", Args: takes(1, 1),
+			RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+				return p.adoptLine(ctx, home, args[0])
+			}),
+		},
+		p.markPattern("acknowledge", "Note that you have seen a pattern, or take back its dismissal", record.PatternAcknowledged),
+		p.markPattern("dismiss", "Set a pattern aside, with a reason", record.PatternDismissed),
+	)
+	return command
+}
+
+// importCorrections answers --json with the patterns, as the command that it is part of does.
+func (p *program) importCorrections(ctx context.Context, home *wire.Home, file string, o patternOptions) error {
+	checkout, err := git.Open(ctx, o.dir)
+	if err != nil {
+		return err
+	}
+	in, err := p.input(file)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	given, err := correction.Read(file, in)
+	if err != nil {
+		p.remark("Nothing was imported.")
+		return err
+	}
+	for i, one := range given { // agents log whole paths, whose top folder would say nothing of the area
+		given[i].Path = strings.TrimPrefix(filepath.ToSlash(one.Path), filepath.ToSlash(checkout.Root())+"/")
+	}
+	if err := home.Know(ctx, checkout); err != nil {
+		return err
+	}
+	added, err := home.Harvester().Import(ctx, checkout.ID(), given)
+	if err != nil {
+		return err
+	}
+	tell := p.say
+	if p.json {
+		tell = p.remark
+	}
+	tell("Imported %s; %d known already.", briefing.Count(added, "correction", "corrections"), len(given)-added)
+	return p.listPatterns(ctx, home, o)
+}
+
+// learn brings up to date the corrections of the repositories that a command is about, and returns those.
+// A model that fails leaves its share for next time.
+func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags modelFlags, thrifty bool) ([]*record.Repo, error) {
+	id, err := surroundingID(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := flags.apply(ctx, home, nil, settings.Evolve); err != nil {
+		return nil, err
+	}
+	repos, err := record.List[record.Repo](ctx, home.Desk.DB, "")
+	repos = slices.DeleteFunc(repos, func(r *record.Repo) bool { return id != "" && r.ID != id })
+	sorter := home.Sorter()
+	sorter.Thrifty = thrifty
+	for _, repo := range repos {
+		if err := home.Harvester().Harvest(ctx, repo.ID); err != nil {
+			return nil, err
+		}
+		if err := sorter.Sort(ctx, repo.ID); err != nil {
+			p.remark("The model has not read every correction of %s: %v", repo.Name, err)
+		}
+	}
+	return repos, errors.Join(err, ctx.Err())
+}
+
+func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOptions) error {
+	repos, err := p.learn(ctx, home, o.dir, o.modelFlags, false)
+	if err != nil {
+		return err
+	}
+	var listed []learn.Pattern
+	for _, repo := range repos {
+		shelf, err := home.Library().Shelf(ctx, repo.ID)
+		if err != nil {
+			return err
+		}
+		shown := slices.DeleteFunc(slices.Clone(shelf.Patterns), func(one learn.Pattern) bool { return one.State == record.PatternDismissed && !o.all })
+		if listed = append(listed, shown...); !p.json {
+			p.printShelf(repo, shelf, shown, proposalsAt(home))
+		}
+	}
+	if p.json {
+		return emit(p, each(listed, patternAsJSON))
+	}
+	if len(repos) == 0 {
+		p.say("No corrections yet. Say No to a finding with a reason, or run: saturday patterns import FILE")
+	}
+	return nil
+}
+
+func (p *program) printShelf(repo *record.Repo, shelf learn.Shelf, shown []learn.Pattern, proposals string) {
+	p.say("%s: %s in %s of the last 60 days.", repo.Name,
+		briefing.Count(len(shelf.Patterns), "pattern", "patterns"), briefing.Count(shelf.Corrections, "correction", "corrections"))
+	if len(shelf.Patterns) == 0 {
+		p.say("A pattern takes %d that are alike, from %s.", recurring.Fewest, briefing.Count(shelf.People, "person", "people"))
+	}
+	if shelf.Unlabelled > 0 {
+		p.say("%d unlabelled, and so in no pattern. A model (--model) labels those that it is sure of.", shelf.Unlabelled)
+	}
+	if hidden := len(shelf.Patterns) - len(shown); hidden > 0 {
+		p.say("%d dismissed; see them with --all.", hidden)
+	}
+	for _, one := range shown {
+		p.printPattern(one, proposals)
+	}
+}
+
+// proposalsAt says where the owner answers offers.
+func proposalsAt(home *wire.Home) string {
+	if home.Stack != nil {
+		return "the dashboard (saturday link)"
+	}
+	return "saturday evolve"
+}
+
+func (p *program) printPattern(one learn.Pattern, proposals string) {
+	p.say("\n%s  %s", one.ID, one.Title)
+	p.say("  %d corrections from %s · prevented by: %s · %s", one.Count, briefing.Count(one.People, "person", "people"), one.Prevention, one.State)
+	for _, quote := range one.Quotes {
+		p.say("  │ %s", quote)
+	}
+	if one.Reason != "" {
+		p.say("  You said: %s", one.Reason)
+	}
+	if one.Note != "" {
+		p.say("  %s", strings.ReplaceAll(one.Note, "\n", "\n  "))
+	}
+	switch {
+	case one.Edit != nil:
+		p.say("  To put it on a branch: saturday patterns adopt %s", one.ID)
+	case one.Proposal != nil:
+		p.say("  %s; see %s.", learn.Heading(one.Proposal.State), proposals)
+	case one.Note == "" && one.State != record.PatternDismissed:
+		p.say("  There are cases enough to measure an edit; see %s.", proposals)
+	}
+}
+
+func (p *program) markPattern(verb, short string, state record.PatternState) *cobra.Command {
+	var reason string
+	command := &cobra.Command{
+		Use: verb + " ID", Short: short, Args: takes(1, 1),
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+			if err := home.Library().Mark(ctx, args[0], state, reason); err != nil {
+				return misuse(err)
+			}
+			marked, err := home.Library().Pattern(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if p.json {
+				return emit(p, patternAsJSON(marked))
+			}
+			p.say("%s is %s.", marked.ID, marked.State)
+			return nil
+		}),
+	}
+	command.Flags().StringVar(&reason, "reason", "", "why")
+	return command
+}
+
+// misuse marks the refusals that are mistakes on the command line.
+func misuse(err error) error {
+	switch {
+	case errors.Is(err, learn.ErrReasonNeeded):
+		return usagef("%v; give it with --reason", err)
+	case errors.Is(err, learn.ErrNoPattern), errors.Is(err, flow.ErrNoteTooLong):
+		return usageError{err}
+	}
+	return err
+}

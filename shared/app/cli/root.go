@@ -1,0 +1,127 @@
+// Package cli is the saturday command. Each command has a file; they return errors, and exit.go prints them.
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+// Process is what a command may use of the process that it runs in.
+type Process struct {
+	wire.World
+	// Environ is every variable, as NAME=VALUE. It serves only to notice those that are mistyped.
+	Environ  []string
+	In       io.Reader
+	Out, Err io.Writer
+	// Version is the release that the program was built as, if it was.
+	Version string
+}
+
+// program is a Process with the flags that every command has.
+type program struct {
+	Process
+	json   bool
+	choice homeChoice
+	// home is the home that the command opened.
+	home wire.Place
+}
+
+// Run runs the command line and returns its exit code.
+func Run(ctx context.Context, args []string, process Process) int {
+	p := &program{Process: process}
+	root := p.root()
+	root.SetArgs(args)
+	root.SetIn(p.In)
+	root.SetOut(p.Out)
+	root.SetErr(p.Err)
+	tightenBuiltins(root)
+	// Cobra's own complaints about arguments and flags come before this hook.
+	parsed := false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := checkFlags(command)
+		parsed = err == nil
+		p.warnOfStrays(command)
+		return err
+	}
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !parsed {
+		err = usagef("%v\nRun '%s --help' for usage.", err, command.CommandPath())
+	}
+	return p.exit(err)
+}
+
+// warnOfStrays does not refuse, since a variable may be meant for another release.
+func (p *program) warnOfStrays(command *cobra.Command) {
+	if name := command.Name(); name == "doctor" || name == cobra.ShellCompRequestCmd { // doctor has a check for them
+		return
+	}
+	for _, stray := range settings.Strays(p.Environ, p.Getenv) {
+		p.remark("Warning: %s; %s", stray.Problem(), stray.Remedy())
+	}
+}
+
+func (p *program) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "saturday",
+		Short: "Audit a repository while you are away",
+		Long: `Saturday audits a repository, proves each claim in a second pass, and stays silent when there is nothing to say.
+
+It keeps its records in $SATURDAY_HOME, and uses a model only if you name one.
+Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or configuration.`,
+		Example: `  saturday scout                 audit this checkout; needs no set-up
+  saturday findings              what waits for your answer
+  saturday decide ID yes         answer one`,
+		Version:       version(p.Version),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolVar(&p.json, "json", false, "print JSON on standard output")
+	group(root, "Every day:",
+		p.scout(),
+		p.findings(),
+		p.decide(),
+		withJob(p.build(), p.runJob),
+		p.show(),
+		p.status(),
+		p.serve(),
+		p.link(),
+		p.pause(),
+		p.resume(),
+	)
+	group(root, "Setting up:",
+		p.withGitHub(p.init()),
+		p.setup(),
+		p.doctor(),
+		p.passphrase(),
+	)
+	group(root, "Improving the harness:",
+		p.eval(),
+		p.optimize(),
+		p.adopt(),
+		p.patterns(),
+		withJob(p.evolve(), p.runSearchJob),
+	)
+	group(root, "Checks that work on their own:",
+		p.validate(),
+		p.check(),
+		p.gate(),
+		p.voice(),
+	)
+	p.addHomeFlags(root)
+	completeFolders(root)
+	root.AddCommand(p.version())
+	return root
+}
+
+func group(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}

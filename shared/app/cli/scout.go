@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+type scoutOptions struct {
+	modelFlags
+	topic string
+	again bool
+}
+
+func (p *program) scout() *cobra.Command {
+	var o scoutOptions
+	command := &cobra.Command{
+		Use:   "scout [DIR]",
+		Short: "Audit a checkout's HEAD commit and print the briefing",
+		Long: `Audit the HEAD commit of a checkout. Nothing is written into it, and uncommitted changes are not read.
+
+Every run checks the docs against the code. With a model, it also reviews what changed since the last run,
+then studies the most overdue topic. A run that was killed or paused goes on where it stopped.
+
+On a stack, the run is of the default branch on GitHub, with the stack's model and caps.`,
+		Example: `  saturday scout
+  saturday scout ~/src/shop --topic security --model anthropic/claude-opus-5-6 --cap 5
+  saturday scout --json | jq '.findings[] | select(.verdict == "kept") | .title'`,
+		Args: takes(0, 1),
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+			if home.Stack != nil {
+				return p.scoutOnStack(ctx, home, dirArgument(args), o)
+			}
+			return p.runScout(ctx, home, dirArgument(args), o)
+		}),
+	}
+	o.add(command)
+	command.Flags().StringVar(&o.topic, "topic", "", "study this topic instead")
+	completeFlag(command, "topic", topicNames)
+	command.Flags().BoolVar(&o.again, "again", false, "study the topic even if its files have not changed")
+	return command
+}
+
+func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o scoutOptions) error {
+	checkout, err := git.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	code, err := head(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	defer code.Close()
+	order := flow.Order{Repo: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Commit: code.Commit(), Again: o.again}
+	if order.Topic, err = checkTopic(ctx, code, o.topic); err != nil {
+		return err
+	}
+	if err := o.apply(ctx, home, &home.Settings.Caps.Scout, settings.Research, settings.SecondPass, settings.Brief); err != nil {
+		return err
+	}
+	if err := p.noteNewOrigin(ctx, home, order); err != nil {
+		return err
+	}
+	unlock, err := home.Lock(ctx, record.Tag(order.Repo), func() { p.remark("Waiting for another scout of %s to end.", order.Name) })
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	// A deleted branch hands its finding back, for this briefing to count. A merged one shows only after the run.
+	early := followBranches(ctx, home, order.Repo)
+	told, err := p.drive(ctx, home, code, order)
+	if err != nil {
+		return err
+	}
+	err = p.tell(ctx, home, told)
+	// What earlier runs and answers left undone comes last, so that the briefing does not wait for it.
+	if failure := errors.Join(early, followBranches(ctx, home, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
+		p.remark("Not done yet, and will be tried again: %v", failure)
+	}
+	return err
+}
+
+// checkTopic finds mistakes in the repository's configuration, or in --topic, before a run is recorded.
+func checkTopic(ctx context.Context, code *snapshot.Snapshot, name string) (string, error) {
+	study, err := flow.ReadStudy(ctx, code, nil)
+	if err != nil || name == "" {
+		return "", err
+	}
+	t, err := study.Topic(strings.ToLower(name))
+	return t.Name, err
+}
+
+// noteNewOrigin explains, once, why a checkout whose origin has changed starts with no memory.
+func (p *program) noteNewOrigin(ctx context.Context, home *wire.Home, order flow.Order) error {
+	repos, err := record.List[record.Repo](ctx, home.Desk.DB, "")
+	if slices.ContainsFunc(repos, func(r *record.Repo) bool { return r.ID == order.Repo }) {
+		return err
+	}
+	if i := slices.IndexFunc(repos, func(r *record.Repo) bool { return r.Dir == order.Dir }); i >= 0 {
+		p.remark("This checkout's origin has changed, so it starts afresh as %s. Earlier findings and answers stay with %s.", order.Repo, repos[i].ID)
+	}
+	return err
+}
+
+// drive runs the order, after any earlier run that still has findings to tell.
+func (p *program) drive(ctx context.Context, home *wire.Home, code *snapshot.Snapshot, order flow.Order) (briefing.Briefing, error) {
+	show, stop := p.progress()
+	defer stop()
+	scout := home.Scout(code, show)
+	for {
+		run, err := scout.Researcher.Start(ctx, order)
+		if err != nil {
+			return briefing.Briefing{}, err
+		}
+		if run.Work != "" {
+			p.remark("Resuming run %s, which has spent %s.", run.ID, run.Spent)
+		}
+		told, err := scout.Run(ctx, run.ID)
+		if err != nil || order.Answers(run) || told.Status == briefing.Paused {
+			return told, err
+		}
+		p.remark("That earlier run has ended; read it with: saturday show %s", run.ID)
+	}
+}
+
+func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Briefing) error {
+	if err := p.print(told); err != nil {
+		return err
+	}
+	switch told.Status {
+	case briefing.Paused:
+		return errSaid
+	case briefing.Quiet:
+		for _, note := range told.Notes {
+			p.remark("%s", note)
+		}
+		return nil
+	}
+	if home.Stack != nil {
+		p.remark("Briefing: saturday show %s", told.Run)
+		awaitMail(ctx, home, told.Run)
+	} else {
+		p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
+	}
+	if err := p.tellMail(ctx, home, told.Run); err != nil || told.Status == briefing.Briefed {
+		return err
+	}
+	return errSaid
+}
+
+func (p *program) print(told briefing.Briefing) error {
+	switch {
+	case p.json:
+		told.Passes = append([]briefing.Pass{}, told.Passes...) // a list, even before the first pass
+		return emit(p, struct {
+			Home wire.Place `json:"home"`
+			briefing.Briefing
+		}{p.home, told})
+	case told.Status == briefing.Paused:
+		p.say("%s", told.Summary)
+		return nil
+	}
+	_, err := fmt.Fprint(p.Out, told.Terminal(p.screen(p.Out)))
+	return err
+}
+
+func (p *program) tellMail(ctx context.Context, home *wire.Home, run string) error {
+	sent, err := record.Find[record.Mail](ctx, home.Desk.DB, run)
+	if sent == nil {
+		return err
+	}
+	if !sent.Accepted.IsZero() {
+		p.remark("Email:    %s", sent.Receipt)
+		return nil
+	}
+	pending, err := record.Find[record.Effect](ctx, home.Desk.DB, record.EffectKey(record.SendMail, run))
+	if pending != nil {
+		p.remark("Email:    stored but not sent yet: %s", waitingFor(pending))
+	}
+	return err
+}
+
+func waitingFor(e *record.Effect) string {
+	if e.Error != "" {
+		return e.Error
+	}
+	return "it waits for its switch, or for the next scout or serve (on a stack, the next sweep)"
+}

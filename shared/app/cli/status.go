@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/wire"
+)
+
+const day = 24 * time.Hour
+
+type homeStatus struct {
+	board
+	Spent   money.Amount  `json:"month_spent"`
+	Cap     money.Amount  `json:"month_cap"`
+	Repos   []repoStatus  `json:"repos"`
+	Pending []pendingWork `json:"pending"`
+}
+
+type repoStatus struct {
+	Repo    string        `json:"repo"`
+	Waiting int           `json:"waiting"`
+	Latest  *latestRun    `json:"latest,omitempty"`
+	Topics  []topicStatus `json:"topics"`
+}
+
+type latestRun struct {
+	Run     string          `json:"run"`
+	Status  briefing.Status `json:"status"` // empty while it is under way
+	Started time.Time       `json:"started"`
+}
+
+type topicStatus struct {
+	Topic       string    `json:"topic"`
+	EveryDays   float64   `json:"every_days"`
+	LastRun     time.Time `json:"last_run,omitzero"`
+	Due         bool      `json:"due"`
+	OverdueDays float64   `json:"overdue_days"` // 0 until it is due, and if it never ran
+	Read        int       `json:"read"`
+	Files       int       `json:"files"`
+	standing    string
+}
+
+type pendingWork struct {
+	Kind    record.EffectKind `json:"kind"`
+	Subject string            `json:"subject"`
+	Why     string            `json:"why"`
+}
+
+func (p *program) status() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status [DIR]",
+		Short:   "Show each topic's last run and how overdue it is",
+		Long:    "Show topics, switches, the month's spend and unfinished work, for this checkout or, outside one, for every repository.",
+		Example: "  saturday status\n  saturday status --json | jq '.repos[].topics[] | select(.due)'",
+		Args:    takes(0, 1),
+		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+			s, err := p.readStatus(ctx, home, dirArgument(args))
+			switch {
+			case err != nil:
+				return err
+			case p.json:
+				return emit(p, s)
+			}
+			p.printStatus(s)
+			return nil
+		}),
+	}
+}
+
+func (p *program) readStatus(ctx context.Context, home *wire.Home, dir string) (homeStatus, error) {
+	s := homeStatus{board: readBoard(ctx, home), Cap: home.Settings.Caps.Month, Repos: []repoStatus{}, Pending: []pendingWork{}}
+	db := home.Desk.DB
+	ledger, err := db.Ledger(ctx, record.Month(p.Now()))
+	if err != nil {
+		return s, err
+	}
+	s.Spent = ledger.Spent
+	repos, err := reposOf(ctx, db, dir)
+	if err != nil {
+		return s, err
+	}
+	for _, repo := range repos {
+		one, err := p.readRepo(ctx, db, repo)
+		if err != nil {
+			return s, err
+		}
+		s.Repos = append(s.Repos, one)
+	}
+	effects, err := record.List[record.Effect](ctx, db, "")
+	for _, e := range effects {
+		s.Pending = append(s.Pending, pendingOf(ctx, db, e))
+	}
+	return s, err
+}
+
+// reposOf returns every repository, or the surrounding one with the topics that its HEAD has now.
+func reposOf(ctx context.Context, db *record.DB, dir string) ([]*record.Repo, error) {
+	checkout, err := surrounding(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if checkout == nil {
+		return record.List[record.Repo](ctx, db, "")
+	}
+	repo, err := db.Repo(ctx, checkout.ID())
+	if errors.Is(err, record.ErrNotFound) {
+		repo, err = &record.Repo{ID: checkout.ID()}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return []*record.Repo{repo}, syncTopics(ctx, checkout, repo)
+}
+
+func syncTopics(ctx context.Context, checkout *git.Repo, repo *record.Repo) error {
+	code, err := head(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	defer code.Close()
+	study, err := flow.ReadStudy(ctx, code, nil)
+	repo.Topics = coverage.Sync(repo.Topics, study.Topics)
+	return err
+}
+
+func (p *program) readRepo(ctx context.Context, db *record.DB, repo *record.Repo) (repoStatus, error) {
+	s, now := repoStatus{Repo: repo.ID, Topics: []topicStatus{}}, p.Now()
+	for _, turn := range coverage.Order(repo.Topics) {
+		t := topicStatus{
+			Topic: turn.Topic, EveryDays: float64(turn.Every) / float64(day), LastRun: turn.Done, Due: turn.Due(now),
+			Read: turn.Read, Files: turn.Files, standing: turn.Standing(now),
+		}
+		if !turn.Done.IsZero() {
+			t.OverdueDays = max(0, float64(turn.Overdue(now).Round(time.Hour))/float64(day))
+		}
+		s.Topics = append(s.Topics, t)
+	}
+	runs, err := db.Runs(ctx, repo.ID)
+	if err != nil {
+		return s, err
+	}
+	if len(runs) > 0 {
+		s.Latest = &latestRun{Run: runs[0].ID, Status: runs[0].Status, Started: runs[0].Started}
+	}
+	waiting, err := db.Findings(ctx, repo.ID, finding.Waiting)
+	s.Waiting = len(waiting)
+	return s, err
+}
+
+func (p *program) printStatus(s homeStatus) {
+	for _, repo := range s.Repos {
+		p.say("%s", repo.Repo)
+		rows := [][]string{{"TOPIC", "EVERY", "LAST RUN", "FILES READ", "STANDING"}}
+		for _, t := range repo.Topics {
+			last, read := "never", "-"
+			if !t.LastRun.IsZero() {
+				last = t.LastRun.Local().Format("Mon 2 Jan 2006")
+			}
+			if t.Files > 0 {
+				read = fmt.Sprintf("%d of %d", t.Read, t.Files)
+			}
+			rows = append(rows, []string{t.Topic, fmt.Sprintf("%.3gd", t.EveryDays), last, read, t.standing})
+		}
+		p.table(rows)
+		if run := repo.Latest; run != nil {
+			p.say("  Latest run: %s (%s). %s.", run.Run, cmp.Or(run.Status, "unfinished"), briefing.Count(repo.Waiting, "finding waits", "findings wait"))
+		}
+		p.say("")
+	}
+	if len(s.Repos) == 0 {
+		p.say("No repository has been scouted yet. In a checkout, run: saturday scout\n")
+	}
+	for _, work := range s.Pending {
+		p.say("Not done yet: %s %s: %s", work.Kind, work.Subject, work.Why)
+	}
+	p.say("Home: %s. Spent this month: %s of %s.\n%s", s.Home, s.Spent, s.Cap, s.board)
+}

@@ -1,0 +1,47 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/llm/model"
+)
+
+// models checks each model that is named. NewKey is how the owner changes the key.
+func (h Home) models(ctx context.Context, newKey string) (results []Result) {
+	var names []string
+	for _, stage := range settings.Stages() {
+		choice, err := h.Model(ctx, stage)
+		if err != nil {
+			return failure(err, "mend the model's settings; docs/configuration.md lists them")
+		}
+		if choice != nil && !slices.Contains(names, choice.Name) {
+			names, results = append(names, choice.Name), append(results, probe(ctx, choice, newKey)...)
+		}
+	}
+	if h.Settings.For(settings.Research).Model == "" {
+		results = append(results, warning("no model is named for research, so a run only checks the docs against the code",
+			"set SATURDAY_MODEL, or for a stack run saturday setup --model PROVIDER/ID")...)
+	}
+	return results
+}
+
+// probe fails only on a key that is refused outright. One that may call a model need not be allowed to list them.
+func probe(ctx context.Context, choice *model.Choice, newKey string) []Result {
+	prober, can := choice.Model.(model.Prober)
+	if !can {
+		return ok("%s is set up; its provider was not asked", choice.Name)
+	}
+	err := prober.Probe(ctx)
+	refusal, _ := errors.AsType[*model.Error](err)
+	switch {
+	case err == nil:
+		return ok("%s is set up, and its provider lists its models to Saturday", choice.Name)
+	case refusal != nil && refusal.Status == http.StatusUnauthorized:
+		return failed("the provider of "+choice.Name+" does not accept the key", newKey)
+	}
+	return warning("the key for "+choice.Name+" could not be tried: "+err.Error(), "some keys and servers list no models; a scout shows whether this one works")
+}

@@ -1,0 +1,245 @@
+package setup
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/safety/signing"
+)
+
+// checkRequest refuses, before anything is stored, what could not be carried out.
+func (w *walk) checkRequest(context.Context) error {
+	for _, name := range w.Rotate {
+		if name != vault.LinkKeys && name != vault.SealKeys {
+			return mistakef("--rotate takes link-keys or seal-keys, not %q; for another secret use --replace", name)
+		}
+	}
+	for _, name := range w.Replace {
+		switch {
+		case name == vault.LinkKeys || name == vault.SealKeys || name == vault.PeopleKey:
+		case name != vault.GitHubToken && name.Check() == nil:
+			otherwise := name == vault.GitHubApp && (w.CreateApp || w.App != "")
+			if w.Terminal == nil && w.variable(name) == "" && !otherwise {
+				return mistakef("--replace %s needs the new value; set %s, or run this in a terminal", name, name.Variable())
+			}
+		default: // not repeated, since it may be the secret itself
+			return mistakef("--replace takes the name of a secret: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, github-app or source-NAME")
+		}
+	}
+	return nil
+}
+
+func (w *walk) variable(name vault.Name) string { return vault.Trim(w.Getenv(name.Variable())) }
+
+// get returns "" for a secret that is not set.
+func (w *walk) get(ctx context.Context, name vault.Name) (string, error) {
+	value, err := w.Vault.Get(ctx, name)
+	if errors.Is(err, vault.ErrNotSet) {
+		return "", nil
+	}
+	return value, err
+}
+
+// wanted reports whether a secret is to get a value: it has none, or its replacement was asked for.
+func (w *walk) wanted(ctx context.Context, name vault.Name) (bool, error) {
+	if slices.Contains(w.Replace, name) {
+		return true, nil
+	}
+	value, err := w.get(ctx, name)
+	return value == "" && err == nil, err
+}
+
+// store overwrites only what it was asked to, even if another setup is running.
+func (w *walk) store(ctx context.Context, name vault.Name, value string) error {
+	put, verb := w.Vault.Create, "Stored"
+	if slices.Contains(w.Replace, name) {
+		put, verb = w.Vault.Put, "Replaced"
+	}
+	if err := put(ctx, name, value); errors.Is(err, vault.ErrExists) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	w.did("%s %s.", verb, name)
+	return nil
+}
+
+// obtain returns a secret from its variable or else from the owner, or "" if neither has it.
+func (w *walk) obtain(ctx context.Context, name vault.Name, question string) (string, error) {
+	if value := w.variable(name); value != "" {
+		w.Say("Taking " + string(name) + " from " + name.Variable() + ".")
+		return value, nil
+	}
+	if w.Terminal == nil {
+		return "", nil
+	}
+	value, err := w.Terminal.AskSecret(ctx, question)
+	return vault.Trim(value), err
+}
+
+func (w *walk) generateKeys(ctx context.Context) error {
+	for _, name := range []vault.Name{vault.LinkKeys, vault.SealKeys, vault.PeopleKey} {
+		fresh := signing.NewKeys().Encode()
+		if name == vault.PeopleKey {
+			fresh = rand.Text() + rand.Text()
+		}
+		wanted, err := w.wanted(ctx, name)
+		if wanted {
+			err = w.store(ctx, name, fresh)
+		} else if err == nil && slices.Contains(w.Rotate, name) {
+			err = w.rotate(ctx, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walk) keys(ctx context.Context, name vault.Name) (signing.Keys, error) {
+	text, err := w.Vault.Get(ctx, name)
+	if err != nil {
+		return signing.Keys{}, err
+	}
+	return signing.ParseKeys(text)
+}
+
+func (w *walk) rotate(ctx context.Context, name vault.Name) error {
+	keys, err := w.keys(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := w.Vault.Put(ctx, name, keys.Rotate().Encode()); err != nil {
+		return err
+	}
+	w.did("Rotated %s. What the older keys signed still holds; --replace revokes it.", name)
+	return nil
+}
+
+// keyHolders names whoever the model's key may be sent to. Bedrock takes AWS credentials instead.
+func keyHolders(owner settings.Settings) (providers []string, address string) {
+	for _, stage := range settings.Stages() {
+		provider, _, _ := strings.Cut(owner.For(stage).Model, "/")
+		if provider != "" && provider != "bedrock" && !slices.Contains(providers, provider) {
+			providers = append(providers, provider)
+		}
+	}
+	slices.Sort(providers)
+	return providers, owner.ModelURL
+}
+
+// modelKey comes before the settings are stored, so that one provider's key is never sent to another.
+func (w *walk) modelKey(ctx context.Context) error {
+	providers, address := keyHolders(w.owner)
+	oldProviders, oldAddress := keyHolders(w.before)
+	wanted, err := w.wanted(ctx, vault.ModelKey)
+	if err != nil || (len(providers) == 0 && !slices.Contains(w.Replace, vault.ModelKey)) {
+		return err
+	}
+	moved := w.stored != "" && (!slices.Equal(providers, oldProviders) || address != oldAddress)
+	refusal := mistakef("the stored model key would go to another provider or address, so nothing was changed; " +
+		"add --replace model-key, and give the key again (any word, for a server that needs none)")
+	if !wanted && moved {
+		return refusal
+	} else if !wanted {
+		return nil
+	}
+	key, err := w.obtain(ctx, vault.ModelKey, "The model's API key")
+	if err != nil {
+		return err
+	}
+	if key != "" {
+		return w.store(ctx, vault.ModelKey, key)
+	}
+	if kept, err := w.get(ctx, vault.ModelKey); err != nil || kept == "" || !moved {
+		return err // checkModels tells of a key that is needed
+	}
+	return refusal
+}
+
+// resendKey stores no key that Resend does not know.
+func (w *walk) resendKey(ctx context.Context) error {
+	if wanted, err := w.wanted(ctx, vault.ResendKey); !wanted {
+		return err
+	}
+	for {
+		key, err := w.obtain(ctx, vault.ResendKey, "Resend API key, from https://resend.com/api-keys")
+		if err != nil {
+			return err
+		}
+		if key == "" {
+			w.lack("a Resend key; set %s.", vault.ResendKey.Variable())
+			return nil
+		}
+		if err = w.Services.Resend(w.owner, key).Check(ctx); err == nil {
+			return w.store(ctx, vault.ResendKey, key)
+		}
+		if w.variable(vault.ResendKey) != "" {
+			w.lack("a Resend key that works; the one in %s was not stored: %v", vault.ResendKey.Variable(), err)
+			return ctx.Err()
+		}
+		w.Say(err.Error())
+	}
+}
+
+func (w *walk) passphrase(ctx context.Context) error {
+	if wanted, err := w.wanted(ctx, vault.Passphrase); !wanted {
+		return err
+	}
+	var hash string
+	var err error
+	switch words := w.variable(vault.Passphrase); {
+	case strings.HasPrefix(words, "$argon2id$"): // as a laptop's vault takes it
+		hash = words
+	case words != "":
+		if hash, err = signing.HashPassphrase(words); err != nil {
+			w.lack("a passphrase; %s was not stored: %v.", vault.Passphrase.Variable(), err)
+			return nil
+		}
+	case w.Terminal == nil:
+		w.lack("the passphrase that Yes needs; set %s.", vault.Passphrase.Variable())
+		return nil
+	default:
+		w.Say("Yes needs a passphrase, once on each device, so that a forwarded email approves nothing.")
+		if hash, err = w.Terminal.AskPassphrase(ctx); err != nil {
+			return err
+		}
+	}
+	return w.store(ctx, vault.Passphrase, hash)
+}
+
+// sourceSecrets stores what the outside sources in the settings sign in with.
+func (w *walk) sourceSecrets(ctx context.Context) error {
+	names := vault.ForSources(w.owner.SourceVariables())
+	for _, name := range w.Replace {
+		if _, ofSource := vault.ForSource(name.Variable()); ofSource && !slices.Contains(names, name) {
+			w.warn("No source in the settings names %s, so it was not stored.", name.Variable())
+		}
+	}
+	for _, name := range names {
+		if err := w.sourceSecret(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walk) sourceSecret(ctx context.Context, name vault.Name) error {
+	if wanted, err := w.wanted(ctx, name); !wanted {
+		return err
+	}
+	value, err := w.obtain(ctx, name, "The secret that a source calls "+name.Variable())
+	if err != nil {
+		return err
+	}
+	if value == "" {
+		w.lack("a source's secret; set %s.", name.Variable())
+		return nil
+	}
+	return w.store(ctx, name, value)
+}

@@ -1,0 +1,170 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/stage/decide"
+)
+
+// confirmation is the page of a finding that waits.
+type confirmation struct {
+	Heading, Action string
+	Answer          finding.Answer
+	Finding         *record.Finding
+	Offer           decide.Offer
+	Note            string
+	Guard           guard
+	Objection       *objection
+	Undone          bool
+}
+
+// outcome is the page of a finding that no longer waits.
+type outcome struct {
+	Heading, Action string
+	Finding         *record.Finding
+	// Used is set unless the visitor has only just answered.
+	Used      bool
+	CanUndo   bool
+	Objection *objection
+}
+
+// answer serves Yes, No and Other.
+func answer(ctx context.Context, v *visit) (page, error) {
+	f, repo, err := v.finding(ctx)
+	if err != nil {
+		return page{}, err
+	}
+	var p page
+	if f.State == finding.Waiting && v.field("do") != "undo" {
+		p, err = confirm(ctx, v, f)
+	} else {
+		p, err = settled(ctx, v, f)
+	}
+	return p.about(repo), err
+}
+
+// finding reads the link's finding and the name of its repository, which must be the link's.
+func (v *visit) finding(ctx context.Context) (f *record.Finding, repoName string, err error) {
+	if f, err = record.Get[record.Finding](ctx, v.Desk.DB, v.link.Subject); err != nil {
+		return nil, "", err
+	}
+	if f.Repo != v.link.Repo {
+		return nil, "", record.ErrNotFound
+	}
+	repo, err := v.Desk.DB.Repo(ctx, f.Repo)
+	if err != nil {
+		return nil, "", err
+	}
+	return f, cmp.Or(repo.Name, repo.ID), nil
+}
+
+func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err error) {
+	c := confirmation{Action: v.self(""), Answer: finding.Answer(v.link.Action), Finding: f, Note: v.field("note"), Undone: v.query("done") == "undo"}
+	c.Heading = map[finding.Answer]string{finding.Yes: "Say Yes to this fix?", finding.No: "Say No to this finding?", finding.Other: "Answer with a note"}[c.Answer]
+	if c.Offer, err = v.Decider.Offer(ctx, f, c.Answer); err != nil {
+		return page{}, err
+	}
+	if c.Answer == finding.Yes {
+		if c.Guard, err = v.guard(ctx); err != nil {
+			return page{}, err
+		}
+	}
+	if !v.posted() {
+		c.Objection = switchedOff(switches.Allow(ctx, v.Desk.Switches, switches.Approval))
+		return show(c.Heading, "confirm.html", c), nil
+	}
+	latest, err := c.decide(ctx, v)
+	switch {
+	case err == nil:
+		return seeOther(v.self("answer")), nil
+	case errors.Is(err, flow.ErrDecided):
+		return settled(ctx, v, latest)
+	}
+	if c.Objection = objectionTo(err); c.Objection == nil {
+		// The form goes back with its note, so that a fault of ours loses nothing typed.
+		v.log(ctx, err)
+		c.Objection = &objection{status: http.StatusInternalServerError, Text: "Something went wrong; the cause is in Saturday’s log. It is safe to confirm again."}
+	}
+	return show(c.Heading, "confirm.html", c).withStatus(c.Objection.status), nil
+}
+
+func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, error) {
+	if err := c.Guard.pass(ctx, v); err != nil {
+		return nil, err
+	}
+	// The form says what its page promised. One that does not has promised nothing.
+	shown := finding.Route(v.field("route"))
+	round, _ := strconv.Atoi(v.field("round"))
+	if shown == "" || round < 1 || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
+		return nil, flow.ErrOfferChanged
+	}
+	return v.Decider.Decide(ctx, c.Finding.ID, flow.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round})
+}
+
+// objectionTo words an error that the visitor can do something about, or returns nil.
+func objectionTo(err error) *objection {
+	if o, ok := errors.AsType[*objection](err); ok {
+		return o
+	}
+	switch {
+	case errors.Is(err, flow.ErrNoteNeeded):
+		return &objection{http.StatusUnprocessableEntity, "Other needs a note. Say what should happen instead.", "note"}
+	case errors.Is(err, flow.ErrNoteTooLong):
+		return &objection{http.StatusUnprocessableEntity, fmt.Sprintf("That is too long. Shorten it to %d characters.", flow.MaxNote), "note"}
+	case errors.Is(err, flow.ErrOfferChanged):
+		return &objection{status: http.StatusConflict, Text: "What Confirm does has changed since you opened this page. Read it again, then confirm."}
+	case errors.Is(err, flow.ErrRoundOver):
+		return &objection{status: http.StatusConflict, Text: "This was answered since you opened the page, and now waits again. Confirm only if you mean to answer once more."}
+	}
+	return switchedOff(err)
+}
+
+// settled shows what became of a finding. Only its No link can undo a No.
+func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
+	sayingNo := finding.Answer(v.link.Action) == finding.No
+	o := outcome{Action: v.self(""), Finding: f, CanUndo: sayingNo && f.State == finding.Declined}
+	o.Used = v.posted() || v.query("done") != "answer"
+	o.Heading = outcomeHeading(f, o.Used)
+	switch {
+	case !v.posted():
+		return show(o.Heading, "outcome.html", o), nil
+	case v.field("do") != "undo":
+		return show(o.Heading, "outcome.html", o).withStatus(http.StatusConflict), nil
+	case !sayingNo:
+		return badForm(), nil
+	}
+	_, err := v.Decider.Undo(ctx, f.ID)
+	if err == nil || errors.Is(err, flow.ErrNotRejected) {
+		return seeOther(v.self("undo")), nil
+	}
+	if o.Objection = objectionTo(err); o.Objection == nil {
+		return page{}, err
+	}
+	return show(o.Heading, "outcome.html", o).withStatus(o.Objection.status), nil
+}
+
+func outcomeHeading(f *record.Finding, used bool) string {
+	switch {
+	case f.State == finding.Outdated:
+		return "This finding is outdated"
+	case f.State == finding.Shipped:
+		return "This fix has shipped"
+	case used:
+		return "This was already answered"
+	case f.State == finding.Accepted:
+		return "Your Yes is recorded"
+	case f.State == finding.Declined:
+		return "Your No is remembered"
+	default:
+		return "Your note is recorded"
+	}
+}

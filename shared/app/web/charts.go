@@ -1,0 +1,101 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+)
+
+// The spend chart is as wide as its card, and measured in pixels from the top, so that its text never shrinks.
+const (
+	chartMonths = 6
+	chartFloor  = 176
+	chartHeight = 136
+)
+
+type charts struct {
+	Spend  spend
+	Shares []share
+}
+
+type spend struct {
+	Months []column
+	Now    column
+	Cap    money.Amount
+	CapY   int
+}
+
+// column is a month: what was spent and, above it, what work under way may still spend.
+type column struct {
+	Month       time.Time
+	Spent, Held money.Amount
+	// Left and Middle are percentages of the width.
+	Left, Middle                           int
+	SpentY, SpentHeight, HeldY, HeldHeight int
+}
+
+// share is how the owner answered one topic's findings.
+type share struct {
+	Topic         string
+	Yes, Answered int
+}
+
+func (s share) Percent() int { return (100*s.Yes + s.Answered/2) / s.Answered }
+
+func chartsPanel(ctx context.Context, b *board) (page, error) {
+	year, month, _ := b.now.UTC().Date()
+	months := make([]column, chartMonths)
+	for i := range months {
+		start := time.Date(year, month-time.Month(chartMonths-1-i), 1, 0, 0, 0, 0, time.UTC)
+		ledger, err := b.Desk.DB.Ledger(ctx, record.Month(start))
+		if err != nil {
+			return page{}, err
+		}
+		months[i] = column{Month: start, Spent: ledger.Spent, Held: ledger.Committed() - ledger.Spent}
+	}
+	findings, err := b.Desk.DB.Findings(ctx, b.repo)
+	return show("Charts", "charts.html", charts{plot(months, b.Caps.Month), shares(findings)}), err
+}
+
+func plot(months []column, limit money.Amount) spend {
+	top := max(limit, 1)
+	for _, c := range months {
+		top = max(top, c.Spent+c.Held)
+	}
+	// Rounding up keeps a small sum visible.
+	pixels := func(a money.Amount) int { return int((a*chartHeight + top - 1) / top) }
+	for i := range months {
+		c := &months[i]
+		c.Middle = (200*i + 100 + len(months)) / (2 * len(months))
+		c.Left = c.Middle - 5
+		c.SpentHeight, c.HeldHeight = pixels(c.Spent), pixels(c.Held)
+		c.SpentY = chartFloor - c.SpentHeight
+		c.HeldY = c.SpentY - c.HeldHeight
+	}
+	return spend{Months: months, Now: months[len(months)-1], Cap: limit, CapY: chartFloor - pixels(limit)}
+}
+
+// shares counts answers, not states: a Yes still counts once its finding has shipped or gone.
+func shares(findings []*record.Finding) []share {
+	byTopic := map[string]share{}
+	for _, f := range findings {
+		if f.Decision == nil {
+			continue
+		}
+		s := byTopic[f.Topic]
+		s.Topic, s.Answered = cmp.Or(f.Topic, "no topic"), s.Answered+1
+		if f.Decision.Answer == finding.Yes {
+			s.Yes++
+		}
+		byTopic[f.Topic] = s
+	}
+	return slices.SortedFunc(maps.Values(byTopic), func(x, y share) int {
+		return cmp.Or(cmp.Compare(y.Percent(), x.Percent()), cmp.Compare(x.Topic, y.Topic))
+	})
+}

@@ -1,0 +1,65 @@
+package web
+
+import (
+	"context"
+	"slices"
+
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/signing"
+)
+
+type switchRow struct {
+	position
+	URL string
+	// Held is set for a layer that is on while all is off.
+	Held bool
+}
+
+func switchesPanel(ctx context.Context, b *board) (page, error) {
+	var rows []switchRow
+	paused := false
+	for _, name := range switches.Names() {
+		p := b.position(ctx, name)
+		rows = append(rows, switchRow{p, b.mint("", string(name), signing.Pause), p.On && paused})
+		paused = paused || (name == switches.All && !p.On)
+	}
+	return show("Switches", "switches.html", rows), nil
+}
+
+// stuck lists the effects whose latest attempt failed, oldest first.
+func (b *board) stuck(ctx context.Context) ([]*record.Effect, error) {
+	effects, err := record.List[record.Effect](ctx, b.Desk.DB, "")
+	effects = slices.DeleteFunc(effects, func(e *record.Effect) bool {
+		return e.Error == "" || (b.repo != "" && e.Repo != "" && e.Repo != b.repo)
+	})
+	slices.SortStableFunc(effects, func(x, y *record.Effect) int { return x.Created.Compare(y.Created) })
+	return effects, err
+}
+
+type effectRow struct {
+	*record.Effect
+	Task, Place string
+}
+
+func stuckPanel(ctx context.Context, b *board) (page, error) {
+	effects, err := b.stuck(ctx)
+	return show("Stuck tasks", "stuck.html", paginate(b, effects, func(e *record.Effect) effectRow {
+		return effectRow{e, task(e.Kind), b.label(e.Repo)}
+	})), err
+}
+
+func task(kind record.EffectKind) string {
+	switch kind {
+	case record.SendMail:
+		return "Sending an email"
+	case record.CommitBrief:
+		return "Committing a briefing"
+	case record.Accept:
+		return "Checking a Yes against today’s code"
+	case record.OpenIssue:
+		return "Opening an issue"
+	default:
+		return "The " + string(kind) + " step"
+	}
+}

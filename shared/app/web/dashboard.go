@@ -1,0 +1,140 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/saturday/saturday/shared/domain/record"
+)
+
+// panel is one page of the dashboard.
+type panel struct {
+	// name is its ?page=. One without a label has no tab, and lights up that of its parent.
+	name, label, parent string
+	// posts is set for a panel with a form of its own. The others only link to pages that act.
+	posts bool
+	serve func(context.Context, *board) (page, error)
+}
+
+// panels lists the dashboard's pages, in the order of their tabs.
+func panels() []panel {
+	return []panel{
+		{name: "", label: "Waiting", serve: waitingPanel},
+		{name: "decided", label: "Decided", serve: decidedPanel},
+		{name: "builds", label: "Builds", serve: buildsPanel},
+		{name: "rejections", label: "Rejections", serve: rejectionsPanel},
+		{name: "patterns", label: "Patterns", posts: true, serve: patternsPanel},
+		{name: "briefings", label: "Briefings", serve: briefingsPanel},
+		{name: "briefing", parent: "briefings", serve: briefingPanel},
+		{name: "topics", label: "Topics", serve: topicsPanel},
+		{name: "charts", label: "Charts", serve: chartsPanel},
+		{name: "switches", label: "Switches", serve: switchesPanel},
+		{name: "voice", label: "Voice", posts: true, serve: voicePanel},
+		{name: "stuck", serve: stuckPanel},
+		{name: "repositories", parent: "repositories", serve: repositoriesPanel},
+	}
+}
+
+// allRepos is the ?repo= that widens a link for one repository to all.
+const allRepos = "all"
+
+// board is a visit to the dashboard.
+type board struct {
+	*visit
+	repos []*record.Repo
+	names map[string]string
+	// repo is the id of the repository shown, or empty for all.
+	repo string
+}
+
+func dashboard(ctx context.Context, v *visit) (p page, err error) {
+	all := panels()
+	at := slices.IndexFunc(all, func(p panel) bool { return p.name == v.query("page") })
+	if at < 0 {
+		return gone(), nil
+	}
+	if v.posted() && !all[at].posts {
+		v.header.Set("Allow", "GET, HEAD")
+		return wrongMethod(), nil
+	}
+	b := &board{visit: v, names: map[string]string{}}
+	if b.repos, err = record.List[record.Repo](ctx, v.Desk.DB, ""); err != nil {
+		return page{}, err
+	}
+	for _, repo := range b.repos {
+		b.names[repo.ID] = cmp.Or(repo.Name, repo.ID)
+		if record.Tag(repo.ID) == cmp.Or(v.query("repo"), record.Tag(v.link.Repo)) || len(b.repos) == 1 {
+			b.repo = repo.ID
+		}
+	}
+	if p, err = all[at].serve(ctx, b); err != nil {
+		return page{}, err
+	}
+	p.Place, p.Menu = cmp.Or(b.names[b.repo], "all repositories"), b.menu(all, cmp.Or(all[at].parent, all[at].name))
+	return p, nil
+}
+
+func (b *board) menu(all []panel, current string) *menu {
+	var m menu
+	for _, p := range all {
+		if p.label != "" {
+			m.Tabs = append(m.Tabs, anchor{p.label, b.to(p.name, nil), p.name == current})
+		}
+	}
+	if len(b.repos) > 1 {
+		m.Choose = b.to("repositories", nil)
+	}
+	return &m
+}
+
+// to is the address of a panel. It keeps the chosen repository unless the query names another.
+func (b *board) to(panel string, query url.Values) string {
+	whole := url.Values{"page": {panel}, "repo": {b.query("repo")}}
+	for name, values := range query {
+		whole[name] = values
+	}
+	return address(b.token, whole)
+}
+
+// label names a repository on a page that shows several, and is otherwise empty.
+func (b *board) label(repo string) string {
+	if b.repo != "" {
+		return ""
+	}
+	return cmp.Or(b.names[repo], repo)
+}
+
+const perPage = 20
+
+// paged is one screenful of a list, for the "pager" template.
+type paged[T any] struct {
+	Items              []T
+	First, Last, Total int
+	Previous, Next     string
+}
+
+// paginate cuts out the part of a list that ?n= asks for, and makes rows of that part alone.
+func paginate[T, Row any](b *board, all []T, row func(T) Row) paged[Row] {
+	pages := max((len(all)+perPage-1)/perPage, 1)
+	n, _ := strconv.Atoi(b.query("n")) // anything else is the first page
+	n = min(max(n, 1), pages)
+	p := paged[Row]{First: (n-1)*perPage + 1, Last: min(n*perPage, len(all)), Total: len(all)}
+	for _, item := range all[p.First-1 : p.Last] {
+		p.Items = append(p.Items, row(item))
+	}
+	turn := func(to int) string {
+		query := b.request.URL.Query()
+		query.Set("n", strconv.Itoa(to))
+		return address(b.token, query)
+	}
+	if n > 1 {
+		p.Previous = turn(n - 1)
+	}
+	if n < pages {
+		p.Next = turn(n + 1)
+	}
+	return p
+}

@@ -1,0 +1,73 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/render"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/signing"
+)
+
+type expiry struct {
+	At     time.Time
+	Action string
+	// Note is what was typed on a page that expired while it was open.
+	Note string
+}
+
+// renew serves an expired link. It shows nothing of its subject, and can only have a fresh one mailed to the owner.
+func renew(ctx context.Context, v *visit) (page, error) {
+	if v.field("do") != "renew" {
+		return show("This link has expired", "expired.html", expiry{v.link.Expires, v.self(""), v.field("note")}).withStatus(http.StatusGone), nil
+	}
+	key, write, err := v.freshLetter(ctx)
+	if err != nil {
+		return page{}, err
+	}
+	var caused []*record.Effect
+	err = v.Desk.DB.Update(ctx, func(tx *record.Tx) error {
+		err := v.Post.Queue(ctx, tx, key, v.link.Repo, write)
+		caused = tx.Effects()
+		return err
+	})
+	if err != nil {
+		return page{}, err
+	}
+	if switches.Allow(ctx, v.Desk.Switches, switches.Email) != nil {
+		return say(http.StatusOK, "The fresh link must wait", //nolint:nilerr // the page is the answer
+			"Saturday is paused or its email is off, so the link goes out only once it resumes.",
+			"Run `saturday resume`, or `saturday link` for the dashboard."), nil
+	}
+	v.Decider.Effects.Attempt(ctx, caused...)
+	return say(http.StatusOK, "A fresh link is on its way",
+		"It goes to the address that gets the briefings, at most once a day. If it does not arrive, run `saturday link`."), nil
+}
+
+// freshLetter returns the email that replaces the link, and its key, which is the same all day.
+func (v *visit) freshLetter(ctx context.Context) (key string, write func(render.Links) (mail.Message, error), err error) {
+	link := v.link
+	keyFor := func(action signing.Action) string {
+		return "fresh-" + record.NewID(link.Repo, link.Subject, string(action), day(v.now))
+	}
+	if link.Action == signing.Yes || link.Action == signing.No || link.Action == signing.Other {
+		f, repo, err := v.finding(ctx)
+		if err != nil {
+			return "", nil, err
+		}
+		if f.State == finding.Waiting {
+			return keyFor(""), func(links render.Links) (mail.Message, error) { return render.Finding(f.Finding, repo, v.now, links) }, nil
+		}
+	}
+	return keyFor(link.Action), func(links render.Links) (mail.Message, error) {
+		return render.Notice(render.Note{
+			Subject: "A fresh link to Saturday", Heading: "Here is a fresh link", At: v.now,
+			Paragraphs: []string{"An expired link was used to ask for this. If that was not you, there is nothing to do."},
+			Buttons:    []render.Button{{Label: "Open the page", URL: links(link.Subject, link.Action)}},
+		}, links)
+	}, nil
+}

@@ -1,0 +1,53 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/saturday/saturday/shared/check/voice"
+)
+
+const (
+	// maxPaste keeps a check well inside a request's time, and maxHits its answer to a page that can be read.
+	maxPaste = 100_000
+	maxHits  = 200
+)
+
+// proof is the page that scores pasted prose.
+type proof struct {
+	Action, Text string
+	Objection    *objection
+	Report       *voice.Report
+	Unshown      int
+	// Repo names the repository whose overlay applies. It is empty while several are shown.
+	Repo    string
+	Overlay voice.Overlay
+	Over    bool
+}
+
+// voicePanel stores nothing, so its POST is answered in place.
+func voicePanel(_ context.Context, b *board) (page, error) {
+	p := proof{Action: b.to("voice", nil), Text: b.field("text")}
+	if shown := b.shown(); len(shown) == 1 {
+		p.Repo, p.Overlay = b.names[shown[0].ID], shown[0].Voice
+	}
+	switch {
+	case len(p.Text) > maxPaste:
+		p.Objection = &objection{http.StatusRequestEntityTooLarge, "That is over 100 kB. Paste a part of it, or run `saturday voice` on the file.", "text"}
+		return show("Voice", "voice.html", p).withStatus(p.Objection.status), nil
+	case b.posted():
+		report := voice.Builtin().Check(voice.Plain(p.Text), p.Overlay)
+		// Bans come first, so that none is among the hits that are left out.
+		report.Hits = slices.Concat(hitsThatBan(report, true), hitsThatBan(report, false))
+		p.Over = report.Score > p.Overlay.Limit(100)
+		p.Unshown = max(len(report.Hits)-maxHits, 0)
+		report.Hits = report.Hits[:len(report.Hits)-p.Unshown]
+		p.Report = &report
+	}
+	return show("Voice", "voice.html", p), nil
+}
+
+func hitsThatBan(r voice.Report, ban bool) []voice.Hit {
+	return slices.DeleteFunc(slices.Clone(r.Hits), func(h voice.Hit) bool { return h.Ban != ban })
+}

@@ -1,0 +1,85 @@
+package render
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"fmt"
+	htmltemplate "html/template"
+	"mime/quotedprintable"
+	"strings"
+	"sync"
+	texttemplate "text/template"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/mail"
+)
+
+// largest bounds both bodies as they are sent. With the headers that is under 80 KB, well short of where Gmail clips.
+const largest = 76_000
+
+// mostCards is more than could ever fit, and bounds the search.
+const mostCards = 20
+
+//go:embed letter.html
+var htmlSource string
+
+//go:embed letter.txt
+var textSource string
+
+var (
+	htmlBody = sync.OnceValue(func() *htmltemplate.Template {
+		// Indents help the template's reader, and would only cost the email room.
+		lines := strings.Split(htmlSource, "\n")
+		for i, line := range lines {
+			lines[i] = strings.TrimSpace(line)
+		}
+		return htmltemplate.Must(htmltemplate.New("html").Parse(strings.Join(lines, "\n")))
+	})
+	textBody = sync.OnceValue(func() *texttemplate.Template {
+		return texttemplate.Must(texttemplate.New("text").Parse(strings.ReplaceAll(textSource, "\r\n", "\n")))
+	})
+)
+
+// room is how much of everything a page may show. A confirmation page always shows its finding whole.
+type room struct {
+	cards    int
+	runes    int // of one text
+	exhibits int // of one finding
+	lines    int // of one block of code
+	items    int // of one list
+}
+
+// rooms lists ever smaller pages. Detail goes first, and findings only after it, the mildest first.
+func rooms(cards int) []room {
+	cards = min(cards, mostCards)
+	all := []room{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 5}, {cards, 400, 1, 3, 3}}
+	for n := cards; n > 0; n -= max(1, n/4) {
+		all = append(all, room{n, 300, 1, 3, 1})
+	}
+	return append(all, room{min(cards, 1), 90, 1, 1, 1}, room{0, 90, 1, 1, 1})
+}
+
+// fit writes the roomiest page that is small enough.
+func fit(subject string, at time.Time, cards int, compose func(room) page) (mail.Message, error) {
+	for _, r := range rooms(cards) {
+		p := compose(r)
+		var html, text strings.Builder
+		if err := errors.Join(htmlBody().Execute(&html, p), textBody().Execute(&text, p)); err != nil {
+			return mail.Message{}, fmt.Errorf("writing the email: %w", err)
+		}
+		if sentSize(html.String()+text.String()) <= largest {
+			return mail.Message{Subject: dated(subject, at), HTML: html.String(), Text: text.String(), Date: at}, nil
+		}
+	}
+	return mail.Message{}, errors.New("the email's links alone are too long to send; check the address of the pages, SATURDAY_URL")
+}
+
+// sentSize is the size in quoted-printable, which triples every byte beyond ASCII.
+func sentSize(body string) int {
+	var sent bytes.Buffer
+	w := quotedprintable.NewWriter(&sent)
+	_, _ = w.Write([]byte(body)) // a buffer takes everything
+	_ = w.Close()
+	return sent.Len()
+}

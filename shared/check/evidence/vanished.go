@@ -1,0 +1,69 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+)
+
+// Vanished reports whether nothing is left of the code that some evidence quotes. It is far slower to say so than
+// Relocate: a quote that was moved, copied or edited is still there, and so is one that cannot be looked for.
+func (c Checker) Vanished(ctx context.Context, pieces []finding.Evidence) (bool, error) {
+	quoted := false
+	for _, e := range pieces {
+		if e.Path == "" {
+			continue
+		}
+		quoted = true
+		if left, err := c.remains(ctx, e); left || err != nil {
+			return false, err
+		}
+	}
+	return quoted, nil
+}
+
+func (c Checker) remains(ctx context.Context, e finding.Evidence) (bool, error) {
+	if _, hidden := c.Code.Above(e.Path); hidden || c.Code.Truncated() {
+		return true, nil
+	}
+	for _, entry := range c.Code.Entries() {
+		if path.Base(entry.Path) != path.Base(e.Path) {
+			continue
+		}
+		text, err := c.Code.Text(ctx, entry.Path)
+		if errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable) {
+			return true, nil
+		}
+		if _, found := c.find(text, e.Quote, e.Line); found || err != nil || resembles(text, e.Quote) {
+			return true, err
+		}
+	}
+	pattern := longestStretch(e.Quote)
+	if pattern == "" {
+		return true, nil
+	}
+	found, err := c.Code.Search(ctx, snapshot.Query{Pattern: pattern, Limit: 1})
+	return len(found.Matches) > 0, err
+}
+
+// resembles reports whether some line of a text has at least half the words of a quote's longest line.
+func resembles(text, quote string) bool {
+	words := func(line string) []string {
+		return strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	}
+	wanted := words(slices.MaxFunc(strings.Split(quote, "\n"), func(a, b string) int { return len(a) - len(b) }))
+	for line := range strings.Lines(text) {
+		has := words(line)
+		missing := slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return slices.Contains(has, word) })
+		if 2*len(missing) <= len(wanted) {
+			return true
+		}
+	}
+	return false
+}

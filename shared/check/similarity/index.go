@@ -1,0 +1,126 @@
+// Package similarity recognises a finding that was already reported or rejected, through rewording, moved lines and
+// renamed files, without taking a different defect in the same place for it.
+//
+// An inverted index picks a few candidates, and each is then judged against the finding as a pair: on how much
+// of either text the other covers, on the identifiers and kinds of defect they name, and on the code they quote.
+// What is in doubt is a near miss, for a model to settle.
+package similarity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/escape"
+)
+
+const (
+	maxNear = 3
+	// handful is how many findings Repeat takes before it asks for more than Match.
+	handful = 8
+)
+
+// Match is a known finding that resembles the one looked up.
+type Match struct {
+	ID string
+	// Score runs from 0 to 1. It depends on the two findings alone.
+	Score float64
+	// Why continues a sentence about the finding, such as "quotes the same code".
+	Why string
+}
+
+// Result holds the known finding that is the same, or else up to three near misses, best first.
+type Result struct {
+	Same *Match
+	Near []Match
+}
+
+// Index holds the known findings of one repository. Match is safe for concurrent use, but not during Add.
+type Index struct {
+	lexicon  *lexicon
+	readings map[string]reading // stemming is the dearest part of Add, and most words recur
+	known    []profile
+	byKey    map[string]string
+	postings postings
+}
+
+// NewIndex returns an index of the known findings.
+func NewIndex(known []finding.Finding) *Index {
+	x := &Index{
+		lexicon:  loadLexicon(),
+		readings: map[string]reading{},
+		known:    make([]profile, 0, len(known)),
+		byKey:    map[string]string{},
+		postings: postings{},
+	}
+	for _, f := range known {
+		x.Add(f)
+	}
+	return x
+}
+
+// Add makes one more finding known.
+func (x *Index) Add(f finding.Finding) {
+	if _, taken := x.byKey[f.Key]; f.Key != "" && !taken {
+		x.byKey[f.Key] = f.ID
+	}
+	p := x.profile(f, x.readAndKeep)
+	x.postings.add(len(x.known), p)
+	x.known = append(x.known, p)
+}
+
+// Match looks f up among the known findings. Two findings with keys are the same exactly when their keys are.
+func (x *Index) Match(f finding.Finding) Result { return x.match(f, sameOdds) }
+
+// Repeat is Match among findings that are mostly unrelated, such as one batch. Each is one more chance of a
+// false match, so the more there are, the closer a text must be to count with no quoted code to go by.
+func (x *Index) Repeat(f finding.Finding) Result {
+	return x.match(f, sameOdds+math.Log(max(1, float64(len(x.known))/handful)))
+}
+
+func (x *Index) match(f finding.Finding, textOdds float64) Result {
+	if id, ok := x.byKey[f.Key]; ok {
+		return Result{Same: &Match{ID: id, Score: 1, Why: "has the same subject"}}
+	}
+	p := x.profile(f, x.read)
+	found := map[likeness][]Match{}
+	for _, i := range x.postings.shortlist(p, x.known) {
+		r := judge(p, x.known[i], coefficients())
+		if r.likeness == same && r.odds < textOdds && relate(p.place, x.known[i].place) == unknown &&
+			!slices.Equal(p.wording.sequence, x.known[i].wording.sequence) {
+			r.likeness, r.why = near, "is worded alike, as one of many may be by chance"
+		}
+		found[r.likeness] = append(found[r.likeness], Match{ID: x.known[i].id, Score: logistic(r.odds), Why: r.why})
+	}
+	if len(found[same]) > 0 {
+		return Result{Same: &best(found[same], 1)[0]}
+	}
+	return Result{Near: best(found[near], maxNear)}
+}
+
+func best(matches []Match, n int) []Match {
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
+	return matches[:min(n, len(matches))]
+}
+
+func (x *Index) profile(f finding.Finding, read func(string) reading) profile {
+	place := newPlace(f, read)
+	return profile{id: f.ID, key: f.Key, place: place, wording: newWording(place.without(escape.Uncoloured(f.Text())), x.lexicon, read)}
+}
+
+func (x *Index) read(word string) reading {
+	if r, ok := x.readings[word]; ok {
+		return r
+	}
+	return x.lexicon.read(word)
+}
+
+func (x *Index) readAndKeep(word string) reading {
+	r, ok := x.readings[word]
+	if !ok {
+		r = x.lexicon.read(word)
+		x.readings[word] = r
+	}
+	return r
+}

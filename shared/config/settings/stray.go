@@ -1,0 +1,81 @@
+package settings
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+)
+
+const variablePrefix = "SATURDAY_"
+
+// Stray is a variable that is named like one of Saturday's, and that nothing reads.
+type Stray struct {
+	Name string
+	// Nearest is the variable that it is most likely a slip for, if there is one.
+	Nearest string
+}
+
+// Problem says what is wrong. It leaves out the value, which may be a secret.
+func (s Stray) Problem() string {
+	return s.Name + " is not one of Saturday's variables, and has no effect"
+}
+
+// Remedy says what to do.
+func (s Stray) Remedy() string {
+	if s.Nearest == "" {
+		return "unset it, or see docs/configuration.md for those that are"
+	}
+	return "did you mean " + s.Nearest + "?"
+}
+
+// Strays finds the stray variables among NAME=VALUE entries, in order of name.
+func Strays(environ []string, getenv func(string) string) (strays []Stray) {
+	for _, entry := range slices.Sorted(slices.Values(environ)) {
+		name, value, _ := strings.Cut(entry, "=")
+		upper := strings.ToUpper(name)
+		suffix, ours := strings.CutPrefix(upper, variablePrefix)
+		if !ours || strings.TrimSpace(value) == "" {
+			continue
+		}
+		owners := ownersVariables()
+		_, ofSource := vault.ForSource(upper)
+		known := ofSource || slices.Contains(owners, suffix) || slices.Contains(innerVariables(), suffix)
+		if known && getenv(upper) == value { // Windows ignores case
+			continue
+		}
+		stray := Stray{Name: name}
+		if known {
+			stray.Nearest = upper
+		} else if nearest := strictyaml.Nearest(suffix, owners); nearest != "" {
+			stray.Nearest = variablePrefix + nearest
+		}
+		strays = append(strays, stray)
+	}
+	return strays
+}
+
+// ownersVariables lists, without the prefix, what an owner may set. The settings' are whatever override asks for.
+func ownersVariables() []string {
+	suffixes := []string{"HOME"}
+	note := func(variable string) string {
+		suffixes = append(suffixes, strings.TrimPrefix(variable, variablePrefix))
+		return ""
+	}
+	_ = new(document).override(strictyaml.Source{}, note) // with nothing set, nothing can be wrong
+	for _, secret := range vault.Names() {
+		note(secret.Variable())
+	}
+	return suffixes
+}
+
+// innerVariables lists those that Saturday's own parts use. They are never suggested.
+func innerVariables() []string {
+	return []string{
+		"BUILD", "PROPOSAL", "GATEKEEPER", // jobs
+		"CANDIDATE", "RUN_CAP", "ROUND", "SLOT", // scorers and proposers
+		"BROKER", "BUCKET", "MACHINE", "SCHEDULE", "SEATS", "SWEEPER", "TABLE", "TIME_ZONE", // functions
+		"TEST_TOOLS", "BENCH_CODE", "BENCH_DOCS", "BENCH_REPO", "NONFINDINGS", "REWORDINGS", // tests and benchmarks
+	}
+}

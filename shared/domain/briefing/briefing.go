@@ -1,0 +1,95 @@
+// Package briefing is what a run tells its owner, and how that reads as Markdown and in a terminal.
+package briefing
+
+import (
+	"time"
+
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+)
+
+// Status is how a run ended.
+type Status string
+
+// The statuses. Quiet means clean: a run that broke, hit a cap or read nothing is Incomplete.
+const (
+	Briefed    Status = "briefed"
+	Quiet      Status = "quiet"
+	Incomplete Status = "incomplete"
+	Paused     Status = "paused"
+)
+
+// Briefing holds all that is said of one run. Every string in it is plain, untrusted text.
+type Briefing struct {
+	Run    string    `json:"run"`
+	Status Status    `json:"status"`
+	Repo   string    `json:"repo"`
+	Name   string    `json:"name"` // the repository's short name, for headings
+	Topic  string    `json:"topic"`
+	Commit string    `json:"commit"`
+	At     time.Time `json:"at"`
+
+	// Summary is the plain-language opening.
+	Summary string `json:"summary"`
+	// Findings are all the claims of this run, dropped ones included, gravest first.
+	Findings []finding.Judged `json:"findings"`
+	// Urgent are urgent findings from earlier runs that still wait. No other finding is repeated.
+	Urgent []finding.Finding `json:"urgent,omitempty"`
+	// Waiting counts the findings from earlier runs that still wait, urgent ones included.
+	Waiting int `json:"waiting"`
+	// Closed are the titles of findings whose branch was merged, or whose evidence has gone.
+	Closed []string `json:"closed,omitempty"`
+	// Shipped are findings of this run that were fixed and merged unasked. They get no buttons.
+	Shipped []Shipment `json:"shipped,omitempty"`
+	// Sections are further parts of the briefing, such as a digest.
+	Sections []Section `json:"sections,omitempty"`
+	// Troubles say why the run is incomplete.
+	Troubles []Trouble `json:"troubles,omitempty"`
+	// Notes are remarks for the foot, such as topics that were skipped.
+	Notes []string `json:"notes,omitempty"`
+
+	Passes []Pass       `json:"passes"`
+	Spent  money.Amount `json:"spent"`
+	Cap    money.Amount `json:"cap"`
+	// Model and Harness record who wrote the briefing: the researcher's model, if any, and the hash of the prompts.
+	Model   string `json:"model,omitempty"`
+	Harness string `json:"harness"`
+}
+
+// Pass is one look at the repository: drift, the review of recent changes, or a topic.
+type Pass struct {
+	Topic string `json:"topic"`
+	Read  int    `json:"read"`  // files read
+	Files int    `json:"files"` // files in scope
+	Turns int    `json:"turns"`
+	Whole bool   `json:"whole"`
+}
+
+// Trouble is one reason that a run is incomplete.
+type Trouble struct {
+	// Cause is stable from run to run, so that the owner is told of it once.
+	Cause string `json:"cause"`
+	// Text says what happened and what to do about it.
+	Text string `json:"text"`
+	// Progress is set for a cap that was reached while coverage advanced, which is no failure.
+	Progress bool `json:"progress,omitempty"`
+}
+
+// Shipment is a merge that the forge confirmed.
+type Shipment struct {
+	Finding string `json:"finding"`
+	Title   string `json:"title"`
+	URL     string `json:"url"`
+}
+
+// Section is a heading over short items.
+type Section struct {
+	Heading string `json:"heading"`
+	Items   []Item `json:"items"`
+}
+
+// Item is a sentence or two, with what it rests on.
+type Item struct {
+	Text  string             `json:"text"`
+	Cites []finding.Evidence `json:"cites,omitempty"`
+}

@@ -1,0 +1,218 @@
+package record
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
+)
+
+// The effects of a build. The subject of each is a Build.
+const (
+	RunBuild     EffectKind = "build"   // starts its job, and lasts until no other can be needed
+	PublishBuild EffectKind = "publish" // checks, commits and seals its patch
+	MergeBuild   EffectKind = "merge"   // runs the merge check until that is settled
+	FollowBuild  EffectKind = "follow"  // records what a person does with it
+)
+
+// BuildState is how far a build has come.
+type BuildState string
+
+// The states of a build that is under way, in order.
+const (
+	BuildQueued    BuildState = "queued"
+	BuildStarting  BuildState = "starting" // its cap is held, and one job may claim it
+	BuildRunning   BuildState = "running"
+	BuildSubmitted BuildState = "submitted"
+	BuildChecking  BuildState = "checking" // its pull request is open, and Saturday may yet merge it
+)
+
+// The states in which a build is the owner's to take further.
+const (
+	BuildCapped  BuildState = "capped"  // it may be extended once
+	BuildReady   BuildState = "ready"   // a sealed local branch
+	BuildWaiting BuildState = "waiting" // a pull request that only a person will merge
+)
+
+// How a build can end.
+const (
+	BuildMerged    BuildState = "merged" // the code host confirmed it
+	BuildFixed     BuildState = "fixed"  // a scout found its change in the checkout
+	BuildClosed    BuildState = "closed" // its pull request was closed, or its branch deleted
+	BuildOutdated  BuildState = "outdated"
+	BuildObjected  BuildState = "objected"
+	BuildFailed    BuildState = "failed"
+	BuildLeft      BuildState = "left"      // it reached a cap and was not extended
+	BuildWithdrawn BuildState = "withdrawn" // it was to ship unasked, and did not
+)
+
+// Underway reports whether Saturday is still working on the build.
+func (s BuildState) Underway() bool {
+	return slices.Contains([]BuildState{BuildQueued, BuildStarting, BuildRunning, BuildSubmitted, BuildChecking}, s)
+}
+
+// HandedOver reports whether the change is made, and a person is to merge it.
+func (s BuildState) HandedOver() bool { return s == BuildReady || s == BuildWaiting }
+
+// Build is one attempt to fix one finding.
+type Build struct {
+	Meta
+	ID      string          `json:"id"`
+	Repo    string          `json:"repo"`
+	Finding finding.Finding `json:"finding"`
+	Leave   Leave           `json:"leave"`
+
+	State BuildState `json:"state"`
+	// Why says in a sentence or two how it came to that state.
+	Why     string    `json:"why,omitempty"`
+	Created time.Time `json:"created"`
+	// Since is when it entered its state.
+	Since time.Time `json:"since"`
+
+	Base  string `json:"base,omitempty"`
+	Terms Terms  `json:"terms,omitzero"`
+
+	// Cap is what Spent may reach. All of it beyond Settled is held in the ledger of Month, while that is set.
+	Cap     money.Amount `json:"cap"`
+	Spent   money.Amount `json:"spent"`
+	Settled money.Amount `json:"settled,omitempty"`
+	Month   string       `json:"month,omitempty"`
+
+	// Job is the latest of Jobs. Checkpoint and Patch are the keys of what they stored.
+	Job        Job    `json:"job,omitzero"`
+	Jobs       int    `json:"jobs,omitempty"`
+	Checkpoint string `json:"checkpoint,omitempty"`
+	Patch      string `json:"patch,omitempty"`
+
+	// Phases, Plan, Summary, Audits and Lint are the job's word.
+	Phases  []Phase `json:"phases,omitempty"`
+	Plan    string  `json:"plan,omitempty"`
+	Summary string  `json:"summary,omitempty"`
+	Audits  []Audit `json:"audits,omitempty"`
+	Lint    string  `json:"lint,omitempty"`
+	// LintFailed is set if the linter ran on the final change, and did not pass it.
+	LintFailed bool `json:"lint_failed,omitempty"`
+
+	Change Change `json:"change,omitzero"`
+}
+
+func (*Build) partition() string { return "build" }
+func (b *Build) key() string     { return b.ID }
+
+// Trailer is the line that names the build in its commit's message.
+func (b *Build) Trailer() string { return "Saturday-Build: " + b.ID }
+
+// Leave is what a build was allowed to do, and by whom.
+type Leave struct {
+	// Via is how the owner said Yes, and At when. Run is set instead of Via for a fix that is to ship unasked.
+	Via  string    `json:"via,omitempty"`
+	Run  string    `json:"run,omitempty"`
+	At   time.Time `json:"at"`
+	Note string    `json:"note,omitempty"`
+	// Most is the most that it may cost. Writer and Auditor are empty for an exact edit, which needs no model.
+	Most    money.Amount `json:"most"`
+	Writer  Model        `json:"writer,omitzero"`
+	Auditor Model        `json:"auditor,omitzero"`
+	// Merge is set if the owner was told that Saturday may merge it.
+	Merge    bool `json:"merge,omitempty"`
+	Extended bool `json:"extended,omitempty"`
+}
+
+// Unasked reports whether the build is to ship with no Yes.
+func (l Leave) Unasked() bool { return l.Run != "" }
+
+// Exact reports whether the build only applies the finding's own edits.
+func (l Leave) Exact() bool { return l.Writer.Name == "" }
+
+// Model is a model, as provider/ID, and how hard it thinks.
+type Model struct {
+	Name   string `json:"name"`
+	Effort string `json:"effort,omitempty"`
+}
+
+// Terms are the owner's caps and the base branch's configuration, as they stood at Commit.
+type Terms struct {
+	Commit    string   `json:"commit"`
+	Files     int      `json:"files"`
+	Lines     int      `json:"lines"`
+	Turns     int      `json:"turns"`
+	Protected []string `json:"protected,omitempty"`
+	Lint      []string `json:"lint,omitempty"`
+	Checks    []string `json:"checks,omitempty"`
+	AutoShip  bool     `json:"auto_ship,omitempty"`
+}
+
+// Job is one process that works on a build.
+type Job struct {
+	Dispatched time.Time `json:"dispatched,omitzero"`
+	// Run is the workflow run, if there is one and it is known.
+	Run int64 `json:"run,omitempty"`
+	// Lease is held by a digest of the claimant and its token.
+	Lease     Lease `json:"lease,omitzero"`
+	Submitted bool  `json:"submitted,omitempty"`
+}
+
+// Phase is the start of one phase of a build, and what had been spent by then.
+type Phase struct {
+	Name  string       `json:"name"`
+	At    time.Time    `json:"at"`
+	Spent money.Amount `json:"spent"`
+}
+
+// Audit is one auditor's word on the plan or the change.
+type Audit struct {
+	Phase  string `json:"phase"`
+	Angle  string `json:"angle"`
+	Agreed bool   `json:"agreed"`
+	Reason string `json:"reason"`
+}
+
+// Change is what a build's patch became.
+type Change struct {
+	Paths []string `json:"paths"`
+	Lines int      `json:"lines"`
+	// Audited is set when every audit agreed. Sensitive says why only a person may merge it, if so.
+	Audited   bool     `json:"audited"`
+	Sensitive []string `json:"sensitive,omitempty"`
+
+	Commit string `json:"commit,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Pull is the number of its pull request, and Target the branch that it is meant for.
+	Pull   int    `json:"pull,omitempty"`
+	Target string `json:"target,omitempty"`
+	URL    string `json:"url,omitempty"`
+	// Merging is set while a request to merge may be on its way.
+	Merging bool `json:"merging,omitempty"`
+	// Reasons are the merge check's latest reasons against merging.
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// Builds lists the builds of a repository, or of all when repo is empty, newest first.
+func (db *DB) Builds(ctx context.Context, repo string) ([]*Build, error) {
+	builds, err := List[Build](ctx, db, Prefix(repo))
+	slices.SortStableFunc(builds, func(a, b *Build) int { return b.Created.Compare(a.Created) })
+	return builds, err
+}
+
+// BuildQueue is a repository's builds that need a job. Only the first may have one.
+type BuildQueue struct {
+	Meta
+	Repo   string   `json:"repo"`
+	Builds []string `json:"builds"`
+	// Unasked is when each recent build that was to ship unasked began.
+	Unasked []time.Time `json:"unasked,omitempty"`
+}
+
+func (*BuildQueue) partition() string { return "queue" }
+func (q *BuildQueue) key() string     { return Tag(q.Repo) }
+
+// BuildQueue reads a repository's queue, which starts empty.
+func (db *DB) BuildQueue(ctx context.Context, repo string) (*BuildQueue, error) {
+	queue, err := Find[BuildQueue](ctx, db, Tag(repo))
+	if queue == nil && err == nil {
+		queue = &BuildQueue{Repo: repo}
+	}
+	return queue, err
+}

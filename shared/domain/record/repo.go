@@ -1,0 +1,61 @@
+package record
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/money"
+)
+
+// Repo is a watched repository.
+type Repo struct {
+	Meta
+	ID   string `json:"id"` // the normalised origin, else the git directory
+	Name string `json:"name"`
+	// Dir is the checkout that was last scouted, on a laptop.
+	Dir string `json:"dir,omitempty"`
+	// Every is how often a schedule runs it. It is zero for one that is only scouted by hand.
+	Every time.Duration `json:"every,omitempty"`
+	Added time.Time     `json:"added"`
+
+	// Active is the run under way. A repository has one at a time.
+	Active string `json:"active,omitempty"`
+	// Slot is when the latest run was ordered, and Finished when the latest one ended with a briefing.
+	Slot     time.Time `json:"slot,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
+	// Scheduled is the latest slot of the schedule that it took. A run ordered by hand does not move it.
+	Scheduled time.Time `json:"scheduled,omitzero"`
+	// Costs is what its latest scouts cost, oldest first.
+	Costs []money.Amount `json:"costs,omitempty"`
+
+	// Protected, Caps and Voice are from its configuration as the latest run read it, for pages that cannot wait for the code.
+	Protected []string        `json:"protected,omitempty"`
+	Caps      repoconfig.Caps `json:"caps,omitzero"`
+	Voice     voice.Overlay   `json:"voice,omitzero"`
+	// AutoShip is how many fixes may ship unasked in a week. It is zero unless the repository turned that on.
+	AutoShip int `json:"auto_ship,omitempty"`
+
+	Topics []coverage.Turn `json:"topics,omitempty"`
+	// Reviewed is how far the review of recent changes has come.
+	Reviewed Review `json:"reviewed,omitzero"`
+	// Censused is when a run last took the census of its harness.
+	Censused time.Time `json:"censused,omitzero"`
+	// Told says when the owner last heard of each cause of an incomplete run.
+	Told map[string]time.Time `json:"told,omitempty"`
+}
+
+// Review is the state of the code whose changes have all been reviewed.
+type Review struct {
+	Commit string `json:"commit"`
+	// Coverage is the key of a rota.Coverage, which is ahead of Commit after a review that was cut short.
+	Coverage string `json:"coverage"`
+}
+
+func (*Repo) partition() string { return "repo" }
+func (r *Repo) key() string     { return Tag(r.ID) }
+
+// Repo reads a repository by its id.
+func (db *DB) Repo(ctx context.Context, id string) (*Repo, error) { return Get[Repo](ctx, db, Tag(id)) }

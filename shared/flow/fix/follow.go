@@ -1,0 +1,107 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/safety/escape"
+)
+
+// follow watches what has been handed to a person, slowly, and records what they do. It never merges.
+func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, error) {
+	b, err := record.Get[record.Build](ctx, p.DB, e.Subject)
+	switch {
+	case err != nil:
+	case b.State == record.BuildReady:
+		err = p.followBranch(ctx, b)
+	case b.State == record.BuildWaiting:
+		err = p.followPull(ctx, b)
+	case strayed(b) && p.Pulls != nil:
+		err = p.retract(ctx, b)
+	}
+	if flow.Permanent(err) && e.Tries >= flow.MaxFailures {
+		err = conclude(ctx, p.Desk, b, record.BuildClosed, sentence("Saturday has lost sight of it: "+err.Error()))
+	}
+	return nil, err
+}
+
+func (p Publisher) followPull(ctx context.Context, b *record.Build) error {
+	pull, err := p.Pulls.PullRequest(ctx, b.Repo, b.Change.Pull)
+	if err != nil {
+		return err
+	}
+	if !pull.Open {
+		return p.closed(ctx, b, pull)
+	}
+	if err := p.Pulls.Comment(ctx, b.Repo, pull.Number, "waits-"+b.ID, "This waits for a person. "+escape.Markdown(b.Why)); err != nil {
+		return err
+	}
+	return &flow.Later{At: p.Now().Add(slowPoll)}
+}
+
+// retract closes the pull request of a fix that failed or did not ship, so that none is left open that nobody follows.
+func (p Publisher) retract(ctx context.Context, b *record.Build) error {
+	pull, err := p.Pulls.FindPullRequest(ctx, b.Repo, b.Change.Branch)
+	switch {
+	case errors.Is(err, codehost.ErrNotFound):
+		if p.Now().Sub(b.Since) < shipGrace { // it may be being opened just now
+			return &flow.Later{At: b.Since.Add(shipGrace)}
+		}
+		return nil
+	case err != nil:
+		return err
+	case pull.Merged:
+		return p.merged(ctx, b)
+	case !pull.Open:
+		return nil
+	}
+	text := "This was to ship unasked, and did not. " + escape.Markdown(b.Why) + " Its finding is in the briefing, where Yes builds it afresh."
+	if !b.Leave.Unasked() {
+		text = "The build failed as this was being opened. " + escape.Markdown(b.Why) + " Its finding waits for an answer again, and Yes builds it afresh."
+	}
+	if err := p.Pulls.Comment(ctx, b.Repo, pull.Number, "withdrawn-"+b.ID, text); err != nil {
+		return err
+	}
+	return p.Pulls.ClosePullRequest(ctx, b.Repo, pull.Number)
+}
+
+// followBranch hands a finding back if its branch is deleted unmerged. One that has been fixed closes at the next scout.
+func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
+	f, err := record.Get[record.Finding](ctx, p.DB, b.Finding.ID)
+	if err != nil {
+		return err
+	}
+	if f.State == finding.Shipped {
+		return conclude(ctx, p.Desk, b, record.BuildFixed, f.Outcome)
+	} else if f.State != finding.Accepted {
+		return conclude(ctx, p.Desk, b, record.BuildOutdated, f.Outcome)
+	}
+	// A checkout that has moved or cannot be read is no news of the branch.
+	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, codehost.ErrNotFound) {
+		return &flow.Later{At: p.Now().Add(slowPoll)}
+	}
+	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if taken, err := p.Taken(ctx, p.History, b, code); taken || err != nil {
+		return cmp.Or[error](err, &flow.Later{At: p.Now().Add(slowPoll)})
+	}
+	today, _, err := flow.ReadToday(ctx, code, p.Mask, p.Drift)
+	if err != nil {
+		return err
+	}
+	switch _, holds, err := today.Holds(ctx, f.Finding); {
+	case err != nil:
+		return err
+	case !holds:
+		return &flow.Later{At: p.Now().Add(slowPoll)}
+	}
+	return conclude(ctx, p.Desk, b, record.BuildClosed, "Its branch was deleted, and the evidence still holds.")
+}

@@ -1,0 +1,167 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/stage/mergecheck"
+)
+
+// mergeWait is how long a pull request waits for its checks before it is left to a person.
+const mergeWait = 2 * time.Hour
+
+// maxReasons keeps a verdict within one record.
+const maxReasons = 18
+
+// Inspect runs the merge check on a local branch as it is now, and changes nothing. A branch that is gone is forge.ErrNotFound.
+func (p Publisher) Inspect(ctx context.Context, b *record.Build) (mergecheck.Verdict, error) {
+	head, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch)
+	if err != nil {
+		return mergecheck.Verdict{}, err
+	}
+	facts, _, err := p.facts(ctx, b, head)
+	return mergecheck.Check(facts), err
+}
+
+// facts gathers what is known of the change itself.
+func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f mergecheck.Facts, terms record.Terms, err error) {
+	keys, err := p.Keys(ctx)
+	if err != nil {
+		return f, terms, err
+	}
+	commit, err := p.Branches.Commit(ctx, b.Repo, head)
+	if err != nil {
+		return f, terms, err
+	}
+	terms, err = p.terms(ctx, b)
+	return mergecheck.Facts{
+		Head: head, Sealed: verify(keys, b, commit), Paths: b.Change.Paths, Audited: b.Change.Audited, Sensitive: b.Change.Sensitive, LintFailed: b.LintFailed,
+		Policy: mergecheck.Policy{Path: rulesOf(b.Leave, terms).Path, Files: terms.Files, Lines: terms.Lines},
+	}, terms, err
+}
+
+func (p Publisher) pullFacts(ctx context.Context, b *record.Build, pull codehost.PullRequest) (f mergecheck.Facts, terms record.Terms, err error) {
+	if f, terms, err = p.facts(ctx, b, pull.Head); err != nil {
+		return f, terms, err
+	}
+	f.Pull = &mergecheck.Pull{PullRequest: pull, Target: b.Change.Target, Required: terms.Checks, Checked: pull.Head}
+	if f.Pull.Files, err = p.Pulls.Files(ctx, b.Repo, pull.Number); err != nil {
+		return f, terms, err
+	}
+	if f.Pull.Checks, err = p.Pulls.Checks(ctx, b.Repo, pull.Head); err != nil {
+		return f, terms, err
+	}
+	if f.Pull.Reviews, err = p.Pulls.Reviews(ctx, b.Repo, pull.Number); err != nil {
+		return f, terms, err
+	}
+	f.Overdue = p.Now().Sub(b.Since) >= mergeWait
+	f.Withheld, err = p.withheld(ctx, b, terms)
+	return f, terms, err
+}
+
+// withheld says why Saturday has no leave to merge now.
+func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.Terms) ([]string, error) {
+	if !b.Leave.Merge {
+		return []string{"merging was off when you said Yes"}, nil
+	}
+	if !b.Leave.Unasked() {
+		return switchedOff(ctx, p.Switches, switches.Build, switches.Merge)
+	}
+	reasons, err := switchedOff(ctx, p.Switches, switches.Build, switches.Merge, switches.AutoShip)
+	if err != nil {
+		return nil, err
+	}
+	if !terms.AutoShip {
+		reasons = append(reasons, "the repository has turned auto-ship off")
+	}
+	if late(b, p.Now()) {
+		reasons = append(reasons, "it was not ready in time for the briefing")
+	}
+	f, err := record.Get[record.Finding](ctx, p.DB, b.Finding.ID)
+	if err == nil && f.State != finding.Waiting {
+		reasons = append(reasons, "its finding has been answered or has closed")
+	}
+	return reasons, err
+}
+
+// switchedOff says which of some switches, and the switch for all, do not read as on. The error names one that cannot
+// be read: a verdict that is final should wait for it.
+func switchedOff(ctx context.Context, board switches.Board, names ...switches.Name) (reasons []string, unreadable error) {
+	for _, name := range names {
+		if off, ok := errors.AsType[*switches.OffError](switches.Allow(ctx, board, name)); ok {
+			if reasons = append(reasons, "the "+string(off.Name)+" switch is off"); off.Err != nil {
+				unreadable = off
+			}
+		}
+	}
+	return slices.Compact(reasons), unreadable
+}
+
+// merge reads the pull request first, so that a merge whose answer was lost is found and not tried again.
+func (p Publisher) merge(ctx context.Context, b *record.Build) error {
+	pull, err := p.Pulls.PullRequest(ctx, b.Repo, b.Change.Pull)
+	if err != nil {
+		return err
+	}
+	if !pull.Open {
+		return p.closed(ctx, b, pull)
+	}
+	facts, terms, err := p.pullFacts(ctx, b, pull)
+	if err != nil {
+		return err
+	}
+	verdict := mergecheck.Check(facts)
+	if err := p.note(ctx, b, terms, verdict); err != nil || verdict.Outcome == mergecheck.Person {
+		return err
+	}
+	if verdict.Outcome == mergecheck.Wait {
+		return &flow.Later{At: p.Now().Add(poll)}
+	}
+	result, err := p.Pulls.Merge(ctx, b.Repo, codehost.Merge{
+		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: terms.Commit, Title: subject(b), Message: account(b),
+	})
+	switch {
+	case err != nil:
+		return err
+	case result.Outcome == codehost.Merged:
+		return p.merged(ctx, b)
+	case result.Outcome == codehost.NotMergeable || facts.Overdue:
+		return p.note(ctx, b, terms, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
+	default: // a branch moved, so the facts are stale
+		return &flow.Later{At: p.Now().Add(poll)}
+	}
+}
+
+// note records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
+func (p Publisher) note(ctx context.Context, seen *record.Build, terms record.Terms, v mergecheck.Verdict) error {
+	return amend(ctx, p.Desk, seen, func(tx *record.Tx, b *record.Build) error {
+		b.Terms, b.Change.Reasons, b.Change.Merging = terms, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
+		if v.Outcome != mergecheck.Person {
+			return nil
+		}
+		return move(ctx, p.Desk, tx, b, record.BuildWaiting, because("Saturday will not merge it", v.Reasons))
+	})
+}
+
+// merged records a merge that the code host has confirmed, whatever the build was thought to be.
+func (p Publisher) merged(ctx context.Context, seen *record.Build) error {
+	_, err := update(ctx, p.Desk, seen.ID, func(tx *record.Tx, b *record.Build) error {
+		b.Change.Merging, b.Change.Reasons = false, nil
+		return move(ctx, p.Desk, tx, b, record.BuildMerged, "")
+	})
+	return err
+}
+
+func (p Publisher) closed(ctx context.Context, b *record.Build, pull codehost.PullRequest) error {
+	if pull.Merged {
+		return p.merged(ctx, b)
+	}
+	return conclude(ctx, p.Desk, b, record.BuildClosed, "Its pull request was closed.")
+}

@@ -1,0 +1,174 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
+	"github.com/saturday/saturday/shared/stage/decide"
+)
+
+// NeedsModel is what an offer says of a fix that could be built if a model were named.
+const NeedsModel = "Building this fix needs a model, and none is named."
+
+// Planner says what a build would do, and queues it. It is a flow.Builds and a flow.Shipper, and opens no code.
+type Planner struct {
+	flow.Desk
+	// Settings supplies the caps and the names of the models.
+	Settings settings.Settings
+	// Pulls is set where a build ends in a pull request, and not in a local branch.
+	Pulls bool
+	// SetUp, if set, says why builds are not set up for a repository, or returns "".
+	SetUp func(ctx context.Context, repo *record.Repo) (missing string, err error)
+}
+
+// Offer says what Yes will do, and the most that it can cost.
+func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding) (decide.Build, error) {
+	leave := p.leave(repo, f)
+	if obstacle, err := p.obstacle(ctx, repo, f, leave, writepolicy.Build()); obstacle != "" || err != nil {
+		return decide.Build{Says: obstacle}, err
+	}
+	merges, err := p.merges(ctx)
+	if err != nil {
+		return decide.Build{}, err
+	}
+	caps := p.Settings.Caps.Lower(repo.Caps)
+	says := "Then it makes exactly the edit shown, with no model. "
+	if !leave.Exact() {
+		says = fmt.Sprintf("Then %s plans and writes a fix of at most %d files and %d lines, which is audited before and after. ", leave.Writer.Name, caps.Files, caps.Lines)
+	}
+	switch {
+	case !p.Pulls:
+		says += "The result is a new branch in your repository. Nothing is merged, and your working tree is not touched."
+	case merges:
+		says += "It opens a pull request, and merges it if the merge check agrees and your named checks pass."
+	default:
+		says += "It opens a pull request, which only you will merge."
+	}
+	if switches.Allow(ctx, p.Switches, switches.Build) != nil {
+		says += " Builds are paused, so this one waits until they resume."
+	}
+	if leave.Most > 0 {
+		spare, err := p.Spare(ctx, record.Month(p.Now()), p.Settings.Caps)
+		if err != nil {
+			return decide.Build{}, err
+		}
+		if spare.Left() <= 0 {
+			says += " As things stand, the build would be refused. " + nothingLeft(spare, leave.Most)
+		}
+	}
+	return decide.Build{Possible: true, Says: says, Most: leave.Most, Merges: merges}, nil
+}
+
+// merges reports whether an offer includes the merge. A switch that cannot be read gives no offer, since it might
+// read as on by the time that the owner confirms.
+func (p Planner) merges(ctx context.Context) (bool, error) {
+	if !p.Pulls {
+		return false, nil
+	}
+	off := switches.Allow(ctx, p.Switches, switches.Merge)
+	if errors.Unwrap(off) != nil {
+		return false, off
+	}
+	return off == nil, nil
+}
+
+// leave is what a build of the finding would be allowed today, merging aside.
+func (p Planner) leave(repo *record.Repo, f finding.Finding) record.Leave {
+	leave := record.Leave{At: p.Now()}
+	if writer, auditor := p.Settings.For(settings.Build), p.Settings.For(settings.Audit); len(f.Edits) == 0 && writer.Model != "" {
+		leave.Writer = record.Model{Name: writer.Model, Effort: writer.Effort}
+		leave.Auditor = record.Model{Name: cmp.Or(auditor.Model, writer.Model), Effort: auditor.Effort}
+		leave.Most = p.Settings.Caps.Lower(repo.Caps).Build
+	}
+	return leave
+}
+
+// obstacle says why no build can take a finding, or returns "".
+func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Finding, leave record.Leave, profile writepolicy.Profile) (string, error) {
+	if err := barred(writepolicy.Rules{Profile: profile, Protected: repo.Protected}, f); err != nil {
+		return sentence("No build can make this fix: " + err.Error()), nil //nolint:nilerr // the refusal is the answer
+	}
+	if len(f.Edits) == 0 && leave.Exact() {
+		return NeedsModel, nil
+	}
+	if p.SetUp == nil {
+		return "", nil
+	}
+	return p.SetUp(ctx, repo)
+}
+
+// barred refuses a finding whose edits touch a protected path. Without edits, a protected file may be only its
+// witness, so it is refused when there is no other file that it points at.
+func barred(rules writepolicy.Rules, f finding.Finding) (refusal error) {
+	for _, edit := range f.Edits {
+		refusal = cmp.Or(refusal, rules.Path(edit.Path))
+	}
+	if len(f.Edits) > 0 {
+		return refusal
+	}
+	for _, path := range f.Paths() {
+		err := rules.Path(path)
+		if err == nil {
+			return nil
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return refusal
+}
+
+// Queue adds the build of an accepted finding to a transaction.
+func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ string) error {
+	repo, err := p.DB.Repo(ctx, f.Repo)
+	if err != nil {
+		return err
+	}
+	queue, err := p.DB.BuildQueue(ctx, f.Repo)
+	if err != nil {
+		return err
+	}
+	leave := p.leave(repo, f.Finding)
+	leave.Via, leave.At, leave.Note, leave.Merge = f.Decision.Via, f.Decision.At, f.Decision.Note, f.Decision.Merges
+	if leave.Most = min(leave.Most, f.Decision.Most); leave.Most == 0 {
+		leave.Writer, leave.Auditor = record.Model{}, record.Model{} // the owner was promised no model
+	}
+	b := p.enqueue(tx, queue, record.NewID(f.Repo, "build", f.ID, f.Decision.Nonce), f.Finding, leave)
+	f.Build, f.Outcome, f.URL = b.ID, Status(b), ""
+	return nil
+}
+
+func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f finding.Finding, leave record.Leave) *record.Build {
+	b := &record.Build{ID: id, Repo: f.Repo, Finding: f, Leave: leave, State: record.BuildQueued, Created: p.Now(), Since: p.Now()}
+	queue.Builds = append(queue.Builds, id)
+	tx.Put(b, queue, record.NewEffect(record.RunBuild, b.Repo, id, p.Now()))
+	return b
+}
+
+// termsOf joins the owner's caps to a commit's configuration.
+func termsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, commit string) record.Terms {
+	caps, times := owner.Lower(conf.Caps), 1
+	if b.Leave.Extended {
+		times = 2
+	}
+	return record.Terms{
+		Commit: commit, Files: times * caps.Files, Lines: times * caps.Lines, Turns: times * caps.BuildTurns,
+		Protected: conf.Protected, Lint: conf.Lint, Checks: conf.Checks, AutoShip: conf.AutoShip.Enabled,
+	}
+}
+
+// rulesOf is the write policy of a build, less its masker.
+func rulesOf(leave record.Leave, terms record.Terms) writepolicy.Rules {
+	rules := writepolicy.Rules{Profile: writepolicy.Build(), Files: terms.Files, Lines: terms.Lines, Protected: terms.Protected}
+	if leave.Unasked() {
+		rules.Profile = writepolicy.AutoShip()
+	}
+	return rules
+}

@@ -1,0 +1,196 @@
+package fix
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/repo/patch"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/signing"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
+	"github.com/saturday/saturday/shared/stage/build"
+)
+
+// Branches makes and reads commits and branches. Every call is safe to repeat.
+type Branches interface {
+	CreateTree(ctx context.Context, repo, base string, changes []snapshot.Change) (string, error)
+	CreateCommit(ctx context.Context, repo string, n codehost.NewCommit) (codehost.Commit, error)
+	// CreateBranch never moves a branch: it returns forge.ErrBranchTaken.
+	CreateBranch(ctx context.Context, repo, branch, commit string) error
+	// BranchHead returns forge.ErrNotFound for a branch that is gone.
+	BranchHead(ctx context.Context, repo, branch string) (string, error)
+	Commit(ctx context.Context, repo, commit string) (codehost.Commit, error)
+}
+
+// Pulls is the code host's pull requests. Every call is safe to repeat.
+type Pulls interface {
+	OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error)
+	FindPullRequest(ctx context.Context, repo, branch string) (codehost.PullRequest, error)
+	PullRequest(ctx context.Context, repo string, number int) (codehost.PullRequest, error)
+	Files(ctx context.Context, repo string, number int) (codehost.Files, error)
+	Checks(ctx context.Context, repo, commit string) ([]codehost.Check, error)
+	Reviews(ctx context.Context, repo string, number int) ([]codehost.Review, error)
+	Comment(ctx context.Context, repo string, number int, key, body string) error
+	Merge(ctx context.Context, repo string, m codehost.Merge) (codehost.MergeResult, error)
+	ClosePullRequest(ctx context.Context, repo string, number int) error
+}
+
+// Publisher alone holds the seal key and may write to a repository. It runs no model, and none of the repository's code.
+type Publisher struct {
+	flow.Desk
+	Code     flow.Code
+	History  flow.History // nil where builds end in pull requests
+	Mask     redact.Masker
+	Drift    flow.Drift
+	Caps     repoconfig.Caps
+	Keys     func(context.Context) (signing.Keys, error)
+	Branches Branches
+	// Pulls is nil where a build ends in a local branch.
+	Pulls Pulls
+}
+
+// Performers publishes, merges and follows builds.
+func (p Publisher) Performers() map[record.EffectKind]flow.Performer {
+	const limit = 3 * time.Minute
+	return map[record.EffectKind]flow.Performer{
+		record.PublishBuild: {Layer: switches.Build, Limit: limit, Do: perform(p.Desk, record.BuildFailed, p.publish, record.BuildSubmitted)},
+		// The merge switch is one of the check's facts, so that turning it off hands a pull request to a person.
+		record.MergeBuild:  {Layer: switches.All, Limit: limit, Do: perform(p.Desk, record.BuildWaiting, p.merge, record.BuildChecking)},
+		record.FollowBuild: {Layer: switches.All, Limit: limit, Do: p.follow},
+	}
+}
+
+func (p Publisher) publish(ctx context.Context, b *record.Build) error {
+	if b.Change.Commit == "" {
+		return p.commit(ctx, b)
+	}
+	// A branch that a person has pushed to since an earlier attempt is the merge check's to judge.
+	if err := p.Branches.CreateBranch(ctx, b.Repo, b.Change.Branch, b.Change.Commit); err != nil && !errors.Is(err, codehost.ErrBranchTaken) {
+		return err
+	}
+	if p.Pulls == nil {
+		verdict, err := p.Inspect(ctx, b)
+		if err != nil {
+			return err
+		}
+		return amend(ctx, p.Desk, b, func(tx *record.Tx, b *record.Build) error {
+			b.Change.Reasons = verdict.Reasons
+			return move(ctx, p.Desk, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
+		})
+	}
+	pull, err := p.Pulls.OpenPullRequest(ctx, b.Repo, codehost.NewPullRequest{Branch: b.Change.Branch, Title: subject(b), Body: pullText(b)})
+	if err != nil {
+		return err
+	}
+	return amend(ctx, p.Desk, b, func(tx *record.Tx, b *record.Build) error {
+		b.Change.Pull, b.Change.Target, b.Change.URL = pull.Number, pull.Base, pull.URL
+		tx.Put(record.NewEffect(record.MergeBuild, b.Repo, b.ID, p.Now()))
+		return move(ctx, p.Desk, tx, b, record.BuildChecking, "")
+	})
+}
+
+// commit checks the submitted patch from scratch, and records the sealed commit before any branch holds it.
+func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
+	repo, err := p.DB.Repo(ctx, seen.Repo)
+	if err != nil {
+		return err
+	}
+	if seen.Terms, err = p.terms(ctx, seen); err != nil {
+		return err
+	}
+	base, release, err := p.Code.Open(ctx, repo, seen.Base)
+	if err != nil {
+		return err
+	}
+	defer release()
+	diff, refusals, err := p.vet(ctx, seen, base)
+	if err != nil {
+		return err
+	}
+	if len(refusals) > 0 {
+		return conclude(ctx, p.Desk, seen, record.BuildFailed, because("Its patch was refused", refusals))
+	}
+	changes, err := diff.Apply(ctx, base)
+	if err != nil {
+		return conclude(ctx, p.Desk, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
+	}
+	made, err := p.seal(ctx, seen, changes)
+	if err != nil {
+		return err
+	}
+	_, lines := diff.Stat()
+	return amend(ctx, p.Desk, seen, func(_ *record.Tx, b *record.Build) error {
+		b.Terms, b.Change = seen.Terms, record.Change{
+			Paths: diff.Paths(), Lines: lines, Audited: true, Sensitive: writepolicy.NeedsPerson(base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
+		}
+		return nil
+	})
+}
+
+// vet holds the submitted patch against the base branch's policy, and the audits against the patch.
+func (p Publisher) vet(ctx context.Context, b *record.Build, base *snapshot.Snapshot) (diff patch.Patch, refusals []string, err error) {
+	text, err := record.Load[[]byte](ctx, p.Blobs, b.Patch)
+	if err != nil {
+		return diff, nil, err
+	}
+	if diff, err = patch.Parse(*text); err != nil {
+		return diff, []string{"it cannot be read: " + err.Error()}, nil //nolint:nilerr // the refusal is the answer
+	}
+	rules := rulesOf(b.Leave, b.Terms)
+	rules.Mask = p.Mask
+	if verdict := rules.Check(base, diff); !verdict.Allowed {
+		return diff, verdict.Reasons, nil
+	}
+	if !b.Change.Audited {
+		return diff, []string{"not every audit agreed"}, nil
+	}
+	if !b.Leave.Exact() {
+		return diff, nil, nil
+	}
+	again := build.Begin(b.Finding, "")
+	if err := (build.Builder{Base: base, Rules: rules, Mask: p.Mask, Turns: b.Terms.Turns}).Run(ctx, again); err != nil {
+		return diff, nil, err
+	}
+	if !bytes.Equal(again.Patch, *text) {
+		return diff, []string{"it is not the exact edit that was approved"}, nil
+	}
+	return diff, nil, nil
+}
+
+func (p Publisher) seal(ctx context.Context, b *record.Build, changes []snapshot.Change) (codehost.Commit, error) {
+	keys, err := p.Keys(ctx)
+	if err != nil {
+		return codehost.Commit{}, err
+	}
+	tree, err := p.Branches.CreateTree(ctx, b.Repo, b.Base, changes)
+	if err != nil {
+		return codehost.Commit{}, err
+	}
+	return p.Branches.CreateCommit(ctx, b.Repo, codehost.NewCommit{Base: b.Base, Changes: changes, Message: sealedMessage(keys, b, tree), At: b.Since})
+}
+
+// terms returns the base branch's terms as of now. It opens the code only if that branch has moved.
+func (p Publisher) terms(ctx context.Context, b *record.Build) (record.Terms, error) {
+	repo, err := p.DB.Repo(ctx, b.Repo)
+	if err != nil {
+		return record.Terms{}, err
+	}
+	if head, err := p.Code.Head(ctx, repo); err != nil || head == b.Terms.Commit {
+		return b.Terms, err
+	}
+	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
+	if err != nil {
+		return record.Terms{}, err
+	}
+	defer release()
+	conf, err := repoconfig.Load(ctx, code)
+	return termsOf(b, p.Caps, conf, code.Commit()), err
+}

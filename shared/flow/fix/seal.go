@@ -1,0 +1,56 @@
+package fix
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/signing"
+)
+
+const (
+	sealPurpose = "build"
+	sealTrailer = "Saturday-Seal: "
+)
+
+// sealed lists what a seal vouches for: this approval of this finding led from this commit to exactly this tree.
+func sealed(b *record.Build, parent, tree string) []string {
+	text := sha256.Sum256([]byte(b.Finding.Text() + "\x00" + b.Finding.Fix))
+	return []string{b.Repo, b.ID, approval(b), b.Finding.ID, hex.EncodeToString(text[:]), parent, tree}
+}
+
+func approval(b *record.Build) string {
+	at := b.Leave.At.UTC().Format(time.RFC3339)
+	if b.Leave.Unasked() {
+		return "auto-ship at " + at
+	}
+	return fmt.Sprintf("yes by %s at %s", b.Leave.Via, at)
+}
+
+func subject(b *record.Build) string {
+	return escape.Cut(escape.Commit(escape.Line("Fix: "+briefing.Headline(b.Finding))), 72)
+}
+
+// account is the body of a commit message. The seal is not in it, since it would not hold for a squashed commit.
+func account(b *record.Build) string {
+	return fmt.Sprintf("%s\n\nSaturday-Finding: %s\n%s\nSaturday-Approval: %s",
+		escape.Commit(escape.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)), b.Finding.ID, b.Trailer(), approval(b))
+}
+
+func sealedMessage(keys signing.Keys, b *record.Build, tree string) string {
+	return subject(b) + "\n\n" + account(b) + "\n" + sealTrailer + keys.Stamp(sealPurpose, sealed(b, b.Base, tree)...)
+}
+
+// verify takes the parent and the tree from the commit itself, so that no other commit can borrow a seal.
+func verify(keys signing.Keys, b *record.Build, commit codehost.Commit) bool {
+	message := strings.TrimSpace(commit.Message)
+	stamp, found := strings.CutPrefix(message[strings.LastIndexByte(message, '\n')+1:], sealTrailer)
+	return found && len(commit.Parents) == 1 && keys.Verify(stamp, sealPurpose, sealed(b, commit.Parents[0], commit.Tree)...) == nil
+}

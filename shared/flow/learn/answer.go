@@ -1,0 +1,76 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+// ErrNoEdit means that a pattern has no one-line edit to adopt.
+var ErrNoEdit = errors.New("this pattern has no one-line edit to adopt")
+
+// Approve is the owner's Yes to a search that may cost as much as they were shown. It holds that in the month's ledger.
+func (l Library) Approve(ctx context.Context, id string, shown money.Amount, caps repoconfig.Caps) error {
+	if err := cmp.Or(switches.Allow(ctx, l.Switches, switches.Approval), switches.Allow(ctx, l.Switches, switches.Evolve)); err != nil {
+		return err
+	}
+	return amend(ctx, l.Desk, &record.Proposal{ID: id, State: record.ProposalOffered}, func(tx *record.Tx, p *record.Proposal) (err error) {
+		if p.Quote.Most != shown {
+			return flow.ErrOfferChanged
+		}
+		if p.Month, err = hold(ctx, l.Desk, tx, caps, p.ID, p.Quote.Most); err != nil {
+			return err
+		}
+		return move(ctx, l.Desk, tx, p, record.ProposalApproved, "")
+	})
+}
+
+// Reject is the owner's No: to a search that is offered, or, with a reason, to a change that waits to be merged.
+func (l Library) Reject(ctx context.Context, id, reason string) error {
+	p, err := record.Get[record.Proposal](ctx, l.DB, id)
+	if err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); err != nil {
+		return err
+	}
+	if reason, err = checkReason(reason, p.State == record.ProposalOpen); err != nil {
+		return err
+	}
+	switch p.State {
+	case record.ProposalOffered:
+		return conclude(ctx, l.Desk, p, record.ProposalDeclined, reason)
+	case record.ProposalOpen:
+		return conclude(ctx, l.Desk, p, record.ProposalRejected, reason)
+	}
+	return ErrMoved
+}
+
+// Adopt turns a pattern's one-line edit, if it is still as shown, into a change for a person to merge.
+// It returns the id of that proposal.
+func (l Library) Adopt(ctx context.Context, id, shown string) (proposal string, err error) {
+	one, err := l.Pattern(ctx, id)
+	switch err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); {
+	case err != nil:
+		return "", err
+	case one.Edit == nil:
+		return "", ErrNoEdit
+	case one.Edit.Text != shown:
+		return "", flow.ErrOfferChanged
+	}
+	err = put(ctx, l.Desk, one.proposal(), func(tx *record.Tx, p *record.Proposal) (err error) {
+		if p.Stored() && p.State != record.ProposalOffered {
+			return ErrNoEdit
+		}
+		if p.Result, err = record.Add(ctx, l.Blobs, folder(p), evolve.Result{Edits: []evolve.Edit{*one.Edit}}); err != nil {
+			return err
+		}
+		p.Unmeasured, proposal = true, p.ID
+		return move(ctx, l.Desk, tx, p, record.ProposalPassed, "")
+	})
+	return proposal, err
+}

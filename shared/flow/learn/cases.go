@@ -1,0 +1,183 @@
+package learn
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/holdout"
+	"github.com/saturday/saturday/shared/improve/recurring"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/stats"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+const (
+	maxPatch = 30 << 10
+	// mostHeldout bounds what the gate costs, and still lets it find a change equivalent.
+	mostHeldout = 80
+)
+
+// cases stores a case for each Yes and No to a model's finding, and for each merged build with tests.
+func (h Harvester) cases(ctx context.Context, repo string, findings []*record.Finding, builds []*record.Build) error {
+	var all []*record.Case
+	byID := map[string]*record.Finding{}
+	for _, f := range findings {
+		byID[f.ID] = f
+		if answer := standing(f); (answer == finding.Yes || answer == finding.No) && f.Key == "" && len(f.Evidence) > 0 {
+			all = append(all, &record.Case{ID: record.NewID(repo, "case", f.ID, string(answer)), Commit: f.Commit, Finding: f.Finding, Answer: answer})
+		}
+	}
+	for _, b := range builds {
+		// A local branch's finding is shipped a moment before its build is marked as fixed.
+		f := byID[b.Finding.ID]
+		merged := b.State == record.BuildMerged || b.State == record.BuildFixed ||
+			(b.State == record.BuildReady && f != nil && f.State == finding.Shipped)
+		if !merged || !slices.ContainsFunc(b.Change.Paths, writepolicy.IsTest) || h.Now().Sub(b.Since) > recurring.Window {
+			continue
+		}
+		patch, err := record.Load[[]byte](ctx, h.Blobs, b.Patch)
+		if err != nil {
+			return err
+		}
+		if len(*patch) <= maxPatch {
+			all = append(all, &record.Case{ID: record.NewID(repo, "case", b.ID), Commit: b.Base, Finding: b.Finding, Patch: *patch})
+		}
+	}
+	if _, err := addNew(ctx, h.DB, repo, all, func(c *record.Case) string { return c.ID }, func(*record.Case) {}); err != nil {
+		return err
+	}
+	return forget(ctx, h.DB, repo, func(c *record.Case) bool {
+		f := byID[c.Finding.ID]
+		if f == nil || c.Answer == "" || standing(f) == c.Answer {
+			return false
+		}
+		return c.Answer == finding.No || standing(f) != "" // only another answer takes a Yes back
+	})
+}
+
+// standing is the owner's word on a finding, if any. A Yes whose build came to nothing was still a Yes.
+func standing(f *record.Finding) finding.Answer {
+	switch {
+	case f.Decision != nil:
+		return f.Decision.Answer
+	case f.Answers > 0 && f.Build != "":
+		return finding.Yes
+	}
+	return ""
+}
+
+// deck is a repository's cases, each under the split that it has now.
+type deck struct {
+	book  holdout.Book
+	cases []record.Case
+	// left is how many more queries the held-out cases will answer.
+	left int
+}
+
+// deckOf splits cases by a hash of the case and the rotation. The book keeps any that has been used where it was.
+func deckOf(ctx context.Context, db *record.DB, repo string) (deck, error) {
+	stored, err := record.List[record.Case](ctx, db, record.Prefix(repo))
+	if err != nil {
+		return deck{}, err
+	}
+	d, byID := deck{book: holdout.Book{DB: db}}, map[string]*record.Case{}
+	for _, c := range stored {
+		d.book.Cases, byID[c.ID] = append(d.book.Cases, score.Case{ID: c.ID}), c
+	}
+	rotation, err := d.book.Rotations(ctx)
+	if err != nil {
+		return deck{}, err
+	}
+	for i, c := range d.book.Cases {
+		d.book.Cases[i].Split = []score.Split{score.Tune, score.Heldout}[sha256.Sum256(fmt.Append(nil, c.ID, "/", rotation))[0]%2]
+	}
+	hand, err := d.book.Peek(ctx)
+	if errors.Is(err, holdout.ErrSpent) {
+		hand.Heldout, err = nil, nil
+	}
+	for _, c := range slices.Concat(hand.Tune, hand.Heldout) {
+		byID[c.ID].Split = c.Split
+		d.cases = append(d.cases, *byID[c.ID])
+	}
+	d.left = hand.Left
+	return d, err
+}
+
+// ask records a proposal's nth query.
+func ask(ctx context.Context, db *record.DB, p *record.Proposal, n int) error {
+	d, err := deckOf(ctx, db, p.Repo)
+	if err == nil {
+		_, err = d.book.Ask(ctx, fmt.Sprint(p.ID, "/", n))
+	}
+	return err
+}
+
+// own names a pattern's cases: those of the findings that it corrected. A correction that was given to
+// another agent has no finding, and the cases in its area stand in for it.
+func (d deck) own(key recurring.Key, corrections []correction.Correction) (ids []string) {
+	corrected := map[string]bool{}
+	for _, c := range corrections {
+		corrected[c.Finding] = corrected[c.Finding] || key.Holds(c)
+	}
+	for _, c := range d.cases {
+		inArea := slices.ContainsFunc(c.Finding.Paths(), func(name string) bool { return correction.Area(name) == key.Area })
+		if corrected[c.Finding.ID] || (corrected[""] && inArea) {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
+// deal picks a search's cases. The pattern's own come first, and a part of the batch is left for the
+// others, to show what an edit breaks.
+func (d deck) deal(rule evolve.Rule) (dev, heldout []record.Case) {
+	pick := func(split score.Split, most int) []record.Case {
+		var own, others []record.Case
+		for _, c := range d.cases {
+			if c.Split == split && slices.Contains(rule.Own, c.ID) {
+				own = append(own, c)
+			} else if c.Split == split {
+				others = append(others, c)
+			}
+		}
+		first := min(len(own), most*3/5)
+		all := slices.Concat(own[:first], others, own[first:])
+		return all[:min(len(all), most)]
+	}
+	if rule.Diet {
+		return pick(score.Tune, evolve.DietBatch), pick(score.Heldout, mostHeldout)
+	}
+	return pick(score.Tune, evolve.Batch), pick(score.Heldout, mostHeldout)
+}
+
+// heldoutNeeded is the fewest held-out cases on which the gate could pass a change. The diet must bound a loss, which takes more.
+func heldoutNeeded(rule evolve.Rule) int {
+	n := gate.Fewest
+	for rule.Diet && 100*stats.Unseen(n) >= rule.Margin {
+		n++
+	}
+	return n
+}
+
+// lacks says which cases a search still needs, and about how many more answers will bring them.
+func (d deck) lacks(rule evolve.Rule) (answers int, says string) {
+	dev, heldout := d.deal(rule)
+	ownIn := func(cases []record.Case) bool {
+		return slices.ContainsFunc(cases, func(c record.Case) bool { return rule.Diet || slices.Contains(rule.Own, c.ID) })
+	}
+	if short := heldoutNeeded(rule) - len(heldout); short > 0 {
+		return 2 * short, fmt.Sprintf("Too few cases, so nothing is spent: the gate has %d held-out cases and needs %d more, which is about %d more answers of Yes or No.", len(heldout), short, 2*short)
+	}
+	if !ownIn(dev) || !ownIn(heldout) {
+		return 2, "Too few cases, so nothing is spent: it needs a dev case and a held-out case of its own, which is about 2 more answers on findings of this kind."
+	}
+	return 0, ""
+}

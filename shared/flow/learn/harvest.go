@@ -1,0 +1,176 @@
+package learn
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/recurring"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/redact"
+)
+
+const (
+	// perCommit keeps a commit of records well inside every store's limits.
+	perCommit = 50
+	maxPath   = 1_000
+)
+
+// Reviews is what people did with pull requests.
+type Reviews interface {
+	Comments(ctx context.Context, repo string, number int) ([]codehost.Comment, error)
+	// Reverted returns forge.ErrNotFound for a change that stands.
+	Reverted(ctx context.Context, repo string, number int) (codehost.Commit, error)
+}
+
+// Harvester gathers corrections and cases. Each has an id that follows from its origin, so gathering twice adds nothing.
+type Harvester struct {
+	flow.Desk
+	Mask redact.Masker
+	// PeopleKey returns the key that people are hashed with.
+	PeopleKey func(context.Context) (string, error)
+	// Reviews is nil where builds end in local branches.
+	Reviews Reviews
+}
+
+// Import stores corrections that were given to another agent, and returns how many were new.
+func (h Harvester) Import(ctx context.Context, repo string, given []correction.Given) (added int, err error) {
+	key, err := h.PeopleKey(ctx)
+	if err != nil {
+		return 0, err
+	}
+	all := make([]correction.Correction, len(given))
+	for i, g := range given {
+		all[i] = correction.Correction{
+			ID: record.NewID(repo, "import", g.ID), Repo: repo, Source: correction.Imported, At: g.At,
+			Person: correction.Hide(key, g.Person), Text: g.Text, Path: g.Path, Label: g.Label,
+		}
+	}
+	return h.add(ctx, all)
+}
+
+// Harvest stores what a repository's answers and pull requests teach.
+func (h Harvester) Harvest(ctx context.Context, repo string) error {
+	findings, err := h.DB.Findings(ctx, repo)
+	if err != nil {
+		return err
+	}
+	builds, err := h.DB.Builds(ctx, repo)
+	if err != nil {
+		return err
+	}
+	failures := []error{h.answers(ctx, repo, findings), h.cases(ctx, repo, findings, builds)}
+	for _, b := range builds {
+		if h.Reviews != nil && b.Change.Pull != 0 && (b.State.HandedOver() || h.Now().Sub(b.Since) < recurring.Window) {
+			failures = append(failures, h.review(ctx, b))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func about(f finding.Finding, source correction.Source, origin ...string) correction.Correction {
+	c := correction.Correction{ID: record.NewID(f.Repo, append(origin, string(source))...), Repo: f.Repo, Source: source, Finding: f.ID, About: briefing.Headline(f)}
+	if i := slices.IndexFunc(f.Evidence, func(e finding.Evidence) bool { return e.Path != "" }); i >= 0 {
+		c.Path = f.Evidence[i].Path
+	}
+	return c
+}
+
+// answers also forgets the correction of an answer that was undone.
+func (h Harvester) answers(ctx context.Context, repo string, findings []*record.Finding) error {
+	var all []correction.Correction
+	standing := map[string]string{}
+	for _, f := range findings {
+		standing[f.ID] = ""
+		if d := f.Decision; d != nil && d.Answer != finding.Yes && d.Note != "" {
+			c := about(f.Finding, correction.Source(d.Answer), f.ID, d.Nonce)
+			c.At, c.Text, standing[f.ID] = d.At, d.Note, c.ID
+			all = append(all, c)
+		}
+	}
+	if _, err := h.add(ctx, all); err != nil {
+		return err
+	}
+	return forget(ctx, h.DB, repo, func(c *record.Correction) bool {
+		id, known := standing[c.Finding]
+		return known && id != c.ID && (c.Source == correction.No || c.Source == correction.Other)
+	})
+}
+
+var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s(])@[A-Za-z0-9][\w-]*`) })
+
+// review takes what members said on a build's pull request. Closing it counts only if they said nothing.
+func (h Harvester) review(ctx context.Context, b *record.Build) error {
+	comments, err := h.Reviews.Comments(ctx, b.Repo, b.Change.Pull)
+	if err != nil {
+		return err
+	}
+	key, err := h.PeopleKey(ctx)
+	if err != nil {
+		return err
+	}
+	var all []correction.Correction
+	for _, comment := range byMembers(comments) {
+		c := about(b.Finding, correction.Review, comment.ID)
+		if c.At, c.Person, c.Text = comment.At, correction.Hide(key, comment.Author), comment.Body; comment.Path != "" {
+			c.Path = comment.Path
+		}
+		all = append(all, c)
+	}
+	if b.State == record.BuildClosed && len(all) == 0 {
+		c := about(b.Finding, correction.Closed, b.ID)
+		c.At, c.Text = b.Since, "The fix was closed without a merge."
+		all = append(all, c)
+	}
+	if b.State == record.BuildMerged {
+		revert, err := h.Reviews.Reverted(ctx, b.Repo, b.Change.Pull)
+		if err == nil {
+			c := about(b.Finding, correction.Reverted, b.ID)
+			c.At, c.Text = h.Now(), reasonIn(revert.Message)
+			all = append(all, c)
+		} else if !errors.Is(err, codehost.ErrNotFound) {
+			return err
+		}
+	}
+	_, err = h.add(ctx, all)
+	return err
+}
+
+// byMembers leaves out bots and strangers, and the names that members mention.
+func byMembers(comments []codehost.Comment) (kept []codehost.Comment) {
+	for _, c := range comments {
+		if c.Body = strings.TrimSpace(mention().ReplaceAllString(c.Body, "${1}@someone")); c.Member && !c.Bot && c.Body != "" {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+var trailer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^[a-z-]+-by:.*$`) })
+
+// reasonIn is a commit's message without the lines that name people.
+func reasonIn(message string) string {
+	return strings.TrimSpace(mention().ReplaceAllString(trailer().ReplaceAllString(message, ""), "${1}@someone"))
+}
+
+func (h Harvester) add(ctx context.Context, all []correction.Correction) (added int, err error) {
+	records := make([]*record.Correction, len(all))
+	for i, c := range all {
+		records[i] = &record.Correction{Correction: c}
+	}
+	if len(all) == 0 {
+		return 0, nil
+	}
+	return addNew(ctx, h.DB, all[0].Repo, records, func(c *record.Correction) string { return c.ID }, func(c *record.Correction) {
+		c.Text, c.Path = escape.Cut(h.Mask.Mask(c.Text), flow.MaxNote), escape.Cut(c.Path, maxPath)
+	})
+}

@@ -1,0 +1,183 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+// perReport is how many cases are run between two reports, and so between two readings of the kill switch.
+const perReport = 4
+
+// Bench is what a scorer is made from.
+type Bench struct {
+	Cases     []record.Case
+	Code      map[string]*snapshot.Snapshot // by commit
+	Incumbent []harness.File
+	Adopted   []harness.File
+	Models    flow.Models
+	Purse     *score.Purse
+}
+
+// Job runs one search. It reaches the records only through its Gate.
+type Job struct {
+	Gate  Gate
+	Open  func(ctx context.Context, repo, commit string) (code *snapshot.Snapshot, release func(), err error)
+	Model func(context.Context, record.Model) (*model.Choice, error)
+	// Scorer leaves out the cases that cannot be run. eval.Options.Lived is one.
+	Scorer func(context.Context, Bench) (score.Scorer, error)
+	Mask   redact.Masker
+	// Journal, if set, is a store that outlasts the job. Another job then goes on from where this one was stopped,
+	// or its provider was overloaded.
+	Journal blob.Store
+	// Progress may be nil.
+	Progress func(flow.Progress)
+}
+
+// Run claims a proposal's search and submits what came of it. An error means that it could do neither.
+func (j Job) Run(ctx context.Context, id string) error {
+	w := &work{Job: j, pass: Pass{Proposal: id, Token: rand.Text()}}
+	store := j.Journal
+	if store == nil {
+		store = blob.Memory()
+	}
+	var err error
+	if w.Assignment, err = j.Gate.Claim(ctx, w.pass); err != nil {
+		return err
+	}
+	if w.journal, err = openJournal(ctx, store, id); err != nil {
+		return j.Gate.Submit(ctx, Submission{Report: Report{Pass: w.pass, Spent: w.Quote.Most}, Failure: err.Error()})
+	}
+	w.purse = w.journal.purse(ctx, w.Quote.Most)
+	result, err := w.search(ctx)
+	if outage, ok := errors.AsType[*model.Error](err); j.Journal != nil && (ctx.Err() != nil || ok && outage.Passing) {
+		return cmp.Or(ctx.Err(), err)
+	}
+	s := Submission{Report: Report{Pass: w.pass, Spent: w.purse.Spent()}, Result: result}
+	if err != nil {
+		s.Failure = err.Error()
+	}
+	return j.Gate.Submit(context.WithoutCancel(ctx), s)
+}
+
+type work struct {
+	Job
+	Assignment
+	pass    Pass
+	journal *journal
+	purse   *score.Purse
+	runs    int
+}
+
+func (w *work) search(ctx context.Context) (evolve.Result, error) {
+	base, release, err := w.Open(ctx, w.Repo, w.Base)
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	defer release()
+	incumbent, err := editable(ctx, base)
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	bench := Bench{
+		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: incumbent, Adopted: w.Adopted,
+		Models: w.models, Purse: w.purse,
+	}
+	for _, c := range w.Cases {
+		if bench.Code[c.Commit] != nil {
+			continue
+		}
+		if code, release, err := w.Open(ctx, w.Repo, c.Commit); err == nil { // a commit can be rewritten away
+			bench.Code[c.Commit] = code
+			defer release()
+		}
+	}
+	scorer, err := w.Scorer(ctx, bench)
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	s := evolve.Search{
+		Screen: evolve.Screen{Incumbent: bench.Incumbent, Cases: w.guarded(), Rejected: w.Rejected}, Rule: w.Rule, Scorer: reporting{scorer, w},
+		Dev: score.Only(score.Tune, scorer.Cases()), Heldout: score.Only(score.Heldout, scorer.Cases()),
+		Repeats: w.Quote.Repeats, Queries: w.Queries, Query: w.report,
+	}
+	if len(s.Dev) == 0 || len(s.Heldout) < heldoutNeeded(w.Rule) {
+		return evolve.Result{}, fmt.Errorf("only %d of its %d cases can still be run at their commits, which is too few", len(scorer.Cases()), len(w.Cases))
+	}
+	ideas, err := w.journal.propose(ctx, func() ([]evolve.Edit, []evolve.Trial, error) { return w.propose(ctx, s.Screen) })
+	if err != nil {
+		return evolve.Result{}, err
+	}
+	result, err := s.Run(ctx, ideas.Edits)
+	result.Trials = append(result.Trials, ideas.Refused...)
+	return result, err
+}
+
+func (w *work) propose(ctx context.Context, s evolve.Screen) (edits []evolve.Edit, refused []evolve.Trial, err error) {
+	if w.Rule.Diet {
+		return evolve.Removals(s), nil, nil
+	}
+	choice, err := w.models(ctx, settings.Evolve)
+	if err == nil {
+		err = w.report(ctx, 0)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return evolve.Propose(ctx, budget.Model{Choice: *choice, Purse: w.purse}, w.Mask, s, w.Lesson)
+}
+
+// models are those that the owner's Yes was given for.
+func (w *work) models(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
+	named, ok := w.Quote.Models[string(stage)]
+	if !ok {
+		return nil, fmt.Errorf("no model was named for the stage %s", stage)
+	}
+	return w.Model(ctx, named)
+}
+
+func (w *work) report(ctx context.Context, query int) error {
+	if w.Progress != nil {
+		w.Progress(flow.Progress{Doing: fmt.Sprintf("Searching · %d of at most %d runs · %s", w.runs, w.Quote.Runs, w.purse.Spent())})
+	}
+	orders, err := w.Gate.Report(ctx, Report{Pass: w.pass, Spent: w.purse.Spent(), Query: query})
+	if err == nil && orders.Stop != "" {
+		err = errors.New(orders.Stop)
+	}
+	return err
+}
+
+// reporting is a scorer that asks the gate before every few cases.
+type reporting struct {
+	score.Scorer
+	work *work
+}
+
+func (r reporting) Score(ctx context.Context, candidate []harness.File, cases []score.Case, repeats int) (all []score.Run, err error) {
+	for some := range slices.Chunk(cases, perReport) {
+		if err := r.work.report(ctx, 0); err != nil {
+			return nil, err
+		}
+		runs, err := r.work.journal.score(ctx, r.Scorer, candidate, some, repeats)
+		if err != nil {
+			return nil, err
+		}
+		all, r.work.runs = append(all, runs...), r.work.runs+len(runs)
+	}
+	return all, nil
+}

@@ -1,0 +1,48 @@
+package learn
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/render"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/safety/signing"
+)
+
+// Letters performs record.TellProposal. News that is stale by then is dropped, and an offer waits for the evolve switch.
+func Letters(post flow.Post) flow.Performer {
+	return flow.Performer{Layer: switches.Email, Limit: 20 * time.Second, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
+		id, state, _ := strings.Cut(e.Subject, "/")
+		p, err := record.Get[record.Proposal](ctx, post.DB, id)
+		if err != nil || string(p.State) != state {
+			return nil, err
+		}
+		if p.State == record.ProposalOffered && switches.Allow(ctx, post.Switches, switches.Evolve) != nil {
+			return nil, &flow.Later{At: post.Now().Add(time.Hour)}
+		}
+		return func(ctx context.Context, tx *record.Tx) error {
+			return post.Queue(ctx, tx, "evolve-"+id+"-"+state, p.Repo, func(links render.Links) (mail.Message, error) {
+				return render.Notice(note(p, links), links)
+			})
+		}, nil
+	}}
+}
+
+func note(p *record.Proposal, links render.Links) render.Note {
+	n := render.Note{
+		Subject: Heading(p.State) + ": " + p.Title, Heading: Heading(p.State), At: p.Since,
+		Paragraphs: append([]string{"This is about “" + p.Title + "” in " + p.Repo + "."}, Detail(p)...),
+		Buttons:    []render.Button{{Label: "See the proposal", URL: links(p.ID, signing.Evolve)}},
+	}
+	if p.State == record.ProposalOffered {
+		n.Buttons[0].Label = "Say Yes or No"
+	}
+	if p.Change.URL != "" {
+		n.Buttons = append(n.Buttons, render.Button{Label: "Open on GitHub", URL: p.Change.URL})
+	}
+	return n
+}

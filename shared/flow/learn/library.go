@@ -1,0 +1,183 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/recurring"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+const (
+	maxQuotes = 5
+	maxQuote  = 300
+)
+
+// Why the owner's word on a pattern is not taken.
+var (
+	ErrNoPattern    = errors.New("there is no such pattern; list them with saturday patterns")
+	ErrReasonNeeded = errors.New("this needs a reason")
+)
+
+// Library works out patterns from the records. It opens no code and calls no model.
+type Library struct {
+	flow.Desk
+	Settings settings.Evolution
+}
+
+// Pattern is a pattern as the owner sees it.
+type Pattern struct {
+	ID    string `json:"id"`
+	Repo  string `json:"repo"`
+	Title string `json:"title"`
+	recurring.Key
+	Count  int `json:"count"`
+	People int `json:"people"`
+	// Advisory is set when no edit to the harness can mend it. Note says what can, or what happens next.
+	Advisory bool                `json:"advisory"`
+	Note     string              `json:"note"`
+	State    record.PatternState `json:"state"`
+	Reason   string              `json:"reason,omitempty"`
+	// Quotes come without their authors, and in an order that says nothing of them.
+	Quotes []string `json:"quotes"`
+	// Needs is about how many more answers it takes to measure an edit. Until then Edit is one that is not measured.
+	Needs int          `json:"needs,omitempty"`
+	Edit  *evolve.Edit `json:"edit,omitempty"`
+	// Proposal is the latest for it.
+	Proposal *record.Proposal `json:"proposal,omitempty"`
+
+	corrections []correction.Correction
+	rule        evolve.Rule
+}
+
+// Shelf is one repository's patterns, and what they were found in.
+type Shelf struct {
+	Patterns                []Pattern
+	Corrections, Unlabelled int
+	// People is how many it takes to make a pattern here.
+	People int
+
+	// These are of any age.
+	corrections []correction.Correction
+	proposals   []*record.Proposal
+	deck        deck
+}
+
+// Shelf lists a repository's patterns, largest first.
+func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
+	all, err := l.DB.Corrections(ctx, repo)
+	if err != nil {
+		return Shelf{}, err
+	}
+	survey := recurring.Find(all, l.Now(), l.Settings.People)
+	shelf := Shelf{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People, corrections: all}
+	if shelf.proposals, err = l.DB.Proposals(ctx, repo); err != nil {
+		return Shelf{}, err
+	}
+	if shelf.deck, err = deckOf(ctx, l.DB, repo); err != nil {
+		return Shelf{}, err
+	}
+	rejected, err := rejections(ctx, l.Desk, shelf.proposals)
+	if err != nil {
+		return Shelf{}, err
+	}
+	for _, found := range survey.Patterns {
+		p := Pattern{
+			ID: record.NewID(repo, "pattern", found.String()), Repo: repo, Title: found.Title(), Key: found.Key,
+			Count: len(found.Corrections), People: found.People, Advisory: found.Advice() != "", Note: found.Advice(),
+			State: record.PatternNew, Quotes: quotes(found.Corrections), corrections: found.Corrections,
+		}
+		mark, err := record.Find[record.PatternMark](ctx, l.DB, p.ID)
+		if err != nil {
+			return Shelf{}, err
+		}
+		if mark != nil {
+			p.State, p.Reason = mark.State, mark.Reason
+		}
+		shelf.Patterns = append(shelf.Patterns, shelf.advise(p, rejected))
+	}
+	return shelf, nil
+}
+
+// advise adds what is being done about a pattern, or why nothing can be.
+func (s Shelf) advise(p Pattern, rejected []evolve.Rejection) Pattern {
+	if i := slices.IndexFunc(s.proposals, func(one *record.Proposal) bool { return one.Pattern == p.ID }); i >= 0 {
+		p.Proposal = s.proposals[i]
+	}
+	p.rule = evolve.Rule{Own: s.deck.own(p.Key, s.corrections)}
+	if p.Advisory || p.State == record.PatternDismissed || (p.Proposal != nil && p.Proposal.State.Live() && p.Proposal.State != record.ProposalOffered) {
+		return p
+	}
+	if p.Needs, p.Note = s.deck.lacks(p.rule); p.Needs == 0 {
+		return p
+	}
+	line := evolve.OneLine(p.corrections)
+	if _, refusal := (evolve.Screen{Rejected: rejected}).Check(line); refusal == nil {
+		p.Edit = &line
+		p.Note += "\nYou may adopt this line for AGENTS.md, which is not measured:\n" + line.Text
+	}
+	return p
+}
+
+func quotes(latestFirst []correction.Correction) (kept []string) {
+	for _, c := range latestFirst {
+		if quote := escape.Cut(escape.Line(c.Text), maxQuote); len(kept) < maxQuotes && !slices.Contains(kept, quote) {
+			kept = append(kept, quote)
+		}
+	}
+	slices.Sort(kept)
+	return kept
+}
+
+// Pattern finds a pattern by its id.
+func (l Library) Pattern(ctx context.Context, id string) (Pattern, error) {
+	tag, _, _ := strings.Cut(id, "-")
+	repo, err := record.Find[record.Repo](ctx, l.DB, cmp.Or(tag, "none"))
+	if repo == nil {
+		return Pattern{}, cmp.Or(err, ErrNoPattern)
+	}
+	shelf, err := l.Shelf(ctx, repo.ID)
+	if i := slices.IndexFunc(shelf.Patterns, func(p Pattern) bool { return p.ID == id }); i >= 0 {
+		return shelf.Patterns[i], err
+	}
+	return Pattern{}, cmp.Or(err, ErrNoPattern)
+}
+
+// Mark stores the owner's word on a pattern. Dismissing takes a reason, and acknowledging undoes it.
+func (l Library) Mark(ctx context.Context, id string, state record.PatternState, reason string) error {
+	reason, err := checkReason(reason, state == record.PatternDismissed)
+	if err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); err != nil {
+		return err
+	}
+	if _, err := l.Pattern(ctx, id); err != nil {
+		return fmt.Errorf("%s: %w", id, err)
+	}
+	return l.DB.Update(ctx, func(tx *record.Tx) error {
+		mark, err := record.Find[record.PatternMark](ctx, l.DB, id)
+		mark = cmp.Or(mark, &record.PatternMark{ID: id})
+		mark.State, mark.Reason, mark.At = state, reason, l.Now()
+		tx.Put(mark)
+		return err
+	})
+}
+
+func checkReason(reason string, needed bool) (string, error) {
+	switch reason = strings.TrimSpace(reason); {
+	case reason == "" && needed:
+		return "", ErrReasonNeeded
+	case utf8.RuneCountInString(reason) > flow.MaxNote:
+		return "", flow.ErrNoteTooLong
+	}
+	return reason, nil
+}

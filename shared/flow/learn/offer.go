@@ -1,0 +1,215 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+const (
+	day = 24 * time.Hour
+	// stay is how long a rejected change stays away, and quarter how often the diet is offered.
+	stay    = 90 * day
+	quarter = 91 * day
+	// usualRun is what a run is taken to cost until a scout has been paid for.
+	usualRun = 50 * money.Cent
+	// RunCap is the most that one run may cost.
+	RunCap = 2 * money.Dollar
+	// gateRuns is how many runs of each harness the gate would like. It repeats cases, up to three times, to get them.
+	gateRuns = 60
+)
+
+// Planner offers searches. It spends nothing.
+type Planner struct {
+	flow.Desk
+	Code     flow.Code
+	Settings settings.Settings
+}
+
+// Offer offers a search for each pattern that can be measured, and the diet when it is due. It withdraws the
+// offers that no longer stand, and returns why there is none for the diet, if that is for want of cases.
+func (p Planner) Offer(ctx context.Context, repo string) (diet string, err error) {
+	shelf, err := Library{p.Desk, p.Settings.Evolution}.Shelf(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	var wanted []*record.Proposal
+	for _, one := range shelf.Patterns {
+		if !one.Advisory && one.State != record.PatternDismissed && one.Needs == 0 && one.due(p.Now()) {
+			offer := one.proposal()
+			offer.Quote = size(shelf.deck, one.rule, evolve.MostEdits, 1)
+			wanted = append(wanted, offer)
+		}
+	}
+	offer, diet, dietErr := p.diet(ctx, repo, shelf)
+	if offer != nil {
+		wanted = append(wanted, offer)
+	}
+	return diet, errors.Join(dietErr, p.store(ctx, repo, shelf.proposals, wanted))
+}
+
+// due holds a pattern back after an attempt, until there is something new to say or 90 days have passed.
+func (p Pattern) due(now time.Time) bool {
+	last := p.Proposal
+	if last == nil || slices.Contains([]record.ProposalState{record.ProposalOffered, record.ProposalLapsed, record.ProposalFailed}, last.State) {
+		return true
+	}
+	repeated := slices.ContainsFunc(p.corrections, func(c correction.Correction) bool { return c.At.After(last.Since) })
+	return !last.State.Live() && (repeated || now.Sub(last.Since) > stay)
+}
+
+func (p Pattern) proposal() *record.Proposal {
+	return &record.Proposal{Repo: p.Repo, Title: p.Title, Pattern: p.ID, Group: p.Key, Count: p.Count, People: p.People, Quotes: p.Quotes}
+}
+
+func dietRule(s settings.Evolution) evolve.Rule {
+	return evolve.Rule{Diet: true, Margin: cmp.Or(float64(s.Margin), gate.Delta)}
+}
+
+func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *record.Proposal, lacks string, err error) {
+	if i := slices.IndexFunc(shelf.proposals, (*record.Proposal).Diet); i >= 0 {
+		last := shelf.proposals[i]
+		again := slices.Contains([]record.ProposalState{record.ProposalOffered, record.ProposalLapsed, record.ProposalFailed}, last.State)
+		ended := cmp.Or(last.Merged, last.Since) // not when it was offered, since an offer can wait for months
+		if !again && (last.State.Live() || p.Now().Sub(ended) < quarter) {
+			return nil, "", nil
+		}
+	}
+	rule := dietRule(p.Settings.Evolution)
+	if _, lacks := shelf.deck.lacks(rule); lacks != "" {
+		return nil, lacks, nil
+	}
+	code, release, err := p.OpenHead(ctx, p.Code, repo)
+	if err != nil {
+		return nil, "", err
+	}
+	defer release()
+	files, err := editable(ctx, code)
+	if err != nil {
+		return nil, "", err
+	}
+	rejected, err := rejections(ctx, p.Desk, shelf.proposals)
+	removals := evolve.Removals(evolve.Screen{Incumbent: files, Rejected: rejected})
+	if len(removals) == 0 || err != nil {
+		return nil, "", err
+	}
+	quote := size(shelf.deck, rule, len(removals), min(len(removals), evolve.DietQueries))
+	return &record.Proposal{Repo: repo, Title: "The diet: guidance that may not earn its cost", Quote: quote}, "", nil
+}
+
+// size counts the runs of the baseline, each edit and one merger, and then the gate's.
+func size(d deck, rule evolve.Rule, edits, queries int) record.Quote {
+	dev, heldout := d.deal(rule)
+	q := record.Quote{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3)}
+	q.Runs = (edits+2)*len(dev) + (1+queries)*q.Heldout*q.Repeats
+	return q
+}
+
+// price estimates from what the repository's scouts have cost. It reports false if no model is named.
+func (p Planner) price(q *record.Quote, scouts []*record.Run) bool {
+	proposer := p.Settings.For(settings.Evolve)
+	q.Models = map[string]record.Model{}
+	free := true
+	for _, stage := range []settings.Stage{settings.Evolve, settings.Research, settings.SecondPass, settings.Build, settings.Audit} {
+		named := p.Settings.For(stage)
+		name := cmp.Or(named.Model, proposer.Model)
+		q.Models[string(stage)] = record.Model{Name: name, Effort: named.Effort}
+		free = free && strings.HasPrefix(name, "compatible/") && p.Settings.Prices[name] == model.Price{}
+	}
+	var sum, paid money.Amount
+	for _, run := range scouts {
+		if run.Spent > 0 {
+			sum, paid = sum+run.Spent, paid+1
+		}
+	}
+	if each := min(cmp.Or(sum/max(paid, 1), usualRun), RunCap); !free {
+		q.Estimate = money.Amount(q.Runs) * each
+		// A run holds its whole cap while it lasts, so the last needs that much room.
+		q.Most = min((q.Estimate.Percent(125)+evolve.Allowance+RunCap)/money.Dollar*money.Dollar+money.Dollar, repoconfig.MaxRun)
+	}
+	return proposer.Model != ""
+}
+
+func (p Planner) store(ctx context.Context, repo string, known, wanted []*record.Proposal) error {
+	scouts, err := p.DB.Runs(ctx, repo)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, old := range known {
+		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, func(w *record.Proposal) bool { return w.Pattern == old.Pattern }) {
+			failures = append(failures, conclude(ctx, p.Desk, old, record.ProposalLapsed, "What it was for has gone, or was dismissed."))
+		}
+	}
+	for _, offer := range wanted {
+		if p.price(&offer.Quote, scouts) {
+			failures = append(failures, put(ctx, p.Desk, offer, func(tx *record.Tx, stored *record.Proposal) error {
+				if stored.State == record.ProposalOffered {
+					stored.Title, stored.Count, stored.People, stored.Quotes, stored.Quote = offer.Title, offer.Count, offer.People, offer.Quotes, offer.Quote
+					tx.Put(stored)
+				} else if !stored.Stored() {
+					return move(ctx, p.Desk, tx, stored, record.ProposalOffered, "")
+				}
+				return nil
+			}))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// put changes the live proposal for a draft's pattern, or else a copy of the draft. Its id counts the
+// earlier ones, so that two workers cannot each add one.
+func put(ctx context.Context, d flow.Desk, draft *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
+	return d.DB.Update(ctx, func(tx *record.Tx) error {
+		earlier, err := d.DB.Proposals(ctx, draft.Repo)
+		if err != nil {
+			return err
+		}
+		earlier = slices.DeleteFunc(earlier, func(p *record.Proposal) bool { return p.Pattern != draft.Pattern })
+		if i := slices.IndexFunc(earlier, func(p *record.Proposal) bool { return p.State.Live() }); i >= 0 {
+			return change(tx, earlier[i])
+		}
+		fresh := *draft
+		fresh.ID, fresh.Created = record.NewID(draft.Repo, "proposal", draft.Pattern, fmt.Sprint(len(earlier))), d.Now()
+		if len(earlier) > 0 && !fresh.Created.After(earlier[0].Created) {
+			fresh.Created = earlier[0].Created.Add(time.Nanosecond) // the latest must list first, whatever the clocks say
+		}
+		return change(tx, &fresh)
+	})
+}
+
+// editable reads the files that evolution may change.
+func editable(ctx context.Context, code *snapshot.Snapshot) ([]harness.File, error) {
+	files, err := harness.FromRepo(ctx, code)
+	return evolve.Editable(files), err
+}
+
+// rejections lists the changes that people turned down in the last year.
+func rejections(ctx context.Context, d flow.Desk, proposals []*record.Proposal) (all []evolve.Rejection, err error) {
+	for _, p := range proposals {
+		if age := d.Now().Sub(p.Since); p.State == record.ProposalRejected && age < 4*quarter {
+			result, err := record.Load[evolve.Result](ctx, d.Blobs, p.Result)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, evolve.Rejection{Edits: result.Edits, Reason: p.Why, Barred: age <= stay})
+		}
+	}
+	return all, nil
+}

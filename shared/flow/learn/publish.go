@@ -1,0 +1,167 @@
+package learn
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/repo/patch"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+// Pulls is the code host's pull requests, without the means to merge one. Every call is safe to repeat.
+type Pulls interface {
+	Reviews
+	OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error)
+	PullRequest(ctx context.Context, repo string, number int) (codehost.PullRequest, error)
+	Comment(ctx context.Context, repo string, number int, key, body string) error
+	ClosePullRequest(ctx context.Context, repo string, number int) error
+}
+
+// Publisher hands changes to a person, and observes those that are merged. It seals nothing, so no merge check can pass one.
+type Publisher struct {
+	flow.Desk
+	Code     flow.Code
+	Mask     redact.Masker
+	Branches fix.Branches
+	// Pulls is nil where a proposal ends in a local branch.
+	Pulls Pulls
+	// CheckedOut, if set, names the branch that a local change is cut from, or none if HEAD is detached.
+	CheckedOut func(ctx context.Context, repo string) (string, error)
+}
+
+// Performers publishes and follows proposals.
+func (p Publisher) Performers() map[record.EffectKind]flow.Performer {
+	const limit = 3 * time.Minute
+	return map[record.EffectKind]flow.Performer{
+		record.PublishProposal: {Layer: switches.All, Limit: limit, Slow: true, Do: perform(p.Desk, p.publish, record.ProposalPassed)},
+		record.FollowProposal:  {Layer: switches.All, Limit: limit, Do: p.followToTheEnd},
+	}
+}
+
+// dossier is a proposal with its documents. One that is unmeasured has an empty Assignment.
+type dossier struct {
+	*record.Proposal
+	assignment Assignment
+	result     evolve.Result
+}
+
+func (p Publisher) dossier(ctx context.Context, of *record.Proposal) (dossier, error) {
+	result, err := record.Load[evolve.Result](ctx, p.Blobs, of.Result)
+	if err != nil {
+		return dossier{}, err
+	}
+	a := &Assignment{}
+	if !of.Unmeasured {
+		if a, err = record.Load[Assignment](ctx, p.Blobs, of.Assignment); err != nil {
+			return dossier{}, err
+		}
+	}
+	return dossier{of, *a, *result}, nil
+}
+
+func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
+	// An edit that the owner adopted by hand is theirs, and needs no leave to evolve.
+	if !seen.Unmeasured && switches.Allow(ctx, p.Switches, switches.Evolve) != nil {
+		return &flow.Later{At: p.Now().Add(poll)}
+	}
+	d, err := p.dossier(ctx, seen)
+	if err != nil {
+		return err
+	}
+	if seen.Change.Commit == "" {
+		return p.commit(ctx, d)
+	}
+	if err := p.Branches.CreateBranch(ctx, d.Repo, d.Change.Branch, d.Change.Commit); err != nil && !errors.Is(err, codehost.ErrBranchTaken) {
+		return err
+	}
+	var pull codehost.PullRequest
+	if p.Pulls != nil {
+		draft := codehost.NewPullRequest{Branch: d.Change.Branch, Title: d.subject(), Body: p.Mask.Mask(d.pullText())}
+		if pull, err = p.Pulls.OpenPullRequest(ctx, d.Repo, draft); err != nil {
+			return err
+		}
+	}
+	return amend(ctx, p.Desk, seen, func(tx *record.Tx, latest *record.Proposal) error {
+		latest.Change.Pull, latest.Change.Target, latest.Change.URL = pull.Number, cmp.Or(pull.Base, d.Change.Target), pull.URL
+		return move(ctx, p.Desk, tx, latest, record.ProposalOpen, d.proof())
+	})
+}
+
+// commit makes the edits afresh at today's head, under the screen and the policy, and records the commit before any branch holds it.
+func (p Publisher) commit(ctx context.Context, d dossier) error {
+	base, release, err := p.OpenHead(ctx, p.Code, d.Repo)
+	if err != nil {
+		return err
+	}
+	defer release()
+	before, err := editable(ctx, base)
+	if err != nil {
+		return err
+	}
+	after, refusal := evolve.Apply(before, d.result.Edits...)
+	if !d.Unmeasured {
+		after, refusal = evolve.Screen{Incumbent: before, Cases: d.assignment.guarded(), Rejected: d.assignment.Rejected}.Check(d.result.Edits...)
+	}
+	if refusal != nil {
+		return conclude(ctx, p.Desk, d.Proposal, record.ProposalFailed, "Its edit cannot be made in today's files: "+refusal.Error()+".")
+	}
+	changes, paths := changesTo(ctx, base, edit.Changed(before, after))
+	diff, err := patch.Of(ctx, base, base.With(changes...), paths)
+	if err != nil {
+		return err
+	}
+	conf, err := repoconfig.Load(ctx, base)
+	if err != nil {
+		return err
+	}
+	if verdict := (writepolicy.Rules{Profile: writepolicy.Evolve(), Protected: conf.Protected, Mask: p.Mask}).Judge(base, diff); !verdict.Allowed {
+		return conclude(ctx, p.Desk, d.Proposal, record.ProposalFailed, "The write policy refused its edit: "+strings.Join(verdict.Reasons, "; ")+".")
+	}
+	made, err := p.Branches.CreateCommit(ctx, d.Repo, codehost.NewCommit{Base: base.Commit(), Changes: changes, Message: p.Mask.Mask(d.commitText()), At: d.Since})
+	if err != nil {
+		return err
+	}
+	var target string
+	if p.CheckedOut != nil {
+		if target, err = p.CheckedOut(ctx, d.Repo); err != nil {
+			return err
+		}
+	}
+	return amend(ctx, p.Desk, d.Proposal, func(_ *record.Tx, latest *record.Proposal) error {
+		latest.Diff = p.Mask.Mask(edit.Diff(before, after))
+		latest.Change = record.Change{Paths: paths, Commit: made.ID, Branch: "saturday/evolve-" + d.ID, Target: target}
+		return nil
+	})
+}
+
+// changesTo keeps each file's line ends and byte-order mark, so that the diff shows the edit alone.
+func changesTo(ctx context.Context, base *snapshot.Snapshot, files []harness.File) (changes []snapshot.Change, paths []string) {
+	const mark = "\ufeff"
+	for _, f := range files {
+		old, _ := base.Bytes(ctx, f.Path) // a new file has none; any other was read just now
+		text := f.Text
+		if bytes.Contains(old, []byte("\r\n")) {
+			text = strings.ReplaceAll(text, "\n", "\r\n")
+		}
+		if bytes.HasPrefix(old, []byte(mark)) {
+			text = mark + text
+		}
+		changes, paths = append(changes, snapshot.Change{Path: f.Path, Data: []byte(text), Delete: f.Text == ""}), append(paths, f.Path)
+	}
+	return changes, paths
+}

@@ -1,0 +1,145 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/recurring"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/stage/evolve"
+)
+
+const (
+	// sortCap is the most that one Sort may spend. What it leaves is for the next.
+	sortCap = 2 * evolve.Allowance
+	// perQuestion is how many new corrections the model is shown at once.
+	perQuestion = 25
+)
+
+// Sorter has the model label corrections and split groups by cause. It reads each correction once for each.
+type Sorter struct {
+	flow.Desk
+	Models flow.Models
+	Caps   repoconfig.Caps
+	// Thrifty spends nothing on a repository that has too few cases for any search.
+	Thrifty bool
+}
+
+// Sort does nothing if no model is named, or nothing is new.
+func (s Sorter) Sort(ctx context.Context, repo string) error {
+	all, err := s.DB.Corrections(ctx, repo)
+	if err != nil || (len(s.unread(all)) == 0 && len(s.unsplit(all)) == 0) {
+		return err
+	}
+	if s.Thrifty {
+		d, err := deckOf(ctx, s.DB, repo)
+		if _, heldout := d.deal(evolve.Rule{}); err != nil || len(heldout) < heldoutNeeded(evolve.Rule{}) {
+			return err
+		}
+	}
+	choice, err := s.Models(ctx, settings.Evolve)
+	if choice == nil || err != nil {
+		return err
+	}
+	if err := switches.Allow(ctx, s.Switches, switches.All); err != nil {
+		return err
+	}
+	id, month, most := "sort-"+rand.Text(), "", sortCap
+	if choice.Price == (model.Price{}) {
+		most = 0
+	}
+	err = s.DB.Update(ctx, func(tx *record.Tx) (err error) {
+		month, err = hold(ctx, s.Desk, tx, s.Caps, id, most)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	m := budget.Model{Choice: *choice, Purse: score.NewPurse(most)}
+	failure := s.sort(ctx, m, repo, all)
+	if errors.Is(failure, score.ErrBudget) && m.Purse.Left() < evolve.Allowance {
+		failure = nil // sortCap is doing its job
+	}
+	ctx = context.WithoutCancel(ctx)
+	return errors.Join(failure, s.DB.Update(ctx, func(tx *record.Tx) error { return s.Settle(ctx, tx, month, id, m.Purse.Spent()) }))
+}
+
+func (s Sorter) sort(ctx context.Context, m budget.Model, repo string, all []correction.Correction) error {
+	for some := range slices.Chunk(s.unread(all), perQuestion) {
+		if err := s.revise(ctx, m, evolve.Label, some); err != nil {
+			return err
+		}
+	}
+	for {
+		all, err := s.DB.Corrections(ctx, repo)
+		groups := s.unsplit(all)
+		if len(groups) == 0 || err != nil {
+			return err
+		}
+		if err := s.revise(ctx, m, evolve.Split, groups[0]); err != nil {
+			return err
+		}
+	}
+}
+
+func (s Sorter) unread(all []correction.Correction) []correction.Correction {
+	return slices.DeleteFunc(recurring.Recent(all, s.Now()), func(c correction.Correction) bool { return c.Asked || c.Label.Whole() })
+}
+
+// unsplit returns, for each group that could be a pattern, some corrections that lack a cause and one of each cause it has.
+func (s Sorter) unsplit(all []correction.Correction) (groups [][]correction.Correction) {
+	keyOf := func(c correction.Correction) recurring.Key {
+		return recurring.Key{Label: c.Label, Area: correction.Area(c.Path)}
+	}
+	sizes, fresh, examples := map[recurring.Key]int{}, map[recurring.Key][]correction.Correction{}, map[recurring.Key][]correction.Correction{}
+	for _, c := range recurring.Recent(all, s.Now()) {
+		if sizes[keyOf(c)]++; c.Label.Whole() && c.Cause.Name == "" {
+			fresh[keyOf(c)] = append(fresh[keyOf(c)], c)
+		}
+	}
+	for _, c := range all {
+		if known := examples[keyOf(c)]; c.Cause.Name != "" && !slices.ContainsFunc(known, func(e correction.Correction) bool { return e.Cause == c.Cause }) {
+			examples[keyOf(c)] = append(known, c)
+		}
+	}
+	for key, some := range fresh {
+		if sizes[key] >= recurring.Fewest {
+			groups = append(groups, append(examples[key], some[:min(len(some), perQuestion)]...))
+		}
+	}
+	return groups
+}
+
+type reading func(context.Context, budget.Model, []correction.Correction) ([]correction.Correction, error)
+
+func (s Sorter) revise(ctx context.Context, m budget.Model, read reading, some []correction.Correction) error {
+	revised, err := read(ctx, m, some)
+	if err != nil {
+		return err
+	}
+	revised = slices.DeleteFunc(revised, func(c correction.Correction) bool { return slices.Contains(some, c) })
+	return s.DB.Update(ctx, func(tx *record.Tx) error {
+		for _, c := range revised {
+			stored, err := record.Find[record.Correction](ctx, s.DB, c.ID)
+			if err != nil {
+				return err
+			}
+			if stored != nil {
+				stored.Label, stored.Cause, stored.Asked = stored.Label.Or(c.Label), cmp.Or(stored.Cause, c.Cause), stored.Asked || c.Asked
+				tx.Put(stored)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,144 @@
+package learn
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/safety/escape"
+)
+
+// Heading names a proposal's state in a few words.
+func Heading(s record.ProposalState) string {
+	return map[record.ProposalState]string{
+		record.ProposalOffered:  "A search waits for your Yes",
+		record.ProposalApproved: "The search is queued",
+		record.ProposalStarting: "The search is starting",
+		record.ProposalRunning:  "The search is running",
+		record.ProposalPassed:   "The change is being written",
+		record.ProposalOpen:     "A change waits for you to merge it",
+		record.ProposalMerged:   "Merged, and being observed",
+		record.ProposalObserved: "Thirty days after the merge",
+		record.ProposalDeclined: "You said No to the search",
+		record.ProposalLapsed:   "The offer has lapsed",
+		record.ProposalRefused:  "No edit earned its place",
+		record.ProposalFailed:   "It did not finish",
+		record.ProposalRejected: "Rejected, and away for 90 days",
+	}[s]
+}
+
+// Detail says where a proposal stands, in paragraphs of plain, untrusted text.
+func Detail(p *record.Proposal) (paragraphs []string) {
+	if p.State == record.ProposalOffered {
+		return []string{promise(p)}
+	}
+	if p.Why != "" {
+		paragraphs = append(paragraphs, p.Why)
+	}
+	if p.State == record.ProposalOpen && p.Change.Pull == 0 {
+		paragraphs = append(paragraphs, fmt.Sprintf(
+			"Read it with `git show %[1]s`, and take it with `git merge %[1]s`. Or turn it down: `saturday evolve reject %[2]s --reason WHY`.", p.Change.Branch, p.ID))
+	}
+	if p.Spent > 0 {
+		paragraphs = append(paragraphs, fmt.Sprintf("The search cost %s of the %s allowed.", p.Spent, p.Quote.Most))
+	}
+	return paragraphs
+}
+
+func promise(p *record.Proposal) string {
+	tries, q := "3 to 5 small edits to AGENTS.md, a topic or a skill", p.Quote
+	quoted := " It will quote some of the corrections, to anyone who can read the repository."
+	if p.Diet() {
+		tries, quoted = "removing each large section and skill", ""
+	}
+	cost := fmt.Sprintf("It should cost about %s, and stops at %s.", q.Estimate, q.Most)
+	if q.Most == 0 {
+		cost = "The model has no price, so it costs nothing."
+	}
+	return fmt.Sprintf("Saturday will try %s, and test the best on %d held-out cases: up to %d runs with %s. %s A change that passes is yours to merge.%s",
+		tries, q.Heldout, q.Runs, q.Models[string(settings.Research)].Name, cost, quoted)
+}
+
+func (d dossier) subject() string {
+	var titles []string
+	for _, e := range d.result.Edits {
+		titles = append(titles, e.Title())
+	}
+	return escape.Commit(escape.Cut(escape.Line(strings.Join(titles, "; ")), 72))
+}
+
+func (d dossier) proof() string {
+	if d.Unmeasured {
+		return "This edit is not measured: there were too few cases to test it, and the owner adopted it as it stands."
+	}
+	return "It passed the gate: " + d.assignment.Rule.Judge(d.result.Scores).Reason + "."
+}
+
+// chapter is a part of the case for a change, as untrusted text.
+type chapter struct {
+	heading string
+	points  []string
+}
+
+func (d dossier) chapters() []chapter {
+	change := chapter{heading: "The change"}
+	for _, e := range d.result.Edits {
+		change.points = append(change.points, e.Title()+". "+escape.Cut(e.Why, maxQuote))
+	}
+	evidence := chapter{"The evidence", []string{d.Title + "."}}
+	if !d.Diet() {
+		evidence.points = append(evidence.points, fmt.Sprintf("%d corrections from %s in 60 days.", d.Count, briefing.Count(d.People, "person", "people")))
+	}
+	for _, quote := range d.Quotes {
+		evidence.points = append(evidence.points, "“"+quote+"”")
+	}
+	undo := chapter{"How to undo it", []string{
+		"Before the merge: close the pull request with a comment, or run `saturday evolve reject " + d.ID + " --reason WHY`. It then stays away for 90 days.",
+		"After the merge: `git revert` the commit. Nothing else depends on it.",
+	}}
+	return []chapter{change, evidence, {"The gate's report", append([]string{d.proof()}, d.figures()...)}, undo}
+}
+
+func (d dossier) figures() []string {
+	if d.Unmeasured {
+		return nil
+	}
+	v := d.assignment.Rule.Judge(d.result.Scores)
+	points := []string{
+		fmt.Sprintf("Dev: %+.1f points on %d cases, the best of %d changes in %d runs.", v.Gain, v.Tune, len(d.result.Trials), d.result.Runs),
+		fmt.Sprintf("Held out: %s, %+.1f points on %d cases (99%% interval %+.1f to %+.1f).", v.Verdict, v.Change, v.Heldout, v.Interval[0], v.Interval[1]),
+		"No working habit slipped.",
+	}
+	if !d.Diet() {
+		points = append(points, fmt.Sprintf("The pattern's own held-out cases: %+.1f points on %d.", v.OwnChange, v.OwnCases))
+	}
+	if v.CostRatio != nil {
+		points = append(points, fmt.Sprintf("A run costs %.0f%% of what it did.", 100*v.CostRatio.Mean))
+	}
+	if len(v.Regressed) > 0 {
+		points = append(points, "Cases that got worse: "+strings.Join(v.Regressed, ", ")+".")
+	}
+	return points
+}
+
+func (d dossier) write(heading string, quote func(string) string) string {
+	var out strings.Builder
+	for _, c := range d.chapters() {
+		fmt.Fprintf(&out, heading, c.heading)
+		for _, point := range c.points {
+			out.WriteString("- " + quote(escape.Line(point)) + "\n")
+		}
+	}
+	return out.String()
+}
+
+func (d dossier) pullText() string {
+	return "Saturday proposes this change to its own guidance. Only a person merges it.\n\n" + escape.Diff(d.Diff) + "\n" + d.write("\n## %s\n\n", escape.Markdown)
+}
+
+// commitText has all that the pull request has, since a local branch has no other place for it.
+func (d dossier) commitText() string {
+	return d.subject() + "\n" + strings.TrimRight(d.write("\n%s:\n", escape.Commit), "\n")
+}

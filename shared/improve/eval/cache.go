@@ -1,0 +1,101 @@
+package eval
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/score"
+)
+
+func digest(parts ...string) string {
+	sum := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(sum, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+func digestFiles(files []harness.File) string {
+	var parts []string
+	for _, f := range files {
+		parts = append(parts, f.Path, f.Text)
+	}
+	return digest(parts...)
+}
+
+// key names a run by all that it depends on. Only the incumbent's runs have one: a candidate is always measured afresh.
+func (s *Suite) key(h harness.Harness, a attempt) (key string, cacheable bool) {
+	if s.options.Cache == nil || !slices.Equal(h.Files(), harness.New(s.incumbent...).Files()) {
+		return "", false
+	}
+	return "evals/cache/" + digest(s.identity, digestFiles(h.Files()), a.id, s.digests[a.id], strconv.Itoa(a.repeat)) + ".json", true
+}
+
+// kept is a run in the cache.
+type kept struct {
+	score.Run
+	// Untraced is set if its trace was left out. It is then no use for a case that has rotated into the tune set.
+	Untraced bool `json:"untraced,omitempty"`
+}
+
+// recall leaves in a run what it was billed at the time, by which a search prices the runs to come.
+func (s *Suite) recall(ctx context.Context, h harness.Harness, o order, into *score.Run) (found bool, err error) {
+	key, cacheable := s.key(h, o.attempt)
+	if !cacheable || s.options.Fresh {
+		return false, nil
+	}
+	data, err := s.options.Cache.Get(ctx, key)
+	if errors.Is(err, blob.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	// A damaged entry is only a miss: the run is made again, and replaces it.
+	var old kept
+	if usable := json.Unmarshal(data, &old) == nil && old.Case == o.id && (!old.Untraced || !s.traced(o)); !usable {
+		return false, nil
+	}
+	*into, old.Spent = old.Run, 0
+	return true, s.log(h, o, old.Run, true)
+}
+
+// remember keeps no run that broke, or one outage would lower the baseline for good.
+func (s *Suite) remember(ctx context.Context, h harness.Harness, o order, run score.Run) error {
+	key, cacheable := s.key(h, o.attempt)
+	if !cacheable || run.Error != "" {
+		return nil
+	}
+	data, err := json.Marshal(kept{s.storable(o, run), !s.traced(o)})
+	if err != nil {
+		return err
+	}
+	return s.options.Cache.Put(ctx, key, data)
+}
+
+func (s *Suite) traced(o order) bool { return o.split == score.Tune || s.options.AllTraces }
+
+// storable drops a trace that quotes a held-out or test case, since a proposer might come upon it on disk.
+func (s *Suite) storable(o order, run score.Run) score.Run {
+	if !s.traced(o) {
+		run.Trace = nil
+	}
+	return run
+}
+
+// Version changes whenever a score could: with the scorer, its settings, the models or a case's labels.
+func (s *Suite) Version() string {
+	parts := []string{s.identity}
+	for _, c := range s.cases {
+		parts = append(parts, s.digests[c.ID])
+	}
+	return digest(parts...)
+}

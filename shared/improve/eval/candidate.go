@@ -1,0 +1,34 @@
+package eval
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/saturday/saturday/shared/domain/harness"
+)
+
+// ReadCandidate reads a folder whose files are named as the incumbent's are. Any other file is a mistake,
+// or a slip in a name would score the incumbent against itself.
+func (s *Suite) ReadCandidate(dir string) ([]harness.File, error) {
+	f := &folder{FS: os.DirFS(dir), dir: dir}
+	var files []harness.File
+	err := fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && entry.Name() != ".git" {
+			return f.mistake(name, err)
+		}
+		_, stray := s.harness([]harness.File{{Path: name}})
+		if stray != nil && strings.HasPrefix(path.Base(name), ".") {
+			return skip(entry)
+		}
+		text, err := readText(f, name)
+		files = append(files, harness.File{Path: name, Text: text})
+		return f.mistake(name, errors.Join(stray, err))
+	})
+	if err == nil && len(files) == 0 {
+		err = f.mistake(".", errors.New("the candidate's folder is empty; fill it with saturday eval SUITE --export DIR"))
+	}
+	return files, err
+}

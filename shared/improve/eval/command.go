@@ -1,0 +1,150 @@
+package eval
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/config/jsonl"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/score"
+)
+
+// commandScorer has a program of the suite's own do the scoring.
+type commandScorer struct {
+	argv    []string
+	dir     string
+	timeout time.Duration
+	most    money.Amount
+	inputs  map[string]json.RawMessage
+}
+
+// request is a line of the program's standard input.
+type request struct {
+	Case   string          `json:"case"`
+	Repeat int             `json:"repeat"`
+	Input  json.RawMessage `json:"input"`
+}
+
+// answer is a line of its standard output. The pointers tell a missing figure from a zero.
+type answer struct {
+	score.Run
+	Case    jsonl.ID `json:"case"`
+	Quality *float64 `json:"quality"`
+	Cost    *float64 `json:"cost"`
+}
+
+func (c commandScorer) score(ctx context.Context, h harness.Harness, attempts []attempt) ([]score.Run, error) {
+	candidate, err := os.MkdirTemp("", "saturday-candidate-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(candidate)
+	if err := WriteFiles(candidate, h.Files()); err != nil {
+		return nil, err
+	}
+	var runs []score.Run
+	output, err := c.call(ctx, candidate, attempts)
+	if err == nil {
+		runs, err = readAnswers(output, attempts)
+	}
+	if err != nil {
+		// Nobody knows what it had spent, so its reservation stands.
+		return []score.Run{{Spent: c.most * money.Amount(len(attempts))}}, fmt.Errorf("the scorer (%s): %w", strings.Join(c.argv, " "), err)
+	}
+	if i := slices.IndexFunc(runs, func(r score.Run) bool { return r.Spent > c.most }); i >= 0 {
+		return runs, fmt.Errorf("the scorer spent %s on one run, and run_cap in %s allows %s; raise it so that the dollar cap can hold",
+			runs[i].Spent, manifestName, c.most)
+	}
+	return runs, nil
+}
+
+// WriteFiles writes a harness into a folder.
+func WriteFiles(dir string, files []harness.File) error {
+	for _, f := range files {
+		name := filepath.Join(dir, filepath.FromSlash(f.Path))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(f.Text), 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c commandScorer) call(ctx context.Context, candidate string, attempts []attempt) ([]byte, error) {
+	var in, out, complaints bytes.Buffer
+	for _, a := range attempts {
+		if err := json.NewEncoder(&in).Encode(request{a.id, a.repeat, c.inputs[a.id]}); err != nil {
+			return nil, err
+		}
+	}
+	limited, stop := context.WithTimeout(ctx, c.timeout)
+	defer stop()
+	program := exec.CommandContext(limited, c.argv[0], c.argv[1:]...) //nolint:gosec // running it is what the owner asked for
+	program.Dir, program.Stdin, program.Stdout, program.Stderr, program.WaitDelay = c.dir, &in, &out, &complaints, time.Second
+	program.Env = append(program.Environ(), "SATURDAY_CANDIDATE="+candidate, fmt.Sprint("SATURDAY_RUN_CAP=", c.most.Float()))
+	switch err := program.Run(); {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case limited.Err() != nil:
+		return nil, fmt.Errorf("it did not end within %s; raise timeout in %s", c.timeout, manifestName)
+	case err != nil:
+		const shown = 2000
+		tail := complaints.Bytes()[max(0, complaints.Len()-shown):]
+		return nil, fmt.Errorf("%w\n%s", err, bytes.TrimSpace(bytes.ToValidUTF8(tail, nil)))
+	}
+	return out.Bytes(), nil
+}
+
+// readAnswers puts the program's lines, which may come in any order, in the order of the attempts.
+func readAnswers(output []byte, attempts []attempt) ([]score.Run, error) {
+	runs := make([]score.Run, len(attempts))
+	open := map[attempt]int{}
+	for i, a := range attempts {
+		open[a] = i
+	}
+	_, err := jsonl.Read("its output", bytes.NewReader(output), func(a *answer) error {
+		answered := attempt{string(a.Case), a.Repeat}
+		i, asked := open[answered]
+		if !asked {
+			return fmt.Errorf("case %q, repeat %d, was not asked for or is answered twice", a.Case, a.Repeat)
+		}
+		delete(open, answered)
+		if err := a.check(); err != nil {
+			return err
+		}
+		runs[i] = a.Run
+		runs[i].Quality, runs[i].Cost = *a.Quality, *a.Cost
+		return nil
+	})
+	if err != nil {
+		return nil, errors.New(err.Error()) // the program failed; this is no mistake in configuration
+	}
+	if len(open) > 0 {
+		return nil, fmt.Errorf("it left %d of %d runs unanswered; print one line for each line read", len(open), len(attempts))
+	}
+	return runs, nil
+}
+
+func (a *answer) check() error {
+	if a.Quality == nil || !isShare(*a.Quality) {
+		return errors.New(`"quality" must be a number from 0 to 1`)
+	}
+	if a.Cost == nil || *a.Cost < 0 {
+		return errors.New(`"cost" must be a number, 0 or more`)
+	}
+	for name, value := range a.Measures {
+		if !isShare(value) {
+			return fmt.Errorf("the measure %q must be from 0 to 1", name)
+		}
+	}
+	return nil
+}

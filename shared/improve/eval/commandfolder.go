@@ -1,0 +1,137 @@
+package eval
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/config/jsonl"
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/score"
+)
+
+const defaultTimeout = 10 * time.Minute
+
+func (f *folder) command(o Options) (*Suite, error) {
+	if len(f.Command) == 0 {
+		return nil, f.source.Errorf("command", "a command suite needs its program, such as command: [python3, score.py]")
+	}
+	c := commandScorer{argv: f.Command, dir: f.dir, timeout: defaultTimeout, inputs: map[string]json.RawMessage{}}
+	var err error
+	if f.Timeout != "" {
+		if c.timeout, err = time.ParseDuration(f.Timeout); err != nil || c.timeout <= 0 {
+			return nil, f.source.Errorf("timeout", "%q is not a length of time; write it like 30s or 2m", f.Timeout)
+		}
+	}
+	s := newSuite(Command, o)
+	// A free program starts once for all its runs. One that spends is called for each, so the cap is checked between them.
+	if s.batch = math.MaxInt; o.RunCap > 0 {
+		s.most, c.most, s.batch = o.RunCap, o.RunCap, 1
+	}
+	if s.incumbent, err = f.ownFiles(); err != nil {
+		return nil, err
+	}
+	if s.identity, err = f.programDigest(s.incumbent); err != nil {
+		return nil, err
+	}
+	s.scorer = c
+	return s, f.eachCase(func(file caseFile) error {
+		return f.inputs(file, func(id, text string, input json.RawMessage) error {
+			c.inputs[id] = input
+			return s.add(score.Case{ID: id, Split: file.split, Text: text}, string(input))
+		})
+	})
+}
+
+// ownFiles reads the files that the manifest says may vary.
+func (f *folder) ownFiles() ([]harness.File, error) {
+	if len(f.Files) == 0 {
+		return nil, f.source.Errorf("files", "name the files that may vary, such as files: [prompt.md]")
+	}
+	var files []harness.File
+	for i, name := range f.Files {
+		name, place := path.Clean(name), strictyaml.Item("files", i)
+		if !fs.ValidPath(name) || name == manifestName || strings.HasPrefix(name, casesDir+"/") {
+			return nil, f.source.Errorf(place, "%s cannot vary: name a file inside the suite's folder, other than %s and the cases", name, manifestName)
+		}
+		text, err := readText(f, name)
+		if err != nil {
+			return nil, f.source.Errorf(place, "%s: %v", name, err)
+		}
+		files = append(files, harness.File{Path: name, Text: text})
+	}
+	return harness.New(files...).Files(), nil
+}
+
+// programDigest takes all else in the folder for the program, so that a change to it empties the cache.
+// Of files elsewhere it knows only those that the command names.
+func (f *folder) programDigest(varying []harness.File) (string, error) {
+	var parts []string
+	for _, name := range slices.DeleteFunc(slices.Clone(f.Command), filepath.IsLocal) {
+		if !filepath.IsAbs(name) {
+			name = f.path(name)
+		}
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+			parts = append(parts, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
+		}
+	}
+	err := fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case name == casesDir || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__pycache__" || entry.Name() == "node_modules":
+			return skip(entry)
+		case !entry.Type().IsRegular() || slices.ContainsFunc(varying, func(v harness.File) bool { return v.Path == name }):
+			return nil
+		}
+		data, err := fs.ReadFile(f, name)
+		parts = append(parts, name, digest(string(data)))
+		return err
+	})
+	return digest(parts...), err
+}
+
+// inputs finds the cases in a file: one a line in JSON lines, else the file itself.
+func (f *folder) inputs(file caseFile, add func(id, text string, input json.RawMessage) error) error {
+	if path.Ext(file.name) != ".jsonl" {
+		input, err := json.Marshal(file.text)
+		return errors.Join(err, add(file.id(), file.text, input))
+	}
+	_, err := jsonl.Read(f.path(file.name), strings.NewReader(file.text), func(line *map[string]json.RawMessage) error {
+		var id jsonl.ID
+		if json.Unmarshal((*line)["id"], &id) != nil || id == "" {
+			return errors.New(`each case needs an "id"`)
+		}
+		var texts []string
+		for _, key := range slices.Sorted(maps.Keys(*line)) {
+			if key != "id" {
+				texts = append(texts, stringsIn((*line)[key])...)
+			}
+		}
+		input, err := json.Marshal(line)
+		return errors.Join(err, add(string(id), strings.Join(texts, "\n"), input))
+	})
+	return err
+}
+
+// stringsIn lists the strings of a JSON value, at any depth.
+func stringsIn(value json.RawMessage) []string {
+	var texts []string
+	decoder := json.NewDecoder(strings.NewReader(string(value)))
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if text, ok := token.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,200 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/score"
+)
+
+// Kind says how a suite is scored.
+type Kind string
+
+// The kinds of suite.
+const (
+	Research Kind = "research"
+	Build    Kind = "build"
+	Debate   Kind = "debate"
+	Command  Kind = "command"
+)
+
+const (
+	manifestName = "suite.yaml"
+	casesDir     = "cases"
+	maxRepeats   = 100
+)
+
+// manifest is suite.yaml.
+type manifest struct {
+	Kind    string       `yaml:"kind"`
+	Repeats int          `yaml:"repeats"`
+	Floor   *share       `yaml:"floor"`
+	Most    money.Amount `yaml:"run_cap"`
+	Files   []string     `yaml:"files"`
+	Command []string     `yaml:"command"`
+	Timeout string       `yaml:"timeout"`
+	Rubric  string       `yaml:"rubric"`
+}
+
+// folder is a suite's files, on disk or built in.
+type folder struct {
+	fs.FS
+	manifest
+	// dir names the folder in errors, and is where a command runs.
+	dir    string
+	source strictyaml.Source
+}
+
+// Open reads the suite in a folder. A mistake in it is a *strictyaml.Error.
+func Open(ctx context.Context, dir string, o Options) (*Suite, error) {
+	return OpenFS(ctx, os.DirFS(dir), dir, o)
+}
+
+// OpenFS is Open for a suite that need not be on disk.
+func OpenFS(ctx context.Context, files fs.FS, name string, o Options) (*Suite, error) {
+	f := &folder{FS: files, dir: name, manifest: manifest{Repeats: defaultRepeats}}
+	if err := f.readManifest(); err != nil {
+		return nil, err
+	}
+	s, err := f.open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.cases) == 0 {
+		return nil, f.mistake(casesDir, errors.New("the suite has no cases; put them in cases/tune, cases/heldout and cases/test"))
+	}
+	s.repeats, s.floor = f.Repeats, (*float64)(f.Floor)
+	return s, nil
+}
+
+func (f *folder) open(ctx context.Context, o Options) (*Suite, error) {
+	o.RunCap = cmp.Or(o.RunCap, f.Most)
+	switch Kind(f.Kind) {
+	case Research:
+		return f.research(ctx, o)
+	case Build:
+		return f.build(ctx, o)
+	case Debate:
+		return f.debate(ctx, o)
+	default:
+		return f.command(o)
+	}
+}
+
+func (f *folder) readManifest() error {
+	data, err := fs.ReadFile(f, manifestName)
+	if err != nil {
+		return &strictyaml.Error{File: f.dir, Message: fmt.Sprintf("not a suite, which is a folder with a %s (%v)", manifestName, err)}
+	}
+	if f.source, err = strictyaml.Read(f.path(manifestName), data, &f.manifest, nil); err != nil {
+		return err
+	}
+	kinds := []string{string(Research), string(Build), string(Debate), string(Command)}
+	switch {
+	case f.Kind == "":
+		return f.source.Errorf("kind", "the suite needs a kind: one of %s", strings.Join(kinds, ", "))
+	case !slices.Contains(kinds, f.Kind):
+		return f.source.Errorf("kind", "%q is not a kind of suite; %s", f.Kind, strictyaml.Suggest(f.Kind, kinds))
+	case f.Repeats < 1 || f.Repeats > maxRepeats:
+		return f.source.Errorf("repeats", "repeats must be from 1 to %d", maxRepeats)
+	}
+	for _, only := range []struct {
+		key  string
+		kind Kind
+	}{{"command", Command}, {"timeout", Command}, {"rubric", Debate}} {
+		if f.source.Sets(only.key) && Kind(f.Kind) != only.kind {
+			return f.source.Errorf(only.key, "%s belongs to a %s suite, and this is a %s suite", only.key, only.kind, f.Kind)
+		}
+	}
+	return nil
+}
+
+// share is a quality, as a manifest writes it.
+type share float64
+
+func (s *share) UnmarshalText(text []byte) error {
+	x, err := strconv.ParseFloat(string(text), 64)
+	if err != nil || !isShare(x) {
+		return fmt.Errorf("%q is not a quality from 0 to 1; write it like 0.5", text)
+	}
+	*s = share(x)
+	return nil
+}
+
+func isShare(x float64) bool { return x >= 0 && x <= 1 }
+
+func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
+
+// mistake blames a file, unless err already names one.
+func (f *folder) mistake(name string, err error) error {
+	if _, named := errors.AsType[*strictyaml.Error](err); named || err == nil {
+		return err
+	}
+	return &strictyaml.Error{File: f.path(name), Message: err.Error()}
+}
+
+// readText reads a file as UTF-8 with LF line ends and no byte-order mark.
+func readText(files fs.FS, name string) (string, error) {
+	data, err := fs.ReadFile(files, name)
+	if err != nil {
+		return "", err
+	}
+	if !utf8.Valid(data) || slices.Contains(data, 0) {
+		return "", errors.New("this is not UTF-8 text; save the file as UTF-8")
+	}
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), nil
+}
+
+// caseFile is one file of a split.
+type caseFile struct {
+	name, text string
+	split      score.Split
+}
+
+func (c caseFile) id() string { return strings.TrimSuffix(path.Base(c.name), path.Ext(c.name)) }
+
+// eachCase visits the files of every split. Anything else under cases/ is a mistake, since it would never be run.
+func (f *folder) eachCase(visit func(caseFile) error) error {
+	splits := []string{string(score.Tune), string(score.Heldout), string(score.Test)}
+	return fs.WalkDir(f, casesDir, func(name string, entry fs.DirEntry, err error) error {
+		parts := strings.Split(name, "/")
+		switch {
+		case name == casesDir && (err == nil || errors.Is(err, fs.ErrNotExist)):
+			return nil
+		case err != nil:
+			return f.mistake(name, err)
+		case strings.HasPrefix(entry.Name(), "."):
+			return skip(entry)
+		case !slices.Contains(splits, parts[1]):
+			return f.mistake(name, fmt.Errorf("%q is not a split; %s", parts[1], strictyaml.Suggest(parts[1], splits)))
+		case entry.IsDir() && len(parts) > 2:
+			return f.mistake(name, errors.New("a case is a file, not a folder; move its files up a level"))
+		case entry.IsDir():
+			return nil
+		}
+		text, err := readText(f, name)
+		if err == nil {
+			err = visit(caseFile{name: name, text: text, split: score.Split(parts[1])})
+		}
+		return f.mistake(name, err)
+	})
+}
+
+func skip(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
+}

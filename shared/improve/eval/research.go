@@ -1,0 +1,180 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/signing"
+)
+
+const (
+	researchCap = 2 * money.Dollar
+	// anonymous is the name of every case's repository, since a case's own might give it away.
+	anonymous = "project"
+)
+
+// ResearchCase is a repository to study, with labels that no model is shown.
+type ResearchCase struct {
+	// Case.Text is what the labels say and quote, unless it is set.
+	score.Case
+	Code  *snapshot.Snapshot
+	Topic string
+	// Find should be found, and Leave should not be raised. With nothing to find, the right answer is silence.
+	Find, Leave []Spot
+	// Partial is for real code, whose defects are not all labelled: a finding at no spot then counts neither way.
+	Partial bool
+}
+
+// NewResearch makes a suite of cases in memory. The incumbent is the files that may vary, laid over each
+// repository's harness. A candidate may also add guidance and topics of its own, but no prompt.
+func NewResearch(ctx context.Context, cases []ResearchCase, incumbent []harness.File, o Options) (*Suite, error) {
+	s := newSuite(Research, o)
+	s.incumbent, s.growing = incumbent, true
+	crew, err := s.hire(ctx, settings.Research, settings.SecondPass, researchCap, flow.Builtin().With(o.Adopted...))
+	if err != nil {
+		return nil, err
+	}
+	r := researchScorer{Options: o, crew: crew, cases: map[string]ResearchCase{}}
+	for _, c := range cases {
+		if c, err = c.located(ctx, o); err != nil {
+			return nil, fmt.Errorf("case %s: %w", c.ID, err)
+		}
+		if err := s.add(c.Case, c.Code.Commit(), c.Topic, fmt.Sprintf("%#v %#v %t", c.Find, c.Leave, c.Partial)); err != nil {
+			return nil, err
+		}
+		r.cases[c.ID] = c
+	}
+	s.scorer = single(r.run)
+	return s, nil
+}
+
+// located holds the labels to the same check as a model's evidence, which also gives each quote its line.
+func (c ResearchCase) located(ctx context.Context, o Options) (ResearchCase, error) {
+	spots := slices.Concat(c.Find, c.Leave)
+	var said []string
+	for i, spot := range spots {
+		if len(spot.Evidence) == 0 {
+			return c, fmt.Errorf("the label %q points nowhere; give it a path and a quote", spot.Why)
+		}
+		checked, err := evidence.Checker{Code: c.Code, Mask: o.Mask}.Check(ctx, spot.Evidence)
+		if err != nil {
+			return c, fmt.Errorf("the label %q does not hold: %w", spot.Why, err)
+		}
+		spots[i].Evidence, said = checked, append(said, spot.Why, checked[0].Quote)
+	}
+	c.Find, c.Leave, c.Text = spots[:len(c.Find)], spots[len(c.Find):], cmp.Or(c.Text, strings.Join(said, "\n"))
+	return c, nil
+}
+
+type researchScorer struct {
+	Options
+	crew
+	cases map[string]ResearchCase
+}
+
+// run scouts one case in a home of its own, which has no rejections to remember and nowhere to send mail.
+func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (score.Run, error) {
+	c, m := r.cases[id], &meter{}
+	scout := r.scout(c.Code, slices.Concat(r.Adopted, h.Files()), m)
+	desk := scout.Researcher.Desk
+	started, err := desk.Start(ctx, flow.Order{Repo: anonymous, Name: anonymous, Commit: c.Code.Commit(), Topic: c.Topic})
+	if err != nil {
+		return score.Run{}, err
+	}
+	told, failure := scout.Run(ctx, started.ID)
+	work, err := workOf(context.WithoutCancel(ctx), desk, started.ID)
+	if err != nil {
+		return score.Run{Spent: r.most}, err
+	}
+	run := score.Run{Spent: work.Budget.Spent, Cost: r.cost(m, work.Budget.Spent), Error: trouble(told, c.Topic)}
+	// What code found, such as drift, owes nothing to the harness.
+	marks := c.mark(slices.DeleteFunc(told.Calls(), func(f finding.Finding) bool { return f.Key != "" }))
+	run.Quality, run.Measures = marks.grade(run.Error == "")
+	run.Trace = append(traceOf(work), marks.remarks...)
+	return run, cmp.Or(failure, m.outage())
+}
+
+func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m *meter) flow.Scout {
+	backend := store.Memory()
+	desk := flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now, Sole: true}
+	worker, judge := m.watch(r.worker), m.watch(r.judge)
+	chosen := map[settings.Stage]*model.Choice{settings.Research: &worker, settings.SecondPass: &judge}
+	models := func(_ context.Context, stage settings.Stage) (*model.Choice, error) { return chosen[stage], nil }
+	caps := repoconfig.DefaultCaps()
+	caps.Scout, caps.Month = r.most, repoconfig.MaxRun
+	post := flow.Post{Desk: desk, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
+	return flow.Scout{
+		Researcher: flow.Researcher{Desk: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
+		Validator:  flow.Validator{Desk: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Overlay: overlay},
+		Briefer:    flow.Briefer{Desk: desk, Models: models, Caps: caps, Post: post, Effects: flow.Effects{Desk: desk}},
+		Sleep:      func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
+	}
+}
+
+// pinned is a repository of one commit.
+type pinned struct{ code *snapshot.Snapshot }
+
+func (p pinned) Head(context.Context, *record.Repo) (string, error) { return p.code.Commit(), nil }
+
+func (p pinned) Open(context.Context, *record.Repo, string) (*snapshot.Snapshot, func(), error) {
+	return p.code, func() {}, nil
+}
+
+func workOf(ctx context.Context, desk flow.Desk, id string) (*flow.Work, error) {
+	run, err := record.Get[record.Run](ctx, desk.DB, id)
+	if err != nil || run.Work == "" {
+		return &flow.Work{}, err
+	}
+	return record.Load[flow.Work](ctx, desk.Blobs, run.Work)
+}
+
+// trouble says why a run's silence would not mean clean.
+func trouble(told briefing.Briefing, topic string) string {
+	var texts []string
+	for _, t := range told.Troubles {
+		texts = append(texts, t.Text)
+	}
+	if len(texts) == 0 && !slices.ContainsFunc(told.Passes, func(p briefing.Pass) bool { return p.Topic == topic }) {
+		return fmt.Sprintf("The topic %s covers none of the case's files, so nothing was studied.", topic)
+	}
+	return strings.Join(texts, " ")
+}
+
+func traceOf(work *flow.Work) []score.Step {
+	var trace []score.Step
+	for _, p := range work.Passes {
+		if p.Research != nil {
+			trace = append(trace, steps("research", p.Research.Conversation)...)
+		}
+	}
+	for _, h := range work.Hearings {
+		trace = append(trace, steps("second pass", h.Conversation)...)
+	}
+	for _, v := range work.Verdicts {
+		if v.Key == "" {
+			trace = append(trace, score.Step{Actor: "validator", Text: fmt.Sprintf("%q is %s: %s", v.Title, v.Verdict, v.Reason)})
+		}
+	}
+	return trace
+}

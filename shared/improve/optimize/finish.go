@@ -1,0 +1,69 @@
+package optimize
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/score"
+)
+
+// judge spends the search's one held-out query on its leader. The runs are never stored.
+func (s *session) judge(ctx context.Context) error {
+	leader := s.Leader()
+	if s.Verdict != nil || leader == s.Incumbent() {
+		return nil
+	}
+	if s.price(2*s.Reserved.Heldout) > s.Purse.Left() {
+		return score.ErrBudget
+	}
+	query := strings.Join([]string{s.State.ID, fmt.Sprint(s.Attempt), harness.New(leader.Files...).Hash()}, "/")
+	hand, err := s.book().Ask(ctx, query)
+	if err != nil {
+		return err
+	}
+	s.Say(fmt.Sprintf("%s meets the gate, which leaves %d queries", leader.Name, hand.Left))
+	var runs [2][]score.Run
+	for i, c := range []*Candidate{s.Incumbent(), leader} {
+		if len(hand.Heldout) == 0 {
+			break
+		}
+		if runs[i], err = s.score(ctx, c.Files, hand.Heldout); err != nil {
+			return &SealedError{Split: score.Heldout, Err: err}
+		}
+	}
+	cases := append(gate.Pair(score.Tune, s.Incumbent().Runs, leader.Runs), gate.Pair(score.Heldout, runs[0], runs[1])...)
+	s.Verdict = new(gate.Judge(cases, s.Gate))
+	return nil
+}
+
+// test scores the incumbent and the frontier once. Nothing is chosen by the result.
+func (s *session) test(ctx context.Context) error {
+	cases := score.Only(score.Test, s.Scorer.Cases())
+	for _, c := range s.Finalists() {
+		if c.Test != nil || len(cases) == 0 {
+			continue
+		}
+		runs, err := s.score(ctx, c.Files, cases)
+		if err != nil {
+			return &SealedError{Split: score.Test, Err: err}
+		}
+		c.Test = new(score.Summarise(runs))
+		if err := s.save(ctx); err != nil {
+			return err
+		}
+	}
+	s.Done = true
+	return nil
+}
+
+// SealedError is a failure on cases that no proposer may see. Its text may quote one.
+type SealedError struct {
+	Split score.Split
+	Err   error
+}
+
+func (e *SealedError) Error() string { return fmt.Sprintf("scoring the %s cases: %v", e.Split, e.Err) }
+func (e *SealedError) Unwrap() error { return e.Err }

@@ -1,0 +1,91 @@
+package optimize
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/saturday/saturday/shared/improve/stats"
+)
+
+// Incumbent is the harness that the search started from.
+func (s *State) Incumbent() *Candidate { return s.Candidates[0] }
+
+// Standing reports whether a candidate was scored and its worst case is not under the floor.
+func (s *State) Standing(c *Candidate) bool {
+	return c.Tune != nil && c.Tune.Worst > s.Least-stats.Tiny
+}
+
+// Frontier lists the standing candidates that no other matches on one axis and beats on the other, cheapest first.
+// Of two that are level on both, the earlier stays.
+func (s *State) Frontier() []*Candidate {
+	standing := slices.DeleteFunc(slices.Clone(s.Candidates), func(c *Candidate) bool { return !s.Standing(c) })
+	slices.SortStableFunc(standing, func(a, b *Candidate) int {
+		return cmp.Or(compare(a.Tune.Cost, b.Tune.Cost), compare(b.Tune.Quality, a.Tune.Quality))
+	})
+	var frontier []*Candidate
+	for _, c := range standing {
+		if len(frontier) == 0 || compare(c.Tune.Quality, frontier[len(frontier)-1].Tune.Quality) > 0 {
+			frontier = append(frontier, c)
+		}
+	}
+	return frontier
+}
+
+func compare(a, b stats.Bounds) int {
+	if max(a.Mean-b.Mean, b.Mean-a.Mean) < stats.Tiny {
+		return 0
+	}
+	return cmp.Compare(a.Mean, b.Mean)
+}
+
+// Holds reports whether a candidate keeps the tune quality of the incumbent, and of its parent too, so that
+// a gain is not sold off for a small saving. It may use half of a margin, which leaves the rest to the gate.
+func (s *State) Holds(c *Candidate) bool {
+	bar := s.Incumbent().Tune.Quality.Mean
+	if parent := s.Named(c.Parent); parent != nil {
+		bar = max(bar, parent.Tune.Quality.Mean)
+	}
+	return s.Standing(c) && c.Tune.Quality.Mean > bar-s.Plan.Gate.Margin/200-stats.Tiny
+}
+
+// Leader is the candidate that best meets the goal so far: the parent of the next round, and at the end the gate's.
+func (s *State) Leader() *Candidate {
+	if t := s.Tournament; t != nil && t.Round == s.Round && s.Plan.Goal == Quality {
+		return s.Named(t.Names[0])
+	}
+	holding := slices.DeleteFunc(s.Frontier(), func(c *Candidate) bool { return !s.Holds(c) })
+	switch {
+	case len(holding) == 0:
+		return s.Incumbent()
+	case s.Plan.Goal == Cost:
+		return holding[0]
+	}
+	return holding[len(holding)-1]
+}
+
+// Winner is the leader if the gate has admitted it, or nil.
+func (s *State) Winner() *Candidate {
+	if s.Verdict == nil || !s.Verdict.Admit {
+		return nil
+	}
+	return s.Leader()
+}
+
+// Finalists are the incumbent, the frontier and the leader, each once.
+func (s *State) Finalists() []*Candidate {
+	finalists := []*Candidate{s.Incumbent()}
+	for _, c := range append(s.Frontier(), s.Leader()) {
+		if !slices.Contains(finalists, c) {
+			finalists = append(finalists, c)
+		}
+	}
+	return finalists
+}
+
+// Named finds a candidate, or returns nil.
+func (s *State) Named(name string) *Candidate {
+	if i := slices.IndexFunc(s.Candidates, func(c *Candidate) bool { return c.Name == name }); i >= 0 {
+		return s.Candidates[i]
+	}
+	return nil
+}

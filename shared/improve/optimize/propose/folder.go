@@ -1,0 +1,116 @@
+package propose
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/improve/optimize"
+)
+
+// The layout of the folder in which one proposal is made.
+const (
+	filesDir     = "files"
+	briefFile    = "BRIEF.md"
+	failuresFile = "failures.json"
+	noteFile     = "NOTE.md"
+)
+
+const howTo = "\nEdit the files under `" + filesDir + "/` in place, then write your idea in a sentence or two to `" + noteFile + "`.\n" +
+	"`" + failuresFile + "` has the traces below in full. Read nothing of the suite itself: a case that you have seen proves nothing.\n\n"
+
+// Folder leaves each proposal to whoever edits a folder, such as a coding agent. Writing the note hands it in.
+type Folder struct {
+	Dir string
+	// Waiting is told of each folder that has no note yet. It is called concurrently.
+	Waiting func(dir string)
+}
+
+// Name implements search.Proposer.
+func (Folder) Name() string { return "workspace" }
+
+// Propose lays the folder out the first time, and reads it back once it has a note.
+func (f Folder) Propose(_ context.Context, b optimize.Brief) (optimize.Proposal, error) {
+	dir := filepath.Join(f.Dir, b.Search, fmt.Sprintf("%d.%d", b.Round, b.Slot))
+	if _, err := os.Stat(filepath.Join(dir, noteFile)); err == nil {
+		return collect(dir, b)
+	}
+	if _, err := os.Stat(filepath.Join(dir, briefFile)); err != nil {
+		if err := layOut(dir, b); err != nil {
+			return optimize.Proposal{}, err
+		}
+	}
+	f.Waiting(dir)
+	return optimize.Proposal{}, optimize.ErrWaiting
+}
+
+func instructions(b optimize.Brief) string { return task + howTo + situation(b) }
+
+// layOut writes the brief last, so that a folder with one is whole.
+func layOut(dir string, b optimize.Brief) error {
+	failures, err := json.MarshalIndent(append([]optimize.Failure{}, b.Parent.Failures...), "", " ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	var files []harness.File
+	for _, f := range b.Parent.Files {
+		files = append(files, harness.File{Path: path.Join(filesDir, f.Path), Text: f.Text})
+	}
+	for _, f := range append(files, harness.File{Path: failuresFile, Text: string(failures)}, harness.File{Path: briefFile, Text: instructions(b)}) {
+		if err := errors.Join(root.MkdirAll(path.Dir(f.Path), 0o700), root.WriteFile(f.Path, []byte(f.Text), 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// collect reads back every file, so that one added or deleted is refused and not just lost.
+func collect(dir string, b optimize.Brief) (p optimize.Proposal, err error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return p, err
+	}
+	defer root.Close()
+	if note, err := root.ReadFile(noteFile); err == nil {
+		p.Note = strings.TrimSpace(plain(note))
+	}
+	err = fs.WalkDir(root.FS(), filesDir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		file := strings.TrimPrefix(name, filesDir+"/")
+		if _, named := edit.Text(b.Parent.Files, file); !named && litter(entry.Name()) {
+			return nil
+		}
+		data, err := root.ReadFile(name)
+		p.Files = append(p.Files, harness.File{Path: file, Text: plain(data)})
+		return err
+	})
+	if err == nil && len(p.Files) == len(b.Parent.Files) && len(edit.Changed(b.Parent.Files, p.Files)) == 0 {
+		err = optimize.ErrNoIdea
+	}
+	return p, err
+}
+
+// litter is what editors and file managers leave behind.
+func litter(name string) bool { return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") }
+
+func plain(data []byte) string {
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+}

@@ -1,0 +1,50 @@
+package propose
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/improve/optimize"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/budget"
+)
+
+// tries is how often a model may answer, so that it can mend a refused proposal.
+const tries = 3
+
+// Model has a model edit the parent.
+type Model struct{ Model budget.Model }
+
+type change struct {
+	Note  string      `json:"note" jsonschema:"the idea, in a sentence or two"`
+	Edits []edit.Edit `json:"edits"`
+}
+
+// Name implements search.Proposer.
+func (m Model) Name() string { return m.Model.Choice.Name }
+
+// Propose implements search.Proposer.
+func (m Model) Propose(ctx context.Context, b optimize.Brief) (proposal optimize.Proposal, err error) {
+	var refusal error
+	tools := []agent.Tool{agent.NewTool("propose", "Hand in your change, as edits to the files as shown.", func(_ context.Context, c change) (string, error) {
+		proposal.Note = c.Note
+		if proposal.Files, refusal = edit.Apply(b.Parent.Files, c.Edits...); refusal == nil {
+			refusal = b.Check(proposal.Files)
+		}
+		if refusal == nil && slices.Equal(proposal.Files, b.Parent.Files) {
+			refusal = errors.New("the edits change nothing")
+		}
+		return "Received.", refusal
+	}).Final()}
+	conversation := agent.Open(task, listing(b.Parent.Files)+"\n"+situation(b), tools, tries)
+	err = m.Model.Run(ctx, b.Allowance, conversation, tools)
+	if conversation.End != agent.OutOfTurns || refusal == nil {
+		return proposal, err
+	}
+	if proposal.Files == nil {
+		return proposal, refusal
+	}
+	return proposal, nil // the search refuses it in turn, and records why
+}

@@ -1,0 +1,227 @@
+package optimize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/improve/optimize/attribution"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/safety/escape"
+)
+
+// mostAllowance bounds one proposal, or the analysis of one failure.
+const mostAllowance = 3 * money.Dollar
+
+func (s *session) rounds(ctx context.Context) error {
+	for s.Stopped == "" {
+		if err := s.Admit(ctx); err != nil {
+			return err
+		}
+		err := s.round(ctx)
+		switch {
+		case errors.Is(err, score.ErrBudget) && len(s.Candidates) == 1 && !slices.ContainsFunc(s.Open, scored):
+			return err // nothing was tried, which must not read as nothing found
+		case errors.Is(err, score.ErrBudget):
+			s.closeRound()
+			s.Stopped = "the rest of the budget was kept for the gate and the test split"
+		case errors.Is(err, ErrNoIdea):
+			s.Open, s.Stopped = nil, ErrNoIdea.Error()
+		case err != nil:
+			return err
+		case s.Round >= s.Rounds:
+			s.Stopped = "it ran all its rounds"
+		}
+		if err := s.save(ctx); err != nil {
+			return err
+		}
+	}
+	if s.Verdict != nil || s.Done {
+		return nil
+	}
+	if err := s.rank(ctx); !errors.Is(err, score.ErrBudget) {
+		return err
+	}
+	return nil // the leader is then chosen by its score against the incumbent
+}
+
+func scored(c *Candidate) bool { return c != nil && c.Tune != nil }
+
+// spare is what is left once this round's scoring, the gate and the test split are paid for.
+func (s *session) spare() money.Amount {
+	cases := 2*s.Reserved.Heldout + (len(s.Finalists())+1)*s.Reserved.Test + s.K*len(s.Tune)
+	for _, c := range s.Open {
+		if scored(c) {
+			cases -= len(s.Tune)
+		}
+	}
+	return s.Purse.Left() - s.price(cases) - s.Headroom
+}
+
+func (s *session) round(ctx context.Context) error {
+	if s.spare() < 0 {
+		return score.ErrBudget
+	}
+	if err := s.rank(ctx); err != nil {
+		return err
+	}
+	if err := s.attribute(ctx, s.Leader()); err != nil {
+		return err
+	}
+	if s.Open == nil {
+		s.Open = make([]*Candidate, s.K)
+	}
+	brief := s.brief()
+	// All the proposals come first, so that which of two twins is scored does not depend on timing.
+	proposed := s.eachSlot(func(slot int) error { return s.propose(ctx, brief, slot) })
+	if err := s.fatal(ctx, proposed); err != nil {
+		return err
+	}
+	s.screen(brief, proposed)
+	if err := cmp.Or(s.eachSlot(func(slot int) error { return s.try(ctx, s.Open[slot]) })...); err != nil {
+		return err
+	}
+	s.closeRound()
+	return nil
+}
+
+func (s *session) eachSlot(work func(slot int) error) []error {
+	errs := make([]error, s.K)
+	var wg sync.WaitGroup
+	for slot := range errs {
+		wg.Go(func() { errs[slot] = work(slot) })
+	}
+	wg.Wait()
+	return errs
+}
+
+// keep changes the state from one of a round's slots, and saves it.
+func (s *session) keep(ctx context.Context, change func()) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	return s.save(ctx)
+}
+
+func (s *session) slotName(slot int) string { return fmt.Sprintf("%d.%d", s.Round+1, slot+1) }
+
+func (s *session) propose(ctx context.Context, b Brief, slot int) error {
+	if s.Open[slot] != nil {
+		return nil
+	}
+	b.Slot = slot + 1
+	p, err := s.Proposer.Propose(ctx, b)
+	if err != nil {
+		return err
+	}
+	return s.keep(ctx, func() {
+		s.Open[slot] = &Candidate{Name: s.slotName(slot), Parent: b.Parent.Name, Note: p.Note, Files: harness.New(p.Files...).Files()}
+	})
+}
+
+// fatal lets a round go on if any slot has a proposal. A proposer that only fails is an error, not an empty result.
+func (s *session) fatal(ctx context.Context, errs []error) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(errors.Join(errs...), ErrWaiting):
+		return ErrWaiting
+	case slices.ContainsFunc(s.Open, func(c *Candidate) bool { return c != nil }):
+		return nil
+	}
+	if i := slices.IndexFunc(errs, func(err error) bool { return !errors.Is(err, ErrNoIdea) }); i >= 0 {
+		return fmt.Errorf("no proposal in round %d: %w", s.Round+1, errs[i])
+	}
+	return ErrNoIdea
+}
+
+// screen refuses what need not be scored.
+func (s *session) screen(b Brief, errs []error) {
+	for slot, c := range s.Open {
+		if c == nil && !errors.Is(errs[slot], ErrNoIdea) {
+			s.Open[slot] = &Candidate{Name: s.slotName(slot), Parent: b.Parent.Name, Refused: "the proposer failed: " + errs[slot].Error()}
+		}
+		if c == nil || c.Refused != "" {
+			continue
+		}
+		earlier := slices.Concat(s.Candidates, s.Open[:slot])
+		if err := b.Check(c.Files); err != nil {
+			c.Refused = err.Error()
+		} else if i := slices.IndexFunc(earlier, func(e *Candidate) bool { return e != nil && slices.Equal(e.Files, c.Files) }); i >= 0 {
+			c.Refused = "it is the same as " + earlier[i].Name
+		}
+	}
+}
+
+func (s *session) try(ctx context.Context, c *Candidate) error {
+	if c == nil || c.Refused != "" || c.Tune != nil {
+		return nil
+	}
+	runs, err := s.score(ctx, c.Files, s.Tune)
+	if stop := s.interruption(ctx, err); stop != nil {
+		return stop
+	}
+	return s.keep(ctx, func() {
+		if err != nil {
+			c.Refused = "the scorer failed on it: " + err.Error()
+		} else {
+			c.take(runs)
+		}
+	})
+}
+
+func (s *session) closeRound() {
+	before := len(s.Candidates)
+	for _, c := range s.Open {
+		if c != nil && (c.Tune != nil || c.Refused != "") {
+			s.Candidates = append(s.Candidates, c)
+			s.Say(strings.TrimSpace(c.Name + ": " + c.Outcome() + ". " + escape.Cut(escape.Line(c.Note), 60)))
+		}
+	}
+	if s.Open = nil; len(s.Candidates) > before {
+		s.Round++
+	}
+}
+
+// attribute has the analysts read a parent's failures, once.
+func (s *session) attribute(ctx context.Context, c *Candidate) (err error) {
+	if s.Analyst == nil || c.Attributed {
+		return nil
+	}
+	for i, f := range c.Failures {
+		analysts := attribution.Analysts{Model: *s.Analyst, Allowance: s.allowance()}
+		if c.Failures[i].Blame, err = analysts.Attribute(ctx, f.Run); err != nil {
+			return err
+		}
+	}
+	c.Attributed = true
+	return s.save(ctx)
+}
+
+func (s *session) allowance() money.Amount {
+	return min(max(s.spare(), 0)/money.Amount(s.K), mostAllowance)
+}
+
+func (s *session) brief() Brief {
+	b := Brief{
+		Search: fmt.Sprintf("%s-%d", s.State.ID, s.Attempt), Round: s.Round + 1, Goal: s.Goal, Floor: s.Least,
+		Parent: s.Leader(), Incumbent: s.Incumbent(), Growth: cmp.Or(s.Growth, edit.UsualGrowth), Cases: s.Tune, Allowance: s.allowance(),
+		Check: edit.Screen{Incumbent: s.Incumbent().Files, Cases: s.Scorer.Cases(), Growth: s.Growth}.Check,
+	}
+	for _, c := range s.Candidates[1:] {
+		shown := *c
+		if shown.Refused == edit.ErrLeak.Error() {
+			shown.Files, shown.Note = nil, "" // or the next proposer would be shown the very words
+		}
+		b.Tried = append(b.Tried, Attempt{Candidate: &shown, From: s.Named(c.Parent).Files, Held: s.Holds(c)})
+	}
+	b.Rival, b.Debates = s.rivalry(b.Parent)
+	return b
+}

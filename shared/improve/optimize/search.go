@@ -1,0 +1,219 @@
+// Package optimize looks for a better harness, after Meta-Harness (arXiv 2603.28052).
+//
+// It scores the incumbent, and makes sure that the scorer depends on the harness at all. Each round then asks
+// for proposals, screens them, scores them on the tune cases and updates a quality/cost frontier. Only when the
+// proposers are finished does the leader meet the gate, and the frontier the test split. A proposer is handed
+// a Brief and nothing else, and a Brief is made from tune runs alone.
+package optimize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/improve/edit"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/holdout"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/stats"
+	"github.com/saturday/saturday/shared/llm/budget"
+	"github.com/saturday/saturday/shared/llm/model"
+)
+
+// ErrFrozen refuses a suite on which a search would win by deleting the harness.
+var ErrFrozen = errors.New("quality does not fall when the harness is emptied, so the suite cannot tell a good one from none; " +
+	"make its scorer run the candidate instead of replaying recorded outputs")
+
+// Goal says which end of the frontier a search pushes.
+type Goal string
+
+// The goals.
+const (
+	Quality Goal = "quality" // the best, and then the cheapest
+	Cost    Goal = "cost"    // the cheapest that holds the incumbent's quality
+)
+
+// Options shape a search. With the suite and the proposer's name, they identify it.
+type Options struct {
+	Goal      Goal `json:"goal"`
+	Rounds    int  `json:"rounds"`
+	K         int  `json:"k"` // proposals a round
+	Repeats   int  `json:"repeats"`
+	TuneCases int  `json:"tune_cases"` // the most to run; the rest stay fresh for a rotation
+	// Floor is the least quality on a candidate's worst case. Nil means gate.Delta under the incumbent's worst.
+	Floor  *float64     `json:"floor,omitempty"`
+	Growth int          `json:"growth,omitempty"` // see edit.Screen
+	Gate   gate.Options `json:"gate"`
+}
+
+// Search is one search of one suite.
+type Search struct {
+	Options
+	Suite string
+	// Models names those that the scores depend on. A change to it starts a new search.
+	Models string
+	// Version is the scorer's. A change only draws a warning, since a scorer may keep a log among its own files.
+	Version  string
+	Scorer   score.Scorer
+	Proposer Proposer
+	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
+	Analyst *budget.Model
+	// Purse is new, and is the one that the scorer and the models draw on.
+	Purse *score.Purse
+	// Headroom is what the scorer holds for one run, which the last run needs on top of its price.
+	Headroom money.Amount
+	DB       *record.DB
+	Blobs    blob.Store
+	// Again starts afresh if this search has been run before.
+	Again bool
+	// Admit is asked before each stage and round. An error, such as a kill switch, interrupts the search.
+	Admit func(context.Context) error
+	// Say is told of progress, one line at a time.
+	Say func(line string)
+}
+
+// ID is the same for the same search, which is how a killed one finds its state.
+func (s Search) ID() string {
+	return identify(s.Options, s.Suite+s.Models, s.Proposer.Name(), harness.New(s.Scorer.Incumbent()...).Hash(), s.Scorer.Cases())
+}
+
+// session is a search under way.
+type session struct {
+	Search
+	*State
+	mu sync.Mutex // guards State while a round's proposals run
+}
+
+// Run takes the search as far as it can, and returns its state. After an error, the same search goes on from there.
+func (s Search) Run(ctx context.Context) (*State, error) {
+	run, err := s.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, stage := range []func(context.Context) error{run.scoreIncumbent, run.refuseFrozen, run.rounds, run.judge, run.test} {
+		if err = s.Admit(ctx); err == nil {
+			err = stage(ctx)
+		}
+		if err = errors.Join(err, run.save(ctx)); err != nil {
+			break
+		}
+	}
+	return run.State, err
+}
+
+func (s *session) book() holdout.Book { return holdout.Book{DB: s.DB, Cases: s.Scorer.Cases()} }
+
+func (s *session) scoreIncumbent(ctx context.Context) error {
+	if len(s.Candidates) > 0 {
+		return nil
+	}
+	hand, err := s.book().Deal(ctx, s.TuneCases)
+	if err != nil {
+		return err
+	}
+	if len(hand.Tune) == 0 {
+		return errors.New("the suite has no tune cases; add some under cases/tune")
+	}
+	s.Tune, s.Reserved = hand.Tune, Reserved{Heldout: len(hand.Heldout), Test: len(hand.Test)}
+	s.Say(s.power(hand))
+	incumbent := &Candidate{Name: "incumbent", Files: harness.New(s.Scorer.Incumbent()...).Files()}
+	runs, err := s.scoreIfAffordable(ctx, incumbent.Files)
+	if err != nil {
+		return fmt.Errorf("scoring the incumbent: %w", err)
+	}
+	incumbent.take(runs)
+	s.Candidates, s.Least = []*Candidate{incumbent}, max(incumbent.Tune.Worst-gate.Delta/100, 0)
+	if s.Floor != nil {
+		s.Least = *s.Floor
+	}
+	s.Say("incumbent: " + incumbent.Outcome())
+	return nil
+}
+
+// scoreIfAffordable prices a paid search on a few cases first, so that a cap too low for one round is not spent in finding that out.
+func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) ([]score.Run, error) {
+	const few = 4
+	if s.Headroom == 0 || len(s.Tune) <= few {
+		return s.score(ctx, files, s.Tune)
+	}
+	runs, err := s.score(ctx, files, s.Tune[:few])
+	if err != nil {
+		return nil, err
+	}
+	cases := (1+s.K)*len(s.Tune) - few + 2*(s.Reserved.Heldout+s.Reserved.Test)
+	if need := spentOn(runs)*money.Amount(cases)/few + s.Headroom; need > s.Purse.Left() {
+		s.Say(fmt.Sprintf("Going by %d cases, one round, the gate and the test split would cost about %s more.", few, need))
+		return nil, score.ErrBudget
+	}
+	rest, err := s.score(ctx, files, s.Tune[few:])
+	return append(runs, rest...), err
+}
+
+func (s *session) power(hand holdout.Hand) string {
+	counts := fmt.Sprintf("%d tune, %d held-out and %d test cases; the held-out set has %d queries left. ",
+		len(hand.Tune), len(hand.Heldout), len(hand.Test), hand.Left)
+	says, least := counts+gate.Reach(len(hand.Heldout), s.Repeats), 100*stats.Unseen(len(hand.Heldout))
+	if s.Goal == Cost && len(hand.Heldout) >= gate.Fewest && least >= cmp.Or(s.Gate.Margin, gate.Delta) {
+		says += fmt.Sprintf("\nSo a saving alone cannot be admitted: that takes more held-out cases, or --margin %.0f or wider.", math.Floor(least)+1)
+	}
+	return says
+}
+
+func (s *session) refuseFrozen(ctx context.Context) error {
+	if s.Live {
+		return nil
+	}
+	runs, err := s.score(ctx, edit.Emptied(s.Incumbent().Files), s.Tune)
+	if stop := s.interruption(ctx, err); stop != nil {
+		return stop
+	}
+	if err != nil {
+		s.Say(fmt.Sprintf("The scorer took the incumbent and fails on an emptied harness, so it does read it: %v", err))
+	} else if score.Summarise(runs).Quality.Mean > s.Incumbent().Tune.Quality.Mean-stats.Tiny {
+		return ErrFrozen
+	}
+	s.Live = true
+	return nil
+}
+
+// score insists on every run, since a missing one would flatter a candidate.
+func (s *session) score(ctx context.Context, files []harness.File, cases []score.Case) ([]score.Run, error) {
+	runs, err := s.Scorer.Score(ctx, files, cases, s.Repeats)
+	if want := len(cases) * s.Repeats; err == nil && len(runs) != want {
+		err = fmt.Errorf("the scorer gave %d runs for %d", len(runs), want)
+	}
+	return runs, err
+}
+
+// interruption returns an error that stops the search, and nil for one that is a candidate's own. A scorer that
+// has broken down would otherwise have every candidate refused, and the search end as if it had found nothing.
+func (s *session) interruption(ctx context.Context, err error) error {
+	if _, outage := errors.AsType[*model.Error](err); err == nil || outage || ctx.Err() != nil || errors.Is(err, score.ErrBudget) {
+		return err
+	}
+	if prober, ok := s.Scorer.(score.Prober); ok {
+		if err := prober.Probe(ctx, s.Tune[0]); err != nil {
+			return fmt.Errorf("scoring the incumbent: %w", err)
+		}
+	}
+	return nil
+}
+
+// price estimates the dollars for scoring one harness on some cases, from what the incumbent cost.
+func (s *session) price(cases int) money.Amount {
+	return spentOn(s.Incumbent().Runs) * money.Amount(cases) / money.Amount(len(s.Tune))
+}
+
+func spentOn(runs []score.Run) (spent money.Amount) {
+	for _, r := range runs {
+		spent += r.Spent
+	}
+	return spent
+}

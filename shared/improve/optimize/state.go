@@ -1,0 +1,170 @@
+package optimize
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/optimize/attribution"
+	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/stats"
+)
+
+// shownFailures is how many of a candidate's worst cases keep their traces.
+const shownFailures = 3
+
+// State is all that a search knows. Of held-out and test cases it holds only the gate's report and summaries.
+type State struct {
+	ID       string       `json:"id"`
+	Attempt  int          `json:"attempt"`
+	Name     string       `json:"suite"`
+	By       string       `json:"proposer"`
+	ScoredBy string       `json:"scorer"`
+	Plan     Options      `json:"options"`
+	Tune     []score.Case `json:"tune"`
+	Reserved Reserved     `json:"reserved"`
+	Least    float64      `json:"floor"`
+	Live     bool         `json:"live"` // an emptied harness scored less
+	// Candidates start with the incumbent. Those of the open round wait in Open, by slot.
+	Candidates []*Candidate `json:"candidates"`
+	Open       []*Candidate `json:"open,omitempty"`
+	Round      int          `json:"round"` // how many have closed
+	Tournament *Tournament  `json:"tournament,omitempty"`
+	// Stopped says why the rounds ended.
+	Stopped string       `json:"stopped,omitempty"`
+	Verdict *gate.Report `json:"gate,omitempty"`
+	Spent   money.Amount `json:"spent"`
+	Done    bool         `json:"done"`
+}
+
+// Reserved counts the cases that are scored only at the end.
+type Reserved struct {
+	Heldout int `json:"heldout"`
+	Test    int `json:"test"`
+}
+
+// Candidate is one harness, and how it did.
+type Candidate struct {
+	Name   string         `json:"name"`
+	Parent string         `json:"parent,omitempty"`
+	Note   string         `json:"note,omitempty"` // the proposer's
+	Files  []harness.File `json:"files,omitempty"`
+	// Refused says why it has no score.
+	Refused string         `json:"refused,omitempty"`
+	Tune    *score.Summary `json:"tune,omitempty"`
+	Test    *score.Summary `json:"test,omitempty"`
+	// Runs are on the tune cases, without their traces.
+	Runs       []score.Run `json:"runs,omitempty"`
+	Failures   []Failure   `json:"failures,omitempty"`
+	Attributed bool        `json:"attributed,omitempty"`
+}
+
+// Failure is a run on a tune case that fell short, with its raw trace.
+type Failure struct {
+	Run   score.Run         `json:"run"`
+	Blame attribution.Blame `json:"blame"`
+}
+
+func (c *Candidate) take(runs []score.Run) {
+	c.Tune, c.Runs = new(score.Summarise(runs)), slices.Clone(runs)
+	slices.SortFunc(c.Runs, func(a, b score.Run) int {
+		return cmp.Or(cmp.Compare(a.Quality, b.Quality), cmp.Compare(a.Case, b.Case), cmp.Compare(a.Repeat, b.Repeat))
+	})
+	for i, r := range c.Runs {
+		shown := slices.ContainsFunc(c.Failures, func(f Failure) bool { return f.Run.Case == r.Case })
+		if r.Quality < 1 && !shown && len(c.Failures) < shownFailures {
+			c.Failures = append(c.Failures, Failure{Run: r, Blame: attribution.Marked(r)})
+		}
+		c.Runs[i].Trace = nil
+	}
+}
+
+// Outcome is a candidate's result on the tune cases, in a line.
+func (c *Candidate) Outcome() string {
+	if c.Tune == nil {
+		return "refused: " + c.Refused
+	}
+	return fmt.Sprintf("quality %s, worst case %.0f, cost %s", Points(c.Tune.Quality), 100*c.Tune.Worst, Amounts(c.Tune.Cost))
+}
+
+// Points writes a quality and its bounds on a scale of 100.
+func Points(b stats.Bounds) string {
+	return fmt.Sprintf("%.1f (%.1f to %.1f)", 100*b.Mean, 100*b.Low, 100*b.High)
+}
+
+// Amounts writes a cost and its bounds.
+func Amounts(b stats.Bounds) string {
+	if b.High >= 1000 {
+		return fmt.Sprintf("%.0f (%.0f to %.0f)", b.Mean, b.Low, b.High)
+	}
+	return fmt.Sprintf("%#.4g (%#.4g to %#.4g)", b.Mean, b.Low, b.High)
+}
+
+// Key is where a file of a search is kept.
+func Key(id, name string) string { return "searches/" + id + "/" + name }
+
+// Load reads the state of a search. For an unknown id the error is blob.ErrNotFound.
+func Load(ctx context.Context, blobs blob.Store, id string) (*State, error) {
+	return record.Load[State](ctx, blobs, Key(id, "state.json"))
+}
+
+func identify(o Options, suite, proposer, incumbent string, cases []score.Case) string {
+	options, _ := json.Marshal(o)
+	content, _ := json.Marshal(cases)
+	return record.Fingerprint(suite, fmt.Sprintf("%q", []string{proposer, incumbent, string(options), string(content)}))
+}
+
+func (s Search) open(ctx context.Context) (*session, error) {
+	fresh := &State{ID: s.ID(), Name: s.Suite, By: s.Proposer.Name(), ScoredBy: s.Version, Plan: s.Options}
+	state, err := Load(ctx, s.Blobs, fresh.ID)
+	switch {
+	case errors.Is(err, blob.ErrNotFound):
+		state = fresh
+	case err != nil:
+		return nil, err
+	case s.Again:
+		fresh.Attempt, state = state.Attempt+1, fresh
+	}
+	if err := s.resumePurse(context.WithoutCancel(ctx), state); err != nil {
+		return nil, err
+	}
+	switch {
+	case state.Done:
+		s.Say("This search is over, and these are its stored results. To start afresh, add --again.")
+	case len(state.Candidates) > 0:
+		s.Say(fmt.Sprintf("Resuming with %d rounds done and %s spent.", state.Round, s.Purse.Spent()))
+	}
+	if state.ScoredBy != s.Version {
+		s.Say("The suite's scorer has changed since this search began. If it now scores differently, add --again.")
+	}
+	run := &session{Search: s, State: state}
+	return run, run.save(ctx)
+}
+
+// resumePurse keeps the spend in a file of its own, since it is written far more often than the state.
+func (s Search) resumePurse(ctx context.Context, state *State) error {
+	key := Key(state.ID, fmt.Sprintf("spent-%d.json", state.Attempt))
+	saved, err := record.Load[money.Amount](ctx, s.Blobs, key)
+	if errors.Is(err, blob.ErrNotFound) {
+		saved, err = new(money.Amount), nil
+	}
+	if err != nil {
+		return err
+	}
+	s.Purse.Resume(*saved, func(total money.Amount) error { return record.Save(ctx, s.Blobs, key, total) })
+	return nil
+}
+
+// save outlives an interruption, so that what was paid for is kept.
+func (s *session) save(ctx context.Context) error {
+	s.Spent = s.Purse.Spent()
+	return record.Save(context.WithoutCancel(ctx), s.Blobs, Key(s.State.ID, "state.json"), s.State)
+}

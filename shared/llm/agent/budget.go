@@ -1,0 +1,52 @@
+package agent
+
+import "github.com/saturday/saturday/shared/domain/money"
+
+// Budget is the spend of one run, shared by all its conversations. They run one at a time.
+type Budget struct {
+	// Spent includes the worst case of a call in flight, so a call that dies keeps its reservation.
+	Spent money.Amount `json:"spent"`
+	// Dearest is the most that one call has cost. No call reserves less, in case a server ignores the reply limit.
+	Dearest money.Amount `json:"dearest,omitempty"`
+}
+
+// Room for one reply, thinking included, in tokens.
+const (
+	leastRoom = 2_000
+	usualRoom = 16_000
+	mostRoom  = 32_000
+)
+
+// reservation is the room given to one call, and the most that it can cost.
+type reservation struct {
+	room     int
+	worst    money.Amount
+	squeezed bool // the cap left it less room than usual
+}
+
+// reserve finds the roomiest call that cannot pass the cap.
+func (r Runner) reserve(c *Conversation) (reservation, bool) {
+	full := usualRoom
+	if c.Roomy {
+		full = mostRoom
+	}
+	prompt := c.promptBound()
+	for room := full; room >= leastRoom; room /= 2 {
+		worst := max(r.Model.Price.Worst(prompt, room, c.WebSearches), r.Budget.Dearest)
+		if worst == 0 || r.Budget.Spent+worst <= r.Cap {
+			return reservation{room: room, worst: worst, squeezed: room < full}, true
+		}
+	}
+	return reservation{}, false
+}
+
+func (r Runner) charge(c *Conversation, amount money.Amount) {
+	r.Budget.Spent += amount
+	c.Cost += amount
+}
+
+// settle replaces a reservation with the true cost.
+func (r Runner) settle(c *Conversation, held reservation, cost money.Amount) {
+	r.charge(c, cost-held.worst)
+	r.Budget.Dearest = max(r.Budget.Dearest, cost)
+}

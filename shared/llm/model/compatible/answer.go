@@ -1,0 +1,166 @@
+package compatible
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/internal/httpcall"
+)
+
+// turn is an assistant message, or a piece of one, with the reasoning fields that various servers want back.
+type turn struct {
+	Role             model.Role        `json:"role"`
+	Content          string            `json:"content"`
+	Refusal          string            `json:"refusal,omitempty"`
+	Calls            []toolCall        `json:"tool_calls,omitempty"`
+	Reasoning        string            `json:"reasoning,omitempty"`
+	ReasoningContent string            `json:"reasoning_content,omitempty"`
+	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
+}
+
+type toolCall struct {
+	Index    *int            `json:"index,omitempty"`
+	ID       string          `json:"id"`
+	Type     string          `json:"type"`
+	Function function        `json:"function"`
+	Extra    json.RawMessage `json:"extra_content,omitempty"`
+}
+
+type function struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+type chunk struct {
+	Choices []struct {
+		Delta   turn   `json:"delta"`
+		Message *turn  `json:"message"` // from a server that does not stream
+		Finish  string `json:"finish_reason"`
+	} `json:"choices"`
+	Usage *usage `json:"usage"`
+}
+
+type usage struct {
+	Prompt     int `json:"prompt_tokens"`
+	Completion int `json:"completion_tokens"`
+	Details    struct {
+		Cached int `json:"cached_tokens"`
+	} `json:"prompt_tokens_details"`
+}
+
+// answer gathers a stream. The SDK's accumulator drops reasoning, and trusts indexes that some servers leave out.
+type answer struct {
+	turn   turn
+	finish string
+	usage  usage
+}
+
+func (a *answer) add(data string) error {
+	var next chunk
+	if err := json.Unmarshal([]byte(data), &next); err != nil {
+		return fmt.Errorf("not a chat completion: %w", err)
+	}
+	a.usage = *cmp.Or(next.Usage, &a.usage)
+	if len(next.Choices) == 0 {
+		return nil
+	}
+	choice := next.Choices[0]
+	a.finish = cmp.Or(choice.Finish, a.finish)
+	if choice.Message != nil {
+		a.turn = *choice.Message
+		return nil
+	}
+	a.turn.Content += choice.Delta.Content
+	a.turn.Refusal += choice.Delta.Refusal
+	a.turn.Reasoning += choice.Delta.Reasoning
+	a.turn.ReasoningContent += choice.Delta.ReasoningContent
+	a.turn.ReasoningDetails = append(a.turn.ReasoningDetails, choice.Delta.ReasoningDetails...)
+	for _, piece := range choice.Delta.Calls {
+		a.addCall(piece)
+	}
+	return nil
+}
+
+func (a *answer) addCall(piece toolCall) {
+	for i, call := range slices.Backward(a.turn.Calls) {
+		if piece.continues(call) {
+			a.turn.Calls[i].ID = cmp.Or(call.ID, piece.ID)
+			a.turn.Calls[i].Function = function{cmp.Or(call.Function.Name, piece.Function.Name), call.Function.Arguments + piece.Function.Arguments}
+			return
+		}
+	}
+	a.turn.Calls = append(a.turn.Calls, piece)
+}
+
+// continues allows for servers that send no index, and for those that give every call the same one.
+func (c toolCall) continues(earlier toolCall) bool {
+	switch {
+	case c.ID != "" && earlier.ID != "" && c.ID != earlier.ID:
+		return false
+	case c.Function.Name != "" && json.Valid([]byte(earlier.Function.Arguments)) && c.Function.Arguments != "":
+		return false
+	case c.Index != nil && earlier.Index != nil:
+		return *c.Index == *earlier.Index
+	}
+	return c.Function.Name == ""
+}
+
+// size is the number of bytes that the model has written.
+func (a *answer) size() int {
+	size := len(a.turn.Content) + len(a.turn.Refusal) + len(a.turn.Reasoning) + len(a.turn.ReasoningContent)
+	for _, call := range a.turn.Calls {
+		size += len(call.Function.Name) + len(call.Function.Arguments)
+	}
+	return size
+}
+
+func (a *answer) reply(request model.Request) (model.Reply, error) {
+	reply := model.Reply{Message: model.Message{Text: a.turn.Content}, Usage: a.counted(request)}
+	reply.Stop, reply.Detail = a.stop()
+	a.turn.Role = model.Assistant
+	taken := map[string]bool{"": true}
+	for i, sent := range a.turn.Calls {
+		call := model.Call{ID: sent.ID, Name: sent.Function.Name, Arguments: cmp.Or(sent.Function.Arguments, "{}")}
+		if taken[call.ID] {
+			call.ID = fmt.Sprintf("call_%d_%d", len(request.Messages), i)
+		}
+		taken[call.ID] = true
+		reply.Message.Calls = append(reply.Message.Calls, call)
+		a.turn.Calls[i] = toolCall{ID: call.ID, Type: "function", Function: function{call.Name, httpcall.Arguments(call)}, Extra: sent.Extra}
+	}
+	whole, err := json.Marshal(a.turn)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	reply.Message.Raw, err = format.Keep([]json.RawMessage{whole})
+	return reply, err
+}
+
+func (a *answer) stop() (model.Stop, string) {
+	switch {
+	case a.turn.Refusal != "", a.finish == "content_filter":
+		return model.Refused, cmp.Or(a.turn.Refusal, a.finish)
+	case a.finish == "length":
+		return model.CutOff, ""
+	case a.finish == "tool_calls", a.finish == "stop" && len(a.turn.Calls) > 0: // local servers say "stop" with calls too
+		return model.Called, ""
+	case a.finish == "stop":
+		return model.Ended, ""
+	}
+	return model.Unknown, a.finish
+}
+
+// counted estimates what the server did not count.
+func (a *answer) counted(request model.Request) model.Usage {
+	prompt := cmp.Or(max(0, a.usage.Prompt), httpcall.Estimate(promptSize(request)))
+	cached := min(max(0, a.usage.Details.Cached), prompt)
+	return model.Usage{Input: prompt - cached, CacheRead: cached, Output: cmp.Or(max(0, a.usage.Completion), httpcall.Estimate(a.size()))}
+}
+
+func promptSize(request model.Request) int {
+	body, _ := json.Marshal(params("", request)) // it has just been sent, so it encodes
+	return len(body)
+}

@@ -1,0 +1,109 @@
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// host knows where the owner's tools are.
+type host struct{ getenv func(string) string }
+
+func (h host) home() string { return cmp.Or(h.getenv("HOME"), h.getenv("USERPROFILE")) }
+
+// path leaves out relative folders, where the code under test could put a program.
+func (h host) path() []string {
+	return slices.DeleteFunc(filepath.SplitList(h.getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+}
+
+// find returns the program to start. A name with a slash is looked for in the copy, or among the checkout's dependencies.
+func (h host) find(name, code, checkout string) (string, error) {
+	if filepath.IsAbs(name) {
+		return exec.LookPath(name)
+	}
+	dirs := h.path()
+	if strings.ContainsAny(name, `/\`) {
+		dirs = []string{code}
+		if first, _, _ := strings.Cut(filepath.ToSlash(filepath.Clean(name)), "/"); checkout != "" && slices.Contains(dependencies(), first) {
+			dirs = append(dirs, checkout)
+		}
+	}
+	for _, dir := range dirs {
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return program, nil
+		}
+	}
+	return "", fmt.Errorf("%q was not found; install it, or correct lint in .saturday/config.yaml", name)
+}
+
+// dependencies are the folders into which a checkout's packages are installed.
+func dependencies() []string { return []string{"node_modules", ".venv", "venv"} }
+
+// locations are the variables that tell a toolchain where its files are, given that HOME is empty.
+func (h host) locations() [][2]string {
+	or := func(name string, parts ...string) [2]string {
+		return [2]string{name, cmp.Or(h.getenv(name), filepath.Join(parts...))}
+	}
+	gopath, _, _ := strings.Cut(h.getenv("GOPATH"), string(os.PathListSeparator))
+	all := [][2]string{
+		or("GOROOT"), or("JAVA_HOME"), or("VIRTUAL_ENV"),
+		or("GOMODCACHE", cmp.Or(gopath, filepath.Join(h.home(), "go")), "pkg", "mod"),
+		or("RUSTUP_HOME", h.home(), ".rustup"), or("PYENV_ROOT", h.home(), ".pyenv"), or("RBENV_ROOT", h.home(), ".rbenv"),
+	}
+	return slices.DeleteFunc(all, func(v [2]string) bool { return !isDir(v[1]) })
+}
+
+// environment is all that a linter is told.
+func (h host) environment(dir scratch) []string {
+	env := []string{
+		"PATH=" + strings.Join(h.path(), string(os.PathListSeparator)), "HOME=" + dir.home, "TMPDIR=" + dir.temp,
+		"LANG=C.UTF-8", "NO_COLOR=1", "CI=true", "GOPROXY=off", "CARGO_NET_OFFLINE=true",
+	}
+	if system := h.getenv("SystemRoot"); system != "" { // Windows
+		env = append(env, "SystemRoot="+system, "PATHEXT="+h.getenv("PATHEXT"),
+			"USERPROFILE="+dir.home, "LOCALAPPDATA="+dir.home, "TEMP="+dir.temp, "TMP="+dir.temp)
+	}
+	for _, v := range h.locations() {
+		env = append(env, v[0]+"="+v[1])
+	}
+	return env
+}
+
+// toolchains are the folders that a sandbox shows beside the system's. None is a tool's
+// whole folder where that also holds its login, as ~/.cargo does.
+func (h host) toolchains() []string {
+	dirs := h.path()
+	for _, bin := range h.path() {
+		// A toolchain's programs need the files beside them.
+		parent := filepath.Dir(bin)
+		for _, sign := range []string{"pkg/tool", "lib/node_modules", "pyvenv.cfg", "conda-meta"} {
+			if _, err := os.Stat(filepath.Join(parent, sign)); err == nil && filepath.Base(parent) != ".local" {
+				dirs = append(dirs, parent)
+			}
+		}
+		if filepath.Base(bin) == "shims" && isDir(filepath.Join(parent, "versions")) { // pyenv and its kin, wherever they are
+			dirs = append(dirs, parent)
+		}
+	}
+	for _, v := range h.locations() {
+		dirs = append(dirs, v[1])
+	}
+	for _, dir := range []string{".local/share/uv/tools", ".local/share/uv/python", ".local/share/pipx/venvs", ".local/pipx/venvs", ".local/share/mise/installs"} {
+		dirs = append(dirs, filepath.Join(h.home(), dir))
+	}
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !isDir(dir) })
+	for i, dir := range dirs {
+		dirs[i] = filepath.Clean(dir)
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+func isDir(dir string) bool {
+	info, err := os.Stat(dir)
+	return filepath.IsAbs(dir) && err == nil && info.IsDir()
+}

@@ -1,0 +1,60 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// reach is how many lines away the words can be that show a value to be a secret, as in a Kubernetes manifest.
+const reach = 8
+
+// Tokens lists the runs of characters in text that could be much of a credential.
+func Tokens(text string) []string {
+	apart := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+/=_-", r)
+	}
+	return slices.DeleteFunc(strings.FieldsFunc(text, apart), func(run string) bool {
+		return len(run) < 8 || len(run) < 24 && !strings.ContainsAny(run, "0123456789+=")
+	})
+}
+
+// MaskLines returns some lines of a file, counted from 1, masked as they would be in the whole of it. Masking is slow,
+// so it looks only around those lines and around each other line that shares a token with them.
+func MaskLines(m Masker, text string, numbers []int) []string {
+	lines := strings.Split(text, "\n")
+	near := surroundings(lines, numbers, strings.Contains(strings.ToUpper(text), "-----BEGIN")) // a key in armour can be any length
+	var excerpt []string
+	place := make([]int, len(lines))
+	for i, line := range lines {
+		if place[i] = len(excerpt); near[i] {
+			excerpt = append(excerpt, line)
+		}
+	}
+	excerpt = strings.Split(m.Mask(strings.Join(excerpt, "\n")), "\n")
+	masked := make([]string, len(numbers))
+	for i, n := range numbers {
+		masked[i] = excerpt[place[n-1]]
+	}
+	return masked
+}
+
+func surroundings(lines []string, numbers []int, all bool) []bool {
+	near := make([]bool, len(lines))
+	mark := func(at, around int) {
+		for i := max(0, at-around); i <= min(at+around, len(lines)-1); i++ {
+			near[i] = true
+		}
+	}
+	var tokens []string
+	for _, n := range numbers {
+		mark(n-1, 1)
+		tokens = append(tokens, Tokens(lines[n-1])...)
+	}
+	for i, line := range lines {
+		if all || slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(line, token) }) {
+			mark(i, reach)
+		}
+	}
+	return near
+}
