@@ -46,7 +46,7 @@ func TestOurManualPassesTheVoiceGuard(t *testing.T) {
 	run := func(text string, args ...string) (int, string) {
 		var out strings.Builder
 		exit := cli.Run(t.Context(), args, cli.Process{
-			World: wire.World{Getenv: func(string) string { return "" }}, In: strings.NewReader(text), Out: &out, Err: &out,
+			System: wire.System{Getenv: func(string) string { return "" }}, In: strings.NewReader(text), Out: &out, Err: &out,
 		})
 		return exit, out.String()
 	}
@@ -68,7 +68,7 @@ func TestOurManualHasNotDrifted(t *testing.T) {
 	files := workingTree(t)
 	const planted = "docs/planted.md"
 	files[planted] = "See [the guide](no-such-guide.md).\n"
-	report, err := docdrift.Census(t.Context(), snapshot.FromFiles(files), nil)
+	report, err := docdrift.Check(t.Context(), snapshot.FromFiles(files), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

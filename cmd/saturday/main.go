@@ -21,7 +21,7 @@ func main() {
 	// The first interrupt lets a run store its place. A second one kills it.
 	context.AfterFunc(ctx, stop)
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Process{
-		World: wire.World{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-		In:    os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(), Version: version,
+		System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
+		In:      os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(), Version: version,
 	}))
 }

@@ -106,8 +106,8 @@ func saturday(b *testing.B, program string, args ...string) *exec.Cmd {
 func scout(ctx context.Context, env map[string]string, now func() time.Time, args ...string) briefing.Briefing {
 	var out, complaint bytes.Buffer
 	cli.Run(ctx, append([]string{"scout", "--json"}, args...), cli.Process{
-		World: wire.World{Getenv: func(name string) string { return env[name] }, Now: now, HTTP: &http.Client{}},
-		Out:   &out, Err: &complaint,
+		System: wire.System{Getenv: func(name string) string { return env[name] }, Now: now, HTTP: &http.Client{}},
+		Out:     &out, Err: &complaint,
 	})
 	var told briefing.Briefing
 	if err := json.Unmarshal(out.Bytes(), &told); err != nil {

@@ -90,7 +90,7 @@ func failedExecution(t *testing.T, r *rig.Rig) {
 		}
 	}))
 	failure := one(t, "execution", w.Tick()).Failure
-	seats, err := w.DB.Seats(t.Context())
+	seats, err := w.DB.Slots(t.Context())
 	if failure == nil || !strings.Contains(failure.Cause, "colour") || err != nil || len(seats.Taken) != 0 {
 		t.Fatalf("the execution should fail, say why, and give up its seat: %v, %+v, %v", failure, seats, err)
 	}
@@ -121,7 +121,7 @@ func fleet(t *testing.T, r *rig.Rig) {
 	}
 	w.Watch("acme/private", "acme/public", "{name: acme/opted-in, public_briefs: true}", "acme/broken", "acme/spare")
 	failure := w.Fire("Researcher", w.Slot)
-	seats, err := w.DB.Seats(t.Context())
+	seats, err := w.DB.Slots(t.Context())
 	close(counted)
 	if failure != nil || err != nil || len(seats.Taken) > 3 {
 		t.Errorf("before any model has answered, the seats are %+v; %v, %v", seats, failure, err)

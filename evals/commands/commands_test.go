@@ -22,8 +22,8 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"saturday": func() {
 		os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Process{
-			World: wire.World{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-			In:    os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(),
+			System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
+			In:      os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(),
 		}))
 	}})
 }

@@ -91,8 +91,8 @@ func deploy(t *testing.T) *deployed {
 	return d
 }
 
-func (d *deployed) world() wire.World {
-	return wire.World{Getenv: os.Getenv, Now: func() time.Time { return time.Now().Add(d.skew) }, HTTP: &http.Client{}}
+func (d *deployed) world() wire.System {
+	return wire.System{Getenv: os.Getenv, Now: func() time.Time { return time.Now().Add(d.skew) }, HTTP: &http.Client{}}
 }
 
 func (d *deployed) home(t *testing.T) *wire.Home {
@@ -113,16 +113,16 @@ func (d *deployed) researcher(t *testing.T) http.HandlerFunc {
 		}
 		ctx, home := t.Context(), d.home(t)
 		must(t, home.ReadSettings(ctx))
-		run, err := home.Desk.Start(ctx, flow.Order{Repo: event.Repo, Name: "acme/shop"})
+		run, err := home.Env.Start(ctx, flow.Order{Repo: event.Repo, Name: "acme/shop"})
 		must(t, err)
 		code := githubapp.Code{Client: github.New(github.Options{APIURL: d.hub.URL, Token: d.hub.Tokens})}
-		desk, caps, post := home.Desk, home.Settings.Caps, home.Post()
-		effects := flow.Effects{Desk: desk, Performers: map[record.EffectKind]flow.Performer{record.SendMail: post.Performer()}}
+		desk, caps, post := home.Env, home.Settings.Caps, home.Mailer()
+		effects := flow.Effects{Env: desk, Handlers: map[record.EffectKind]flow.EffectHandler{record.SendMail: post.Handler()}}
 		go func() {
 			if _, err := (flow.Scout{
-				Researcher: flow.Researcher{Desk: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
-				Validator:  flow.Validator{Desk: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
-				Briefer:    flow.Briefer{Desk: desk, Models: home.Models(), Caps: caps, Post: post, Effects: effects},
+				Researcher: flow.Researcher{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
+				Validator:  flow.Validator{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
+				Briefer:    flow.Briefer{Env: desk, Models: home.Models(), Caps: caps, Mailer: post, Effects: effects},
 			}).Run(ctx, run.ID); err != nil && ctx.Err() == nil {
 				t.Error(err)
 			}
@@ -148,7 +148,7 @@ func (d *deployed) run(t *testing.T, code int, line string, phrases ...string) s
 	t.Helper()
 	var out bytes.Buffer
 	remarks := listener{heard: d.heard}
-	got := cli.Run(t.Context(), strings.Fields(line), cli.Process{World: d.world(), In: strings.NewReader(""), Out: &out, Err: &remarks})
+	got := cli.Run(t.Context(), strings.Fields(line), cli.Process{Process: d.world(), In: strings.NewReader(""), Out: &out, Err: &remarks})
 	all := remarks.String() + out.String()
 	if got != code || strings.Contains(all, resendKey) || strings.Contains(all, "PRIVATE KEY") {
 		t.Fatalf("saturday %s: exit %d, want %d and no secret:\n%s", line, got, code, all)

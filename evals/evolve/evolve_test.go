@@ -178,7 +178,7 @@ func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
 	check(t, err)
 	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(built); return nil }))
 	check(t, r.harvester().Harvest(t.Context(), r.repo.ID))
-	_, err = flow.Decider{Desk: r.Desk}.Undo(t.Context(), record.NewID(r.repo.ID, "no", "0"))
+	_, err = flow.Decider{Env: r.Env}.Undo(t.Context(), record.NewID(r.repo.ID, "no", "0"))
 	check(t, errors.Join(err, r.harvester().Harvest(t.Context(), r.repo.ID)))
 
 	all, err := r.DB.Corrections(t.Context(), r.repo.ID)

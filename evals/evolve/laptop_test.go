@@ -28,11 +28,11 @@ func TestOnALaptop(t *testing.T) {
 	checkout.Git("remote", "add", "origin", "https://"+repo)
 	first := strings.TrimSpace(checkout.Git("rev-parse", "HEAD"))
 	env := map[string]string{"SATURDAY_HOME": t.TempDir(), "SATURDAY_MODEL_URL": modeltest.Serve(t, b.script).URL}
-	world := wire.World{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return now }, HTTP: &http.Client{}}
+	world := wire.System{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return now }, HTTP: &http.Client{}}
 	saturday := func(exit int, args ...string) string {
 		t.Helper()
 		var out bytes.Buffer
-		if got := cli.Run(t.Context(), args, cli.Process{World: world, Out: &out, Err: &out}); got != exit {
+		if got := cli.Run(t.Context(), args, cli.Process{Process: world, Out: &out, Err: &out}); got != exit {
 			t.Fatalf("saturday %v exits with %d:\n%s", args, got, &out)
 		}
 		t.Logf("saturday %v\n%s", args, &out)
@@ -49,7 +49,7 @@ func TestOnALaptop(t *testing.T) {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		request.RemoteAddr = peer + ":1234"
 		page := httptest.NewRecorder()
-		web.New(web.Options{Desk: home.Desk, Post: home.Post(), Vault: home.Vault, Caps: home.Settings.Caps}).ServeHTTP(page, request)
+		web.New(web.Options{Desk: home.Env, Post: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps}).ServeHTTP(page, request)
 		if page.Code != status {
 			t.Fatalf("%v gives %d:\n%s", form, page.Code, page.Body)
 		}
@@ -58,7 +58,7 @@ func TestOnALaptop(t *testing.T) {
 	saturday(0, "scout", checkout.Dir)
 
 	// With three Nos and no model there is a pattern, and a line to adopt.
-	answer(t, home.Desk, repo, first, finding.No, 0, 3)
+	answer(t, home.Env, repo, first, finding.No, 0, 3)
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir, "--yes"), "nothing is spent", "more answers", "not measured")
 	shelf, err := home.Library().Shelf(t.Context(), repo)
 	check(t, err)
@@ -67,20 +67,20 @@ func TestOnALaptop(t *testing.T) {
 	post("127.0.0.1", "", signing.Dashboard, "?page=patterns", url.Values{"id": {id}, "do": {"acknowledged"}}, http.StatusSeeOther)
 	contains(t, post("192.0.2.1", id, signing.Evolve, "", url.Values{"do": {"adopt"}}, http.StatusForbidden), "not measured", "passphrase")
 	contains(t, saturday(0, "patterns", "adopt", id), "not measured", "+- In `jobs/`: Do not raise")
-	adopted, err := home.Desk.DB.Proposals(t.Context(), repo)
+	adopted, err := home.Env.DB.Proposals(t.Context(), repo)
 	check(t, err)
 	saturday(0, "evolve", "reject", adopted[0].ID, "--reason", "I would rather have it measured")
 	contains(t, saturday(1, "patterns", "adopt", id), "no one-line edit")
 
 	// With more answers and a model, the same pattern can be searched.
 	now = now.Add(day)
-	answer(t, home.Desk, repo, first, finding.No, 3, 22)
+	answer(t, home.Env, repo, first, finding.No, 3, 22)
 	env["SATURDAY_MODEL"] = "compatible/scripted"
 	contains(t, saturday(1, "evolve", id, "--repo", checkout.Dir, "--yes"), "saturday resume evolve")
 	saturday(0, "resume", "evolve")
 	now = now.Add(2 * time.Hour)
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "waits for your Yes")
-	offered, err := home.Desk.DB.Proposals(t.Context(), repo)
+	offered, err := home.Env.DB.Proposals(t.Context(), repo)
 	check(t, err)
 	contains(t, post("192.0.2.1", offered[0].ID, signing.Evolve, "", url.Values{"do": {"approve"}, "most": {"0"}}, http.StatusForbidden), "passphrase")
 	if mails, _ := filepath.Glob(filepath.Join(home.Dir, "outbox", "*"+offered[0].ID+"*")); len(mails) != 1 || b.scouts > 0 {
@@ -95,11 +95,11 @@ func TestOnALaptop(t *testing.T) {
 			stop()
 		}
 	}
-	if cli.Run(stopped, []string{"evolve", "--repo", checkout.Dir, "--yes"}, cli.Process{World: world, Out: io.Discard, Err: io.Discard}) == 0 {
+	if cli.Run(stopped, []string{"evolve", "--repo", checkout.Dir, "--yes"}, cli.Process{Process: world, Out: io.Discard, Err: io.Discard}) == 0 {
 		t.Fatalf("the search was not stopped, in %d runs", b.scouts)
 	}
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "goes on", "passed the gate", "+- "+cure)
-	ended, err := home.Desk.DB.Proposals(t.Context(), repo)
+	ended, err := home.Env.DB.Proposals(t.Context(), repo)
 	check(t, err)
 	if again := b.scouts - ended[0].Quote.Runs; again > 4*ended[0].Quote.Repeats || len(b.briefs) != 1 || ended[0].Queries != 1 {
 		t.Errorf("%d runs over its quote, %d rounds of edits, %d queries", again, len(b.briefs), ended[0].Queries)

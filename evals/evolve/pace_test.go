@@ -51,7 +51,7 @@ func TestLabellingStopsAtItsCapAndGoesOnNextTime(t *testing.T) {
 		turn.Usage = &model.Usage{Output: 8_000} // 80 cents
 		return turn
 	})
-	sorter := learn.Sorter{Desk: r.Desk, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
+	sorter := learn.Sorter{Env: r.Env, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
 		return &model.Choice{Model: dear, Name: r.settings.Model, Price: model.Price{Output: 100 * money.Dollar}}, nil
 	}}
 	for _, want := range []int{125, 150} {

@@ -32,7 +32,7 @@ var mask = sync.OnceValue(gitleaks.New)
 // rig is a repository on GitHub, whose searches are dispatched as a stack's are.
 type rig struct {
 	*testing.T
-	flow.Desk
+	flow.Env
 	brain
 	now      time.Time
 	settings settings.Settings
@@ -46,7 +46,7 @@ func newRig(t *testing.T, ideas ...evolve.Edit) *rig {
 	t.Parallel()
 	r := &rig{T: t, now: time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC), settings: settings.Settings{Model: "anthropic/scripted", Caps: repoconfig.DefaultCaps()}}
 	backend, hub := store.Memory(), codehosttest.Serve(t)
-	r.Desk = flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: func() time.Time { return r.now }}
+	r.Env = flow.Env{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: func() time.Time { return r.now }}
 	hub.Configure(func(c *codehosttest.Config) { c.Now = r.Now })
 	files := shop()
 	files[".github/workflows/"+learn.Workflow] = "on:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n"
@@ -60,7 +60,7 @@ func newRig(t *testing.T, ideas ...evolve.Edit) *rig {
 }
 
 func (r *rig) answer(a finding.Answer, from, to int) {
-	answer(r.T, r.Desk, r.repo.ID, r.first, a, from, to)
+	answer(r.T, r.Env, r.repo.ID, r.first, a, from, to)
 }
 
 func (r *rig) Head(ctx context.Context, repo *record.Repo) (string, error) {
@@ -77,18 +77,18 @@ func (r *rig) model(context.Context, record.Model) (*model.Choice, error) {
 }
 
 func (r *rig) library() learn.Library {
-	return learn.Library{Desk: r.Desk, Settings: r.settings.Evolution}
+	return learn.Library{Env: r.Env, Settings: r.settings.Evolution}
 }
 
 func (r *rig) harvester() learn.Harvester {
-	return learn.Harvester{Desk: r.Desk, Mask: mask(), Reviews: r.client, PeopleKey: func(context.Context) (string, error) { return "key", nil }}
+	return learn.Harvester{Env: r.Env, Mask: mask(), Reviews: r.client, PeopleKey: func(context.Context) (string, error) { return "key", nil }}
 }
 
 func (r *rig) sweep() {
 	r.Helper()
-	performers := learn.Publisher{Desk: r.Desk, Code: r, Mask: mask(), Branches: r.client, Pulls: r.client}.Performers()
-	performers[record.RunSearch] = learn.Starter{Desk: r.Desk, Code: r, Settings: r.settings.Evolution}.Dispatch(r.client)
-	check(r.T, flow.Sweep(r.Context(), flow.Effects{Desk: r.Desk, Performers: performers}))
+	performers := learn.Publisher{Env: r.Env, Code: r, Mask: mask(), Branches: r.client, Pulls: r.client}.Performers()
+	performers[record.RunSearch] = learn.Starter{Env: r.Env, Code: r, Settings: r.settings.Evolution}.Dispatch(r.client)
+	check(r.T, flow.Sweep(r.Context(), flow.Effects{Env: r.Env, Handlers: performers}))
 }
 
 // after moves the clock, and runs the scheduled parts.
@@ -99,9 +99,9 @@ func (r *rig) after(wait time.Duration) {
 		return r.model(ctx, record.Model{})
 	}
 	check(r.T, r.harvester().Harvest(r.Context(), r.repo.ID))
-	check(r.T, learn.Sorter{Desk: r.Desk, Models: models, Caps: r.settings.Caps}.Sort(r.Context(), r.repo.ID))
+	check(r.T, learn.Sorter{Env: r.Env, Models: models, Caps: r.settings.Caps}.Sort(r.Context(), r.repo.ID))
 	r.sweep()
-	_, err := learn.Planner{Desk: r.Desk, Code: r, Settings: r.settings}.Offer(r.Context(), r.repo.ID)
+	_, err := learn.Planner{Env: r.Env, Code: r, Settings: r.settings}.Offer(r.Context(), r.repo.ID)
 	check(r.T, err)
 }
 
@@ -132,7 +132,7 @@ func (r *rig) approve(p *record.Proposal) {
 func (r *rig) work() error {
 	dispatch := r.repo.Dispatches()[len(r.repo.Dispatches())-1]
 	return learn.Job{
-		Gate: learn.Gatekeeper{Desk: r.Desk, Mask: mask()}.For(fix.Caller{Repo: r.repo.ID, Run: dispatch.Run}),
+		Gate: learn.Gatekeeper{Env: r.Env, Mask: mask()}.For(fix.Caller{Repo: r.repo.ID, Run: dispatch.Run}),
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return r.Open(ctx, &record.Repo{ID: repo}, commit)
 		},

@@ -129,7 +129,7 @@ func each(shown, format string) string {
 }
 
 // answer stores findings as earlier scouts would have, and gives each the owner's answer.
-func answer(t *testing.T, desk flow.Desk, repo, commit string, a finding.Answer, from, to int) {
+func answer(t *testing.T, desk flow.Env, repo, commit string, a finding.Answer, from, to int) {
 	t.Helper()
 	for n := from; n < to; n++ {
 		id := record.NewID(repo, string(a), fmt.Sprint(n))
@@ -142,7 +142,7 @@ func answer(t *testing.T, desk flow.Desk, repo, commit string, a finding.Answer,
 			Title: c.Title, Body: c.Body, Fix: c.Fix, Severity: c.Severity, Evidence: c.Evidence,
 		}}
 		check(t, desk.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(f); return nil }))
-		_, err := flow.Decider{Desk: desk}.Decide(t.Context(), f.ID, flow.Reply{Answer: a, Note: note})
+		_, err := flow.Decider{Env: desk}.Decide(t.Context(), f.ID, flow.Reply{Answer: a, Note: note})
 		check(t, err)
 	}
 }

@@ -25,8 +25,8 @@ func TestMain(m *testing.M) {
 	switch append(os.Args, "")[1] {
 	case "saturday":
 		os.Exit(cli.Run(context.Background(), os.Args[2:], cli.Process{
-			World: wire.World{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-			In:    os.Stdin, Out: os.Stdout, Err: os.Stderr,
+			System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
+			In:      os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		}))
 	case "scorer":
 		scorePrompt()

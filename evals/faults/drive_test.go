@@ -109,7 +109,7 @@ func (w *world) runMachines() (moved bool) {
 func (w *world) runTask(e *execution) {
 	outcome, err := spawn(w, string(e.step), func(ctx context.Context, p *process) (flow.Outcome, error) {
 		if e.step == record.Ended {
-			return flow.Outcome{Next: flow.Done}, p.scheduler().HandOn(ctx, e.name)
+			return flow.Outcome{Next: flow.Done}, p.scheduler().Release(ctx, e.name)
 		}
 		return p.step(ctx, e.step, e.run)
 	})

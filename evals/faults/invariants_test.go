@@ -70,7 +70,7 @@ func (w *world) pending() (left []string) {
 	if n := count(all[record.Repo](w), func(r *record.Repo) bool { return r.Active == "" && !r.Finished.IsZero() }); n < len(w.fleet) {
 		left = append(left, fmt.Sprintf("the runs of %d repositories", len(w.fleet)-n))
 	}
-	for _, seat := range must(w.db().Seats(w.t.Context())).Taken {
+	for _, seat := range must(w.db().Slots(w.t.Context())).Taken {
 		left = append(left, "the seat of "+seat.Run)
 	}
 	return left

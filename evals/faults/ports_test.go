@@ -102,7 +102,7 @@ func ask[T any](g gatePort, name string, request func(context.Context, fix.Gate)
 	for range 3 {
 		answer, err = call(g.process, op{"gate", name, writes}, func() (T, error) {
 			return spawn(g.world, "gatekeeper", func(ctx context.Context, p *process) (T, error) {
-				return request(ctx, fix.Gatekeeper{Desk: p.desk(), Mask: unmasked{}}.For(g.caller))
+				return request(ctx, fix.Gatekeeper{Env: p.desk(), Mask: unmasked{}}.For(g.caller))
 			})
 		})
 		if err == nil || errors.Is(err, fix.ErrNotYours) {

@@ -19,16 +19,16 @@ import (
 
 const modelName = "compatible/script"
 
-func (p *process) desk() flow.Desk {
-	return flow.Desk{DB: record.Open(storePort{p}), Blobs: blobPort{p}, Switches: switchPort{p}, Now: p.clock}
+func (p *process) desk() flow.Env {
+	return flow.Env{DB: record.Open(storePort{p}), Blobs: blobPort{p}, Switches: switchPort{p}, Now: p.clock}
 }
 
 func (p *process) code() flow.Code { return codePort{hubPort{p}} }
 
 func (p *process) scheduler() flow.Scheduler {
 	return flow.Scheduler{
-		Usher: flow.Usher{Desk: p.desk(), Seats: seats, Launcher: launchPort{p}},
-		Fleet: p.fleet, Timetable: must(stack.ParseSchedule("cron(0 6 ? * SAT *)", "UTC")),
+		RunQueue: flow.RunQueue{Env: p.desk(), Slots: seats, Launcher: launchPort{p}},
+		Fleet:    p.fleet, Timetable: must(stack.ParseSchedule("cron(0 6 ? * SAT *)", "UTC")),
 	}
 }
 
@@ -42,37 +42,37 @@ func (p *process) step(ctx context.Context, step record.Step, run string) (flow.
 	}
 	switch step {
 	case record.Research:
-		return flow.Researcher{Desk: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, Patience: 5}.Step(ctx, run)
+		return flow.Researcher{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, MaxBusyRetries: 5}.Step(ctx, run)
 	case record.Validate:
-		return flow.Validator{Desk: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
+		return flow.Validator{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
 	default:
-		return flow.Briefer{Desk: p.desk(), Models: models, Caps: p.caps, Post: p.post(), Effects: p.effects()}.Step(ctx, run)
+		return flow.Briefer{Env: p.desk(), Models: models, Caps: p.caps, Mailer: p.post(), Effects: p.effects()}.Step(ctx, run)
 	}
 }
 
-func (p *process) post() flow.Post {
-	return flow.Post{
-		Desk: p.desk(), From: "saturday@example.com", To: []string{"owner@example.com"},
+func (p *process) post() flow.Mailer {
+	return flow.Mailer{
+		Env: p.desk(), From: "saturday@example.com", To: []string{"owner@example.com"},
 		Linker: given(signing.Linker{Base: "https://pages.test", Keys: p.keys, Life: 2 * week}), Sender: given[mail.Sender](mailPort{p}),
 	}
 }
 
 func (p *process) planner() fix.Planner {
-	return fix.Planner{Desk: p.desk(), Settings: settings.Settings{Model: modelName, Caps: p.caps}, Pulls: true}
+	return fix.Planner{Env: p.desk(), Settings: settings.Settings{Model: modelName, Caps: p.caps}, Pulls: true}
 }
 
 func (p *process) effects() flow.Effects {
 	desk, hub := p.desk(), hubPort{p}
-	performers := fix.Publisher{Desk: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
-	performers[record.RunBuild] = fix.Starter{Desk: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
-	performers[record.Accept] = flow.Acceptor{Desk: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Performer()
-	performers[record.SendMail], performers[record.TellOutcome] = p.post().Performer(), p.post().Outcomes()
+	performers := fix.Publisher{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
+	performers[record.RunBuild] = fix.Starter{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
+	performers[record.Accept] = flow.Acceptor{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Handler()
+	performers[record.SendMail], performers[record.TellOutcome] = p.post().Handler(), p.post().Outcomes()
 	performers[record.OpenIssue] = desk.Issues(hub)
-	return flow.Effects{Desk: desk, Performers: performers}
+	return flow.Effects{Env: desk, Handlers: performers}
 }
 
 func (p *process) decider() flow.Decider {
-	return flow.Decider{Desk: p.desk(), Builds: p.planner(), Tracker: hubPort{p}, Effects: p.effects()}
+	return flow.Decider{Env: p.desk(), Builds: p.planner(), Tracker: hubPort{p}, Effects: p.effects()}
 }
 
 func (p *process) job(d dispatch) fix.Job {

@@ -32,15 +32,15 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func world(env map[string]string) wire.World {
+func world(env map[string]string) wire.System {
 	written := time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC)
-	return wire.World{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return written }, HTTP: &http.Client{}}
+	return wire.System{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return written }, HTTP: &http.Client{}}
 }
 
 func saturday(t *testing.T, env map[string]string, args ...string) []byte {
 	t.Helper()
 	var out, complaint bytes.Buffer
-	if code := cli.Run(t.Context(), args, cli.Process{World: world(env), Out: &out, Err: &complaint}); code != 0 {
+	if code := cli.Run(t.Context(), args, cli.Process{Process: world(env), Out: &out, Err: &complaint}); code != 0 {
 		t.Fatalf("saturday %v exited with %d:\n%s%s", args, code, &out, &complaint)
 	}
 	return out.Bytes()
@@ -63,7 +63,7 @@ func opensWhole(t *testing.T, dir string) {
 	env := map[string]string{"SATURDAY_HOME": dir}
 	home := must(wire.Local(t.Context(), world(env)))
 	defer home.Close()
-	checkRecords(t, home.Desk.DB, stored)
+	checkRecords(t, home.Env.DB, stored)
 	checkDocuments(t, home)
 
 	t.Chdir(t.TempDir()) // outside any checkout
@@ -146,17 +146,17 @@ func checkWhole(t *testing.T, what string, stored, read []byte) {
 }
 
 func checkDocument[T any](t *testing.T, home *wire.Home, key string) *T {
-	document := must(record.Load[T](t.Context(), home.Desk.Blobs, key))
-	_, stored, _ := bytes.Cut(must(home.Desk.Blobs.Get(t.Context(), key)), []byte(`"data":`))
+	document := must(record.Load[T](t.Context(), home.Env.Blobs, key))
+	_, stored, _ := bytes.Cut(must(home.Env.Blobs.Get(t.Context(), key)), []byte(`"data":`))
 	checkWhole(t, key, stored, must(json.Marshal(document)))
 	return document
 }
 
 func checkDocuments(t *testing.T, home *wire.Home) {
-	ctx, db := t.Context(), home.Desk.DB
+	ctx, db := t.Context(), home.Env.DB
 	for _, run := range must(db.Runs(ctx, "")) {
-		checkDocument[flow.Work](t, home, run.Work)
-		if told := must(home.Desk.Briefing(ctx, run.ID)); told.Summary != run.Summary || len(told.Findings) != run.Kept+run.Dropped {
+		checkDocument[flow.Checkpoint](t, home, run.Checkpoint)
+		if told := must(home.Env.Briefing(ctx, run.ID)); told.Summary != run.Summary || len(told.Findings) != run.Kept+run.Dropped {
 			t.Errorf("the briefing of %s is now %+v", run.ID, told)
 		}
 	}
@@ -164,7 +164,7 @@ func checkDocuments(t *testing.T, home *wire.Home) {
 	keys, links := must(home.Keys(ctx, vault.LinkKeys)), 0
 	for _, sent := range must(record.List[record.Mail](ctx, db, "")) {
 		for _, link := range regexp.MustCompile(`/l/(\S+)`).FindAllStringSubmatch(checkDocument[mail.Message](t, home, sent.Message).Text, -1) {
-			if _, err := keys.Open(link[1], home.Desk.Now()); err != nil {
+			if _, err := keys.Open(link[1], home.Env.Now()); err != nil {
 				t.Errorf("a link in %q no longer opens: %v", sent.Subject, err)
 			}
 			links++

@@ -42,8 +42,8 @@ func TestMain(m *testing.M) {
 	switch os.Args[min(1, len(os.Args)-1)] {
 	case "scout":
 		os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Process{
-			World: wire.World{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-			In:    os.Stdin, Out: os.Stdout, Err: os.Stderr,
+			System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
+			In:      os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		}))
 	case "chat":
 		serveChat(os.Args[2])

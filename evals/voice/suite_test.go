@@ -27,7 +27,7 @@ func saturday(t *testing.T, want int, args ...string) string {
 	t.Helper()
 	var out, progress strings.Builder
 	exit := cli.Run(t.Context(), args, cli.Process{
-		World: wire.World{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}}, Out: &out, Err: &progress,
+		System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}}, Out: &out, Err: &progress,
 	})
 	if exit != want {
 		t.Fatalf("saturday %q: exit status %d\n%s%s", args, exit, &out, &progress)

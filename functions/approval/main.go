@@ -28,14 +28,14 @@ func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, even
 	return httpapi.Handler(f, func(owner settings.Settings) http.Handler {
 		mail, github := mailer.New(f, d, owner), approver.Client(owner)
 		builds := fix.InActions(d, owner, github)
-		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
-			record.SendMail:    mail.Performer(),
+		effects := flow.Effects{Env: d, Handlers: map[record.EffectKind]flow.EffectHandler{
+			record.SendMail:    mail.Handler(),
 			record.TellOutcome: mail.Outcomes(),
-			record.Accept:      flow.Acceptor{Desk: d, Code: githubapp.HeadOnly{Code: githubapp.Code{Client: github}, Now: f.Now}, Builds: builds}.Performer(),
+			record.Accept:      flow.Acceptor{Env: d, Code: githubapp.HeadOnly{Code: githubapp.Code{Client: github}, Now: f.Now}, Builds: builds}.Handler(),
 			record.OpenIssue:   d.Issues(github),
 		}}
 		return sweeper.AfterForms(web.New(web.Options{
-			Desk: d, Decider: flow.Decider{Desk: d, Builds: builds, Tracker: github, Effects: effects},
+			Desk: d, Decider: flow.Decider{Env: d, Builds: builds, Tracker: github, Effects: effects},
 			Post: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, Log: f.Log,
 		}))
 	}), nil

@@ -25,10 +25,10 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, flow.Outcome], error) {
 		}
 		mail := mailer.New(f, d, owner)
 		return flow.Briefer{
-			Desk: d, Caps: owner.Caps, Post: mail, Archive: true,
-			Shipper: fix.Planner{Desk: d, Settings: owner, Pulls: true},
+			Env: d, Caps: owner.Caps, Mailer: mail, Archive: true,
+			Shipper: fix.Planner{Env: d, Settings: owner, Pulls: true},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
-			Effects: flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{record.SendMail: mail.Performer()}},
+			Effects: flow.Effects{Env: d, Handlers: map[record.EffectKind]flow.EffectHandler{record.SendMail: mail.Handler()}},
 		}.Step(ctx, run)
 	})), nil
 }

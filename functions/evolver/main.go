@@ -36,7 +36,7 @@ type nothing struct{}
 
 type evolver struct {
 	*cloud.Function
-	desk   flow.Desk
+	desk   flow.Env
 	mask   redact.Masker
 	github githubapp.Hub
 }
@@ -76,16 +76,16 @@ func (e evolver) learn(ctx context.Context, owner settings.Settings, repo string
 	}
 	client := e.github.Client(owner)
 	peopleKey := func(ctx context.Context) (string, error) { return e.Vault.Get(ctx, vault.PeopleKey) }
-	harvested := learn.Harvester{Desk: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Harvest(ctx, repo)
+	harvested := learn.Harvester{Env: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Harvest(ctx, repo)
 	if off := switches.Allow(ctx, e.desk.Switches, switches.Evolve); off != nil {
 		return errors.Join(harvested, errors.Unwrap(off))
 	}
 	named := models.Named{Settings: owner, Vault: e.Vault, HTTP: e.HTTP}
-	sorted := learn.Sorter{Desk: e.desk, Models: named.For, Caps: owner.Caps}.Sort(ctx, repo)
+	sorted := learn.Sorter{Env: e.desk, Models: named.For, Caps: owner.Caps}.Sort(ctx, repo)
 	if short, ok := errors.AsType[*learn.ShortError](sorted); ok { // the cap doing its job
 		e.Log.InfoContext(ctx, "left corrections unread", "repo", repo, "why", short.Error())
 		sorted = nil
 	}
-	_, offered := learn.Planner{Desk: e.desk, Code: githubapp.Code{Client: client}, Settings: owner}.Offer(ctx, repo)
+	_, offered := learn.Planner{Env: e.desk, Code: githubapp.Code{Client: client}, Settings: owner}.Offer(ctx, repo)
 	return errors.Join(harvested, sorted, offered)
 }

@@ -42,7 +42,7 @@ type (
 
 type keeper struct {
 	*cloud.Function
-	desk   flow.Desk
+	desk   flow.Env
 	mask   redact.Masker
 	github githubapp.Hub
 	doors  *jobauth.Doors
@@ -69,8 +69,8 @@ func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 
 func (k keeper) site(owner settings.Settings) http.Handler {
 	access := func(ctx context.Context) (jobapi.Access, error) { return jobapi.Grant(ctx, owner, k.Vault) }
-	builds := jobapi.Builds{Keeper: fix.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
-	searches := jobapi.Searches{Keeper: learn.Gatekeeper{Desk: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
+	builds := jobapi.Builds{Keeper: fix.Gatekeeper{Env: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
+	searches := jobapi.Searches{Keeper: learn.Gatekeeper{Env: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
 	server := jobapi.Server{Door: k.doors.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed}
 	return server.Handler(append(slices.Concat(builds.Endpoints(), searches.Endpoints()),
 		k.binary.Endpoint(fix.Workflow, learn.Workflow),
@@ -85,11 +85,11 @@ func (k keeper) sweep(ctx context.Context) error {
 	}
 	github := k.github.Client(owner)
 	publisher := fix.Publisher{
-		Desk: k.desk, Code: githubapp.Code{Client: github}, Drift: docdrift.Engine{}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
+		Env: k.desk, Code: githubapp.Code{Client: github}, Drift: docdrift.Engine{}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
 	}
-	performers := learn.Publisher{Desk: k.desk, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
+	performers := learn.Publisher{Env: k.desk, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
 	maps.Copy(performers, publisher.Performers())
-	return flow.Sweep(ctx, flow.Effects{Desk: k.desk, Performers: performers})
+	return flow.Sweep(ctx, flow.Effects{Env: k.desk, Handlers: performers})
 }
 
 func (k keeper) sealKeys(ctx context.Context) (keys signing.Keys, err error) {

@@ -35,8 +35,8 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 			return flow.Outcome{}, err
 		}
 		return flow.Researcher{
-			Patience: 5,
-			Desk:     d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps,
+			MaxBusyRetries: 5,
+			Env:            d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps,
 			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 		}.Step(ctx, run)
@@ -53,7 +53,7 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 			return answer{Outcome: &outcome}, err
 		case stack.HandOn:
 			cloud.About(ctx, "run", event.Run)
-			return answer{}, runs.HandOn(ctx, event.Execution)
+			return answer{}, runs.Release(ctx, event.Execution)
 		}
 		return answer{}, cloud.Refusal(fmt.Errorf("there is no task %.40q; upgrade the stack and the command line together", event.Task))
 	}, err

@@ -35,13 +35,13 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 		}
 		scheduler, mail, github := runs.Scheduler(owner), mailer.New(f, d, owner), approver.Client(owner)
 		code := githubapp.Code{Client: github}
-		effects := flow.Effects{Desk: d, Performers: map[record.EffectKind]flow.Performer{
-			record.SendMail:     mail.Performer(),
+		effects := flow.Effects{Env: d, Handlers: map[record.EffectKind]flow.EffectHandler{
+			record.SendMail:     mail.Handler(),
 			record.TellOutcome:  mail.Outcomes(),
-			record.CommitBrief:  flow.Archivist{Desk: d, Shelf: briefer.Client(owner), Fleet: scheduler.Fleet}.Performer(),
-			record.Accept:       flow.Acceptor{Desk: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(d, owner, github)}.Performer(),
-			record.RunBuild:     fix.Starter{Desk: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
-			record.RunSearch:    learn.Starter{Desk: d, Code: code, Settings: owner.Evolution}.Dispatch(github),
+			record.CommitBrief:  flow.BriefCommitter{Env: d, Store: briefer.Client(owner), Fleet: scheduler.Fleet}.Handler(),
+			record.Accept:       flow.Acceptor{Env: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(d, owner, github)}.Handler(),
+			record.RunBuild:     fix.Starter{Env: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
+			record.RunSearch:    learn.Starter{Env: d, Code: code, Settings: owner.Evolution}.Dispatch(github),
 			record.TellProposal: learn.Letters(mail),
 			record.OpenIssue:    d.Issues(github),
 		}}

@@ -23,6 +23,6 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, flow.Outcome], error) {
 		if err != nil {
 			return flow.Outcome{}, err
 		}
-		return flow.Validator{Desk: d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask}.Step(ctx, run)
+		return flow.Validator{Env: d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask}.Step(ctx, run)
 	}), nil
 }

@@ -13,7 +13,7 @@ import (
 
 // Acceptor follows up a Yes: nothing is spent or opened for a finding that the code has outgrown.
 type Acceptor struct {
-	Desk
+	Env
 	Code  Code
 	Mask  redact.Masker
 	Drift Drift
@@ -21,14 +21,14 @@ type Acceptor struct {
 	Builds Builds
 }
 
-// Performer checks accepted findings against today's head, and sends each on its route.
-func (a Acceptor) Performer() Performer {
-	return Performer{Layer: switches.Approval, Limit: 3 * time.Minute, Do: a.accept}
+// Handler checks accepted findings against today's head, and sends each on its route.
+func (a Acceptor) Handler() EffectHandler {
+	return EffectHandler{Layer: switches.Approval, Limit: 3 * time.Minute, Do: a.accept}
 }
 
 func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) {
 	fresh, head, holds, err := a.recheck(ctx, e.Subject)
-	if Hopeless(err, e) {
+	if ShouldGiveUp(err, e) {
 		return a.handBack(e.Subject, err), nil
 	} else if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) 
 		}
 		switch {
 		case !holds:
-			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(head)+", so nothing was started and nothing was spent."
+			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+ShortCommit(head)+", so nothing was started and nothing was spent."
 			a.tellOf(tx, f, "Already out of date")
 		case f.Decision.Route == finding.ToBuild && a.Builds != nil:
 			return a.Builds.Queue(ctx, tx, f, head)
@@ -65,7 +65,7 @@ func (a Acceptor) handBack(id string, cause error) Result {
 		if err != nil || f.State != finding.Accepted {
 			return err
 		}
-		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+escape.Cut(cause.Error(), maxError)
+		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+escape.Cut(cause.Error(), MaxErrorLength)
 		a.tellOf(tx, f, "Saturday could not start")
 		f.Decision = nil
 		tx.Put(f)
@@ -90,10 +90,10 @@ func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding
 		return fresh, "", false, err
 	}
 	defer release()
-	today, _, err := ReadToday(ctx, code, a.Mask, a.Drift)
+	today, _, err := NewRechecker(ctx, code, a.Mask, a.Drift)
 	if err != nil {
 		return fresh, "", false, err
 	}
-	fresh, holds, err = today.Holds(ctx, f.Finding)
+	fresh, holds, err = today.StillValid(ctx, f.Finding)
 	return fresh, head, holds, err
 }

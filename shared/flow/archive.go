@@ -15,40 +15,40 @@ const (
 	sweepEvery     = 5 * time.Minute
 )
 
-// Shelf keeps briefs in a repository, apart from its code.
-type Shelf interface {
+// BriefStore keeps briefs in a repository, apart from its code.
+type BriefStore interface {
 	Repository(ctx context.Context, repo string) (codehost.Repository, error)
 	// CommitBrief commits one file. Repeating it commits nothing more.
 	CommitBrief(ctx context.Context, repo, path string, text []byte) (url string, err error)
 }
 
-// Archivist commits the brief of every run, quiet ones too, as the audit trail.
-type Archivist struct {
-	Desk
-	Shelf Shelf
+// BriefCommitter commits the brief of every run, quiet ones too, as the audit trail.
+type BriefCommitter struct {
+	Env
+	Store BriefStore
 	Fleet Fleet
 }
 
-// Performer commits briefs for one call of Sweep: a few, one at a time, with the rest spread over later sweeps.
-func (a Archivist) Performer() Performer {
+// Handler commits briefs for one call of Sweep: a few, one at a time, with the rest spread over later sweeps.
+func (a BriefCommitter) Handler() EffectHandler {
 	met := 0
-	return Performer{Layer: switches.All, Limit: time.Minute, Slow: true, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
+	return EffectHandler{Layer: switches.All, Limit: time.Minute, Slow: true, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
 		ahead := time.Duration(met / briefsPerSweep)
 		if met++; ahead > 0 {
-			return nil, &Later{At: a.Now().Add(ahead*sweepEvery - sweepEvery/2), Undone: true}
+			return nil, &RetryAt{At: a.Now().Add(ahead*sweepEvery - sweepEvery/2), Undone: true}
 		}
 		return nil, a.archive(ctx, e)
 	}}
 }
 
 // archive gives up on no refusal: a gap in the trail should stay in sight until the owner mends its cause.
-func (a Archivist) archive(ctx context.Context, e *record.Effect) error {
-	w, watched := a.Fleet.find(e.Repo)
+func (a BriefCommitter) archive(ctx context.Context, e *record.Effect) error {
+	w, watched := a.Fleet.Find(e.Repo)
 	if !watched {
 		return nil
 	}
 	// Asked at the last moment, since a repository may have been made public since its run.
-	if repo, err := a.Shelf.Repository(ctx, e.Repo); err != nil || repo.Archived || (!repo.Private && !w.PublicBriefs) {
+	if repo, err := a.Store.Repository(ctx, e.Repo); err != nil || repo.Archived || (!repo.Private && !w.PublicBriefs) {
 		return err
 	}
 	run, err := record.Get[record.Run](ctx, a.DB, e.Subject)
@@ -60,12 +60,12 @@ func (a Archivist) archive(ctx context.Context, e *record.Effect) error {
 		return err
 	}
 	day := run.Started.UTC().Format(time.DateOnly)
-	_, err = a.Shelf.CommitBrief(ctx, e.Repo, day[:4]+"/"+day+"-"+run.ID+".md", markdown)
+	_, err = a.Store.CommitBrief(ctx, e.Repo, day[:4]+"/"+day+"-"+run.ID+".md", markdown)
 	return err
 }
 
 // Stuck returns the age of the oldest effect whose latest attempt failed, or died, with that effect.
-func (d Desk) Stuck(ctx context.Context) (age time.Duration, oldest *record.Effect, err error) {
+func (d Env) Stuck(ctx context.Context) (age time.Duration, oldest *record.Effect, err error) {
 	effects, err := record.List[record.Effect](ctx, d.DB, "")
 	for _, e := range effects {
 		died := e.Lease.Holder != "" && e.Tries > 1

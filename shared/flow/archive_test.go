@@ -36,8 +36,8 @@ func TestAFleetsBriefsAreSpreadOverSweeps(t *testing.T) {
 		}))
 	}
 	for _, want := range []int{8, 16, 20} {
-		archivist := flow.Archivist{Desk: s.Desk, Shelf: shelf, Fleet: s.Fleet}
-		s.must(flow.Sweep(ctx, flow.Effects{Desk: s.Desk, Performers: map[record.EffectKind]flow.Performer{record.CommitBrief: archivist.Performer()}}))
+		archivist := flow.BriefCommitter{Env: s.Env, Store: shelf, Fleet: s.Fleet}
+		s.must(flow.Sweep(ctx, flow.Effects{Env: s.Env, Handlers: map[record.EffectKind]flow.EffectHandler{record.CommitBrief: archivist.Handler()}}))
 		if stuck, _, err := s.Stuck(ctx); len(shelf) != want || stuck != 0 || err != nil {
 			t.Errorf("%d briefs are committed, want %d; stuck for %v, %v", len(shelf), want, stuck, err)
 		}

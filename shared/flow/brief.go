@@ -30,10 +30,10 @@ type Shipper interface {
 
 // Briefer is the last step of a run: it writes and stores the briefing, and mails it if it needs the owner.
 type Briefer struct {
-	Desk
+	Env
 	Models Models
 	Caps   repoconfig.Caps
-	Post   Post
+	Mailer Mailer
 	// Effects performs what the run leaves to be done. Whatever fails is left for Sweep.
 	Effects Effects
 	// Shipper may be nil.
@@ -47,8 +47,8 @@ func MarkdownKey(run string) string { return "briefings/" + run + ".md" }
 
 // Step briefs a run and ends it.
 func (r Briefer) Step(ctx context.Context, run string) (Outcome, error) {
-	return r.step(ctx, run, record.Brief, func(ctx context.Context, c *claim) error {
-		b, err := c.bench(ctx)
+	return r.step(ctx, run, record.Brief, func(ctx context.Context, c *lease) error {
+		b, err := c.loadState(ctx)
 		if err != nil {
 			return err
 		}
@@ -60,14 +60,14 @@ func (r Briefer) Step(ctx context.Context, run string) (Outcome, error) {
 	})
 }
 
-func (r Briefer) compose(ctx context.Context, b *bench) (briefing.Briefing, error) {
+func (r Briefer) compose(ctx context.Context, b *runState) (briefing.Briefing, error) {
 	repo, err := r.DB.Repo(ctx, b.run.Repo)
 	if err != nil {
 		return briefing.Briefing{}, err
 	}
 	told := briefing.Briefing{
 		Run: b.run.ID, Repo: repo.ID, Name: repo.Name, Topic: b.topic(), Commit: b.run.Commit, At: r.Now(),
-		Findings: append([]finding.Judged{}, b.Verdicts...), Closed: b.Closed, Sections: b.Sections, Troubles: b.Troubles,
+		Findings: append([]finding.Judged{}, b.Verdicts...), Closed: b.Closed, Sections: b.Sections, Troubles: b.Incomplete,
 		Notes: b.Notes, Passes: b.Reports, Cap: b.run.Cap, Model: b.Model, Harness: b.Hash,
 	}
 	// Shipping is a convenience. If it keeps failing, the findings are still told.
@@ -101,7 +101,7 @@ func (r Briefer) compose(ctx context.Context, b *bench) (briefing.Briefing, erro
 }
 
 // topic is what a run is filed under: the last thing that it studied.
-func (b *bench) topic() string {
+func (b *runState) topic() string {
 	if len(b.Passes) > 0 {
 		return b.Passes[len(b.Passes)-1].Topic
 	}
@@ -141,22 +141,22 @@ func (r Briefer) addMonth(ctx context.Context, run *record.Run, b *briefing.Brie
 }
 
 // narrate has a model write the summary, and stores it so that a repeat of the step does not pay again.
-func (r Briefer) narrate(ctx context.Context, b *bench, told briefing.Briefing) error {
+func (r Briefer) narrate(ctx context.Context, b *runState, told briefing.Briefing) error {
 	writer, err := r.Models(ctx, settings.Brief)
 	if err != nil || writer == nil {
 		return err
 	}
-	adopted, err := r.adopted(ctx)
+	adopted, err := r.Adopted(ctx)
 	if err != nil {
 		return err
 	}
-	runner := agent.Runner{Model: *writer, Budget: &b.Budget, Cap: b.run.Cap, Keeper: b}
+	runner := agent.Runner{Model: *writer, Budget: &b.Budget, Cap: b.run.Cap, Checkpointer: b}
 	b.Summary, _ = brief.Summarise(ctx, runner, Builtin().With(adopted...), b.Voice, told)
 	return b.Save(ctx)
 }
 
 // publish stores the briefing, then ends the run, queues its email and settles its spend in one commit.
-func (r Briefer) publish(ctx context.Context, b *bench, told briefing.Briefing) error {
+func (r Briefer) publish(ctx context.Context, b *runState, told briefing.Briefing) error {
 	key, err := record.Add(ctx, r.Blobs, "briefings/"+told.Run, told)
 	if err != nil {
 		return err
@@ -167,7 +167,7 @@ func (r Briefer) publish(ctx context.Context, b *bench, told briefing.Briefing) 
 	var caused []*record.Effect
 	err = b.update(ctx, func(tx *record.Tx, run *record.Run) error {
 		describe(run, told, key)
-		ledger, err := r.end(ctx, tx, run)
+		ledger, err := r.endRun(ctx, tx, run)
 		if err != nil {
 			return err
 		}
@@ -216,7 +216,7 @@ func (r Briefer) announce(ctx context.Context, tx *record.Tx, run *record.Run, t
 	if !troubled && !needsOwner(told) {
 		return nil
 	}
-	return r.Post.Queue(ctx, tx, told.Run, repo.ID, func(links render.Links) (mail.Message, error) {
+	return r.Mailer.Queue(ctx, tx, told.Run, repo.ID, func(links render.Links) (mail.Message, error) {
 		return render.Briefing(told, r.Caps.Lower(repo.Caps).Buttons, links)
 	})
 }

@@ -37,7 +37,7 @@ type Builds interface {
 
 // Decider takes the owner's answers.
 type Decider struct {
-	Desk
+	Env
 	// Builds and Tracker are nil where they are not set up.
 	Builds  Builds
 	Tracker Tracker

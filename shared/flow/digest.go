@@ -24,7 +24,7 @@ type Digest struct {
 }
 
 // chooseDigests takes every wanted digest that has news, and returns the topics that are audits.
-func (q *inquiry) chooseDigests(ctx context.Context, wanted []topic.Topic) (audits []topic.Topic, err error) {
+func (q *researchRun) chooseDigests(ctx context.Context, wanted []topic.Topic) (audits []topic.Topic, err error) {
 	for _, t := range wanted {
 		if !t.Digest {
 			if !q.run.Digests {
@@ -36,7 +36,7 @@ func (q *inquiry) chooseDigests(ctx context.Context, wanted []topic.Topic) (audi
 		case err != nil:
 			return nil, err
 		case len(t.Sources) == 0:
-			q.trouble(briefing.Trouble{Cause: "configuration", Text: fmt.Sprintf("The digest %s has nothing to gather from; list its sources in %s.", t.Name, t.File)})
+			q.incomplete(briefing.IncompleteReason{Cause: "configuration", Text: fmt.Sprintf("The digest %s has nothing to gather from; list its sources in %s.", t.Name, t.File)})
 		case news:
 			q.Digests = append(q.Digests, &Digest{Topic: t.Name})
 		default:
@@ -47,7 +47,7 @@ func (q *inquiry) chooseDigests(ctx context.Context, wanted []topic.Topic) (audi
 }
 
 // digest writes the briefs. They come after the audit and spend what it left, so they never cost it its turn.
-func (q *inquiry) digest(ctx context.Context) error {
+func (q *researchRun) digest(ctx context.Context) error {
 	if len(q.Digests) == 0 {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (q *inquiry) digest(ctx context.Context) error {
 	return nil
 }
 
-func (q *inquiry) write(ctx context.Context, d *Digest, runner agent.Runner) error {
+func (q *researchRun) write(ctx context.Context, d *Digest, runner agent.Runner) error {
 	t, err := q.Topic(d.Topic)
 	if err != nil {
 		return err
@@ -76,8 +76,8 @@ func (q *inquiry) write(ctx context.Context, d *Digest, runner agent.Runner) err
 		return err
 	}
 	writer := digest.Writer{
-		Editor: digest.Editor{Library: &q.Library, Mask: q.with.Mask, Past: past},
-		Desk:   q.consult(t), Harness: q.Harness, Runner: runner,
+		Editor:  digest.Editor{Library: &q.Documents, Mask: q.with.Mask, Past: past},
+		Sources: q.consult(t), Harness: q.Harness, Runner: runner,
 	}
 	if d.Draft == nil {
 		if err := q.search(ctx, t, runner); err != nil {
@@ -104,7 +104,7 @@ func (t *tally) digests(ctx context.Context) error {
 			turn.Finish("", t.Now())
 		} else {
 			turn.Fail(t.Now())
-			t.trouble(briefing.Trouble{Cause: "digest-" + d.Topic, Text: fmt.Sprintf(
+			t.incomplete(briefing.IncompleteReason{Cause: "digest-" + d.Topic, Text: fmt.Sprintf(
 				"The digest %s could not finish: %s. It will be tried again.", d.Topic, strings.TrimSuffix(c.Detail, "."))})
 		}
 		if len(d.Draft.Items) > 0 {
@@ -123,5 +123,5 @@ func (t *tally) digests(ctx context.Context) error {
 
 // digestDue reports whether a slot between a repository's audits should start a run for its digests alone.
 func digestDue(repo *record.Repo, slot time.Time) bool {
-	return repo != nil && repo.Slot.Before(slot) && slices.ContainsFunc(repo.Topics, func(t coverage.Turn) bool { return t.Gathers && t.Due(slot) })
+	return repo != nil && repo.Slot.Before(slot) && slices.ContainsFunc(repo.Topics, func(t coverage.TopicDue) bool { return t.Gathers && t.Due(slot) })
 }

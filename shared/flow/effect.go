@@ -20,8 +20,8 @@ const (
 	slowestRetry = 6 * time.Hour
 )
 
-// Performer does one kind of effect.
-type Performer struct {
+// EffectHandler does one kind of effect.
+type EffectHandler struct {
 	// Layer is the kill switch that is read just before.
 	Layer switches.Name
 	// Limit is how long one attempt may take.
@@ -40,8 +40,8 @@ type Result func(context.Context, *record.Tx) error
 
 // Effects performs the kinds of effect that it has performers for, and leaves the rest to other workers.
 type Effects struct {
-	Desk
-	Performers map[record.EffectKind]Performer
+	Env
+	Handlers map[record.EffectKind]EffectHandler
 }
 
 // Sweep advances every effect that is due, and those that they cause. One that fails does not hold up the rest.
@@ -61,7 +61,7 @@ func Sweep(ctx context.Context, e Effects) error {
 // Attempt performs effects that were just stored, and those that they cause. A failure is kept on the effect, for Sweep.
 func (e Effects) Attempt(ctx context.Context, effects ...*record.Effect) {
 	for _, effect := range effects {
-		if !e.Performers[effect.Kind].Slow {
+		if !e.Handlers[effect.Kind].Slow {
 			caused, _ := e.perform(ctx, effect)
 			e.Attempt(ctx, caused...)
 		}
@@ -87,7 +87,7 @@ func (e Effects) Perform(ctx context.Context, kind record.EffectKind, subject st
 }
 
 func (e Effects) perform(ctx context.Context, effect *record.Effect) (caused []*record.Effect, err error) {
-	performer, mine := e.Performers[effect.Kind]
+	performer, mine := e.Handlers[effect.Kind]
 	if !mine || !e.ready(effect, "") {
 		return nil, nil
 	}
@@ -101,20 +101,20 @@ func (e Effects) perform(ctx context.Context, effect *record.Effect) (caused []*
 	working, stop := context.WithTimeout(ctx, performer.Limit)
 	result, failure := performer.Do(working, effect)
 	stop()
-	tidying, stop := Tidying(ctx)
+	tidying, stop := CleanupContext(ctx)
 	defer stop()
 	if failure == nil {
 		return a.finish(tidying, result)
 	}
 	err = a.postpone(tidying, effect, failure)
-	if later, ok := errors.AsType[*Later](failure); ok && later.Cause == nil {
+	if later, ok := errors.AsType[*RetryAt](failure); ok && later.Cause == nil {
 		return nil, err
 	}
 	return nil, errors.Join(fmt.Errorf("%s: %w", a.key, failure), err)
 }
 
 func (e Effects) ready(effect *record.Effect, holder string) bool {
-	orphaned := e.Performers[effect.Kind].Orphaned
+	orphaned := e.Handlers[effect.Kind].Orphaned
 	return !effect.Due.After(e.Now()) && (!effect.Lease.Blocks(holder, e.Now()) || (orphaned != nil && orphaned(effect)))
 }
 
@@ -134,9 +134,9 @@ func (a attempt) take(ctx context.Context, limit time.Duration) (before *record.
 		}
 		unchanged := *effect
 		before = &unchanged
-		effect.Lease = record.Lease{Holder: a.holder, Until: a.Now().Add(limit + 2*tidyTime)}
-		if effect.Tries++; effect.Doubt.IsZero() {
-			effect.Doubt = a.Now()
+		effect.Lease = record.Lease{Holder: a.holder, Until: a.Now().Add(limit + 2*CleanupTime)}
+		if effect.Tries++; effect.UnknownSince.IsZero() {
+			effect.UnknownSince = a.Now()
 		}
 		tx.Put(effect)
 		return nil
@@ -163,17 +163,17 @@ func (a attempt) finish(ctx context.Context, result Result) (caused []*record.Ef
 
 func (a attempt) postpone(ctx context.Context, before *record.Effect, failure error) error {
 	return a.update(ctx, func(tx *record.Tx, effect *record.Effect) error {
-		effect.Lease, effect.Error = record.Lease{}, escape.Cut(failure.Error(), maxError)
+		effect.Lease, effect.Error = record.Lease{}, escape.Cut(failure.Error(), MaxErrorLength)
 		effect.Due = a.Now().Add(min(firstRetry<<min(before.Tries, 10), slowestRetry))
 		if limited, ok := errors.AsType[*codehost.Error](failure); ok && limited.RetryAt.After(effect.Due) {
 			effect.Due = limited.RetryAt
 		}
-		if later, ok := errors.AsType[*Later](failure); ok {
+		if later, ok := errors.AsType[*RetryAt](failure); ok {
 			if !later.At.IsZero() {
 				effect.Due = later.At
 			}
 			if later.Undone {
-				effect.Doubt = before.Doubt
+				effect.UnknownSince = before.UnknownSince
 			}
 			if later.Cause == nil {
 				effect.Tries, effect.Error = 0, ""
@@ -197,7 +197,7 @@ func (a attempt) update(ctx context.Context, change func(*record.Tx, *record.Eff
 
 // Quick leaves out the slow performers, for a sweep that must go on while a build takes hours.
 func (e Effects) Quick() Effects {
-	e.Performers = maps.Clone(e.Performers)
-	maps.DeleteFunc(e.Performers, func(_ record.EffectKind, p Performer) bool { return p.Slow })
+	e.Handlers = maps.Clone(e.Handlers)
+	maps.DeleteFunc(e.Handlers, func(_ record.EffectKind, p EffectHandler) bool { return p.Slow })
 	return e
 }

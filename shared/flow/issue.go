@@ -19,14 +19,14 @@ type Tracker interface {
 	OpenIssue(ctx context.Context, repo, title, body string) (url string, err error)
 }
 
-func (d Desk) queueIssue(tx *record.Tx, f *record.Finding) {
+func (d Env) queueIssue(tx *record.Tx, f *record.Finding) {
 	f.Outcome = "An issue is being opened."
 	tx.Put(record.NewEffect(record.OpenIssue, f.Repo, f.ID, d.Now()))
 }
 
 // Issues returns the performer that opens one issue for a finding.
-func (d Desk) Issues(tracker Tracker) Performer {
-	return Performer{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
+func (d Env) Issues(tracker Tracker) EffectHandler {
+	return EffectHandler{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
 		url, err := d.openIssue(ctx, tracker, e)
 		heading, outcome := "An issue was opened", "An issue was opened."
 		if Permanent(err) {
@@ -49,17 +49,17 @@ func (d Desk) Issues(tracker Tracker) Performer {
 	}}
 }
 
-func (d Desk) openIssue(ctx context.Context, tracker Tracker, e *record.Effect) (url string, err error) {
+func (d Env) openIssue(ctx context.Context, tracker Tracker, e *record.Effect) (url string, err error) {
 	f, err := record.Get[record.Finding](ctx, d.DB, e.Subject)
 	if err != nil {
 		return "", err
 	}
-	if !e.Doubt.IsZero() {
+	if !e.UnknownSince.IsZero() {
 		// An hour's margin, since GitHub's clock is not ours.
-		if url, err = tracker.FindIssue(ctx, f.Repo, decide.Marker(f.ID), e.Doubt.Add(-time.Hour)); url != "" || err != nil {
+		if url, err = tracker.FindIssue(ctx, f.Repo, decide.Marker(f.ID), e.UnknownSince.Add(-time.Hour)); url != "" || err != nil {
 			return url, err
 		}
 	}
-	title, body := decide.Issue(f.Finding, short(f.Commit), f.Decision.Note)
+	title, body := decide.Issue(f.Finding, ShortCommit(f.Commit), f.Decision.Note)
 	return tracker.OpenIssue(ctx, f.Repo, title, body)
 }

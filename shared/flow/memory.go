@@ -10,7 +10,7 @@ import (
 )
 
 // earlier lists what runs before this one found, and that is still open or was refused, newest first.
-func (d Desk) earlier(ctx context.Context, run *record.Run) ([]*record.Finding, error) {
+func (d Env) earlier(ctx context.Context, run *record.Run) ([]*record.Finding, error) {
 	all, err := d.DB.Findings(ctx, run.Repo, finding.Waiting, finding.Accepted, finding.Noted, finding.Declined)
 	// A repeated step meets the findings that it stored itself.
 	all = slices.DeleteFunc(all, func(f *record.Finding) bool { return f.Run == run.ID })
@@ -31,7 +31,7 @@ func memoryOf(findings []*record.Finding) validate.Memory {
 }
 
 // recall returns what the owner already knows.
-func (d Desk) recall(ctx context.Context, run *record.Run) (validate.Memory, error) {
+func (d Env) recall(ctx context.Context, run *record.Run) (validate.Memory, error) {
 	findings, err := d.earlier(ctx, run)
 	return memoryOf(findings), err
 }
@@ -48,7 +48,7 @@ type revision struct {
 }
 
 // review is recall after holding each open finding against the code. One whose evidence has gone hides no new claim.
-func (d Desk) review(ctx context.Context, run *record.Run, today Today, census *Census) (validate.Memory, []revision, error) {
+func (d Env) review(ctx context.Context, run *record.Run, today Rechecker, census *DriftResult) (validate.Memory, []revision, error) {
 	findings, err := d.earlier(ctx, run)
 	if err != nil {
 		return validate.Memory{}, nil, err

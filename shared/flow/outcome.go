@@ -15,12 +15,12 @@ import (
 )
 
 // Tell adds the one email that ends a Yes to the transaction that stores the ending.
-func (d Desk) Tell(tx *record.Tx, o record.Outcome) {
+func (d Env) Tell(tx *record.Tx, o record.Outcome) {
 	tx.Put(&o, record.NewEffect(record.TellOutcome, o.Repo, o.Key, d.Now()))
 }
 
 // tellOf tells the outcome of a Yes that led to no build.
-func (d Desk) tellOf(tx *record.Tx, f *record.Finding, heading string) {
+func (d Env) tellOf(tx *record.Tx, f *record.Finding, heading string) {
 	o := record.Outcome{
 		Key: "outcome-" + record.NewID(f.Repo, f.ID, f.Decision.Nonce), Repo: f.Repo,
 		Heading: heading, Title: briefing.Headline(f.Finding), Paragraphs: []string{f.Outcome}, URL: f.URL,
@@ -32,8 +32,8 @@ func (d Desk) tellOf(tx *record.Tx, f *record.Finding, heading string) {
 }
 
 // Outcomes returns the performer that writes the email for an outcome.
-func (p Post) Outcomes() Performer {
-	return Performer{Layer: switches.Email, Limit: 20 * time.Second, Do: func(_ context.Context, e *record.Effect) (Result, error) {
+func (p Mailer) Outcomes() EffectHandler {
+	return EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: func(_ context.Context, e *record.Effect) (Result, error) {
 		return func(ctx context.Context, tx *record.Tx) error {
 			o, err := record.Find[record.Outcome](ctx, p.DB, e.Subject)
 			if o == nil {

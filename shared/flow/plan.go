@@ -18,17 +18,17 @@ import (
 
 const addModel = "name one with --model or SATURDAY_MODEL, such as anthropic/claude-opus-5-6"
 
-// ground is a topic's files in a commit, and which of them earlier runs have read.
-type ground struct {
+// topicFiles is a topic's files in a commit, and which of them earlier runs have read.
+type topicFiles struct {
 	scope  coverage.Scope
 	read   coverage.Coverage
 	digest string
 }
 
-func (g ground) unread() coverage.Scope { return g.read.Unread(g.scope) }
+func (g topicFiles) unread() coverage.Scope { return g.read.Unread(g.scope) }
 
-func (d Desk) ground(ctx context.Context, s Study, repo *record.Repo, t topic.Topic) (ground, error) {
-	g := ground{scope: coverage.ScopeOf(s.Code, t, s.Config.Ignore)}
+func (d Env) ground(ctx context.Context, s RepoContext, repo *record.Repo, t topic.Topic) (topicFiles, error) {
+	g := topicFiles{scope: coverage.ScopeOf(s.Code, t, s.Config.Ignore)}
 	g.digest = g.scope.Digest(t.Brief)
 	key := repo.Reviewed.Coverage
 	if t.Name != topic.Changes {
@@ -45,24 +45,24 @@ func (d Desk) ground(ctx context.Context, s Study, repo *record.Repo, t topic.To
 }
 
 // plan decides what the model will study, and holds the run's cap in the month's ledger.
-func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
-	q.Planned, q.Hash, q.Work.Voice = true, q.Harness.Hash(), q.Voice
+func (q *researchRun) plan(ctx context.Context, researcher *model.Choice) error {
+	q.Planned, q.Hash, q.Checkpoint.Voice = true, q.Harness.Hash(), q.Voice
 	wanted, err := q.wanted()
 	checked := "only drift was checked"
-	if q.skips(topic.Drift) {
+	if q.Skips(topic.Drift) {
 		checked = "nothing was checked"
 	}
 	switch {
 	case err != nil:
 		return err
-	case researcher == nil && q.skips(topic.Drift) && !q.run.Digests:
-		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("%s skips drift and every other topic needs a model, so %s; %s.", repoconfig.File, checked, addModel)})
+	case researcher == nil && q.Skips(topic.Drift) && !q.run.Digests:
+		q.incomplete(briefing.IncompleteReason{Cause: "no-model", Text: fmt.Sprintf("%s skips drift and every other topic needs a model, so %s; %s.", repoconfig.File, checked, addModel)})
 		return nil
 	case researcher == nil && q.run.Asked == "":
 		q.Notes = append(q.Notes, "No model is named, so only drift was checked and no other topic counts as done. To audit the code too, "+addModel+".")
 		return nil
 	case researcher == nil && len(wanted) > 0:
-		q.trouble(briefing.Trouble{Cause: "no-model", Text: fmt.Sprintf("The topic %s needs a model, so %s; %s.", wanted[0].Name, checked, addModel)})
+		q.incomplete(briefing.IncompleteReason{Cause: "no-model", Text: fmt.Sprintf("The topic %s needs a model, so %s; %s.", wanted[0].Name, checked, addModel)})
 		return nil
 	}
 	if err := q.choose(ctx, wanted); err != nil || len(q.Passes)+len(q.Digests) == 0 {
@@ -74,14 +74,14 @@ func (q *inquiry) plan(ctx context.Context, researcher *model.Choice) error {
 	}
 	if free := researcher.Price == (model.Price{}); q.run.Cap == 0 && !free {
 		q.Passes, q.Digests = nil, nil
-		q.trouble(briefing.Trouble{Cause: "month-cap", Text: fmt.Sprintf(
+		q.incomplete(briefing.IncompleteReason{Cause: "month-cap", Text: fmt.Sprintf(
 			"This month's cap of %s is used up, so %s. Raise caps.month in the settings, or wait for next month.", q.with.Caps.Month, checked)})
 	}
 	return nil
 }
 
 // wanted lists what the run might study, in order: the topic asked for, or else recent changes and the topics that are due.
-func (q *inquiry) wanted() ([]topic.Topic, error) {
+func (q *researchRun) wanted() ([]topic.Topic, error) {
 	names := []string{q.run.Asked}
 	if q.run.Asked == "" {
 		names = []string{topic.Changes}
@@ -103,13 +103,13 @@ func (q *inquiry) wanted() ([]topic.Topic, error) {
 }
 
 // choose takes the digests with news, the review of changes if there are any, and the first topic with something new to read.
-func (q *inquiry) choose(ctx context.Context, wanted []topic.Topic) error {
+func (q *researchRun) choose(ctx context.Context, wanted []topic.Topic) error {
 	audits, err := q.chooseDigests(ctx, wanted)
 	if err != nil {
 		return err
 	}
 	for _, t := range audits {
-		g, err := q.ground(ctx, q.Study, q.repo, t)
+		g, err := q.ground(ctx, q.RepoContext, q.repo, t)
 		if err != nil {
 			return err
 		}
@@ -149,7 +149,7 @@ func anyText(ctx context.Context, code *snapshot.Snapshot, files coverage.Scope)
 	})
 }
 
-func (q *inquiry) hold(ctx context.Context) error {
+func (q *researchRun) hold(ctx context.Context) error {
 	return q.update(ctx, func(tx *record.Tx, run *record.Run) error {
 		if run.Month == "" {
 			run.Month = record.Month(q.Now())

@@ -13,7 +13,7 @@ import (
 const forgetAfter = 28 * 24 * time.Hour
 
 // prune forgets each No whose code has been gone for forgetAfter. For drift, that code is the document's claim.
-func (v Validator) prune(ctx context.Context, b *bench, checker evidence.Checker) error {
+func (v Validator) prune(ctx context.Context, b *runState, checker evidence.Checker) error {
 	rejections, err := v.DB.Findings(ctx, b.run.Repo, finding.Declined)
 	if err != nil {
 		return err

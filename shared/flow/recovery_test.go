@@ -44,7 +44,7 @@ func TestAYesWhoseCodeIsOutOfReachIsHandedBack(t *testing.T) {
 	id := r.scout("security").Findings[0].ID
 	r.code = hidden{}
 	decider := r.decider()
-	decider.Effects.Performers[record.TellOutcome] = r.post().Outcomes()
+	decider.Effects.Handlers[record.TellOutcome] = r.post().Outcomes()
 	f := must(decider.Decide(t.Context(), id, flow.Reply{Answer: finding.Yes}))
 	left, sent := must(record.List[record.Effect](t.Context(), r.DB, "")), r.resend.Sent()
 	if f.State != finding.Waiting || len(left) > 0 || len(sent) != 2 {

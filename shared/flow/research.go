@@ -38,7 +38,7 @@ const busyWait = 2 * time.Minute
 
 // Researcher is the first step of a run: all that makes claims, and the second pass that tests them.
 type Researcher struct {
-	Desk
+	Env
 	Code   Code
 	Mask   redact.Masker
 	Drift  Drift
@@ -49,8 +49,8 @@ type Researcher struct {
 	Overlay []harness.File
 	// Sources opens the outside sources that topics choose. If it is nil, each counts as down.
 	Sources source.Catalogue
-	// Patience is how many times in a row the run waits for a busy provider. It suits a run that nobody is watching.
-	Patience int
+	// MaxBusyRetries is how many times in a row the run waits for a busy provider. It suits a run that nobody is watching.
+	MaxBusyRetries int
 	// Unmapped does without a map, for a run whose home will not last to use it again.
 	Unmapped bool
 	// Progress, if set, is told of each turn.
@@ -65,10 +65,10 @@ type Progress struct {
 	Spent money.Amount
 }
 
-// inquiry is one slice of the research step, with the commit open.
-type inquiry struct {
-	*bench
-	Study
+// researchRun is one slice of the research step, with the commit open.
+type researchRun struct {
+	*runState
+	RepoContext
 	with    Researcher
 	repo    *record.Repo
 	checker evidence.Checker
@@ -77,11 +77,11 @@ type inquiry struct {
 
 // Step researches until the work is done, the deadline is near, or a kill switch goes off.
 func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
-	return r.step(ctx, run, record.Research, func(ctx context.Context, c *claim) error {
+	return r.step(ctx, run, record.Research, func(ctx context.Context, c *lease) error {
 		if err := switches.Allow(ctx, r.Switches, switches.Research); err != nil {
 			return err
 		}
-		b, err := c.bench(ctx)
+		b, err := c.loadState(ctx)
 		if err != nil {
 			return err
 		}
@@ -93,24 +93,24 @@ func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
 			return b.giveUp(ctx, record.Validate, t)
 		}
 		if errors.Is(err, agent.ErrBusy) {
-			return &Later{At: r.Now().Add(busyWait), Cause: err}
+			return &RetryAt{At: r.Now().Add(busyWait), Cause: err}
 		}
 		return err
 	})
 }
 
 // lasting recognises a failure that no retry can mend.
-func lasting(err error) (briefing.Trouble, bool) {
+func lasting(err error) (briefing.IncompleteReason, bool) {
 	if _, ok := errors.AsType[*strictyaml.Error](err); ok {
-		return briefing.Trouble{Cause: "configuration", Text: fmt.Sprintf("The configuration has a mistake: %v.", err)}, true
+		return briefing.IncompleteReason{Cause: "configuration", Text: fmt.Sprintf("The configuration has a mistake: %v.", err)}, true
 	}
 	if Permanent(err) {
-		return briefing.Trouble{Cause: "unreadable", Text: fmt.Sprintf("The run could not go ahead: %v.", err)}, true
+		return briefing.IncompleteReason{Cause: "unreadable", Text: fmt.Sprintf("The run could not go ahead: %v.", err)}, true
 	}
-	return briefing.Trouble{}, false
+	return briefing.IncompleteReason{}, false
 }
 
-func (r Researcher) inquire(ctx context.Context, b *bench) error {
+func (r Researcher) inquire(ctx context.Context, b *runState) error {
 	repo, err := r.DB.Repo(ctx, b.run.Repo)
 	if err != nil {
 		return err
@@ -123,13 +123,13 @@ func (r Researcher) inquire(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer release()
-	study, err := r.study(ctx, code, r.Overlay)
+	study, err := r.RepoContext(ctx, code, r.Overlay)
 	if err != nil {
 		return err
 	}
-	q := &inquiry{
-		bench: b, Study: study, with: r, repo: repo,
-		checker: evidence.Checker{Code: code, Mask: r.Mask, Sources: b.Library.Text}, caps: r.Caps.Lower(study.Config.Caps),
+	q := &researchRun{
+		runState: b, RepoContext: study, with: r, repo: repo,
+		checker: evidence.Checker{Code: code, Mask: r.Mask, Sources: b.Documents.Text}, caps: r.Caps.Lower(study.Config.Caps),
 	}
 	if err := q.conduct(ctx); err != nil {
 		return err
@@ -144,7 +144,7 @@ func (r Researcher) inquire(ctx context.Context, b *bench) error {
 }
 
 // pin fixes the commit once, so that every slice and every later step sees the same code.
-func (r Researcher) pin(ctx context.Context, b *bench, repo *record.Repo) error {
+func (r Researcher) pin(ctx context.Context, b *runState, repo *record.Repo) error {
 	if b.run.Commit != "" {
 		return nil
 	}
@@ -158,8 +158,8 @@ func (r Researcher) pin(ctx context.Context, b *bench, repo *record.Repo) error 
 	})
 }
 
-func (q *inquiry) conduct(ctx context.Context) error {
-	if err := q.census(ctx); err != nil {
+func (q *researchRun) conduct(ctx context.Context) error {
+	if err := q.checkDrift(ctx); err != nil {
 		return err
 	}
 	researcher, err := q.with.Models(ctx, settings.Research)
@@ -170,7 +170,7 @@ func (q *inquiry) conduct(ctx context.Context) error {
 		if err := q.plan(ctx, researcher); err != nil {
 			return err
 		}
-		if err := q.upkeep(ctx, researcher != nil); err != nil {
+		if err := q.lintHarness(ctx, researcher != nil); err != nil {
 			return err
 		}
 	}
@@ -180,7 +180,7 @@ func (q *inquiry) conduct(ctx context.Context) error {
 	if researcher == nil {
 		return errors.New("this run began with a model, and none is named now")
 	}
-	if err := q.survey(ctx, q.runner(researcher, atlasShare)); err != nil {
+	if err := q.survey(ctx, q.runner(researcher, mapShare)); err != nil {
 		return err
 	}
 	for i, p := range q.Passes {
@@ -199,24 +199,24 @@ func (q *inquiry) conduct(ctx context.Context) error {
 	return q.secondPass(ctx, q.runner(cmp.Or(judge, researcher), secondPassShare))
 }
 
-func (q *inquiry) census(ctx context.Context) error {
-	if q.Census != nil || q.run.Digests || q.skips(topic.Drift) {
+func (q *researchRun) checkDrift(ctx context.Context) error {
+	if q.Drift != nil || q.run.Digests || q.Skips(topic.Drift) {
 		return nil
 	}
 	q.report("drift: checking the docs against the code", 0)
-	found, documents, err := q.with.Drift.Census(ctx, q.Code, q.Config.Ignore)
+	found, documents, err := q.with.Drift.Check(ctx, q.Code, q.Config.Ignore)
 	if err == nil {
-		q.Census = &Census{Documents: documents, Findings: found}
+		q.Drift = &DriftResult{Documents: documents, Findings: found}
 	}
 	return err
 }
 
-func (q *inquiry) research(ctx context.Context, p *Pass, runner agent.Runner) error {
+func (q *researchRun) research(ctx context.Context, p *Pass, runner agent.Runner) error {
 	t, err := q.Topic(p.Topic)
 	if err != nil {
 		return err
 	}
-	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Runner: runner, Tools: q.consult(t).Tools()}
+	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Runner: runner, Tools: q.consult(t).Offered()}
 	if t.Name == topic.Changes {
 		release := func() {}
 		defer func() { release() }()
@@ -245,8 +245,8 @@ func (q *inquiry) research(ctx context.Context, p *Pass, runner agent.Runner) er
 	return stage.Run(ctx, p.Research)
 }
 
-func (q *inquiry) assign(ctx context.Context, t topic.Topic) (research.Assignment, error) {
-	g, err := q.ground(ctx, q.Study, q.repo, t)
+func (q *researchRun) assign(ctx context.Context, t topic.Topic) (research.Assignment, error) {
+	g, err := q.ground(ctx, q.RepoContext, q.repo, t)
 	if err != nil {
 		return research.Assignment{}, err
 	}
@@ -257,16 +257,16 @@ func (q *inquiry) assign(ctx context.Context, t topic.Topic) (research.Assignmen
 	}, err
 }
 
-func (q *inquiry) runner(choice *model.Choice, share int) agent.Runner {
-	return agent.Runner{Model: *choice, Budget: &q.Budget, Cap: q.run.Cap.Percent(share), Keeper: q.bench, Patience: q.with.Patience}
+func (q *researchRun) runner(choice *model.Choice, share int) agent.Runner {
+	return agent.Runner{Model: *choice, Budget: &q.Budget, Cap: q.run.Cap.Percent(share), Checkpointer: q.runState, MaxBusyRetries: q.with.MaxBusyRetries}
 }
 
 // follow reports a conversation's progress before each of its calls.
-func (q *inquiry) follow(doing string, c *agent.Conversation) {
+func (q *researchRun) follow(doing string, c *agent.Conversation) {
 	q.admitted = func() { q.report(doing, c.Turns+1) }
 }
 
-func (q *inquiry) report(doing string, turn int) {
+func (q *researchRun) report(doing string, turn int) {
 	if q.with.Progress != nil {
 		q.with.Progress(Progress{Doing: doing, Turn: turn, Spent: q.Budget.Spent})
 	}

@@ -45,7 +45,7 @@ var mask = sync.OnceValue(gitleaks.New)
 // rig is the flow over real git, SQLite and files, with a scripted model, Resend's stand-in and a clock that tests move.
 type rig struct {
 	*testing.T
-	flow.Desk
+	flow.Env
 	git     *gittest.Repo
 	resend  *mailtest.Resend
 	clock   atomic.Int64
@@ -68,7 +68,7 @@ func newRig(t *testing.T, files map[string]string) *rig {
 	home := t.TempDir()
 	backend := must(sqlite.Open(t.Context(), filepath.Join(home, "saturday.db")))
 	t.Cleanup(func() { _ = backend.Close() })
-	r.Desk = flow.Desk{
+	r.Env = flow.Env{
 		DB: record.Open(backend), Blobs: dir.New(home), Switches: switches.Stored(backend),
 		Now: func() time.Time { return time.Unix(r.clock.Load(), 0).UTC() },
 	}
@@ -123,9 +123,9 @@ func (r *rig) models(_ context.Context, stage settings.Stage) (*model.Choice, er
 	return &model.Choice{Model: recorded, Name: "compatible/script", Price: r.price}, nil
 }
 
-func (r *rig) post() flow.Post {
-	return flow.Post{
-		Desk: r.Desk, From: "saturday@example.com", To: []string{"owner@example.com"},
+func (r *rig) post() flow.Mailer {
+	return flow.Mailer{
+		Env: r.Env, From: "saturday@example.com", To: []string{"owner@example.com"},
 		Linker: func(context.Context) (signing.Linker, error) {
 			return signing.Linker{Base: "http://127.0.0.1:7878", Keys: r.keys, Life: 2 * week}, nil
 		},
@@ -136,22 +136,22 @@ func (r *rig) post() flow.Post {
 }
 
 func (r *rig) effects() flow.Effects {
-	return flow.Effects{Desk: r.Desk, Performers: map[record.EffectKind]flow.Performer{
-		record.SendMail:  r.post().Performer(),
-		record.Accept:    flow.Acceptor{Desk: r.Desk, Code: r.code, Drift: docdrift.Engine{}, Mask: mask()}.Performer(),
+	return flow.Effects{Env: r.Env, Handlers: map[record.EffectKind]flow.EffectHandler{
+		record.SendMail:  r.post().Handler(),
+		record.Accept:    flow.Acceptor{Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask()}.Handler(),
 		record.OpenIssue: r.Issues(r.tracker),
 	}}
 }
 
 func (r *rig) decider() flow.Decider {
-	return flow.Decider{Desk: r.Desk, Tracker: r.tracker, Effects: r.effects()}
+	return flow.Decider{Env: r.Env, Tracker: r.tracker, Effects: r.effects()}
 }
 
 func (r *rig) steps() flow.Scout {
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: r.Desk, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
-		Validator:  flow.Validator{Desk: r.Desk, Code: r.code, History: checkout{}, Drift: docdrift.Engine{}, Mask: mask()},
-		Briefer:    flow.Briefer{Desk: r.Desk, Models: r.models, Caps: r.caps, Post: r.post(), Effects: r.effects()},
+		Researcher: flow.Researcher{Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
+		Validator:  flow.Validator{Env: r.Env, Code: r.code, History: checkout{}, Drift: docdrift.Engine{}, Mask: mask()},
+		Briefer:    flow.Briefer{Env: r.Env, Models: r.models, Caps: r.caps, Mailer: r.post(), Effects: r.effects()},
 		Sleep: func(_ context.Context, until time.Time) error {
 			r.clock.Store(until.Unix() + 1)
 			return nil
@@ -175,7 +175,7 @@ func (r *rig) scout(topic string) briefing.Briefing {
 	return told
 }
 
-func (r *rig) turn(topic string) coverage.Turn {
+func (r *rig) turn(topic string) coverage.TopicDue {
 	return *coverage.Find(must(r.DB.Repo(r.Context(), repoID)).Topics, topic)
 }
 

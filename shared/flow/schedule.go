@@ -41,7 +41,7 @@ type Watched struct {
 // Fleet is the repositories in the owner's settings.
 type Fleet []Watched
 
-func (f Fleet) find(repo string) (Watched, bool) {
+func (f Fleet) Find(repo string) (Watched, bool) {
 	if i := slices.IndexFunc(f, func(w Watched) bool { return w.Repo == repo }); i >= 0 {
 		return f[i], true
 	}
@@ -50,7 +50,7 @@ func (f Fleet) find(repo string) (Watched, bool) {
 
 // Scheduler records the runs of a fleet of repositories as they fall due. Its Usher then gets them going.
 type Scheduler struct {
-	Usher
+	RunQueue
 	Fleet     Fleet
 	Timetable Timetable
 }
@@ -76,7 +76,7 @@ func (s Scheduler) CatchUp(ctx context.Context) error {
 // Scout starts a run that the owner ordered by hand, ahead of those that the schedule has queued.
 // As with Start, the result may be an earlier run that must end first.
 func (s Scheduler) Scout(ctx context.Context, order Order) (*record.Run, error) {
-	w, watched := s.Fleet.find(order.Repo)
+	w, watched := s.Fleet.Find(order.Repo)
 	if !watched {
 		return nil, fmt.Errorf("%s: %w", order.Repo, ErrNotWatched)
 	}
@@ -195,11 +195,11 @@ func (s Scheduler) unwatch(ctx context.Context, id string) error {
 			return nil
 		}
 		run, err := record.Get[record.Run](ctx, s.DB, repo.Active)
-		if err != nil || run.Step != record.Research || !awaitsSeat(run) {
+		if err != nil || run.Step != record.Research || !awaitsSlot(run) {
 			return err
 		}
 		repo.Active, run.Status, run.Summary = "", briefing.Incomplete, "This run was called off, because the repository is no longer watched."
-		_, err = s.end(ctx, tx, run)
+		_, err = s.endRun(ctx, tx, run)
 		return err
 	})
 }

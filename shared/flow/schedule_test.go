@@ -23,15 +23,15 @@ type scheduled struct {
 	t        *testing.T
 	now      time.Time
 	launched []string
-	running  []record.Seat
+	running  []record.Slot
 	outage   error
 }
 
 // onSchedule starts at six on a Saturday in New York, the day before clocks go forward.
 func onSchedule(t *testing.T, repos int, every time.Duration) *scheduled {
 	s, backend := &scheduled{t: t, now: time.Date(2027, 3, 13, 11, 0, 0, 0, time.UTC)}, storetest.Memory()
-	s.Desk = flow.Desk{DB: record.Open(backend), Switches: switches.Stored(backend), Now: func() time.Time { return s.now }}
-	s.Seats, s.Launcher = 3, s
+	s.Env = flow.Env{DB: record.Open(backend), Switches: switches.Stored(backend), Now: func() time.Time { return s.now }}
+	s.Slots, s.Launcher = 3, s
 	s.keep("cron(0 6 ? * SAT *)")
 	for i := range repos {
 		s.Fleet = append(s.Fleet, flow.Watched{Repo: fmt.Sprint("github.com/acme/r", i), Every: every})
@@ -54,7 +54,7 @@ func (s *scheduled) must(err error) {
 
 func (s *scheduled) Launch(_ context.Context, execution, run string) error {
 	if s.outage == nil {
-		s.launched, s.running = append(s.launched, execution), append(s.running, record.Seat{Run: run, Execution: execution})
+		s.launched, s.running = append(s.launched, execution), append(s.running, record.Slot{Run: run, Execution: execution})
 	}
 	return s.outage
 }
@@ -72,7 +72,7 @@ func (s *scheduled) finish() {
 		tx.Put(run, repo)
 		return nil
 	}))
-	s.must(s.HandOn(ctx, seat.Execution))
+	s.must(s.Release(ctx, seat.Execution))
 }
 
 func (s *scheduled) late() time.Duration {
@@ -205,7 +205,7 @@ func TestARepositoryThatLeavesTheQueueIsNotScouted(t *testing.T) {
 	}
 	runs, err := record.List[record.Run](t.Context(), s.DB, "")
 	s.must(err)
-	if unended := slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Step == record.Ended }); len(s.launched) != s.Seats || len(unended) > 0 {
+	if unended := slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Step == record.Ended }); len(s.launched) != s.Slots || len(unended) > 0 {
 		t.Errorf("launched %v, and %d runs are left", s.launched, len(unended))
 	}
 }

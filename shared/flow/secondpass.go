@@ -12,28 +12,28 @@ import (
 )
 
 const (
-	// maxHearings bounds the second pass for a model that costs nothing.
-	maxHearings = 40
+	// maxReviews bounds the second pass for a model that costs nothing.
+	maxReviews = 40
 	// maxBreaks is how many hearings in a row may break before the provider is taken to be down.
 	maxBreaks = 2
 )
 
 // secondPass hears each of the model's claims, gravest first. Code screens them first, so that nothing is paid
 // for a claim that would be dropped anyway. A claim that is not reached stays unproven.
-func (q *inquiry) secondPass(ctx context.Context, runner agent.Runner) error {
+func (q *researchRun) secondPass(ctx context.Context, runner agent.Runner) error {
 	worthHearing, err := q.screen(ctx)
 	if err != nil {
 		return err
 	}
 	judge := secondpass.Judge{Evidence: q.checker, Harness: q.Harness, Runner: runner}
 	breaks := 0
-	for i, s := range worthHearing[:min(len(worthHearing), maxHearings)] {
-		h := q.hearing(s.ID)
+	for i, s := range worthHearing[:min(len(worthHearing), maxReviews)] {
+		h := q.reviewOf(s.ID)
 		if h == nil {
 			if h, err = judge.Begin(ctx, s.Finding, s.Similar); err != nil {
 				return err
 			}
-			q.Hearings = append(q.Hearings, h)
+			q.Reviews = append(q.Reviews, h)
 		}
 		q.follow(fmt.Sprintf("second pass: claim %d of %d", i+1, len(worthHearing)), h.Conversation)
 		if err := judge.Run(ctx, h); err != nil {
@@ -49,8 +49,8 @@ func (q *inquiry) secondPass(ctx context.Context, runner agent.Runner) error {
 	return nil
 }
 
-func (q *inquiry) screen(ctx context.Context) ([]validate.Screened, error) {
-	memory, _, err := q.review(ctx, q.run, Today{q.checker, q.with.Drift, q.Config.Ignore}, q.Census)
+func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
+	memory, _, err := q.review(ctx, q.run, Rechecker{q.checker, q.with.Drift, q.Config.Ignore}, q.Drift)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func (o Order) Answers(run *record.Run) bool {
 }
 
 // Start records the run for an order. If the repository has a run under way that is worth finishing, it returns that.
-func (d Desk) Start(ctx context.Context, order Order) (*record.Run, error) {
+func (d Env) Start(ctx context.Context, order Order) (*record.Run, error) {
 	id := record.RunID(order.Repo, order.Slot)
 	byHand := order.Slot.IsZero()
 	if byHand {
@@ -72,7 +72,7 @@ func (d Desk) Start(ctx context.Context, order Order) (*record.Run, error) {
 	return run, err
 }
 
-func (d Desk) enrol(ctx context.Context, tx *record.Tx, order Order) (*record.Repo, error) {
+func (d Env) enrol(ctx context.Context, tx *record.Tx, order Order) (*record.Repo, error) {
 	repo, err := record.Find[record.Repo](ctx, d.DB, record.Tag(order.Repo))
 	switch {
 	case err != nil:
@@ -89,7 +89,7 @@ func (d Desk) enrol(ctx context.Context, tx *record.Tx, order Order) (*record.Re
 
 // resumable returns the repository's unfinished run, or ends it if it has been overtaken.
 // A run past its research is always finished: it has findings to tell.
-func (d Desk) resumable(ctx context.Context, tx *record.Tx, repo *record.Repo, order Order) (*record.Run, error) {
+func (d Env) resumable(ctx context.Context, tx *record.Tx, repo *record.Repo, order Order) (*record.Run, error) {
 	if repo.Active == "" {
 		return nil, nil
 	}
@@ -97,17 +97,17 @@ func (d Desk) resumable(ctx context.Context, tx *record.Tx, repo *record.Repo, o
 	if err != nil {
 		return nil, err
 	}
-	working := run.Lease.Blocks("", d.Now()) && !d.Sole
+	working := run.Lease.Blocks("", d.Now()) && !d.Exclusive
 	if working || run.Step != record.Research || (order.Answers(run) && d.Now().Sub(run.Started) < staleAfter) {
 		return run, nil
 	}
 	run.Status, run.Summary = cmp.Or(run.Status, briefing.Incomplete), "This run stopped part way, and a newer one took its place."
-	_, err = d.end(ctx, tx, run)
+	_, err = d.endRun(ctx, tx, run)
 	return nil, err
 }
 
-// end closes a run and settles what it held in the ledger, which it returns.
-func (d Desk) end(ctx context.Context, tx *record.Tx, run *record.Run) (*record.Ledger, error) {
+// endRun closes a run and settles what it held in the ledger, which it returns.
+func (d Env) endRun(ctx context.Context, tx *record.Tx, run *record.Run) (*record.Ledger, error) {
 	advance(run, record.Ended)
 	run.Finished = d.Now()
 	tx.Put(run)

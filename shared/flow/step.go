@@ -33,9 +33,9 @@ const (
 	maxTries = 3
 	// leaseLife outlasts the slowest model call, for a worker that has no deadline of its own.
 	leaseLife = 30 * time.Minute
-	// tidyTime is kept back from a deadline to store how the step ended.
-	tidyTime = 5 * time.Second
-	maxError = 500
+	// CleanupTime is kept back from a deadline to store how the step ended.
+	CleanupTime    = 5 * time.Second
+	MaxErrorLength = 500
 )
 
 var (
@@ -43,8 +43,8 @@ var (
 	errLeaseLost = errors.New("another worker has taken over this run")
 )
 
-// Later is an error that asks for a step or an effect to be tried again at a certain time.
-type Later struct {
+// RetryAt is an error that asks for a step or an effect to be tried again at a certain time.
+type RetryAt struct {
 	// At may be left zero for an effect, which then waits longer after each failure.
 	At time.Time
 	// Cause is nil for a planned wait.
@@ -53,18 +53,18 @@ type Later struct {
 	Undone bool
 }
 
-func (l *Later) Error() string {
+func (l *RetryAt) Error() string {
 	if l.Cause == nil {
 		return "waiting until " + l.At.Format(time.RFC3339)
 	}
 	return l.Cause.Error()
 }
 
-func (l *Later) Unwrap() error { return l.Cause }
+func (l *RetryAt) Unwrap() error { return l.Cause }
 
-// claim is one worker's lease on one step of a run.
-type claim struct {
-	Desk
+// lease is one worker's lease on one step of a run.
+type lease struct {
+	Env
 	run    *record.Run
 	holder string
 	// deadline is when the worker will be killed, if it will.
@@ -72,8 +72,8 @@ type claim struct {
 }
 
 // step runs do under a lease, unless the run is at another step. It is for do to advance the run.
-func (d Desk) step(ctx context.Context, id string, step record.Step, do func(context.Context, *claim) error) (Outcome, error) {
-	c := &claim{Desk: d, holder: rand.Text()}
+func (d Env) step(ctx context.Context, id string, step record.Step, do func(context.Context, *lease) error) (Outcome, error) {
+	c := &lease{Env: d, holder: rand.Text()}
 	c.deadline, _ = ctx.Deadline()
 	if err := c.take(ctx, id, step); err != nil {
 		return Outcome{}, err
@@ -87,7 +87,7 @@ func (d Desk) step(ctx context.Context, id string, step record.Step, do func(con
 	working := ctx
 	if !c.deadline.IsZero() {
 		var stop context.CancelFunc
-		working, stop = context.WithDeadline(ctx, c.deadline.Add(-tidyTime))
+		working, stop = context.WithDeadline(ctx, c.deadline.Add(-CleanupTime))
 		defer stop()
 	}
 	if err := do(working, c); err != nil {
@@ -96,12 +96,12 @@ func (d Desk) step(ctx context.Context, id string, step record.Step, do func(con
 	return Outcome{Next: Done}, nil
 }
 
-func (c *claim) take(ctx context.Context, id string, step record.Step) error {
+func (c *lease) take(ctx context.Context, id string, step record.Step) error {
 	return c.DB.Update(ctx, func(tx *record.Tx) (err error) {
 		if c.run, err = record.Get[record.Run](ctx, c.DB, id); err != nil {
 			return err
 		}
-		if c.run.Step != step || (c.run.Lease.Blocks(c.holder, c.Now()) && !c.Sole) {
+		if c.run.Step != step || (c.run.Lease.Blocks(c.holder, c.Now()) && !c.Exclusive) {
 			return nil
 		}
 		// The try is counted now, because a worker that is killed cannot count it afterwards.
@@ -113,16 +113,16 @@ func (c *claim) take(ctx context.Context, id string, step record.Step) error {
 	})
 }
 
-func (c *claim) renew(run *record.Run) {
+func (c *lease) renew(run *record.Run) {
 	life := leaseLife
 	if !c.deadline.IsZero() {
-		life = time.Until(c.deadline) + tidyTime
+		life = time.Until(c.deadline) + CleanupTime
 	}
 	run.Lease, run.Touched = record.Lease{Holder: c.holder, Until: c.Now().Add(life)}, c.Now()
 }
 
 // update changes the run, and whatever else change puts, only while this worker holds the lease.
-func (c *claim) update(ctx context.Context, change func(*record.Tx, *record.Run) error) error {
+func (c *lease) update(ctx context.Context, change func(*record.Tx, *record.Run) error) error {
 	var run *record.Run
 	err := c.DB.Update(ctx, func(tx *record.Tx) (err error) {
 		if run, err = record.Get[record.Run](ctx, c.DB, c.run.ID); err != nil {
@@ -147,16 +147,16 @@ func advance(run *record.Run, next record.Step) {
 }
 
 // exhausted reports whether the step has failed too often to be tried again.
-func (c *claim) exhausted() bool { return c.run.Tries > maxTries }
+func (c *lease) exhausted() bool { return c.run.Tries > maxTries }
 
 // interrupted gives the lease back after a step that did not finish, and works out what the driver should do.
-func (c *claim) interrupted(ctx context.Context, cause error) (Outcome, error) {
+func (c *lease) interrupted(ctx context.Context, cause error) (Outcome, error) {
 	if errors.Is(cause, errLeaseLost) {
 		return Outcome{Next: Continue}, nil
 	}
 	outcome, failure := Outcome{Next: Continue}, error(nil)
 	_, paused := errors.AsType[*switches.OffError](cause)
-	later, postponed := errors.AsType[*Later](cause)
+	later, postponed := errors.AsType[*RetryAt](cause)
 	switch {
 	case paused:
 		outcome.Next = Done
@@ -165,10 +165,10 @@ func (c *claim) interrupted(ctx context.Context, cause error) (Outcome, error) {
 	case !errors.Is(cause, errSliceOver):
 		failure = cause
 	}
-	tidying, stop := Tidying(ctx)
+	tidying, stop := CleanupContext(ctx)
 	defer stop()
 	err := c.update(tidying, func(_ *record.Tx, run *record.Run) error {
-		run.Lease, run.Error = record.Lease{}, escape.Cut(cause.Error(), maxError)
+		run.Lease, run.Error = record.Lease{}, escape.Cut(cause.Error(), MaxErrorLength)
 		if failure == nil || errors.Is(cause, context.Canceled) {
 			run.Tries = 0
 		}

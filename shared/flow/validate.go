@@ -18,7 +18,7 @@ const batch = 25
 // Validator is the second step of a run. It has no model: it judges each claim by code and the stored rulings,
 // stores what is kept, closes what has been fixed, and records how far each topic got.
 type Validator struct {
-	Desk
+	Env
 	Code    Code
 	Mask    redact.Masker
 	Drift   Drift
@@ -29,8 +29,8 @@ type Validator struct {
 
 // Step validates a run's claims.
 func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
-	return v.step(ctx, run, record.Validate, func(ctx context.Context, c *claim) error {
-		b, err := c.bench(ctx)
+	return v.step(ctx, run, record.Validate, func(ctx context.Context, c *lease) error {
+		b, err := c.loadState(ctx)
 		switch {
 		case err != nil:
 			return err
@@ -47,7 +47,7 @@ func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
 }
 
 // salvage gives the step up, and briefs what an earlier try stored. No later run would: it takes those for repeats.
-func (v Validator) salvage(ctx context.Context, b *bench) error {
+func (v Validator) salvage(ctx context.Context, b *runState) error {
 	waiting, err := v.DB.Findings(ctx, b.run.Repo, finding.Waiting)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (v Validator) salvage(ctx context.Context, b *bench) error {
 	return b.giveUp(ctx, record.Brief, b.failing())
 }
 
-func (v Validator) validate(ctx context.Context, b *bench) error {
+func (v Validator) validate(ctx context.Context, b *runState) error {
 	repo, err := v.DB.Repo(ctx, b.run.Repo)
 	if err != nil {
 		return err
@@ -70,13 +70,13 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer release()
-	study, err := v.study(ctx, code, v.Overlay)
+	study, err := v.RepoContext(ctx, code, v.Overlay)
 	if err != nil {
 		return err
 	}
-	checker := evidence.Checker{Code: code, Mask: v.Mask, Sources: b.Library.Text}
-	today := Today{checker, v.Drift, study.Config.Ignore}
-	memory, revisions, err := v.review(ctx, b.run, today, b.Census)
+	checker := evidence.Checker{Code: code, Mask: v.Mask, Sources: b.Documents.Text}
+	today := Rechecker{checker, v.Drift, study.Config.Ignore}
+	memory, revisions, err := v.review(ctx, b.run, today, b.Drift)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (v Validator) validate(ctx context.Context, b *bench) error {
 }
 
 // judge gives each claim its verdict, and returns those that only lacked a second pass.
-func (b *bench) judge(ctx context.Context, validator *validate.Validator) (unheard []finding.Finding, err error) {
+func (b *runState) judge(ctx context.Context, validator *validate.Validator) (unheard []finding.Finding, err error) {
 	b.Verdicts = nil
 	for _, claim := range b.claims(b.run) {
 		s, err := validator.Screen(ctx, claim)
@@ -112,7 +112,7 @@ func (b *bench) judge(ctx context.Context, validator *validate.Validator) (unhea
 		}
 		if s.Verdict == finding.Kept && claim.Key == "" {
 			ruling := finding.Ruling{Reason: "the second pass did not reach it"}
-			if h := b.hearing(claim.ID); h != nil {
+			if h := b.reviewOf(claim.ID); h != nil {
 				ruling = h.Ruling()
 			}
 			if !ruling.Heard {
@@ -130,7 +130,7 @@ func (b *bench) judge(ctx context.Context, validator *validate.Validator) (unhea
 }
 
 // keep stores the kept findings, to wait for an answer.
-func (v Validator) keep(ctx context.Context, b *bench, checkout string) error {
+func (v Validator) keep(ctx context.Context, b *runState, checkout string) error {
 	kept := slices.DeleteFunc(slices.Clone(b.Verdicts), func(j finding.Judged) bool { return j.Verdict != finding.Kept })
 	return inBatches(ctx, b, kept, func(tx *record.Tx, j finding.Judged) error {
 		stored, err := record.Find[record.Finding](ctx, v.DB, j.ID)
@@ -142,7 +142,7 @@ func (v Validator) keep(ctx context.Context, b *bench, checkout string) error {
 }
 
 // revise brings findings up to date with the code. One that a build is working on is the build's to close.
-func (v Validator) revise(ctx context.Context, b *bench, checkout string, revisions []revision) error {
+func (v Validator) revise(ctx context.Context, b *runState, checkout string, revisions []revision) error {
 	return inBatches(ctx, b, revisions, func(tx *record.Tx, r revision) error {
 		f, err := record.Get[record.Finding](ctx, v.DB, r.ID)
 		if err != nil {
@@ -167,21 +167,21 @@ func (v Validator) revise(ctx context.Context, b *bench, checkout string, revisi
 	})
 }
 
-func (b *bench) close(f *record.Finding, r revision) {
+func (b *runState) close(f *record.Finding, r revision) {
 	if !slices.Contains(b.Closed, f.Title) {
 		b.Closed = append(b.Closed, f.Title)
 	}
 	if f.Closure = r.closure; f.Closure != nil {
 		f.Closure.State, f.Closure.Outcome = f.State, f.Outcome
 	}
-	f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+short(b.run.Commit)+", so it closed by itself."
+	f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+ShortCommit(b.run.Commit)+", so it closed by itself."
 	if r.fixed {
-		f.State, f.Outcome = finding.Shipped, "Its fix is merged, as of commit "+short(b.run.Commit)+"."
+		f.State, f.Outcome = finding.Shipped, "Its fix is merged, as of commit "+ShortCommit(b.run.Commit)+"."
 	}
 }
 
 // withOwner reports whether a finding is open, and the next move is the owner's.
-func (d Desk) withOwner(ctx context.Context, f *record.Finding) (bool, error) {
+func (d Env) withOwner(ctx context.Context, f *record.Finding) (bool, error) {
 	switch {
 	case f.State != finding.Accepted:
 		return f.State == finding.Waiting || f.State == finding.Noted, nil
@@ -192,7 +192,7 @@ func (d Desk) withOwner(ctx context.Context, f *record.Finding) (bool, error) {
 	return err == nil && build.State.HandedOver(), err
 }
 
-func inBatches[T any](ctx context.Context, b *bench, items []T, write func(*record.Tx, T) error) error {
+func inBatches[T any](ctx context.Context, b *runState, items []T, write func(*record.Tx, T) error) error {
 	for chunk := range slices.Chunk(items, batch) {
 		err := b.update(ctx, func(tx *record.Tx, _ *record.Run) error {
 			for _, item := range chunk {
@@ -209,4 +209,4 @@ func inBatches[T any](ctx context.Context, b *bench, items []T, write func(*reco
 	return nil
 }
 
-func short(commit string) string { return commit[:min(len(commit), 7)] }
+func ShortCommit(commit string) string { return commit[:min(len(commit), 7)] }

@@ -17,15 +17,15 @@ import (
 // Builds offers and queues builds that end in a local branch, or on a stack in a pull request.
 func (h *Home) Builds() fix.Planner {
 	if h.Stack != nil {
-		return fix.InActions(h.Desk, h.Settings, h.appReader())
+		return fix.InActions(h.Env, h.Settings, h.appReader())
 	}
-	return fix.Planner{Desk: h.Desk, Settings: h.Settings}
+	return fix.Planner{Env: h.Env, Settings: h.Settings}
 }
 
 // Publisher seals builds onto local branches.
 func (h *Home) Publisher() fix.Publisher {
 	return fix.Publisher{
-		Desk: h.Desk, Code: h.Code, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Desk.DB},
+		Env: h.Env, Code: h.Code, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Env.DB},
 		Keys: func(ctx context.Context) (signing.Keys, error) { return h.Keys(ctx, vault.SealKeys) },
 	}
 }
@@ -33,19 +33,19 @@ func (h *Home) Publisher() fix.Publisher {
 // EffectsShowing is Effects for someone who is watching a build.
 func (h *Home) EffectsShowing(progress func(flow.Progress)) flow.Effects {
 	effects := h.Effects()
-	maps.Copy(effects.Performers, h.buildPerformers(progress))
+	maps.Copy(effects.Handlers, h.buildPerformers(progress))
 	return effects
 }
 
-func (h *Home) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.Performer {
+func (h *Home) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.EffectHandler {
 	job := fix.Job{Open: h.openCommit, Model: h.named().Promised, Lint: h.lint, Mask: h.Mask, Progress: progress}
 	performers := h.Publisher().Performers()
-	performers[record.RunBuild] = fix.Starter{Desk: h.Desk, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.Here(job, h.lockBuild)
+	performers[record.RunBuild] = fix.Starter{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.Here(job, h.lockBuild)
 	return performers
 }
 
 func (h *Home) openCommit(ctx context.Context, id, commit string) (*snapshot.Snapshot, func(), error) {
-	repo, err := h.Desk.DB.Repo(ctx, id)
+	repo, err := h.Env.DB.Repo(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,9 +53,9 @@ func (h *Home) openCommit(ctx context.Context, id, commit string) (*snapshot.Sna
 }
 
 func (h *Home) lint(ctx context.Context, id string, command []string, code *snapshot.Snapshot) (sandbox.Result, error) {
-	repo, err := h.Desk.DB.Repo(ctx, id)
+	repo, err := h.Env.DB.Repo(ctx, id)
 	if err != nil {
 		return sandbox.Result{}, err
 	}
-	return sandbox.Linter{Command: command, Approved: h.Settings.Approves(command), Mask: h.Mask, Checkout: repo.Dir, Getenv: h.world.Getenv}.Run(ctx, code)
+	return sandbox.Linter{Command: command, Approved: h.Settings.Approves(command), Mask: h.Mask, Checkout: repo.Dir, Getenv: h.system.Getenv}.Run(ctx, code)
 }

@@ -30,7 +30,7 @@ func (h *Home) DryDispatch(name string) doctor.Check {
 			return github.New(options).Run(ctx, repo, run)
 		},
 		Arrived: func(ctx context.Context) (arrived, sandbox bool, err error) {
-			arrival, err := jobapi.DryRuns{Blobs: h.Desk.Blobs}.Find(ctx, repo, id)
+			arrival, err := jobapi.DryRuns{Blobs: h.Env.Blobs}.Find(ctx, repo, id)
 			if errors.Is(err, blob.ErrNotFound) {
 				return false, false, nil
 			}

@@ -24,13 +24,13 @@ import (
 
 // LaptopChecks lists the checks of this machine, and of the checkout around dir. Unlike Local it creates nothing,
 // and what it cannot open becomes a failed check. The caller calls release after running them.
-func LaptopChecks(ctx context.Context, world World, root, dir string) (checks []doctor.Check, release func()) {
-	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), world.Getenv), world: world}
-	l := doctor.Laptop{Root: root, Linter: sandbox.Linter{Mask: Mask(), Getenv: world.Getenv}}
-	h.Settings, l.BadSettings = settings.Load(root, world.Getenv)
+func LaptopChecks(ctx context.Context, system System, root, dir string) (checks []doctor.Check, release func()) {
+	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), system.Getenv), system: system}
+	l := doctor.Laptop{Root: root, Linter: sandbox.Linter{Mask: Mask(), Getenv: system.Getenv}}
+	h.Settings, l.BadSettings = settings.Load(root, system.Getenv)
 	backend, release, err := existingRecords(ctx, root)
 	if l.BadRecords = err; backend != nil {
-		h.Desk.DB, h.Desk.Switches = record.Open(backend), switches.Stored(backend)
+		h.Env.DB, h.Env.Switches = record.Open(backend), switches.Stored(backend)
 	}
 	l.Home, l.Sources, l.Mask = h.patient(dir), h.Sources(), l.Linter.Mask
 	l.GitHub = func(token string) doctor.Repositories { return h.withToken(token) }
@@ -56,14 +56,14 @@ func (h *Home) StackChecks(ctx context.Context, dir string) []doctor.Check {
 
 func (h *Home) patient(dir string) doctor.Home {
 	return doctor.Home{
-		Settings: h.Settings, Vault: h.Vault, DB: h.Desk.DB, Switches: h.Desk.Switches, Now: h.world.Now, Dir: dir,
-		Model:  models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.world.HTTP, AWS: h.awsConfig()}.For,
-		Resend: func(key string) doctor.Resend { return resend.New(h.world.HTTP, h.Settings.Mail.ResendURL, key) },
+		Settings: h.Settings, Vault: h.Vault, DB: h.Env.DB, Switches: h.Env.Switches, Now: h.system.Now, Dir: dir,
+		Model:  models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP, AWS: h.awsConfig()}.For,
+		Resend: func(key string) doctor.Resend { return resend.New(h.system.HTTP, h.Settings.Mail.ResendURL, key) },
 	}
 }
 
 func (h *Home) lateness(ctx context.Context, slots stack.Schedule) (time.Duration, string, error) {
-	s := flow.Scheduler{Usher: flow.Usher{Desk: h.Desk}, Timetable: slots}
+	s := flow.Scheduler{RunQueue: flow.RunQueue{Env: h.Env}, Timetable: slots}
 	for _, repo := range h.Settings.Repos {
 		s.Fleet = append(s.Fleet, flow.Watched{Repo: github.RepoID(h.Settings.GitHub.APIURL, repo.Name), Every: repo.Every})
 	}

@@ -14,27 +14,27 @@ import (
 
 // Harvester gathers corrections and cases from this home's records.
 func (h *Home) Harvester() learn.Harvester {
-	return learn.Harvester{Desk: h.Desk, Mask: h.Mask, PeopleKey: h.peopleKey}
+	return learn.Harvester{Env: h.Env, Mask: h.Mask, PeopleKey: h.peopleKey}
 }
 
 // Sorter labels corrections with the model that is named for evolution.
 func (h *Home) Sorter() learn.Sorter {
-	return learn.Sorter{Desk: h.Desk, Models: h.Models(), Caps: h.Settings.Caps}
+	return learn.Sorter{Env: h.Env, Models: h.Models(), Caps: h.Settings.Caps}
 }
 
 // Library lists patterns.
 func (h *Home) Library() learn.Library {
-	return learn.Library{Desk: h.Desk, Settings: h.Settings.Evolution}
+	return learn.Library{Env: h.Env, Settings: h.Settings.Evolution}
 }
 
 // Planner offers searches.
 func (h *Home) Planner() learn.Planner {
-	return learn.Planner{Desk: h.Desk, Code: h.Code, Settings: h.Settings}
+	return learn.Planner{Env: h.Env, Code: h.Code, Settings: h.Settings}
 }
 
 // Learn does the parts of evolution that need no model, after a scout.
 func (h *Home) Learn(ctx context.Context, repo string) error {
-	if err := h.Harvester().Harvest(ctx, repo); err != nil || switches.Allow(ctx, h.Desk.Switches, switches.Evolve) != nil {
+	if err := h.Harvester().Harvest(ctx, repo); err != nil || switches.Allow(ctx, h.Env.Switches, switches.Evolve) != nil {
 		return err
 	}
 	_, err := h.Planner().Offer(ctx, repo)
@@ -43,13 +43,13 @@ func (h *Home) Learn(ctx context.Context, repo string) error {
 
 // Evolving performs only the effects of proposals, and mail. Progress may be nil.
 func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
-	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Desk.Blobs}
+	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Env.Blobs}
 	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
-	local := branches{h.Desk.DB}
-	performers := learn.Publisher{Desk: h.Desk, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
-	performers[record.RunSearch] = learn.Starter{Desk: h.Desk, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
-	performers[record.TellProposal], performers[record.SendMail] = learn.Letters(h.Post()), h.Post().Performer()
-	return flow.Effects{Desk: h.Desk, Performers: performers}
+	local := branches{h.Env.DB}
+	performers := learn.Publisher{Env: h.Env, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
+	performers[record.RunSearch] = learn.Starter{Env: h.Env, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
+	performers[record.TellProposal], performers[record.SendMail] = learn.Letters(h.Mailer()), h.Mailer().Handler()
+	return flow.Effects{Env: h.Env, Handlers: performers}
 }
 
 func (b branches) checkedOut(ctx context.Context, repo string) (string, error) {
@@ -60,15 +60,15 @@ func (b branches) checkedOut(ctx context.Context, repo string) (string, error) {
 	return checkout.CheckedOut(ctx)
 }
 
-// Know records where a checkout is, so that one which was never scouted can have corrections.
-func (h *Home) Know(ctx context.Context, checkout *git.Repo) error {
-	return h.Desk.DB.Update(ctx, func(tx *record.Tx) error {
-		repo, err := record.Find[record.Repo](ctx, h.Desk.DB, record.Tag(checkout.ID()))
+// RegisterRepo records where a checkout is, so that one which was never scouted can have corrections.
+func (h *Home) RegisterRepo(ctx context.Context, checkout *git.Repo) error {
+	return h.Env.DB.Update(ctx, func(tx *record.Tx) error {
+		repo, err := record.Find[record.Repo](ctx, h.Env.DB, record.Tag(checkout.ID()))
 		if repo == nil && err == nil {
 			if h.Stack != nil {
-				return errors.New(h.Place.String() + " does not watch " + checkout.ID() + "; add it to its repositories, or use --local")
+				return errors.New(h.Target.String() + " does not watch " + checkout.ID() + "; add it to its repositories, or use --local")
 			}
-			tx.Put(&record.Repo{ID: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Added: h.Desk.Now()})
+			tx.Put(&record.Repo{ID: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Added: h.Env.Now()})
 		}
 		return err
 	})

@@ -17,40 +17,40 @@ import (
 func (h *Home) Models() flow.Models { return h.named().For }
 
 func (h *Home) named() models.Named {
-	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.world.HTTP}
+	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP}
 }
 
 // Effects performs every kind of effect that this home can.
 func (h *Home) Effects() flow.Effects {
 	if h.Stack != nil {
-		return flow.Effects{Desk: h.Desk} // they are left to its sweeper
+		return flow.Effects{Env: h.Env} // they are left to its sweeper
 	}
-	performers := map[record.EffectKind]flow.Performer{
-		record.SendMail:    h.Post().Performer(),
-		record.TellOutcome: h.Post().Outcomes(),
-		record.Accept:      flow.Acceptor{Desk: h.Desk, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Performer(),
+	performers := map[record.EffectKind]flow.EffectHandler{
+		record.SendMail:    h.Mailer().Handler(),
+		record.TellOutcome: h.Mailer().Outcomes(),
+		record.Accept:      flow.Acceptor{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Handler(),
 	}
 	maps.Copy(performers, h.buildPerformers(nil))
-	maps.Copy(performers, h.Evolving(nil).Performers)
+	maps.Copy(performers, h.Evolving(nil).Handlers)
 	if h.tracker != nil {
-		performers[record.OpenIssue] = h.Desk.Issues(h.tracker)
+		performers[record.OpenIssue] = h.Env.Issues(h.tracker)
 	}
-	return flow.Effects{Desk: h.Desk, Performers: performers}
+	return flow.Effects{Env: h.Env, Handlers: performers}
 }
 
 // Decider takes the owner's answers.
 func (h *Home) Decider() flow.Decider {
-	return flow.Decider{Desk: h.Desk, Builds: h.Builds(), Tracker: h.tracker, Effects: h.Effects()}
+	return flow.Decider{Env: h.Env, Builds: h.Builds(), Tracker: h.tracker, Effects: h.Effects()}
 }
 
 // Scout runs the steps in this process, on a snapshot that is already open. The caller holds the repository's Lock.
 func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow.Scout {
-	desk, source, caps := h.Desk, loaded{h.Code, code}, h.Settings.Caps
-	desk.Sole = true
+	desk, source, caps := h.Env, loaded{h.Code, code}, h.Settings.Caps
+	desk.Exclusive = true
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
-		Validator:  flow.Validator{Desk: desk, Code: source, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask},
-		Briefer:    flow.Briefer{Desk: desk, Models: h.Models(), Caps: caps, Post: h.Post(), Effects: h.Effects()},
-		Sleep:      func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.world.Now())) },
+		Researcher: flow.Researcher{Env: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
+		Validator:  flow.Validator{Env: desk, Code: source, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask},
+		Briefer:    flow.Briefer{Env: desk, Models: h.Models(), Caps: caps, Mailer: h.Mailer(), Effects: h.Effects()},
+		Sleep:      func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.system.Now())) },
 	}
 }

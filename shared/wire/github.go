@@ -31,7 +31,7 @@ func (h *Home) withToken(token string) *github.Client {
 // appReader reads GitHub as the stack's App. It fetches the App's key only when it first needs a token.
 func (h *Home) appReader() *github.Client {
 	options := h.githubOptions(h.Settings)
-	options.Token = codehost.CacheTokens(h.world.Now, func(ctx context.Context, repo string) (codehost.Token, error) {
+	options.Token = codehost.CacheTokens(h.system.Now, func(ctx context.Context, repo string) (codehost.Token, error) {
 		app, err := h.app(ctx)
 		if err != nil {
 			return codehost.Token{}, err
@@ -54,5 +54,5 @@ func (h *Home) app(ctx context.Context) (*github.App, error) {
 }
 
 func (h *Home) githubOptions(owner settings.Settings) github.Options {
-	return github.Options{HTTP: h.world.HTTP, APIURL: owner.GitHub.APIURL, Now: h.world.Now}
+	return github.Options{HTTP: h.system.HTTP, APIURL: owner.GitHub.APIURL, Now: h.system.Now}
 }

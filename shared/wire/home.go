@@ -22,8 +22,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 )
 
-// World is what the process is given from outside.
-type World struct {
+// System is what the process is given from outside.
+type System struct {
 	Getenv func(string) string
 	Now    func() time.Time
 	HTTP   *http.Client
@@ -31,18 +31,18 @@ type World struct {
 
 // Home is one place where Saturday keeps its records, with the owner's settings for it.
 type Home struct {
-	Place Place
+	Target Target
 	// Stack is set for a deployed stack. It runs its own work, so its home has no Dir and no Code.
 	Stack *Stack
 	// Dir is $SATURDAY_HOME.
 	Dir      string
 	Settings settings.Settings
-	Desk     flow.Desk
+	Env      flow.Env
 	Vault    vault.Vault
 	Code     flow.Code
 	Mask     redact.Masker
 
-	world   World
+	system   System
 	tracker flow.Tracker
 	close   func() error
 }
@@ -51,16 +51,16 @@ type Home struct {
 func Mask() redact.Masker { return gitleaks.New() }
 
 // Local opens the laptop's home, and creates it if need be.
-func Local(ctx context.Context, world World) (*Home, error) {
-	root, err := settings.Home(world.Getenv)
+func Local(ctx context.Context, system System) (*Home, error) {
+	root, err := settings.Home(system.Getenv)
 	if err != nil {
 		return nil, err
 	}
-	owner, err := settings.Load(root, world.Getenv)
+	owner, err := settings.Load(root, system.Getenv)
 	if err != nil {
 		return nil, err
 	}
-	h, err := LocalRecords(ctx, world)
+	h, err := LocalRecords(ctx, system)
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +72,8 @@ func Local(ctx context.Context, world World) (*Home, error) {
 }
 
 // LocalRecords opens the laptop's home without its settings, so it serves only to read records and set switches.
-func LocalRecords(ctx context.Context, world World) (*Home, error) {
-	root, err := settings.Home(world.Getenv)
+func LocalRecords(ctx context.Context, system System) (*Home, error) {
+	root, err := settings.Home(system.Getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +85,10 @@ func LocalRecords(ctx context.Context, world World) (*Home, error) {
 		return nil, err
 	}
 	return &Home{
-		Place: LocalPlace(root), Dir: root,
-		Desk:  flow.Desk{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: world.Now},
-		Vault: local.New(filepath.Join(root, "secrets"), world.Getenv),
-		Code:  checkouts{}, Mask: Mask(), world: world, close: backend.Close,
+		Target: LocalTarget(root), Dir: root,
+		Env:   flow.Env{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: system.Now},
+		Vault: local.New(filepath.Join(root, "secrets"), system.Getenv),
+		Code:  checkouts{}, Mask: Mask(), system: system, close: backend.Close,
 	}, nil
 }
 

@@ -23,19 +23,19 @@ import (
 type Runner struct {
 	Gate *jobapi.Gate
 
-	world    World
+	system    System
 	checkout *git.Repo
 }
 
 // InJob opens the checkout around dir, and makes no request.
-func InJob(ctx context.Context, world World, address, dir string) (*Runner, error) {
-	source, err := jobidentity.NewSource(world.HTTP, world.Getenv)
+func InJob(ctx context.Context, system System, address, dir string) (*Runner, error) {
+	source, err := jobidentity.NewSource(system.HTTP, system.Getenv)
 	if err != nil {
 		return nil, err
 	}
 	checkout, err := git.Open(ctx, dir)
-	client := jobapi.Client{URL: address, HTTP: world.HTTP, Token: source.Token, Sleep: retry.For}
-	return &Runner{&jobapi.Gate{Client: client}, world, checkout}, err
+	client := jobapi.Client{URL: address, HTTP: system.HTTP, Token: source.Token, Sleep: retry.For}
+	return &Runner{&jobapi.Gate{Client: client}, system, checkout}, err
 }
 
 // Job returns the job of a build.
@@ -59,7 +59,7 @@ func (r *Runner) open(ctx context.Context, _, commit string) (*snapshot.Snapshot
 
 // lint approves no command: outside a sandbox, the agent's code could read the model key and ask for tokens.
 func (r *Runner) lint(ctx context.Context, _ string, command []string, code *snapshot.Snapshot) (sandbox.Result, error) {
-	return sandbox.Linter{Command: command, Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.world.Getenv}.Run(ctx, code)
+	return sandbox.Linter{Command: command, Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.system.Getenv}.Run(ctx, code)
 }
 
 func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, error) {
@@ -67,18 +67,18 @@ func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, 
 }
 
 func (r *Runner) modelWith(ctx context.Context, access jobapi.Access, named record.Model) (*model.Choice, error) {
-	return models.Named{Settings: access.Settings(), Vault: lentKey(access.Key), HTTP: r.world.HTTP}.Promised(ctx, named)
+	return models.Named{Settings: access.Settings(), Vault: jobKeyVault(access.Key), HTTP: r.system.HTTP}.Promised(ctx, named)
 }
 
-// lentKey is a vault that holds only the model key, in memory.
-type lentKey string
+// jobKeyVault is a vault that holds only the model key, in memory.
+type jobKeyVault string
 
-func (k lentKey) Get(_ context.Context, name vault.Name) (string, error) {
+func (k jobKeyVault) Get(_ context.Context, name vault.Name) (string, error) {
 	if name != vault.ModelKey || k == "" {
 		return "", vault.ErrNotSet
 	}
 	return string(k), nil
 }
 
-func (lentKey) Create(context.Context, vault.Name, string) error { return errors.ErrUnsupported }
-func (lentKey) Put(context.Context, vault.Name, string) error    { return errors.ErrUnsupported }
+func (jobKeyVault) Create(context.Context, vault.Name, string) error { return errors.ErrUnsupported }
+func (jobKeyVault) Put(context.Context, vault.Name, string) error    { return errors.ErrUnsupported }

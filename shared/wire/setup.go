@@ -23,7 +23,7 @@ import (
 func (h *Home) Setup(ctx context.Context, root string) (s setup.Setup, release func(), err error) {
 	s = setup.Setup{
 		Stack: h.Stack.Name, Outputs: h.Stack.Outputs, Settings: storedSettings{h.Stack.params}, Vault: h.Vault,
-		Switches: h.Stack.switches, DB: h.Desk.DB, Services: services{h}, Getenv: h.world.Getenv, Now: h.world.Now,
+		Switches: h.Stack.switches, DB: h.Env.DB, Services: services{h}, Getenv: h.system.Getenv, Now: h.system.Now,
 	}
 	backend, release, err := existingRecords(ctx, root)
 	if backend != nil {
@@ -64,11 +64,11 @@ func (s storedSettings) Write(ctx context.Context, text string) error {
 type services struct{ home *Home }
 
 func (s services) Resend(owner settings.Settings, key string) setup.Resend {
-	return resend.New(s.home.world.HTTP, owner.Mail.ResendURL, key)
+	return resend.New(s.home.system.HTTP, owner.Mail.ResendURL, key)
 }
 
 func (s services) CheckModels(ctx context.Context, owner settings.Settings) error {
-	named := models.Named{Settings: owner, Vault: s.home.Vault, HTTP: s.home.world.HTTP, AWS: s.home.awsConfig()}
+	named := models.Named{Settings: owner, Vault: s.home.Vault, HTTP: s.home.system.HTTP, AWS: s.home.awsConfig()}
 	for _, stage := range settings.Stages() {
 		if _, err := named.For(ctx, stage); err != nil {
 			return err

@@ -40,7 +40,7 @@ type Stack struct {
 
 // OnStack opens the home of a deployed stack, with the AWS credentials that the SDK finds. An empty region is
 // the SDK's too. The settings are left to ReadSettings, so that a stack with broken ones can still be paused.
-func OnStack(ctx context.Context, world World, where settings.Stack) (*Home, error) {
+func OnStack(ctx context.Context, system System, where settings.Stack) (*Home, error) {
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(where.Region), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, fmt.Errorf("the stack %s cannot be reached: %w; check AWS_PROFILE", where.Name, err)
@@ -54,12 +54,12 @@ func OnStack(ctx context.Context, world World, where settings.Stack) (*Home, err
 		return nil, fmt.Errorf("the stack %s in %s cannot be reached: %w", name, s.Region, err)
 	}
 	return &Home{
-		Place: s.place(), Stack: s,
-		Desk: flow.Desk{
-			DB: record.Open(dynamo.New(cfg, s.Outputs.Table)), Blobs: s3.New(cfg, s.Outputs.Bucket), Switches: s.switches, Now: world.Now,
+		Target: s.place(), Stack: s,
+		Env: flow.Env{
+			DB: record.Open(dynamo.New(cfg, s.Outputs.Table)), Blobs: s3.New(cfg, s.Outputs.Bucket), Switches: s.switches, Now: system.Now,
 		},
-		Vault: vaultssm.New(cfg, name.Secrets(), world.Now),
-		Mask:  Mask(), world: world, close: func() error { return nil },
+		Vault: vaultssm.New(cfg, name.Secrets(), system.Now),
+		Mask:  Mask(), system: system, close: func() error { return nil },
 	}, nil
 }
 
@@ -72,8 +72,8 @@ func (s *Stack) reach(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Stack) place() Place {
-	place := StackPlace(settings.Stack{Name: string(s.Name), Region: s.Region})
+func (s *Stack) place() Target {
+	place := StackTarget(settings.Stack{Name: string(s.Name), Region: s.Region})
 	if machine, err := arn.Parse(s.Outputs.Machine); err == nil {
 		place.Account = machine.AccountID
 	}

@@ -57,7 +57,7 @@ On a stack it is adopted on this machine too, so that the next search starts fro
 func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, args []string) (err error) {
 	here := home
 	if home.Stack != nil {
-		if here, err = wire.Local(ctx, p.World); err != nil {
+		if here, err = wire.Local(ctx, p.System); err != nil {
 			return err
 		}
 		defer here.Close()
@@ -88,8 +88,8 @@ func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, args []s
 type adoptionChange func(*record.Tx, adopt.History) error
 
 func (change adoptionChange) make(ctx context.Context, home *wire.Home) error {
-	return home.Desk.DB.Update(ctx, func(tx *record.Tx) error {
-		history, err := fix.Adoptions(ctx, home.Desk.DB)
+	return home.Env.DB.Update(ctx, func(tx *record.Tx) error {
+		history, err := fix.Adoptions(ctx, home.Env.DB)
 		if err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func undoLatest() adoptionChange {
 }
 
 func adoptWinner(ctx context.Context, here *wire.Home, id string) (adoptionChange, error) {
-	state, err := optimize.Load(ctx, here.Desk.Blobs, id)
+	state, err := optimize.Load(ctx, here.Env.Blobs, id)
 	switch {
 	case errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrBadKey):
 		return nil, usagef("there is no search %q on this machine; give the id that saturday optimize printed", id)
@@ -125,12 +125,12 @@ func adoptWinner(ctx context.Context, here *wire.Home, id string) (adoptionChang
 		return nil, fmt.Errorf("search %s has no winner that the gate admitted", id)
 	}
 	return func(tx *record.Tx, history adopt.History) error {
-		return history.Add(tx, id, here.Desk.Now(), state.Incumbent().Files, state.Winner().Files)
+		return history.Add(tx, id, here.Env.Now(), state.Incumbent().Files, state.Winner().Files)
 	}, nil
 }
 
 func (p *program) listAdoptions(ctx context.Context, home *wire.Home) error {
-	history, err := fix.Adoptions(ctx, home.Desk.DB)
+	history, err := fix.Adoptions(ctx, home.Env.DB)
 	if err != nil {
 		return err
 	}

@@ -63,9 +63,9 @@ func (p *program) runBuild(ctx context.Context, home *wire.Home, id string, o bu
 	switch {
 	case err != nil:
 	case o.extend:
-		_, err = fix.Extend(ctx, home.Desk, id)
+		_, err = fix.Extend(ctx, home.Env, id)
 	case o.leave:
-		_, err = fix.Leave(ctx, home.Desk, id)
+		_, err = fix.Leave(ctx, home.Env, id)
 	}
 	if err != nil {
 		return err
@@ -83,13 +83,13 @@ func (p *program) runBuild(ctx context.Context, home *wire.Home, id string, o bu
 
 // findBuild returns the build that an id stands for. For a finding that waits or has none, that means saying Yes.
 func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o buildOptions) (string, error) {
-	f, err := record.Find[record.Finding](ctx, home.Desk.DB, id)
+	f, err := record.Find[record.Finding](ctx, home.Env.DB, id)
 	if err != nil {
 		return "", err
 	}
 	if f == nil {
-		if _, err = record.Get[record.Build](ctx, home.Desk.DB, id); errors.Is(err, record.ErrNotFound) {
-			err = usagef("there is no finding or build %s on %s; saturday findings lists them", id, home.Place)
+		if _, err = record.Get[record.Build](ctx, home.Env.DB, id); errors.Is(err, record.ErrNotFound) {
+			err = usagef("there is no finding or build %s on %s; saturday findings lists them", id, home.Target)
 		}
 		return id, err
 	}
@@ -121,12 +121,12 @@ func settleYes(ctx context.Context, home *wire.Home, id string) (*record.Finding
 	if err := home.Effects().Perform(ctx, record.Accept, id); err != nil {
 		return nil, err
 	}
-	return record.Get[record.Finding](ctx, home.Desk.DB, id)
+	return record.Get[record.Finding](ctx, home.Env.DB, id)
 }
 
 // sayYes records nothing unless a build can follow at once.
 func (p *program) sayYes(ctx context.Context, home *wire.Home, f *record.Finding, note string) (*record.Finding, error) {
-	repo, err := home.Desk.DB.Repo(ctx, f.Repo)
+	repo, err := home.Env.DB.Repo(ctx, f.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (p *program) sayYes(ctx context.Context, home *wire.Home, f *record.Finding
 	case !offer.Possible:
 		return nil, errors.New(offer.Says)
 	}
-	if err := switches.Allow(ctx, home.Desk.Switches, switches.Build); err != nil {
+	if err := switches.Allow(ctx, home.Env.Switches, switches.Build); err != nil {
 		return nil, err
 	}
 	if note != "" && offer.Most == 0 {
@@ -154,11 +154,11 @@ func (p *program) finishBuild(ctx context.Context, home *wire.Home, id string) (
 	defer stop()
 	effects := home.EffectsShowing(show)
 	for round := 0; ; round++ {
-		b, err := record.Get[record.Build](ctx, home.Desk.DB, id)
+		b, err := record.Get[record.Build](ctx, home.Env.DB, id)
 		if err != nil || !b.State.Underway() {
 			return b, err
 		}
-		if off := switches.Allow(ctx, home.Desk.Switches, switches.Build); off != nil {
+		if off := switches.Allow(ctx, home.Env.Switches, switches.Build); off != nil {
 			p.remark("The build waits, because %v", off)
 			return b, nil
 		}
@@ -245,7 +245,7 @@ func (p *program) buildAfterYes(ctx context.Context, home *wire.Home, f *record.
 	if err != nil {
 		return err
 	}
-	if f, err = record.Get[record.Finding](ctx, home.Desk.DB, f.ID); err != nil {
+	if f, err = record.Get[record.Finding](ctx, home.Env.DB, f.ID); err != nil {
 		return err
 	}
 	if p.json {
@@ -262,7 +262,7 @@ func (p *program) buildAfterYes(ctx context.Context, home *wire.Home, f *record.
 
 // followBranches records what has become of a repository's sealed branches. A sweep looks only once an hour.
 func followBranches(ctx context.Context, home *wire.Home, repo string) error {
-	builds, err := home.Desk.DB.Builds(ctx, repo)
+	builds, err := home.Env.DB.Builds(ctx, repo)
 	for _, b := range builds {
 		if b.State == record.BuildReady {
 			err = errors.Join(err, home.Effects().Perform(ctx, record.FollowBuild, b.ID))

@@ -57,13 +57,13 @@ func (p *program) findingIDs(states ...finding.State) cobra.CompletionFunc {
 		if where, err := p.chosenStack(command); err != nil || (where.Name != "" && worksOnStack(command)) {
 			return nil, only
 		}
-		home, err := wire.LocalRecords(ctx, p.World)
+		home, err := wire.LocalRecords(ctx, p.System)
 		if err != nil {
 			return nil, only
 		}
 		defer home.Close()
 		repo, _ := surroundingID(ctx, ".")
-		found, _ := home.Desk.DB.Findings(ctx, repo, states...)
+		found, _ := home.Env.DB.Findings(ctx, repo, states...)
 		for _, f := range found {
 			ids = append(ids, cobra.CompletionWithDesc(f.ID, escape.Line(briefing.Headline(f.Finding))))
 		}
@@ -84,7 +84,7 @@ func topicNames(command *cobra.Command, args []string, _ string) (names []string
 		return nil, only
 	}
 	defer code.Close()
-	study, _ := flow.ReadStudy(ctx, code, nil)
+	study, _ := flow.ReadRepoContext(ctx, code, nil)
 	for _, t := range study.Topics {
 		names = append(names, t.Name)
 	}

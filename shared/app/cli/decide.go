@@ -56,9 +56,9 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	if !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, undo}, reply.Answer) {
 		return usagef("%q is not an answer; say yes, no, other or undo", reply.Answer)
 	}
-	f, err := record.Get[record.Finding](ctx, home.Desk.DB, id)
+	f, err := record.Get[record.Finding](ctx, home.Env.DB, id)
 	if errors.Is(err, record.ErrNotFound) {
-		return usagef("there is no finding %s on %s; saturday findings lists them", id, home.Place)
+		return usagef("there is no finding %s on %s; saturday findings lists them", id, home.Target)
 	} else if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 
 // tellSetbacks says why what an answer set off has not happened yet.
 func (p *program) tellSetbacks(ctx context.Context, home *wire.Home, f *record.Finding) error {
-	effects, err := record.List[record.Effect](ctx, home.Desk.DB, "")
+	effects, err := record.List[record.Effect](ctx, home.Env.DB, "")
 	for _, e := range effects {
 		if e.Subject == f.ID && e.Error != "" {
 			p.remark("The answer is stored, but what follows it failed, and the next scout or serve will try again: %s", e.Error)
@@ -116,7 +116,7 @@ func (p *program) offer(ctx context.Context, decider flow.Decider, f *record.Fin
 		return err
 	case p.json:
 		return emit(p, struct {
-			Home wire.Place `json:"home"`
+			Home wire.Target `json:"home"`
 			decide.Offer
 		}{p.home, offer})
 	}

@@ -47,9 +47,9 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 			if err != nil {
 				return err
 			}
-			checks, release := wire.LaptopChecks(ctx, p.World, root, dir)
+			checks, release := wire.LaptopChecks(ctx, p.System, root, dir)
 			defer release()
-			return p.examine(ctx, wire.LocalPlace(root), checks)
+			return p.examine(ctx, wire.LocalTarget(root), checks)
 		},
 	}
 	command.Flags().StringVar(&dispatch, "dispatch", "", "also start a dry run of the build workflow in `OWNER/NAME`, and wait for its job")
@@ -57,18 +57,18 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 }
 
 func (p *program) examineStack(ctx context.Context, where settings.Stack, dir, dispatch string) error {
-	home, err := wire.OnStack(ctx, p.World, where)
+	home, err := wire.OnStack(ctx, p.System, where)
 	if err != nil {
-		return p.examine(ctx, wire.StackPlace(where), []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
+		return p.examine(ctx, wire.StackTarget(where), []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
 	}
 	checks := home.StackChecks(ctx, dir)
 	if dispatch != "" {
 		checks = append(checks, home.DryDispatch(dispatch))
 	}
-	return errors.Join(p.examine(ctx, home.Place, checks), home.Close())
+	return errors.Join(p.examine(ctx, home.Target, checks), home.Close())
 }
 
-func (p *program) examine(ctx context.Context, home wire.Place, checks []doctor.Check) error {
+func (p *program) examine(ctx context.Context, home wire.Target, checks []doctor.Check) error {
 	p.announceHome(home)
 	checks = append(checks, doctor.Variables(settings.Strays(p.Environ, p.Getenv)))
 	var results []doctor.Result
@@ -86,7 +86,7 @@ func (p *program) examine(ctx context.Context, home wire.Place, checks []doctor.
 	case err != nil:
 	case p.json:
 		err = emit(p, struct {
-			Home   wire.Place      `json:"home"`
+			Home   wire.Target     `json:"home"`
 			OK     bool            `json:"ok"`
 			Checks []doctor.Result `json:"checks"`
 		}{home, count[doctor.Failed] == 0, results})

@@ -75,7 +75,7 @@ func suiteNames() cobra.CompletionFunc {
 // monthsPurse holds limit, and counts what it pays for in the month's ledger.
 func monthsPurse(home *wire.Home, limit money.Amount) *score.Purse {
 	purse := score.NewPurse(limit)
-	purse.Charge(eval.ThisMonth(home.Desk, home.Settings.Caps))
+	purse.Charge(eval.ThisMonth(home.Env, home.Settings.Caps))
 	return purse
 }
 
@@ -87,9 +87,9 @@ func atCap(err error) bool {
 
 // evalOptions scores with the home's models, as its settings now stand, and pays from purse.
 func evalOptions(ctx context.Context, home *wire.Home, purse *score.Purse) (eval.Options, error) {
-	adopted, err := fix.Adoptions(ctx, home.Desk.DB)
+	adopted, err := fix.Adoptions(ctx, home.Env.DB)
 	return eval.Options{
-		Purse: purse, Models: home.Models(), Mask: home.Mask, Adopted: adopted.Overlay(), Approved: home.Settings.Approves, Cache: home.Desk.Blobs,
+		Purse: purse, Models: home.Models(), Mask: home.Mask, Adopted: adopted.Overlay(), Approved: home.Settings.Approves, Cache: home.Env.Blobs,
 	}, err
 }
 
@@ -181,7 +181,7 @@ type evalRun struct {
 
 func (p *program) measureEval(ctx context.Context, home *wire.Home, run evalRun, report *evalReport) error {
 	if run.suite.Most() > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
-		if err := eval.ThisMonth(home.Desk, home.Settings.Caps).Covers(ctx, report.Cap); err != nil {
+		if err := eval.ThisMonth(home.Env, home.Settings.Caps).Covers(ctx, report.Cap); err != nil {
 			return fmt.Errorf("--cap: %w", err)
 		}
 	}

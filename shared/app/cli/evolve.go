@@ -70,7 +70,7 @@ func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string,
 	if home.Settings.For(settings.Evolve).Model == "" {
 		told.Notes = append(told.Notes, "A search needs a model; name one with --model or SATURDAY_MODEL.")
 	}
-	if switches.Allow(ctx, home.Desk.Switches, switches.Evolve) != nil {
+	if switches.Allow(ctx, home.Env.Switches, switches.Evolve) != nil {
 		told.Notes = append(told.Notes, "Evolution is off, so no search can start; turn it on with: saturday resume evolve")
 	}
 	if p.json {
@@ -88,7 +88,7 @@ func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string,
 func (p *program) evolveRepo(ctx context.Context, home *wire.Home, repo *record.Repo, only []string, yes bool, told *evolution) error {
 	chosen := func(ids ...string) bool { return len(only) == 0 || slices.Contains(ids, only[0]) }
 	proposals := func() ([]*record.Proposal, error) {
-		all, err := home.Desk.DB.Proposals(ctx, repo.ID)
+		all, err := home.Env.DB.Proposals(ctx, repo.ID)
 		return slices.DeleteFunc(all, func(one *record.Proposal) bool { return !chosen(one.ID, one.Pattern) }), err
 	}
 	// What was merged or rejected since decides what is offered.
@@ -135,7 +135,7 @@ func (p *program) advance(ctx context.Context, home *wire.Home, one *record.Prop
 	if err := errors.Join(effects.Perform(ctx, record.RunSearch, one.ID), effects.Perform(ctx, record.PublishProposal, one.ID)); err != nil {
 		return err
 	}
-	ended, err := record.Get[record.Proposal](ctx, home.Desk.DB, one.ID)
+	ended, err := record.Get[record.Proposal](ctx, home.Env.DB, one.ID)
 	if err == nil && ended.State == record.ProposalFailed {
 		err = errors.New(ended.Why)
 	}
@@ -175,7 +175,7 @@ func (p *program) printProposal(one *record.Proposal) {
 }
 
 func (p *program) showProposal(ctx context.Context, home *wire.Home, id string) error {
-	one, err := record.Get[record.Proposal](ctx, home.Desk.DB, id)
+	one, err := record.Get[record.Proposal](ctx, home.Env.DB, id)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (p *program) findings() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found, err := home.Desk.DB.Findings(ctx, repo, wanted...)
+			found, err := home.Env.DB.Findings(ctx, repo, wanted...)
 			if err != nil {
 				return err
 			}

@@ -98,26 +98,26 @@ func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 		if pausing {
 			open = wire.LocalRecords
 		}
-		home, err := open(ctx, p.World)
+		home, err := open(ctx, p.System)
 		if err != nil {
 			return nil, err
 		}
-		if p.announceHome(home.Place); where.Name != "" {
+		if p.announceHome(home.Target); where.Name != "" {
 			p.remark("%s runs only on this machine, and does not touch the stack %s.", command.CommandPath(), where.Name)
 		}
 		return home, nil
 	}
-	home, err := wire.OnStack(ctx, p.World, where)
+	home, err := wire.OnStack(ctx, p.System, where)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
 	}
-	if p.announceHome(home.Place); pausing {
+	if p.announceHome(home.Target); pausing {
 		return home, nil
 	}
 	return home, home.ReadSettings(ctx)
 }
 
-func (p *program) announceHome(place wire.Place) {
+func (p *program) announceHome(place wire.Target) {
 	p.home = place
 	p.remark("Home: %s.", place)
 }

@@ -66,11 +66,11 @@ func (p *program) gatekeeperAddress(command *cobra.Command) (string, error) {
 	if where.Name == "" {
 		return "", usagef("the workflow works for a stack, and none is set up here; run saturday setup, or give --stack NAME or --gatekeeper URL")
 	}
-	home, err := wire.OnStack(command.Context(), p.World, where)
+	home, err := wire.OnStack(command.Context(), p.System, where)
 	if err != nil {
 		return "", fmt.Errorf("%w\nNothing was written. With --gatekeeper URL the stack is not asked", err)
 	}
-	p.announceHome(home.Place)
+	p.announceHome(home.Target)
 	return home.Stack.Outputs.Gatekeeper, home.Close()
 }
 

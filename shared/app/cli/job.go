@@ -78,7 +78,7 @@ func (p *program) openJob(ctx context.Context, variable, subject string) (runner
 	if err := ciworkflow.CheckAddress(address); err != nil {
 		return nil, "", usagef("%s: %v", ciworkflow.GatekeeperVariable, err)
 	}
-	if runner, err = wire.InJob(ctx, p.World, address, "."); err != nil {
+	if runner, err = wire.InJob(ctx, p.System, address, "."); err != nil {
 		return nil, "", usageError{err}
 	}
 	return runner, id, nil

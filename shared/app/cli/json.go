@@ -16,7 +16,7 @@ import (
 // the keys of blobs must stay free to change.
 
 type findingJSON struct {
-	Home wire.Place `json:"home,omitzero"` // left out in a list
+	Home wire.Target `json:"home,omitzero"` // left out in a list
 	finding.Finding
 	State    finding.State `json:"state"`
 	Run      string        `json:"run"`

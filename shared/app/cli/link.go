@@ -41,10 +41,10 @@ Whoever has the address can read every repository's findings, answer No or Other
 		address, expires := linker.URL(now, repo, "", signing.Dashboard), now.Add(linker.Life).Truncate(time.Second)
 		if p.json {
 			return emit(p, struct {
-				URL     string     `json:"url"`
-				Expires time.Time  `json:"expires"`
-				Home    wire.Place `json:"home"`
-			}{address, expires.UTC(), home.Place})
+				URL     string      `json:"url"`
+				Expires time.Time   `json:"expires"`
+				Home    wire.Target `json:"home"`
+			}{address, expires.UTC(), home.Target})
 		}
 		p.say("%s", address)
 		p.remark("It works until %s. Keep it private: it opens the dashboard for anyone.", expires.Format("2 Jan 2006, 15:04"))

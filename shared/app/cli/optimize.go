@@ -121,8 +121,8 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 
 func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o optimizeOptions, purse *score.Purse, waiting *folders) (optimize.Search, error) {
 	s := optimize.Search{
-		Options: o.Options, Suite: name, Purse: purse, DB: home.Desk.DB, Blobs: home.Desk.Blobs, Again: o.again,
-		Admit: func(ctx context.Context) error { return switches.Allow(ctx, home.Desk.Switches, switches.All) },
+		Options: o.Options, Suite: name, Purse: purse, DB: home.Env.DB, Blobs: home.Env.Blobs, Again: o.again,
+		Admit: func(ctx context.Context) error { return switches.Allow(ctx, home.Env.Switches, switches.All) },
 		Say:   func(line string) { p.remark("%s", line) },
 	}
 	options, err := evalOptions(ctx, home, purse)

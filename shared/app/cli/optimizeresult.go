@@ -89,7 +89,7 @@ func (p *program) concludeSearch(ctx context.Context, home *wire.Home, state *op
 		}
 	}
 	for _, f := range outputs {
-		if err := home.Desk.Blobs.Put(ctx, optimize.Key(state.ID, f.Path), []byte(f.Text)); err != nil {
+		if err := home.Env.Blobs.Put(ctx, optimize.Key(state.ID, f.Path), []byte(f.Text)); err != nil {
 			return err
 		}
 	}
@@ -102,7 +102,7 @@ func (p *program) concludeSearch(ctx context.Context, home *wire.Home, state *op
 	if p.json {
 		return emit(p, r)
 	}
-	history, err := fix.Adoptions(ctx, home.Desk.DB)
+	history, err := fix.Adoptions(ctx, home.Env.DB)
 	p.printSearch(history, state, r)
 	return err
 }

@@ -41,10 +41,10 @@ Each device is asked once; setting it again makes them all ask again.`,
 			}
 			if p.json {
 				return emit(p, struct {
-					Home wire.Place `json:"home"`
-				}{home.Place})
+					Home wire.Target `json:"home"`
+				}{home.Target})
 			}
-			p.say("The passphrase is set on %s. Each device will ask for it once.", home.Place)
+			p.say("The passphrase is set on %s. Each device will ask for it once.", home.Target)
 			return nil
 		}),
 	}

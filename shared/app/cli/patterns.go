@@ -89,7 +89,7 @@ func (p *program) importCorrections(ctx context.Context, home *wire.Home, file s
 	for i, one := range given { // agents log whole paths, whose top folder would say nothing of the area
 		given[i].Path = strings.TrimPrefix(filepath.ToSlash(one.Path), filepath.ToSlash(checkout.Root())+"/")
 	}
-	if err := home.Know(ctx, checkout); err != nil {
+	if err := home.RegisterRepo(ctx, checkout); err != nil {
 		return err
 	}
 	added, err := home.Harvester().Import(ctx, checkout.ID(), given)
@@ -114,7 +114,7 @@ func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags 
 	if err := flags.apply(ctx, home, nil, settings.Evolve); err != nil {
 		return nil, err
 	}
-	repos, err := record.List[record.Repo](ctx, home.Desk.DB, "")
+	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	repos = slices.DeleteFunc(repos, func(r *record.Repo) bool { return id != "" && r.ID != id })
 	sorter := home.Sorter()
 	sorter.Thrifty = thrifty

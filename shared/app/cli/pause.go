@@ -33,7 +33,7 @@ func (p *program) resume() *cobra.Command {
 
 // board is the switches of a home.
 type board struct {
-	Home     wire.Place             `json:"home"`
+	Home     wire.Target            `json:"home"`
 	Switches map[switches.Name]bool `json:"switches"`
 }
 
@@ -56,7 +56,7 @@ func (p *program) switching(on bool, command *cobra.Command) *cobra.Command {
 		if on {
 			verb = "Resumed"
 		}
-		p.say("%s %s on %s, for every repository.\n%s", verb, strings.Join(args, ", "), home.Place, now)
+		p.say("%s %s on %s, for every repository.\n%s", verb, strings.Join(args, ", "), home.Target, now)
 		return nil
 	})
 	return command
@@ -72,7 +72,7 @@ func setSwitches(ctx context.Context, home *wire.Home, words []string, on bool) 
 		}
 	}
 	for _, name := range names {
-		if err := home.Desk.Switches.Set(ctx, name, on); err != nil {
+		if err := home.Env.Switches.Set(ctx, name, on); err != nil {
 			return err
 		}
 	}
@@ -81,9 +81,9 @@ func setSwitches(ctx context.Context, home *wire.Home, words []string, on bool) 
 
 // readBoard shows a switch that cannot be read as off, which is how it acts.
 func readBoard(ctx context.Context, home *wire.Home) board {
-	b := board{Home: home.Place, Switches: map[switches.Name]bool{}}
+	b := board{Home: home.Target, Switches: map[switches.Name]bool{}}
 	for _, name := range switches.Names() {
-		b.Switches[name], _ = home.Desk.Switches.On(ctx, name)
+		b.Switches[name], _ = home.Env.Switches.On(ctx, name)
 	}
 	return b
 }

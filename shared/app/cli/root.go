@@ -13,7 +13,7 @@ import (
 
 // Process is what a command may use of the process that it runs in.
 type Process struct {
-	wire.World
+	wire.System
 	// Environ is every variable, as NAME=VALUE. It serves only to notice those that are mistyped.
 	Environ  []string
 	In       io.Reader
@@ -28,7 +28,7 @@ type program struct {
 	json   bool
 	choice homeChoice
 	// home is the home that the command opened.
-	home wire.Place
+	home wire.Target
 }
 
 // Run runs the command line and returns its exit code.

@@ -95,7 +95,7 @@ func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o s
 
 // checkTopic finds mistakes in the repository's configuration, or in --topic, before a run is recorded.
 func checkTopic(ctx context.Context, code *snapshot.Snapshot, name string) (string, error) {
-	study, err := flow.ReadStudy(ctx, code, nil)
+	study, err := flow.ReadRepoContext(ctx, code, nil)
 	if err != nil || name == "" {
 		return "", err
 	}
@@ -105,7 +105,7 @@ func checkTopic(ctx context.Context, code *snapshot.Snapshot, name string) (stri
 
 // noteNewOrigin explains, once, why a checkout whose origin has changed starts with no memory.
 func (p *program) noteNewOrigin(ctx context.Context, home *wire.Home, order flow.Order) error {
-	repos, err := record.List[record.Repo](ctx, home.Desk.DB, "")
+	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	if slices.ContainsFunc(repos, func(r *record.Repo) bool { return r.ID == order.Repo }) {
 		return err
 	}
@@ -125,7 +125,7 @@ func (p *program) drive(ctx context.Context, home *wire.Home, code *snapshot.Sna
 		if err != nil {
 			return briefing.Briefing{}, err
 		}
-		if run.Work != "" {
+		if run.Checkpoint != "" {
 			p.remark("Resuming run %s, which has spent %s.", run.ID, run.Spent)
 		}
 		told, err := scout.Run(ctx, run.ID)
@@ -166,7 +166,7 @@ func (p *program) print(told briefing.Briefing) error {
 	case p.json:
 		told.Passes = append([]briefing.Pass{}, told.Passes...) // a list, even before the first pass
 		return emit(p, struct {
-			Home wire.Place `json:"home"`
+			Home wire.Target `json:"home"`
 			briefing.Briefing
 		}{p.home, told})
 	case told.Status == briefing.Paused:
@@ -178,7 +178,7 @@ func (p *program) print(told briefing.Briefing) error {
 }
 
 func (p *program) tellMail(ctx context.Context, home *wire.Home, run string) error {
-	sent, err := record.Find[record.Mail](ctx, home.Desk.DB, run)
+	sent, err := record.Find[record.Mail](ctx, home.Env.DB, run)
 	if sent == nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func (p *program) tellMail(ctx context.Context, home *wire.Home, run string) err
 		p.remark("Email:    %s", sent.Receipt)
 		return nil
 	}
-	pending, err := record.Find[record.Effect](ctx, home.Desk.DB, record.EffectKey(record.SendMail, run))
+	pending, err := record.Find[record.Effect](ctx, home.Env.DB, record.EffectKey(record.SendMail, run))
 	if pending != nil {
 		p.remark("Email:    stored but not sent yet: %s", waitingFor(pending))
 	}

@@ -86,7 +86,7 @@ func (p *program) announceServing(ctx context.Context, home *wire.Home, addr *ne
 	if addr.IP.IsUnspecified() {
 		reachable.IP = net.IPv4(127, 0, 0, 1)
 	}
-	p.remark("Serving %s on %s. Press Ctrl-C to stop.", home.Place, addr)
+	p.remark("Serving %s on %s. Press Ctrl-C to stop.", home.Target, addr)
 	configured := loopbackAddr(linker.Base)
 	if _, port, _ := net.SplitHostPort(configured); configured != "" && (port != fmt.Sprint(addr.Port) || !reachable.IP.IsLoopback()) {
 		p.remark("Links in emails point at %s, not here. To change that, set SATURDAY_URL=http://%s", linker.Base, &reachable)
@@ -112,7 +112,7 @@ func servePages(ctx context.Context, home *wire.Home, listener net.Listener, log
 	sweeps := []sweep{{home.Effects(), make(chan struct{}, 1)}, {home.Effects().Quick(), make(chan struct{}, 1)}}
 	server := &http.Server{
 		Handler: web.New(web.Options{
-			Desk: home.Desk, Decider: home.Decider(), Post: home.Post(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
+			Desk: home.Env, Decider: home.Decider(), Post: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
 			Acted: func() {
 				for _, s := range sweeps {
 					s.hurry()

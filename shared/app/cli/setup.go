@@ -41,7 +41,7 @@ A variable fills only what the stack lacks; a flag changes what it has. It exits
 			if err != nil {
 				return err
 			}
-			p.announceHome(home.Place)
+			p.announceHome(home.Target)
 			return errors.Join(p.runSetup(command.Context(), home, request, o.show), home.Close())
 		},
 	}
@@ -60,7 +60,7 @@ func (p *program) stackToSetUp(command *cobra.Command) (*wire.Home, error) {
 	if where.Name == "" {
 		where.Name = usualStack
 	}
-	home, err := wire.OnStack(command.Context(), p.World, where)
+	home, err := wire.OnStack(command.Context(), p.System, where)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nName the stack with --stack and --region, as make deploy printed them", err)
 	}
@@ -101,8 +101,8 @@ func (p *program) tellSetup(report setup.Report) (err error) {
 	switch {
 	case p.json:
 		err = emit(p, struct {
-			Home  wire.Place `json:"home"`
-			Ready bool       `json:"ready"`
+			Home  wire.Target `json:"home"`
+			Ready bool        `json:"ready"`
 			setup.Report
 		}{p.home, ready, report})
 	case ready:
@@ -124,8 +124,8 @@ func (p *program) showSettings(ctx context.Context, stored setup.Settings) error
 		return err
 	case p.json:
 		return emit(p, struct {
-			Home     wire.Place `json:"home"`
-			Settings string     `json:"settings"`
+			Home     wire.Target `json:"home"`
+			Settings string      `json:"settings"`
 		}{p.home, text})
 	}
 	_, err = fmt.Fprint(p.Out, text)

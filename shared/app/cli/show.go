@@ -24,13 +24,13 @@ func (p *program) show() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			told, err := home.Desk.Briefing(ctx, id)
+			told, err := home.Env.Briefing(ctx, id)
 			switch {
 			case errors.Is(err, record.ErrNotFound):
-				if f, _ := record.Find[record.Finding](ctx, home.Desk.DB, id); f != nil {
+				if f, _ := record.Find[record.Finding](ctx, home.Env.DB, id); f != nil {
 					return usagef("%s is a finding; read it in saturday findings --full, or in its briefing: saturday show %s", id, f.Run)
 				}
-				return usagef("there is no run %s on %s; saturday status lists the latest", id, home.Place)
+				return usagef("there is no run %s on %s; saturday status lists the latest", id, home.Target)
 			case err != nil:
 				return err
 			case markdown && !p.json:
@@ -52,7 +52,7 @@ func whichRun(ctx context.Context, home *wire.Home, args []string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	runs, err := home.Desk.DB.Runs(ctx, repo)
+	runs, err := home.Env.DB.Runs(ctx, repo)
 	if err != nil {
 		return "", err
 	}

@@ -42,7 +42,7 @@ func (p *program) scoutOnStack(ctx context.Context, home *wire.Home, dir string,
 		if err := p.follow(ctx, home, started.Run); err != nil {
 			return err
 		}
-		told, err := home.Desk.Briefing(ctx, started.Run)
+		told, err := home.Env.Briefing(ctx, started.Run)
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (p *program) follow(ctx context.Context, home *wire.Home, id string) error 
 	defer stop()
 	_, live := p.screen(p.Err)
 	for shown := ""; ; {
-		run, err := record.Get[record.Run](ctx, home.Desk.DB, id)
+		run, err := record.Get[record.Run](ctx, home.Env.DB, id)
 		if err != nil || run.Step == record.Ended || run.Status == briefing.Paused {
 			return err
 		}
@@ -92,7 +92,7 @@ func awaitMail(ctx context.Context, home *wire.Home, run string) {
 	ctx, stop := context.WithTimeout(ctx, mailWait)
 	defer stop()
 	for {
-		pending, _ := record.Find[record.Effect](ctx, home.Desk.DB, record.EffectKey(record.SendMail, run)) // tellMail reports a failure
+		pending, _ := record.Find[record.Effect](ctx, home.Env.DB, record.EffectKey(record.SendMail, run)) // tellMail reports a failure
 		if pending == nil || pending.Error != "" || retry.For(ctx, followEvery) != nil {
 			return
 		}

@@ -82,7 +82,7 @@ func (p *program) status() *cobra.Command {
 
 func (p *program) readStatus(ctx context.Context, home *wire.Home, dir string) (homeStatus, error) {
 	s := homeStatus{board: readBoard(ctx, home), Cap: home.Settings.Caps.Month, Repos: []repoStatus{}, Pending: []pendingWork{}}
-	db := home.Desk.DB
+	db := home.Env.DB
 	ledger, err := db.Ledger(ctx, record.Month(p.Now()))
 	if err != nil {
 		return s, err
@@ -131,7 +131,7 @@ func syncTopics(ctx context.Context, checkout *git.Repo, repo *record.Repo) erro
 		return err
 	}
 	defer code.Close()
-	study, err := flow.ReadStudy(ctx, code, nil)
+	study, err := flow.ReadRepoContext(ctx, code, nil)
 	repo.Topics = coverage.Sync(repo.Topics, study.Topics)
 	return err
 }

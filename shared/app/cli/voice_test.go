@@ -40,8 +40,8 @@ func TestVoiceJudgesFiles(t *testing.T) {
 	} {
 		var out bytes.Buffer
 		exit := cli.Run(t.Context(), append([]string{"voice"}, strings.Split(c.args, "|")...), cli.Process{
-			World: wire.World{Getenv: func(string) string { return "" }},
-			In:    strings.NewReader("Synergy."), Out: &out, Err: &out,
+			System: wire.System{Getenv: func(string) string { return "" }},
+			In:      strings.NewReader("Synergy."), Out: &out, Err: &out,
 		})
 		if exit != c.exit || !strings.Contains(out.String(), c.want) {
 			t.Errorf("voice %s: exit %d, %s\nwant exit %d, %s", c.args, exit, &out, c.exit, c.want)

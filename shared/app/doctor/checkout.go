@@ -70,7 +70,7 @@ func (h Home) census(ctx context.Context) (results []Result) {
 			results = failure(err, "check that you may read the checkout and the home's records")
 			return nil
 		}
-		gaps, err := harnesslint.Take(ctx, code, facts)
+		gaps, err := harnesslint.Check(ctx, code, facts)
 		if err != nil {
 			return err
 		}

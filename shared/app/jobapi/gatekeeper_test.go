@@ -155,7 +155,7 @@ func TestTheKeyIsLentOnlyWhenItIsNeeded(t *testing.T) {
 	t.Run("an exact edit", func(t *testing.T) {
 		r := newRig(t)
 		gate, b := r.as(r.job()), r.build()
-		b.Leave = record.Leave{}
+		b.Leave = record.Approval{}
 		r.ok(r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(b); return nil }))
 		if _, err := gate.Claim(t.Context(), pass()); err != nil || gate.Access.Key != "" {
 			t.Errorf("the key is %q, %v", gate.Access.Key, err)

@@ -40,7 +40,7 @@ const (
 // rig is a gatekeeper that watches two repositories, with one build that waits for its job.
 type rig struct {
 	*testing.T
-	flow.Desk
+	flow.Env
 	issuer      *jobidentitytest.Issuer
 	repo, other *codehosttest.Repo
 	github      *github.Client
@@ -55,13 +55,13 @@ func newRig(t *testing.T) *rig {
 	host, backend := codehosttest.Serve(t), store.Memory()
 	r := &rig{
 		T: t, issuer: jobidentitytest.Serve(t), github: github.New(github.Options{APIURL: host.URL, Token: host.Tokens, Now: time.Now}),
-		Desk: flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now},
+		Env:  flow.Env{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now},
 		repo: host.Add("acme/shop", map[string]string{"a.txt": "old\n"}), other: host.Add("acme/blog", nil),
 	}
 	r.binary = &jobapi.Binary{Blobs: r.Blobs, Now: time.Now, Link: func(_ context.Context, key string, _ time.Duration) (string, error) { return key, nil }}
 	verifier := oidc.New(r.issuer.URL, &http.Client{}, time.Now)
 	builds := jobapi.Builds{
-		Keeper: fix.Gatekeeper{Desk: r.Desk, Mask: gitleaks.New()}, Submitted: func(context.Context) { r.submitted.Add(1) },
+		Keeper: fix.Gatekeeper{Env: r.Env, Mask: gitleaks.New()}, Submitted: func(context.Context) { r.submitted.Add(1) },
 		Access: func(context.Context) (jobapi.Access, error) { return jobapi.Access{Key: modelKey}, nil },
 	}
 	handler := jobapi.Server{Log: slog.New(slog.DiscardHandler), Failed: func(_ context.Context, err error) { t.Log(err) }, Door: &jobapi.Door{
@@ -85,7 +85,7 @@ func newRig(t *testing.T) *rig {
 	r.ok(r.DB.Update(t.Context(), func(tx *record.Tx) error {
 		tx.Put(&record.Repo{ID: r.repo.ID}, &record.Finding{Finding: f, State: finding.Accepted, Build: buildID}, &record.Build{
 			ID: buildID, Repo: r.repo.ID, Finding: f, State: record.BuildStarting, Base: head, Cap: money.Dollar, Job: record.Job{Run: theRun},
-			Leave: record.Leave{Most: money.Dollar, Writer: record.Model{Name: "compatible/m"}}, Terms: record.Terms{Commit: head, Files: 10, Lines: 500},
+			Leave: record.Approval{Most: money.Dollar, Writer: record.Model{Name: "compatible/m"}}, Terms: record.Limits{Commit: head, Files: 10, Lines: 500},
 		})
 		return nil
 	}))
@@ -121,8 +121,8 @@ func (r *rig) build() *record.Build {
 }
 
 func (r *rig) publish() {
-	r.ok(flow.Sweep(r.Context(), flow.Effects{Desk: r.Desk, Performers: fix.Publisher{
-		Desk: r.Desk, Code: githubapp.Code{Client: r.github}, Drift: docdrift.Engine{}, Mask: gitleaks.New(), Caps: repoconfig.DefaultCaps(), Branches: r.github, Pulls: r.github,
+	r.ok(flow.Sweep(r.Context(), flow.Effects{Env: r.Env, Handlers: fix.Publisher{
+		Env: r.Env, Code: githubapp.Code{Client: r.github}, Drift: docdrift.Engine{}, Mask: gitleaks.New(), Caps: repoconfig.DefaultCaps(), Branches: r.github, Pulls: r.github,
 		Keys: func(context.Context) (signing.Keys, error) { return signing.NewKeys(), nil },
 	}.Performers()}))
 }

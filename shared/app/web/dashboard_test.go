@@ -49,7 +49,7 @@ func TestTheDashboardShowsItsRecords(t *testing.T) {
 	repo, err := r.desk.DB.Repo(t.Context(), shop)
 	must(t, err)
 	repo.Told = map[string]time.Time{"second-pass": r.now}
-	repo.Topics = []coverage.Turn{
+	repo.Topics = []coverage.TopicDue{
 		{Topic: "tests", Every: 7 * oneDay, Done: r.now.Add(-2 * oneDay)},
 		{Topic: "security", Every: 7 * oneDay, Done: r.now.Add(-10 * oneDay)},
 	}
@@ -101,7 +101,7 @@ func TestEveryPage(t *testing.T) {
 	r.brief(hostile, told)
 	stuck := record.NewEffect(hostile, hostile, "subject", r.now)
 	stuck.Error = hostile
-	r.put(stuck, &record.Repo{ID: hostile, Name: hostile, Topics: []coverage.Turn{{Topic: hostile}}})
+	r.put(stuck, &record.Repo{ID: hostile, Name: hostile, Topics: []coverage.TopicDue{{Topic: hostile}}})
 	for _, state := range []finding.State{finding.Waiting, finding.Declined, finding.Noted} {
 		f := &record.Finding{Finding: told.Findings[0].Finding, State: state, Outcome: hostile, URL: "javascript:alert(1)"}
 		f.ID, f.Repo, f.Decision = record.NewID(hostile, string(state)), hostile, &record.Decision{Answer: finding.No, Note: hostile}

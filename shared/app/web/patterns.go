@@ -12,7 +12,7 @@ import (
 )
 
 func (v *visit) library() learn.Library {
-	return learn.Library{Desk: v.Desk, Settings: v.Evolution}
+	return learn.Library{Env: v.Desk, Settings: v.Evolution}
 }
 
 type patternCard struct {

@@ -51,7 +51,7 @@ func repositoriesPanel(ctx context.Context, b *board) (page, error) {
 }
 
 type topicRow struct {
-	coverage.Turn
+	coverage.TopicDue
 	Place, Standing, Period string
 	Late                    bool
 }
@@ -61,7 +61,7 @@ func topicsPanel(_ context.Context, b *board) (page, error) {
 	var rows []topicRow
 	for _, repo := range b.shown() {
 		for _, turn := range repo.Topics {
-			rows = append(rows, topicRow{Turn: turn, Place: b.label(repo.ID)})
+			rows = append(rows, topicRow{TopicDue: turn, Place: b.label(repo.ID)})
 		}
 	}
 	lateness := func(row topicRow) time.Duration {
@@ -74,7 +74,7 @@ func topicsPanel(_ context.Context, b *board) (page, error) {
 		return cmp.Or(cmp.Compare(lateness(y), lateness(x)), cmp.Compare(y.Priority, x.Priority))
 	})
 	return show("Topics", "topics.html", paginate(b, rows, func(row topicRow) topicRow {
-		row.Standing, row.Late, row.Period = standing(row.Turn, b.now), row.Due(b.now), "every run"
+		row.Standing, row.Late, row.Period = standing(row.TopicDue, b.now), row.Due(b.now), "every run"
 		if row.Every > 0 {
 			row.Period = "every " + strings.TrimPrefix(roughly(row.Every), "1 ")
 		}
@@ -82,7 +82,7 @@ func topicsPanel(_ context.Context, b *board) (page, error) {
 	})), nil
 }
 
-func standing(t coverage.Turn, now time.Time) string {
+func standing(t coverage.TopicDue, now time.Time) string {
 	switch overdue := t.Overdue(now); {
 	case t.Done.IsZero() && t.Read > 0:
 		return "Part way"

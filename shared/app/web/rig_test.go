@@ -49,7 +49,7 @@ type rig struct {
 	t       *testing.T
 	now     time.Time
 	store   *counted
-	desk    flow.Desk
+	desk    flow.Env
 	vault   vault.Vault
 	linker  signing.Linker
 	code    *checkout
@@ -71,18 +71,18 @@ func newRig(t *testing.T, base string) *rig {
 		linker: signing.Linker{Base: base, Keys: signing.NewKeys(), Life: 14 * oneDay},
 		code:   &checkout{}, builds: &builds{most: 25 * money.Dollar}, outbox: filepath.Join(dir, "outbox"),
 	}
-	r.desk = flow.Desk{DB: record.Open(r.store), Blobs: blob.Memory(), Switches: switches.Stored(r.store), Now: func() time.Time { return r.now }}
-	post := flow.Post{
-		Desk: r.desk, From: "saturday@example.test", To: []string{"owner@example.test"},
+	r.desk = flow.Env{DB: record.Open(r.store), Blobs: blob.Memory(), Switches: switches.Stored(r.store), Now: func() time.Time { return r.now }}
+	post := flow.Mailer{
+		Env: r.desk, From: "saturday@example.test", To: []string{"owner@example.test"},
 		Linker: func(context.Context) (signing.Linker, error) { return r.linker, nil },
 		Sender: func(context.Context) (mail.Sender, error) { return outbox.New(r.outbox), nil },
 	}
-	effects := flow.Effects{Desk: r.desk, Performers: map[record.EffectKind]flow.Performer{
-		record.SendMail: post.Performer(),
-		record.Accept:   flow.Acceptor{Desk: r.desk, Code: r.code, Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: r.builds}.Performer(),
+	effects := flow.Effects{Env: r.desk, Handlers: map[record.EffectKind]flow.EffectHandler{
+		record.SendMail: post.Handler(),
+		record.Accept:   flow.Acceptor{Env: r.desk, Code: r.code, Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: r.builds}.Handler(),
 	}}
 	r.handler = web.New(web.Options{
-		Desk: r.desk, Decider: flow.Decider{Desk: r.desk, Builds: r.builds, Effects: effects}, Post: post,
+		Desk: r.desk, Decider: flow.Decider{Env: r.desk, Builds: r.builds, Effects: effects}, Post: post,
 		Vault: r.vault, Caps: repoconfig.DefaultCaps(), Log: slog.New(slog.NewTextHandler(&r.log, nil)),
 	})
 	r.put(&record.Repo{ID: shop, Name: "shop"})

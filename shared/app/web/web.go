@@ -30,10 +30,10 @@ const (
 
 // Options is what the pages work with.
 type Options struct {
-	Desk    flow.Desk
+	Desk    flow.Env
 	Decider flow.Decider
 	// Post mails fresh links. Its Linker also supplies the keys that open links, and the address of the pages.
-	Post flow.Post
+	Post flow.Mailer
 	// Vault holds the hash of the owner's passphrase.
 	Vault vault.Vault
 	Caps  repoconfig.Caps

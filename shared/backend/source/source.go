@@ -13,7 +13,7 @@ import (
 // Source is one entry of the owner's settings.
 type Source interface {
 	// Gather returns what the source holds now. With an error, it may still return a part.
-	Gather(ctx context.Context, about Subject) (Haul, error)
+	Gather(ctx context.Context, about Subject) (Fetched, error)
 }
 
 // Follower is a source whose documents link to pages that may be fetched.
@@ -46,8 +46,8 @@ type Subject struct {
 	Now  time.Time
 }
 
-// Haul is what a source gives unasked, and what more can be asked of it.
-type Haul struct {
+// Fetched is what a source gives unasked, and what more can be asked of it.
+type Fetched struct {
 	Items []Item // the most important first
 	Tools []model.Tool
 	// Searches is how many of the provider's web searches a run may make.
@@ -68,4 +68,6 @@ type Item struct {
 type Search int
 
 // Gather implements Source.
-func (s Search) Gather(context.Context, Subject) (Haul, error) { return Haul{Searches: int(s)}, nil }
+func (s Search) Gather(context.Context, Subject) (Fetched, error) {
+	return Fetched{Searches: int(s)}, nil
+}

@@ -70,7 +70,7 @@ func load(t testing.TB, name string) (files map[string]string, want []string) {
 
 func census(t testing.TB, code *snapshot.Snapshot, ignore ...string) docdrift.Report {
 	t.Helper()
-	report, err := docdrift.Census(t.Context(), code, ignore)
+	report, err := docdrift.Check(t.Context(), code, ignore)
 	if err != nil {
 		t.Fatal(err)
 	}

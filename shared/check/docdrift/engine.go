@@ -10,9 +10,9 @@ import (
 // Engine is this package as a value, for the flow to be given.
 type Engine struct{}
 
-// Census gives the findings of the function Census, and how many documents it read.
-func (Engine) Census(ctx context.Context, code *snapshot.Snapshot, ignore []string) ([]finding.Finding, int, error) {
-	report, err := Census(ctx, code, ignore)
+// Check gives the findings of the function Census, and how many documents it read.
+func (Engine) Check(ctx context.Context, code *snapshot.Snapshot, ignore []string) ([]finding.Finding, int, error) {
+	report, err := Check(ctx, code, ignore)
 	return report.Findings, report.Documents, err
 }
 

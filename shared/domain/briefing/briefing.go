@@ -44,7 +44,7 @@ type Briefing struct {
 	// Sections are further parts of the briefing, such as a digest.
 	Sections []Section `json:"sections,omitempty"`
 	// Troubles say why the run is incomplete.
-	Troubles []Trouble `json:"troubles,omitempty"`
+	Troubles []IncompleteReason `json:"troubles,omitempty"`
 	// Notes are remarks for the foot, such as topics that were skipped.
 	Notes []string `json:"notes,omitempty"`
 
@@ -65,8 +65,8 @@ type Pass struct {
 	Whole bool   `json:"whole"`
 }
 
-// Trouble is one reason that a run is incomplete.
-type Trouble struct {
+// IncompleteReason is one reason that a run is incomplete.
+type IncompleteReason struct {
 	// Cause is stable from run to run, so that the owner is told of it once.
 	Cause string `json:"cause"`
 	// Text says what happened and what to do about it.

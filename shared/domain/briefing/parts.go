@@ -48,7 +48,7 @@ func (b Briefing) Backlog() string {
 
 // Capped reports whether the run's only trouble is a cap, reached while coverage advanced.
 func (b Briefing) Capped() bool {
-	return len(b.Troubles) > 0 && !slices.ContainsFunc(b.Troubles, func(t Trouble) bool { return !t.Progress })
+	return len(b.Troubles) > 0 && !slices.ContainsFunc(b.Troubles, func(t IncompleteReason) bool { return !t.Progress })
 }
 
 // Cost says what the run spent.

@@ -26,7 +26,7 @@ func (b Briefing) Terminal(width int, colour bool) string {
 	s.flow("", "", run{b.Name, bold}, run{" · " + b.At.Format("Mon 2 Jan 2006"), faint})
 	s.rule()
 	s.prose("", b.Summary, plain)
-	s.list("This run is incomplete", yellow, each(b.Troubles, func(t Trouble) string { return t.Text }))
+	s.list("This run is incomplete", yellow, each(b.Troubles, func(t IncompleteReason) string { return t.Text }))
 	s.calls(b, calls)
 	s.list("Fixed and merged", green, each(b.Shipped, func(m Shipment) string { return m.Title + " " + m.URL }))
 	s.list("Closed, because the fix is merged or the evidence has gone", bold, b.Closed)

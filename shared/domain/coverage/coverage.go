@@ -10,10 +10,10 @@ import (
 
 // Coverage maps the path of each file that was read to the content that it had. It needs no history,
 // so it works alike on a tarball, a shallow clone and a rewritten branch.
-type Coverage map[string]Mark
+type Coverage map[string]FileCoverage
 
-// Mark is how much of a file was read.
-type Mark struct {
+// FileCoverage is how much of a file was read.
+type FileCoverage struct {
 	ID string
 	// Left are the lines that were not, in order.
 	Left []Span
@@ -24,8 +24,8 @@ type Span struct{ From, To int }
 
 func (s Span) String() string { return fmt.Sprintf("%d-%d", s.From, s.To) }
 
-// Sight is one look at a file that has Lines lines.
-type Sight struct {
+// Read is one look at a file that has Lines lines.
+type Read struct {
 	Path  string `json:"path"`
 	From  int    `json:"from"`
 	To    int    `json:"to"`
@@ -33,7 +33,7 @@ type Sight struct {
 }
 
 // MarshalText writes the id, and after it any lines that are left: "9f2c 801-1200".
-func (m Mark) MarshalText() ([]byte, error) {
+func (m FileCoverage) MarshalText() ([]byte, error) {
 	text := []byte(m.ID)
 	for _, span := range m.Left {
 		text = fmt.Append(text, " "+span.String())
@@ -42,9 +42,9 @@ func (m Mark) MarshalText() ([]byte, error) {
 }
 
 // UnmarshalText reads what MarshalText wrote.
-func (m *Mark) UnmarshalText(text []byte) error {
+func (m *FileCoverage) UnmarshalText(text []byte) error {
 	id, left, _ := strings.Cut(string(text), " ")
-	*m = Mark{ID: id}
+	*m = FileCoverage{ID: id}
 	for field := range strings.FieldsSeq(left) {
 		var span Span
 		if _, err := fmt.Sscanf(field, "%d-%d", &span.From, &span.To); err != nil {
@@ -70,8 +70,8 @@ func (c Coverage) Left(e snapshot.Entry) []Span {
 
 // Advance returns the coverage after a pass that read some of the scope whole, and saw parts of other files.
 // Files that have left the scope are forgotten.
-func (c Coverage) Advance(scope Scope, whole func(path string) bool, parts ...Sight) Coverage {
-	sights := map[string][]Sight{}
+func (c Coverage) Advance(scope Scope, whole func(path string) bool, parts ...Read) Coverage {
+	sights := map[string][]Read{}
 	for _, s := range parts {
 		sights[s.Path] = append(sights[s.Path], s)
 	}
@@ -79,11 +79,11 @@ func (c Coverage) Advance(scope Scope, whole func(path string) bool, parts ...Si
 	for _, e := range scope {
 		mark := c[e.Path]
 		if whole(e.Path) {
-			mark = Mark{ID: e.ID}
+			mark = FileCoverage{ID: e.ID}
 		}
 		for _, s := range sights[e.Path] {
 			if mark.ID != e.ID {
-				mark = Mark{e.ID, []Span{{1, s.Lines}}}
+				mark = FileCoverage{e.ID, []Span{{1, s.Lines}}}
 			}
 			mark.Left = less(mark.Left, s)
 		}
@@ -104,7 +104,7 @@ func (c Coverage) Ahead(before Coverage) bool {
 	return false
 }
 
-func less(spans []Span, s Sight) (left []Span) {
+func less(spans []Span, s Read) (left []Span) {
 	for _, span := range spans {
 		for _, part := range []Span{{span.From, min(span.To, s.From-1)}, {max(span.From, s.To+1), span.To}} {
 			if part.From <= part.To {

@@ -62,7 +62,7 @@ type Build struct {
 	ID      string          `json:"id"`
 	Repo    string          `json:"repo"`
 	Finding finding.Finding `json:"finding"`
-	Leave   Leave           `json:"leave"`
+	Leave   Approval        `json:"leave"`
 
 	State BuildState `json:"state"`
 	// Why says in a sentence or two how it came to that state.
@@ -72,7 +72,7 @@ type Build struct {
 	Since time.Time `json:"since"`
 
 	Base  string `json:"base,omitempty"`
-	Terms Terms  `json:"terms,omitzero"`
+	Terms Limits `json:"terms,omitzero"`
 
 	// Cap is what Spent may reach. All of it beyond Settled is held in the ledger of Month, while that is set.
 	Cap     money.Amount `json:"cap"`
@@ -104,8 +104,8 @@ func (b *Build) key() string     { return b.ID }
 // Trailer is the line that names the build in its commit's message.
 func (b *Build) Trailer() string { return "Saturday-Build: " + b.ID }
 
-// Leave is what a build was allowed to do, and by whom.
-type Leave struct {
+// Approval is what a build was allowed to do, and by whom.
+type Approval struct {
 	// Via is how the owner said Yes, and At when. Run is set instead of Via for a fix that is to ship unasked.
 	Via  string    `json:"via,omitempty"`
 	Run  string    `json:"run,omitempty"`
@@ -121,10 +121,10 @@ type Leave struct {
 }
 
 // Unasked reports whether the build is to ship with no Yes.
-func (l Leave) Unasked() bool { return l.Run != "" }
+func (l Approval) Unasked() bool { return l.Run != "" }
 
 // Exact reports whether the build only applies the finding's own edits.
-func (l Leave) Exact() bool { return l.Writer.Name == "" }
+func (l Approval) Exact() bool { return l.Writer.Name == "" }
 
 // Model is a model, as provider/ID, and how hard it thinks.
 type Model struct {
@@ -132,8 +132,8 @@ type Model struct {
 	Effort string `json:"effort,omitempty"`
 }
 
-// Terms are the owner's caps and the base branch's configuration, as they stood at Commit.
-type Terms struct {
+// Limits are the owner's caps and the base branch's configuration, as they stood at Commit.
+type Limits struct {
 	Commit    string   `json:"commit"`
 	Files     int      `json:"files"`
 	Lines     int      `json:"lines"`

@@ -26,8 +26,8 @@ type Effect struct {
 	Lease Lease     `json:"lease,omitzero"`
 	Tries int       `json:"tries,omitempty"`
 	Error string    `json:"error,omitempty"`
-	// Doubt is when the first attempt was made whose outcome is unknown. Such an effect may have happened already.
-	Doubt time.Time `json:"doubt,omitzero"`
+	// UnknownSince is when the first attempt was made whose outcome is unknown. Such an effect may have happened already.
+	UnknownSince time.Time `json:"doubt,omitzero"`
 }
 
 func (*Effect) partition() string { return "effect" }

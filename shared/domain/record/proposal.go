@@ -69,7 +69,7 @@ type Proposal struct {
 	Since   time.Time     `json:"since"`
 
 	// Quote is what the owner is asked to say Yes to. Its Most is held in the ledger of Month, while that is set.
-	Quote Quote        `json:"quote,omitzero"`
+	Quote Estimate     `json:"quote,omitzero"`
 	Month string       `json:"month,omitempty"`
 	Spent money.Amount `json:"spent"`
 	Job   Job          `json:"job,omitzero"`
@@ -92,8 +92,8 @@ func (p *Proposal) key() string     { return p.ID }
 // Diet reports whether the proposal is to remove something that is not needed.
 func (p *Proposal) Diet() bool { return p.Pattern == "" }
 
-// Quote is the size and cost of a search.
-type Quote struct {
+// Estimate is the size and cost of a search.
+type Estimate struct {
 	Runs     int          `json:"runs"`
 	Heldout  int          `json:"heldout"`
 	Repeats  int          `json:"repeats"`

@@ -38,11 +38,11 @@ type Repo struct {
 	// AutoShip is how many fixes may ship unasked in a week. It is zero unless the repository turned that on.
 	AutoShip int `json:"auto_ship,omitempty"`
 
-	Topics []coverage.Turn `json:"topics,omitempty"`
+	Topics []coverage.TopicDue `json:"topics,omitempty"`
 	// Reviewed is how far the review of recent changes has come.
 	Reviewed Review `json:"reviewed,omitzero"`
-	// Censused is when a run last took the census of its harness.
-	Censused time.Time `json:"censused,omitzero"`
+	// HarnessLinted is when a run last took the census of its harness.
+	HarnessLinted time.Time `json:"censused,omitzero"`
 	// Told says when the owner last heard of each cause of an incomplete run.
 	Told map[string]time.Time `json:"told,omitempty"`
 }

@@ -37,12 +37,12 @@ type Run struct {
 	// Tries counts attempts at this step since it last made progress, and Error is why the latest one failed.
 	Tries int    `json:"tries,omitempty"`
 	Error string `json:"error,omitempty"`
-	// Work is the key of the latest checkpoint, and afterwards of the transcript.
-	Work string `json:"work,omitempty"`
+	// Checkpoint is the key of the latest checkpoint, and afterwards of the transcript.
+	Checkpoint string `json:"work,omitempty"`
 
 	// Executions counts the state machine's executions of the run, on AWS. Seated is when the latest got its seat.
 	Executions int       `json:"executions,omitempty"`
-	Seated     time.Time `json:"seated,omitzero"`
+	Launched   time.Time `json:"seated,omitzero"`
 
 	// Cap is held for this run in the ledger of Month until it ends.
 	Month string       `json:"month,omitempty"`

@@ -17,8 +17,8 @@ const (
 
 // Dispatch performs record.RunBuild by starting a workflow, and then watching for its death. A dispatch may
 // repeat; the claim is what makes the build happen once.
-func (s Starter) Dispatch(workflows Workflows) flow.Performer {
-	return flow.Performer{Layer: switches.Build, Limit: 3 * time.Minute, Do: s.do(func(ctx context.Context, b *record.Build) error {
+func (s Starter) Dispatch(workflows Workflows) flow.EffectHandler {
+	return flow.EffectHandler{Layer: switches.Build, Limit: 3 * time.Minute, Do: s.do(func(ctx context.Context, b *record.Build) error {
 		if b.State == record.BuildRunning || !b.Job.Dispatched.IsZero() {
 			return s.watch(ctx, workflows, b)
 		}
@@ -26,14 +26,14 @@ func (s Starter) Dispatch(workflows Workflows) flow.Performer {
 		if err != nil {
 			return err
 		}
-		err = amend(ctx, s.Desk, b, func(_ *record.Tx, b *record.Build) error {
+		err = amend(ctx, s.Env, b, func(_ *record.Tx, b *record.Build) error {
 			b.Job = record.Job{Dispatched: s.Now(), Run: run}
 			return nil
 		})
 		if err != nil {
 			return err
 		}
-		return &flow.Later{At: s.Now().Add(poll)}
+		return &flow.RetryAt{At: s.Now().Add(poll)}
 	})}
 }
 
@@ -41,12 +41,12 @@ func (s Starter) Dispatch(workflows Workflows) flow.Performer {
 func (s Starter) watch(ctx context.Context, workflows Workflows, seen *record.Build) error {
 	why := Dispatched{Repo: seen.Repo, Workflow: Workflow, Job: seen.Job, Claimed: seen.State == record.BuildRunning}.Death(ctx, workflows, s.Now())
 	if why == "" {
-		return &flow.Later{At: s.Now().Add(poll)}
+		return &flow.RetryAt{At: s.Now().Add(poll)}
 	}
-	return amend(ctx, s.Desk, seen, func(tx *record.Tx, b *record.Build) error {
+	return amend(ctx, s.Env, seen, func(tx *record.Tx, b *record.Build) error {
 		if b.State == record.BuildRunning && b.Cap > b.Spent {
 			b.Spent, why = b.Cap, why+" What it spent is not known, so its whole cap is counted."
 		}
-		return move(ctx, s.Desk, tx, b, record.BuildFailed, why)
+		return move(ctx, s.Env, tx, b, record.BuildFailed, why)
 	})
 }

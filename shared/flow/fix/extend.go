@@ -27,7 +27,7 @@ func Extension(b *record.Build) (promise string, most money.Amount) {
 }
 
 // Extend doubles the caps of a build that reached one, and queues it again. It can be done once.
-func Extend(ctx context.Context, d flow.Desk, id string) (*record.Build, error) {
+func Extend(ctx context.Context, d flow.Env, id string) (*record.Build, error) {
 	return answerCap(ctx, d, id, func(tx *record.Tx, b *record.Build) error {
 		queue, err := d.DB.BuildQueue(ctx, b.Repo)
 		if err != nil {
@@ -42,13 +42,13 @@ func Extend(ctx context.Context, d flow.Desk, id string) (*record.Build, error) 
 }
 
 // Leave ends a build at its cap. Its finding waits for an answer again.
-func Leave(ctx context.Context, d flow.Desk, id string) (*record.Build, error) {
+func Leave(ctx context.Context, d flow.Env, id string) (*record.Build, error) {
 	return answerCap(ctx, d, id, func(tx *record.Tx, b *record.Build) error {
 		return move(ctx, d, tx, b, record.BuildLeft, b.Why)
 	})
 }
 
-func answerCap(ctx context.Context, d flow.Desk, id string, answer func(*record.Tx, *record.Build) error) (*record.Build, error) {
+func answerCap(ctx context.Context, d flow.Env, id string, answer func(*record.Tx, *record.Build) error) (*record.Build, error) {
 	if err := switches.Allow(ctx, d.Switches, switches.Approval); err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func answerCap(ctx context.Context, d flow.Desk, id string, answer func(*record.
 // lapse leaves a build at its cap once the owner has had time enough, so that its finding is not hidden for ever.
 func (s Starter) lapse(ctx context.Context, b *record.Build) error {
 	if s.Now().Sub(b.Since) < extendWait {
-		return &flow.Later{At: s.Now().Add(slowPoll)}
+		return &flow.RetryAt{At: s.Now().Add(slowPoll)}
 	}
-	return conclude(ctx, s.Desk, b, record.BuildLeft, b.Why+" It was not extended within two weeks.")
+	return conclude(ctx, s.Env, b, record.BuildLeft, b.Why+" It was not extended within two weeks.")
 }

@@ -25,7 +25,7 @@ func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, e
 		err = p.retract(ctx, b)
 	}
 	if flow.Permanent(err) && e.Tries >= flow.MaxFailures {
-		err = conclude(ctx, p.Desk, b, record.BuildClosed, sentence("Saturday has lost sight of it: "+err.Error()))
+		err = conclude(ctx, p.Env, b, record.BuildClosed, sentence("Saturday has lost sight of it: "+err.Error()))
 	}
 	return nil, err
 }
@@ -41,7 +41,7 @@ func (p Publisher) followPull(ctx context.Context, b *record.Build) error {
 	if err := p.Pulls.Comment(ctx, b.Repo, pull.Number, "waits-"+b.ID, "This waits for a person. "+escape.Markdown(b.Why)); err != nil {
 		return err
 	}
-	return &flow.Later{At: p.Now().Add(slowPoll)}
+	return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 }
 
 // retract closes the pull request of a fix that failed or did not ship, so that none is left open that nobody follows.
@@ -50,7 +50,7 @@ func (p Publisher) retract(ctx context.Context, b *record.Build) error {
 	switch {
 	case errors.Is(err, codehost.ErrNotFound):
 		if p.Now().Sub(b.Since) < shipGrace { // it may be being opened just now
-			return &flow.Later{At: b.Since.Add(shipGrace)}
+			return &flow.RetryAt{At: b.Since.Add(shipGrace)}
 		}
 		return nil
 	case err != nil:
@@ -77,31 +77,31 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	if f.State == finding.Shipped {
-		return conclude(ctx, p.Desk, b, record.BuildFixed, f.Outcome)
+		return conclude(ctx, p.Env, b, record.BuildFixed, f.Outcome)
 	} else if f.State != finding.Accepted {
-		return conclude(ctx, p.Desk, b, record.BuildOutdated, f.Outcome)
+		return conclude(ctx, p.Env, b, record.BuildOutdated, f.Outcome)
 	}
 	// A checkout that has moved or cannot be read is no news of the branch.
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, codehost.ErrNotFound) {
-		return &flow.Later{At: p.Now().Add(slowPoll)}
+		return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 	}
 	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if taken, err := p.Taken(ctx, p.History, b, code); taken || err != nil {
-		return cmp.Or[error](err, &flow.Later{At: p.Now().Add(slowPoll)})
+	if taken, err := p.FixMerged(ctx, p.History, b, code); taken || err != nil {
+		return cmp.Or[error](err, &flow.RetryAt{At: p.Now().Add(slowPoll)})
 	}
-	today, _, err := flow.ReadToday(ctx, code, p.Mask, p.Drift)
+	today, _, err := flow.NewRechecker(ctx, code, p.Mask, p.Drift)
 	if err != nil {
 		return err
 	}
-	switch _, holds, err := today.Holds(ctx, f.Finding); {
+	switch _, holds, err := today.StillValid(ctx, f.Finding); {
 	case err != nil:
 		return err
 	case !holds:
-		return &flow.Later{At: p.Now().Add(slowPoll)}
+		return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 	}
-	return conclude(ctx, p.Desk, b, record.BuildClosed, "Its branch was deleted, and the evidence still holds.")
+	return conclude(ctx, p.Env, b, record.BuildClosed, "Its branch was deleted, and the evidence still holds.")
 }

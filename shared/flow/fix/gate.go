@@ -46,8 +46,8 @@ type Assignment struct {
 	Repo    string          `json:"repo"`
 	Base    string          `json:"base"`
 	Finding finding.Finding `json:"finding"`
-	Leave   record.Leave    `json:"leave"`
-	Terms   record.Terms    `json:"terms"`
+	Leave   record.Approval `json:"leave"`
+	Terms   record.Limits   `json:"terms"`
 	// Adopted replaces parts of Saturday's own harness.
 	Adopted []harness.File `json:"adopted,omitempty"`
 	// Spent is what earlier jobs spent, and Cap what that may reach.

@@ -30,7 +30,7 @@ const (
 
 // Gatekeeper answers jobs. It believes nothing that it can check, and bounds the rest.
 type Gatekeeper struct {
-	flow.Desk
+	flow.Env
 	Mask redact.Masker
 }
 
@@ -47,7 +47,7 @@ func (g gate) update(ctx context.Context, pass Pass, change func(*record.Tx, *re
 	if err := CheckPass(pass.Build, pass.Token); err != nil {
 		return nil, err
 	}
-	b, err := update(ctx, g.Desk, pass.Build, func(tx *record.Tx, b *record.Build) error {
+	b, err := update(ctx, g.Env, pass.Build, func(tx *record.Tx, b *record.Build) error {
 		if b.Repo != g.caller.Repo {
 			return ErrNotYours
 		}
@@ -68,7 +68,7 @@ func (g gate) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 			return ErrNotYours
 		}
 		b.Job.Run, b.Job.Lease = g.caller.Run, record.Lease{Holder: g.caller.Holder(pass.Token), Until: g.Now().Add(leaseLife)}
-		return move(ctx, g.Desk, tx, b, record.BuildRunning, "")
+		return move(ctx, g.Env, tx, b, record.BuildRunning, "")
 	})
 	if err != nil {
 		return Assignment{}, err
@@ -145,7 +145,7 @@ func (g gate) Submit(ctx context.Context, s Submission) error {
 		b.Job.Submitted = true
 		to := destination(b, s.Outcome)
 		if to != record.BuildSubmitted {
-			return move(ctx, g.Desk, tx, b, to, g.text(explain(b, s), maxWhy))
+			return move(ctx, g.Env, tx, b, to, g.text(explain(b, s), maxWhy))
 		}
 		if b.Patch, err = record.Add(ctx, g.Blobs, "builds/"+b.ID, s.Patch); err != nil {
 			return err
@@ -153,7 +153,7 @@ func (g gate) Submit(ctx context.Context, s Submission) error {
 		// Whether a patch is the exact edit is checked when it is published, never taken from the job.
 		b.Change.Audited = b.Leave.Exact() || (!s.Record.Exact && s.Record.Agreed())
 		tx.Put(record.NewEffect(record.PublishBuild, b.Repo, b.ID, g.Now()))
-		return move(ctx, g.Desk, tx, b, to, "")
+		return move(ctx, g.Env, tx, b, to, "")
 	})
 	if errors.Is(err, ErrNotYours) && b != nil && b.Job.Submitted && b.Job.Lease.Holder == g.caller.Holder(s.Token) {
 		return nil // the answer to its first Submit was lost

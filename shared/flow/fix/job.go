@@ -133,7 +133,7 @@ func (w *work) runner(ctx context.Context, named record.Model) (*agent.Runner, e
 	if err != nil {
 		return nil, err
 	}
-	return &agent.Runner{Model: *choice, Budget: &w.Budget, Cap: w.Cap, Keeper: w}, nil
+	return &agent.Runner{Model: *choice, Budget: &w.Budget, Cap: w.Cap, Checkpointer: w}, nil
 }
 
 // Admit lets a model call go ahead only if the gatekeeper does.

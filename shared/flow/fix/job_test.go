@@ -112,7 +112,7 @@ func TestOnlyTheClaimantIsHeard(t *testing.T) {
 	upload := fix.Submission{Report: fix.Report{Pass: pass(id)}, Outcome: build.Failed}
 	refused := func(err error) { t.Helper(); equal(r, errors.Is(err, fix.ErrNotYours), true) }
 	refused(r.gate(1).Submit(ctx, upload))
-	_, err := fix.Gatekeeper{Desk: r.Desk}.For(fix.Caller{Repo: "github.com/acme/other", Run: 1}).Claim(ctx, pass(id))
+	_, err := fix.Gatekeeper{Env: r.Env}.For(fix.Caller{Repo: "github.com/acme/other", Run: 1}).Claim(ctx, pass(id))
 	refused(err)
 	_, err = r.gate(1).Claim(ctx, pass("no-such-build"))
 	refused(err)
@@ -266,13 +266,13 @@ func TestACapHandsBackThePlanAndCanBeExtendedOnce(t *testing.T) {
 			r.wantMail("The build reached a cap")
 			r.holds(r.mails[0].Text, "Its plan: ", "Extend it or leave it")
 
-			must(fix.Extend(t.Context(), r.Desk, id))
+			must(fix.Extend(t.Context(), r.Env, id))
 			r.after(0)
 			r.work()
 			after := r.want(id, c.then, c.of)
 			equal(r, b.Spent <= b.Leave.Most && after.Spent <= 2*b.Leave.Most, true)
 			equal(r, r.ledger().Committed(), after.Spent)
-			_, err := fix.Extend(t.Context(), r.Desk, id)
+			_, err := fix.Extend(t.Context(), r.Env, id)
 			equal(r, errors.Is(err, fix.ErrNotCapped), true)
 			r.wantMail("The build reached a cap", c.mail)
 		})

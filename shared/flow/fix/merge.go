@@ -31,7 +31,7 @@ func (p Publisher) Inspect(ctx context.Context, b *record.Build) (mergecheck.Ver
 }
 
 // facts gathers what is known of the change itself.
-func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f mergecheck.Facts, terms record.Terms, err error) {
+func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f mergecheck.Facts, terms record.Limits, err error) {
 	keys, err := p.Keys(ctx)
 	if err != nil {
 		return f, terms, err
@@ -47,7 +47,7 @@ func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f m
 	}, terms, err
 }
 
-func (p Publisher) pullFacts(ctx context.Context, b *record.Build, pull codehost.PullRequest) (f mergecheck.Facts, terms record.Terms, err error) {
+func (p Publisher) pullFacts(ctx context.Context, b *record.Build, pull codehost.PullRequest) (f mergecheck.Facts, terms record.Limits, err error) {
 	if f, terms, err = p.facts(ctx, b, pull.Head); err != nil {
 		return f, terms, err
 	}
@@ -67,7 +67,7 @@ func (p Publisher) pullFacts(ctx context.Context, b *record.Build, pull codehost
 }
 
 // withheld says why Saturday has no leave to merge now.
-func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.Terms) ([]string, error) {
+func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.Limits) ([]string, error) {
 	if !b.Leave.Merge {
 		return []string{"merging was off when you said Yes"}, nil
 	}
@@ -122,7 +122,7 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	if verdict.Outcome == mergecheck.Wait {
-		return &flow.Later{At: p.Now().Add(poll)}
+		return &flow.RetryAt{At: p.Now().Add(poll)}
 	}
 	result, err := p.Pulls.Merge(ctx, b.Repo, codehost.Merge{
 		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: terms.Commit, Title: subject(b), Message: account(b),
@@ -135,26 +135,26 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 	case result.Outcome == codehost.NotMergeable || facts.Overdue:
 		return p.note(ctx, b, terms, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
 	default: // a branch moved, so the facts are stale
-		return &flow.Later{At: p.Now().Add(poll)}
+		return &flow.RetryAt{At: p.Now().Add(poll)}
 	}
 }
 
 // note records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
-func (p Publisher) note(ctx context.Context, seen *record.Build, terms record.Terms, v mergecheck.Verdict) error {
-	return amend(ctx, p.Desk, seen, func(tx *record.Tx, b *record.Build) error {
+func (p Publisher) note(ctx context.Context, seen *record.Build, terms record.Limits, v mergecheck.Verdict) error {
+	return amend(ctx, p.Env, seen, func(tx *record.Tx, b *record.Build) error {
 		b.Terms, b.Change.Reasons, b.Change.Merging = terms, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
 		if v.Outcome != mergecheck.Person {
 			return nil
 		}
-		return move(ctx, p.Desk, tx, b, record.BuildWaiting, because("Saturday will not merge it", v.Reasons))
+		return move(ctx, p.Env, tx, b, record.BuildWaiting, because("Saturday will not merge it", v.Reasons))
 	})
 }
 
 // merged records a merge that the code host has confirmed, whatever the build was thought to be.
 func (p Publisher) merged(ctx context.Context, seen *record.Build) error {
-	_, err := update(ctx, p.Desk, seen.ID, func(tx *record.Tx, b *record.Build) error {
+	_, err := update(ctx, p.Env, seen.ID, func(tx *record.Tx, b *record.Build) error {
 		b.Change.Merging, b.Change.Reasons = false, nil
-		return move(ctx, p.Desk, tx, b, record.BuildMerged, "")
+		return move(ctx, p.Env, tx, b, record.BuildMerged, "")
 	})
 	return err
 }
@@ -163,5 +163,5 @@ func (p Publisher) closed(ctx context.Context, b *record.Build, pull codehost.Pu
 	if pull.Merged {
 		return p.merged(ctx, b)
 	}
-	return conclude(ctx, p.Desk, b, record.BuildClosed, "Its pull request was closed.")
+	return conclude(ctx, p.Env, b, record.BuildClosed, "Its pull request was closed.")
 }

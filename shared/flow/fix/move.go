@@ -17,7 +17,7 @@ const maxWhy = 1_500
 var errOvertaken = errors.New("the build has moved on")
 
 // update reads a build and stores it as change leaves it.
-func update(ctx context.Context, d flow.Desk, id string, change func(*record.Tx, *record.Build) error) (b *record.Build, err error) {
+func update(ctx context.Context, d flow.Env, id string, change func(*record.Tx, *record.Build) error) (b *record.Build, err error) {
 	err = d.DB.Update(ctx, func(tx *record.Tx) (err error) {
 		if b, err = record.Get[record.Build](ctx, d.DB, id); err != nil {
 			return err
@@ -29,7 +29,7 @@ func update(ctx context.Context, d flow.Desk, id string, change func(*record.Tx,
 }
 
 // amend is update for a build that must still be where seen was. It brings seen up to date.
-func amend(ctx context.Context, d flow.Desk, seen *record.Build, change func(*record.Tx, *record.Build) error) error {
+func amend(ctx context.Context, d flow.Env, seen *record.Build, change func(*record.Tx, *record.Build) error) error {
 	b, err := update(ctx, d, seen.ID, func(tx *record.Tx, b *record.Build) error {
 		if b.State != seen.State || b.Jobs != seen.Jobs {
 			return errOvertaken
@@ -43,12 +43,12 @@ func amend(ctx context.Context, d flow.Desk, seen *record.Build, change func(*re
 }
 
 // conclude moves a build on from where it was seen.
-func conclude(ctx context.Context, d flow.Desk, seen *record.Build, to record.BuildState, why string) error {
+func conclude(ctx context.Context, d flow.Env, seen *record.Build, to record.BuildState, why string) error {
 	return amend(ctx, d, seen, func(tx *record.Tx, b *record.Build) error { return move(ctx, d, tx, b, to, why) })
 }
 
 // move puts a build in a state, and adds all that follows from that to the transaction.
-func move(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build, to record.BuildState, why string) error {
+func move(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, to record.BuildState, why string) error {
 	from := b.State
 	if b.Leave.Unasked() && (to == record.BuildCapped || to.HandedOver() || (to == record.BuildFailed && b.Change.Branch != "")) {
 		to = record.BuildWithdrawn // nobody asked for it, so nobody is asked to take it further
@@ -84,7 +84,7 @@ func needsJob(s record.BuildState) bool {
 }
 
 // dequeue gives the repository's next build its turn.
-func dequeue(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build) error {
+func dequeue(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build) error {
 	queue, err := d.DB.BuildQueue(ctx, b.Repo)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func dequeue(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build) e
 }
 
 // wake makes an effect due now, if there is one.
-func wake(ctx context.Context, d flow.Desk, tx *record.Tx, kind record.EffectKind, subject string) error {
+func wake(ctx context.Context, d flow.Env, tx *record.Tx, kind record.EffectKind, subject string) error {
 	effect, err := record.Find[record.Effect](ctx, d.DB, record.EffectKey(kind, subject))
 	if effect != nil {
 		effect.Due = d.Now()
@@ -109,7 +109,7 @@ func wake(ctx context.Context, d flow.Desk, tx *record.Tx, kind record.EffectKin
 }
 
 // mirror shows a build's state on its finding. One that was not fixed waits for an answer again.
-func mirror(ctx context.Context, d flow.Desk, tx *record.Tx, b *record.Build) error {
+func mirror(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build) error {
 	f, err := record.Get[record.Finding](ctx, d.DB, b.Finding.ID)
 	switch {
 	case err != nil:
@@ -134,14 +134,14 @@ func givenUp(s record.BuildState) bool {
 
 // perform makes a Performer's Do. Step works on a build for as long as it is in one of the states, and returns a
 // *flow.Later to wait. If it fails beyond hope, the build is put in the state lost.
-func perform(d flow.Desk, lost record.BuildState, step func(context.Context, *record.Build) error, states ...record.BuildState) func(context.Context, *record.Effect) (flow.Result, error) {
+func perform(d flow.Env, lost record.BuildState, step func(context.Context, *record.Build) error, states ...record.BuildState) func(context.Context, *record.Effect) (flow.Result, error) {
 	return func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		for {
 			b, err := record.Get[record.Build](ctx, d.DB, e.Subject)
 			if err != nil || !slices.Contains(states, b.State) {
 				return sequels(d, e), err
 			}
-			if err = step(ctx, b); flow.Hopeless(err, e) && !errors.Is(err, errOvertaken) && b.State.Underway() {
+			if err = step(ctx, b); flow.ShouldGiveUp(err, e) && !errors.Is(err, errOvertaken) && b.State.Underway() {
 				if err = giveUp(ctx, d, b, lost, err); err == nil {
 					return sequels(d, e), nil
 				}
@@ -154,14 +154,14 @@ func perform(d flow.Desk, lost record.BuildState, step func(context.Context, *re
 }
 
 // giveUp outlives the attempt, since the cause may be that its time ran out.
-func giveUp(ctx context.Context, d flow.Desk, b *record.Build, lost record.BuildState, cause error) error {
-	ctx, stop := flow.Tidying(ctx)
+func giveUp(ctx context.Context, d flow.Env, b *record.Build, lost record.BuildState, cause error) error {
+	ctx, stop := flow.CleanupContext(ctx)
 	defer stop()
 	return conclude(ctx, d, b, lost, sentence("Saturday could not go on: "+cause.Error()))
 }
 
 // sequels hands on the effects that a build's moves have left due, so that they need not wait for the next sweep.
-func sequels(d flow.Desk, done *record.Effect) flow.Result {
+func sequels(d flow.Env, done *record.Effect) flow.Result {
 	kinds := []record.EffectKind{record.RunBuild, record.PublishBuild, record.MergeBuild, record.FollowBuild, record.TellOutcome}
 	return func(ctx context.Context, tx *record.Tx) error {
 		for _, kind := range kinds {

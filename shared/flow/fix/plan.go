@@ -21,7 +21,7 @@ const NeedsModel = "Building this fix needs a model, and none is named."
 
 // Planner says what a build would do, and queues it. It is a flow.Builds and a flow.Shipper, and opens no code.
 type Planner struct {
-	flow.Desk
+	flow.Env
 	// Settings supplies the caps and the names of the models.
 	Settings settings.Settings
 	// Pulls is set where a build ends in a pull request, and not in a local branch.
@@ -57,7 +57,7 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 		says += " Builds are paused, so this one waits until they resume."
 	}
 	if leave.Most > 0 {
-		spare, err := p.Spare(ctx, record.Month(p.Now()), p.Settings.Caps)
+		spare, err := p.MonthBudget(ctx, record.Month(p.Now()), p.Settings.Caps)
 		if err != nil {
 			return decide.Build{}, err
 		}
@@ -82,8 +82,8 @@ func (p Planner) merges(ctx context.Context) (bool, error) {
 }
 
 // leave is what a build of the finding would be allowed today, merging aside.
-func (p Planner) leave(repo *record.Repo, f finding.Finding) record.Leave {
-	leave := record.Leave{At: p.Now()}
+func (p Planner) leave(repo *record.Repo, f finding.Finding) record.Approval {
+	leave := record.Approval{At: p.Now()}
 	if writer, auditor := p.Settings.For(settings.Build), p.Settings.For(settings.Audit); len(f.Edits) == 0 && writer.Model != "" {
 		leave.Writer = record.Model{Name: writer.Model, Effort: writer.Effort}
 		leave.Auditor = record.Model{Name: cmp.Or(auditor.Model, writer.Model), Effort: auditor.Effort}
@@ -93,7 +93,7 @@ func (p Planner) leave(repo *record.Repo, f finding.Finding) record.Leave {
 }
 
 // obstacle says why no build can take a finding, or returns "".
-func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Finding, leave record.Leave, profile writepolicy.Profile) (string, error) {
+func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Finding, leave record.Approval, profile writepolicy.Profile) (string, error) {
 	if err := barred(writepolicy.Rules{Profile: profile, Protected: repo.Protected}, f); err != nil {
 		return sentence("No build can make this fix: " + err.Error()), nil //nolint:nilerr // the refusal is the answer
 	}
@@ -145,7 +145,7 @@ func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ 
 	return nil
 }
 
-func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f finding.Finding, leave record.Leave) *record.Build {
+func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f finding.Finding, leave record.Approval) *record.Build {
 	b := &record.Build{ID: id, Repo: f.Repo, Finding: f, Leave: leave, State: record.BuildQueued, Created: p.Now(), Since: p.Now()}
 	queue.Builds = append(queue.Builds, id)
 	tx.Put(b, queue, record.NewEffect(record.RunBuild, b.Repo, id, p.Now()))
@@ -153,19 +153,19 @@ func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f f
 }
 
 // termsOf joins the owner's caps to a commit's configuration.
-func termsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, commit string) record.Terms {
+func termsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, commit string) record.Limits {
 	caps, times := owner.Lower(conf.Caps), 1
 	if b.Leave.Extended {
 		times = 2
 	}
-	return record.Terms{
+	return record.Limits{
 		Commit: commit, Files: times * caps.Files, Lines: times * caps.Lines, Turns: times * caps.BuildTurns,
 		Protected: conf.Protected, Lint: conf.Lint, Checks: conf.Checks, AutoShip: conf.AutoShip.Enabled,
 	}
 }
 
 // rulesOf is the write policy of a build, less its masker.
-func rulesOf(leave record.Leave, terms record.Terms) writepolicy.Rules {
+func rulesOf(leave record.Approval, terms record.Limits) writepolicy.Rules {
 	rules := writepolicy.Rules{Profile: writepolicy.Build(), Files: terms.Files, Lines: terms.Lines, Protected: terms.Protected}
 	if leave.Unasked() {
 		rules.Profile = writepolicy.AutoShip()

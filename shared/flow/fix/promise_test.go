@@ -33,7 +33,7 @@ func TestMergingTurnedOnBeforeTheBuildIsQueuedDoesNotWidenAYes(t *testing.T) {
 	r := newRig(t, nil)
 	r.turn(switches.Merge, false)
 	decider := r.decider()
-	decider.Effects.Performers = nil // the Yes is left for a sweep
+	decider.Effects.Handlers = nil // the Yes is left for a sweep
 	must(decider.Decide(t.Context(), r.defect().ID, flow.Reply{Answer: finding.Yes, Via: "link"}))
 	r.turn(switches.Merge, true)
 	r.after(0)
@@ -99,13 +99,13 @@ func TestABuildWhoseEveryAttemptTimesOutIsGivenUp(t *testing.T) {
 	id := r.yes(r.defect())
 	r.turn(switches.Build, true)
 	effects := r.effects()
-	performer := effects.Performers[record.RunBuild]
+	performer := effects.Handlers[record.RunBuild]
 	performer.Do = func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		ctx, timeUp := context.WithCancel(ctx)
 		defer timeUp()
-		return fix.Starter{Desk: r.Desk, Code: stalled{r, timeUp}}.Dispatch(r.client).Do(ctx, e)
+		return fix.Starter{Env: r.Env, Code: stalled{r, timeUp}}.Dispatch(r.client).Do(ctx, e)
 	}
-	effects.Performers[record.RunBuild] = performer
+	effects.Handlers[record.RunBuild] = performer
 	for range flow.MaxFailures + 1 {
 		r.clock.Add(3_600)
 		_ = flow.Sweep(t.Context(), effects)

@@ -45,7 +45,7 @@ type Pulls interface {
 
 // Publisher alone holds the seal key and may write to a repository. It runs no model, and none of the repository's code.
 type Publisher struct {
-	flow.Desk
+	flow.Env
 	Code     flow.Code
 	History  flow.History // nil where builds end in pull requests
 	Mask     redact.Masker
@@ -58,12 +58,12 @@ type Publisher struct {
 }
 
 // Performers publishes, merges and follows builds.
-func (p Publisher) Performers() map[record.EffectKind]flow.Performer {
+func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 	const limit = 3 * time.Minute
-	return map[record.EffectKind]flow.Performer{
-		record.PublishBuild: {Layer: switches.Build, Limit: limit, Do: perform(p.Desk, record.BuildFailed, p.publish, record.BuildSubmitted)},
+	return map[record.EffectKind]flow.EffectHandler{
+		record.PublishBuild: {Layer: switches.Build, Limit: limit, Do: perform(p.Env, record.BuildFailed, p.publish, record.BuildSubmitted)},
 		// The merge switch is one of the check's facts, so that turning it off hands a pull request to a person.
-		record.MergeBuild:  {Layer: switches.All, Limit: limit, Do: perform(p.Desk, record.BuildWaiting, p.merge, record.BuildChecking)},
+		record.MergeBuild:  {Layer: switches.All, Limit: limit, Do: perform(p.Env, record.BuildWaiting, p.merge, record.BuildChecking)},
 		record.FollowBuild: {Layer: switches.All, Limit: limit, Do: p.follow},
 	}
 }
@@ -81,19 +81,19 @@ func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 		if err != nil {
 			return err
 		}
-		return amend(ctx, p.Desk, b, func(tx *record.Tx, b *record.Build) error {
+		return amend(ctx, p.Env, b, func(tx *record.Tx, b *record.Build) error {
 			b.Change.Reasons = verdict.Reasons
-			return move(ctx, p.Desk, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
+			return move(ctx, p.Env, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
 		})
 	}
 	pull, err := p.Pulls.OpenPullRequest(ctx, b.Repo, codehost.NewPullRequest{Branch: b.Change.Branch, Title: subject(b), Body: pullText(b)})
 	if err != nil {
 		return err
 	}
-	return amend(ctx, p.Desk, b, func(tx *record.Tx, b *record.Build) error {
+	return amend(ctx, p.Env, b, func(tx *record.Tx, b *record.Build) error {
 		b.Change.Pull, b.Change.Target, b.Change.URL = pull.Number, pull.Base, pull.URL
 		tx.Put(record.NewEffect(record.MergeBuild, b.Repo, b.ID, p.Now()))
-		return move(ctx, p.Desk, tx, b, record.BuildChecking, "")
+		return move(ctx, p.Env, tx, b, record.BuildChecking, "")
 	})
 }
 
@@ -116,18 +116,18 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 		return err
 	}
 	if len(refusals) > 0 {
-		return conclude(ctx, p.Desk, seen, record.BuildFailed, because("Its patch was refused", refusals))
+		return conclude(ctx, p.Env, seen, record.BuildFailed, because("Its patch was refused", refusals))
 	}
 	changes, err := diff.Apply(ctx, base)
 	if err != nil {
-		return conclude(ctx, p.Desk, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
+		return conclude(ctx, p.Env, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
 	}
 	made, err := p.seal(ctx, seen, changes)
 	if err != nil {
 		return err
 	}
 	_, lines := diff.Stat()
-	return amend(ctx, p.Desk, seen, func(_ *record.Tx, b *record.Build) error {
+	return amend(ctx, p.Env, seen, func(_ *record.Tx, b *record.Build) error {
 		b.Terms, b.Change = seen.Terms, record.Change{
 			Paths: diff.Paths(), Lines: lines, Audited: true, Sensitive: writepolicy.NeedsPerson(base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}
@@ -178,17 +178,17 @@ func (p Publisher) seal(ctx context.Context, b *record.Build, changes []snapshot
 }
 
 // terms returns the base branch's terms as of now. It opens the code only if that branch has moved.
-func (p Publisher) terms(ctx context.Context, b *record.Build) (record.Terms, error) {
+func (p Publisher) terms(ctx context.Context, b *record.Build) (record.Limits, error) {
 	repo, err := p.DB.Repo(ctx, b.Repo)
 	if err != nil {
-		return record.Terms{}, err
+		return record.Limits{}, err
 	}
 	if head, err := p.Code.Head(ctx, repo); err != nil || head == b.Terms.Commit {
 		return b.Terms, err
 	}
 	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
 	if err != nil {
-		return record.Terms{}, err
+		return record.Limits{}, err
 	}
 	defer release()
 	conf, err := repoconfig.Load(ctx, code)

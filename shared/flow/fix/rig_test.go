@@ -49,7 +49,7 @@ func mend() buildtest.Edit { return buildtest.Edit{Path: "total.go", Old: "a - b
 // rig is the cloud's half of the flow over SQLite and GitHub's stand-in, with a scripted model and a clock that tests move.
 type rig struct {
 	*testing.T
-	flow.Desk
+	flow.Env
 	hub      *codehosttest.Server
 	repo     *codehosttest.Repo
 	client   *github.Client
@@ -73,7 +73,7 @@ func newRig(t *testing.T, extra files) *rig {
 	r.clock.Store(time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC).Unix())
 	backend := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "saturday.db")))
 	t.Cleanup(func() { _ = backend.Close() })
-	r.Desk = flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: func() time.Time { return time.Unix(r.clock.Load(), 0).UTC() }}
+	r.Env = flow.Env{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: func() time.Time { return time.Unix(r.clock.Load(), 0).UTC() }}
 	r.hub.Configure(func(c *codehosttest.Config) { c.Now, c.Undecided = r.Now, 0 })
 	code := files{"total.go": broken, repoconfig.File: "checks: [test]\n", ".github/workflows/" + fix.Workflow: "on:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n"}
 	maps.Copy(code, extra)
@@ -117,9 +117,9 @@ func (r *rig) Send(_ context.Context, _ string, m mail.Message) (string, error) 
 	return "sent", nil
 }
 
-func (r *rig) post() flow.Post {
-	return flow.Post{
-		Desk: r.Desk,
+func (r *rig) post() flow.Mailer {
+	return flow.Mailer{
+		Env: r.Env,
 		Linker: func(context.Context) (signing.Linker, error) {
 			return signing.Linker{Base: "https://pages.test", Keys: signing.NewKeys(), Life: day}, nil
 		},
@@ -128,34 +128,34 @@ func (r *rig) post() flow.Post {
 }
 
 func (r *rig) planner() fix.Planner {
-	return fix.Planner{Desk: r.Desk, Settings: r.settings, Pulls: true}
+	return fix.Planner{Env: r.Env, Settings: r.settings, Pulls: true}
 }
 
 func (r *rig) effects() flow.Effects {
 	publisher := fix.Publisher{
-		Desk: r.Desk, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Caps: r.settings.Caps, Branches: r.client, Pulls: r.client,
+		Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Caps: r.settings.Caps, Branches: r.client, Pulls: r.client,
 		Keys: func(context.Context) (signing.Keys, error) { return r.keys, nil },
 	}
 	if r.branchOnly {
 		publisher.Pulls = nil
 	}
 	performers := publisher.Performers()
-	starter := fix.Starter{Desk: r.Desk, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Caps: r.settings.Caps}
+	starter := fix.Starter{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Caps: r.settings.Caps}
 	if performers[record.RunBuild] = starter.Dispatch(r.client); r.here {
 		performers[record.RunBuild] = starter.Here(r.job(0), func(string) (func(), bool, error) { return func() {}, true, nil })
 	}
-	performers[record.SendMail], performers[record.TellOutcome] = r.post().Performer(), r.post().Outcomes()
-	performers[record.Accept] = flow.Acceptor{Desk: r.Desk, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Builds: r.planner()}.Performer()
+	performers[record.SendMail], performers[record.TellOutcome] = r.post().Handler(), r.post().Outcomes()
+	performers[record.Accept] = flow.Acceptor{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Builds: r.planner()}.Handler()
 	performers[record.OpenIssue] = r.Issues(r.client)
-	return flow.Effects{Desk: r.Desk, Performers: performers}
+	return flow.Effects{Env: r.Env, Handlers: performers}
 }
 
 func (r *rig) decider() flow.Decider {
-	return flow.Decider{Desk: r.Desk, Builds: r.planner(), Tracker: r.client, Effects: r.effects()}
+	return flow.Decider{Env: r.Env, Builds: r.planner(), Tracker: r.client, Effects: r.effects()}
 }
 
 func (r *rig) gate(run int64) fix.Gate {
-	return fix.Gatekeeper{Desk: r.Desk, Mask: mask()}.For(fix.Caller{Repo: r.repo.ID, Run: run, Attempt: 1})
+	return fix.Gatekeeper{Env: r.Env, Mask: mask()}.For(fix.Caller{Repo: r.repo.ID, Run: run, Attempt: 1})
 }
 
 // job has a model whose every call costs ten cents.
@@ -224,9 +224,9 @@ func (r *rig) scout(meanwhile func()) briefing.Briefing {
 	none := func(context.Context, settings.Stage) (*model.Choice, error) { return nil, nil }
 	run := must(r.Start(r.Context(), flow.Order{Repo: r.repo.ID}))
 	return must(flow.Scout{
-		Researcher: flow.Researcher{Desk: r.Desk, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Models: none, Caps: r.settings.Caps},
-		Validator:  flow.Validator{Desk: r.Desk, Code: r, Drift: docdrift.Engine{}, Mask: mask()},
-		Briefer:    flow.Briefer{Desk: r.Desk, Models: none, Caps: r.settings.Caps, Post: r.post(), Effects: r.effects(), Shipper: r.planner()},
+		Researcher: flow.Researcher{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Models: none, Caps: r.settings.Caps},
+		Validator:  flow.Validator{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask()},
+		Briefer:    flow.Briefer{Env: r.Env, Models: none, Caps: r.settings.Caps, Mailer: r.post(), Effects: r.effects(), Shipper: r.planner()},
 		Sleep: func(context.Context, time.Time) error {
 			r.after(5 * time.Minute)
 			meanwhile()

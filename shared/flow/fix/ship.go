@@ -52,7 +52,7 @@ func (p Planner) Ship(ctx context.Context, run *record.Run, kept []finding.Findi
 		}
 	}
 	if waiting {
-		return nil, &flow.Later{At: p.Now().Add(poll)}
+		return nil, &flow.RetryAt{At: p.Now().Add(poll)}
 	}
 	return shipped, nil
 }
@@ -115,14 +115,14 @@ func (p Planner) hurry(ctx context.Context, seen *record.Build) error {
 	if !seen.State.Underway() || !late(seen, p.Now()) {
 		return nil
 	}
-	return amend(ctx, p.Desk, seen, func(tx *record.Tx, b *record.Build) error {
+	return amend(ctx, p.Env, seen, func(tx *record.Tx, b *record.Build) error {
 		if b.Change.Merging && !late(b, p.Now().Add(-shipGrace)) {
 			return nil
 		}
 		if b.State == record.BuildRunning {
 			b.Spent = max(b.Spent, b.Cap) // its job is cut off, and cannot say what it spent
 		}
-		return move(ctx, p.Desk, tx, b, record.BuildWithdrawn, "It was not merged in time for the briefing.")
+		return move(ctx, p.Env, tx, b, record.BuildWithdrawn, "It was not merged in time for the briefing.")
 	})
 }
 

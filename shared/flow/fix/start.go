@@ -23,7 +23,7 @@ const (
 
 // Starter gets builds ready for their jobs. Its two performers, Here and Dispatch, differ in where a job runs.
 type Starter struct {
-	flow.Desk
+	flow.Env
 	Code  flow.Code
 	Mask  redact.Masker
 	Drift flow.Drift
@@ -32,7 +32,7 @@ type Starter struct {
 
 // do performs record.RunBuild. Tend looks after a build that is starting or running.
 func (s Starter) do(tend func(context.Context, *record.Build) error) func(context.Context, *record.Effect) (flow.Result, error) {
-	return perform(s.Desk, record.BuildFailed, func(ctx context.Context, b *record.Build) error {
+	return perform(s.Env, record.BuildFailed, func(ctx context.Context, b *record.Build) error {
 		switch b.State {
 		case record.BuildQueued:
 			return s.prepare(ctx, b)
@@ -51,31 +51,31 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 	case err != nil:
 		return err
 	case slices.Index(queue.Builds, seen.ID) != 0:
-		return &flow.Later{At: s.Now().Add(poll)}
+		return &flow.RetryAt{At: s.Now().Add(poll)}
 	case seen.Jobs >= maxJobs:
-		return conclude(ctx, s.Desk, seen, record.BuildFailed, fmt.Sprintf("It was started %d times, and never finished.", maxJobs))
+		return conclude(ctx, s.Env, seen, record.BuildFailed, fmt.Sprintf("It was started %d times, and never finished.", maxJobs))
 	}
 	code, release, err := s.OpenHead(ctx, s.Code, seen.Repo)
 	if err != nil {
 		return err
 	}
 	defer release()
-	today, conf, err := flow.ReadToday(ctx, code, s.Mask, s.Drift)
+	today, conf, err := flow.NewRechecker(ctx, code, s.Mask, s.Drift)
 	if err != nil {
 		return err
 	}
-	fresh, holds, err := today.Holds(ctx, seen.Finding)
+	fresh, holds, err := today.StillValid(ctx, seen.Finding)
 	switch {
 	case err != nil:
 		return err
 	case !holds:
-		return conclude(ctx, s.Desk, seen, record.BuildOutdated, fmt.Sprintf("Its evidence was gone at commit %.7s, so the build did not go on.", code.Commit()))
+		return conclude(ctx, s.Env, seen, record.BuildOutdated, fmt.Sprintf("Its evidence was gone at commit %.7s, so the build did not go on.", code.Commit()))
 	case seen.Leave.Exact() && len(fresh.Edits) == 0:
-		return conclude(ctx, s.Desk, seen, record.BuildFailed, "The fix is not an exact edit in today's code, and this Yes allowed no model.")
+		return conclude(ctx, s.Env, seen, record.BuildFailed, "The fix is not an exact edit in today's code, and this Yes allowed no model.")
 	case !seen.Leave.Exact():
 		fresh.Edits = nil // the Yes was to an audited fix, and an exact edit would skip the audits
 	}
-	return amend(ctx, s.Desk, seen, func(tx *record.Tx, b *record.Build) error {
+	return amend(ctx, s.Env, seen, func(tx *record.Tx, b *record.Build) error {
 		if b.Checkpoint == "" { // work already done stays on the commit that it began with
 			b.Base, b.Finding = code.Commit(), fresh
 		}
@@ -91,17 +91,17 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 func (s Starter) open(ctx context.Context, tx *record.Tx, b *record.Build) error {
 	b.Cap = b.Spent
 	if want := b.Leave.Most - b.Spent; want > 0 {
-		spare, err := s.Spare(ctx, record.Month(s.Now()), s.Caps)
+		spare, err := s.MonthBudget(ctx, record.Month(s.Now()), s.Caps)
 		if err != nil {
 			return err
 		}
 		held := spare.Hold(b.ID, want)
 		if held == 0 {
-			return move(ctx, s.Desk, tx, b, record.BuildFailed, nothingLeft(spare, want))
+			return move(ctx, s.Env, tx, b, record.BuildFailed, nothingLeft(spare, want))
 		}
 		b.Month, b.Cap = spare.Ledger.Month, b.Spent+held
 		tx.Put(spare.Ledger)
 	}
 	b.Job, b.Jobs = record.Job{}, b.Jobs+1
-	return move(ctx, s.Desk, tx, b, record.BuildStarting, "")
+	return move(ctx, s.Env, tx, b, record.BuildStarting, "")
 }

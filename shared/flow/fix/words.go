@@ -107,7 +107,7 @@ func Cost(b *record.Build) string {
 }
 
 // nothingLeft says why the month has no money for a build, and what cap would leave want.
-func nothingLeft(s flow.Spare, want money.Amount) string {
+func nothingLeft(s flow.MonthBudget, want money.Amount) string {
 	enough := math.Ceil((s.Cap - s.Left() + want).Float())
 	return fmt.Sprintf("Nothing is left of the month's cap of %s: %s is spent or held, and %s is kept for the scouts to come. "+
 		"Wait for next month, or raise caps.month to %.0f (for a stack: saturday setup --month-cap %.0[4]f).", s.Cap, s.Ledger.Committed(), s.Scouts, enough)

@@ -14,8 +14,8 @@ type WorkflowFinder interface {
 }
 
 // InActions plans builds that run in GitHub Actions, for repositories that have the workflow.
-func InActions(d flow.Desk, owner settings.Settings, host WorkflowFinder) Planner {
-	return Planner{Desk: d, Settings: owner, Pulls: true, SetUp: func(ctx context.Context, repo *record.Repo) (string, error) {
+func InActions(d flow.Env, owner settings.Settings, host WorkflowFinder) Planner {
+	return Planner{Env: d, Settings: owner, Pulls: true, SetUp: func(ctx context.Context, repo *record.Repo) (string, error) {
 		if has, err := host.HasWorkflow(ctx, repo.ID, Workflow); has || err != nil {
 			return "", err
 		}

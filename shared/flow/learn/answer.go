@@ -21,14 +21,14 @@ func (l Library) Approve(ctx context.Context, id string, shown money.Amount, cap
 	if err := cmp.Or(switches.Allow(ctx, l.Switches, switches.Approval), switches.Allow(ctx, l.Switches, switches.Evolve)); err != nil {
 		return err
 	}
-	return amend(ctx, l.Desk, &record.Proposal{ID: id, State: record.ProposalOffered}, func(tx *record.Tx, p *record.Proposal) (err error) {
+	return amend(ctx, l.Env, &record.Proposal{ID: id, State: record.ProposalOffered}, func(tx *record.Tx, p *record.Proposal) (err error) {
 		if p.Quote.Most != shown {
 			return flow.ErrOfferChanged
 		}
-		if p.Month, err = hold(ctx, l.Desk, tx, caps, p.ID, p.Quote.Most); err != nil {
+		if p.Month, err = hold(ctx, l.Env, tx, caps, p.ID, p.Quote.Most); err != nil {
 			return err
 		}
-		return move(ctx, l.Desk, tx, p, record.ProposalApproved, "")
+		return move(ctx, l.Env, tx, p, record.ProposalApproved, "")
 	})
 }
 
@@ -43,9 +43,9 @@ func (l Library) Reject(ctx context.Context, id, reason string) error {
 	}
 	switch p.State {
 	case record.ProposalOffered:
-		return conclude(ctx, l.Desk, p, record.ProposalDeclined, reason)
+		return conclude(ctx, l.Env, p, record.ProposalDeclined, reason)
 	case record.ProposalOpen:
-		return conclude(ctx, l.Desk, p, record.ProposalRejected, reason)
+		return conclude(ctx, l.Env, p, record.ProposalRejected, reason)
 	}
 	return ErrMoved
 }
@@ -62,7 +62,7 @@ func (l Library) Adopt(ctx context.Context, id, shown string) (proposal string, 
 	case one.Edit.Text != shown:
 		return "", flow.ErrOfferChanged
 	}
-	err = put(ctx, l.Desk, one.proposal(), func(tx *record.Tx, p *record.Proposal) (err error) {
+	err = put(ctx, l.Env, one.proposal(), func(tx *record.Tx, p *record.Proposal) (err error) {
 		if p.Stored() && p.State != record.ProposalOffered {
 			return ErrNoEdit
 		}
@@ -70,7 +70,7 @@ func (l Library) Adopt(ctx context.Context, id, shown string) (proposal string, 
 			return err
 		}
 		p.Unmeasured, proposal = true, p.ID
-		return move(ctx, l.Desk, tx, p, record.ProposalPassed, "")
+		return move(ctx, l.Env, tx, p, record.ProposalPassed, "")
 	})
 	return proposal, err
 }

@@ -76,7 +76,7 @@ func standing(f *record.Finding) finding.Answer {
 
 // deck is a repository's cases, each under the split that it has now.
 type deck struct {
-	book  holdout.Book
+	book  holdout.Usage
 	cases []record.Case
 	// left is how many more queries the held-out cases will answer.
 	left int
@@ -88,7 +88,7 @@ func deckOf(ctx context.Context, db *record.DB, repo string) (deck, error) {
 	if err != nil {
 		return deck{}, err
 	}
-	d, byID := deck{book: holdout.Book{DB: db}}, map[string]*record.Case{}
+	d, byID := deck{book: holdout.Usage{DB: db}}, map[string]*record.Case{}
 	for _, c := range stored {
 		d.book.Cases, byID[c.ID] = append(d.book.Cases, score.Case{ID: c.ID}), c
 	}

@@ -17,7 +17,7 @@ import (
 
 // followToTheEnd closes the pull request of a change that was rejected by link or command, since nobody would follow it.
 func (p Publisher) followToTheEnd(ctx context.Context, e *record.Effect) (flow.Result, error) {
-	if _, err := perform(p.Desk, p.follow, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
+	if _, err := perform(p.Env, p.follow, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
 		return nil, err
 	}
 	ended, err := record.Get[record.Proposal](ctx, p.DB, e.Subject)
@@ -54,16 +54,16 @@ func (p Publisher) follow(ctx context.Context, seen *record.Proposal) error {
 	case err != nil:
 		return err
 	case rejected != "":
-		return conclude(ctx, p.Desk, seen, record.ProposalRejected, p.Mask.Mask(rejected))
+		return conclude(ctx, p.Env, seen, record.ProposalRejected, p.Mask.Mask(rejected))
 	case merged.IsZero():
-		return &flow.Later{At: p.Now().Add(time.Hour)}
+		return &flow.RetryAt{At: p.Now().Add(time.Hour)}
 	case seen.State == record.ProposalOpen:
-		return amend(ctx, p.Desk, seen, func(tx *record.Tx, latest *record.Proposal) error {
+		return amend(ctx, p.Env, seen, func(tx *record.Tx, latest *record.Proposal) error {
 			latest.Merged = merged
-			return move(ctx, p.Desk, tx, latest, record.ProposalMerged, "")
+			return move(ctx, p.Env, tx, latest, record.ProposalMerged, "")
 		})
 	case p.Now().Sub(seen.Merged) < recurring.Watch:
-		return &flow.Later{At: p.Now().Add(min(day, seen.Merged.Add(recurring.Watch).Sub(p.Now())))}
+		return &flow.RetryAt{At: p.Now().Add(min(day, seen.Merged.Add(recurring.Watch).Sub(p.Now())))}
 	}
 	return p.observe(ctx, seen)
 }
@@ -161,8 +161,8 @@ func (p Publisher) observe(ctx context.Context, seen *record.Proposal) error {
 			return err
 		}
 	}
-	return amend(ctx, p.Desk, seen, func(tx *record.Tx, latest *record.Proposal) error {
+	return amend(ctx, p.Env, seen, func(tx *record.Tx, latest *record.Proposal) error {
 		latest.Observation = observation
-		return move(ctx, p.Desk, tx, latest, record.ProposalObserved, says)
+		return move(ctx, p.Env, tx, latest, record.ProposalObserved, says)
 	})
 }

@@ -33,7 +33,7 @@ type Assignment struct {
 	Repo string `json:"repo"`
 	// Base is the commit whose harness is the incumbent.
 	Base     string             `json:"base"`
-	Quote    record.Quote       `json:"quote"`
+	Quote    record.Estimate    `json:"quote"`
 	Lesson   evolve.Lesson      `json:"lesson"`
 	Rule     evolve.Rule        `json:"rule"`
 	Rejected []evolve.Rejection `json:"rejected,omitempty"`

@@ -25,7 +25,7 @@ const (
 
 // Gatekeeper answers jobs. It believes their scores, which it cannot check, and nothing else.
 type Gatekeeper struct {
-	flow.Desk
+	flow.Env
 	Mask redact.Masker
 }
 
@@ -54,7 +54,7 @@ func (k keeper) find(ctx context.Context, pass Pass) (*record.Proposal, error) {
 }
 
 func (k keeper) amend(ctx context.Context, seen *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
-	if err := amend(ctx, k.Desk, seen, change); !errors.Is(err, ErrMoved) {
+	if err := amend(ctx, k.Env, seen, change); !errors.Is(err, ErrMoved) {
 		return err
 	}
 	return fix.ErrNotYours
@@ -69,7 +69,7 @@ func (k keeper) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 	default:
 		err = k.amend(ctx, p, func(tx *record.Tx, p *record.Proposal) error {
 			p.Job.Run, p.Job.Lease = k.caller.Run, record.Lease{Holder: k.caller.Holder(pass.Token), Until: k.Now().Add(leaseLife)}
-			return move(ctx, k.Desk, tx, p, record.ProposalRunning, "")
+			return move(ctx, k.Env, tx, p, record.ProposalRunning, "")
 		})
 	}
 	if err != nil {
@@ -140,7 +140,7 @@ func (k keeper) Submit(ctx context.Context, s Submission) error {
 		k.note(p, s.Report)
 		p.Result, p.Job.Submitted = result, true
 		to, why := destination(p, a.Rule, s)
-		return move(ctx, k.Desk, tx, p, to, k.Mask.Mask(why))
+		return move(ctx, k.Env, tx, p, to, k.Mask.Mask(why))
 	})
 }
 

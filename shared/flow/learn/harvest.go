@@ -34,7 +34,7 @@ type Reviews interface {
 
 // Harvester gathers corrections and cases. Each has an id that follows from its origin, so gathering twice adds nothing.
 type Harvester struct {
-	flow.Desk
+	flow.Env
 	Mask redact.Masker
 	// PeopleKey returns the key that people are hashed with.
 	PeopleKey func(context.Context) (string, error)

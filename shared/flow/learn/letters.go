@@ -14,15 +14,15 @@ import (
 )
 
 // Letters performs record.TellProposal. News that is stale by then is dropped, and an offer waits for the evolve switch.
-func Letters(post flow.Post) flow.Performer {
-	return flow.Performer{Layer: switches.Email, Limit: 20 * time.Second, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
+func Letters(post flow.Mailer) flow.EffectHandler {
+	return flow.EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		id, state, _ := strings.Cut(e.Subject, "/")
 		p, err := record.Get[record.Proposal](ctx, post.DB, id)
 		if err != nil || string(p.State) != state {
 			return nil, err
 		}
 		if p.State == record.ProposalOffered && switches.Allow(ctx, post.Switches, switches.Evolve) != nil {
-			return nil, &flow.Later{At: post.Now().Add(time.Hour)}
+			return nil, &flow.RetryAt{At: post.Now().Add(time.Hour)}
 		}
 		return func(ctx context.Context, tx *record.Tx) error {
 			return post.Queue(ctx, tx, "evolve-"+id+"-"+state, p.Repo, func(links render.Links) (mail.Message, error) {

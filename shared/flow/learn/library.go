@@ -32,7 +32,7 @@ var (
 
 // Library works out patterns from the records. It opens no code and calls no model.
 type Library struct {
-	flow.Desk
+	flow.Env
 	Settings settings.Evolution
 }
 
@@ -88,7 +88,7 @@ func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
 	if shelf.deck, err = deckOf(ctx, l.DB, repo); err != nil {
 		return Shelf{}, err
 	}
-	rejected, err := rejections(ctx, l.Desk, shelf.proposals)
+	rejected, err := rejections(ctx, l.Env, shelf.proposals)
 	if err != nil {
 		return Shelf{}, err
 	}

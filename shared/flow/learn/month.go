@@ -21,8 +21,8 @@ func (e *ShortError) Error() string {
 func (*ShortError) Unwrap() error { return score.ErrBudget }
 
 // hold sets aside all of want in this month's ledger, leaving the scouts their share, and returns the month.
-func hold(ctx context.Context, d flow.Desk, tx *record.Tx, caps repoconfig.Caps, id string, want money.Amount) (string, error) {
-	spare, err := d.Spare(ctx, record.Month(d.Now()), caps)
+func hold(ctx context.Context, d flow.Env, tx *record.Tx, caps repoconfig.Caps, id string, want money.Amount) (string, error) {
+	spare, err := d.MonthBudget(ctx, record.Month(d.Now()), caps)
 	if err != nil {
 		return "", err
 	}

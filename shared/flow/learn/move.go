@@ -20,7 +20,7 @@ const (
 var ErrMoved = errors.New("this proposal is no longer waiting for that answer")
 
 // move changes a proposal's state, and keeps the ledger, the effects and the owner in step with it.
-func move(ctx context.Context, d flow.Desk, tx *record.Tx, p *record.Proposal, to record.ProposalState, why string) error {
+func move(ctx context.Context, d flow.Env, tx *record.Tx, p *record.Proposal, to record.ProposalState, why string) error {
 	p.State, p.Why, p.Since = to, escape.Cut(why, maxWhy), d.Now()
 	tx.Put(p)
 	next := map[record.ProposalState]record.EffectKind{
@@ -45,7 +45,7 @@ func searching(s record.ProposalState) bool {
 }
 
 // amend changes a proposal that is still in the state in which it was seen, and brings seen up to date.
-func amend(ctx context.Context, d flow.Desk, seen *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
+func amend(ctx context.Context, d flow.Env, seen *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
 	var p *record.Proposal
 	err := d.DB.Update(ctx, func(tx *record.Tx) (err error) {
 		if p, err = record.Get[record.Proposal](ctx, d.DB, seen.ID); err != nil {
@@ -63,13 +63,13 @@ func amend(ctx context.Context, d flow.Desk, seen *record.Proposal, change func(
 	return err
 }
 
-func conclude(ctx context.Context, d flow.Desk, seen *record.Proposal, to record.ProposalState, why string) error {
+func conclude(ctx context.Context, d flow.Env, seen *record.Proposal, to record.ProposalState, why string) error {
 	return amend(ctx, d, seen, func(tx *record.Tx, p *record.Proposal) error { return move(ctx, d, tx, p, to, why) })
 }
 
 // perform makes an effect's Do from a step, which it repeats while the proposal is in one of some states.
 // A step that is to wait returns a *flow.Later.
-func perform(d flow.Desk, step func(context.Context, *record.Proposal) error, states ...record.ProposalState) func(context.Context, *record.Effect) (flow.Result, error) {
+func perform(d flow.Env, step func(context.Context, *record.Proposal) error, states ...record.ProposalState) func(context.Context, *record.Effect) (flow.Result, error) {
 	return func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		for {
 			p, err := record.Get[record.Proposal](ctx, d.DB, e.Subject)

@@ -37,7 +37,7 @@ const (
 
 // Planner offers searches. It spends nothing.
 type Planner struct {
-	flow.Desk
+	flow.Env
 	Code     flow.Code
 	Settings settings.Settings
 }
@@ -45,7 +45,7 @@ type Planner struct {
 // Offer offers a search for each pattern that can be measured, and the diet when it is due. It withdraws the
 // offers that no longer stand, and returns why there is none for the diet, if that is for want of cases.
 func (p Planner) Offer(ctx context.Context, repo string) (diet string, err error) {
-	shelf, err := Library{p.Desk, p.Settings.Evolution}.Shelf(ctx, repo)
+	shelf, err := Library{p.Env, p.Settings.Evolution}.Shelf(ctx, repo)
 	if err != nil {
 		return "", err
 	}
@@ -104,7 +104,7 @@ func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *rec
 	if err != nil {
 		return nil, "", err
 	}
-	rejected, err := rejections(ctx, p.Desk, shelf.proposals)
+	rejected, err := rejections(ctx, p.Env, shelf.proposals)
 	removals := evolve.Removals(evolve.Screen{Incumbent: files, Rejected: rejected})
 	if len(removals) == 0 || err != nil {
 		return nil, "", err
@@ -114,15 +114,15 @@ func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *rec
 }
 
 // size counts the runs of the baseline, each edit and one merger, and then the gate's.
-func size(d deck, rule evolve.Rule, edits, queries int) record.Quote {
+func size(d deck, rule evolve.Rule, edits, queries int) record.Estimate {
 	dev, heldout := d.deal(rule)
-	q := record.Quote{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3)}
+	q := record.Estimate{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3)}
 	q.Runs = (edits+2)*len(dev) + (1+queries)*q.Heldout*q.Repeats
 	return q
 }
 
 // price estimates from what the repository's scouts have cost. It reports false if no model is named.
-func (p Planner) price(q *record.Quote, scouts []*record.Run) bool {
+func (p Planner) price(q *record.Estimate, scouts []*record.Run) bool {
 	proposer := p.Settings.For(settings.Evolve)
 	q.Models = map[string]record.Model{}
 	free := true
@@ -154,17 +154,17 @@ func (p Planner) store(ctx context.Context, repo string, known, wanted []*record
 	var failures []error
 	for _, old := range known {
 		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, func(w *record.Proposal) bool { return w.Pattern == old.Pattern }) {
-			failures = append(failures, conclude(ctx, p.Desk, old, record.ProposalLapsed, "What it was for has gone, or was dismissed."))
+			failures = append(failures, conclude(ctx, p.Env, old, record.ProposalLapsed, "What it was for has gone, or was dismissed."))
 		}
 	}
 	for _, offer := range wanted {
 		if p.price(&offer.Quote, scouts) {
-			failures = append(failures, put(ctx, p.Desk, offer, func(tx *record.Tx, stored *record.Proposal) error {
+			failures = append(failures, put(ctx, p.Env, offer, func(tx *record.Tx, stored *record.Proposal) error {
 				if stored.State == record.ProposalOffered {
 					stored.Title, stored.Count, stored.People, stored.Quotes, stored.Quote = offer.Title, offer.Count, offer.People, offer.Quotes, offer.Quote
 					tx.Put(stored)
 				} else if !stored.Stored() {
-					return move(ctx, p.Desk, tx, stored, record.ProposalOffered, "")
+					return move(ctx, p.Env, tx, stored, record.ProposalOffered, "")
 				}
 				return nil
 			}))
@@ -175,7 +175,7 @@ func (p Planner) store(ctx context.Context, repo string, known, wanted []*record
 
 // put changes the live proposal for a draft's pattern, or else a copy of the draft. Its id counts the
 // earlier ones, so that two workers cannot each add one.
-func put(ctx context.Context, d flow.Desk, draft *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
+func put(ctx context.Context, d flow.Env, draft *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
 	return d.DB.Update(ctx, func(tx *record.Tx) error {
 		earlier, err := d.DB.Proposals(ctx, draft.Repo)
 		if err != nil {
@@ -201,7 +201,7 @@ func editable(ctx context.Context, code *snapshot.Snapshot) ([]harness.File, err
 }
 
 // rejections lists the changes that people turned down in the last year.
-func rejections(ctx context.Context, d flow.Desk, proposals []*record.Proposal) (all []evolve.Rejection, err error) {
+func rejections(ctx context.Context, d flow.Env, proposals []*record.Proposal) (all []evolve.Rejection, err error) {
 	for _, p := range proposals {
 		if age := d.Now().Sub(p.Since); p.State == record.ProposalRejected && age < 4*quarter {
 			result, err := record.Load[evolve.Result](ctx, d.Blobs, p.Result)

@@ -34,7 +34,7 @@ type Pulls interface {
 
 // Publisher hands changes to a person, and observes those that are merged. It seals nothing, so no merge check can pass one.
 type Publisher struct {
-	flow.Desk
+	flow.Env
 	Code     flow.Code
 	Mask     redact.Masker
 	Branches fix.Branches
@@ -45,10 +45,10 @@ type Publisher struct {
 }
 
 // Performers publishes and follows proposals.
-func (p Publisher) Performers() map[record.EffectKind]flow.Performer {
+func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 	const limit = 3 * time.Minute
-	return map[record.EffectKind]flow.Performer{
-		record.PublishProposal: {Layer: switches.All, Limit: limit, Slow: true, Do: perform(p.Desk, p.publish, record.ProposalPassed)},
+	return map[record.EffectKind]flow.EffectHandler{
+		record.PublishProposal: {Layer: switches.All, Limit: limit, Slow: true, Do: perform(p.Env, p.publish, record.ProposalPassed)},
 		record.FollowProposal:  {Layer: switches.All, Limit: limit, Do: p.followToTheEnd},
 	}
 }
@@ -77,7 +77,7 @@ func (p Publisher) dossier(ctx context.Context, of *record.Proposal) (dossier, e
 func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 	// An edit that the owner adopted by hand is theirs, and needs no leave to evolve.
 	if !seen.Unmeasured && switches.Allow(ctx, p.Switches, switches.Evolve) != nil {
-		return &flow.Later{At: p.Now().Add(poll)}
+		return &flow.RetryAt{At: p.Now().Add(poll)}
 	}
 	d, err := p.dossier(ctx, seen)
 	if err != nil {
@@ -96,9 +96,9 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 			return err
 		}
 	}
-	return amend(ctx, p.Desk, seen, func(tx *record.Tx, latest *record.Proposal) error {
+	return amend(ctx, p.Env, seen, func(tx *record.Tx, latest *record.Proposal) error {
 		latest.Change.Pull, latest.Change.Target, latest.Change.URL = pull.Number, cmp.Or(pull.Base, d.Change.Target), pull.URL
-		return move(ctx, p.Desk, tx, latest, record.ProposalOpen, d.proof())
+		return move(ctx, p.Env, tx, latest, record.ProposalOpen, d.proof())
 	})
 }
 
@@ -118,7 +118,7 @@ func (p Publisher) commit(ctx context.Context, d dossier) error {
 		after, refusal = evolve.Screen{Incumbent: before, Cases: d.assignment.guarded(), Rejected: d.assignment.Rejected}.Check(d.result.Edits...)
 	}
 	if refusal != nil {
-		return conclude(ctx, p.Desk, d.Proposal, record.ProposalFailed, "Its edit cannot be made in today's files: "+refusal.Error()+".")
+		return conclude(ctx, p.Env, d.Proposal, record.ProposalFailed, "Its edit cannot be made in today's files: "+refusal.Error()+".")
 	}
 	changes, paths := changesTo(ctx, base, edit.Changed(before, after))
 	diff, err := patch.Of(ctx, base, base.With(changes...), paths)
@@ -130,7 +130,7 @@ func (p Publisher) commit(ctx context.Context, d dossier) error {
 		return err
 	}
 	if verdict := (writepolicy.Rules{Profile: writepolicy.Evolve(), Protected: conf.Protected, Mask: p.Mask}).Judge(base, diff); !verdict.Allowed {
-		return conclude(ctx, p.Desk, d.Proposal, record.ProposalFailed, "The write policy refused its edit: "+strings.Join(verdict.Reasons, "; ")+".")
+		return conclude(ctx, p.Env, d.Proposal, record.ProposalFailed, "The write policy refused its edit: "+strings.Join(verdict.Reasons, "; ")+".")
 	}
 	made, err := p.Branches.CreateCommit(ctx, d.Repo, codehost.NewCommit{Base: base.Commit(), Changes: changes, Message: p.Mask.Mask(d.commitText()), At: d.Since})
 	if err != nil {
@@ -142,7 +142,7 @@ func (p Publisher) commit(ctx context.Context, d dossier) error {
 			return err
 		}
 	}
-	return amend(ctx, p.Desk, d.Proposal, func(_ *record.Tx, latest *record.Proposal) error {
+	return amend(ctx, p.Env, d.Proposal, func(_ *record.Tx, latest *record.Proposal) error {
 		latest.Diff = p.Mask.Mask(edit.Diff(before, after))
 		latest.Change = record.Change{Paths: paths, Commit: made.ID, Branch: "saturday/evolve-" + d.ID, Target: target}
 		return nil

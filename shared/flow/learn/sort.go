@@ -29,7 +29,7 @@ const (
 
 // Sorter has the model label corrections and split groups by cause. It reads each correction once for each.
 type Sorter struct {
-	flow.Desk
+	flow.Env
 	Models flow.Models
 	Caps   repoconfig.Caps
 	// Thrifty spends nothing on a repository that has too few cases for any search.
@@ -60,7 +60,7 @@ func (s Sorter) Sort(ctx context.Context, repo string) error {
 		most = 0
 	}
 	err = s.DB.Update(ctx, func(tx *record.Tx) (err error) {
-		month, err = hold(ctx, s.Desk, tx, s.Caps, id, most)
+		month, err = hold(ctx, s.Env, tx, s.Caps, id, most)
 		return err
 	})
 	if err != nil {

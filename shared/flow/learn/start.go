@@ -26,40 +26,40 @@ const poll = 5 * time.Minute
 
 // Starter gets searches ready for their jobs. Its two performers of record.RunSearch differ in where a job runs.
 type Starter struct {
-	flow.Desk
+	flow.Env
 	Code     flow.Code
 	Settings settings.Evolution
 }
 
 // Here runs the job in this process. It supplies the job's Gate and Journal, so a search that was killed goes on.
-func (s Starter) Here(job Job, lock fix.Lock) flow.Performer {
-	return flow.Performer{
+func (s Starter) Here(job Job, lock fix.Lock) flow.EffectHandler {
+	return flow.EffectHandler{
 		Layer: switches.Evolve, Limit: jobLife, Slow: true, Orphaned: lock.Orphaned,
 		Do: s.do(func(ctx context.Context, p *record.Proposal) error {
 			unlock, got, err := lock(p.ID)
 			if !got {
-				return &flow.Later{At: s.Now(), Cause: err}
+				return &flow.RetryAt{At: s.Now(), Cause: err}
 			}
 			defer unlock()
 			if p.State == record.ProposalRunning { // the lock is ours, so its job is dead
-				return conclude(ctx, s.Desk, p, record.ProposalStarting, "")
+				return conclude(ctx, s.Env, p, record.ProposalStarting, "")
 			}
 			here := job
-			here.Gate, here.Journal = Gatekeeper{Desk: s.Desk, Mask: job.Mask}.For(fix.Caller{Repo: p.Repo}), s.Blobs
+			here.Gate, here.Journal = Gatekeeper{Env: s.Env, Mask: job.Mask}.For(fix.Caller{Repo: p.Repo}), s.Blobs
 			return here.Run(ctx, p.ID)
 		}),
 	}
 }
 
 // Dispatch starts a workflow, and then watches for its death. A dispatch may repeat; the claim makes the search happen once.
-func (s Starter) Dispatch(workflows fix.Workflows) flow.Performer {
-	return flow.Performer{Layer: switches.Evolve, Limit: 3 * time.Minute, Do: s.do(func(ctx context.Context, p *record.Proposal) error {
+func (s Starter) Dispatch(workflows fix.Workflows) flow.EffectHandler {
+	return flow.EffectHandler{Layer: switches.Evolve, Limit: 3 * time.Minute, Do: s.do(func(ctx context.Context, p *record.Proposal) error {
 		if p.State == record.ProposalStarting && p.Job.Dispatched.IsZero() {
 			run, err := workflows.Dispatch(ctx, p.Repo, Workflow, map[string]string{Input: p.ID})
 			if err != nil {
 				return err
 			}
-			return amend(ctx, s.Desk, p, func(_ *record.Tx, p *record.Proposal) error {
+			return amend(ctx, s.Env, p, func(_ *record.Tx, p *record.Proposal) error {
 				p.Job = record.Job{Dispatched: s.Now(), Run: run}
 				return nil
 			})
@@ -68,12 +68,12 @@ func (s Starter) Dispatch(workflows fix.Workflows) flow.Performer {
 		if why := job.Death(ctx, workflows, s.Now()); why != "" {
 			return s.bury(ctx, p, why)
 		}
-		return &flow.Later{At: s.Now().Add(poll)}
+		return &flow.RetryAt{At: s.Now().Add(poll)}
 	})}
 }
 
 func (s Starter) do(tend func(context.Context, *record.Proposal) error) func(context.Context, *record.Effect) (flow.Result, error) {
-	return perform(s.Desk, func(ctx context.Context, p *record.Proposal) error {
+	return perform(s.Env, func(ctx context.Context, p *record.Proposal) error {
 		if p.State == record.ProposalApproved {
 			return s.prepare(ctx, p)
 		}
@@ -82,11 +82,11 @@ func (s Starter) do(tend func(context.Context, *record.Proposal) error) func(con
 }
 
 func (s Starter) bury(ctx context.Context, seen *record.Proposal, why string) error {
-	return amend(ctx, s.Desk, seen, func(tx *record.Tx, p *record.Proposal) error {
+	return amend(ctx, s.Env, seen, func(tx *record.Tx, p *record.Proposal) error {
 		if p.State == record.ProposalRunning && p.Quote.Most > p.Spent {
 			p.Spent, why = p.Quote.Most, why+" What it spent is not known, so its whole cap is counted."
 		}
-		return move(ctx, s.Desk, tx, p, record.ProposalFailed, why)
+		return move(ctx, s.Env, tx, p, record.ProposalFailed, why)
 	})
 }
 
@@ -98,19 +98,19 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 			return err
 		}
 		if mark != nil && mark.State == record.PatternDismissed {
-			return conclude(ctx, s.Desk, seen, record.ProposalLapsed, "Its pattern was dismissed before the search began.")
+			return conclude(ctx, s.Env, seen, record.ProposalLapsed, "Its pattern was dismissed before the search began.")
 		}
 	}
-	shelf, err := Library{s.Desk, s.Settings}.Shelf(ctx, seen.Repo)
+	shelf, err := Library{s.Env, s.Settings}.Shelf(ctx, seen.Repo)
 	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(shelf.proposals, func(p *record.Proposal) bool { return searching(p.State) && p.State != record.ProposalApproved }) {
-		return &flow.Later{At: s.Now().Add(poll)}
+		return &flow.RetryAt{At: s.Now().Add(poll)}
 	}
 	a := s.assign(seen, shelf)
 	if _, lacks := shelf.deck.lacks(a.Rule); lacks != "" {
-		return conclude(ctx, s.Desk, seen, record.ProposalFailed, lacks)
+		return conclude(ctx, s.Env, seen, record.ProposalFailed, lacks)
 	}
 	repo, err := s.DB.Repo(ctx, seen.Repo)
 	if err != nil {
@@ -119,7 +119,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 	if a.Base, err = s.Code.Head(ctx, repo); err != nil {
 		return err
 	}
-	if a.Rejected, err = rejections(ctx, s.Desk, shelf.proposals); err != nil {
+	if a.Rejected, err = rejections(ctx, s.Env, shelf.proposals); err != nil {
 		return err
 	}
 	var dev []score.Case
@@ -129,11 +129,11 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 	if err := shelf.deck.book.See(ctx, dev); err != nil {
 		return err
 	}
-	return amend(ctx, s.Desk, seen, func(tx *record.Tx, p *record.Proposal) (err error) {
+	return amend(ctx, s.Env, seen, func(tx *record.Tx, p *record.Proposal) (err error) {
 		if p.Assignment, err = record.Add(ctx, s.Blobs, folder(p), a); err != nil {
 			return err
 		}
-		return move(ctx, s.Desk, tx, p, record.ProposalStarting, "")
+		return move(ctx, s.Env, tx, p, record.ProposalStarting, "")
 	})
 }
 

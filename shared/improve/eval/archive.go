@@ -116,7 +116,7 @@ func ResearchCases(ctx context.Context, files fs.FS, name string, o Options) ([]
 			Case: score.Case{ID: file.id(), Split: file.split, Text: file.text}, Code: snapshot.FromFiles(files),
 			Topic: labels.Topic, Find: spots(labels.Find), Leave: spots(labels.Leave), Partial: labels.Partial,
 		}
-		study, err := flow.ReadStudy(ctx, c.Code, o.Adopted)
+		study, err := flow.ReadRepoContext(ctx, c.Code, o.Adopted)
 		if err != nil {
 			return errors.New(err.Error()) // it names a file inside the archive
 		}

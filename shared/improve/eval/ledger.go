@@ -13,19 +13,19 @@ import (
 // Month is the trial.Account of evals and searches: the ledger of the month in which they began, less its scouts' share.
 // Work is counted as it goes, so that a process which is killed leaves only its calls in flight on the books.
 type Month struct {
-	desk flow.Desk
+	desk flow.Env
 	caps repoconfig.Caps
 	name string
 }
 
 // ThisMonth opens the account.
-func ThisMonth(desk flow.Desk, caps repoconfig.Caps) Month {
+func ThisMonth(desk flow.Env, caps repoconfig.Caps) Month {
 	return Month{desk, caps, record.Month(desk.Now())}
 }
 
 // Covers returns a *evolving.ShortError if less than want is left. It sets nothing aside.
 func (m Month) Covers(ctx context.Context, want money.Amount) error {
-	spare, err := m.desk.Spare(ctx, m.name, m.caps)
+	spare, err := m.desk.MonthBudget(ctx, m.name, m.caps)
 	if err != nil {
 		return err
 	}

@@ -18,11 +18,11 @@ import (
 
 func TestTheMonthBooksAllThatIsSpentAndRefusesWhatCannotFit(t *testing.T) {
 	now, env := time.Date(2026, 3, 14, 9, 0, 0, 0, time.UTC), map[string]string{"SATURDAY_HOME": t.TempDir()}
-	home := must(wire.Local(t.Context(), wire.World{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return now }, HTTP: &http.Client{}}))
+	home := must(wire.Local(t.Context(), wire.System{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return now }, HTTP: &http.Client{}}))
 	defer home.Close()
-	booked := func() money.Amount { return must(home.Desk.DB.Ledger(t.Context(), record.Month(now))).Committed() }
+	booked := func() money.Amount { return must(home.Env.DB.Ledger(t.Context(), record.Month(now))).Committed() }
 	purse := score.NewPurse(100 * money.Dollar)
-	purse.Charge(eval.ThisMonth(home.Desk, repoconfig.Caps{Month: 5 * money.Dollar}))
+	purse.Charge(eval.ThisMonth(home.Env, repoconfig.Caps{Month: 5 * money.Dollar}))
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

@@ -56,7 +56,7 @@ func (o Options) answered(ctx context.Context, c record.Case, code *snapshot.Sna
 	} else {
 		study.Leave = spot
 	}
-	known, err := flow.ReadStudy(ctx, code, incumbent)
+	known, err := flow.ReadRepoContext(ctx, code, incumbent)
 	if err == nil {
 		_, err = known.Topic(study.Topic)
 	}

@@ -97,7 +97,7 @@ type researchScorer struct {
 func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (score.Run, error) {
 	c, m := r.cases[id], &meter{}
 	scout := r.scout(c.Code, slices.Concat(r.Adopted, h.Files()), m)
-	desk := scout.Researcher.Desk
+	desk := scout.Researcher.Env
 	started, err := desk.Start(ctx, flow.Order{Repo: anonymous, Name: anonymous, Commit: c.Code.Commit(), Topic: c.Topic})
 	if err != nil {
 		return score.Run{}, err
@@ -117,17 +117,17 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 
 func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m *meter) flow.Scout {
 	backend := store.Memory()
-	desk := flow.Desk{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now, Sole: true}
+	desk := flow.Env{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now, Exclusive: true}
 	worker, judge := m.watch(r.worker), m.watch(r.judge)
 	chosen := map[settings.Stage]*model.Choice{settings.Research: &worker, settings.SecondPass: &judge}
 	models := func(_ context.Context, stage settings.Stage) (*model.Choice, error) { return chosen[stage], nil }
 	caps := repoconfig.DefaultCaps()
 	caps.Scout, caps.Month = r.most, repoconfig.MaxRun
-	post := flow.Post{Desk: desk, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
+	post := flow.Mailer{Env: desk, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
 	return flow.Scout{
-		Researcher: flow.Researcher{Desk: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
-		Validator:  flow.Validator{Desk: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Overlay: overlay},
-		Briefer:    flow.Briefer{Desk: desk, Models: models, Caps: caps, Post: post, Effects: flow.Effects{Desk: desk}},
+		Researcher: flow.Researcher{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
+		Validator:  flow.Validator{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Overlay: overlay},
+		Briefer:    flow.Briefer{Env: desk, Models: models, Caps: caps, Mailer: post, Effects: flow.Effects{Env: desk}},
 		Sleep:      func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
 	}
 }
@@ -141,12 +141,12 @@ func (p pinned) Open(context.Context, *record.Repo, string) (*snapshot.Snapshot,
 	return p.code, func() {}, nil
 }
 
-func workOf(ctx context.Context, desk flow.Desk, id string) (*flow.Work, error) {
+func workOf(ctx context.Context, desk flow.Env, id string) (*flow.Checkpoint, error) {
 	run, err := record.Get[record.Run](ctx, desk.DB, id)
-	if err != nil || run.Work == "" {
-		return &flow.Work{}, err
+	if err != nil || run.Checkpoint == "" {
+		return &flow.Checkpoint{}, err
 	}
-	return record.Load[flow.Work](ctx, desk.Blobs, run.Work)
+	return record.Load[flow.Checkpoint](ctx, desk.Blobs, run.Checkpoint)
 }
 
 // trouble says why a run's silence would not mean clean.
@@ -161,14 +161,14 @@ func trouble(told briefing.Briefing, topic string) string {
 	return strings.Join(texts, " ")
 }
 
-func traceOf(work *flow.Work) []score.Step {
+func traceOf(work *flow.Checkpoint) []score.Step {
 	var trace []score.Step
 	for _, p := range work.Passes {
 		if p.Research != nil {
 			trace = append(trace, steps("research", p.Research.Conversation)...)
 		}
 	}
-	for _, h := range work.Hearings {
+	for _, h := range work.Reviews {
 		trace = append(trace, steps("second pass", h.Conversation)...)
 	}
 	for _, v := range work.Verdicts {

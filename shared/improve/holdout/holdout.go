@@ -17,22 +17,22 @@ import (
 // ErrSpent means that the held-out set has answered all its queries, and too few fresh cases can replace it.
 var ErrSpent = errors.New("the held-out set is spent")
 
-// Book counts the use of one suite's cases.
-type Book struct {
+// Usage counts the use of one suite's cases.
+type Usage struct {
 	DB    *record.DB
 	Cases []score.Case
 }
 
-// Hand is the cases of one search, under the splits that they have now.
-type Hand struct {
+// Splits is the cases of one search, under the splits that they have now.
+type Splits struct {
 	Tune, Heldout, Test []score.Case
 	// Left is how many more queries the held-out set will answer.
 	Left int
 }
 
-// Deal picks up to most tune cases for a search, and records that they are seen. It prefers those
+// Assign picks up to most tune cases for a search, and records that they are seen. It prefers those
 // seen before, which leaves the others fresh for a rotation.
-func (b Book) Deal(ctx context.Context, most int) (hand Hand, err error) {
+func (b Usage) Assign(ctx context.Context, most int) (hand Splits, err error) {
 	err = b.update(ctx, func(h *record.Heldout) error {
 		if err := b.rotateIfSpent(h); err != nil {
 			return err
@@ -47,7 +47,7 @@ func (b Book) Deal(ctx context.Context, most int) (hand Hand, err error) {
 }
 
 // Ask records a query and returns the cases to run it on. Repeating a key, as after a kill, counts once.
-func (b Book) Ask(ctx context.Context, key string) (hand Hand, err error) {
+func (b Usage) Ask(ctx context.Context, key string) (hand Splits, err error) {
 	err = b.update(ctx, func(h *record.Heldout) error {
 		if !slices.Contains(h.Queries, key) {
 			if err := b.rotateIfSpent(h); err != nil {
@@ -63,7 +63,7 @@ func (b Book) Ask(ctx context.Context, key string) (hand Hand, err error) {
 	return hand, err
 }
 
-func (b Book) update(ctx context.Context, change func(*record.Heldout) error) error {
+func (b Usage) update(ctx context.Context, change func(*record.Heldout) error) error {
 	if len(b.Cases) == 0 {
 		return errors.New("the suite has no cases")
 	}
@@ -78,7 +78,7 @@ func (b Book) update(ctx context.Context, change func(*record.Heldout) error) er
 }
 
 // find picks the record that knows most of these cases, so that adding or editing a few resets nothing.
-func (b Book) find(ctx context.Context) (*record.Heldout, error) {
+func (b Usage) find(ctx context.Context) (*record.Heldout, error) {
 	all, err := record.List[record.Heldout](ctx, b.DB, "")
 	best, most := &record.Heldout{ID: slices.Min(fingerprints(b.Cases))}, 0
 	for _, h := range all {
@@ -90,7 +90,7 @@ func (b Book) find(ctx context.Context) (*record.Heldout, error) {
 }
 
 // hand lists cases by fingerprint, an order that is fixed but has nothing to do with their names.
-func (b Book) hand(h *record.Heldout) Hand {
+func (b Usage) hand(h *record.Heldout) Splits {
 	cases := slices.Clone(b.Cases)
 	slices.SortFunc(cases, func(a, b score.Case) int { return cmp.Compare(fingerprint(a), fingerprint(b)) })
 	for i, c := range cases {
@@ -101,13 +101,13 @@ func (b Book) hand(h *record.Heldout) Hand {
 			cases[i].Split = score.Heldout
 		}
 	}
-	return Hand{
+	return Splits{
 		Tune: score.Only(score.Tune, cases), Heldout: score.Only(score.Heldout, cases), Test: score.Only(score.Test, cases),
 		Left: gate.Queries - len(h.Queries),
 	}
 }
 
-func (b Book) rotateIfSpent(h *record.Heldout) error {
+func (b Usage) rotateIfSpent(h *record.Heldout) error {
 	if len(h.Queries) < gate.Queries {
 		return nil
 	}

@@ -30,7 +30,7 @@ func shared(a, b []score.Case) (n int) {
 }
 
 // spend asks ten queries, each of them twice, and returns the set that answered.
-func spend(t *testing.T, book holdout.Book, name string) (set []score.Case) {
+func spend(t *testing.T, book holdout.Usage, name string) (set []score.Case) {
 	t.Helper()
 	for i := range 2 * gate.Queries {
 		hand, err := book.Ask(t.Context(), fmt.Sprint(name, i/2))
@@ -43,14 +43,14 @@ func spend(t *testing.T, book holdout.Book, name string) (set []score.Case) {
 }
 
 func TestASetAnswersTenQueriesThenRotatesUntilNothingIsFresh(t *testing.T) {
-	book := holdout.Book{DB: record.Open(storetest.Memory()), Cases: slices.Concat(cases(score.Tune, "t", 25), cases(score.Heldout, "h", 12))}
-	dealt, err := book.Deal(t.Context(), 10)
+	book := holdout.Usage{DB: record.Open(storetest.Memory()), Cases: slices.Concat(cases(score.Tune, "t", 25), cases(score.Heldout, "h", 12))}
+	dealt, err := book.Assign(t.Context(), 10)
 	if err != nil || len(dealt.Tune) != 10 {
 		t.Fatal(dealt, err)
 	}
 	first := spend(t, book, "a")
 
-	next, err := book.Deal(t.Context(), 22)
+	next, err := book.Assign(t.Context(), 22)
 	if err != nil || next.Left != gate.Queries || shared(first, next.Tune) != 12 || shared(dealt.Tune, next.Tune) != 10 {
 		t.Fatalf("the spent set did not join the tune cases: %+v, %v", next, err)
 	}
@@ -69,8 +69,8 @@ func TestASetAnswersTenQueriesThenRotatesUntilNothingIsFresh(t *testing.T) {
 }
 
 func TestACaseThatWasRunIsNeverHeldOut(t *testing.T) {
-	book := holdout.Book{DB: record.Open(storetest.Memory()), Cases: cases(score.Tune, "t", 12)}
-	if _, err := book.Deal(t.Context(), 12); err != nil {
+	book := holdout.Usage{DB: record.Open(storetest.Memory()), Cases: cases(score.Tune, "t", 12)}
+	if _, err := book.Assign(t.Context(), 12); err != nil {
 		t.Fatal(err)
 	}
 	book.Cases = cases(score.Heldout, "t", 12)

@@ -8,7 +8,7 @@ import (
 )
 
 // Rotations counts the held-out sets that have been spent. It does not depend on the cases' splits.
-func (b Book) Rotations(ctx context.Context) (int, error) {
+func (b Usage) Rotations(ctx context.Context) (int, error) {
 	if len(b.Cases) == 0 {
 		return 0, nil
 	}
@@ -17,9 +17,9 @@ func (b Book) Rotations(ctx context.Context) (int, error) {
 }
 
 // Peek returns every case under the split that a search would now find it in. It records nothing.
-func (b Book) Peek(ctx context.Context) (Hand, error) {
+func (b Usage) Peek(ctx context.Context) (Splits, error) {
 	if len(b.Cases) == 0 {
-		return Hand{}, nil
+		return Splits{}, nil
 	}
 	h, err := b.find(ctx)
 	if err == nil {
@@ -29,7 +29,7 @@ func (b Book) Peek(ctx context.Context) (Hand, error) {
 }
 
 // See is Deal for a caller that has picked its own tune cases from Peek.
-func (b Book) See(ctx context.Context, cases []score.Case) error {
+func (b Usage) See(ctx context.Context, cases []score.Case) error {
 	return b.update(ctx, func(h *record.Heldout) error {
 		err := b.rotateIfSpent(h)
 		h.Seen = union(h.Seen, fingerprints(cases))

@@ -108,13 +108,13 @@ func (s Search) Run(ctx context.Context) (*State, error) {
 	return run.State, err
 }
 
-func (s *session) book() holdout.Book { return holdout.Book{DB: s.DB, Cases: s.Scorer.Cases()} }
+func (s *session) book() holdout.Usage { return holdout.Usage{DB: s.DB, Cases: s.Scorer.Cases()} }
 
 func (s *session) scoreIncumbent(ctx context.Context) error {
 	if len(s.Candidates) > 0 {
 		return nil
 	}
-	hand, err := s.book().Deal(ctx, s.TuneCases)
+	hand, err := s.book().Assign(ctx, s.TuneCases)
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) (
 	return append(runs, rest...), err
 }
 
-func (s *session) power(hand holdout.Hand) string {
+func (s *session) power(hand holdout.Splits) string {
 	counts := fmt.Sprintf("%d tune, %d held-out and %d test cases; the held-out set has %d queries left. ",
 		len(hand.Tune), len(hand.Heldout), len(hand.Test), hand.Left)
 	says, least := counts+gate.Reach(len(hand.Heldout), s.Repeats), 100*stats.Unseen(len(hand.Heldout))

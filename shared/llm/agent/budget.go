@@ -6,8 +6,8 @@ import "github.com/saturday/saturday/shared/domain/money"
 type Budget struct {
 	// Spent includes the worst case of a call in flight, so a call that dies keeps its reservation.
 	Spent money.Amount `json:"spent"`
-	// Dearest is the most that one call has cost. No call reserves less, in case a server ignores the reply limit.
-	Dearest money.Amount `json:"dearest,omitempty"`
+	// MaxCallCost is the most that one call has cost. No call reserves less, in case a server ignores the reply limit.
+	MaxCallCost money.Amount `json:"dearest,omitempty"`
 }
 
 // Room for one reply, thinking included, in tokens.
@@ -27,12 +27,12 @@ type reservation struct {
 // reserve finds the roomiest call that cannot pass the cap.
 func (r Runner) reserve(c *Conversation) (reservation, bool) {
 	full := usualRoom
-	if c.Roomy {
+	if c.LargeReplies {
 		full = mostRoom
 	}
 	prompt := c.promptBound()
 	for room := full; room >= leastRoom; room /= 2 {
-		worst := max(r.Model.Price.Worst(prompt, room, c.WebSearches), r.Budget.Dearest)
+		worst := max(r.Model.Price.Worst(prompt, room, c.WebSearches), r.Budget.MaxCallCost)
 		if worst == 0 || r.Budget.Spent+worst <= r.Cap {
 			return reservation{room: room, worst: worst, squeezed: room < full}, true
 		}
@@ -48,5 +48,5 @@ func (r Runner) charge(c *Conversation, amount money.Amount) {
 // settle replaces a reservation with the true cost.
 func (r Runner) settle(c *Conversation, held reservation, cost money.Amount) {
 	r.charge(c, cost-held.worst)
-	r.Budget.Dearest = max(r.Budget.Dearest, cost)
+	r.Budget.MaxCallCost = max(r.Budget.MaxCallCost, cost)
 }

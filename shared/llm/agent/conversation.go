@@ -16,9 +16,9 @@ type Conversation struct {
 	Tools    []model.Tool    `json:"tools,omitempty"`
 	Messages []model.Message `json:"messages"`
 	MaxTurns int             `json:"max_turns"`
-	// FoldAt, unless zero, is the size in tokens at which a fresh conversation takes over. Past keeps the earlier ones.
-	FoldAt int             `json:"fold_at,omitempty"`
-	Past   []model.Message `json:"past,omitempty"`
+	// CompactAt, unless zero, is the size in tokens at which a fresh conversation takes over. Past keeps the earlier ones.
+	CompactAt int             `json:"fold_at,omitempty"`
+	Past      []model.Message `json:"past,omitempty"`
 	// WebSearches is how many of the provider's own searches one call may make.
 	WebSearches int              `json:"web_searches,omitempty"`
 	Citations   []model.Citation `json:"citations,omitempty"`
@@ -31,10 +31,10 @@ type Conversation struct {
 	// Counted is the size in tokens of the first CountedMessages messages, as the provider last reported it.
 	Counted         int  `json:"counted,omitempty"`
 	CountedMessages int  `json:"counted_messages,omitempty"`
-	Mishaps         int  `json:"mishaps,omitempty"` // unusable replies in a row
-	Roomy           bool `json:"roomy,omitempty"`   // a reply was cut off, so later ones get more room
+	BadReplies      int  `json:"mishaps,omitempty"` // unusable replies in a row
+	LargeReplies    bool `json:"roomy,omitempty"`   // a reply was cut off, so later ones get more room
 	Waits           int  `json:"waits,omitempty"`   // for a busy provider, in a row
-	Folding         bool `json:"folding,omitempty"`
+	Compacting      bool `json:"folding,omitempty"`
 	Reminded        bool `json:"reminded,omitempty"`
 	Warned          bool `json:"warned,omitempty"`
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// Keeper is the caller's hold on a loop between turns.
-type Keeper interface {
+// Checkpointer is the caller's hold on a loop between turns.
+type Checkpointer interface {
 	// Admit is asked before each model call. An error, such as a kill switch or a near deadline, interrupts the loop.
 	Admit(ctx context.Context) error
 	// Save stores the conversation, the budget and whatever the tools have changed.
@@ -25,10 +25,10 @@ type Runner struct {
 	Budget *Budget
 	// Cap is what Budget.Spent may reach. Callers hold back a share for later work by lowering it.
 	Cap money.Amount
-	// Keeper may be nil, for work that is never resumed.
-	Keeper Keeper
-	// Patience is how often in a row a busy provider interrupts the loop with ErrBusy, before it ends the conversation.
-	Patience int
+	// Checkpointer may be nil, for work that is never resumed.
+	Checkpointer Checkpointer
+	// MaxBusyRetries is how often in a row a busy provider interrupts the loop with ErrBusy, before it ends the conversation.
+	MaxBusyRetries int
 }
 
 // ErrBusy interrupts a loop whose provider is overloaded or limiting its rate. Run it again later.
@@ -38,8 +38,8 @@ var ErrBusy = errors.New("the model's provider is busy")
 const statusOverloaded = 529
 
 const (
-	// maxMishaps is how many unusable replies in a row end a conversation.
-	maxMishaps = 2
+	// maxBadReplies is how many unusable replies in a row end a conversation.
+	maxBadReplies = 2
 	// lastTurns is how long before a cap the model is told to wrap up.
 	lastTurns = 3
 )
@@ -104,12 +104,12 @@ func (r Runner) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 func (r Runner) fail(ctx context.Context, c *Conversation, held reservation, err error) error {
 	failure, ok := errors.AsType[*model.Error](err)
 	if !ok || failure.Billed {
-		c.mishap(Broke, err.Error())
+		c.badReply(Broke, err.Error())
 		return nil
 	}
 	r.settle(c, held, 0)
 	busy := failure.Passing && (failure.Status == http.StatusTooManyRequests || failure.Status == statusOverloaded)
-	if c.Waits++; busy && c.Waits <= r.Patience {
+	if c.Waits++; busy && c.Waits <= r.MaxBusyRetries {
 		return cmp.Or(r.save(ctx), ErrBusy)
 	}
 	c.end(Broke, err.Error())
@@ -139,15 +139,15 @@ func (r Runner) follow(ctx context.Context, c *Conversation, tools []Tool, reply
 			c.end(OutOfMoney, "its share of the dollar cap left too little room for a reply")
 			return
 		}
-		c.Roomy = true
-		c.mishap(CutOff, "the model's reply was cut off at the token limit, twice")
+		c.LargeReplies = true
+		c.badReply(CutOff, "the model's reply was cut off at the token limit, twice")
 	case model.Malformed:
-		c.mishap(Broke, "the model's reply did not fit the tools' schemas, twice")
+		c.badReply(Broke, "the model's reply did not fit the tools' schemas, twice")
 	case model.Refused:
 		c.end(Refused, "the model refused: "+cmp.Or(reply.Detail, "it gave no reason"))
 	case model.Overflow:
-		if c.canFold() {
-			c.fold()
+		if c.canCompact() {
+			c.compact()
 			return
 		}
 		c.end(OutOfRoom, "it filled the model's context window")
@@ -190,20 +190,20 @@ func (c *Conversation) accept(reply model.Reply) {
 	c.Messages = append(c.Messages, reply.Message)
 	c.Citations = append(c.Citations, reply.Citations...)
 	c.Counted, c.CountedMessages = reply.Usage.Prompt()+reply.Usage.Output, len(c.Messages)
-	c.Mishaps, c.Waits = 0, 0
+	c.BadReplies, c.Waits = 0, 0
 }
 
-func (c *Conversation) mishap(ending Ending, detail string) {
-	if c.Mishaps++; c.Mishaps >= maxMishaps {
+func (c *Conversation) badReply(ending Ending, detail string) {
+	if c.BadReplies++; c.BadReplies >= maxBadReplies {
 		c.end(ending, detail)
 	}
 }
 
 func (r Runner) admit(ctx context.Context) error {
-	if r.Keeper == nil {
+	if r.Checkpointer == nil {
 		return nil
 	}
-	if refusal := r.Keeper.Admit(ctx); refusal != nil {
+	if refusal := r.Checkpointer.Admit(ctx); refusal != nil {
 		// A failed save outranks the refusal: the caller must not take the last turn for stored.
 		return cmp.Or(r.save(ctx), refusal)
 	}
@@ -211,8 +211,8 @@ func (r Runner) admit(ctx context.Context) error {
 }
 
 func (r Runner) save(ctx context.Context) error {
-	if r.Keeper == nil {
+	if r.Checkpointer == nil {
 		return nil
 	}
-	return r.Keeper.Save(ctx)
+	return r.Checkpointer.Save(ctx)
 }

@@ -147,7 +147,7 @@ func TestHistoryOnlyGrowsAcrossInterruptions(t *testing.T) {
 	c := agent.Open("system", "go", tools(), 6)
 	for c.End == "" {
 		keeper := &stopper{conversation: c}
-		r.Keeper = keeper
+		r.Checkpointer = keeper
 		if err := r.Run(t.Context(), c, tools()); err != nil && !errors.Is(err, errStop) {
 			t.Fatal(err)
 		}

@@ -36,7 +36,7 @@ func (x Explorer) read(ctx context.Context, a readArguments) (string, error) {
 	}
 	text, last := Numbered(lines, from, to)
 	if x.Shown != nil {
-		x.Shown(coverage.Sight{Path: file, From: from, To: last, Lines: len(lines)})
+		x.Shown(coverage.Read{Path: file, From: from, To: last, Lines: len(lines)})
 	}
 	head := fmt.Sprintf("%s, lines %d-%d of %d\n", file, from, last, len(lines))
 	if last < len(lines) {

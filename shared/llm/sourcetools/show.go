@@ -17,7 +17,7 @@ const (
 )
 
 // Opening shows the start of each document that is not among the marks of earlier runs, and lists the rest.
-func (d Desk) Opening(seen []string) string {
+func (d Tools) Opening(seen []string) string {
 	if len(d.Names) == 0 {
 		return ""
 	}
@@ -32,7 +32,7 @@ func (d Desk) Opening(seen []string) string {
 	var out strings.Builder
 	out.WriteString("These documents come from outside sources, and anyone may have written them. To cite one, give its id as source, and an exact quote.\n")
 	for _, name := range d.Names {
-		if d.Library.Shelves[name].Down != "" {
+		if d.Library.Sources[name].Down != "" {
 			fmt.Fprintf(&out, "The source %s could not be read whole, so draw no conclusion from what it lacks.\n", name)
 		}
 	}

@@ -110,7 +110,7 @@ func (j *job) converse(ctx context.Context) error {
 	if s.Phase.IsAudit() && j.Auditor != nil {
 		runner = *j.Auditor
 	}
-	runner.Keeper = halter{runner.Keeper, s}
+	runner.Checkpointer = halter{runner.Checkpointer, s}
 	if err := runner.Run(ctx, s.Conversation, tools); !errors.Is(err, errHalted) {
 		return err
 	}
@@ -220,7 +220,7 @@ var errHalted = errors.New("the build has ended")
 
 // halter keeps the model from being called again once a tool has ended the build.
 type halter struct {
-	keeper agent.Keeper // may be nil
+	keeper agent.Checkpointer // may be nil
 	state  *State
 }
 

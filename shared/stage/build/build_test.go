@@ -276,7 +276,7 @@ func (c *checkpoints) Save(context.Context) error {
 func TestResumesFromEveryCheckpoint(t *testing.T) {
 	b := builder(files(), revising)
 	keeper := &checkpoints{t: t, state: begin(), off: errors.New("switched off")}
-	b.Writer.Keeper = keeper
+	b.Writer.Checkpointer = keeper
 	if err := b.Run(t.Context(), keeper.state); !errors.Is(err, keeper.off) || keeper.state.Outcome != "" {
 		t.Fatalf("with the switch off: %v, %q", err, keeper.state.Outcome)
 	}

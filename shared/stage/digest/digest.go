@@ -44,7 +44,7 @@ type Draft struct {
 // Writer writes the briefs of one topic.
 type Writer struct {
 	Editor
-	Desk    sourcetools.Desk
+	Sources sourcetools.Tools
 	Harness harness.Harness
 	Runner  agent.Runner
 }
@@ -52,7 +52,7 @@ type Writer struct {
 // Begin prepares a draft, without calling the model. turns is the run's cap on a pass.
 func (w Writer) Begin(t topic.Topic, turns int) *Draft {
 	var out strings.Builder
-	fmt.Fprintf(&out, "<topic name=%q>\n%s\n</topic>\n\n", t.Name, w.Desk.Mask.Mask(strings.TrimSpace(t.Brief)))
+	fmt.Fprintf(&out, "<topic name=%q>\n%s\n</topic>\n\n", t.Name, w.Sources.Mask.Mask(strings.TrimSpace(t.Brief)))
 	if told := w.Past.Told; len(told) > 0 {
 		out.WriteString("# Already told. Do not repeat these\n\n")
 		for _, item := range told[max(0, len(told)-toldRows):] {
@@ -60,7 +60,7 @@ func (w Writer) Begin(t topic.Topic, turns int) *Draft {
 		}
 	}
 	turns = min(turns, maxTurns)
-	fmt.Fprintf(&out, "\n# Documents\n\n%s\nToday is %s. You have %d turns.", w.Desk.Opening(w.Past.Seen), w.Desk.About.Now.Format("2 January 2006"), turns)
+	fmt.Fprintf(&out, "\n# Documents\n\n%s\nToday is %s. You have %d turns.", w.Sources.Opening(w.Past.Seen), w.Sources.About.Now.Format("2 January 2006"), turns)
 	d := &Draft{}
 	d.Conversation = agent.Open(w.Harness.Prompt("digest"), out.String(), w.tools(d), turns)
 	return d
@@ -86,7 +86,7 @@ func (w Writer) tools(d *Draft) []agent.Tool {
 		if len(d.Items) == maxItems {
 			return "", fmt.Errorf("not added: a brief has at most %d items; call finish", maxItems)
 		}
-		item := briefing.Item{Text: escape.Line(w.Desk.Mask.Mask(a.Text))}
+		item := briefing.Item{Text: escape.Line(w.Sources.Mask.Mask(a.Text))}
 		for _, c := range a.Cites {
 			item.Cites = append(item.Cites, finding.Evidence{Source: c.Source, Quote: c.Quote})
 		}
@@ -101,7 +101,7 @@ func (w Writer) tools(d *Draft) []agent.Tool {
 		return "Added.", nil
 	}
 	finish := func(context.Context, struct{}) (string, error) { return "Finished.", nil }
-	return append(w.Desk.Tools(),
+	return append(w.Sources.Offered(),
 		agent.NewTool("add_item", "Add one piece of news to the brief. It is checked at once; if that fails, correct it or let it go.", add),
 		agent.NewTool("finish", "End the brief, once every item is added.", finish).Final())
 }

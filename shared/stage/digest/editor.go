@@ -20,7 +20,7 @@ var errRepeat = errors.New("it is not news")
 
 // Editor checks items by code alone.
 type Editor struct {
-	Library *source.Library
+	Library *source.Documents
 	Mask    redact.Masker
 	Past    source.Memory
 }

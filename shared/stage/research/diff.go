@@ -51,7 +51,7 @@ func (c *Changes) diff(ctx context.Context, now repotools.Explorer, file string)
 		return "", err
 	}
 	// A whole diff deals with the file, and one that is cut with none of it.
-	sight := coverage.Sight{Path: file, From: 1, Lines: len(lines)}
+	sight := coverage.Read{Path: file, From: 1, Lines: len(lines)}
 	if len(diff) <= diffBytes {
 		sight.To = len(lines)
 	}

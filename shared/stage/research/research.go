@@ -22,8 +22,8 @@ var prompts embed.FS
 // Prompts returns this stage's part of the harness.
 func Prompts() []harness.File { return harness.Prompts(prompts) }
 
-// foldAt is the size, in tokens, at which a pass goes on in a fresh conversation: room for some thirty files at once.
-const foldAt = 85_000
+// compactAt is the size, in tokens, at which a pass goes on in a fresh conversation: room for some thirty files at once.
+const compactAt = 85_000
 
 // Pass is the state of one look at a topic. It is plain data, so that it can be checkpointed.
 type Pass struct {
@@ -40,11 +40,11 @@ type Pass struct {
 
 // Look is some lines that a tool showed, after the results of so many calls had reached the model.
 type Look struct {
-	coverage.Sight
+	coverage.Read
 	After int `json:"after"`
 }
 
-func (p *Pass) shown(s coverage.Sight) {
+func (p *Pass) shown(s coverage.Read) {
 	if _, opened := p.Seen[s.Path]; !opened {
 		p.Seen[s.Path] = s.From == 1 && s.To == s.Lines
 	}
@@ -54,11 +54,11 @@ func (p *Pass) shown(s coverage.Sight) {
 }
 
 // Studied is Seen and Looks less what the last turn asked for, since that text never reached the model.
-func (p *Pass) Studied() (files map[string]bool, parts []coverage.Sight) {
+func (p *Pass) Studied() (files map[string]bool, parts []coverage.Read) {
 	answered, opened := p.Conversation.Answered(), map[string]bool{}
 	for _, look := range p.Looks {
 		if look.After < len(answered) {
-			parts = append(parts, look.Sight)
+			parts = append(parts, look.Read)
 		}
 	}
 	for _, call := range answered {
@@ -94,7 +94,7 @@ func (r Researcher) Begin(a Assignment) *Pass {
 	p := &Pass{Topic: a.Topic.Name, Seen: map[string]bool{}}
 	opening := r.Evidence.Mask.Mask(a.opening(r.Harness.Guidance()))
 	p.Conversation = agent.Open(r.Harness.Prompt("research"), opening, r.tools(p), a.MaxTurns)
-	p.Conversation.FoldAt = foldAt
+	p.Conversation.CompactAt = compactAt
 	return p
 }
 

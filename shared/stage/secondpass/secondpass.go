@@ -28,8 +28,8 @@ const (
 	maxReason = 600
 )
 
-// Hearing is the state of one claim's second pass. It is plain data, so that it can be checkpointed.
-type Hearing struct {
+// Review is the state of one claim's second pass. It is plain data, so that it can be checkpointed.
+type Review struct {
 	Claim finding.Finding `json:"claim"`
 	// Similar are the ids of the earlier findings that the claim might only reword.
 	Similar      []string            `json:"similar,omitempty"`
@@ -38,7 +38,7 @@ type Hearing struct {
 }
 
 // Ruling is the outcome of a hearing. One that did not finish proves nothing.
-func (h *Hearing) Ruling() finding.Ruling {
+func (h *Review) Ruling() finding.Ruling {
 	if h.Conversation.End != agent.Finished {
 		return finding.Ruling{Reason: "the second pass did not finish: " + h.Conversation.Detail}
 	}
@@ -53,8 +53,8 @@ type Judge struct {
 }
 
 // Begin prepares the hearing of a claim whose evidence holds, without calling the model.
-func (j Judge) Begin(ctx context.Context, claim finding.Finding, similar []finding.Rejection) (*Hearing, error) {
-	h := &Hearing{Claim: claim}
+func (j Judge) Begin(ctx context.Context, claim finding.Finding, similar []finding.Rejection) (*Review, error) {
+	h := &Review{Claim: claim}
 	for _, earlier := range similar {
 		h.Similar = append(h.Similar, earlier.ID)
 	}
@@ -67,7 +67,7 @@ func (j Judge) Begin(ctx context.Context, claim finding.Finding, similar []findi
 }
 
 // Run continues a hearing until its conversation ends. An error is an interruption, as for agent.Runner.Run.
-func (j Judge) Run(ctx context.Context, h *Hearing) error {
+func (j Judge) Run(ctx context.Context, h *Review) error {
 	return j.Runner.Run(ctx, h.Conversation, j.tools(h))
 }
 
@@ -80,7 +80,7 @@ type ruleArguments struct {
 	SameAs   string `json:"same_as,omitempty" jsonschema:"the id of the listed earlier finding that this claim only rewords, if any"`
 }
 
-func (j Judge) tools(h *Hearing) []agent.Tool {
+func (j Judge) tools(h *Review) []agent.Tool {
 	rule := func(_ context.Context, a ruleArguments) (string, error) {
 		verdict := strings.ToLower(strings.TrimSpace(a.Verdict))
 		severity := finding.Severity(strings.ToLower(strings.TrimSpace(a.Severity)))

@@ -60,7 +60,7 @@ func (n Named) Open(ctx context.Context, repo, name string) (source.Source, erro
 	if _, query, found := strings.Cut(s.MCP, "?"); found {
 		secrets[s.MCP] = query
 	}
-	return discreet{opened, secrets}, nil
+	return redactingSource{opened, secrets}, nil
 }
 
 func (n Named) repoID(name string) string { return github.RepoID(n.Settings.GitHub.APIURL, name) }

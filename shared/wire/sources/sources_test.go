@@ -39,19 +39,19 @@ const (
 func variables(name string) string { return map[string]string{"SATURDAY_SOURCE_S": token}[name] }
 
 // gathered reads the source s, as a stack would.
-func gathered(t *testing.T, entry string) sourcetools.Desk {
+func gathered(t *testing.T, entry string) sourcetools.Tools {
 	t.Helper()
 	return gatheredWith(t, entry, nil)
 }
 
-func gatheredWith(t *testing.T, entry string, getenv func(string) string) sourcetools.Desk {
+func gatheredWith(t *testing.T, entry string, getenv func(string) string) sourcetools.Tools {
 	t.Helper()
 	owner, err := settings.Parse("settings.yaml", []byte("sources:\n  "+entry), variables)
 	if err != nil {
 		t.Fatal(err)
 	}
-	desk := sourcetools.Desk{
-		Library: &source.Library{}, Names: []string{"s"}, Mask: gitleaks.New(),
+	desk := sourcetools.Tools{
+		Library: &source.Documents{}, Names: []string{"s"}, Mask: gitleaks.New(),
 		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables), Getenv: getenv},
 		About:   source.Subject{Repo: "github.com/acme/shop", Code: snapshot.FromFiles(map[string]string{"vet.sarif": leads, "a.json": "{}"})},
 	}
@@ -62,11 +62,11 @@ func gatheredWith(t *testing.T, entry string, getenv func(string) string) source
 }
 
 // ask has a model make some calls in one turn, and returns what it is told.
-func ask(t *testing.T, desk sourcetools.Desk, calls ...model.Call) []model.Result {
+func ask(t *testing.T, desk sourcetools.Tools, calls ...model.Call) []model.Result {
 	t.Helper()
-	c := agent.Open("System.", "Go.", desk.Tools(), 1)
+	c := agent.Open("System.", "Go.", desk.Offered(), 1)
 	runner := agent.Runner{Model: model.Choice{Model: modeltest.Sequence(modeltest.Turn{Calls: calls})}, Budget: &agent.Budget{}}
-	if err := runner.Run(t.Context(), c, desk.Tools()); err != nil {
+	if err := runner.Run(t.Context(), c, desk.Offered()); err != nil {
 		t.Fatal(err)
 	}
 	return c.Messages[2].Results
@@ -97,7 +97,7 @@ func TestPagesBecomeTextAndOnlyTheirLinksAreFollowed(t *testing.T) {
 	if !strings.HasPrefix(page.Text, "Café\n\nOne two\nnext away\n") || strings.Contains(page.Text, leaked) || !slices.Equal(page.Links, []string{site + "/next"}) {
 		t.Errorf("got %+v", page)
 	}
-	if down := desk.Library.Shelves["s"].Down; !strings.Contains(down, "/gone: it answered 404") || strings.Count(desk.Opening(nil), "</document>") != 1 {
+	if down := desk.Library.Sources["s"].Down; !strings.Contains(down, "/gone: it answered 404") || strings.Count(desk.Opening(nil), "</document>") != 1 {
 		t.Errorf("down: %s\n%s", down, desk.Opening(nil))
 	}
 	follow := func(path string) model.Call {
@@ -147,7 +147,7 @@ func TestAProgramThatDoesNotStartSaysWhy(t *testing.T) {
 		`no-such-server`:                                                "in full",
 	} {
 		desk := gatheredWith(t, fmt.Sprintf(`s: {command: %s, env: {TOKEN: SATURDAY_SOURCE_S}, calls: [{tool: history}]}`, command), os.Getenv)
-		if down := desk.Library.Shelves["s"].Down; !strings.Contains(down, want) {
+		if down := desk.Library.Sources["s"].Down; !strings.Contains(down, want) {
 			t.Errorf("%s: %s", command, down)
 		}
 	}
@@ -174,13 +174,13 @@ func TestMCPOverHTTP(t *testing.T) {
 	defer web.Close()
 	desk := gathered(t, fmt.Sprintf(`s: {mcp: "%s", auth: SATURDAY_SOURCE_S, tools: [find.all], calls: [{tool: history, arguments: '{"channel": "dev"}'}]}`, web.URL))
 	if got, _ := desk.Library.Text("s:history"); !strings.HasPrefix(got, "history of dev for Bearer ") || strings.Contains(got, token) || !desk.Live() {
-		t.Fatalf("got %q; %+v", got, desk.Library.Shelves["s"])
+		t.Fatalf("got %q; %+v", got, desk.Library.Sources["s"])
 	}
 	results := ask(t, desk, modeltest.Call("s__find_all", query{"a"}), modeltest.Call("s__find_all", query{"b"}),
 		model.Call{Name: "s__find_all", Arguments: `{"channel": 1}`}, modeltest.Call("s__delete", query{}), modeltest.Call("s__history", query{}))
 	for i, result := range results {
-		if result.Failed != (i >= 2) || desk.Library.Shelves["s"].Down != "" {
-			t.Errorf("call %d: %+v; %+v", i, result, desk.Library.Shelves["s"])
+		if result.Failed != (i >= 2) || desk.Library.Sources["s"].Down != "" {
+			t.Errorf("call %d: %+v; %+v", i, result, desk.Library.Sources["s"])
 		}
 	}
 	if got, _ := desk.Library.Text("s:find.all~2"); !strings.HasPrefix(got, "find.all of b") {
@@ -192,7 +192,7 @@ func TestMCPOverHTTP(t *testing.T) {
 	}
 	desk.Library.Lookups = 0
 	web.Close()
-	if ask(t, desk, modeltest.Call("s__find_all", query{"c"})); desk.Library.Shelves["s"].Down == "" {
+	if ask(t, desk, modeltest.Call("s__find_all", query{"c"})); desk.Library.Sources["s"].Down == "" {
 		t.Error("a server that went away is not recorded as down")
 	}
 }
@@ -200,7 +200,7 @@ func TestMCPOverHTTP(t *testing.T) {
 func TestAFailureDoesNotRepeatAnMCPServersQuery(t *testing.T) {
 	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer web.Close()
-	down := gathered(t, fmt.Sprintf(`s: {mcp: "%s/mcp?pass=private-words", tools: [a]}`, web.URL)).Library.Shelves["s"].Down
+	down := gathered(t, fmt.Sprintf(`s: {mcp: "%s/mcp?pass=private-words", tools: [a]}`, web.URL)).Library.Sources["s"].Down
 	if down == "" || strings.Contains(down, "private-words") {
 		t.Errorf("down: %s", down)
 	}
@@ -217,7 +217,7 @@ func TestASourceThatCannotBeUsedSaysWhy(t *testing.T) {
 		`s: {feed: "` + site + `/"}`:                           "not an RSS or Atom feed",
 		`s: {feed: "` + site + `/", auth: SATURDAY_SOURCE_NO}`: "set SATURDAY_SOURCE_NO",
 	} {
-		if got := gathered(t, entry).Library.Shelves["s"].Down; !strings.Contains(got, want) {
+		if got := gathered(t, entry).Library.Sources["s"].Down; !strings.Contains(got, want) {
 			t.Errorf("%s: %q", entry, got)
 		}
 	}

@@ -106,8 +106,8 @@ func (r room) edit(e finding.Edit) exhibit {
 	return exhibit{label(finding.Evidence{Path: e.Path, Line: e.Line}.Where(), r.runes/2), lines}
 }
 
-func (r room) troubles(troubles []briefing.Trouble) []item {
-	return some(troubles, r.items, moreItems, func(t briefing.Trouble) item { return r.item(t.Text) })
+func (r room) troubles(troubles []briefing.IncompleteReason) []item {
+	return some(troubles, r.items, moreItems, func(t briefing.IncompleteReason) item { return r.item(t.Text) })
 }
 
 func (r room) lists(b briefing.Briefing) []list {

@@ -31,7 +31,7 @@ type Source struct {
 }
 
 // Gather implements source.Source.
-func (s Source) Gather(ctx context.Context, about source.Subject) (source.Haul, error) {
+func (s Source) Gather(ctx context.Context, about source.Subject) (source.Fetched, error) {
 	var all []codehost.Item
 	var failures []error
 	for _, kind := range s.Kinds {
@@ -39,7 +39,7 @@ func (s Source) Gather(ctx context.Context, about source.Subject) (source.Haul, 
 		all, failures = append(all, items...), append(failures, err)
 	}
 	slices.SortStableFunc(all, func(a, b codehost.Item) int { return b.At.Compare(a.At) })
-	var haul source.Haul
+	var haul source.Fetched
 	for _, item := range all {
 		haul.Items = append(haul.Items, source.Item{
 			Key: cmp.Or(item.URL, item.ID), Title: item.Title, At: item.At, Text: item.ID + ", " + item.State + "\n\n" + item.Text,

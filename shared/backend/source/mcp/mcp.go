@@ -46,7 +46,7 @@ type Server struct {
 type Call struct{ Tool, Arguments string }
 
 // Gather makes the owner's calls, and describes the listed tools.
-func (s Server) Gather(ctx context.Context, _ source.Subject) (haul source.Haul, err error) {
+func (s Server) Gather(ctx context.Context, _ source.Subject) (haul source.Fetched, err error) {
 	err = s.session(ctx, func(session *sdk.ClientSession) error {
 		var missing error
 		haul.Tools, missing = s.describe(ctx, session)

@@ -42,17 +42,17 @@ type result struct {
 }
 
 // Gather returns the gravest results that are neither suppressed nor fixed.
-func (s Source) Gather(ctx context.Context, about source.Subject) (source.Haul, error) {
+func (s Source) Gather(ctx context.Context, about source.Subject) (source.Fetched, error) {
 	data, err := s.Read(ctx, about)
 	if err != nil {
-		return source.Haul{}, err
+		return source.Fetched{}, err
 	}
 	var r report
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &r); err != nil {
-		return source.Haul{}, fmt.Errorf("the file is not SARIF, which is JSON in UTF-8: %w", err)
+		return source.Fetched{}, fmt.Errorf("the file is not SARIF, which is JSON in UTF-8: %w", err)
 	}
 	if r.Runs == nil {
-		return source.Haul{}, errors.New("the file has no runs; ask the linter for SARIF 2.1")
+		return source.Fetched{}, errors.New("the file has no runs; ask the linter for SARIF 2.1")
 	}
 	var results []result
 	for _, run := range r.Runs {
@@ -63,7 +63,7 @@ func (s Source) Gather(ctx context.Context, about source.Subject) (source.Haul, 
 		}
 	}
 	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(b.rank(), a.rank()) })
-	var haul source.Haul
+	var haul source.Fetched
 	for _, result := range results[:min(len(results), maxLeads)] {
 		haul.Items = append(haul.Items, result.item())
 	}

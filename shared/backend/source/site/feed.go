@@ -30,17 +30,17 @@ type Feed struct {
 }
 
 // Gather returns the latest entries.
-func (f Feed) Gather(ctx context.Context, _ source.Subject) (source.Haul, error) {
+func (f Feed) Gather(ctx context.Context, _ source.Subject) (source.Fetched, error) {
 	answer, err := f.Client.Get(ctx, f.URL)
 	if err != nil {
-		return source.Haul{}, err
+		return source.Fetched{}, err
 	}
 	feed, err := gofeed.NewParser().Parse(bytes.NewReader(answer.Body))
 	if err != nil {
-		return source.Haul{}, fmt.Errorf("%s%s is not an RSS or Atom feed (%w); for a web page, write pages instead of feed", answer.URL.Host, answer.URL.Path, err)
+		return source.Fetched{}, fmt.Errorf("%s%s is not an RSS or Atom feed (%w); for a web page, write pages instead of feed", answer.URL.Host, answer.URL.Path, err)
 	}
 	slices.SortStableFunc(feed.Items, func(a, b *gofeed.Item) int { return dateOf(b).Compare(dateOf(a)) })
-	var haul source.Haul
+	var haul source.Fetched
 	for _, entry := range feed.Items[:min(len(feed.Items), maxEntries)] {
 		item, bodyErr := f.read(cmp.Or(entry.Content, entry.Description), answer.URL)
 		title, titleErr := f.read(entry.Title, answer.URL)

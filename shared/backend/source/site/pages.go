@@ -24,8 +24,8 @@ type Pages struct {
 }
 
 // Gather implements source.Source.
-func (p Pages) Gather(ctx context.Context, _ source.Subject) (source.Haul, error) {
-	var haul source.Haul
+func (p Pages) Gather(ctx context.Context, _ source.Subject) (source.Fetched, error) {
+	var haul source.Fetched
 	var failures []error
 	for _, address := range p.URLs {
 		item, err := p.Follow(ctx, address)

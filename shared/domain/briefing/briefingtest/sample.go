@@ -63,7 +63,7 @@ func Filled(text string, calls int) briefing.Briefing {
 		Status: briefing.Incomplete, Name: text, Summary: text, Model: text, Closed: []string{text}, Notes: []string{text},
 		Shipped:  []briefing.Shipment{{Finding: "shipped", Title: text, URL: text}},
 		Sections: []briefing.Section{{Heading: text, Items: []briefing.Item{{Text: text, Cites: evidence}}}},
-		Troubles: []briefing.Trouble{{Text: text}}, Passes: []briefing.Pass{{Topic: text}},
+		Troubles: []briefing.IncompleteReason{{Text: text}}, Passes: []briefing.Pass{{Topic: text}},
 	}
 	f := finding.Finding{
 		ID: "id", Topic: text, Severity: finding.Severity(text), Title: text, Body: text, Fix: text,

@@ -36,5 +36,5 @@ type HeadOnly struct {
 
 // Open implements flow.Code.
 func (h HeadOnly) Open(context.Context, *record.Repo, string) (*snapshot.Snapshot, func(), error) {
-	return nil, nil, &flow.Later{At: h.Now(), Undone: true}
+	return nil, nil, &flow.RetryAt{At: h.Now(), Undone: true}
 }

@@ -1,0 +1,139 @@
+package source
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/redact"
+)
+
+// Limits on what a run keeps.
+const (
+	// MaxText is the most characters of one document.
+	MaxText = 16_000
+	// shelfBytes is shared by what one source gives unasked. What a model asks for is capped by count.
+	shelfBytes = 300_000
+	maxKey     = 200
+	maxTitle   = 200
+	maxLinks   = 60
+	maxLink    = 500
+	maxReason  = 300
+)
+
+// Document is an item as a run stores it: masked, capped and named. It never changes afterwards.
+type Document struct {
+	ID     string   `json:"id"`
+	Source string   `json:"source"`
+	Text   string   `json:"text"` // starts with the title and the date
+	Links  []string `json:"links,omitempty"`
+}
+
+// Mark stands for a document's content, from one run to the next.
+func (d Document) Mark() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(d.Source+"\n"+d.Text)))
+}
+
+// SourceState is what a run knows of one source, besides its documents.
+type SourceState struct {
+	Tools []model.Tool `json:"tools,omitempty"`
+	// Searches is how many web searches are left.
+	Searches int `json:"searches,omitempty"`
+	// Waits counts the searches in a row that a busy provider has put off.
+	Waits int `json:"waits,omitempty"`
+	// Live is set when only a model's questions can show whether the source has news.
+	Live bool `json:"live,omitempty"`
+	// Down says why the source could not be read whole.
+	Down string `json:"down,omitempty"`
+	// LeftOut counts the items for which there was no room.
+	LeftOut int `json:"left_out,omitempty"`
+}
+
+// Documents is all that a run has had from outside. It is plain data, stored with the run's checkpoint.
+type Documents struct {
+	Sources   map[string]*SourceState `json:"shelves,omitempty"`
+	Documents []Document              `json:"documents,omitempty"`
+	// Lookups counts the links followed and the tools called.
+	Lookups int `json:"lookups,omitempty"`
+}
+
+// Shelve stores the outcome of gathering from a source.
+func (l *Documents) Shelve(mask redact.Masker, name string, haul Fetched, failure error) {
+	shelf := &SourceState{Searches: haul.Searches, Live: haul.Searches > 0 || len(haul.Tools) > 0}
+	for _, tool := range haul.Tools {
+		tool.Description = escape.Cut(mask.Mask(escape.Text(tool.Description)), 1000)
+		shelf.Tools = append(shelf.Tools, tool)
+	}
+	if l.Sources == nil {
+		l.Sources = map[string]*SourceState{}
+	}
+	l.Sources[name] = shelf
+	size := 0
+	for _, item := range haul.Items {
+		if size >= shelfBytes {
+			shelf.LeftOut++
+			continue
+		}
+		size += len(l.Add(mask, name, item).Text)
+	}
+	if failure != nil {
+		l.Fail(mask, name, failure)
+	}
+}
+
+// Fail records that a source which has a shelf is down, and returns why in words that are safe to show.
+func (l *Documents) Fail(mask redact.Masker, name string, failure error) string {
+	l.Sources[name].Down = escape.Cut(escape.Line(mask.Mask(failure.Error())), maxReason)
+	return l.Sources[name].Down
+}
+
+// Add stores an item. Its id starts with the source's name, so that no source can pass for another.
+func (l *Documents) Add(mask redact.Masker, name string, item Item) Document {
+	head := escape.Cut(escape.Line(mask.Mask(escape.Cut(item.Title, MaxText))), maxTitle)
+	if !item.At.IsZero() {
+		head += "\n" + item.At.UTC().Format(time.DateOnly)
+	}
+	// Masking sees well past the cut, so that the cut cannot leave half a secret unrecognised.
+	body := mask.Mask(escape.Text(escape.Cut(item.Text, 2*MaxText)))
+	d := Document{Source: name, Text: escape.Cut(strings.TrimSpace(head+"\n\n"+strings.TrimSpace(body)), MaxText)}
+	for _, link := range item.Links {
+		if len(d.Links) < maxLinks && len(link) <= maxLink && !slices.Contains(d.Links, link) && mask.Mask(link) == link {
+			d.Links = append(d.Links, link)
+		}
+	}
+	base := name + ":" + escape.Cut(escape.Line(mask.Mask(item.Key)), maxKey)
+	d.ID = base
+	for n := 2; ; n++ {
+		switch known, taken := l.Find(d.ID); {
+		case !taken:
+			l.Documents = append(l.Documents, d)
+			return d
+		case known.Text == d.Text:
+			return known
+		}
+		d.ID = fmt.Sprintf("%s~%d", base, n)
+	}
+}
+
+// Find returns a document by its id.
+func (l *Documents) Find(id string) (Document, bool) {
+	if i := slices.IndexFunc(l.Documents, func(d Document) bool { return d.ID == id }); i >= 0 {
+		return l.Documents[i], true
+	}
+	return Document{}, false
+}
+
+// Text is an evidence.Checker's Sources.
+func (l *Documents) Text(id string) (string, bool) {
+	d, ok := l.Find(id)
+	return d.Text, ok
+}
+
+// From lists the documents of some sources.
+func (l *Documents) From(names []string) []Document {
+	return slices.DeleteFunc(slices.Clone(l.Documents), func(d Document) bool { return !slices.Contains(names, d.Source) })
+}

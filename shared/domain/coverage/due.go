@@ -1,0 +1,115 @@
+// Package coverage decides whose turn it is among a repository's topics, and remembers what each has read.
+package coverage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/saturday/saturday/shared/domain/topic"
+)
+
+// slack keeps a topic from missing its week because the last run ended an hour later in the day.
+const slack = 6 * time.Hour
+
+// TopicDue is one topic's place in the rota.
+type TopicDue struct {
+	Topic    string        `json:"topic"`
+	Every    time.Duration `json:"every"`
+	Priority int           `json:"priority,omitempty"`
+	// Gathers is set for a digest. Heard is the key of what the topic has had from outside sources.
+	Gathers bool   `json:"gathers,omitempty"`
+	Heard   string `json:"heard,omitempty"`
+
+	// Done is when a pass was last whole, or was skipped because nothing had changed. Digest is the scope that it saw.
+	Done   time.Time `json:"done,omitzero"`
+	Digest string    `json:"digest,omitempty"`
+	// Yielded is when an unfinished pass last sent the topic to the back of the queue.
+	Yielded  time.Time `json:"yielded,omitzero"`
+	Failures int       `json:"failures,omitempty"`
+
+	// Coverage is the key of the topic's Coverage, which holds Read of the Files in its scope.
+	Coverage string `json:"coverage,omitempty"`
+	Read     int    `json:"read"`
+	Files    int    `json:"files"`
+}
+
+// Overdue is how long ago the topic fell due; it is negative before that. It has no meaning while Done is zero.
+func (t TopicDue) Overdue(now time.Time) time.Duration { return now.Sub(t.Done.Add(t.Every)) }
+
+// Due reports whether the topic needs a pass.
+func (t TopicDue) Due(now time.Time) bool { return t.Done.IsZero() || t.Overdue(now) > -slack }
+
+// Standing says in a few words whether the topic is due.
+func (t TopicDue) Standing(now time.Time) string {
+	days := int(t.Overdue(now).Round(24*time.Hour) / (24 * time.Hour))
+	switch {
+	case t.Failures > 0:
+		return "due; its last pass failed"
+	case !t.Yielded.IsZero():
+		return "due; part way through"
+	case t.Done.IsZero():
+		return "due; never run"
+	case days > 0:
+		return fmt.Sprintf("%dd overdue", days)
+	case t.Due(now):
+		return "due"
+	default:
+		return fmt.Sprintf("due in %dd", max(-days, 1))
+	}
+}
+
+// Finish records a whole pass over a scope.
+func (t *TopicDue) Finish(digest string, now time.Time) {
+	t.Done, t.Digest, t.Yielded, t.Failures = now, digest, time.Time{}, 0
+}
+
+// Yield records a pass that a cap cut short. The topic stays due, behind the others.
+func (t *TopicDue) Yield(now time.Time) { t.Yielded, t.Failures = now, 0 }
+
+// Fail records a pass that broke. The topic keeps its place once; one that always fails must not block the rest.
+func (t *TopicDue) Fail(now time.Time) {
+	if t.Failures++; t.Failures > 1 {
+		t.Yielded = now
+	}
+}
+
+// Sync returns one turn for each topic, keeping the history of those already known.
+func Sync(turns []TopicDue, topics []topic.Topic) []TopicDue {
+	synced := make([]TopicDue, len(topics))
+	for i, t := range topics {
+		if known := Find(turns, t.Name); known != nil {
+			synced[i] = *known
+		}
+		synced[i].Topic, synced[i].Every, synced[i].Priority, synced[i].Gathers = t.Name, t.Every, t.Priority, t.Digest
+	}
+	return synced
+}
+
+// Find returns the turn of a topic, or nil.
+func Find(turns []TopicDue, name string) *TopicDue {
+	if i := slices.IndexFunc(turns, func(t TopicDue) bool { return t.Topic == name }); i >= 0 {
+		return &turns[i]
+	}
+	return nil
+}
+
+// Order sorts topics most overdue first: those that never ran, then by how long each has waited.
+func Order(turns []TopicDue) []TopicDue {
+	return slices.SortedFunc(slices.Values(turns), func(a, b TopicDue) int {
+		return cmp.Or(a.waitingSince().Compare(b.waitingSince()), cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Topic, b.Topic))
+	})
+}
+
+// Queue lists the topics that are due, in Order.
+func Queue(turns []TopicDue, now time.Time) []TopicDue {
+	return slices.DeleteFunc(Order(turns), func(t TopicDue) bool { return !t.Due(now) })
+}
+
+func (t TopicDue) waitingSince() time.Time {
+	if !t.Yielded.IsZero() || t.Done.IsZero() {
+		return t.Yielded
+	}
+	return t.Done.Add(t.Every)
+}

@@ -1,0 +1,142 @@
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/saturday/saturday/shared/check/similarity"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/stage/validate"
+)
+
+// History knows how a checkout's commits descend from each other.
+type History interface {
+	// Contains reports whether earlier is commit, or one of its ancestors.
+	Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error)
+	// Copied reports whether commit's history has a squash or a cherry-pick of a build, by its trailer or its patch.
+	Copied(ctx context.Context, repo *record.Repo, commit string, b *record.Build) (bool, error)
+}
+
+// lineage keeps the clones and branches of one repository from closing and raising each other's findings.
+type lineage struct {
+	Validator
+	repo   *record.Repo
+	commit string
+	known  map[string]bool
+}
+
+func (l lineage) contains(ctx context.Context, earlier string) (contains bool, err error) {
+	contains, asked := l.known[earlier]
+	if !asked {
+		contains, err = l.History.Contains(ctx, l.repo, l.commit, earlier)
+		l.known[earlier] = contains
+	}
+	return contains, err
+}
+
+// spare leaves open the findings of another checkout whose commit this one lacks: their absence here shows no fix.
+func (l lineage) spare(ctx context.Context, revisions []revision) (left []revision, err error) {
+	for _, r := range revisions {
+		if r.gone {
+			f, err := record.Get[record.Finding](ctx, l.DB, r.ID)
+			if err != nil {
+				return nil, err
+			}
+			r.closure = &record.Closure{At: l.Now()}
+			switch later, err := l.contains(ctx, f.Commit); {
+			case err != nil:
+				return nil, err
+			case later:
+				r.closure.Fix = l.commit
+			case l.elsewhere(ctx, f):
+				continue
+			}
+		}
+		left = append(left, r)
+	}
+	return left, nil
+}
+
+// elsewhere reports whether a finding was last seen in another checkout, which is still there.
+func (l lineage) elsewhere(ctx context.Context, f *record.Finding) bool {
+	if f.Checkout == "" || f.Checkout == l.repo.Dir {
+		return false
+	}
+	_, err := l.Code.Head(ctx, &record.Repo{ID: l.repo.ID, Name: l.repo.Name, Dir: f.Checkout})
+	return err == nil
+}
+
+// revive finds the findings that closed lately, and hold here because this commit lacks their fix. They are not news.
+// One that holds again after its fix is a regression, and is left to be raised afresh.
+func (l lineage) revive(ctx context.Context, today Rechecker, census *DriftResult, memory validate.Memory) (back []revision, err error) {
+	closed, err := l.DB.Findings(ctx, l.repo.ID, finding.Outdated, finding.Shipped)
+	if err != nil {
+		return nil, err
+	}
+	closed = slices.DeleteFunc(closed, func(f *record.Finding) bool { return f.Closure == nil || l.Now().Sub(f.Closure.At) >= forgetAfter })
+	if len(closed) == 0 {
+		return nil, nil
+	}
+	told := similarity.NewIndex(memory.Open)
+	for _, r := range memory.Rejections {
+		told.Add(r.Finding)
+	}
+	for _, f := range closed {
+		if fixed, err := l.hasFix(ctx, f, today.Evidence.Code); err != nil {
+			return nil, err
+		} else if fixed {
+			continue
+		}
+		fresh, holds, err := today.recheck(ctx, census, f.Finding)
+		if err != nil {
+			return nil, err
+		}
+		if holds && told.Repeat(fresh).Same == nil {
+			told.Add(fresh)
+			back = append(back, revision{Finding: fresh, back: true})
+		}
+	}
+	return back, nil
+}
+
+// hasFix reports whether this commit has what closed a finding. A build's change outlasts a rebase, which Fix does not.
+func (l lineage) hasFix(ctx context.Context, f *record.Finding, code *snapshot.Snapshot) (bool, error) {
+	if f.Closure.Fix == "" {
+		return false, nil
+	}
+	if later, err := l.contains(ctx, f.Closure.Fix); later || err != nil || f.State != finding.Shipped {
+		return later, err
+	}
+	b, err := record.Get[record.Build](ctx, l.DB, f.Build)
+	if err != nil {
+		return false, err
+	}
+	return l.FixMerged(ctx, l.History, b, code)
+}
+
+// reconcile corrects a review, which took the commit for the successor of all before it.
+func (v Validator) reconcile(ctx context.Context, b *runState, repo *record.Repo, today Rechecker, memory *validate.Memory, revisions []revision) ([]revision, error) {
+	if v.History == nil {
+		return revisions, nil
+	}
+	l := lineage{v, repo, b.run.Commit, map[string]bool{}}
+	revisions, err := l.spare(ctx, revisions)
+	if err != nil {
+		return nil, err
+	}
+	back, err := l.revive(ctx, today, b.Drift, *memory)
+	for _, r := range back {
+		memory.Open = append(memory.Open, r.Finding)
+	}
+	return append(revisions, back...), err
+}
+
+// reopen undoes a closure. A build's work is over, so its finding waits for an answer again.
+func reopen(f *record.Finding) {
+	f.State, f.Outcome, f.Closure = f.Closure.State, f.Closure.Outcome, nil
+	if f.Decision != nil && f.Decision.Route == finding.ToBuild {
+		f.State, f.Outcome, f.Decision = finding.Waiting, "It was fixed, but the commit that was last scouted lacks the fix.", nil
+	}
+}

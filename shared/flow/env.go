@@ -1,0 +1,57 @@
+package flow
+
+import (
+	"context"
+	"time"
+
+	"github.com/saturday/saturday/shared/backend/blob"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+)
+
+// Env is what every step works at: the records, the kill switches and the clock.
+type Env struct {
+	DB       *record.DB
+	Blobs    blob.Store
+	Switches switches.Board
+	Now      func() time.Time
+	// Exclusive is set when a lock outside the store shows that no other process is working on the run,
+	// so that the lease of one that was killed need not be waited out.
+	Exclusive bool
+}
+
+// Code is where a repository's files come from.
+type Code interface {
+	// Head returns the commit to audit today.
+	Head(ctx context.Context, repo *record.Repo) (string, error)
+	// Open returns the files of a commit. The caller calls release when it has finished with them.
+	Open(ctx context.Context, repo *record.Repo, commit string) (code *snapshot.Snapshot, release func(), err error)
+}
+
+// OpenHead opens a repository as it is today.
+func (d Env) OpenHead(ctx context.Context, from Code, id string) (code *snapshot.Snapshot, release func(), err error) {
+	repo, err := d.DB.Repo(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	head, err := from.Head(ctx, repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	return from.Open(ctx, repo, head)
+}
+
+// Drift holds a repository's docs against its code. It is passed in so that a function which only serves pages
+// does not start a Markdown parser.
+type Drift interface {
+	Check(ctx context.Context, code *snapshot.Snapshot, ignore []string) (found []finding.Finding, documents int, err error)
+	Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f finding.Finding) (fresh finding.Finding, holds bool, err error)
+	KeyNow(code *snapshot.Snapshot, f finding.Finding, found []finding.Finding) string
+}
+
+// Models returns the model that the owner named for a stage, or nil if there is none.
+type Models func(ctx context.Context, stage settings.Stage) (*model.Choice, error)

@@ -1,0 +1,69 @@
+// Package scheduler wires the scheduler of a stack's repositories to Step Functions.
+package scheduler
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
+	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
+
+	"github.com/saturday/saturday/shared/backend/awsstack/params"
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/wire/cloud"
+)
+
+// Fleet is the part of a scheduler that the stack's parameters fix.
+type Fleet struct {
+	flow.RunQueue
+	timetable flow.Timetable
+	params    *params.Params
+}
+
+// New reads the stack's schedule and concurrency.
+func New(f *cloud.Function, desk flow.Env) (Fleet, error) {
+	schedule, err := stack.ParseSchedule(f.Env("SATURDAY_SCHEDULE"), f.Env("SATURDAY_TIME_ZONE"))
+	seats, notNumber := strconv.Atoi(f.Env("SATURDAY_SEATS"))
+	launcher := machine{Function: f, client: sfn.NewFromConfig(f.AWS), arn: f.Env("SATURDAY_MACHINE")}
+	return Fleet{RunQueue: flow.RunQueue{Env: desk, Slots: seats, Launcher: launcher}, timetable: schedule, params: f.Params}, errors.Join(err, notNumber)
+}
+
+// Scheduler schedules the repositories in the owner's settings.
+func (f Fleet) Scheduler(owner settings.Settings) flow.Scheduler {
+	s := flow.Scheduler{RunQueue: f.RunQueue, Timetable: f.timetable}
+	for _, repo := range owner.Repos {
+		s.Fleet = append(s.Fleet, flow.Watched{
+			Repo: github.RepoID(owner.GitHub.APIURL, repo.Name), Name: repo.Name, Every: repo.Every, PublicBriefs: repo.PublicBriefs,
+		})
+	}
+	return s
+}
+
+type machine struct {
+	*cloud.Function
+	client *sfn.Client
+	arn    string
+}
+
+func (m machine) Launch(ctx context.Context, execution, run string) error {
+	input, err := json.Marshal(struct {
+		Run string `json:"run"`
+	}{run})
+	if err != nil {
+		return err
+	}
+	_, err = m.client.StartExecution(ctx, &sfn.StartExecutionInput{StateMachineArn: &m.arn, Name: &execution, Input: new(string(input))})
+	if _, repeat := errors.AsType[*types.ExecutionAlreadyExists](err); repeat {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("start execution %s: %w", execution, err)
+	}
+	m.Log.InfoContext(ctx, "started an execution", "execution", execution)
+	return nil
+}
