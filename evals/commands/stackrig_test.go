@@ -22,6 +22,7 @@ import (
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/repo/git/gittest"
 	"github.com/saturday/saturday/shared/testenv"
 	"github.com/saturday/saturday/shared/testenv/moto"
@@ -119,10 +120,10 @@ func (d *deployed) researcher(t *testing.T) http.HandlerFunc {
 		desk, caps, post := home.Env, home.Settings.Caps, home.Mailer()
 		effects := flow.Effects{Env: desk, Handlers: map[record.EffectKind]flow.EffectHandler{record.SendMail: post.Handler()}}
 		go func() {
-			if _, err := (flow.Scout{
-				Researcher: flow.Researcher{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
-				Validator:  flow.Validator{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
-				Briefer:    flow.Briefer{Env: desk, Models: home.Models(), Caps: caps, Mailer: post, Effects: effects},
+			if _, err := (scout.Scout{
+				Researcher: scout.Researcher{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
+				Validator:  scout.Validator{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
+				Briefer:    scout.Briefer{Env: desk, Models: home.Models(), Caps: caps, Mailer: post, Effects: effects},
 			}).Run(ctx, run.ID); err != nil && ctx.Err() == nil {
 				t.Error(err)
 			}
@@ -148,7 +149,7 @@ func (d *deployed) run(t *testing.T, code int, line string, phrases ...string) s
 	t.Helper()
 	var out bytes.Buffer
 	remarks := listener{heard: d.heard}
-	got := cli.Run(t.Context(), strings.Fields(line), cli.Process{Process: d.world(), In: strings.NewReader(""), Out: &out, Err: &remarks})
+	got := cli.Run(t.Context(), strings.Fields(line), cli.Process{System: d.world(), In: strings.NewReader(""), Out: &out, Err: &remarks})
 	all := remarks.String() + out.String()
 	if got != code || strings.Contains(all, resendKey) || strings.Contains(all, "PRIVATE KEY") {
 		t.Fatalf("saturday %s: exit %d, want %d and no secret:\n%s", line, got, code, all)

@@ -13,7 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/recurring"
@@ -152,7 +152,7 @@ func TestASearchKeepsToItsSwitchAndTheMonth(t *testing.T) {
 	if _, short := errors.AsType[*learn.ShortError](r.library().Approve(t.Context(), p.ID, p.Quote.Most, tight)); !short {
 		t.Error("the month's cap did not stop it")
 	}
-	if err := r.library().Approve(t.Context(), p.ID, p.Quote.Most-1, r.settings.Caps); !errors.Is(err, flow.ErrOfferChanged) {
+	if err := r.library().Approve(t.Context(), p.ID, p.Quote.Most-1, r.settings.Caps); !errors.Is(err, decision.ErrOfferChanged) {
 		t.Errorf("a Yes to another price got %v", err)
 	}
 	r.approve(p)
@@ -178,7 +178,7 @@ func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
 	check(t, err)
 	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(built); return nil }))
 	check(t, r.harvester().Harvest(t.Context(), r.repo.ID))
-	_, err = flow.Decider{Env: r.Env}.Undo(t.Context(), record.NewID(r.repo.ID, "no", "0"))
+	_, err = decision.Decider{Env: r.Env}.Undo(t.Context(), record.NewID(r.repo.ID, "no", "0"))
 	check(t, errors.Join(err, r.harvester().Harvest(t.Context(), r.repo.ID)))
 
 	all, err := r.DB.Corrections(t.Context(), r.repo.ID)

@@ -32,7 +32,7 @@ func TestOnALaptop(t *testing.T) {
 	saturday := func(exit int, args ...string) string {
 		t.Helper()
 		var out bytes.Buffer
-		if got := cli.Run(t.Context(), args, cli.Process{Process: world, Out: &out, Err: &out}); got != exit {
+		if got := cli.Run(t.Context(), args, cli.Process{System: world, Out: &out, Err: &out}); got != exit {
 			t.Fatalf("saturday %v exits with %d:\n%s", args, got, &out)
 		}
 		t.Logf("saturday %v\n%s", args, &out)
@@ -95,7 +95,7 @@ func TestOnALaptop(t *testing.T) {
 			stop()
 		}
 	}
-	if cli.Run(stopped, []string{"evolve", "--repo", checkout.Dir, "--yes"}, cli.Process{Process: world, Out: io.Discard, Err: io.Discard}) == 0 {
+	if cli.Run(stopped, []string{"evolve", "--repo", checkout.Dir, "--yes"}, cli.Process{System: world, Out: io.Discard, Err: io.Discard}) == 0 {
 		t.Fatalf("the search was not stopped, in %d runs", b.scouts)
 	}
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "goes on", "passed the gate", "+- "+cure)

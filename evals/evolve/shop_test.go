@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/evolve"
@@ -142,7 +143,7 @@ func answer(t *testing.T, desk flow.Env, repo, commit string, a finding.Answer, 
 			Title: c.Title, Body: c.Body, Fix: c.Fix, Severity: c.Severity, Evidence: c.Evidence,
 		}}
 		check(t, desk.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(f); return nil }))
-		_, err := flow.Decider{Env: desk}.Decide(t.Context(), f.ID, flow.Reply{Answer: a, Note: note})
+		_, err := decision.Decider{Env: desk}.Decide(t.Context(), f.ID, decision.Reply{Answer: a, Note: note})
 		check(t, err)
 	}
 }

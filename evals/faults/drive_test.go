@@ -8,6 +8,7 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 )
 
 // patience is how long a world has to come to rest.
@@ -107,9 +108,9 @@ func (w *world) runMachines() (moved bool) {
 }
 
 func (w *world) runTask(e *execution) {
-	outcome, err := spawn(w, string(e.step), func(ctx context.Context, p *process) (flow.Outcome, error) {
+	outcome, err := spawn(w, string(e.step), func(ctx context.Context, p *process) (scout.Outcome, error) {
 		if e.step == record.Ended {
-			return flow.Outcome{Next: flow.Done}, p.scheduler().Release(ctx, e.name)
+			return scout.Outcome{Next: scout.Done}, p.scheduler().Release(ctx, e.name)
 		}
 		return p.step(ctx, e.step, e.run)
 	})
@@ -121,7 +122,7 @@ func (w *world) runTask(e *execution) {
 	switch e.retries = 0; {
 	case e.step == record.Ended:
 		e.over = true
-	case err == nil && outcome.Next == flow.Done:
+	case err == nil && outcome.Next == scout.Done:
 		e.step = map[record.Step]record.Step{record.Research: record.Validate, record.Validate: record.Brief, record.Brief: record.Ended}[e.step]
 	case err != nil || e.laps >= 200:
 		e.step = record.Ended

@@ -46,7 +46,7 @@ func rehearse(t *testing.T, at place) []op {
 
 // singles spoils each call in turn: a write in every way, and a read by failing it, since a read leaves nothing behind.
 // Outages and blackouts begin where each sort of call is first made.
-func singles(calls []op) (all []schedule) {
+func singles(calls []op) (all []faultPlan) {
 	met := map[op]bool{}
 	for n, o := range calls {
 		ways := []kind{fail}
@@ -64,17 +64,17 @@ func singles(calls []op) (all []schedule) {
 		}
 		met[o] = true
 		for _, way := range ways {
-			all = append(all, schedule{{n, way}})
+			all = append(all, faultPlan{{n, way}})
 		}
 	}
 	return all
 }
 
 // mixed draws schedules of two to eight faults. Most follow close on the last, so that they hit its recovery.
-func mixed(calls []op, n int) (all []schedule) {
+func mixed(calls []op, n int) (all []faultPlan) {
 	random := rand.New(rand.NewPCG(*seed, 1))
 	for range n {
-		var s schedule
+		var s faultPlan
 		at := random.IntN(len(calls))
 		for range 2 + random.IntN(7) {
 			s = append(s, fault{at, kinds()[random.IntN(len(kinds()))]})
@@ -85,12 +85,12 @@ func mixed(calls []op, n int) (all []schedule) {
 	return all
 }
 
-func sample(all []schedule, n int) []schedule {
+func sample(all []faultPlan, n int) []faultPlan {
 	rand.New(rand.NewPCG(*seed, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return all[:min(n, len(all))]
 }
 
-func try(t *testing.T, at place, schedules []schedule) {
+func try(t *testing.T, at place, schedules []faultPlan) {
 	endings, struck := map[string]int{}, 0
 	for _, s := range schedules {
 		t.Run(s.String(), func(t *testing.T) {
@@ -128,14 +128,14 @@ func TestSeveralFaults(t *testing.T) {
 func TestOnGitHubsStandIn(t *testing.T) {
 	at := place{"SQLite and real git", openSQLite, newGitHub}
 	calls := rehearse(t, at)
-	unanswered := slices.DeleteFunc(singles(calls), func(s schedule) bool { return calls[s[0].call].service != "github" || s[0].kind != lost })
+	unanswered := slices.DeleteFunc(singles(calls), func(s faultPlan) bool { return calls[s[0].call].service != "github" || s[0].kind != lost })
 	try(t, at, sample(unanswered, size(1, len(unanswered))))
 }
 
 func TestOnDynamoDB(t *testing.T) {
 	at := place{"DynamoDB", motoTables(t), newMemHub}
 	calls := rehearse(t, onSQLite())
-	atCommits := slices.DeleteFunc(singles(calls), func(s schedule) bool { return calls[s[0].call].service != "store" || calls[s[0].call].effect == reads })
+	atCommits := slices.DeleteFunc(singles(calls), func(s faultPlan) bool { return calls[s[0].call].service != "store" || calls[s[0].call].effect == reads })
 	try(t, at, append(sample(atCommits, size(0, 10)), mixed(calls, size(1, 10))...))
 }
 

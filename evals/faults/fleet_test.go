@@ -11,7 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/schedule"
 )
 
 // oneBroken is a code host on which one repository never answers.
@@ -32,7 +32,7 @@ func newFleet(t *testing.T, repos int) *world {
 	w.fleet, w.owner = nil, nil
 	for i := range repos {
 		name := fmt.Sprintf("acme/shop-%03d", i)
-		w.fleet = append(w.fleet, flow.Watched{Repo: "github.com/" + name, Name: name, Every: week})
+		w.fleet = append(w.fleet, schedule.Watched{Repo: "github.com/" + name, Name: name, Every: week})
 	}
 	return w
 }

@@ -6,14 +6,14 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // codeHost is all that the flow asks of GitHub.
 type codeHost interface {
-	flow.Tracker
+	decision.Tracker
 	fix.Workflows
 	fix.Branches
 	fix.Pulls

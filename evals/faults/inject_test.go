@@ -38,9 +38,9 @@ type fault struct {
 	kind kind
 }
 
-type schedule []fault
+type faultPlan []fault
 
-func (s schedule) String() string {
+func (s faultPlan) String() string {
 	parts := make([]string, len(s))
 	for i, f := range s {
 		parts[i] = fmt.Sprintf("%d:%s", f.call, f.kind)
@@ -48,7 +48,7 @@ func (s schedule) String() string {
 	return strings.Join(parts, ",")
 }
 
-func parseSchedule(text string) (s schedule, err error) {
+func parseSchedule(text string) (s faultPlan, err error) {
 	for part := range strings.SplitSeq(text, ",") {
 		number, word, _ := strings.Cut(part, ":")
 		call, err := strconv.Atoi(number)
@@ -91,7 +91,7 @@ func (o op) failure(unknown bool) error {
 
 // injector counts the calls, and says which to spoil.
 type injector struct {
-	schedule schedule
+	schedule faultPlan
 	calls    []op
 	// struck describes the faults that have happened.
 	struck []string

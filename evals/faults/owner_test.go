@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/mail/mailtest"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
@@ -32,7 +32,7 @@ type form struct {
 }
 
 func (f form) confirm(w *world, d defect, answer finding.Answer) error {
-	reply := flow.Reply{Answer: answer, Note: "See the ticket.", Via: "link", Shown: f.Route, Round: f.round}
+	reply := decision.Reply{Answer: answer, Note: "See the ticket.", Via: "link", Shown: f.Route, Round: f.round}
 	return w.invoke("page", func(ctx context.Context, p *process) error {
 		_, err := p.decider().Decide(ctx, w.finding(d).ID, reply)
 		return err
@@ -96,9 +96,9 @@ func (o *owner) answer(w *world, d defect) {
 	}
 	shown := o.open[d.Title]
 	switch err := shown.confirm(w, d, d.answer); {
-	case errors.Is(err, flow.ErrOfferChanged):
+	case errors.Is(err, decision.ErrOfferChanged):
 		delete(o.open, d.Title)
-	case err == nil, errors.Is(err, flow.ErrDecided), errors.Is(err, flow.ErrRoundOver):
+	case err == nil, errors.Is(err, decision.ErrDecided), errors.Is(err, decision.ErrRoundOver):
 		delete(o.open, d.Title)
 		if o.promised[d.Title] = shown; d.builds > 0 && w.finding(d).State != finding.Waiting {
 			_ = form{}.confirm(w, d, finding.No) // with no round, so that only the first answer stands in its way

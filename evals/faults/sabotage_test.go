@@ -49,13 +49,13 @@ func tear(drops func(store.Write) bool) func(*world) {
 
 func TestEachInvariantCanFail(t *testing.T) {
 	calls := rehearse(t, onSQLite())
-	lose := func(service, name string) schedule {
-		return schedule{{slices.IndexFunc(calls, func(o op) bool { return o.service == service && o.name == name }), lost}}
+	lose := func(service, name string) faultPlan {
+		return faultPlan{{slices.IndexFunc(calls, func(o op) bool { return o.service == service && o.name == name }), lost}}
 	}
 	for _, c := range []struct {
 		name     string
 		sabotage func(*world)
-		faults   schedule
+		faults   faultPlan
 		want     string
 	}{
 		{"no idempotency key", func(w *world) { w.sender = keyless{w.sender} }, lose("mail", "send"), "doubled: the email"},

@@ -9,7 +9,11 @@ import (
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/notify"
+	"github.com/saturday/saturday/shared/flow/schedule"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -25,9 +29,9 @@ func (p *process) desk() flow.Env {
 
 func (p *process) code() flow.Code { return codePort{hubPort{p}} }
 
-func (p *process) scheduler() flow.Scheduler {
-	return flow.Scheduler{
-		RunQueue: flow.RunQueue{Env: p.desk(), Slots: seats, Launcher: launchPort{p}},
+func (p *process) scheduler() schedule.Scheduler {
+	return schedule.Scheduler{
+		RunQueue: schedule.RunQueue{Env: p.desk(), Slots: seats, Launcher: launchPort{p}},
 		Fleet:    p.fleet, Timetable: must(stack.ParseSchedule("cron(0 6 ? * SAT *)", "UTC")),
 	}
 }
@@ -36,22 +40,22 @@ func (p *process) model(stage, account string) *model.Choice {
 	return &model.Choice{Model: modelPort{p, stage, account}, Name: modelName, Price: p.price}
 }
 
-func (p *process) step(ctx context.Context, step record.Step, run string) (flow.Outcome, error) {
+func (p *process) step(ctx context.Context, step record.Step, run string) (scout.Outcome, error) {
 	models := func(_ context.Context, stage settings.Stage) (*model.Choice, error) {
 		return p.model(map[settings.Stage]string{settings.Research: "research", settings.SecondPass: "judge", settings.Brief: "brief"}[stage], run), nil
 	}
 	switch step {
 	case record.Research:
-		return flow.Researcher{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, MaxBusyRetries: 5}.Step(ctx, run)
+		return scout.Researcher{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, MaxBusyRetries: 5}.Step(ctx, run)
 	case record.Validate:
-		return flow.Validator{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
+		return scout.Validator{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
 	default:
-		return flow.Briefer{Env: p.desk(), Models: models, Caps: p.caps, Mailer: p.post(), Effects: p.effects()}.Step(ctx, run)
+		return scout.Briefer{Env: p.desk(), Models: models, Caps: p.caps, Mailer: p.post(), Effects: p.effects()}.Step(ctx, run)
 	}
 }
 
-func (p *process) post() flow.Mailer {
-	return flow.Mailer{
+func (p *process) post() notify.Mailer {
+	return notify.Mailer{
 		Env: p.desk(), From: "saturday@example.com", To: []string{"owner@example.com"},
 		Linker: given(signing.Linker{Base: "https://pages.test", Keys: p.keys, Life: 2 * week}), Sender: given[mail.Sender](mailPort{p}),
 	}
@@ -65,14 +69,14 @@ func (p *process) effects() flow.Effects {
 	desk, hub := p.desk(), hubPort{p}
 	performers := fix.Publisher{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
 	performers[record.RunBuild] = fix.Starter{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
-	performers[record.Accept] = flow.Acceptor{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Handler()
+	performers[record.Accept] = decision.Acceptor{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Handler()
 	performers[record.SendMail], performers[record.TellOutcome] = p.post().Handler(), p.post().Outcomes()
-	performers[record.OpenIssue] = desk.Issues(hub)
+	performers[record.OpenIssue] = decision.Issues(desk, hub)
 	return flow.Effects{Env: desk, Handlers: performers}
 }
 
-func (p *process) decider() flow.Decider {
-	return flow.Decider{Env: p.desk(), Builds: p.planner(), Tracker: hubPort{p}, Effects: p.effects()}
+func (p *process) decider() decision.Decider {
+	return decision.Decider{Env: p.desk(), Builds: p.planner(), Tracker: hubPort{p}, Effects: p.effects()}
 }
 
 func (p *process) job(d dispatch) fix.Job {

@@ -17,7 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -46,7 +46,7 @@ type world struct {
 	sender  mail.Sender
 	keys    signing.Keys
 
-	fleet flow.Fleet
+	fleet schedule.Fleet
 	caps  repoconfig.Caps
 	cast  map[string]modeltest.Script
 	price model.Price
@@ -71,12 +71,12 @@ type place struct {
 	hub   func(*world) hub
 }
 
-func newWorld(t *testing.T, at place, faults schedule) *world {
+func newWorld(t *testing.T, at place, faults faultPlan) *world {
 	cryptotest.SetGlobalRandom(t, 1) // ids follow from nonces, and the order of a sweep from ids
 	w := &world{
 		t: t, now: slot().Add(-time.Hour), injector: injector{schedule: faults, down: map[op]time.Time{}},
 		backend: at.store(t), blobs: blob.Memory(), board: switches.Stored(store.Memory()), keys: signing.NewKeys(),
-		fleet: flow.Fleet{{Repo: shopID, Name: "acme/shop", Every: week}}, caps: repoconfig.DefaultCaps(),
+		fleet: schedule.Fleet{{Repo: shopID, Name: "acme/shop", Every: week}}, caps: repoconfig.DefaultCaps(),
 		cast: cast(researcher(defects()...)), price: model.Price{Output: 10 * money.Dollar},
 		billed: map[string]money.Amount{}, owner: newOwner(),
 	}

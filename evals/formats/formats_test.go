@@ -21,7 +21,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -40,7 +40,7 @@ func world(env map[string]string) wire.System {
 func saturday(t *testing.T, env map[string]string, args ...string) []byte {
 	t.Helper()
 	var out, complaint bytes.Buffer
-	if code := cli.Run(t.Context(), args, cli.Process{Process: world(env), Out: &out, Err: &complaint}); code != 0 {
+	if code := cli.Run(t.Context(), args, cli.Process{System: world(env), Out: &out, Err: &complaint}); code != 0 {
 		t.Fatalf("saturday %v exited with %d:\n%s%s", args, code, &out, &complaint)
 	}
 	return out.Bytes()
@@ -155,7 +155,7 @@ func checkDocument[T any](t *testing.T, home *wire.Home, key string) *T {
 func checkDocuments(t *testing.T, home *wire.Home) {
 	ctx, db := t.Context(), home.Env.DB
 	for _, run := range must(db.Runs(ctx, "")) {
-		checkDocument[flow.Checkpoint](t, home, run.Checkpoint)
+		checkDocument[scout.Checkpoint](t, home, run.Checkpoint)
 		if told := must(home.Env.Briefing(ctx, run.ID)); told.Summary != run.Summary || len(told.Findings) != run.Kept+run.Dropped {
 			t.Errorf("the briefing of %s is now %+v", run.ID, told)
 		}

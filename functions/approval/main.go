@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/wire/cloud"
 	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
@@ -31,11 +32,11 @@ func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, even
 		effects := flow.Effects{Env: d, Handlers: map[record.EffectKind]flow.EffectHandler{
 			record.SendMail:    mail.Handler(),
 			record.TellOutcome: mail.Outcomes(),
-			record.Accept:      flow.Acceptor{Env: d, Code: githubapp.HeadOnly{Code: githubapp.Code{Client: github}, Now: f.Now}, Builds: builds}.Handler(),
-			record.OpenIssue:   d.Issues(github),
+			record.Accept:      decision.Acceptor{Env: d, Code: githubapp.HeadOnly{Code: githubapp.Code{Client: github}, Now: f.Now}, Builds: builds}.Handler(),
+			record.OpenIssue:   decision.Issues(d, github),
 		}}
 		return sweeper.AfterForms(web.New(web.Options{
-			Desk: d, Decider: flow.Decider{Env: d, Builds: builds, Tracker: github, Effects: effects},
+			Desk: d, Decider: decision.Decider{Env: d, Builds: builds, Tracker: github, Effects: effects},
 			Post: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, Log: f.Log,
 		}))
 	}), nil

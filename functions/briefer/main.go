@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/wire/cloud"
 	"github.com/saturday/saturday/shared/wire/cloud/mailer"
 	"github.com/saturday/saturday/shared/wire/cloud/storage"
@@ -16,15 +17,15 @@ import (
 
 func main() { cloud.Serve("briefer", wire) }
 
-func wire(f *cloud.Function) (cloud.Handler[stack.Event, flow.Outcome], error) {
+func wire(f *cloud.Function) (cloud.Handler[stack.Event, scout.Outcome], error) {
 	d := storage.New(f)
-	return storage.Step(f, storage.Measured(f, d.DB, func(ctx context.Context, run string) (flow.Outcome, error) {
+	return storage.Step(f, storage.Measured(f, d.DB, func(ctx context.Context, run string) (scout.Outcome, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
-			return flow.Outcome{}, err
+			return scout.Outcome{}, err
 		}
 		mail := mailer.New(f, d, owner)
-		return flow.Briefer{
+		return scout.Briefer{
 			Env: d, Caps: owner.Caps, Mailer: mail, Archive: true,
 			Shipper: fix.Planner{Env: d, Settings: owner, Pulls: true},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,

@@ -8,7 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/check/docdrift"
 	"github.com/saturday/saturday/shared/config/stack"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
 	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
@@ -22,19 +22,19 @@ func main() { cloud.Serve("researcher", wire) }
 
 // answer has the fields of whichever task was asked for.
 type answer struct {
-	*flow.Outcome
+	*scout.Outcome
 	*stack.Started
 }
 
 func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 	d, github, mask := storage.New(f), githubapp.New(f, codehost.Read), gitleaks.New()
 	runs, err := scheduler.New(f, d)
-	step := storage.Step(f, func(ctx context.Context, run string) (flow.Outcome, error) {
+	step := storage.Step(f, func(ctx context.Context, run string) (scout.Outcome, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
-			return flow.Outcome{}, err
+			return scout.Outcome{}, err
 		}
-		return flow.Researcher{
+		return scout.Researcher{
 			MaxBusyRetries: 5,
 			Env:            d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps,
 			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)},

@@ -9,8 +9,10 @@ import (
 	"github.com/saturday/saturday/shared/check/docdrift"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
 	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
@@ -38,12 +40,12 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 		effects := flow.Effects{Env: d, Handlers: map[record.EffectKind]flow.EffectHandler{
 			record.SendMail:     mail.Handler(),
 			record.TellOutcome:  mail.Outcomes(),
-			record.CommitBrief:  flow.BriefCommitter{Env: d, Store: briefer.Client(owner), Fleet: scheduler.Fleet}.Handler(),
-			record.Accept:       flow.Acceptor{Env: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(d, owner, github)}.Handler(),
+			record.CommitBrief:  notify.BriefCommitter{Env: d, Store: briefer.Client(owner), Fleet: scheduler.Fleet}.Handler(),
+			record.Accept:       decision.Acceptor{Env: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(d, owner, github)}.Handler(),
 			record.RunBuild:     fix.Starter{Env: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
 			record.RunSearch:    learn.Starter{Env: d, Code: code, Settings: owner.Evolution}.Dispatch(github),
 			record.TellProposal: learn.Letters(mail),
-			record.OpenIssue:    d.Issues(github),
+			record.OpenIssue:    decision.Issues(d, github),
 		}}
 		return nothing{}, sweep.Round(ctx, f, scheduler, effects)
 	}, err

@@ -7,7 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/check/docdrift"
 	"github.com/saturday/saturday/shared/config/stack"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
 	"github.com/saturday/saturday/shared/wire/cloud/githubapp"
@@ -16,13 +16,13 @@ import (
 
 func main() { cloud.Serve("validator", wire) }
 
-func wire(f *cloud.Function) (cloud.Handler[stack.Event, flow.Outcome], error) {
+func wire(f *cloud.Function) (cloud.Handler[stack.Event, scout.Outcome], error) {
 	d, github, mask := storage.New(f), githubapp.New(f, codehost.Read), gitleaks.New()
-	return storage.Step(f, func(ctx context.Context, run string) (flow.Outcome, error) {
+	return storage.Step(f, func(ctx context.Context, run string) (scout.Outcome, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
-			return flow.Outcome{}, err
+			return scout.Outcome{}, err
 		}
-		return flow.Validator{Env: d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask}.Step(ctx, run)
+		return scout.Validator{Env: d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask}.Step(ctx, run)
 	}), nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/notify"
 )
 
 // countingShelf counts the commits to each private repository.
@@ -36,7 +37,7 @@ func TestAFleetsBriefsAreSpreadOverSweeps(t *testing.T) {
 		}))
 	}
 	for _, want := range []int{8, 16, 20} {
-		archivist := flow.BriefCommitter{Env: s.Env, Store: shelf, Fleet: s.Fleet}
+		archivist := notify.BriefCommitter{Env: s.Env, Store: shelf, Fleet: s.Fleet}
 		s.must(flow.Sweep(ctx, flow.Effects{Env: s.Env, Handlers: map[record.EffectKind]flow.EffectHandler{record.CommitBrief: archivist.Handler()}}))
 		if stuck, _, err := s.Stuck(ctx); len(shelf) != want || stuck != 0 || err != nil {
 			t.Errorf("%d briefs are committed, want %d; stuck for %v, %v", len(shelf), want, stuck, err)

@@ -10,7 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
 	"github.com/saturday/saturday/shared/backend/codehost/github"
 	"github.com/saturday/saturday/shared/domain/finding"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/testenv"
 )
 
@@ -27,8 +27,8 @@ func withGitHub(t *testing.T, c claim) (r *rig, hub *codehosttest.Server, repo *
 func TestFiftyAnswersAtOnceGiveOneDecisionAndOneIssue(t *testing.T) {
 	r, _, repo, id := withGitHub(t, injection())
 	answers := []finding.Answer{finding.Yes, finding.Other}
-	winners := testenv.Race(t, 50, flow.ErrDecided, func(i int) error {
-		_, err := r.decider().Decide(t.Context(), id, flow.Reply{Answer: answers[i%2], Note: "a note"})
+	winners := testenv.Race(t, 50, decision.ErrDecided, func(i int) error {
+		_, err := r.decider().Decide(t.Context(), id, decision.Reply{Answer: answers[i%2], Note: "a note"})
 		return err
 	})
 	if f := r.finding(id); len(winners) != 1 || f.Decision.Answer != answers[winners[0]%2] || len(repo.Issues()) != 1 || f.URL != repo.Issues()[0].URL {
@@ -96,8 +96,8 @@ func TestModelTextStaysTextInAnIssue(t *testing.T) {
 
 func TestAnAnswerIsRefusedIfItsPromiseChanged(t *testing.T) {
 	r, _, _, id := withGitHub(t, injection())
-	_, err := r.decider().Decide(t.Context(), id, flow.Reply{Answer: finding.Yes, Shown: finding.ToMemory})
-	if !errors.Is(err, flow.ErrOfferChanged) || r.finding(id).State != finding.Waiting {
+	_, err := r.decider().Decide(t.Context(), id, decision.Reply{Answer: finding.Yes, Shown: finding.ToMemory})
+	if !errors.Is(err, decision.ErrOfferChanged) || r.finding(id).State != finding.Waiting {
 		t.Errorf("got %v, and it is %s", err, r.finding(id).State)
 	}
 }

@@ -201,3 +201,15 @@ func (e Effects) Quick() Effects {
 	maps.DeleteFunc(e.Handlers, func(_ record.EffectKind, p EffectHandler) bool { return p.Slow })
 	return e
 }
+
+// Stuck returns the age of the oldest effect whose latest attempt failed, or died, with that effect.
+func (d Env) Stuck(ctx context.Context) (age time.Duration, oldest *record.Effect, err error) {
+	effects, err := record.List[record.Effect](ctx, d.DB, "")
+	for _, e := range effects {
+		died := e.Lease.Holder != "" && e.Tries > 1
+		if since := d.Now().Sub(e.Created); (e.Error != "" || died) && since > age {
+			age, oldest = since, e
+		}
+	}
+	return age, oldest, err
+}

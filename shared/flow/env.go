@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -55,3 +56,25 @@ type Drift interface {
 
 // Models returns the model that the owner named for a stage, or nil if there is none.
 type Models func(ctx context.Context, stage settings.Stage) (*model.Choice, error)
+
+// ShortCommit abbreviates a commit id as git does.
+func ShortCommit(commit string) string { return commit[:min(len(commit), 7)] }
+
+// History knows how a checkout's commits descend from each other.
+type History interface {
+	// Contains reports whether earlier is commit, or one of its ancestors.
+	Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error)
+	// Copied reports whether commit's history has a squash or a cherry-pick of a build, by its trailer or its patch.
+	Copied(ctx context.Context, repo *record.Repo, commit string, b *record.Build) (bool, error)
+}
+
+// MarkdownKey is where a run's briefing is stored as Markdown.
+func MarkdownKey(run string) string { return "briefings/" + run + ".md" }
+
+// Progress is where a run has got to.
+type Progress struct {
+	Doing string
+	// Turn counts the conversation's calls from 1. It is 0 for work that needs no model.
+	Turn  int
+	Spent money.Amount
+}

@@ -7,12 +7,12 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 )
 
 func (r *rig) decide(id string, answer finding.Answer, note string) {
 	r.Helper()
-	if _, err := r.decider().Decide(r.Context(), id, flow.Reply{Answer: answer, Note: note, Via: "test"}); err != nil {
+	if _, err := r.decider().Decide(r.Context(), id, decision.Reply{Answer: answer, Note: note, Via: "test"}); err != nil {
 		r.Fatal(err)
 	}
 }
@@ -39,7 +39,7 @@ func TestANoOutlastsRewordingMovesAndRenames(t *testing.T) {
 	if undone := must(r.decider().Undo(t.Context(), id)); undone.State != finding.Waiting {
 		t.Errorf("after undo it is %s", undone.State)
 	}
-	if _, err := r.decider().Undo(t.Context(), id); !errors.Is(err, flow.ErrNotRejected) {
+	if _, err := r.decider().Undo(t.Context(), id); !errors.Is(err, decision.ErrNotRejected) {
 		t.Errorf("a second undo gave %v", err)
 	}
 }

@@ -2,49 +2,12 @@ package flow
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
-
-// withFixes marks the findings whose branches the owner has merged. Their evidence may well hold still:
-// a fix that adds a guard leaves the quoted line where it was.
-func (v Validator) withFixes(ctx context.Context, repo *record.Repo, code *snapshot.Snapshot, revisions []revision) ([]revision, error) {
-	accepted, err := v.DB.Findings(ctx, repo.ID, finding.Accepted)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range accepted {
-		if f.Build == "" {
-			continue
-		}
-		same := func(r revision) bool { return r.ID == f.ID }
-		gone := slices.ContainsFunc(revisions, func(r revision) bool { return same(r) && r.gone })
-		if shipped, err := v.shipped(ctx, repo, f.Build, code, gone); err != nil {
-			return nil, err
-		} else if shipped { // one commit can write a finding only once
-			closure := &record.Closure{At: v.Now(), Fix: code.Commit()}
-			revisions = append(slices.DeleteFunc(revisions, same), revision{Finding: f.Finding, gone: true, fixed: true, closure: closure})
-		}
-	}
-	return revisions, nil
-}
-
-// shipped takes a copy of a build that has been edited since for its fix only if the finding's evidence is gone too.
-func (v Validator) shipped(ctx context.Context, repo *record.Repo, build string, code *snapshot.Snapshot, gone bool) (bool, error) {
-	b, err := record.Get[record.Build](ctx, v.DB, build)
-	if err != nil || b.State != record.BuildReady {
-		return false, err
-	}
-	if taken, err := v.FixMerged(ctx, v.History, b, code); taken || err != nil || !gone || v.History == nil {
-		return taken, err
-	}
-	return v.History.Copied(ctx, repo, code.Commit(), b)
-}
 
 // FixMerged reports whether code descends from the commit on a build's local branch, or holds its change to the letter,
 // as after a squash or a cherry-pick. History may be nil.

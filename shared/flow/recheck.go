@@ -25,8 +25,8 @@ func NewRechecker(ctx context.Context, code *snapshot.Snapshot, mask redact.Mask
 	return Rechecker{evidence.Checker{Code: code, Mask: mask}, drift, conf.Ignore}, conf, err
 }
 
-// recheck is Holds, but takes this run's census at its word rather than counting again.
-func (t Rechecker) recheck(ctx context.Context, census *DriftResult, f finding.Finding) (finding.Finding, bool, error) {
+// StillValidIn is StillValid, but trusts the drift check that this run has already made.
+func (t Rechecker) StillValidIn(ctx context.Context, census *DriftResult, f finding.Finding) (finding.Finding, bool, error) {
 	if census != nil && f.Key != "" {
 		if i := slices.IndexFunc(census.Findings, func(c finding.Finding) bool { return c.Key == f.Key }); i >= 0 {
 			return reproved(ctx, t.Evidence, f, census.Findings[i])
@@ -73,4 +73,10 @@ func reproved(ctx context.Context, checker evidence.Checker, old, fresh finding.
 	}
 	fresh.ID, fresh.Repo, fresh.Evidence = old.ID, old.Repo, checked
 	return fresh, true, err
+}
+
+// DriftResult is what drift found.
+type DriftResult struct {
+	Documents int               `json:"documents"`
+	Findings  []finding.Finding `json:"findings"`
 }

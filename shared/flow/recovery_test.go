@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 )
 
 // noCoverage fails the validator after it has stored its findings.
@@ -45,7 +46,7 @@ func TestAYesWhoseCodeIsOutOfReachIsHandedBack(t *testing.T) {
 	r.code = hidden{}
 	decider := r.decider()
 	decider.Effects.Handlers[record.TellOutcome] = r.post().Outcomes()
-	f := must(decider.Decide(t.Context(), id, flow.Reply{Answer: finding.Yes}))
+	f := must(decider.Decide(t.Context(), id, decision.Reply{Answer: finding.Yes}))
 	left, sent := must(record.List[record.Effect](t.Context(), r.DB, "")), r.resend.Sent()
 	if f.State != finding.Waiting || len(left) > 0 || len(sent) != 2 {
 		t.Fatalf("it is %s, with %d effects left and %d emails", f.State, len(left), len(sent))

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -35,3 +36,28 @@ func ShouldGiveUp(err error, e *record.Effect) bool {
 func CleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), CleanupTime)
 }
+
+// RetryAt is an error that asks for a step or an effect to be tried again at a certain time.
+type RetryAt struct {
+	// At may be left zero for an effect, which then waits longer after each failure.
+	At time.Time
+	// Cause is nil for a planned wait.
+	Cause error
+	// Undone is set when the attempt surely changed nothing.
+	Undone bool
+}
+
+func (l *RetryAt) Error() string {
+	if l.Cause == nil {
+		return "waiting until " + l.At.Format(time.RFC3339)
+	}
+	return l.Cause.Error()
+}
+
+func (l *RetryAt) Unwrap() error { return l.Cause }
+
+const (
+	// CleanupTime is kept back from a deadline to store how the step ended.
+	CleanupTime    = 5 * time.Second
+	MaxErrorLength = 500
+)

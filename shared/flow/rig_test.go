@@ -25,6 +25,9 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/flow/notify"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/repo/git"
@@ -51,7 +54,7 @@ type rig struct {
 	clock   atomic.Int64
 	keys    signing.Keys
 	caps    repoconfig.Caps
-	tracker flow.Tracker
+	tracker decision.Tracker
 	code    flow.Code
 
 	// Either script may be nil. Without a researcher, no model is named.
@@ -123,8 +126,8 @@ func (r *rig) models(_ context.Context, stage settings.Stage) (*model.Choice, er
 	return &model.Choice{Model: recorded, Name: "compatible/script", Price: r.price}, nil
 }
 
-func (r *rig) post() flow.Mailer {
-	return flow.Mailer{
+func (r *rig) post() notify.Mailer {
+	return notify.Mailer{
 		Env: r.Env, From: "saturday@example.com", To: []string{"owner@example.com"},
 		Linker: func(context.Context) (signing.Linker, error) {
 			return signing.Linker{Base: "http://127.0.0.1:7878", Keys: r.keys, Life: 2 * week}, nil
@@ -138,20 +141,20 @@ func (r *rig) post() flow.Mailer {
 func (r *rig) effects() flow.Effects {
 	return flow.Effects{Env: r.Env, Handlers: map[record.EffectKind]flow.EffectHandler{
 		record.SendMail:  r.post().Handler(),
-		record.Accept:    flow.Acceptor{Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask()}.Handler(),
-		record.OpenIssue: r.Issues(r.tracker),
+		record.Accept:    decision.Acceptor{Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask()}.Handler(),
+		record.OpenIssue: decision.Issues(r.Env, r.tracker),
 	}}
 }
 
-func (r *rig) decider() flow.Decider {
-	return flow.Decider{Env: r.Env, Tracker: r.tracker, Effects: r.effects()}
+func (r *rig) decider() decision.Decider {
+	return decision.Decider{Env: r.Env, Tracker: r.tracker, Effects: r.effects()}
 }
 
-func (r *rig) steps() flow.Scout {
-	return flow.Scout{
-		Researcher: flow.Researcher{Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
-		Validator:  flow.Validator{Env: r.Env, Code: r.code, History: checkout{}, Drift: docdrift.Engine{}, Mask: mask()},
-		Briefer:    flow.Briefer{Env: r.Env, Models: r.models, Caps: r.caps, Mailer: r.post(), Effects: r.effects()},
+func (r *rig) steps() scout.Scout {
+	return scout.Scout{
+		Researcher: scout.Researcher{Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
+		Validator:  scout.Validator{Env: r.Env, Code: r.code, History: checkout{}, Drift: docdrift.Engine{}, Mask: mask()},
+		Briefer:    scout.Briefer{Env: r.Env, Models: r.models, Caps: r.caps, Mailer: r.post(), Effects: r.effects()},
 		Sleep: func(_ context.Context, until time.Time) error {
 			r.clock.Store(until.Unix() + 1)
 			return nil

@@ -13,13 +13,14 @@ import (
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/schedule"
 )
 
 const oneWeek = 7 * 24 * time.Hour
 
 // scheduled is a scheduler with a clock to move, whose executions last until the test ends them.
 type scheduled struct {
-	flow.Scheduler
+	schedule.Scheduler
 	t        *testing.T
 	now      time.Time
 	launched []string
@@ -34,7 +35,7 @@ func onSchedule(t *testing.T, repos int, every time.Duration) *scheduled {
 	s.Slots, s.Launcher = 3, s
 	s.keep("cron(0 6 ? * SAT *)")
 	for i := range repos {
-		s.Fleet = append(s.Fleet, flow.Watched{Repo: fmt.Sprint("github.com/acme/r", i), Every: every})
+		s.Fleet = append(s.Fleet, schedule.Watched{Repo: fmt.Sprint("github.com/acme/r", i), Every: every})
 	}
 	return s
 }

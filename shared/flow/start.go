@@ -12,8 +12,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 )
 
-// staleAfter is when a run that stopped half way is no longer worth resuming.
-const staleAfter = 3 * 24 * time.Hour
+// StaleAfter is when a run that stopped half way is no longer worth resuming.
+const StaleAfter = 3 * 24 * time.Hour
 
 // Order asks for a run.
 type Order struct {
@@ -52,7 +52,7 @@ func (d Env) Start(ctx context.Context, order Order) (*record.Run, error) {
 		if run, err = record.Find[record.Run](ctx, d.DB, id); run != nil || err != nil {
 			return err
 		}
-		repo, err := d.enrol(ctx, tx, order)
+		repo, err := d.Enrol(ctx, tx, order)
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,8 @@ func (d Env) Start(ctx context.Context, order Order) (*record.Run, error) {
 	return run, err
 }
 
-func (d Env) enrol(ctx context.Context, tx *record.Tx, order Order) (*record.Repo, error) {
+// Enrol adds the repository of an order to a transaction, recording it if it is new.
+func (d Env) Enrol(ctx context.Context, tx *record.Tx, order Order) (*record.Repo, error) {
 	repo, err := record.Find[record.Repo](ctx, d.DB, record.Tag(order.Repo))
 	switch {
 	case err != nil:
@@ -98,17 +99,17 @@ func (d Env) resumable(ctx context.Context, tx *record.Tx, repo *record.Repo, or
 		return nil, err
 	}
 	working := run.Lease.Blocks("", d.Now()) && !d.Exclusive
-	if working || run.Step != record.Research || (order.Answers(run) && d.Now().Sub(run.Started) < staleAfter) {
+	if working || run.Step != record.Research || (order.Answers(run) && d.Now().Sub(run.Started) < StaleAfter) {
 		return run, nil
 	}
 	run.Status, run.Summary = cmp.Or(run.Status, briefing.Incomplete), "This run stopped part way, and a newer one took its place."
-	_, err = d.endRun(ctx, tx, run)
+	_, err = d.EndRun(ctx, tx, run)
 	return nil, err
 }
 
-// endRun closes a run and settles what it held in the ledger, which it returns.
-func (d Env) endRun(ctx context.Context, tx *record.Tx, run *record.Run) (*record.Ledger, error) {
-	advance(run, record.Ended)
+// EndRun closes a run and settles what it held in the ledger, which it returns.
+func (d Env) EndRun(ctx context.Context, tx *record.Tx, run *record.Run) (*record.Ledger, error) {
+	Advance(run, record.Ended)
 	run.Finished = d.Now()
 	tx.Put(run)
 	ledger, err := d.DB.Ledger(ctx, cmp.Or(run.Month, record.Month(d.Now())))

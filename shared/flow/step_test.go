@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
@@ -62,7 +63,7 @@ func TestAKilledRunResumesAndItsSpendCounts(t *testing.T) {
 	worker.Wait()
 
 	r.researcher, r.requests = reports("store.go", injection()), nil
-	if outcome := must(r.steps().Researcher.Step(t.Context(), run.ID)); outcome.Next != flow.Wait {
+	if outcome := must(r.steps().Researcher.Step(t.Context(), run.ID)); outcome.Next != scout.Wait {
 		t.Fatalf("got %v while the dead worker's lease lasts, want a wait", outcome)
 	}
 	told := r.scout("security")

@@ -15,9 +15,9 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/wire/models"
 )
@@ -63,9 +63,9 @@ func (h *Home) patient(dir string) doctor.Home {
 }
 
 func (h *Home) lateness(ctx context.Context, slots stack.Schedule) (time.Duration, string, error) {
-	s := flow.Scheduler{RunQueue: flow.RunQueue{Env: h.Env}, Timetable: slots}
+	s := schedule.Scheduler{RunQueue: schedule.RunQueue{Env: h.Env}, Timetable: slots}
 	for _, repo := range h.Settings.Repos {
-		s.Fleet = append(s.Fleet, flow.Watched{Repo: github.RepoID(h.Settings.GitHub.APIURL, repo.Name), Every: repo.Every})
+		s.Fleet = append(s.Fleet, schedule.Watched{Repo: github.RepoID(h.Settings.GitHub.APIURL, repo.Name), Every: repo.Every})
 	}
 	return s.Lateness(ctx)
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/saturday/saturday/shared/check/docdrift"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/wire/models"
 )
@@ -28,29 +30,29 @@ func (h *Home) Effects() flow.Effects {
 	performers := map[record.EffectKind]flow.EffectHandler{
 		record.SendMail:    h.Mailer().Handler(),
 		record.TellOutcome: h.Mailer().Outcomes(),
-		record.Accept:      flow.Acceptor{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Handler(),
+		record.Accept:      decision.Acceptor{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Handler(),
 	}
 	maps.Copy(performers, h.buildPerformers(nil))
 	maps.Copy(performers, h.Evolving(nil).Handlers)
 	if h.tracker != nil {
-		performers[record.OpenIssue] = h.Env.Issues(h.tracker)
+		performers[record.OpenIssue] = decision.Issues(h.Env, h.tracker)
 	}
 	return flow.Effects{Env: h.Env, Handlers: performers}
 }
 
 // Decider takes the owner's answers.
-func (h *Home) Decider() flow.Decider {
-	return flow.Decider{Env: h.Env, Builds: h.Builds(), Tracker: h.tracker, Effects: h.Effects()}
+func (h *Home) Decider() decision.Decider {
+	return decision.Decider{Env: h.Env, Builds: h.Builds(), Tracker: h.tracker, Effects: h.Effects()}
 }
 
 // Scout runs the steps in this process, on a snapshot that is already open. The caller holds the repository's Lock.
-func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) flow.Scout {
+func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) scout.Scout {
 	desk, source, caps := h.Env, loaded{h.Code, code}, h.Settings.Caps
 	desk.Exclusive = true
-	return flow.Scout{
-		Researcher: flow.Researcher{Env: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
-		Validator:  flow.Validator{Env: desk, Code: source, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask},
-		Briefer:    flow.Briefer{Env: desk, Models: h.Models(), Caps: caps, Mailer: h.Mailer(), Effects: h.Effects()},
+	return scout.Scout{
+		Researcher: scout.Researcher{Env: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
+		Validator:  scout.Validator{Env: desk, Code: source, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask},
+		Briefer:    scout.Briefer{Env: desk, Models: h.Models(), Caps: caps, Mailer: h.Mailer(), Effects: h.Effects()},
 		Sleep:      func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.system.Now())) },
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 )
@@ -42,8 +43,8 @@ type Home struct {
 	Code     flow.Code
 	Mask     redact.Masker
 
-	system   System
-	tracker flow.Tracker
+	system  System
+	tracker decision.Tracker
 	close   func() error
 }
 

@@ -9,13 +9,13 @@ import (
 	"github.com/saturday/saturday/shared/backend/mail/outbox"
 	"github.com/saturday/saturday/shared/backend/mail/resend"
 	"github.com/saturday/saturday/shared/backend/vault"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // Mailer sends through Resend if there is a key for it, and otherwise into the outbox.
-func (h *Home) Mailer() flow.Mailer {
-	post := flow.Mailer{Env: h.Env, Linker: h.Linker, Sender: h.sender, From: h.Settings.Mail.Sender(), To: h.Settings.Mail.To}
+func (h *Home) Mailer() notify.Mailer {
+	post := notify.Mailer{Env: h.Env, Linker: h.Linker, Sender: h.sender, From: h.Settings.Mail.Sender(), To: h.Settings.Mail.To}
 	if len(post.To) == 0 {
 		post.To = []string{"owner@localhost"}
 	}

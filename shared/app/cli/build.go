@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
 	"github.com/saturday/saturday/shared/wire"
@@ -145,7 +146,7 @@ func (p *program) sayYes(ctx context.Context, home *wire.Home, f *record.Finding
 	if note != "" && offer.Most == 0 {
 		return nil, usagef("this fix is an exact edit, so no model would read --note; leave that out, or answer with: saturday decide %s other", f.ID)
 	}
-	return home.Decider().Decide(ctx, f.ID, flow.Reply{Answer: finding.Yes, Note: note, Via: "terminal", Shown: finding.ToBuild})
+	return home.Decider().Decide(ctx, f.ID, decision.Reply{Answer: finding.Yes, Note: note, Via: "terminal", Shown: finding.ToBuild})
 }
 
 // finishBuild works on a build, after those that are ahead of it, until it is no longer under way or builds are paused.

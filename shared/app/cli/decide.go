@@ -12,7 +12,7 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/stage/decide"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -41,7 +41,7 @@ func (p *program) decide() *cobra.Command {
 		ValidArgsFunction: inTurn(p.findingIDs(finding.Waiting, finding.Declined), words(finding.Yes, finding.No, finding.Other, undo)),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			note := strings.TrimSpace(cmp.Or(o.note, o.reason) + " " + strings.Join(args[2:], " "))
-			reply := flow.Reply{Answer: finding.Answer(strings.ToLower(args[1])), Note: note, Via: "terminal"}
+			reply := decision.Reply{Answer: finding.Answer(strings.ToLower(args[1])), Note: note, Via: "terminal"}
 			return p.runDecide(ctx, home, strings.ToLower(args[0]), reply, o.dryRun)
 		}),
 	}
@@ -52,7 +52,7 @@ func (p *program) decide() *cobra.Command {
 	return command
 }
 
-func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, reply flow.Reply, dryRun bool) error {
+func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, reply decision.Reply, dryRun bool) error {
 	if !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, undo}, reply.Answer) {
 		return usagef("%q is not an answer; say yes, no, other or undo", reply.Answer)
 	}
@@ -66,7 +66,7 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 	case dryRun && reply.Answer == undo:
 		return usagef("--dry-run goes with yes, no or other")
 	case dryRun && f.State != finding.Waiting:
-		err = flow.ErrDecided
+		err = decision.ErrDecided
 	case dryRun:
 		return p.offer(ctx, decider, f, reply.Answer)
 	case reply.Answer == undo:
@@ -78,9 +78,9 @@ func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, rep
 		return p.buildAfterYes(ctx, home, f)
 	}
 	switch {
-	case errors.Is(err, flow.ErrDecided):
+	case errors.Is(err, decision.ErrDecided):
 		return fmt.Errorf("%w: it is %s. %s", err, f.State, f.Outcome)
-	case errors.Is(err, flow.ErrNoteNeeded), errors.Is(err, flow.ErrNoteTooLong):
+	case errors.Is(err, decision.ErrNoteNeeded), errors.Is(err, decision.ErrNoteTooLong):
 		return usageError{err}
 	case err != nil:
 		return err
@@ -109,7 +109,7 @@ func (p *program) tellSetbacks(ctx context.Context, home *wire.Home, f *record.F
 	return err
 }
 
-func (p *program) offer(ctx context.Context, decider flow.Decider, f *record.Finding, answer finding.Answer) error {
+func (p *program) offer(ctx context.Context, decider decision.Decider, f *record.Finding, answer finding.Answer) error {
 	offer, err := decider.Offer(ctx, f, answer)
 	switch {
 	case err != nil:

@@ -13,7 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/repo/git"
@@ -229,7 +229,7 @@ func misuse(err error) error {
 	switch {
 	case errors.Is(err, learn.ErrReasonNeeded):
 		return usagef("%v; give it with --reason", err)
-	case errors.Is(err, learn.ErrNoPattern), errors.Is(err, flow.ErrNoteTooLong):
+	case errors.Is(err, learn.ErrNoPattern), errors.Is(err, decision.ErrNoteTooLong):
 		return usageError{err}
 	}
 	return err

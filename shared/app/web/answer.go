@@ -11,7 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
@@ -86,7 +86,7 @@ func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err erro
 	switch {
 	case err == nil:
 		return seeOther(v.self("answer")), nil
-	case errors.Is(err, flow.ErrDecided):
+	case errors.Is(err, decision.ErrDecided):
 		return settled(ctx, v, latest)
 	}
 	if c.Objection = objectionTo(err); c.Objection == nil {
@@ -105,9 +105,9 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	shown := finding.Route(v.field("route"))
 	round, _ := strconv.Atoi(v.field("round"))
 	if shown == "" || round < 1 || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
-		return nil, flow.ErrOfferChanged
+		return nil, decision.ErrOfferChanged
 	}
-	return v.Decider.Decide(ctx, c.Finding.ID, flow.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round})
+	return v.Decider.Decide(ctx, c.Finding.ID, decision.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round})
 }
 
 // objectionTo words an error that the visitor can do something about, or returns nil.
@@ -116,13 +116,13 @@ func objectionTo(err error) *objection {
 		return o
 	}
 	switch {
-	case errors.Is(err, flow.ErrNoteNeeded):
+	case errors.Is(err, decision.ErrNoteNeeded):
 		return &objection{http.StatusUnprocessableEntity, "Other needs a note. Say what should happen instead.", "note"}
-	case errors.Is(err, flow.ErrNoteTooLong):
-		return &objection{http.StatusUnprocessableEntity, fmt.Sprintf("That is too long. Shorten it to %d characters.", flow.MaxNote), "note"}
-	case errors.Is(err, flow.ErrOfferChanged):
+	case errors.Is(err, decision.ErrNoteTooLong):
+		return &objection{http.StatusUnprocessableEntity, fmt.Sprintf("That is too long. Shorten it to %d characters.", decision.MaxNote), "note"}
+	case errors.Is(err, decision.ErrOfferChanged):
 		return &objection{status: http.StatusConflict, Text: "What Confirm does has changed since you opened this page. Read it again, then confirm."}
-	case errors.Is(err, flow.ErrRoundOver):
+	case errors.Is(err, decision.ErrRoundOver):
 		return &objection{status: http.StatusConflict, Text: "This was answered since you opened the page, and now waits again. Confirm only if you mean to answer once more."}
 	}
 	return switchedOff(err)
@@ -143,7 +143,7 @@ func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
 		return badForm(), nil
 	}
 	_, err := v.Decider.Undo(ctx, f.ID)
-	if err == nil || errors.Is(err, flow.ErrNotRejected) {
+	if err == nil || errors.Is(err, decision.ErrNotRejected) {
 		return seeOther(v.self("undo")), nil
 	}
 	if o.Objection = objectionTo(err); o.Objection == nil {

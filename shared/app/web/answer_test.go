@@ -17,7 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/git/gittest"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -102,7 +102,7 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 		prepare    func(*rig)
 	}{
 		"no note":  {note: "  ", says: "needs a note", status: http.StatusUnprocessableEntity},
-		"too long": {note: strings.Repeat("é", flow.MaxNote+1), says: "too long", status: http.StatusUnprocessableEntity},
+		"too long": {note: strings.Repeat("é", decision.MaxNote+1), says: "too long", status: http.StatusUnprocessableEntity},
 		"switch off": {note: note, says: "saturday resume approval", status: http.StatusConflict, prepare: func(r *rig) {
 			must(r.t, r.desk.Switches.Set(r.t.Context(), switches.Approval, false))
 		}},

@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -72,7 +72,7 @@ func (b *board) alerts(ctx context.Context) ([]alert, error) {
 	if len(stuck) > 0 {
 		alerts = append(alerts, alert{briefing.Count(len(stuck), "task has failed and is", "tasks have failed and are") + " being retried.", "See why", b.to("stuck", nil)})
 	}
-	troubled := slices.DeleteFunc(b.shown(), func(r *record.Repo) bool { return !flow.Troubled(r) })
+	troubled := slices.DeleteFunc(b.shown(), func(r *record.Repo) bool { return !scout.Troubled(r) })
 	if len(troubled) > 0 {
 		text := "The latest audit did not finish"
 		if b.repo == "" {

@@ -30,6 +30,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -72,17 +74,17 @@ func newRig(t *testing.T, base string) *rig {
 		code:   &checkout{}, builds: &builds{most: 25 * money.Dollar}, outbox: filepath.Join(dir, "outbox"),
 	}
 	r.desk = flow.Env{DB: record.Open(r.store), Blobs: blob.Memory(), Switches: switches.Stored(r.store), Now: func() time.Time { return r.now }}
-	post := flow.Mailer{
+	post := notify.Mailer{
 		Env: r.desk, From: "saturday@example.test", To: []string{"owner@example.test"},
 		Linker: func(context.Context) (signing.Linker, error) { return r.linker, nil },
 		Sender: func(context.Context) (mail.Sender, error) { return outbox.New(r.outbox), nil },
 	}
 	effects := flow.Effects{Env: r.desk, Handlers: map[record.EffectKind]flow.EffectHandler{
 		record.SendMail: post.Handler(),
-		record.Accept:   flow.Acceptor{Env: r.desk, Code: r.code, Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: r.builds}.Handler(),
+		record.Accept:   decision.Acceptor{Env: r.desk, Code: r.code, Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: r.builds}.Handler(),
 	}}
 	r.handler = web.New(web.Options{
-		Desk: r.desk, Decider: flow.Decider{Env: r.desk, Builds: r.builds, Effects: effects}, Post: post,
+		Desk: r.desk, Decider: decision.Decider{Env: r.desk, Builds: r.builds, Effects: effects}, Post: post,
 		Vault: r.vault, Caps: repoconfig.DefaultCaps(), Log: slog.New(slog.NewTextHandler(&r.log, nil)),
 	})
 	r.put(&record.Repo{ID: shop, Name: "shop"})

@@ -17,6 +17,8 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -31,9 +33,9 @@ const (
 // Options is what the pages work with.
 type Options struct {
 	Desk    flow.Env
-	Decider flow.Decider
+	Decider decision.Decider
 	// Post mails fresh links. Its Linker also supplies the keys that open links, and the address of the pages.
-	Post flow.Mailer
+	Post notify.Mailer
 	// Vault holds the hash of the owner's passphrase.
 	Vault vault.Vault
 	Caps  repoconfig.Caps

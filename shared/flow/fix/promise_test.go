@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
 	"github.com/saturday/saturday/shared/testenv"
@@ -34,7 +35,7 @@ func TestMergingTurnedOnBeforeTheBuildIsQueuedDoesNotWidenAYes(t *testing.T) {
 	r.turn(switches.Merge, false)
 	decider := r.decider()
 	decider.Effects.Handlers = nil // the Yes is left for a sweep
-	must(decider.Decide(t.Context(), r.defect().ID, flow.Reply{Answer: finding.Yes, Via: "link"}))
+	must(decider.Decide(t.Context(), r.defect().ID, decision.Reply{Answer: finding.Yes, Via: "link"}))
 	r.turn(switches.Merge, true)
 	r.after(0)
 	r.work()

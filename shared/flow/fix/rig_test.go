@@ -25,7 +25,10 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/notify"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -117,8 +120,8 @@ func (r *rig) Send(_ context.Context, _ string, m mail.Message) (string, error) 
 	return "sent", nil
 }
 
-func (r *rig) post() flow.Mailer {
-	return flow.Mailer{
+func (r *rig) post() notify.Mailer {
+	return notify.Mailer{
 		Env: r.Env,
 		Linker: func(context.Context) (signing.Linker, error) {
 			return signing.Linker{Base: "https://pages.test", Keys: signing.NewKeys(), Life: day}, nil
@@ -145,13 +148,13 @@ func (r *rig) effects() flow.Effects {
 		performers[record.RunBuild] = starter.Here(r.job(0), func(string) (func(), bool, error) { return func() {}, true, nil })
 	}
 	performers[record.SendMail], performers[record.TellOutcome] = r.post().Handler(), r.post().Outcomes()
-	performers[record.Accept] = flow.Acceptor{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Builds: r.planner()}.Handler()
-	performers[record.OpenIssue] = r.Issues(r.client)
+	performers[record.Accept] = decision.Acceptor{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Builds: r.planner()}.Handler()
+	performers[record.OpenIssue] = decision.Issues(r.Env, r.client)
 	return flow.Effects{Env: r.Env, Handlers: performers}
 }
 
-func (r *rig) decider() flow.Decider {
-	return flow.Decider{Env: r.Env, Builds: r.planner(), Tracker: r.client, Effects: r.effects()}
+func (r *rig) decider() decision.Decider {
+	return decision.Decider{Env: r.Env, Builds: r.planner(), Tracker: r.client, Effects: r.effects()}
 }
 
 func (r *rig) gate(run int64) fix.Gate {
@@ -208,7 +211,7 @@ func (r *rig) defect() *record.Finding { return r.find("Total subtracts", "total
 
 // yes answers a finding, and returns the id of its build.
 func (r *rig) yes(f *record.Finding) string {
-	return must(r.decider().Decide(r.Context(), f.ID, flow.Reply{Answer: finding.Yes, Via: "link"})).Build
+	return must(r.decider().Decide(r.Context(), f.ID, decision.Reply{Answer: finding.Yes, Via: "link"})).Build
 }
 
 // pull takes a defect as far as its pull request.
@@ -223,10 +226,10 @@ func (r *rig) pull() (id string, pull codehosttest.PullRequest) {
 func (r *rig) scout(meanwhile func()) briefing.Briefing {
 	none := func(context.Context, settings.Stage) (*model.Choice, error) { return nil, nil }
 	run := must(r.Start(r.Context(), flow.Order{Repo: r.repo.ID}))
-	return must(flow.Scout{
-		Researcher: flow.Researcher{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Models: none, Caps: r.settings.Caps},
-		Validator:  flow.Validator{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask()},
-		Briefer:    flow.Briefer{Env: r.Env, Models: none, Caps: r.settings.Caps, Mailer: r.post(), Effects: r.effects(), Shipper: r.planner()},
+	return must(scout.Scout{
+		Researcher: scout.Researcher{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Models: none, Caps: r.settings.Caps},
+		Validator:  scout.Validator{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask()},
+		Briefer:    scout.Briefer{Env: r.Env, Models: none, Caps: r.settings.Caps, Mailer: r.post(), Effects: r.effects(), Shipper: r.planner()},
 		Sleep: func(context.Context, time.Time) error {
 			r.after(5 * time.Minute)
 			meanwhile()

@@ -7,7 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 )
 
 const shipOne = "checks: [test]\nauto_ship: {enabled: true, per_week: 1}\n"
@@ -77,7 +77,7 @@ func TestANoStopsAFixFromShipping(t *testing.T) {
 	r := drifted(t, shipOne)
 	r.scout(func() {
 		r.ci("success")()
-		_, _ = r.decider().Decide(t.Context(), r.onlyBuild().Finding.ID, flow.Reply{Answer: finding.No})
+		_, _ = r.decider().Decide(t.Context(), r.onlyBuild().Finding.ID, decision.Reply{Answer: finding.No})
 	})
 	r.want(r.onlyBuild().ID, record.BuildWithdrawn, finding.Declined, "has been answered")
 }

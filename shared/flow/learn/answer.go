@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
@@ -23,7 +23,7 @@ func (l Library) Approve(ctx context.Context, id string, shown money.Amount, cap
 	}
 	return amend(ctx, l.Env, &record.Proposal{ID: id, State: record.ProposalOffered}, func(tx *record.Tx, p *record.Proposal) (err error) {
 		if p.Quote.Most != shown {
-			return flow.ErrOfferChanged
+			return decision.ErrOfferChanged
 		}
 		if p.Month, err = hold(ctx, l.Env, tx, caps, p.ID, p.Quote.Most); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (l Library) Adopt(ctx context.Context, id, shown string) (proposal string, 
 	case one.Edit == nil:
 		return "", ErrNoEdit
 	case one.Edit.Text != shown:
-		return "", flow.ErrOfferChanged
+		return "", decision.ErrOfferChanged
 	}
 	err = put(ctx, l.Env, one.proposal(), func(tx *record.Tx, p *record.Proposal) (err error) {
 		if p.Stored() && p.State != record.ProposalOffered {

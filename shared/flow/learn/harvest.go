@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/redact"
@@ -171,6 +172,6 @@ func (h Harvester) add(ctx context.Context, all []correction.Correction) (added 
 		return 0, nil
 	}
 	return addNew(ctx, h.DB, all[0].Repo, records, func(c *record.Correction) string { return c.ID }, func(c *record.Correction) {
-		c.Text, c.Path = escape.Cut(h.Mask.Mask(c.Text), flow.MaxNote), escape.Cut(c.Path, maxPath)
+		c.Text, c.Path = escape.Cut(h.Mask.Mask(c.Text), decision.MaxNote), escape.Cut(c.Path, maxPath)
 	})
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // Letters performs record.TellProposal. News that is stale by then is dropped, and an offer waits for the evolve switch.
-func Letters(post flow.Mailer) flow.EffectHandler {
+func Letters(post notify.Mailer) flow.EffectHandler {
 	return flow.EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		id, state, _ := strings.Cut(e.Subject, "/")
 		p, err := record.Get[record.Proposal](ctx, post.DB, id)

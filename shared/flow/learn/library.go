@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/stage/evolve"
@@ -176,8 +177,8 @@ func checkReason(reason string, needed bool) (string, error) {
 	switch reason = strings.TrimSpace(reason); {
 	case reason == "" && needed:
 		return "", ErrReasonNeeded
-	case utf8.RuneCountInString(reason) > flow.MaxNote:
-		return "", flow.ErrNoteTooLong
+	case utf8.RuneCountInString(reason) > decision.MaxNote:
+		return "", decision.ErrNoteTooLong
 	}
 	return reason, nil
 }

@@ -22,6 +22,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/notify"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -115,7 +117,7 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 	return run, cmp.Or(failure, m.outage())
 }
 
-func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m *meter) flow.Scout {
+func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m *meter) scout.Scout {
 	backend := store.Memory()
 	desk := flow.Env{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now, Exclusive: true}
 	worker, judge := m.watch(r.worker), m.watch(r.judge)
@@ -123,11 +125,11 @@ func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m
 	models := func(_ context.Context, stage settings.Stage) (*model.Choice, error) { return chosen[stage], nil }
 	caps := repoconfig.DefaultCaps()
 	caps.Scout, caps.Month = r.most, repoconfig.MaxRun
-	post := flow.Mailer{Env: desk, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
-	return flow.Scout{
-		Researcher: flow.Researcher{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
-		Validator:  flow.Validator{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Overlay: overlay},
-		Briefer:    flow.Briefer{Env: desk, Models: models, Caps: caps, Mailer: post, Effects: flow.Effects{Env: desk}},
+	post := notify.Mailer{Env: desk, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
+	return scout.Scout{
+		Researcher: scout.Researcher{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
+		Validator:  scout.Validator{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Overlay: overlay},
+		Briefer:    scout.Briefer{Env: desk, Models: models, Caps: caps, Mailer: post, Effects: flow.Effects{Env: desk}},
 		Sleep:      func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
 	}
 }
@@ -141,12 +143,12 @@ func (p pinned) Open(context.Context, *record.Repo, string) (*snapshot.Snapshot,
 	return p.code, func() {}, nil
 }
 
-func workOf(ctx context.Context, desk flow.Env, id string) (*flow.Checkpoint, error) {
+func workOf(ctx context.Context, desk flow.Env, id string) (*scout.Checkpoint, error) {
 	run, err := record.Get[record.Run](ctx, desk.DB, id)
 	if err != nil || run.Checkpoint == "" {
-		return &flow.Checkpoint{}, err
+		return &scout.Checkpoint{}, err
 	}
-	return record.Load[flow.Checkpoint](ctx, desk.Blobs, run.Checkpoint)
+	return record.Load[scout.Checkpoint](ctx, desk.Blobs, run.Checkpoint)
 }
 
 // trouble says why a run's silence would not mean clean.
@@ -161,7 +163,7 @@ func trouble(told briefing.Briefing, topic string) string {
 	return strings.Join(texts, " ")
 }
 
-func traceOf(work *flow.Checkpoint) []score.Step {
+func traceOf(work *scout.Checkpoint) []score.Step {
 	var trace []score.Step
 	for _, p := range work.Passes {
 		if p.Research != nil {

@@ -14,10 +14,10 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
 	"github.com/saturday/saturday/shared/backend/codehost/github"
-	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 )
 
-var _ flow.Tracker = (*github.Client)(nil)
+var _ decision.Tracker = (*github.Client)(nil)
 
 type files = map[string]string
 

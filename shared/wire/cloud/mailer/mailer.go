@@ -12,14 +12,15 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/safety/signing"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
 // New returns the stack's post. It reads no secret until one is needed.
-func New(f *cloud.Function, desk flow.Env, owner settings.Settings) flow.Mailer {
+func New(f *cloud.Function, desk flow.Env, owner settings.Settings) notify.Mailer {
 	o := &office{Function: f, owner: owner}
-	return flow.Mailer{Env: desk, Linker: o.linker, Sender: o.sender, From: owner.Mail.Sender(), To: owner.Mail.To}
+	return notify.Mailer{Env: desk, Linker: o.linker, Sender: o.sender, From: owner.Mail.Sender(), To: owner.Mail.To}
 }
 
 type office struct {

@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
@@ -31,7 +32,7 @@ func (f Fleet) Scout(ctx context.Context, event stack.Event) (stack.Started, err
 	}
 	order := flow.Order{Repo: github.RepoID(owner.GitHub.APIURL, event.Repo), Topic: event.Topic, Again: event.Again}
 	run, err := f.Scheduler(owner).Scout(ctx, order)
-	if errors.Is(err, flow.ErrNotWatched) {
+	if errors.Is(err, schedule.ErrNotWatched) {
 		err = cloud.Refusal(err)
 	}
 	if err != nil {

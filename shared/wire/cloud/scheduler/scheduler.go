@@ -16,29 +16,30 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
 // Fleet is the part of a scheduler that the stack's parameters fix.
 type Fleet struct {
-	flow.RunQueue
-	timetable flow.Timetable
+	schedule.RunQueue
+	timetable schedule.Timetable
 	params    *params.Params
 }
 
 // New reads the stack's schedule and concurrency.
 func New(f *cloud.Function, desk flow.Env) (Fleet, error) {
-	schedule, err := stack.ParseSchedule(f.Env("SATURDAY_SCHEDULE"), f.Env("SATURDAY_TIME_ZONE"))
+	timetable, err := stack.ParseSchedule(f.Env("SATURDAY_SCHEDULE"), f.Env("SATURDAY_TIME_ZONE"))
 	seats, notNumber := strconv.Atoi(f.Env("SATURDAY_SEATS"))
 	launcher := machine{Function: f, client: sfn.NewFromConfig(f.AWS), arn: f.Env("SATURDAY_MACHINE")}
-	return Fleet{RunQueue: flow.RunQueue{Env: desk, Slots: seats, Launcher: launcher}, timetable: schedule, params: f.Params}, errors.Join(err, notNumber)
+	return Fleet{RunQueue: schedule.RunQueue{Env: desk, Slots: seats, Launcher: launcher}, timetable: timetable, params: f.Params}, errors.Join(err, notNumber)
 }
 
 // Scheduler schedules the repositories in the owner's settings.
-func (f Fleet) Scheduler(owner settings.Settings) flow.Scheduler {
-	s := flow.Scheduler{RunQueue: f.RunQueue, Timetable: f.timetable}
+func (f Fleet) Scheduler(owner settings.Settings) schedule.Scheduler {
+	s := schedule.Scheduler{RunQueue: f.RunQueue, Timetable: f.timetable}
 	for _, repo := range owner.Repos {
-		s.Fleet = append(s.Fleet, flow.Watched{
+		s.Fleet = append(s.Fleet, schedule.Watched{
 			Repo: github.RepoID(owner.GitHub.APIURL, repo.Name), Name: repo.Name, Every: repo.Every, PublicBriefs: repo.PublicBriefs,
 		})
 	}

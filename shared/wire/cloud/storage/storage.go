@@ -13,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
@@ -27,13 +28,13 @@ func New(f *cloud.Function) flow.Env {
 }
 
 // StepFunc is one of the steps of a run.
-type StepFunc func(ctx context.Context, run string) (flow.Outcome, error)
+type StepFunc func(ctx context.Context, run string) (scout.Outcome, error)
 
 // Step answers the state machine's call of a step.
-func Step(f *cloud.Function, step StepFunc) cloud.Handler[stack.Event, flow.Outcome] {
-	return func(ctx context.Context, event stack.Event) (flow.Outcome, error) {
+func Step(f *cloud.Function, step StepFunc) cloud.Handler[stack.Event, scout.Outcome] {
+	return func(ctx context.Context, event stack.Event) (scout.Outcome, error) {
 		if event.Task != stack.Step || event.Run == "" {
-			return flow.Outcome{}, cloud.Refusal(fmt.Errorf(`an event for a step is {"task": %q, "run": ID}`, stack.Step))
+			return scout.Outcome{}, cloud.Refusal(fmt.Errorf(`an event for a step is {"task": %q, "run": ID}`, stack.Step))
 		}
 		cloud.About(ctx, "run", event.Run)
 		outcome, err := step(ctx, event.Run)
@@ -48,7 +49,7 @@ func Step(f *cloud.Function, step StepFunc) cloud.Handler[stack.Event, flow.Outc
 
 // Measured reports the spend and findings of a run when step has ended it, and not again if step is repeated.
 func Measured(f *cloud.Function, db *record.DB, step StepFunc) StepFunc {
-	return func(ctx context.Context, id string) (flow.Outcome, error) {
+	return func(ctx context.Context, id string) (scout.Outcome, error) {
 		began := f.Now()
 		outcome, err := step(ctx, id)
 		if run, err := record.Get[record.Run](ctx, db, id); err == nil && run.Finished.After(began) {

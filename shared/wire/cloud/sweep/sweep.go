@@ -8,6 +8,7 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/metric"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
@@ -16,7 +17,7 @@ const reportTime = 25 * time.Second
 
 // Round does what is due. A part that fails is logged and tried again in the next round, and the alarms
 // go by how long that lasts; so only a failure to report is returned.
-func Round(ctx context.Context, f *cloud.Function, runs flow.Scheduler, effects flow.Effects) error {
+func Round(ctx context.Context, f *cloud.Function, runs schedule.Scheduler, effects flow.Effects) error {
 	working := ctx
 	if deadline, ok := ctx.Deadline(); ok {
 		var stop context.CancelFunc

@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
@@ -18,18 +19,18 @@ const batch = 25
 // Validator is the second step of a run. It has no model: it judges each claim by code and the stored rulings,
 // stores what is kept, closes what has been fixed, and records how far each topic got.
 type Validator struct {
-	Env
-	Code    Code
+	flow.Env
+	Code    flow.Code
 	Mask    redact.Masker
-	Drift   Drift
+	Drift   flow.Drift
 	Overlay []harness.File
 	// History is nil where only one branch is ever scouted.
-	History History
+	History flow.History
 }
 
 // Step validates a run's claims.
 func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
-	return v.step(ctx, run, record.Validate, func(ctx context.Context, c *lease) error {
+	return step(ctx, v.Env, run, record.Validate, func(ctx context.Context, c *lease) error {
 		b, err := c.loadState(ctx)
 		switch {
 		case err != nil:
@@ -38,7 +39,7 @@ func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
 			return v.salvage(ctx, b)
 		case !b.Planned: // research gave up before it began, and said why
 			return b.update(ctx, func(_ *record.Tx, run *record.Run) error {
-				advance(run, record.Brief)
+				flow.Advance(run, record.Brief)
 				return nil
 			})
 		}
@@ -75,8 +76,8 @@ func (v Validator) validate(ctx context.Context, b *runState) error {
 		return err
 	}
 	checker := evidence.Checker{Code: code, Mask: v.Mask, Sources: b.Documents.Text}
-	today := Rechecker{checker, v.Drift, study.Config.Ignore}
-	memory, revisions, err := v.review(ctx, b.run, today, b.Drift)
+	today := flow.Rechecker{Evidence: checker, Drift: v.Drift, Ignore: study.Config.Ignore}
+	memory, revisions, err := review(ctx, v.Env, b.run, today, b.Drift)
 	if err != nil {
 		return err
 	}
@@ -154,7 +155,7 @@ func (v Validator) revise(ctx context.Context, b *runState, checkout string, rev
 				b.Notes = append(b.Notes, note)
 			}
 		}
-		if open, err := v.withOwner(ctx, f); !open {
+		if open, err := withOwner(ctx, v.Env, f); !open {
 			return err
 		}
 		if r.gone {
@@ -174,14 +175,14 @@ func (b *runState) close(f *record.Finding, r revision) {
 	if f.Closure = r.closure; f.Closure != nil {
 		f.Closure.State, f.Closure.Outcome = f.State, f.Outcome
 	}
-	f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+ShortCommit(b.run.Commit)+", so it closed by itself."
+	f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+flow.ShortCommit(b.run.Commit)+", so it closed by itself."
 	if r.fixed {
-		f.State, f.Outcome = finding.Shipped, "Its fix is merged, as of commit "+ShortCommit(b.run.Commit)+"."
+		f.State, f.Outcome = finding.Shipped, "Its fix is merged, as of commit "+flow.ShortCommit(b.run.Commit)+"."
 	}
 }
 
 // withOwner reports whether a finding is open, and the next move is the owner's.
-func (d Env) withOwner(ctx context.Context, f *record.Finding) (bool, error) {
+func withOwner(ctx context.Context, d flow.Env, f *record.Finding) (bool, error) {
 	switch {
 	case f.State != finding.Accepted:
 		return f.State == finding.Waiting || f.State == finding.Noted, nil
@@ -208,5 +209,3 @@ func inBatches[T any](ctx context.Context, b *runState, items []T, write func(*r
 	}
 	return nil
 }
-
-func ShortCommit(commit string) string { return commit[:min(len(commit), 7)] }

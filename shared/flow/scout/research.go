@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"cmp"
@@ -16,9 +16,9 @@ import (
 	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/harness"
-	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -38,11 +38,11 @@ const busyWait = 2 * time.Minute
 
 // Researcher is the first step of a run: all that makes claims, and the second pass that tests them.
 type Researcher struct {
-	Env
-	Code   Code
+	flow.Env
+	Code   flow.Code
 	Mask   redact.Masker
-	Drift  Drift
-	Models Models
+	Drift  flow.Drift
+	Models flow.Models
 	// Caps are the owner's; the repository may lower them.
 	Caps repoconfig.Caps
 	// Overlay replaces parts of the harness, adopted ones included; see ReadStudy.
@@ -54,21 +54,13 @@ type Researcher struct {
 	// Unmapped does without a map, for a run whose home will not last to use it again.
 	Unmapped bool
 	// Progress, if set, is told of each turn.
-	Progress func(Progress)
-}
-
-// Progress is where a run has got to.
-type Progress struct {
-	Doing string
-	// Turn counts the conversation's calls from 1. It is 0 for work that needs no model.
-	Turn  int
-	Spent money.Amount
+	Progress func(flow.Progress)
 }
 
 // researchRun is one slice of the research step, with the commit open.
 type researchRun struct {
 	*runState
-	RepoContext
+	flow.RepoContext
 	with    Researcher
 	repo    *record.Repo
 	checker evidence.Checker
@@ -77,7 +69,7 @@ type researchRun struct {
 
 // Step researches until the work is done, the deadline is near, or a kill switch goes off.
 func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
-	return r.step(ctx, run, record.Research, func(ctx context.Context, c *lease) error {
+	return step(ctx, r.Env, run, record.Research, func(ctx context.Context, c *lease) error {
 		if err := switches.Allow(ctx, r.Switches, switches.Research); err != nil {
 			return err
 		}
@@ -93,7 +85,7 @@ func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
 			return b.giveUp(ctx, record.Validate, t)
 		}
 		if errors.Is(err, agent.ErrBusy) {
-			return &RetryAt{At: r.Now().Add(busyWait), Cause: err}
+			return &flow.RetryAt{At: r.Now().Add(busyWait), Cause: err}
 		}
 		return err
 	})
@@ -104,7 +96,7 @@ func lasting(err error) (briefing.IncompleteReason, bool) {
 	if _, ok := errors.AsType[*strictyaml.Error](err); ok {
 		return briefing.IncompleteReason{Cause: "configuration", Text: fmt.Sprintf("The configuration has a mistake: %v.", err)}, true
 	}
-	if Permanent(err) {
+	if flow.Permanent(err) {
 		return briefing.IncompleteReason{Cause: "unreadable", Text: fmt.Sprintf("The run could not go ahead: %v.", err)}, true
 	}
 	return briefing.IncompleteReason{}, false
@@ -138,7 +130,7 @@ func (r Researcher) inquire(ctx context.Context, b *runState) error {
 		return err
 	}
 	return b.commit(ctx, func(_ *record.Tx, run *record.Run) error {
-		advance(run, record.Validate)
+		flow.Advance(run, record.Validate)
 		return nil
 	})
 }
@@ -206,7 +198,7 @@ func (q *researchRun) checkDrift(ctx context.Context) error {
 	q.report("drift: checking the docs against the code", 0)
 	found, documents, err := q.with.Drift.Check(ctx, q.Code, q.Config.Ignore)
 	if err == nil {
-		q.Drift = &DriftResult{Documents: documents, Findings: found}
+		q.Drift = &flow.DriftResult{Documents: documents, Findings: found}
 	}
 	return err
 }
@@ -246,11 +238,11 @@ func (q *researchRun) research(ctx context.Context, p *Pass, runner agent.Runner
 }
 
 func (q *researchRun) assign(ctx context.Context, t topic.Topic) (research.Assignment, error) {
-	g, err := q.ground(ctx, q.RepoContext, q.repo, t)
+	g, err := ground(ctx, q.Env, q.RepoContext, q.repo, t)
 	if err != nil {
 		return research.Assignment{}, err
 	}
-	memory, err := q.recall(ctx, q.run)
+	memory, err := recall(ctx, q.Env, q.run)
 	return research.Assignment{
 		Repo: q.repo.Name, Topic: t, Scope: g.scope, Unread: g.unread(), Read: g.read, MaxTurns: q.caps.ResearchTurns,
 		Rejections: memory.Rejections, Open: append(q.claims(q.run), memory.Open...), Background: q.guide(g),
@@ -268,6 +260,6 @@ func (q *researchRun) follow(doing string, c *agent.Conversation) {
 
 func (q *researchRun) report(doing string, turn int) {
 	if q.with.Progress != nil {
-		q.with.Progress(Progress{Doing: doing, Turn: turn, Spent: q.Budget.Spent})
+		q.with.Progress(flow.Progress{Doing: doing, Turn: turn, Spent: q.Budget.Spent})
 	}
 }

@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -6,11 +6,12 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
 // earlier lists what runs before this one found, and that is still open or was refused, newest first.
-func (d Env) earlier(ctx context.Context, run *record.Run) ([]*record.Finding, error) {
+func earlier(ctx context.Context, d flow.Env, run *record.Run) ([]*record.Finding, error) {
 	all, err := d.DB.Findings(ctx, run.Repo, finding.Waiting, finding.Accepted, finding.Noted, finding.Declined)
 	// A repeated step meets the findings that it stored itself.
 	all = slices.DeleteFunc(all, func(f *record.Finding) bool { return f.Run == run.ID })
@@ -31,8 +32,8 @@ func memoryOf(findings []*record.Finding) validate.Memory {
 }
 
 // recall returns what the owner already knows.
-func (d Env) recall(ctx context.Context, run *record.Run) (validate.Memory, error) {
-	findings, err := d.earlier(ctx, run)
+func recall(ctx context.Context, d flow.Env, run *record.Run) (validate.Memory, error) {
+	findings, err := earlier(ctx, d, run)
 	return memoryOf(findings), err
 }
 
@@ -48,8 +49,8 @@ type revision struct {
 }
 
 // review is recall after holding each open finding against the code. One whose evidence has gone hides no new claim.
-func (d Env) review(ctx context.Context, run *record.Run, today Rechecker, census *DriftResult) (validate.Memory, []revision, error) {
-	findings, err := d.earlier(ctx, run)
+func review(ctx context.Context, d flow.Env, run *record.Run, today flow.Rechecker, census *flow.DriftResult) (validate.Memory, []revision, error) {
+	findings, err := earlier(ctx, d, run)
 	if err != nil {
 		return validate.Memory{}, nil, err
 	}
@@ -63,7 +64,7 @@ func (d Env) review(ctx context.Context, run *record.Run, today Rechecker, censu
 			standing = append(standing, f)
 			continue
 		}
-		fresh, holds, err := today.recheck(ctx, census, f.Finding)
+		fresh, holds, err := today.StillValidIn(ctx, census, f.Finding)
 		if err != nil {
 			return validate.Memory{}, nil, err
 		}

@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/sourcetools"
 )
@@ -25,7 +26,7 @@ func (q *researchRun) consult(t topic.Topic) sourcetools.Tools {
 }
 
 // heard is what a topic has had from its sources in earlier runs.
-func (d Env) heard(ctx context.Context, repo *record.Repo, name string) (source.Memory, error) {
+func heard(ctx context.Context, d flow.Env, repo *record.Repo, name string) (source.Memory, error) {
 	turn := coverage.Find(repo.Topics, name)
 	if turn == nil || turn.Heard == "" {
 		return source.Memory{}, nil
@@ -47,7 +48,7 @@ func (q *researchRun) gather(ctx context.Context, t topic.Topic) (news bool, err
 	if err := desk.Gather(ctx); err != nil {
 		return false, err
 	}
-	past, err := q.heard(ctx, q.repo, t.Name)
+	past, err := heard(ctx, q.Env, q.repo, t.Name)
 	return desk.Live() || !past.Knows(desk.Documents()), err
 }
 
@@ -72,7 +73,7 @@ func (q *researchRun) background(ctx context.Context, t topic.Topic, runner agen
 	if err := q.search(ctx, t, runner); err != nil {
 		return nil, err
 	}
-	past, err := q.heard(ctx, q.repo, t.Name)
+	past, err := heard(ctx, q.Env, q.repo, t.Name)
 	return []string{q.consult(t).Opening(past.Seen)}, err
 }
 
@@ -81,7 +82,7 @@ func (t *tally) remember(ctx context.Context, subject topic.Topic, whole bool, t
 	if len(subject.Sources) == 0 {
 		return nil
 	}
-	past, err := t.heard(ctx, t.before, subject.Name)
+	past, err := heard(ctx, t.Env, t.before, subject.Name)
 	if err != nil {
 		return err
 	}

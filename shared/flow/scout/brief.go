@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"cmp"
@@ -14,6 +14,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/brief"
 )
@@ -30,24 +32,21 @@ type Shipper interface {
 
 // Briefer is the last step of a run: it writes and stores the briefing, and mails it if it needs the owner.
 type Briefer struct {
-	Env
-	Models Models
+	flow.Env
+	Models flow.Models
 	Caps   repoconfig.Caps
-	Mailer Mailer
+	Mailer notify.Mailer
 	// Effects performs what the run leaves to be done. Whatever fails is left for Sweep.
-	Effects Effects
+	Effects flow.Effects
 	// Shipper may be nil.
 	Shipper Shipper
 	// Archive is set where each briefing is also committed to the repository.
 	Archive bool
 }
 
-// MarkdownKey is where a run's briefing is stored as Markdown.
-func MarkdownKey(run string) string { return "briefings/" + run + ".md" }
-
 // Step briefs a run and ends it.
 func (r Briefer) Step(ctx context.Context, run string) (Outcome, error) {
-	return r.step(ctx, run, record.Brief, func(ctx context.Context, c *lease) error {
+	return step(ctx, r.Env, run, record.Brief, func(ctx context.Context, c *lease) error {
 		b, err := c.loadState(ctx)
 		if err != nil {
 			return err
@@ -151,7 +150,7 @@ func (r Briefer) narrate(ctx context.Context, b *runState, told briefing.Briefin
 		return err
 	}
 	runner := agent.Runner{Model: *writer, Budget: &b.Budget, Cap: b.run.Cap, Checkpointer: b}
-	b.Summary, _ = brief.Summarise(ctx, runner, Builtin().With(adopted...), b.Voice, told)
+	b.Summary, _ = brief.Summarise(ctx, runner, flow.Builtin().With(adopted...), b.Voice, told)
 	return b.Save(ctx)
 }
 
@@ -161,13 +160,13 @@ func (r Briefer) publish(ctx context.Context, b *runState, told briefing.Briefin
 	if err != nil {
 		return err
 	}
-	if err := r.Blobs.Put(ctx, MarkdownKey(told.Run), []byte(told.Markdown())); err != nil {
+	if err := r.Blobs.Put(ctx, flow.MarkdownKey(told.Run), []byte(told.Markdown())); err != nil {
 		return err
 	}
 	var caused []*record.Effect
 	err = b.update(ctx, func(tx *record.Tx, run *record.Run) error {
 		describe(run, told, key)
-		ledger, err := r.endRun(ctx, tx, run)
+		ledger, err := r.EndRun(ctx, tx, run)
 		if err != nil {
 			return err
 		}

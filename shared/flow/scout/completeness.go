@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/research"
 )
@@ -17,7 +18,7 @@ import (
 // every claim from it was heard; anything less is a trouble, so that silence always means clean.
 type tally struct {
 	*runState
-	study    RepoContext
+	study    flow.RepoContext
 	before   *record.Repo
 	unheard  []finding.Finding
 	turns    []coverage.TopicDue
@@ -25,7 +26,7 @@ type tally struct {
 }
 
 // account records the tally, and hands the run on to the briefer.
-func (b *runState) account(ctx context.Context, study RepoContext, repo *record.Repo, unheard []finding.Finding) error {
+func (b *runState) account(ctx context.Context, study flow.RepoContext, repo *record.Repo, unheard []finding.Finding) error {
 	t := &tally{runState: b, study: study, before: repo, unheard: unheard, turns: coverage.Sync(repo.Topics, study.Topics), reviewed: repo.Reviewed}
 	if err := t.count(ctx); err != nil {
 		return err
@@ -44,7 +45,7 @@ func (b *runState) account(ctx context.Context, study RepoContext, repo *record.
 			latest.HarnessLinted = b.Now()
 		}
 		tx.Put(latest)
-		advance(run, record.Brief)
+		flow.Advance(run, record.Brief)
 		return nil
 	})
 	if err == nil {
@@ -88,7 +89,7 @@ func (t *tally) pass(ctx context.Context, p *research.Pass) error {
 	if err != nil {
 		return err
 	}
-	g, err := t.ground(ctx, t.study, t.before, subject)
+	g, err := ground(ctx, t.Env, t.study, t.before, subject)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
@@ -33,9 +34,6 @@ const (
 	maxTries = 3
 	// leaseLife outlasts the slowest model call, for a worker that has no deadline of its own.
 	leaseLife = 30 * time.Minute
-	// CleanupTime is kept back from a deadline to store how the step ended.
-	CleanupTime    = 5 * time.Second
-	MaxErrorLength = 500
 )
 
 var (
@@ -43,28 +41,9 @@ var (
 	errLeaseLost = errors.New("another worker has taken over this run")
 )
 
-// RetryAt is an error that asks for a step or an effect to be tried again at a certain time.
-type RetryAt struct {
-	// At may be left zero for an effect, which then waits longer after each failure.
-	At time.Time
-	// Cause is nil for a planned wait.
-	Cause error
-	// Undone is set when the attempt surely changed nothing.
-	Undone bool
-}
-
-func (l *RetryAt) Error() string {
-	if l.Cause == nil {
-		return "waiting until " + l.At.Format(time.RFC3339)
-	}
-	return l.Cause.Error()
-}
-
-func (l *RetryAt) Unwrap() error { return l.Cause }
-
 // lease is one worker's lease on one step of a run.
 type lease struct {
-	Env
+	flow.Env
 	run    *record.Run
 	holder string
 	// deadline is when the worker will be killed, if it will.
@@ -72,7 +51,7 @@ type lease struct {
 }
 
 // step runs do under a lease, unless the run is at another step. It is for do to advance the run.
-func (d Env) step(ctx context.Context, id string, step record.Step, do func(context.Context, *lease) error) (Outcome, error) {
+func step(ctx context.Context, d flow.Env, id string, step record.Step, do func(context.Context, *lease) error) (Outcome, error) {
 	c := &lease{Env: d, holder: rand.Text()}
 	c.deadline, _ = ctx.Deadline()
 	if err := c.take(ctx, id, step); err != nil {
@@ -87,7 +66,7 @@ func (d Env) step(ctx context.Context, id string, step record.Step, do func(cont
 	working := ctx
 	if !c.deadline.IsZero() {
 		var stop context.CancelFunc
-		working, stop = context.WithDeadline(ctx, c.deadline.Add(-CleanupTime))
+		working, stop = context.WithDeadline(ctx, c.deadline.Add(-flow.CleanupTime))
 		defer stop()
 	}
 	if err := do(working, c); err != nil {
@@ -116,7 +95,7 @@ func (c *lease) take(ctx context.Context, id string, step record.Step) error {
 func (c *lease) renew(run *record.Run) {
 	life := leaseLife
 	if !c.deadline.IsZero() {
-		life = time.Until(c.deadline) + CleanupTime
+		life = time.Until(c.deadline) + flow.CleanupTime
 	}
 	run.Lease, run.Touched = record.Lease{Holder: c.holder, Until: c.Now().Add(life)}, c.Now()
 }
@@ -141,11 +120,6 @@ func (c *lease) update(ctx context.Context, change func(*record.Tx, *record.Run)
 	return err
 }
 
-// advance hands a run on to its next step.
-func advance(run *record.Run, next record.Step) {
-	run.Step, run.Lease, run.Tries, run.Error = next, record.Lease{}, 0, ""
-}
-
 // exhausted reports whether the step has failed too often to be tried again.
 func (c *lease) exhausted() bool { return c.run.Tries > maxTries }
 
@@ -156,7 +130,7 @@ func (c *lease) interrupted(ctx context.Context, cause error) (Outcome, error) {
 	}
 	outcome, failure := Outcome{Next: Continue}, error(nil)
 	_, paused := errors.AsType[*switches.OffError](cause)
-	later, postponed := errors.AsType[*RetryAt](cause)
+	later, postponed := errors.AsType[*flow.RetryAt](cause)
 	switch {
 	case paused:
 		outcome.Next = Done
@@ -165,10 +139,10 @@ func (c *lease) interrupted(ctx context.Context, cause error) (Outcome, error) {
 	case !errors.Is(cause, errSliceOver):
 		failure = cause
 	}
-	tidying, stop := CleanupContext(ctx)
+	tidying, stop := flow.CleanupContext(ctx)
 	defer stop()
 	err := c.update(tidying, func(_ *record.Tx, run *record.Run) error {
-		run.Lease, run.Error = record.Lease{}, escape.Cut(cause.Error(), MaxErrorLength)
+		run.Lease, run.Error = record.Lease{}, escape.Cut(cause.Error(), flow.MaxErrorLength)
 		if failure == nil || errors.Is(cause, context.Canceled) {
 			run.Tries = 0
 		}

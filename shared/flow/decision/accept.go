@@ -1,34 +1,36 @@
-package flow
+package decision
 
 import (
 	"context"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 // Acceptor follows up a Yes: nothing is spent or opened for a finding that the code has outgrown.
 type Acceptor struct {
-	Env
-	Code  Code
+	flow.Env
+	Code  flow.Code
 	Mask  redact.Masker
-	Drift Drift
+	Drift flow.Drift
 	// Builds is nil where builds are not set up.
 	Builds Builds
 }
 
 // Handler checks accepted findings against today's head, and sends each on its route.
-func (a Acceptor) Handler() EffectHandler {
-	return EffectHandler{Layer: switches.Approval, Limit: 3 * time.Minute, Do: a.accept}
+func (a Acceptor) Handler() flow.EffectHandler {
+	return flow.EffectHandler{Layer: switches.Approval, Limit: 3 * time.Minute, Do: a.accept}
 }
 
-func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) {
+func (a Acceptor) accept(ctx context.Context, e *record.Effect) (flow.Result, error) {
 	fresh, head, holds, err := a.recheck(ctx, e.Subject)
-	if ShouldGiveUp(err, e) {
+	if flow.ShouldGiveUp(err, e) {
 		return a.handBack(e.Subject, err), nil
 	} else if err != nil {
 		return nil, err
@@ -44,29 +46,29 @@ func (a Acceptor) accept(ctx context.Context, e *record.Effect) (Result, error) 
 		}
 		switch {
 		case !holds:
-			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+ShortCommit(head)+", so nothing was started and nothing was spent."
-			a.tellOf(tx, f, "Already out of date")
+			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+flow.ShortCommit(head)+", so nothing was started and nothing was spent."
+			tellOf(a.Env, tx, f, "Already out of date")
 		case f.Decision.Route == finding.ToBuild && a.Builds != nil:
 			return a.Builds.Queue(ctx, tx, f, head)
 		case f.Decision.Route == finding.ToIssue:
-			a.queueIssue(tx, f)
+			queueIssue(a.Env, tx, f)
 		default:
 			f.Outcome = "The evidence still holds. It is marked as accepted, and closes by itself once it is fixed."
-			a.tellOf(tx, f, "Accepted, for you to fix")
+			tellOf(a.Env, tx, f, "Accepted, for you to fix")
 		}
 		return nil
 	}, nil
 }
 
 // handBack ends a Yes whose code cannot be read until the owner changes something, and tells them so.
-func (a Acceptor) handBack(id string, cause error) Result {
+func (a Acceptor) handBack(id string, cause error) flow.Result {
 	return func(ctx context.Context, tx *record.Tx) error {
 		f, err := record.Get[record.Finding](ctx, a.DB, id)
 		if err != nil || f.State != finding.Accepted {
 			return err
 		}
-		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+escape.Cut(cause.Error(), MaxErrorLength)
-		a.tellOf(tx, f, "Saturday could not start")
+		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+escape.Cut(cause.Error(), flow.MaxErrorLength)
+		tellOf(a.Env, tx, f, "Saturday could not start")
 		f.Decision = nil
 		tx.Put(f)
 		return nil
@@ -90,10 +92,22 @@ func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding
 		return fresh, "", false, err
 	}
 	defer release()
-	today, _, err := NewRechecker(ctx, code, a.Mask, a.Drift)
+	today, _, err := flow.NewRechecker(ctx, code, a.Mask, a.Drift)
 	if err != nil {
 		return fresh, "", false, err
 	}
 	fresh, holds, err = today.StillValid(ctx, f.Finding)
 	return fresh, head, holds, err
+}
+
+// tellOf tells the outcome of a Yes that led to no build.
+func tellOf(d flow.Env, tx *record.Tx, f *record.Finding, heading string) {
+	o := record.Outcome{
+		Key: "outcome-" + record.NewID(f.Repo, f.ID, f.Decision.Nonce), Repo: f.Repo,
+		Heading: heading, Title: briefing.Headline(f.Finding), Paragraphs: []string{f.Outcome}, URL: f.URL,
+	}
+	if f.State == finding.Waiting {
+		o.Retry = f.ID
+	}
+	d.Tell(tx, o)
 }

@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -7,17 +7,10 @@ import (
 	"github.com/saturday/saturday/shared/check/similarity"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
-
-// History knows how a checkout's commits descend from each other.
-type History interface {
-	// Contains reports whether earlier is commit, or one of its ancestors.
-	Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error)
-	// Copied reports whether commit's history has a squash or a cherry-pick of a build, by its trailer or its patch.
-	Copied(ctx context.Context, repo *record.Repo, commit string, b *record.Build) (bool, error)
-}
 
 // lineage keeps the clones and branches of one repository from closing and raising each other's findings.
 type lineage struct {
@@ -70,7 +63,7 @@ func (l lineage) elsewhere(ctx context.Context, f *record.Finding) bool {
 
 // revive finds the findings that closed lately, and hold here because this commit lacks their fix. They are not news.
 // One that holds again after its fix is a regression, and is left to be raised afresh.
-func (l lineage) revive(ctx context.Context, today Rechecker, census *DriftResult, memory validate.Memory) (back []revision, err error) {
+func (l lineage) revive(ctx context.Context, today flow.Rechecker, census *flow.DriftResult, memory validate.Memory) (back []revision, err error) {
 	closed, err := l.DB.Findings(ctx, l.repo.ID, finding.Outdated, finding.Shipped)
 	if err != nil {
 		return nil, err
@@ -89,7 +82,7 @@ func (l lineage) revive(ctx context.Context, today Rechecker, census *DriftResul
 		} else if fixed {
 			continue
 		}
-		fresh, holds, err := today.recheck(ctx, census, f.Finding)
+		fresh, holds, err := today.StillValidIn(ctx, census, f.Finding)
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +110,7 @@ func (l lineage) hasFix(ctx context.Context, f *record.Finding, code *snapshot.S
 }
 
 // reconcile corrects a review, which took the commit for the successor of all before it.
-func (v Validator) reconcile(ctx context.Context, b *runState, repo *record.Repo, today Rechecker, memory *validate.Memory, revisions []revision) ([]revision, error) {
+func (v Validator) reconcile(ctx context.Context, b *runState, repo *record.Repo, today flow.Rechecker, memory *validate.Memory, revisions []revision) ([]revision, error) {
 	if v.History == nil {
 		return revisions, nil
 	}
@@ -139,4 +132,39 @@ func reopen(f *record.Finding) {
 	if f.Decision != nil && f.Decision.Route == finding.ToBuild {
 		f.State, f.Outcome, f.Decision = finding.Waiting, "It was fixed, but the commit that was last scouted lacks the fix.", nil
 	}
+}
+
+// withFixes marks the findings whose branches the owner has merged. Their evidence may well hold still:
+// a fix that adds a guard leaves the quoted line where it was.
+func (v Validator) withFixes(ctx context.Context, repo *record.Repo, code *snapshot.Snapshot, revisions []revision) ([]revision, error) {
+	accepted, err := v.DB.Findings(ctx, repo.ID, finding.Accepted)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range accepted {
+		if f.Build == "" {
+			continue
+		}
+		same := func(r revision) bool { return r.ID == f.ID }
+		gone := slices.ContainsFunc(revisions, func(r revision) bool { return same(r) && r.gone })
+		if shipped, err := v.shipped(ctx, repo, f.Build, code, gone); err != nil {
+			return nil, err
+		} else if shipped { // one commit can write a finding only once
+			closure := &record.Closure{At: v.Now(), Fix: code.Commit()}
+			revisions = append(slices.DeleteFunc(revisions, same), revision{Finding: f.Finding, gone: true, fixed: true, closure: closure})
+		}
+	}
+	return revisions, nil
+}
+
+// shipped takes a copy of a build that has been edited since for its fix only if the finding's evidence is gone too.
+func (v Validator) shipped(ctx context.Context, repo *record.Repo, build string, code *snapshot.Snapshot, gone bool) (bool, error) {
+	b, err := record.Get[record.Build](ctx, v.DB, build)
+	if err != nil || b.State != record.BuildReady {
+		return false, err
+	}
+	if taken, err := v.FixMerged(ctx, v.History, b, code); taken || err != nil || !gone || v.History == nil {
+		return taken, err
+	}
+	return v.History.Copied(ctx, repo, code.Commit(), b)
 }

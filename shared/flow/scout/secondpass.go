@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/stage/validate"
@@ -50,7 +51,7 @@ func (q *researchRun) secondPass(ctx context.Context, runner agent.Runner) error
 }
 
 func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
-	memory, _, err := q.review(ctx, q.run, Rechecker{q.checker, q.with.Drift, q.Config.Ignore}, q.Drift)
+	memory, _, err := review(ctx, q.Env, q.run, flow.Rechecker{Evidence: q.checker, Drift: q.with.Drift, Ignore: q.Config.Ignore}, q.Drift)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package flow
+package notify
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/schedule"
 )
 
 // A brief takes four writes, and GitHub allows about 500 an hour.
@@ -24,18 +26,18 @@ type BriefStore interface {
 
 // BriefCommitter commits the brief of every run, quiet ones too, as the audit trail.
 type BriefCommitter struct {
-	Env
+	flow.Env
 	Store BriefStore
-	Fleet Fleet
+	Fleet schedule.Fleet
 }
 
 // Handler commits briefs for one call of Sweep: a few, one at a time, with the rest spread over later sweeps.
-func (a BriefCommitter) Handler() EffectHandler {
+func (a BriefCommitter) Handler() flow.EffectHandler {
 	met := 0
-	return EffectHandler{Layer: switches.All, Limit: time.Minute, Slow: true, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
+	return flow.EffectHandler{Layer: switches.All, Limit: time.Minute, Slow: true, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		ahead := time.Duration(met / briefsPerSweep)
 		if met++; ahead > 0 {
-			return nil, &RetryAt{At: a.Now().Add(ahead*sweepEvery - sweepEvery/2), Undone: true}
+			return nil, &flow.RetryAt{At: a.Now().Add(ahead*sweepEvery - sweepEvery/2), Undone: true}
 		}
 		return nil, a.archive(ctx, e)
 	}}
@@ -55,23 +57,11 @@ func (a BriefCommitter) archive(ctx context.Context, e *record.Effect) error {
 	if err != nil {
 		return err
 	}
-	markdown, err := a.Blobs.Get(ctx, MarkdownKey(run.ID))
+	markdown, err := a.Blobs.Get(ctx, flow.MarkdownKey(run.ID))
 	if err != nil {
 		return err
 	}
 	day := run.Started.UTC().Format(time.DateOnly)
 	_, err = a.Store.CommitBrief(ctx, e.Repo, day[:4]+"/"+day+"-"+run.ID+".md", markdown)
 	return err
-}
-
-// Stuck returns the age of the oldest effect whose latest attempt failed, or died, with that effect.
-func (d Env) Stuck(ctx context.Context) (age time.Duration, oldest *record.Effect, err error) {
-	effects, err := record.List[record.Effect](ctx, d.DB, "")
-	for _, e := range effects {
-		died := e.Lease.Holder != "" && e.Tries > 1
-		if since := d.Now().Sub(e.Created); (e.Error != "" || died) && since > age {
-			age, oldest = since, e
-		}
-	}
-	return age, oldest, err
 }

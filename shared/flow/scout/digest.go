@@ -1,17 +1,14 @@
-package flow
+package scout
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/coverage"
-	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/digest"
@@ -71,7 +68,7 @@ func (q *researchRun) write(ctx context.Context, d *Digest, runner agent.Runner)
 	if err != nil {
 		return err
 	}
-	past, err := q.heard(ctx, q.repo, t.Name)
+	past, err := heard(ctx, q.Env, q.repo, t.Name)
 	if err != nil {
 		return err
 	}
@@ -119,9 +116,4 @@ func (t *tally) digests(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// digestDue reports whether a slot between a repository's audits should start a run for its digests alone.
-func digestDue(repo *record.Repo, slot time.Time) bool {
-	return repo != nil && repo.Slot.Before(slot) && slices.ContainsFunc(repo.Topics, func(t coverage.TopicDue) bool { return t.Gathers && t.Due(slot) })
 }

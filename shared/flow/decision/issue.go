@@ -1,4 +1,4 @@
-package flow
+package decision
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
@@ -19,17 +20,17 @@ type Tracker interface {
 	OpenIssue(ctx context.Context, repo, title, body string) (url string, err error)
 }
 
-func (d Env) queueIssue(tx *record.Tx, f *record.Finding) {
+func queueIssue(d flow.Env, tx *record.Tx, f *record.Finding) {
 	f.Outcome = "An issue is being opened."
 	tx.Put(record.NewEffect(record.OpenIssue, f.Repo, f.ID, d.Now()))
 }
 
 // Issues returns the performer that opens one issue for a finding.
-func (d Env) Issues(tracker Tracker) EffectHandler {
-	return EffectHandler{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (Result, error) {
-		url, err := d.openIssue(ctx, tracker, e)
+func Issues(d flow.Env, tracker Tracker) flow.EffectHandler {
+	return flow.EffectHandler{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
+		url, err := openIssue(ctx, d, tracker, e)
 		heading, outcome := "An issue was opened", "An issue was opened."
-		if Permanent(err) {
+		if flow.Permanent(err) {
 			heading, outcome = "No issue could be opened", "The issue could not be opened, so your answer is kept on this finding: "+err.Error()
 		} else if err != nil {
 			return nil, err
@@ -42,14 +43,14 @@ func (d Env) Issues(tracker Tracker) EffectHandler {
 			f.Outcome, f.URL = outcome, url
 			tx.Put(f)
 			if f.Decision.Answer == finding.Yes {
-				d.tellOf(tx, f, heading)
+				tellOf(d, tx, f, heading)
 			}
 			return nil
 		}, nil
 	}}
 }
 
-func (d Env) openIssue(ctx context.Context, tracker Tracker, e *record.Effect) (url string, err error) {
+func openIssue(ctx context.Context, d flow.Env, tracker Tracker, e *record.Effect) (url string, err error) {
 	f, err := record.Get[record.Finding](ctx, d.DB, e.Subject)
 	if err != nil {
 		return "", err
@@ -60,6 +61,6 @@ func (d Env) openIssue(ctx context.Context, tracker Tracker, e *record.Effect) (
 			return url, err
 		}
 	}
-	title, body := decide.Issue(f.Finding, ShortCommit(f.Commit), f.Decision.Note)
+	title, body := decide.Issue(f.Finding, flow.ShortCommit(f.Commit), f.Decision.Note)
 	return tracker.OpenIssue(ctx, f.Repo, title, body)
 }

@@ -1,4 +1,4 @@
-package flow
+package schedule
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 )
 
 // stallAfter outlasts a slice and the state machine's slowest retries. Too short would only be wasteful:
@@ -25,7 +26,7 @@ type Launcher interface {
 // RunQueue gives a few seats to the runs that wait in the store. Only a seated run has an execution, so a fleet of any
 // size costs nothing while it waits, and calls no faster than a few runs can.
 type RunQueue struct {
-	Env
+	flow.Env
 	Slots    int
 	Launcher Launcher
 }

@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/repomap"
 	"github.com/saturday/saturday/shared/stage/research"
@@ -26,10 +27,10 @@ type Checkpoint struct {
 	// Voice is the overlay of the commit under study, for the briefer, which has no code.
 	Voice voice.Overlay `json:"voice,omitzero"`
 
-	Planned bool            `json:"planned,omitempty"`
-	Drift   *DriftResult    `json:"census,omitempty"`
-	Survey  *repomap.Survey `json:"survey,omitempty"`
-	Passes  []*Pass         `json:"passes,omitempty"`
+	Planned bool              `json:"planned,omitempty"`
+	Drift   *flow.DriftResult `json:"census,omitempty"`
+	Survey  *repomap.Survey   `json:"survey,omitempty"`
+	Passes  []*Pass           `json:"passes,omitempty"`
 	// Skipped are the topics whose files had not changed since their last whole pass.
 	Skipped []string             `json:"skipped,omitempty"`
 	Reviews []*secondpass.Review `json:"hearings,omitempty"`
@@ -46,12 +47,6 @@ type Checkpoint struct {
 	Incomplete []briefing.IncompleteReason `json:"troubles,omitempty"`
 	Notes      []string                    `json:"notes,omitempty"`
 	Summary    string                      `json:"summary,omitempty"`
-}
-
-// DriftResult is what drift found.
-type DriftResult struct {
-	Documents int               `json:"documents"`
-	Findings  []finding.Finding `json:"findings"`
 }
 
 // Pass is one topic that the run means to study. Research is nil until it begins.
@@ -163,7 +158,7 @@ func (b *runState) commit(ctx context.Context, change func(*record.Tx, *record.R
 func (b *runState) giveUp(ctx context.Context, next record.Step, t briefing.IncompleteReason) error {
 	b.incomplete(t)
 	return b.commit(ctx, func(_ *record.Tx, run *record.Run) error {
-		advance(run, next)
+		flow.Advance(run, next)
 		return nil
 	})
 }

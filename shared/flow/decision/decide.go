@@ -1,4 +1,4 @@
-package flow
+package decision
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
@@ -37,12 +38,12 @@ type Builds interface {
 
 // Decider takes the owner's answers.
 type Decider struct {
-	Env
+	flow.Env
 	// Builds and Tracker are nil where they are not set up.
 	Builds  Builds
 	Tracker Tracker
 	// Effects performs what an answer causes. Whatever fails is left for Sweep.
-	Effects Effects
+	Effects flow.Effects
 }
 
 // Reply is an answer as the owner gave it.
@@ -127,7 +128,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 		f.State, f.Outcome = finding.Declined, "Saturday will not raise this again."
 	case offer.Route == finding.ToIssue:
 		f.State = finding.Noted
-		d.queueIssue(tx, f)
+		queueIssue(d.Env, tx, f)
 	default:
 		f.State, f.Outcome = finding.Noted, "Your note is kept on this finding."
 	}

@@ -1,4 +1,4 @@
-package flow
+package schedule
 
 import (
 	"context"
@@ -9,7 +9,9 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 )
 
 const (
@@ -75,7 +77,7 @@ func (s Scheduler) CatchUp(ctx context.Context) error {
 
 // Scout starts a run that the owner ordered by hand, ahead of those that the schedule has queued.
 // As with Start, the result may be an earlier run that must end first.
-func (s Scheduler) Scout(ctx context.Context, order Order) (*record.Run, error) {
+func (s Scheduler) Scout(ctx context.Context, order flow.Order) (*record.Run, error) {
 	w, watched := s.Fleet.Find(order.Repo)
 	if !watched {
 		return nil, fmt.Errorf("%s: %w", order.Repo, ErrNotWatched)
@@ -130,12 +132,12 @@ func (s Scheduler) order(ctx context.Context, slot time.Time, due func(Watched, 
 	var failures []error
 	for _, w := range s.Fleet {
 		repo := known[w.Repo]
-		busy := repo != nil && repo.Active != "" && s.Now().Sub(repo.Slot) < staleAfter
+		busy := repo != nil && repo.Active != "" && s.Now().Sub(repo.Slot) < flow.StaleAfter
 		audit := due(w, repo)
 		if busy || (!audit && !digestDue(repo, slot)) {
 			continue
 		}
-		if _, err := s.Start(ctx, Order{Repo: w.Repo, Name: w.Name, Slot: slot, Every: w.Every, Digests: !audit}); err != nil {
+		if _, err := s.Start(ctx, flow.Order{Repo: w.Repo, Name: w.Name, Slot: slot, Every: w.Every, Digests: !audit}); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", w.Repo, err))
 		}
 	}
@@ -175,7 +177,7 @@ func (s Scheduler) enrolFleet(ctx context.Context) error {
 
 func (s Scheduler) watch(ctx context.Context, w Watched) error {
 	return s.DB.Update(ctx, func(tx *record.Tx) error {
-		repo, err := s.enrol(ctx, tx, Order{Repo: w.Repo, Name: w.Name})
+		repo, err := s.Enrol(ctx, tx, flow.Order{Repo: w.Repo, Name: w.Name})
 		if err == nil {
 			repo.Every = w.Every
 		}
@@ -199,7 +201,12 @@ func (s Scheduler) unwatch(ctx context.Context, id string) error {
 			return err
 		}
 		repo.Active, run.Status, run.Summary = "", briefing.Incomplete, "This run was called off, because the repository is no longer watched."
-		_, err = s.endRun(ctx, tx, run)
+		_, err = s.EndRun(ctx, tx, run)
 		return err
 	})
+}
+
+// digestDue reports whether a slot between a repository's audits should start a run for its digests alone.
+func digestDue(repo *record.Repo, slot time.Time) bool {
+	return repo != nil && repo.Slot.Before(slot) && slices.ContainsFunc(repo.Topics, func(t coverage.TopicDue) bool { return t.Gathers && t.Due(slot) })
 }

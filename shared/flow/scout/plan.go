@@ -1,4 +1,4 @@
-package flow
+package scout
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
@@ -27,7 +28,7 @@ type topicFiles struct {
 
 func (g topicFiles) unread() coverage.Scope { return g.read.Unread(g.scope) }
 
-func (d Env) ground(ctx context.Context, s RepoContext, repo *record.Repo, t topic.Topic) (topicFiles, error) {
+func ground(ctx context.Context, d flow.Env, s flow.RepoContext, repo *record.Repo, t topic.Topic) (topicFiles, error) {
 	g := topicFiles{scope: coverage.ScopeOf(s.Code, t, s.Config.Ignore)}
 	g.digest = g.scope.Digest(t.Brief)
 	key := repo.Reviewed.Coverage
@@ -109,7 +110,7 @@ func (q *researchRun) choose(ctx context.Context, wanted []topic.Topic) error {
 		return err
 	}
 	for _, t := range audits {
-		g, err := q.ground(ctx, q.RepoContext, q.repo, t)
+		g, err := ground(ctx, q.Env, q.RepoContext, q.repo, t)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-package flow
+package notify
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/mail/render"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -25,7 +26,7 @@ const (
 
 // Mailer renders an email once, stores it, and sends it once.
 type Mailer struct {
-	Env
+	flow.Env
 	// Linker is needed to queue an email, and Sender, From and To to send one.
 	Linker func(context.Context) (signing.Linker, error)
 	Sender func(context.Context) (mail.Sender, error)
@@ -55,11 +56,11 @@ func (p Mailer) Queue(ctx context.Context, tx *record.Tx, key, repo string, rend
 }
 
 // Handler sends queued emails.
-func (p Mailer) Handler() EffectHandler {
-	return EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: p.send}
+func (p Mailer) Handler() flow.EffectHandler {
+	return flow.EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: p.send}
 }
 
-func (p Mailer) send(ctx context.Context, e *record.Effect) (Result, error) {
+func (p Mailer) send(ctx context.Context, e *record.Effect) (flow.Result, error) {
 	switch {
 	case p.Now().Sub(e.Created) > mailLife:
 		return p.settle(e, func(m *record.Mail) { m.Abandoned = "it could not be sent for two weeks: " + e.Error }), nil
@@ -68,11 +69,11 @@ func (p Mailer) send(ctx context.Context, e *record.Effect) (Result, error) {
 	}
 	sender, message, err := p.prepare(ctx, e.Subject)
 	if err != nil {
-		return nil, &RetryAt{Cause: err, Undone: true}
+		return nil, &flow.RetryAt{Cause: err, Undone: true}
 	}
 	receipt, err := sender.Send(ctx, e.Subject, *message)
 	if failure, ok := errors.AsType[*mail.Error](err); ok {
-		later := &RetryAt{Cause: err, Undone: !failure.Unknown}
+		later := &flow.RetryAt{Cause: err, Undone: !failure.Unknown}
 		if failure.RetryAfter > 0 {
 			later.At = p.Now().Add(failure.RetryAfter)
 		}
@@ -96,7 +97,7 @@ func (p Mailer) prepare(ctx context.Context, key string) (mail.Sender, *mail.Mes
 	return sender, message, err
 }
 
-func (p Mailer) settle(e *record.Effect, change func(*record.Mail)) Result {
+func (p Mailer) settle(e *record.Effect, change func(*record.Mail)) flow.Result {
 	return func(ctx context.Context, tx *record.Tx) error {
 		queued, err := record.Get[record.Mail](ctx, p.DB, e.Subject)
 		if err == nil {
@@ -109,7 +110,7 @@ func (p Mailer) settle(e *record.Effect, change func(*record.Mail)) Result {
 
 // doubted gives up an email that may have gone, now that the service would no longer catch a second copy.
 // A short notice goes in its place, so that the owner is neither told twice nor left unaware.
-func (p Mailer) doubted(e *record.Effect) Result {
+func (p Mailer) doubted(e *record.Effect) flow.Result {
 	return func(ctx context.Context, tx *record.Tx) error {
 		queued, err := record.Get[record.Mail](ctx, p.DB, e.Subject)
 		if err != nil {
