@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/saturday/saturday/shared/check/voice"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/improve/adopt"
@@ -41,7 +41,7 @@ type RepoContext struct {
 }
 
 // ReadRepoContext reads a commit's configuration and harness. The overlay replaces parts of that harness: prompts that
-// the owner adopted, or a candidate being scored. A mistake in the repository's files is a *strictyaml.Error.
+// the owner adopted, or a candidate being scored. A mistake in the repository's files is a *config.Error.
 func ReadRepoContext(ctx context.Context, code *snapshot.Snapshot, overlay []harness.File) (RepoContext, error) {
 	conf, err := repoconfig.Load(ctx, code)
 	if err != nil {
@@ -82,7 +82,7 @@ func (s RepoContext) Topic(name string) (topic.Topic, error) {
 		return research.ChangesTopic(), nil
 	}
 	if s.Skips(name) {
-		return topic.Topic{}, &strictyaml.Error{File: "--topic", Message: fmt.Sprintf("the topic %q is turned off by skip in %s", name, repoconfig.File)}
+		return topic.Topic{}, &config.Error{File: "--topic", Message: fmt.Sprintf("the topic %q is turned off by skip in %s", name, repoconfig.File)}
 	}
 	return topic.Find(s.Topics, name)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/app/doctor"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/wire"
@@ -32,7 +32,7 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 				}
 			}
 			where, err := p.chosenStack(command)
-			if _, unreadable := errors.AsType[*strictyaml.Error](err); unreadable && where.Name == "" {
+			if _, unreadable := errors.AsType[*config.Error](err); unreadable && where.Name == "" {
 				err = nil // the laptop's checks say so
 			}
 			switch {

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/evals"
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow/fix"
@@ -104,14 +104,14 @@ func openSuite(ctx context.Context, name string, o eval.Options) (*eval.Suite, e
 	if _, err := os.Stat(filepath.Join("evals", name, "suite.yaml")); err == nil {
 		return nil, usagef("%s is not built in; name its folder, %s", name, filepath.Join("evals", name))
 	}
-	return nil, usagef("%s is neither a folder with a suite.yaml nor a built-in suite; %s", name, strictyaml.Suggest(name, evals.Names()))
+	return nil, usagef("%s is neither a folder with a suite.yaml nor a built-in suite; %s", name, config.Suggest(name, evals.Names()))
 }
 
 func (o evalFlags) check() error {
 	known := []string{string(score.Tune), string(score.Heldout), string(score.Test)}
 	for _, split := range o.splits {
 		if !slices.Contains(known, split) {
-			return usagef("--split %s: %s", split, strictyaml.Suggest(split, known))
+			return usagef("--split %s: %s", split, config.Suggest(split, known))
 		}
 	}
 	if info, err := os.Stat(o.candidate); o.candidate != "" && (err != nil || !info.IsDir()) {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
@@ -29,7 +29,7 @@ func (p *program) exit(err error) int {
 	}
 	fmt.Fprintln(p.Err, "saturday:", escape.Terminal(err.Error()))
 	_, usage := errors.AsType[usageError](err)
-	_, configuration := errors.AsType[*strictyaml.Error](err)
+	_, configuration := errors.AsType[*config.Error](err)
 	if usage || configuration || errors.Is(err, git.ErrNotRepository) || errors.Is(err, git.ErrNoCommits) {
 		return 2
 	}

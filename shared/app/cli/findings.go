@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -32,7 +32,7 @@ func (p *program) findings() *cobra.Command {
 			wanted := states()
 			if state != "" {
 				if wanted = []finding.State{finding.State(strings.ToLower(state))}; !slices.Contains(states(), wanted[0]) {
-					return usagef("there is no state %q; %s", state, strictyaml.Suggest(state, each(states(), func(s finding.State) string { return string(s) })))
+					return usagef("there is no state %q; %s", state, config.Suggest(state, each(states(), func(s finding.State) string { return string(s) })))
 				}
 			}
 			repo, err := surroundingID(ctx, dirArgument(args))

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/wire"
@@ -88,7 +88,7 @@ func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
 	ctx := command.Context()
 	pausing := command.Name() == "pause" // which must work whatever the settings have become
 	where, err := p.chosenStack(command)
-	if _, unreadable := errors.AsType[*strictyaml.Error](err); unreadable && pausing {
+	if _, unreadable := errors.AsType[*config.Error](err); unreadable && pausing {
 		return nil, fmt.Errorf("%w\nNothing was paused, since the settings say which home is meant. Add --local, or --stack and --region", err)
 	} else if err != nil {
 		return nil, err

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -40,7 +40,7 @@ func (f modelFlags) apply(ctx context.Context, home *wire.Home, limit *money.Amo
 	}
 	effort := strings.ToLower(f.effort)
 	if effort != "" && !slices.Contains(settings.Efforts(), effort) {
-		return usagef("--effort %s: %s", f.effort, strictyaml.Suggest(effort, settings.Efforts()))
+		return usagef("--effort %s: %s", f.effort, config.Suggest(effort, settings.Efforts()))
 	}
 	chosen := map[settings.Stage]settings.StageModel{}
 	for _, stage := range settings.Stages() {

@@ -53,7 +53,7 @@ type Source struct {
 	Down string
 }
 
-// Check returns the gaps in a commit's harness. A configuration or topic that cannot be read is a *strictyaml.Error.
+// Check returns the gaps in a commit's harness. A configuration or topic that cannot be read is a *config.Error.
 func Check(ctx context.Context, code *snapshot.Snapshot, facts Facts) ([]Gap, error) {
 	topics, err := topicGaps(ctx, code, facts)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
@@ -35,7 +36,7 @@ func (o Overlay) Limit(otherwise float64) float64 {
 // Bans counts its words, phrases and patterns.
 func (o Overlay) Bans() int { return len(o.Words) + len(o.Phrases) + len(o.Patterns) }
 
-// ParseOverlay reads an overlay. A mistake is a *strictyaml.Error.
+// ParseOverlay reads an overlay. A mistake is a *config.Error.
 func ParseOverlay(file string, data []byte) (o Overlay, err error) {
 	source, err := strictyaml.Read(file, data, &o, func(key string) string {
 		if strings.HasPrefix(key, "ban") {
@@ -74,7 +75,7 @@ func LoadOverlay(ctx context.Context, code *snapshot.Snapshot) (Overlay, error) 
 			continue
 		}
 		if entry.Mode == snapshot.Symlink || entry.Mode == snapshot.Submodule {
-			return Overlay{}, &strictyaml.Error{File: file, Message: "this is a link, which Saturday does not follow; commit the file itself here"}
+			return Overlay{}, &config.Error{File: file, Message: "this is a link, which Saturday does not follow; commit the file itself here"}
 		}
 		if err := strictyaml.CheckSize(file, entry.Size); err != nil {
 			return Overlay{}, err

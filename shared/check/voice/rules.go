@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 )
 
 // RulesFile is the name of the first layer's rules, here and in a candidate for them.
@@ -51,7 +51,7 @@ type rule struct {
 	from, to      float64
 }
 
-// ParseRules reads a rules file, whose head describes the format. A mistake is a *strictyaml.Error.
+// ParseRules reads a rules file, whose head describes the format. A mistake is a *config.Error.
 func ParseRules(text string) (*Rules, error) {
 	r := &Rules{phrases: phrasebook{byWord: map[string][]phrase{}}}
 	for i, line := range strings.Split(text, "\n") {
@@ -60,13 +60,13 @@ func ParseRules(text string) (*Rules, error) {
 		} else if setting, ok := strings.CutPrefix(line, "- "); ok {
 			key, value, _ := strings.Cut(setting, ":")
 			if err := r.set(key, strings.TrimSpace(value)); err != nil {
-				return nil, &strictyaml.Error{File: RulesFile, Line: i + 1, Message: key + ": " + err.Error()}
+				return nil, &config.Error{File: RulesFile, Line: i + 1, Message: key + ": " + err.Error()}
 			}
 		}
 	}
 	for _, rule := range r.rules {
 		if (rule.measure == nil) == (rule.phrases == 0) || rule.measure != nil && rule.from == rule.to {
-			return nil, &strictyaml.Error{File: RulesFile, Line: rule.line, Message: "give this rule either phrases to match, or a measure with a from and a to that differ"}
+			return nil, &config.Error{File: RulesFile, Line: rule.line, Message: "give this rule either phrases to match, or a measure with a from and a to that differ"}
 		}
 	}
 	return r, nil
@@ -92,7 +92,7 @@ func (r *Rules) set(key, value string) (err error) {
 		rule.to, err = parseNumber(value)
 	case "measure":
 		if rule.measure = measures()[value]; rule.measure == nil {
-			return fmt.Errorf("unknown measure %q; %s", value, strictyaml.Suggest(value, slices.Sorted(maps.Keys(measures()))))
+			return fmt.Errorf("unknown measure %q; %s", value, config.Suggest(value, slices.Sorted(maps.Keys(measures()))))
 		}
 	case "match":
 		for source := range strings.SplitSeq(value, "|") {
@@ -104,7 +104,7 @@ func (r *Rules) set(key, value string) (err error) {
 			rule.phrases++
 		}
 	default:
-		return errors.New("unknown key; " + strictyaml.Suggest(key, []string{"why", "weight", "match", "measure", "from", "to"}))
+		return errors.New("unknown key; " + config.Suggest(key, []string{"why", "weight", "match", "measure", "from", "to"}))
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/shared/check/voice"
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
@@ -110,7 +110,7 @@ func TestBans(t *testing.T) {
 
 func wantMistake(t *testing.T, err error, want string) {
 	t.Helper()
-	if _, ok := errors.AsType[*strictyaml.Error](err); !ok || !strings.Contains(err.Error(), want) {
+	if _, ok := errors.AsType[*config.Error](err); !ok || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
 	}
 }

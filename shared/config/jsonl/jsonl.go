@@ -14,14 +14,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 )
 
 // MaxLine is the most bytes that one line may hold.
 const MaxLine = 1 << 20
 
 // Read decodes each line that is not blank into a T, and hands it to check. Unknown fields are ignored.
-// Every mistake, and every error from check, comes back as a *strictyaml.Error.
+// Every mistake, and every error from check, comes back as a *config.Error.
 func Read[T any](file string, in io.Reader, check func(*T) error) ([]T, error) {
 	scanner := bufio.NewScanner(in)
 	scanner.Buffer(nil, MaxLine)
@@ -39,12 +39,12 @@ func Read[T any](file string, in io.Reader, check func(*T) error) ([]T, error) {
 			err = check(&value)
 		}
 		if err != nil {
-			return nil, &strictyaml.Error{File: file, Line: line, Message: err.Error()}
+			return nil, &config.Error{File: file, Line: line, Message: err.Error()}
 		}
 		values = append(values, value)
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return nil, &strictyaml.Error{File: file, Line: line, Message: fmt.Sprintf("the line is over the limit of %d bytes", MaxLine)}
+		return nil, &config.Error{File: file, Line: line, Message: fmt.Sprintf("the line is over the limit of %d bytes", MaxLine)}
 	}
 	return values, scanner.Err()
 }

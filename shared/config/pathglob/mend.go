@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 )
 
 // chooser picks the real name that a word stands for, or returns "".
@@ -16,7 +16,7 @@ type chooser func(word string, names []string) string
 
 // Nearest returns a pattern like the given one that does match a path, or "". It is for a pattern known to be wrong.
 func Nearest(pattern string, paths []string) string {
-	if mended := mend(pattern, paths, strictyaml.Nearest); mended != "" {
+	if mended := mend(pattern, paths, config.Nearest); mended != "" {
 		return mended
 	}
 	// Without its /** a folder is taken literally, which is what app/[id] needs.
@@ -61,7 +61,7 @@ func oneSlip(word string, names []string) string {
 		if lower == word {
 			return name
 		}
-		if len(word) < 3 || strings.ContainsAny(word+lower, "0123456789") || strictyaml.Slips(word, lower) != 1 {
+		if len(word) < 3 || strings.ContainsAny(word+lower, "0123456789") || config.Typos(word, lower) != 1 {
 			continue
 		}
 		if len(word) > 5 || sameLetters(word, lower) || len(word) != len(lower) && word[0] == lower[0] {

@@ -54,7 +54,7 @@ type document struct {
 	Skip      []string           `yaml:"skip"`
 }
 
-// Parse reads the text of a configuration file. Every error is a *strictyaml.Error.
+// Parse reads the text of a configuration file. Every error is a *config.Error.
 func Parse(file string, data []byte) (Config, error) {
 	doc := document{AutoShip: AutoShip{PerWeek: defaultPerWeek}}
 	source, err := strictyaml.Read(file, data, &doc, advice)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -88,7 +88,7 @@ func TestMistakesNameLineAndRemedy(t *testing.T) {
 		strings.Repeat("# pad\n", 20000):  "the limit is 65536",
 	} {
 		_, err := load(t, map[string]string{repoconfig.File: text})
-		if bad := new(strictyaml.Error); !errors.As(err, &bad) || bad.File != repoconfig.File || !strings.Contains(err.Error(), want) {
+		if bad := new(config.Error); !errors.As(err, &bad) || bad.File != repoconfig.File || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %s", text, err, want)
 		}
 	}
@@ -144,7 +144,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c, err := repoconfig.Parse(repoconfig.File, data)
 		if err != nil {
-			if bad := new(strictyaml.Error); !errors.As(err, &bad) || bad.File != repoconfig.File || bad.Line < 1 {
+			if bad := new(config.Error); !errors.As(err, &bad) || bad.File != repoconfig.File || bad.Line < 1 {
 				t.Fatalf("the error has no place: %v", err)
 			}
 			return

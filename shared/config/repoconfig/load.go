@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/pathglob"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // Load reads the configuration at a commit, and holds its patterns against the files there. A repository with
-// none gets the defaults. A mistake in the file is a *strictyaml.Error.
+// none gets the defaults. A mistake in the file is a *config.Error.
 func Load(ctx context.Context, code *snapshot.Snapshot) (Config, error) {
 	var paths []string
 	for _, entry := range code.Entries() {
@@ -28,14 +29,14 @@ func Load(ctx context.Context, code *snapshot.Snapshot) (Config, error) {
 	}
 	entry, _ := code.Stat(file)
 	if entry.Mode == snapshot.Symlink || entry.Mode == snapshot.Submodule {
-		return Config{}, &strictyaml.Error{File: file, Message: "this is a link, which Saturday does not follow; commit the configuration itself here"}
+		return Config{}, &config.Error{File: file, Message: "this is a link, which Saturday does not follow; commit the configuration itself here"}
 	}
 	if err := strictyaml.CheckSize(file, entry.Size); err != nil {
 		return Config{}, err
 	}
 	data, err := code.Bytes(ctx, file)
 	if errors.Is(err, snapshot.ErrUnavailable) {
-		return Config{}, &strictyaml.Error{File: file, Message: "its content is not in the commit's archive; take it out of Git LFS and export-ignore in .gitattributes"}
+		return Config{}, &config.Error{File: file, Message: "its content is not in the commit's archive; take it out of Git LFS and export-ignore in .gitattributes"}
 	}
 	if err != nil {
 		return Config{}, fmt.Errorf("read %s: %w", file, err)
@@ -57,7 +58,7 @@ func locate(paths []string) (string, error) {
 		switch strings.ToLower(path) {
 		case File, Dir + "/config.yml":
 			if found != "" {
-				return "", &strictyaml.Error{File: path, Message: found + " is there too; merge them into one"}
+				return "", &config.Error{File: path, Message: found + " is there too; merge them into one"}
 			}
 			found = path
 		case Dir: // a link or submodule in the folder's place
@@ -67,7 +68,7 @@ func locate(paths []string) (string, error) {
 		}
 	}
 	if found == "" && stray != "" {
-		return "", &strictyaml.Error{File: stray, Message: "Saturday does not read this file; rename it to " + File}
+		return "", &config.Error{File: stray, Message: "Saturday does not read this file; rename it to " + File}
 	}
 	return found, nil
 }
@@ -86,7 +87,7 @@ func (c Config) checkPatterns(key string, patterns, paths []string) error {
 func (c Config) CheckSkip(topics []string) error {
 	for i, name := range c.Skip {
 		if !slices.Contains(topics, name) {
-			return c.source.Errorf(strictyaml.Item("skip", i), "skip: unknown topic %q; %s", name, strictyaml.Suggest(name, topics))
+			return c.source.Errorf(strictyaml.Item("skip", i), "skip: unknown topic %q; %s", name, config.Suggest(name, topics))
 		}
 	}
 	return nil

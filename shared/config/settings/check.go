@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 )
 
@@ -45,7 +46,7 @@ func (c checker) oneOf(place, value string, known ...string) error {
 	if value == "" || slices.Contains(known, strings.ToLower(value)) {
 		return nil
 	}
-	return c.Errorf(place, "%s cannot be %q; %s", place, value, strictyaml.Suggest(value, known))
+	return c.Errorf(place, "%s cannot be %q; %s", place, value, config.Suggest(value, known))
 }
 
 // Efforts lists how hard a model can be asked to think, least first.
@@ -62,7 +63,7 @@ func (c checker) model(place, name string) error {
 	case id == "":
 		return c.Errorf(place, "%q is not a model's full name; write anthropic/ID, bedrock/ID, openai/ID or compatible/ID", name)
 	case !slices.Contains(providers, provider):
-		return c.Errorf(place, "unknown provider %q; %s", provider, strictyaml.Suggest(provider, providers))
+		return c.Errorf(place, "unknown provider %q; %s", provider, config.Suggest(provider, providers))
 	}
 	return nil
 }
@@ -75,7 +76,7 @@ func (c checker) stages(stages map[Stage]stageEntry) error {
 	for _, stage := range slices.Sorted(maps.Keys(stages)) {
 		place := "stages." + string(stage)
 		if !slices.Contains(known, string(stage)) {
-			return c.Errorf(place, "unknown stage %q; %s", stage, strictyaml.Suggest(string(stage), known))
+			return c.Errorf(place, "unknown stage %q; %s", stage, config.Suggest(string(stage), known))
 		}
 		if err := cmp.Or(c.model(place+".model", stages[stage].Model), c.effort(place+".effort", stages[stage].Effort)); err != nil {
 			return err

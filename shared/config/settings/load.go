@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 )
 
@@ -19,7 +20,7 @@ const FileName = "settings.yaml"
 func Home(getenv func(string) string) (string, error) {
 	home := homeOn(runtime.GOOS, getenv)
 	if home == "" {
-		return "", &strictyaml.Error{File: "SATURDAY_HOME", Message: "this user has no home folder; set the variable to a folder for Saturday's records"}
+		return "", &config.Error{File: "SATURDAY_HOME", Message: "this user has no home folder; set the variable to a folder for Saturday's records"}
 	}
 	return filepath.Abs(home)
 }
@@ -61,16 +62,16 @@ func Load(home string, getenv func(string) string) (Settings, error) {
 		case errors.Is(err, fs.ErrNotExist):
 			continue
 		case err != nil:
-			return Settings{}, &strictyaml.Error{File: path, Message: fmt.Sprintf("cannot be read (%v); check SATURDAY_HOME and the file's permissions", errors.Unwrap(err))}
+			return Settings{}, &config.Error{File: path, Message: fmt.Sprintf("cannot be read (%v); check SATURDAY_HOME and the file's permissions", errors.Unwrap(err))}
 		case found:
-			return Settings{}, &strictyaml.Error{File: path, Message: FileName + " is there too; merge them into one"}
+			return Settings{}, &config.Error{File: path, Message: FileName + " is there too; merge them into one"}
 		}
 		file, data, found = path, read, true
 	}
 	return Parse(file, data, getenv)
 }
 
-// Parse reads the text of a settings file, and then the environment. Every error is a *strictyaml.Error.
+// Parse reads the text of a settings file, and then the environment. Every error is a *config.Error.
 func Parse(file string, data []byte, getenv func(string) string) (Settings, error) {
 	doc := defaults()
 	source, err := strictyaml.Read(file, data, &doc, advice)

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/money"
 )
 
@@ -116,7 +116,7 @@ func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 		{env: variables{"SATURDAY_BRIEF_MODEL": "x"}, want: "SATURDAY_BRIEF_MODEL: "},
 	} {
 		_, err := Parse(FileName, []byte(c.text), c.env.get)
-		if bad := new(strictyaml.Error); !errors.As(err, &bad) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
+		if bad := new(config.Error); !errors.As(err, &bad) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q %v: got %v, want %s", c.text, c.env, err, c.want)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 )
@@ -127,7 +128,7 @@ func (c checker) sourceGitHub(place string, s Source) error {
 	known := []string{string(codehost.Issues), string(codehost.PullRequests), string(codehost.FailedRuns), string(codehost.Releases)}
 	for i, kind := range s.GitHub {
 		if !slices.Contains(known, string(kind)) {
-			return c.Errorf(strictyaml.Item(place+".github", i), "github has no list %q; %s", kind, strictyaml.Suggest(string(kind), known))
+			return c.Errorf(strictyaml.Item(place+".github", i), "github has no list %q; %s", kind, config.Suggest(string(kind), known))
 		}
 	}
 	for _, name := range append([]string{s.Repo}, s.Only...) {

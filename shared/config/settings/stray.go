@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 )
 
@@ -48,7 +49,7 @@ func Strays(environ []string, getenv func(string) string) (strays []Stray) {
 		stray := Stray{Name: name}
 		if known {
 			stray.Nearest = upper
-		} else if nearest := strictyaml.Nearest(suffix, owners); nearest != "" {
+		} else if nearest := config.Nearest(suffix, owners); nearest != "" {
 			stray.Nearest = variablePrefix + nearest
 		}
 		strays = append(strays, stray)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+
+	"github.com/saturday/saturday/shared/config"
 )
 
 // maxValues bounds what aliases can expand to. A file of MaxSize cannot reach it without them.
@@ -23,7 +25,7 @@ type decoder struct {
 }
 
 func (d *decoder) fail(node ast.Node, format string, args ...any) error {
-	return &Error{File: d.file, Line: lineOf(node), Message: fmt.Sprintf(format, args...)}
+	return &config.Error{File: d.file, Line: lineOf(node), Message: fmt.Sprintf(format, args...)}
 }
 
 func (d *decoder) value(node ast.Node, into reflect.Value, place string) error {
@@ -151,12 +153,12 @@ func (d *decoder) entry(pair *ast.MappingValueNode, key string, into reflect.Val
 			return d.fail(pair.Key, "%q %s", key, advice)
 		}
 	}
-	if Nearest(key, known) == "" {
+	if config.Nearest(key, known) == "" {
 		if parent := parentOf(key, into.Type()); parent != "" {
 			return d.fail(pair.Key, "unknown key %q here; indent it under %q", key, parent)
 		}
 	}
-	return d.fail(pair.Key, "unknown key %q; %s", key, Suggest(key, known))
+	return d.fail(pair.Key, "unknown key %q; %s", key, config.Suggest(key, known))
 }
 
 // keys lists a struct's yaml keys with the index of each one's field.

@@ -12,6 +12,8 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
+
+	"github.com/saturday/saturday/shared/config"
 )
 
 const (
@@ -26,7 +28,7 @@ const (
 // CheckSize refuses a file larger than MaxSize, so that a caller need not read it first.
 func CheckSize(file string, size int64) error {
 	if size > MaxSize {
-		return &Error{file, 1, fmt.Sprintf("the file holds %d bytes and the limit is %d; shorten it", size, MaxSize)}
+		return &config.Error{File: file, Line: 1, Message: fmt.Sprintf("the file holds %d bytes and the limit is %d; shorten it", size, MaxSize)}
 	}
 	return nil
 }
@@ -38,11 +40,11 @@ func Text(file string, data []byte) (string, error) {
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
 	if strings.Contains(text, "\x00") {
-		return "", &Error{file, 1, "the file is UTF-16 or binary; save it as UTF-8"}
+		return "", &config.Error{File: file, Line: 1, Message: "the file is UTF-16 or binary; save it as UTF-8"}
 	}
 	for i, line := range strings.Split(text, "\n") {
 		if !utf8.ValidString(line) {
-			return "", &Error{file, i + 1, "this line is not UTF-8; save the file as UTF-8"}
+			return "", &config.Error{File: file, Line: i + 1, Message: "this line is not UTF-8; save the file as UTF-8"}
 		}
 	}
 	return text, nil
@@ -91,7 +93,7 @@ func oneDocument(file string, tokens token.Tokens) (token.Tokens, error) {
 			directiveLine = t.Position.Line
 		case t.Type == token.CommentType, t.Position.Line == directiveLine:
 		case ended:
-			return nil, &Error{file, t.Position.Line, "a second YAML document starts here; remove the --- above it"}
+			return nil, &config.Error{File: file, Line: t.Position.Line, Message: "a second YAML document starts here; remove the --- above it"}
 		default:
 			kept = append(kept, t)
 		}
@@ -107,13 +109,13 @@ func checkLines(file string, lines []string) error {
 		}
 		switch indent := line[:len(line)-len(rest)]; {
 		case strings.Contains(indent, "\t"):
-			return &Error{file, i + 1, "this line is indented with a tab, which YAML forbids; indent with spaces"}
+			return &config.Error{File: file, Line: i + 1, Message: "this line is indented with a tab, which YAML forbids; indent with spaces"}
 		case strings.Contains(indent, "\u00a0"):
-			return &Error{file, i + 1, "this line is indented with no-break spaces, as pasted text often is; type plain spaces"}
+			return &config.Error{File: file, Line: i + 1, Message: "this line is indented with no-break spaces, as pasted text often is; type plain spaces"}
 		case strings.Contains(rest, ":\u00a0"), strings.HasPrefix(rest, "-\u00a0"):
-			return &Error{file, i + 1, "this line has a no-break space, as pasted text often does; type a plain space after the : or -"}
+			return &config.Error{File: file, Line: i + 1, Message: "this line has a no-break space, as pasted text often does; type a plain space after the : or -"}
 		case strings.HasPrefix(rest, "```"):
-			return &Error{file, i + 1, "this is a Markdown code fence, pasted along with the YAML; remove the ``` lines"}
+			return &config.Error{File: file, Line: i + 1, Message: "this is a Markdown code fence, pasted along with the YAML; remove the ``` lines"}
 		}
 	}
 	return nil
@@ -134,7 +136,7 @@ func checkDepth(file string, tokens token.Tokens) error {
 			dashes = 0
 		}
 		if brackets+dashes > maxDepth {
-			return &Error{file, t.Position.Line, fmt.Sprintf("values are nested more than %d deep; flatten them", maxDepth)}
+			return &config.Error{File: file, Line: t.Position.Line, Message: fmt.Sprintf("values are nested more than %d deep; flatten them", maxDepth)}
 		}
 	}
 	return nil
@@ -147,7 +149,7 @@ func checkAliases(file string, tokens token.Tokens) error {
 			continue
 		}
 		if t.Next.Type == token.AliasType || strings.ContainsAny(t.Next.Value, "*./") {
-			return &Error{file, t.Position.Line, `YAML reads a leading * as an alias; put the pattern in quotes, like "**/*.go"`}
+			return &config.Error{File: file, Line: t.Position.Line, Message: `YAML reads a leading * as an alias; put the pattern in quotes, like "**/*.go"`}
 		}
 	}
 	return nil
@@ -160,9 +162,9 @@ func syntaxError(file string, err error) error {
 		message, line = located.GetMessage(), max(1, located.GetToken().Position.Line)
 	}
 	if key, _, twice := strings.Cut(message, " already defined"); twice {
-		return &Error{file, line, strings.TrimPrefix(key, "mapping ") + " is set twice; keep one"}
+		return &config.Error{File: file, Line: line, Message: strings.TrimPrefix(key, "mapping ") + " is set twice; keep one"}
 	}
-	return &Error{file, line, fmt.Sprintf("this is not valid YAML (%s); check the indentation and brackets, and %s", message, quoteRemedy)}
+	return &config.Error{File: file, Line: line, Message: fmt.Sprintf("this is not valid YAML (%s); check the indentation and brackets, and %s", message, quoteRemedy)}
 }
 
 func anchors(root ast.Node) map[string][]*ast.AnchorNode {

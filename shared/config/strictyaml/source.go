@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/saturday/saturday/shared/config"
 )
 
 // Source remembers where each value was written, for the checks that follow decoding.
@@ -36,9 +38,9 @@ func (s Source) Line(place string) int {
 func (s Source) Errorf(place, format string, args ...any) error {
 	message := fmt.Sprintf(format, args...)
 	if variable := s.variables[place]; variable != "" {
-		return &Error{File: variable, Message: message}
+		return &config.Error{File: variable, Message: message}
 	}
-	return &Error{File: s.file, Line: s.Line(place), Message: message}
+	return &config.Error{File: s.file, Line: s.Line(place), Message: message}
 }
 
 // Override replaces a value with the text of an environment variable, read as it would be in the file.

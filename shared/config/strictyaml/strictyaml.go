@@ -3,23 +3,8 @@
 package strictyaml
 
 import (
-	"fmt"
 	"reflect"
 )
-
-// Error is a mistake in configuration, which only its author can mend.
-type Error struct {
-	File    string // a file, or the name of an environment variable
-	Line    int    // from 1; 0 when the mistake is on no one line
-	Message string
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.File + ": " + e.Message
-	}
-	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
-}
 
 // Advice explains keys that people are likely to write but that do not belong in the file. It returns the rest of
 // a sentence that begins with the key, or "" for a key it knows nothing about.

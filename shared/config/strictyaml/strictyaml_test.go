@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 )
 
@@ -102,7 +103,7 @@ func TestMistakesNameLineAndRemedy(t *testing.T) {
 		{strings.Repeat("#", strictyaml.MaxSize+1), 1, "shorten it"},
 	} {
 		err := strictyaml.Decode("f.yaml", []byte(c.text), new(document))
-		if bad := new(strictyaml.Error); !errors.As(err, &bad) || bad.File != "f.yaml" || bad.Line != c.line || !strings.Contains(bad.Message, c.want) {
+		if bad := new(config.Error); !errors.As(err, &bad) || bad.File != "f.yaml" || bad.Line != c.line || !strings.Contains(bad.Message, c.want) {
 			t.Errorf("%.50q: got %v, want line %d and %s", c.text, err, c.line, c.want)
 		}
 	}
@@ -116,15 +117,6 @@ func TestDuration(t *testing.T) {
 		var got strictyaml.Duration
 		if err := got.UnmarshalText([]byte(text)); time.Duration(got) != hours*time.Hour || (err != nil) != (hours == 0) {
 			t.Errorf("%q: got %s, %v", text, time.Duration(got), err)
-		}
-	}
-}
-
-func TestNearest(t *testing.T) {
-	known := []string{"src", "performance", "protected", "files"}
-	for word, want := range map[string]string{"scr": "src", "SRC": "src", "perf": "performance", "protected_paths": "protected", "max_files": "files", "lib": "", "": ""} {
-		if got := strictyaml.Nearest(word, known); got != want {
-			t.Errorf("%q: got %q, want %q", word, got, want)
 		}
 	}
 }

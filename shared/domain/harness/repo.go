@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
@@ -32,7 +32,7 @@ func FromRepo(ctx context.Context, code *snapshot.Snapshot) ([]File, error) {
 		unreadable := errors.Is(err, snapshot.ErrNotText) || errors.Is(err, snapshot.ErrUnavailable)
 		switch {
 		case unreadable && strings.HasPrefix(e.Path, TopicDir):
-			return nil, &strictyaml.Error{File: e.Path, Line: 1, Message: "this topic cannot be read as text; commit it as a plain UTF-8 file (not UTF-16, not a link)"}
+			return nil, &config.Error{File: e.Path, Line: 1, Message: "this topic cannot be read as text; commit it as a plain UTF-8 file (not UTF-16, not a link)"}
 		case unreadable: // CLAUDE.md is often a link to AGENTS.md
 		case err != nil:
 			return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/pathglob"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 )
@@ -27,7 +28,7 @@ type frontMatter struct {
 }
 
 // Parse reads a topic file: optional front matter between lines of ---, then the brief. The topic takes the file's
-// name. Every error is a *strictyaml.Error.
+// name. Every error is a *config.Error.
 func Parse(file, text string) (Topic, error) {
 	name, err := nameOf(file)
 	if err != nil {
@@ -46,7 +47,7 @@ func Parse(file, text string) (Topic, error) {
 		return Topic{}, err
 	}
 	if body == "" {
-		return Topic{}, &strictyaml.Error{File: file, Line: strings.Count(head, "\n") + 1, Message: "the topic has no brief; below the front matter, write what to look for and why"}
+		return Topic{}, &config.Error{File: file, Line: strings.Count(head, "\n") + 1, Message: "the topic has no brief; below the front matter, write what to look for and why"}
 	}
 	return Topic{
 		Name: name, Brief: body, File: file, source: source,
@@ -62,9 +63,9 @@ func nameOf(file string) (string, error) {
 	}
 	switch {
 	case name == Changes:
-		return "", &strictyaml.Error{File: file, Message: fmt.Sprintf("the name %q is kept for the review of recent commits; rename the file", Changes)}
+		return "", &config.Error{File: file, Message: fmt.Sprintf("the name %q is kept for the review of recent commits; rename the file", Changes)}
 	case strings.Trim(name, ". ") == "" || utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, odd):
-		return "", &strictyaml.Error{File: file, Message: fmt.Sprintf("a topic takes its file's name; rename the file with up to %d letters, digits and dashes", maxName)}
+		return "", &config.Error{File: file, Message: fmt.Sprintf("a topic takes its file's name; rename the file with up to %d letters, digits and dashes", maxName)}
 	}
 	return name, nil
 }
@@ -83,7 +84,7 @@ func split(file, text string) (head, body string, err error) {
 	}
 	length := slices.IndexFunc(lines[first+1:], isFence)
 	if length < 0 {
-		return "", "", &strictyaml.Error{File: file, Line: first + 1, Message: "the front matter that starts here never ends; close it with a line of ---"}
+		return "", "", &config.Error{File: file, Line: first + 1, Message: "the front matter that starts here never ends; close it with a line of ---"}
 	}
 	end := first + 1 + length
 	head = strings.Repeat("\n", first+1) + strings.Join(lines[first+1:end], "\n") + "\n"
@@ -95,7 +96,7 @@ func checkUnfenced(file string, lines []string) error {
 	for i, line := range lines {
 		key, _, isPair := strings.Cut(line, ":")
 		if isPair && slices.Contains([]string{"every", "paths", "priority", "sources", "digest"}, key) {
-			return &strictyaml.Error{File: file, Line: i + 1, Message: fmt.Sprintf("%q is outside the front matter; put it at the very top, between two lines of ---", key)}
+			return &config.Error{File: file, Line: i + 1, Message: fmt.Sprintf("%q is outside the front matter; put it at the very top, between two lines of ---", key)}
 		}
 		if strings.HasPrefix(line, "```") {
 			break

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/pathglob"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 )
@@ -46,7 +47,7 @@ func Builtin() fs.FS {
 	return files
 }
 
-// Find returns the topic with a name, in any letter case. The error is a *strictyaml.Error.
+// Find returns the topic with a name, in any letter case. The error is a *config.Error.
 func Find(topics []Topic, name string) (Topic, error) {
 	var names []string
 	for _, t := range topics {
@@ -55,7 +56,7 @@ func Find(topics []Topic, name string) (Topic, error) {
 		}
 		names = append(names, t.Name)
 	}
-	return Topic{}, &strictyaml.Error{File: "--topic", Message: fmt.Sprintf("unknown topic %q; %s", name, strictyaml.Suggest(name, names))}
+	return Topic{}, &config.Error{File: "--topic", Message: fmt.Sprintf("unknown topic %q; %s", name, config.Suggest(name, names))}
 }
 
 // CheckPaths refuses a pattern that matches none of a repository's paths, because a mistyped filter would look
@@ -71,7 +72,7 @@ func (t Topic) CheckPaths(paths []string) error {
 		if nearest := pathglob.Nearest(pattern, paths); nearest != "" {
 			remedy = fmt.Sprintf("did you mean %q?", nearest)
 		}
-		return &strictyaml.Error{
+		return &config.Error{
 			File:    t.File,
 			Line:    t.source.Line(strictyaml.Item("paths", i)),
 			Message: fmt.Sprintf("paths: %q matches no committed file; %s", pattern, remedy),

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/topic"
 )
@@ -113,7 +114,7 @@ func TestFind(t *testing.T) {
 	if got, err := topic.Find(topics, "Tests"); err != nil || got.Name != "tests" {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	var bad *strictyaml.Error
+	var bad *config.Error
 	if _, err := topic.Find(topics, "securty"); !errors.As(err, &bad) || !strings.Contains(bad.Message, `did you mean "security"?`) {
 		t.Errorf("got %v", err)
 	}
@@ -126,7 +127,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := topic.Parse(file, text)
 		if err != nil {
-			if bad := new(strictyaml.Error); !errors.As(err, &bad) || bad.File != file || bad.Line < 1 {
+			if bad := new(config.Error); !errors.As(err, &bad) || bad.File != file || bad.Line < 1 {
 				t.Fatalf("the error has no place: %v", err)
 			}
 			return

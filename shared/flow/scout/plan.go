@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -94,7 +94,7 @@ func (q *researchRun) wanted() ([]topic.Topic, error) {
 	for _, name := range names {
 		t, err := q.Topic(name)
 		if err != nil {
-			return nil, &strictyaml.Error{File: "--topic", Message: err.Error()}
+			return nil, &config.Error{File: "--topic", Message: err.Error()}
 		}
 		if t.Name != topic.Drift {
 			topics = append(topics, t)

@@ -11,9 +11,9 @@ import (
 	"github.com/saturday/saturday/shared/backend/source"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -93,7 +93,7 @@ func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
 
 // lasting recognises a failure that no retry can mend.
 func lasting(err error) (briefing.IncompleteReason, bool) {
-	if _, ok := errors.AsType[*strictyaml.Error](err); ok {
+	if _, ok := errors.AsType[*config.Error](err); ok {
 		return briefing.IncompleteReason{Cause: "configuration", Text: fmt.Sprintf("The configuration has a mistake: %v.", err)}, true
 	}
 	if flow.Permanent(err) {

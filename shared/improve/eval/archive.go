@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/harness"
@@ -209,7 +210,7 @@ func (f *folder) varying(own []harness.File, o Options) ([]harness.File, error) 
 	}
 	for i, name := range f.Files {
 		if !slices.Contains(paths, name) {
-			return nil, f.source.Errorf(strictyaml.Item("files", i), "%s plays no part in this suite; %s", name, strictyaml.Suggest(name, paths))
+			return nil, f.source.Errorf(strictyaml.Item("files", i), "%s plays no part in this suite; %s", name, config.Suggest(name, paths))
 		}
 	}
 	if len(f.Files) > 0 {

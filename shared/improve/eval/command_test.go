@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/blob"
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/eval"
@@ -219,7 +219,7 @@ func TestMistakesInASuiteNameTheRemedy(t *testing.T) {
 		files := wordSuite("fair", "")
 		files[c.file] = c.text
 		_, err := eval.Open(t.Context(), folderOf(t, files), eval.Options{})
-		if _, named := errors.AsType[*strictyaml.Error](err); !named || !strings.Contains(err.Error(), c.want) {
+		if _, named := errors.AsType[*config.Error](err); !named || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s holding %q: got %v, want %q", c.file, c.text, err, c.want)
 		}
 	}

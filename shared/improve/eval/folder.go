@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/score"
@@ -57,7 +58,7 @@ type folder struct {
 	source strictyaml.Source
 }
 
-// Open reads the suite in a folder. A mistake in it is a *strictyaml.Error.
+// Open reads the suite in a folder. A mistake in it is a *config.Error.
 func Open(ctx context.Context, dir string, o Options) (*Suite, error) {
 	return OpenFS(ctx, os.DirFS(dir), dir, o)
 }
@@ -96,7 +97,7 @@ func (f *folder) open(ctx context.Context, o Options) (*Suite, error) {
 func (f *folder) readManifest() error {
 	data, err := fs.ReadFile(f, manifestName)
 	if err != nil {
-		return &strictyaml.Error{File: f.dir, Message: fmt.Sprintf("not a suite, which is a folder with a %s (%v)", manifestName, err)}
+		return &config.Error{File: f.dir, Message: fmt.Sprintf("not a suite, which is a folder with a %s (%v)", manifestName, err)}
 	}
 	if f.source, err = strictyaml.Read(f.path(manifestName), data, &f.manifest, nil); err != nil {
 		return err
@@ -106,7 +107,7 @@ func (f *folder) readManifest() error {
 	case f.Kind == "":
 		return f.source.Errorf("kind", "the suite needs a kind: one of %s", strings.Join(kinds, ", "))
 	case !slices.Contains(kinds, f.Kind):
-		return f.source.Errorf("kind", "%q is not a kind of suite; %s", f.Kind, strictyaml.Suggest(f.Kind, kinds))
+		return f.source.Errorf("kind", "%q is not a kind of suite; %s", f.Kind, config.Suggest(f.Kind, kinds))
 	case f.Repeats < 1 || f.Repeats > maxRepeats:
 		return f.source.Errorf("repeats", "repeats must be from 1 to %d", maxRepeats)
 	}
@@ -139,10 +140,10 @@ func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath
 
 // mistake blames a file, unless err already names one.
 func (f *folder) mistake(name string, err error) error {
-	if _, named := errors.AsType[*strictyaml.Error](err); named || err == nil {
+	if _, named := errors.AsType[*config.Error](err); named || err == nil {
 		return err
 	}
-	return &strictyaml.Error{File: f.path(name), Message: err.Error()}
+	return &config.Error{File: f.path(name), Message: err.Error()}
 }
 
 // readText reads a file as UTF-8 with LF line ends and no byte-order mark.
@@ -178,7 +179,7 @@ func (f *folder) eachCase(visit func(caseFile) error) error {
 		case strings.HasPrefix(entry.Name(), "."):
 			return skip(entry)
 		case !slices.Contains(splits, parts[1]):
-			return f.mistake(name, fmt.Errorf("%q is not a split; %s", parts[1], strictyaml.Suggest(parts[1], splits)))
+			return f.mistake(name, fmt.Errorf("%q is not a split; %s", parts[1], config.Suggest(parts[1], splits)))
 		case entry.IsDir() && len(parts) > 2:
 			return f.mistake(name, errors.New("a case is a file, not a folder; move its files up a level"))
 		case entry.IsDir():

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/score"
@@ -48,7 +48,7 @@ func (s *Suite) hire(ctx context.Context, worker, judge settings.Stage, most mon
 		}
 	}
 	if chosen[0] == nil {
-		return crew{}, &strictyaml.Error{File: "--model", Message: fmt.Sprintf("a %s suite needs a model; name one with --model or SATURDAY_MODEL", s.kind)}
+		return crew{}, &config.Error{File: "--model", Message: fmt.Sprintf("a %s suite needs a model; name one with --model or SATURDAY_MODEL", s.kind)}
 	}
 	c := crew{worker: *chosen[0], judge: *cmp.Or(chosen[1], chosen[0]), unit: Dollars, most: cmp.Or(s.options.RunCap, most)}
 	if free := (model.Price{}); c.worker.Price == free {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/saturday/saturday/shared/backend/blob"
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow"
@@ -188,7 +188,7 @@ func (s *Suite) harness(candidate []harness.File) (harness.Harness, error) {
 	}
 	for _, f := range candidate {
 		if added := s.growing && !strings.HasPrefix(f.Path, harness.PromptDir); !added && !slices.Contains(paths, f.Path) {
-			return harness.Harness{}, fmt.Errorf("%s is not a file that this suite varies; %s", f.Path, strictyaml.Suggest(f.Path, paths))
+			return harness.Harness{}, fmt.Errorf("%s is not a file that this suite varies; %s", f.Path, config.Suggest(f.Path, paths))
 		}
 	}
 	return harness.New(s.incumbent...).With(candidate...), nil

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/score"
 )
@@ -118,7 +118,7 @@ func TestReadNamesTheBadLine(t *testing.T) {
 		`{"case": "b", "split": "tune", "baseline": [0], "candidate": [1], "baseline_cost": [1]}`: "candidate_cost",
 	} {
 		_, err := gate.Read("f", strings.NewReader(good+bad))
-		if e, ok := errors.AsType[*strictyaml.Error](err); !ok || e.Line != 3 || !strings.Contains(e.Message, want) {
+		if e, ok := errors.AsType[*config.Error](err); !ok || e.Line != 3 || !strings.Contains(e.Message, want) {
 			t.Errorf("%s: %v, want line 3 and %q", bad, err, want)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/jsonl"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/improve/score"
 )
 
@@ -27,7 +27,7 @@ type line struct {
 
 const mostCost = 1e15 // keeps sums finite
 
-// Read takes cases from JSON lines. A mistake is a *strictyaml.Error that names its line.
+// Read takes cases from JSON lines. A mistake is a *config.Error that names its line.
 func Read(file string, in io.Reader) ([]Case, error) {
 	var cases []Case
 	seen := map[string]bool{}
@@ -45,7 +45,7 @@ func Read(file string, in io.Reader) ([]Case, error) {
 		return nil
 	})
 	if err == nil && len(cases) == 0 {
-		err = &strictyaml.Error{File: file, Line: 1,
+		err = &config.Error{File: file, Line: 1,
 			Message: `there are no cases; write lines like {"case": "a", "split": "heldout", "baseline": [0], "candidate": [1]}`}
 	}
 	return cases, err

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/shared/backend/vault/local"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/testenv"
@@ -94,7 +94,7 @@ func TestAMistakeInTheSetUpNamesItsRemedy(t *testing.T) {
 		{stages(gpt, gpt), key, "no known price"},
 	} {
 		_, _, err := research(t, c.yaml, c.key)
-		if mistake, ok := errors.AsType[*strictyaml.Error](err); !ok || !strings.Contains(mistake.Message, c.want) {
+		if mistake, ok := errors.AsType[*config.Error](err); !ok || !strings.Contains(mistake.Message, c.want) {
 			t.Errorf("%sgave %v, want %q", c.yaml, err, c.want)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/llm/model"
 )
@@ -27,7 +27,7 @@ type Named struct {
 	AWS *aws.Config
 }
 
-// For returns the model of a stage, or nil if the owner named none. A mistake in the set-up is a *strictyaml.Error.
+// For returns the model of a stage, or nil if the owner named none. A mistake in the set-up is a *config.Error.
 func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
 	named := n.Settings.For(stage)
 	if named.Model == "" {
@@ -35,7 +35,7 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 	}
 	owners, err := n.owners()
 	if err != nil {
-		return nil, &strictyaml.Error{File: "model", Message: err.Error()}
+		return nil, &config.Error{File: "model", Message: err.Error()}
 	}
 	spec := Spec{
 		Name: named.Model, Effort: named.Effort,
@@ -56,7 +56,7 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 	}
 	choice, err := Choose(ctx, spec)
 	if err != nil {
-		return nil, &strictyaml.Error{File: "model", Message: err.Error()}
+		return nil, &config.Error{File: "model", Message: err.Error()}
 	}
 	return &choice, nil
 }

@@ -1,4 +1,4 @@
-package strictyaml
+package config
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Nearest returns the known word that word is most likely a slip for, or "" if none is close.
+// Nearest returns the known word that word is most likely a typo for, or "" if none is close.
 func Nearest(word string, known []string) string {
 	word = strings.ToLower(word)
 	length := utf8.RuneCountInString(word)
@@ -18,7 +18,7 @@ func Nearest(word string, known []string) string {
 		if gap := utf8.RuneCountInString(lower) - length; gap >= least || -gap >= least {
 			continue
 		}
-		if d := Slips(word, lower); d < least {
+		if d := Typos(word, lower); d < least {
 			best, least = candidate, d
 		}
 	}
@@ -34,8 +34,8 @@ func Nearest(word string, known []string) string {
 	return ""
 }
 
-// Slips counts the typing mistakes between two words. One swap of neighbouring letters counts once.
-func Slips(a, b string) int {
+// Typos counts the typing mistakes between two words. One swap of neighbouring letters counts once.
+func Typos(a, b string) int {
 	d := levenshtein.ComputeDistance(a, b)
 	if d != 2 || len(a) != len(b) {
 		return d
@@ -48,7 +48,7 @@ func Slips(a, b string) int {
 	return d
 }
 
-// Suggest words the remedy for an unknown word: the nearest known one, or else all of them.
+// Suggest says what to write in place of an unknown word: the nearest known one, or else the list of them all.
 func Suggest(word string, known []string) string {
 	if nearest := Nearest(word, known); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
