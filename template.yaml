@@ -515,7 +515,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile, ContextPath: ., WorkingDirectory: .}
     Properties:
-      Description: Gathers corrections, finds patterns, and offers searches and the diet. It can only read GitHub.
+      Description: Gathers corrections, finds patterns, and offers searches and pruning. It can only read GitHub.
       CodeUri: functions/evolver
       MemorySize: 1024
       Timeout: 900

@@ -23,7 +23,7 @@ import (
 
 const (
 	forPattern = false
-	forDiet    = true
+	forPruning = true
 )
 
 func TestFromCorrectionsToTheThirtyDayFigure(t *testing.T) {
@@ -121,27 +121,27 @@ func TestARejectedChangeStaysAwayUntilDay91(t *testing.T) {
 	contains(t, r.search(forPattern, record.ProposalOpen).Diff, cure)
 }
 
-func TestTheDietRemovesADeadSectionAndKeepsANeededOne(t *testing.T) {
+func TestPruningRemovesADeadSectionAndKeepsANeededOne(t *testing.T) {
 	r := newRig(t)
 	r.settings.Evolution.Margin = 25
 	r.after(time.Hour)
-	p := r.search(forDiet, record.ProposalOpen)
+	p := r.search(forPruning, record.ProposalOpen)
 	text, _ := r.repo.File(p.Change.Branch, "AGENTS.md")
 	if contains(t, text, neededRule, lockedRule); strings.Contains(text, "market stall") {
 		t.Errorf("the dead section is still there:\n%s", text)
 	}
 	r.repo.Merge(p.Change.Pull)
 	r.after(89 * day)
-	r.latest(forDiet, record.ProposalObserved)
+	r.latest(forPruning, record.ProposalObserved)
 	r.after(3 * day)
-	contains(t, r.search(forDiet, record.ProposalRefused).Why, "None of 1 edits")
+	contains(t, r.search(forPruning, record.ProposalRefused).Why, "None of 1 edits")
 }
 
 func TestNothingIsRemovedOnTheWordOfBrokenRuns(t *testing.T) {
 	r := newRig(t)
 	r.settings.Evolution.Margin, r.judgeBroken = 25, true
 	r.after(time.Hour)
-	contains(t, r.search(forDiet, record.ProposalFailed).Why, "nothing can be measured")
+	contains(t, r.search(forPruning, record.ProposalFailed).Why, "nothing can be measured")
 }
 
 func TestASearchKeepsToItsSwitchAndTheMonth(t *testing.T) {
@@ -149,10 +149,10 @@ func TestASearchKeepsToItsSwitchAndTheMonth(t *testing.T) {
 	r.after(time.Hour)
 	p, tight := r.latest(forPattern, record.ProposalOffered), r.settings.Caps
 	tight.Month = p.Quote.Most - 1
-	if _, short := errors.AsType[*learn.ShortError](r.library().Approve(t.Context(), p.ID, p.Quote.Most, tight)); !short {
+	if _, short := errors.AsType[*learn.MonthCapError](r.patterns().Approve(t.Context(), p.ID, p.Quote.Most, tight)); !short {
 		t.Error("the month's cap did not stop it")
 	}
-	if err := r.library().Approve(t.Context(), p.ID, p.Quote.Most-1, r.settings.Caps); !errors.Is(err, decision.ErrOfferChanged) {
+	if err := r.patterns().Approve(t.Context(), p.ID, p.Quote.Most-1, r.settings.Caps); !errors.Is(err, decision.ErrOfferChanged) {
 		t.Errorf("a Yes to another price got %v", err)
 	}
 	r.approve(p)
@@ -177,9 +177,9 @@ func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
 	built.Patch, err = record.Add(t.Context(), r.Blobs, "builds", []byte("the patch"))
 	check(t, err)
 	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(built); return nil }))
-	check(t, r.harvester().Harvest(t.Context(), r.repo.ID))
+	check(t, r.collector().Collect(t.Context(), r.repo.ID))
 	_, err = decision.Decider{Env: r.Env}.Undo(t.Context(), record.NewID(r.repo.ID, "no", "0"))
-	check(t, errors.Join(err, r.harvester().Harvest(t.Context(), r.repo.ID)))
+	check(t, errors.Join(err, r.collector().Collect(t.Context(), r.repo.ID)))
 
 	all, err := r.DB.Corrections(t.Context(), r.repo.ID)
 	check(t, err)
@@ -209,7 +209,7 @@ func TestAYesWhoseBuildFailedIsStillACase(t *testing.T) {
 	check(t, err)
 	f.State, f.Decision, f.Answers, f.Build = finding.Waiting, nil, 1, "the failed build"
 	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(f); return nil }))
-	check(t, r.harvester().Harvest(t.Context(), r.repo.ID))
+	check(t, r.collector().Collect(t.Context(), r.repo.ID))
 
 	cases, err := record.List[record.Case](t.Context(), r.DB, "")
 	check(t, err)

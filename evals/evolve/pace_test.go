@@ -15,26 +15,26 @@ import (
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
-func TestALateNoToTheDietHoldsForAQuarter(t *testing.T) {
+func TestALateNoToPruningHoldsForAQuarter(t *testing.T) {
 	r := newRig(t)
 	r.settings.Evolution.Margin = 25
 	r.after(time.Hour)
 	r.after(100 * day)
-	check(t, r.library().Reject(t.Context(), r.latest(forDiet, record.ProposalOffered).ID, ""))
+	check(t, r.patterns().Reject(t.Context(), r.latest(forPruning, record.ProposalOffered).ID, ""))
 	r.after(90 * day)
-	r.latest(forDiet, record.ProposalDeclined)
+	r.latest(forPruning, record.ProposalDeclined)
 	r.after(2 * day)
-	r.latest(forDiet, record.ProposalOffered)
+	r.latest(forPruning, record.ProposalOffered)
 }
 
 func TestDismissingAPatternEndsItsQueuedSearch(t *testing.T) {
 	r := newRig(t, useless()...)
 	r.after(time.Hour)
 	p := r.latest(forPattern, record.ProposalOffered)
-	check(t, r.library().Approve(t.Context(), p.ID, p.Quote.Most, r.settings.Caps))
+	check(t, r.patterns().Approve(t.Context(), p.ID, p.Quote.Most, r.settings.Caps))
 	check(t, r.Switches.Set(t.Context(), switches.Evolve, false))
 	r.sweep()
-	check(t, r.library().Mark(t.Context(), p.Pattern, record.PatternDismissed, "Mended by hand"))
+	check(t, r.patterns().Mark(t.Context(), p.Pattern, record.PatternDismissed, "Mended by hand"))
 	check(t, r.Switches.Set(t.Context(), switches.Evolve, true))
 	r.sweep()
 	if r.latest(forPattern, record.ProposalLapsed); len(r.repo.Dispatches()) > 0 || len(r.ledger().Held) > 0 {
@@ -45,17 +45,17 @@ func TestDismissingAPatternEndsItsQueuedSearch(t *testing.T) {
 func TestLabellingStopsAtItsCapAndGoesOnNextTime(t *testing.T) {
 	r := newRig(t)
 	r.answer(finding.No, 22, 150)
-	check(t, r.harvester().Harvest(t.Context(), r.repo.ID))
+	check(t, r.collector().Collect(t.Context(), r.repo.ID))
 	dear := modeltest.Script(func(request model.Request) modeltest.Turn {
 		turn := r.script(request)
 		turn.Usage = &model.Usage{Output: 8_000} // 80 cents
 		return turn
 	})
-	sorter := learn.Sorter{Env: r.Env, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
+	sorter := learn.Labeler{Env: r.Env, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
 		return &model.Choice{Model: dear, Name: r.settings.Model, Price: model.Price{Output: 100 * money.Dollar}}, nil
 	}}
 	for _, want := range []int{125, 150} {
-		check(t, sorter.Sort(t.Context(), r.repo.ID))
+		check(t, sorter.Label(t.Context(), r.repo.ID))
 		all, err := r.DB.Corrections(t.Context(), r.repo.ID)
 		check(t, err)
 		read := 0

@@ -12,7 +12,7 @@ func TestARejectionFromElsewhereClosesThePullRequest(t *testing.T) {
 	r := newRig(t, append(useless(), bullet(cure))...)
 	r.after(time.Hour)
 	p := r.search(forPattern, record.ProposalOpen)
-	check(t, learn.Library{Env: r.Env}.Reject(t.Context(), p.ID, "Some of those files are written too."))
+	check(t, learn.Patterns{Env: r.Env}.Reject(t.Context(), p.ID, "Some of those files are written too."))
 	r.after(time.Hour)
 	if pull, err := r.client.PullRequest(t.Context(), p.Repo, p.Change.Pull); err != nil || pull.Open || pull.Merged {
 		t.Errorf("the pull request is %+v: %v", pull, err)

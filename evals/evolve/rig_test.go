@@ -76,12 +76,12 @@ func (r *rig) model(context.Context, record.Model) (*model.Choice, error) {
 	return &model.Choice{Model: modeltest.Script(r.script), Name: r.settings.Model, Price: model.Price{Input: money.Dollar, Output: money.Dollar}}, nil
 }
 
-func (r *rig) library() learn.Library {
-	return learn.Library{Env: r.Env, Settings: r.settings.Evolution}
+func (r *rig) patterns() learn.Patterns {
+	return learn.Patterns{Env: r.Env, Settings: r.settings.Evolution}
 }
 
-func (r *rig) harvester() learn.Harvester {
-	return learn.Harvester{Env: r.Env, Mask: mask(), Reviews: r.client, PeopleKey: func(context.Context) (string, error) { return "key", nil }}
+func (r *rig) collector() learn.Collector {
+	return learn.Collector{Env: r.Env, Mask: mask(), Reviews: r.client, PeopleKey: func(context.Context) (string, error) { return "key", nil }}
 }
 
 func (r *rig) sweep() {
@@ -98,20 +98,20 @@ func (r *rig) after(wait time.Duration) {
 	models := func(ctx context.Context, _ settings.Stage) (*model.Choice, error) {
 		return r.model(ctx, record.Model{})
 	}
-	check(r.T, r.harvester().Harvest(r.Context(), r.repo.ID))
-	check(r.T, learn.Sorter{Env: r.Env, Models: models, Caps: r.settings.Caps}.Sort(r.Context(), r.repo.ID))
+	check(r.T, r.collector().Collect(r.Context(), r.repo.ID))
+	check(r.T, learn.Labeler{Env: r.Env, Models: models, Caps: r.settings.Caps}.Label(r.Context(), r.repo.ID))
 	r.sweep()
 	_, err := learn.Planner{Env: r.Env, Code: r, Settings: r.settings}.Offer(r.Context(), r.repo.ID)
 	check(r.T, err)
 }
 
-// latest returns the latest proposal for the diet, or else for the pattern, which must be in a state.
-func (r *rig) latest(diet bool, state record.ProposalState) *record.Proposal {
+// latest returns the latest proposal for pruning, or else for the pattern, which must be in a state.
+func (r *rig) latest(pruning bool, state record.ProposalState) *record.Proposal {
 	r.Helper()
 	all, err := r.DB.Proposals(r.Context(), r.repo.ID)
 	check(r.T, err)
 	for _, p := range all {
-		if p.Diet() == diet {
+		if p.Pruning() == pruning {
 			if p.State != state {
 				r.Fatalf("the proposal is %s, want %s: %s", p.State, state, p.Why)
 			}
@@ -124,7 +124,7 @@ func (r *rig) latest(diet bool, state record.ProposalState) *record.Proposal {
 
 func (r *rig) approve(p *record.Proposal) {
 	r.Helper()
-	check(r.T, r.library().Approve(r.Context(), p.ID, p.Quote.Most, r.settings.Caps))
+	check(r.T, r.patterns().Approve(r.Context(), p.ID, p.Quote.Most, r.settings.Caps))
 	r.sweep()
 }
 
@@ -136,18 +136,18 @@ func (r *rig) work() error {
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return r.Open(ctx, &record.Repo{ID: repo}, commit)
 		},
-		Model: r.model, Scorer: eval.Options{Mask: mask(), Cache: r.Blobs}.Lived, Mask: mask(), Journal: r.journal,
+		Model: r.model, Scorer: eval.Options{Mask: mask(), Cache: r.Blobs}.FromHistory, Mask: mask(), Journal: r.journal,
 	}.Run(r.Context(), dispatch.Inputs[learn.Input])
 }
 
 // search says Yes to an offer, and sees it through.
-func (r *rig) search(diet bool, want record.ProposalState) *record.Proposal {
+func (r *rig) search(pruning bool, want record.ProposalState) *record.Proposal {
 	r.Helper()
-	r.approve(r.latest(diet, record.ProposalOffered))
+	r.approve(r.latest(pruning, record.ProposalOffered))
 	check(r.T, r.work())
 	r.now = r.now.Add(10 * time.Minute)
 	r.sweep()
-	return r.latest(diet, want)
+	return r.latest(pruning, want)
 }
 
 func (r *rig) ledger() *record.Ledger {

@@ -1,4 +1,4 @@
-// Evolver runs once a day. It gathers corrections and cases, finds patterns, and offers searches and the diet.
+// Evolver runs once a day. It gathers corrections and cases, finds patterns, and offers searches and pruning.
 // Its model reads what reviewers wrote, so it holds no link key and no token that can write: the sweeper mails its
 // offers and dispatches their jobs, and the gatekeeper opens and observes their pull requests.
 package main
@@ -76,13 +76,13 @@ func (e evolver) learn(ctx context.Context, owner settings.Settings, repo string
 	}
 	client := e.github.Client(owner)
 	peopleKey := func(ctx context.Context) (string, error) { return e.Vault.Get(ctx, vault.PeopleKey) }
-	harvested := learn.Harvester{Env: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Harvest(ctx, repo)
+	harvested := learn.Collector{Env: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Collect(ctx, repo)
 	if off := switches.Allow(ctx, e.desk.Switches, switches.Evolve); off != nil {
 		return errors.Join(harvested, errors.Unwrap(off))
 	}
 	named := models.Named{Settings: owner, Vault: e.Vault, HTTP: e.HTTP}
-	sorted := learn.Sorter{Env: e.desk, Models: named.For, Caps: owner.Caps}.Sort(ctx, repo)
-	if short, ok := errors.AsType[*learn.ShortError](sorted); ok { // the cap doing its job
+	sorted := learn.Labeler{Env: e.desk, Models: named.For, Caps: owner.Caps}.Label(ctx, repo)
+	if short, ok := errors.AsType[*learn.MonthCapError](sorted); ok { // the cap doing its job
 		e.Log.InfoContext(ctx, "left corrections unread", "repo", repo, "why", short.Error())
 		sorted = nil
 	}

@@ -44,7 +44,7 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 			record.Accept:       decision.Acceptor{Env: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(d, owner, github)}.Handler(),
 			record.RunBuild:     fix.Starter{Env: d, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
 			record.RunSearch:    learn.Starter{Env: d, Code: code, Settings: owner.Evolution}.Dispatch(github),
-			record.TellProposal: learn.Letters(mail),
+			record.TellProposal: learn.Notifier(mail),
 			record.OpenIssue:    decision.Issues(d, github),
 		}}
 		return nothing{}, sweep.Round(ctx, f, scheduler, effects)

@@ -12,19 +12,19 @@ import (
 	"github.com/saturday/saturday/shared/repo/git"
 )
 
-// Harvester gathers corrections and cases from this home's records.
-func (h *Home) Harvester() learn.Harvester {
-	return learn.Harvester{Env: h.Env, Mask: h.Mask, PeopleKey: h.peopleKey}
+// Collector gathers corrections and cases from this home's records.
+func (h *Home) Collector() learn.Collector {
+	return learn.Collector{Env: h.Env, Mask: h.Mask, PeopleKey: h.peopleKey}
 }
 
-// Sorter labels corrections with the model that is named for evolution.
-func (h *Home) Sorter() learn.Sorter {
-	return learn.Sorter{Env: h.Env, Models: h.Models(), Caps: h.Settings.Caps}
+// Labeler labels corrections with the model that is named for evolution.
+func (h *Home) Labeler() learn.Labeler {
+	return learn.Labeler{Env: h.Env, Models: h.Models(), Caps: h.Settings.Caps}
 }
 
-// Library lists patterns.
-func (h *Home) Library() learn.Library {
-	return learn.Library{Env: h.Env, Settings: h.Settings.Evolution}
+// Patterns lists patterns.
+func (h *Home) Patterns() learn.Patterns {
+	return learn.Patterns{Env: h.Env, Settings: h.Settings.Evolution}
 }
 
 // Planner offers searches.
@@ -34,7 +34,7 @@ func (h *Home) Planner() learn.Planner {
 
 // Learn does the parts of evolution that need no model, after a scout.
 func (h *Home) Learn(ctx context.Context, repo string) error {
-	if err := h.Harvester().Harvest(ctx, repo); err != nil || switches.Allow(ctx, h.Env.Switches, switches.Evolve) != nil {
+	if err := h.Collector().Collect(ctx, repo); err != nil || switches.Allow(ctx, h.Env.Switches, switches.Evolve) != nil {
 		return err
 	}
 	_, err := h.Planner().Offer(ctx, repo)
@@ -44,11 +44,11 @@ func (h *Home) Learn(ctx context.Context, repo string) error {
 // Evolving performs only the effects of proposals, and mail. Progress may be nil.
 func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
 	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Env.Blobs}
-	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.Lived, Mask: h.Mask, Progress: progress}
+	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.FromHistory, Mask: h.Mask, Progress: progress}
 	local := branches{h.Env.DB}
 	performers := learn.Publisher{Env: h.Env, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
 	performers[record.RunSearch] = learn.Starter{Env: h.Env, Code: h.Code, Settings: h.Settings.Evolution}.Here(job, h.lockBuild)
-	performers[record.TellProposal], performers[record.SendMail] = learn.Letters(h.Mailer()), h.Mailer().Handler()
+	performers[record.TellProposal], performers[record.SendMail] = learn.Notifier(h.Mailer()), h.Mailer().Handler()
 	return flow.Effects{Env: h.Env, Handlers: performers}
 }
 

@@ -21,5 +21,5 @@ func (r *Runner) Search(progress func(flow.Progress)) (learn.Job, *jobapi.Search
 		}
 		return r.modelWith(ctx, gate.Access, named)
 	}
-	return learn.Job{Gate: gate, Open: r.open, Model: lent, Scorer: eval.Options{Mask: mask}.Lived, Mask: mask, Progress: progress}, gate
+	return learn.Job{Gate: gate, Open: r.open, Model: lent, Scorer: eval.Options{Mask: mask}.FromHistory, Mask: mask, Progress: progress}, gate
 }

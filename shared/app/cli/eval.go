@@ -20,6 +20,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -72,24 +73,24 @@ func suiteNames() cobra.CompletionFunc {
 	return inTurn(cobra.FixedCompletions(evals.Names(), cobra.ShellCompDirectiveDefault))
 }
 
-// monthsPurse holds limit, and counts what it pays for in the month's ledger.
-func monthsPurse(home *wire.Home, limit money.Amount) *score.Purse {
-	purse := score.NewPurse(limit)
-	purse.Charge(eval.ThisMonth(home.Env, home.Settings.Caps))
-	return purse
+// monthlyBudget holds limit, and counts what it pays for in the month's ledger.
+func monthlyBudget(home *wire.Home, limit money.Amount) *budget.Shared {
+	funds := budget.NewShared(limit)
+	funds.Charge(eval.ThisMonth(home.Env, home.Settings.Caps))
+	return funds
 }
 
 // atCap reports whether a higher --cap would let the work go on.
 func atCap(err error) bool {
-	_, monthly := errors.AsType[*learn.ShortError](err)
-	return errors.Is(err, score.ErrBudget) && !monthly
+	_, monthly := errors.AsType[*learn.MonthCapError](err)
+	return errors.Is(err, budget.ErrExceeded) && !monthly
 }
 
-// evalOptions scores with the home's models, as its settings now stand, and pays from purse.
-func evalOptions(ctx context.Context, home *wire.Home, purse *score.Purse) (eval.Options, error) {
+// evalOptions scores with the home's models, as its settings now stand, and pays from funds.
+func evalOptions(ctx context.Context, home *wire.Home, funds *budget.Shared) (eval.Options, error) {
 	adopted, err := fix.Adoptions(ctx, home.Env.DB)
 	return eval.Options{
-		Purse: purse, Models: home.Models(), Mask: home.Mask, Adopted: adopted.Overlay(), Approved: home.Settings.Approves, Cache: home.Env.Blobs,
+		Budget: funds, Models: home.Models(), Mask: home.Mask, Adopted: adopted.Overlay(), Approved: home.Settings.Approves, Cache: home.Env.Blobs,
 	}, err
 }
 
@@ -131,9 +132,9 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 	if err := cmp.Or(o.check(), o.apply(ctx, home, &limit)); err != nil {
 		return err
 	}
-	purse, log := monthsPurse(home, limit), p.evalLog(home, o)
+	funds, log := monthlyBudget(home, limit), p.evalLog(home, o)
 	defer log.close()
-	suite, err := o.open(ctx, home, name, purse, log)
+	suite, err := o.open(ctx, home, name, funds, log)
 	if err != nil {
 		return err
 	}
@@ -154,12 +155,12 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 		return p.printEval(report)
 	}
 	p.remark("%s", report.plan())
-	return p.measureEval(ctx, home, evalRun{suite, candidate, o.scores, purse, log}, report)
+	return p.measureEval(ctx, home, evalRun{suite, candidate, o.scores, funds, log}, report)
 }
 
 // open opens a suite as the flags ask. One that is not to be run needs no model.
-func (o evalFlags) open(ctx context.Context, home *wire.Home, name string, purse *score.Purse, log *runLog) (*eval.Suite, error) {
-	options, err := evalOptions(ctx, home, purse)
+func (o evalFlags) open(ctx context.Context, home *wire.Home, name string, funds *budget.Shared, log *runLog) (*eval.Suite, error) {
+	options, err := evalOptions(ctx, home, funds)
 	if err != nil {
 		return nil, err
 	}
@@ -175,7 +176,7 @@ type evalRun struct {
 	suite     *eval.Suite
 	candidate []harness.File
 	scores    string
-	purse     *score.Purse
+	funds     *budget.Shared
 	log       *runLog
 }
 
@@ -188,12 +189,12 @@ func (p *program) measureEval(ctx context.Context, home *wire.Home, run evalRun,
 	err := report.measure(ctx, run.suite, run.candidate, run.scores)
 	if atCap(err) {
 		return fmt.Errorf("stopped after %d of %d runs, having spent %s: one more may cost %s and pass the cap of %s. "+
-			"Run it again, or with a higher --cap; the baseline's runs so far are cached", run.log.count, report.Runs, run.purse.Spent(), run.suite.Most(), report.Cap)
+			"Run it again, or with a higher --cap; the baseline's runs so far are cached", run.log.count, report.Runs, run.funds.Spent(), run.suite.Most(), report.Cap)
 	}
 	if err != nil {
 		return err
 	}
-	report.Spent, report.Cached, report.Log = run.purse.Spent(), run.log.cached, run.log.path
+	report.Spent, report.Cached, report.Log = run.funds.Spent(), run.log.cached, run.log.path
 	if err := p.printEval(report); err != nil || report.Broken == 0 {
 		return err
 	}

@@ -108,7 +108,7 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.Home, repo *record.
 	}
 	failures = append(failures, flow.Sweep(ctx, home.Evolving(nil)))
 	known, err = proposals()
-	shelf, shelfErr := home.Library().Shelf(ctx, repo.ID)
+	shelf, shelfErr := home.Patterns().ForRepo(ctx, repo.ID)
 	told.Proposals = append(told.Proposals, known...)
 	told.Patterns = append(told.Patterns, slices.DeleteFunc(shelf.Patterns, func(one learn.Pattern) bool {
 		return one.State == record.PatternDismissed || !chosen(one.ID)
@@ -120,7 +120,7 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.Home, repo *record.
 // one that finds nothing has done its job.
 func (p *program) advance(ctx context.Context, home *wire.Home, one *record.Proposal, yes bool) error {
 	if one.State == record.ProposalOffered && yes {
-		if err := home.Library().Approve(ctx, one.ID, one.Quote.Most, home.Settings.Caps); err != nil {
+		if err := home.Patterns().Approve(ctx, one.ID, one.Quote.Most, home.Settings.Caps); err != nil {
 			return err
 		}
 		p.remark("%s. %s", one.Title, learn.Detail(one)[0])
@@ -195,7 +195,7 @@ func (p *program) rejectProposal() *cobra.Command {
 	command := &cobra.Command{
 		Use: "reject ID", Short: "Say No to a search, or turn down a change for 90 days", Args: takes(1, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-			if err := home.Library().Reject(ctx, args[0], reason); errors.Is(err, record.ErrNotFound) {
+			if err := home.Patterns().Reject(ctx, args[0], reason); errors.Is(err, record.ErrNotFound) {
 				return usagef("there is no proposal %q; list them with saturday evolve", args[0])
 			} else if err != nil {
 				return misuse(err)
@@ -208,14 +208,14 @@ func (p *program) rejectProposal() *cobra.Command {
 }
 
 func (p *program) adoptLine(ctx context.Context, home *wire.Home, id string) error {
-	one, err := home.Library().Pattern(ctx, id)
+	one, err := home.Patterns().Pattern(ctx, id)
 	if err != nil {
 		return misuse(err)
 	}
 	if one.Edit == nil {
 		return learn.ErrNoEdit
 	}
-	proposal, err := home.Library().Adopt(ctx, id, one.Edit.Text)
+	proposal, err := home.Patterns().Adopt(ctx, id, one.Edit.Text)
 	if err != nil {
 		return err
 	}

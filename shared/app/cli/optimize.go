@@ -20,7 +20,6 @@ import (
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/improve/optimize"
 	"github.com/saturday/saturday/shared/improve/optimize/propose"
-	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -95,7 +94,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 		return err
 	}
 	var waiting folders
-	s, err := p.newSearch(ctx, home, name, o, monthsPurse(home, limit), &waiting)
+	s, err := p.newSearch(ctx, home, name, o, monthlyBudget(home, limit), &waiting)
 	if err != nil {
 		return err
 	}
@@ -105,7 +104,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 	}
 	defer unlock()
 	state, err := s.Run(ctx)
-	if sealed, ok := errors.AsType[*optimize.SealedError](err); ok && o.workspace != "" && !errors.Is(err, score.ErrBudget) && ctx.Err() == nil {
+	if sealed, ok := errors.AsType[*optimize.SealedError](err); ok && o.workspace != "" && !errors.Is(err, budget.ErrExceeded) && ctx.Err() == nil {
 		err = fmt.Errorf("the scorer failed on the %s cases; its words are kept from a proposer, and saturday eval shows them to the owner", sealed.Split)
 	}
 	switch {
@@ -114,18 +113,18 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 	case errors.Is(err, optimize.ErrWaiting):
 		return p.awaitProposals(state, waiting.sorted())
 	case atCap(err):
-		return fmt.Errorf("the search has spent %s, and its next step could pass the cap of %s; run it again with a higher --cap to go on", s.Purse.Spent(), limit)
+		return fmt.Errorf("the search has spent %s, and its next step could pass the cap of %s; run it again with a higher --cap to go on", s.Budget.Spent(), limit)
 	}
 	return err
 }
 
-func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o optimizeOptions, purse *score.Purse, waiting *folders) (optimize.Search, error) {
+func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o optimizeOptions, funds *budget.Shared, waiting *folders) (optimize.Search, error) {
 	s := optimize.Search{
-		Options: o.Options, Suite: name, Purse: purse, DB: home.Env.DB, Blobs: home.Env.Blobs, Again: o.again,
+		Options: o.Options, Suite: name, Budget: funds, DB: home.Env.DB, Blobs: home.Env.Blobs, Again: o.again,
 		Admit: func(ctx context.Context) error { return switches.Allow(ctx, home.Env.Switches, switches.All) },
 		Say:   func(line string) { p.remark("%s", line) },
 	}
-	options, err := evalOptions(ctx, home, purse)
+	options, err := evalOptions(ctx, home, funds)
 	if err != nil {
 		return s, err
 	}
@@ -156,7 +155,7 @@ func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o
 			return s, err
 		}
 		if choice != nil {
-			s.Analyst = &budget.Model{Choice: *choice, Purse: purse}
+			s.Analyst = &budget.Model{Choice: *choice, Budget: funds}
 		}
 	}
 	s.Proposer, err = o.pickProposer(s.Analyst, waiting)

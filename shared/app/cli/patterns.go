@@ -92,7 +92,7 @@ func (p *program) importCorrections(ctx context.Context, home *wire.Home, file s
 	if err := home.RegisterRepo(ctx, checkout); err != nil {
 		return err
 	}
-	added, err := home.Harvester().Import(ctx, checkout.ID(), given)
+	added, err := home.Collector().Import(ctx, checkout.ID(), given)
 	if err != nil {
 		return err
 	}
@@ -116,13 +116,13 @@ func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags 
 	}
 	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	repos = slices.DeleteFunc(repos, func(r *record.Repo) bool { return id != "" && r.ID != id })
-	sorter := home.Sorter()
-	sorter.Thrifty = thrifty
+	sorter := home.Labeler()
+	sorter.OnlyIfSearchable = thrifty
 	for _, repo := range repos {
-		if err := home.Harvester().Harvest(ctx, repo.ID); err != nil {
+		if err := home.Collector().Collect(ctx, repo.ID); err != nil {
 			return nil, err
 		}
-		if err := sorter.Sort(ctx, repo.ID); err != nil {
+		if err := sorter.Label(ctx, repo.ID); err != nil {
 			p.remark("The model has not read every correction of %s: %v", repo.Name, err)
 		}
 	}
@@ -136,7 +136,7 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 	}
 	var listed []learn.Pattern
 	for _, repo := range repos {
-		shelf, err := home.Library().Shelf(ctx, repo.ID)
+		shelf, err := home.Patterns().ForRepo(ctx, repo.ID)
 		if err != nil {
 			return err
 		}
@@ -154,7 +154,7 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 	return nil
 }
 
-func (p *program) printShelf(repo *record.Repo, shelf learn.Shelf, shown []learn.Pattern, proposals string) {
+func (p *program) printShelf(repo *record.Repo, shelf learn.RepoPatterns, shown []learn.Pattern, proposals string) {
 	p.say("%s: %s in %s of the last 60 days.", repo.Name,
 		briefing.Count(len(shelf.Patterns), "pattern", "patterns"), briefing.Count(shelf.Corrections, "correction", "corrections"))
 	if len(shelf.Patterns) == 0 {
@@ -206,10 +206,10 @@ func (p *program) markPattern(verb, short string, state record.PatternState) *co
 	command := &cobra.Command{
 		Use: verb + " ID", Short: short, Args: takes(1, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-			if err := home.Library().Mark(ctx, args[0], state, reason); err != nil {
+			if err := home.Patterns().Mark(ctx, args[0], state, reason); err != nil {
 				return misuse(err)
 			}
-			marked, err := home.Library().Pattern(ctx, args[0])
+			marked, err := home.Patterns().Pattern(ctx, args[0])
 			if err != nil {
 				return err
 			}

@@ -11,8 +11,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-func (v *visit) library() learn.Library {
-	return learn.Library{Env: v.Desk, Settings: v.Evolution}
+func (v *visit) library() learn.Patterns {
+	return learn.Patterns{Env: v.Desk, Settings: v.Evolution}
 }
 
 type patternCard struct {
@@ -56,7 +56,7 @@ func patternsPanel(ctx context.Context, b *board) (p page, err error) {
 	}
 	var all []learn.Pattern
 	for _, repo := range b.shown() {
-		shelf, err := b.library().Shelf(ctx, repo.ID)
+		shelf, err := b.library().ForRepo(ctx, repo.ID)
 		if err != nil {
 			return page{}, err
 		}
@@ -80,7 +80,7 @@ func patternsPanel(ctx context.Context, b *board) (p page, err error) {
 }
 
 func objectionToEvolving(err error) *objection {
-	if short, ok := errors.AsType[*learn.ShortError](err); ok {
+	if short, ok := errors.AsType[*learn.MonthCapError](err); ok {
 		return &objection{status: http.StatusConflict, Text: "Nothing was done: " + short.Error() + "."}
 	}
 	switch {

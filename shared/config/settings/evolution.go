@@ -4,7 +4,7 @@ package settings
 type Evolution struct {
 	// People is how many must have made a correction before it is a team's pattern.
 	People int `yaml:"people"`
-	// Margin is the loss of quality, in points, that the diet must show a removal to stay under.
+	// Margin is the loss of quality, in points, that pruning must show a removal to stay under.
 	Margin int `yaml:"margin"`
 }
 

@@ -54,7 +54,7 @@ type Proposal struct {
 	ID    string `json:"id"`
 	Repo  string `json:"repo"`
 	Title string `json:"title"`
-	// Pattern is the id of the pattern to mend, and Group its key. Both are empty for the diet.
+	// Pattern is the id of the pattern to mend, and Group its key. Both are empty for pruning.
 	Pattern string        `json:"pattern,omitempty"`
 	Group   recurring.Key `json:"group,omitzero"`
 	Count   int           `json:"count,omitempty"`
@@ -89,8 +89,8 @@ type Proposal struct {
 func (*Proposal) partition() string { return "proposal" }
 func (p *Proposal) key() string     { return p.ID }
 
-// Diet reports whether the proposal is to remove something that is not needed.
-func (p *Proposal) Diet() bool { return p.Pattern == "" }
+// Pruning reports whether the proposal is to remove something that is not needed.
+func (p *Proposal) Pruning() bool { return p.Pattern == "" }
 
 // Estimate is the size and cost of a search.
 type Estimate struct {

@@ -17,7 +17,7 @@ import (
 var ErrNoEdit = errors.New("this pattern has no one-line edit to adopt")
 
 // Approve is the owner's Yes to a search that may cost as much as they were shown. It holds that in the month's ledger.
-func (l Library) Approve(ctx context.Context, id string, shown money.Amount, caps repoconfig.Caps) error {
+func (l Patterns) Approve(ctx context.Context, id string, shown money.Amount, caps repoconfig.Caps) error {
 	if err := cmp.Or(switches.Allow(ctx, l.Switches, switches.Approval), switches.Allow(ctx, l.Switches, switches.Evolve)); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (l Library) Approve(ctx context.Context, id string, shown money.Amount, cap
 }
 
 // Reject is the owner's No: to a search that is offered, or, with a reason, to a change that waits to be merged.
-func (l Library) Reject(ctx context.Context, id, reason string) error {
+func (l Patterns) Reject(ctx context.Context, id, reason string) error {
 	p, err := record.Get[record.Proposal](ctx, l.DB, id)
 	if err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); err != nil {
 		return err
@@ -52,7 +52,7 @@ func (l Library) Reject(ctx context.Context, id, reason string) error {
 
 // Adopt turns a pattern's one-line edit, if it is still as shown, into a change for a person to merge.
 // It returns the id of that proposal.
-func (l Library) Adopt(ctx context.Context, id, shown string) (proposal string, err error) {
+func (l Patterns) Adopt(ctx context.Context, id, shown string) (proposal string, err error) {
 	one, err := l.Pattern(ctx, id)
 	switch err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); {
 	case err != nil:

@@ -26,7 +26,7 @@ const (
 )
 
 // cases stores a case for each Yes and No to a model's finding, and for each merged build with tests.
-func (h Harvester) cases(ctx context.Context, repo string, findings []*record.Finding, builds []*record.Build) error {
+func (h Collector) cases(ctx context.Context, repo string, findings []*record.Finding, builds []*record.Build) error {
 	var all []*record.Case
 	byID := map[string]*record.Finding{}
 	for _, f := range findings {
@@ -74,60 +74,60 @@ func standing(f *record.Finding) finding.Answer {
 	return ""
 }
 
-// deck is a repository's cases, each under the split that it has now.
-type deck struct {
-	book  holdout.Usage
-	cases []record.Case
-	// left is how many more queries the held-out cases will answer.
-	left int
+// caseSet is a repository's cases, each under the split that it has now.
+type caseSet struct {
+	usage holdout.Usage
+	all   []record.Case
+	// queriesLeft is how many more queries the held-out cases will answer.
+	queriesLeft int
 }
 
-// deckOf splits cases by a hash of the case and the rotation. The book keeps any that has been used where it was.
-func deckOf(ctx context.Context, db *record.DB, repo string) (deck, error) {
+// loadCaseSet splits cases by a hash of the case and the rotation. The book keeps any that has been used where it was.
+func loadCaseSet(ctx context.Context, db *record.DB, repo string) (caseSet, error) {
 	stored, err := record.List[record.Case](ctx, db, record.Prefix(repo))
 	if err != nil {
-		return deck{}, err
+		return caseSet{}, err
 	}
-	d, byID := deck{book: holdout.Usage{DB: db}}, map[string]*record.Case{}
+	d, byID := caseSet{usage: holdout.Usage{DB: db}}, map[string]*record.Case{}
 	for _, c := range stored {
-		d.book.Cases, byID[c.ID] = append(d.book.Cases, score.Case{ID: c.ID}), c
+		d.usage.Cases, byID[c.ID] = append(d.usage.Cases, score.Case{ID: c.ID}), c
 	}
-	rotation, err := d.book.Rotations(ctx)
+	rotation, err := d.usage.Rotations(ctx)
 	if err != nil {
-		return deck{}, err
+		return caseSet{}, err
 	}
-	for i, c := range d.book.Cases {
-		d.book.Cases[i].Split = []score.Split{score.Tune, score.Heldout}[sha256.Sum256(fmt.Append(nil, c.ID, "/", rotation))[0]%2]
+	for i, c := range d.usage.Cases {
+		d.usage.Cases[i].Split = []score.Split{score.Tune, score.Heldout}[sha256.Sum256(fmt.Append(nil, c.ID, "/", rotation))[0]%2]
 	}
-	hand, err := d.book.Peek(ctx)
+	hand, err := d.usage.Peek(ctx)
 	if errors.Is(err, holdout.ErrSpent) {
 		hand.Heldout, err = nil, nil
 	}
 	for _, c := range slices.Concat(hand.Tune, hand.Heldout) {
 		byID[c.ID].Split = c.Split
-		d.cases = append(d.cases, *byID[c.ID])
+		d.all = append(d.all, *byID[c.ID])
 	}
-	d.left = hand.Left
+	d.queriesLeft = hand.Left
 	return d, err
 }
 
 // ask records a proposal's nth query.
 func ask(ctx context.Context, db *record.DB, p *record.Proposal, n int) error {
-	d, err := deckOf(ctx, db, p.Repo)
+	d, err := loadCaseSet(ctx, db, p.Repo)
 	if err == nil {
-		_, err = d.book.Ask(ctx, fmt.Sprint(p.ID, "/", n))
+		_, err = d.usage.Ask(ctx, fmt.Sprint(p.ID, "/", n))
 	}
 	return err
 }
 
 // own names a pattern's cases: those of the findings that it corrected. A correction that was given to
 // another agent has no finding, and the cases in its area stand in for it.
-func (d deck) own(key recurring.Key, corrections []correction.Correction) (ids []string) {
+func (d caseSet) own(key recurring.Key, corrections []correction.Correction) (ids []string) {
 	corrected := map[string]bool{}
 	for _, c := range corrections {
 		corrected[c.Finding] = corrected[c.Finding] || key.Holds(c)
 	}
-	for _, c := range d.cases {
+	for _, c := range d.all {
 		inArea := slices.ContainsFunc(c.Finding.Paths(), func(name string) bool { return correction.Area(name) == key.Area })
 		if corrected[c.Finding.ID] || (corrected[""] && inArea) {
 			ids = append(ids, c.ID)
@@ -136,12 +136,12 @@ func (d deck) own(key recurring.Key, corrections []correction.Correction) (ids [
 	return ids
 }
 
-// deal picks a search's cases. The pattern's own come first, and a part of the batch is left for the
+// pick picks a search's cases. The pattern's own come first, and a part of the batch is left for the
 // others, to show what an edit breaks.
-func (d deck) deal(rule evolve.Rule) (dev, heldout []record.Case) {
+func (d caseSet) pick(rule evolve.Rule) (dev, heldout []record.Case) {
 	pick := func(split score.Split, most int) []record.Case {
 		var own, others []record.Case
-		for _, c := range d.cases {
+		for _, c := range d.all {
 			if c.Split == split && slices.Contains(rule.Own, c.ID) {
 				own = append(own, c)
 			} else if c.Split == split {
@@ -152,8 +152,8 @@ func (d deck) deal(rule evolve.Rule) (dev, heldout []record.Case) {
 		all := slices.Concat(own[:first], others, own[first:])
 		return all[:min(len(all), most)]
 	}
-	if rule.Diet {
-		return pick(score.Tune, evolve.DietBatch), pick(score.Heldout, mostHeldout)
+	if rule.Pruning {
+		return pick(score.Tune, evolve.PruningBatch), pick(score.Heldout, mostHeldout)
 	}
 	return pick(score.Tune, evolve.Batch), pick(score.Heldout, mostHeldout)
 }
@@ -161,17 +161,17 @@ func (d deck) deal(rule evolve.Rule) (dev, heldout []record.Case) {
 // heldoutNeeded is the fewest held-out cases on which the gate could pass a change. The diet must bound a loss, which takes more.
 func heldoutNeeded(rule evolve.Rule) int {
 	n := gate.Fewest
-	for rule.Diet && 100*stats.Unseen(n) >= rule.Margin {
+	for rule.Pruning && 100*stats.Unseen(n) >= rule.Margin {
 		n++
 	}
 	return n
 }
 
-// lacks says which cases a search still needs, and about how many more answers will bring them.
-func (d deck) lacks(rule evolve.Rule) (answers int, says string) {
-	dev, heldout := d.deal(rule)
+// shortfall says which cases a search still needs, and about how many more answers will bring them.
+func (d caseSet) shortfall(rule evolve.Rule) (answers int, says string) {
+	dev, heldout := d.pick(rule)
 	ownIn := func(cases []record.Case) bool {
-		return slices.ContainsFunc(cases, func(c record.Case) bool { return rule.Diet || slices.Contains(rule.Own, c.ID) })
+		return slices.ContainsFunc(cases, func(c record.Case) bool { return rule.Pruning || slices.Contains(rule.Own, c.ID) })
 	}
 	if short := heldoutNeeded(rule) - len(heldout); short > 0 {
 		return 2 * short, fmt.Sprintf("Too few cases, so nothing is spent: the gate has %d held-out cases and needs %d more, which is about %d more answers of Yes or No.", len(heldout), short, 2*short)

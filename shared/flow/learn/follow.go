@@ -95,7 +95,7 @@ func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merge
 	if of.State == record.ProposalMerged {
 		return of.Merged, "", nil
 	}
-	d, err := p.dossier(ctx, of)
+	d, err := p.loadDocs(ctx, of)
 	if err != nil {
 		return merged, "", err
 	}
@@ -151,7 +151,7 @@ func (p Publisher) observe(ctx context.Context, seen *record.Proposal) error {
 		return err
 	}
 	observation, says := new(recurring.Observe(seen.Group, all, seen.Merged)), "It has stood for 30 days."
-	if seen.Diet() {
+	if seen.Pruning() {
 		observation = nil
 	} else {
 		says = observation.String()

@@ -91,7 +91,7 @@ func (k keeper) Report(ctx context.Context, r Report) (fix.Orders, error) {
 		return fix.Orders{}, err
 	case !k.holds(r.Pass, p):
 		return fix.Orders{}, fix.ErrNotYours
-	case r.Query > min(p.Queries+1, evolve.DietQueries):
+	case r.Query > min(p.Queries+1, evolve.PruningQueries):
 		return fix.Orders{}, fix.ErrBadRequest
 	}
 	var orders fix.Orders

@@ -24,14 +24,14 @@ import (
 // perReport is how many cases are run between two reports, and so between two readings of the kill switch.
 const perReport = 4
 
-// Bench is what a scorer is made from.
-type Bench struct {
+// ScorerInput is what a scorer is made from.
+type ScorerInput struct {
 	Cases     []record.Case
 	Code      map[string]*snapshot.Snapshot // by commit
 	Incumbent []harness.File
 	Adopted   []harness.File
 	Models    flow.Models
-	Purse     *score.Purse
+	Budget    *budget.Shared
 }
 
 // Job runs one search. It reaches the records only through its Gate.
@@ -40,7 +40,7 @@ type Job struct {
 	Open  func(ctx context.Context, repo, commit string) (code *snapshot.Snapshot, release func(), err error)
 	Model func(context.Context, record.Model) (*model.Choice, error)
 	// Scorer leaves out the cases that cannot be run. eval.Options.Lived is one.
-	Scorer func(context.Context, Bench) (score.Scorer, error)
+	Scorer func(context.Context, ScorerInput) (score.Scorer, error)
 	Mask   redact.Masker
 	// Journal, if set, is a store that outlasts the job. Another job then goes on from where this one was stopped,
 	// or its provider was overloaded.
@@ -63,12 +63,12 @@ func (j Job) Run(ctx context.Context, id string) error {
 	if w.journal, err = openJournal(ctx, store, id); err != nil {
 		return j.Gate.Submit(ctx, Submission{Report: Report{Pass: w.pass, Spent: w.Quote.Most}, Failure: err.Error()})
 	}
-	w.purse = w.journal.purse(ctx, w.Quote.Most)
+	w.budget = w.journal.purse(ctx, w.Quote.Most)
 	result, err := w.search(ctx)
 	if outage, ok := errors.AsType[*model.Error](err); j.Journal != nil && (ctx.Err() != nil || ok && outage.Passing) {
 		return cmp.Or(ctx.Err(), err)
 	}
-	s := Submission{Report: Report{Pass: w.pass, Spent: w.purse.Spent()}, Result: result}
+	s := Submission{Report: Report{Pass: w.pass, Spent: w.budget.Spent()}, Result: result}
 	if err != nil {
 		s.Failure = err.Error()
 	}
@@ -80,7 +80,7 @@ type work struct {
 	Assignment
 	pass    Pass
 	journal *journal
-	purse   *score.Purse
+	budget  *budget.Shared
 	runs    int
 }
 
@@ -94,9 +94,9 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	if err != nil {
 		return evolve.Result{}, err
 	}
-	bench := Bench{
+	bench := ScorerInput{
 		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: incumbent, Adopted: w.Adopted,
-		Models: w.models, Purse: w.purse,
+		Models: w.models, Budget: w.budget,
 	}
 	for _, c := range w.Cases {
 		if bench.Code[c.Commit] != nil {
@@ -129,7 +129,7 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 }
 
 func (w *work) propose(ctx context.Context, s evolve.Screen) (edits []evolve.Edit, refused []evolve.Trial, err error) {
-	if w.Rule.Diet {
+	if w.Rule.Pruning {
 		return evolve.Removals(s), nil, nil
 	}
 	choice, err := w.models(ctx, settings.Evolve)
@@ -139,7 +139,7 @@ func (w *work) propose(ctx context.Context, s evolve.Screen) (edits []evolve.Edi
 	if err != nil {
 		return nil, nil, err
 	}
-	return evolve.Propose(ctx, budget.Model{Choice: *choice, Purse: w.purse}, w.Mask, s, w.Lesson)
+	return evolve.Propose(ctx, budget.Model{Choice: *choice, Budget: w.budget}, w.Mask, s, w.Lesson)
 }
 
 // models are those that the owner's Yes was given for.
@@ -153,9 +153,9 @@ func (w *work) models(ctx context.Context, stage settings.Stage) (*model.Choice,
 
 func (w *work) report(ctx context.Context, query int) error {
 	if w.Progress != nil {
-		w.Progress(flow.Progress{Doing: fmt.Sprintf("Searching · %d of at most %d runs · %s", w.runs, w.Quote.Runs, w.purse.Spent())})
+		w.Progress(flow.Progress{Doing: fmt.Sprintf("Searching · %d of at most %d runs · %s", w.runs, w.Quote.Runs, w.budget.Spent())})
 	}
-	orders, err := w.Gate.Report(ctx, Report{Pass: w.pass, Spent: w.purse.Spent(), Query: query})
+	orders, err := w.Gate.Report(ctx, Report{Pass: w.pass, Spent: w.budget.Spent(), Query: query})
 	if err == nil && orders.Stop != "" {
 		err = errors.New(orders.Stop)
 	}

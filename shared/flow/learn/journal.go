@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
@@ -49,8 +50,8 @@ func (j *journal) save(ctx context.Context) error {
 }
 
 // purse holds what is left of most, and keeps Spent up to date.
-func (j *journal) purse(ctx context.Context, most money.Amount) *score.Purse {
-	purse := score.NewPurse(most)
+func (j *journal) purse(ctx context.Context, most money.Amount) *budget.Shared {
+	purse := budget.NewShared(most)
 	purse.Resume(j.Spent, func(total money.Amount) error {
 		j.Spent = total
 		return j.save(ctx)

@@ -24,9 +24,9 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// stay is how long a rejected change stays away, and quarter how often the diet is offered.
-	stay    = 90 * day
-	quarter = 91 * day
+	// barredFor is how long a rejected change stays away, and quarter how often the diet is offered.
+	barredFor = 90 * day
+	quarter   = 91 * day
 	// usualRun is what a run is taken to cost until a scout has been paid for.
 	usualRun = 50 * money.Cent
 	// RunCap is the most that one run may cost.
@@ -45,7 +45,7 @@ type Planner struct {
 // Offer offers a search for each pattern that can be measured, and the diet when it is due. It withdraws the
 // offers that no longer stand, and returns why there is none for the diet, if that is for want of cases.
 func (p Planner) Offer(ctx context.Context, repo string) (diet string, err error) {
-	shelf, err := Library{p.Env, p.Settings.Evolution}.Shelf(ctx, repo)
+	shelf, err := Patterns{p.Env, p.Settings.Evolution}.ForRepo(ctx, repo)
 	if err != nil {
 		return "", err
 	}
@@ -53,11 +53,11 @@ func (p Planner) Offer(ctx context.Context, repo string) (diet string, err error
 	for _, one := range shelf.Patterns {
 		if !one.Advisory && one.State != record.PatternDismissed && one.Needs == 0 && one.due(p.Now()) {
 			offer := one.proposal()
-			offer.Quote = size(shelf.deck, one.rule, evolve.MostEdits, 1)
+			offer.Quote = size(shelf.cases, one.rule, evolve.MostEdits, 1)
 			wanted = append(wanted, offer)
 		}
 	}
-	offer, diet, dietErr := p.diet(ctx, repo, shelf)
+	offer, diet, dietErr := p.pruningOffer(ctx, repo, shelf)
 	if offer != nil {
 		wanted = append(wanted, offer)
 	}
@@ -71,19 +71,19 @@ func (p Pattern) due(now time.Time) bool {
 		return true
 	}
 	repeated := slices.ContainsFunc(p.corrections, func(c correction.Correction) bool { return c.At.After(last.Since) })
-	return !last.State.Live() && (repeated || now.Sub(last.Since) > stay)
+	return !last.State.Live() && (repeated || now.Sub(last.Since) > barredFor)
 }
 
 func (p Pattern) proposal() *record.Proposal {
 	return &record.Proposal{Repo: p.Repo, Title: p.Title, Pattern: p.ID, Group: p.Key, Count: p.Count, People: p.People, Quotes: p.Quotes}
 }
 
-func dietRule(s settings.Evolution) evolve.Rule {
-	return evolve.Rule{Diet: true, Margin: cmp.Or(float64(s.Margin), gate.Delta)}
+func pruningRule(s settings.Evolution) evolve.Rule {
+	return evolve.Rule{Pruning: true, Margin: cmp.Or(float64(s.Margin), gate.Delta)}
 }
 
-func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *record.Proposal, lacks string, err error) {
-	if i := slices.IndexFunc(shelf.proposals, (*record.Proposal).Diet); i >= 0 {
+func (p Planner) pruningOffer(ctx context.Context, repo string, shelf RepoPatterns) (offer *record.Proposal, lacks string, err error) {
+	if i := slices.IndexFunc(shelf.proposals, (*record.Proposal).Pruning); i >= 0 {
 		last := shelf.proposals[i]
 		again := slices.Contains([]record.ProposalState{record.ProposalOffered, record.ProposalLapsed, record.ProposalFailed}, last.State)
 		ended := cmp.Or(last.Merged, last.Since) // not when it was offered, since an offer can wait for months
@@ -91,8 +91,8 @@ func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *rec
 			return nil, "", nil
 		}
 	}
-	rule := dietRule(p.Settings.Evolution)
-	if _, lacks := shelf.deck.lacks(rule); lacks != "" {
+	rule := pruningRule(p.Settings.Evolution)
+	if _, lacks := shelf.cases.shortfall(rule); lacks != "" {
 		return nil, lacks, nil
 	}
 	code, release, err := p.OpenHead(ctx, p.Code, repo)
@@ -109,13 +109,13 @@ func (p Planner) diet(ctx context.Context, repo string, shelf Shelf) (offer *rec
 	if len(removals) == 0 || err != nil {
 		return nil, "", err
 	}
-	quote := size(shelf.deck, rule, len(removals), min(len(removals), evolve.DietQueries))
+	quote := size(shelf.cases, rule, len(removals), min(len(removals), evolve.PruningQueries))
 	return &record.Proposal{Repo: repo, Title: "The diet: guidance that may not earn its cost", Quote: quote}, "", nil
 }
 
 // size counts the runs of the baseline, each edit and one merger, and then the gate's.
-func size(d deck, rule evolve.Rule, edits, queries int) record.Estimate {
-	dev, heldout := d.deal(rule)
+func size(d caseSet, rule evolve.Rule, edits, queries int) record.Estimate {
+	dev, heldout := d.pick(rule)
 	q := record.Estimate{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3)}
 	q.Runs = (edits+2)*len(dev) + (1+queries)*q.Heldout*q.Repeats
 	return q
@@ -208,7 +208,7 @@ func rejections(ctx context.Context, d flow.Env, proposals []*record.Proposal) (
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, evolve.Rejection{Edits: result.Edits, Reason: p.Why, Barred: age <= stay})
+			all = append(all, evolve.Rejection{Edits: result.Edits, Reason: p.Why, Barred: age <= barredFor})
 		}
 	}
 	return all, nil

@@ -53,25 +53,25 @@ func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 	}
 }
 
-// dossier is a proposal with its documents. One that is unmeasured has an empty Assignment.
-type dossier struct {
+// proposalDocs is a proposal with its documents. One that is unmeasured has an empty Assignment.
+type proposalDocs struct {
 	*record.Proposal
 	assignment Assignment
 	result     evolve.Result
 }
 
-func (p Publisher) dossier(ctx context.Context, of *record.Proposal) (dossier, error) {
+func (p Publisher) loadDocs(ctx context.Context, of *record.Proposal) (proposalDocs, error) {
 	result, err := record.Load[evolve.Result](ctx, p.Blobs, of.Result)
 	if err != nil {
-		return dossier{}, err
+		return proposalDocs{}, err
 	}
 	a := &Assignment{}
 	if !of.Unmeasured {
 		if a, err = record.Load[Assignment](ctx, p.Blobs, of.Assignment); err != nil {
-			return dossier{}, err
+			return proposalDocs{}, err
 		}
 	}
-	return dossier{of, *a, *result}, nil
+	return proposalDocs{of, *a, *result}, nil
 }
 
 func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
@@ -79,7 +79,7 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 	if !seen.Unmeasured && switches.Allow(ctx, p.Switches, switches.Evolve) != nil {
 		return &flow.RetryAt{At: p.Now().Add(poll)}
 	}
-	d, err := p.dossier(ctx, seen)
+	d, err := p.loadDocs(ctx, seen)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 }
 
 // commit makes the edits afresh at today's head, under the screen and the policy, and records the commit before any branch holds it.
-func (p Publisher) commit(ctx context.Context, d dossier) error {
+func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 	base, release, err := p.OpenHead(ctx, p.Code, d.Repo)
 	if err != nil {
 		return err

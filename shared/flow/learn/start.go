@@ -92,7 +92,7 @@ func (s Starter) bury(ctx context.Context, seen *record.Proposal, why string) er
 
 // prepare waits until no other search has the repository's cases, and deals them.
 func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
-	if !seen.Diet() {
+	if !seen.Pruning() {
 		mark, err := record.Find[record.PatternMark](ctx, s.DB, seen.Pattern)
 		if err != nil {
 			return err
@@ -101,7 +101,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 			return conclude(ctx, s.Env, seen, record.ProposalLapsed, "Its pattern was dismissed before the search began.")
 		}
 	}
-	shelf, err := Library{s.Env, s.Settings}.Shelf(ctx, seen.Repo)
+	shelf, err := Patterns{s.Env, s.Settings}.ForRepo(ctx, seen.Repo)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 		return &flow.RetryAt{At: s.Now().Add(poll)}
 	}
 	a := s.assign(seen, shelf)
-	if _, lacks := shelf.deck.lacks(a.Rule); lacks != "" {
+	if _, lacks := shelf.cases.shortfall(a.Rule); lacks != "" {
 		return conclude(ctx, s.Env, seen, record.ProposalFailed, lacks)
 	}
 	repo, err := s.DB.Repo(ctx, seen.Repo)
@@ -126,7 +126,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 	for _, c := range score.Only(score.Tune, a.guarded()) {
 		dev = append(dev, score.Case{ID: c.ID})
 	}
-	if err := shelf.deck.book.See(ctx, dev); err != nil {
+	if err := shelf.cases.usage.See(ctx, dev); err != nil {
 		return err
 	}
 	return amend(ctx, s.Env, seen, func(tx *record.Tx, p *record.Proposal) (err error) {
@@ -137,19 +137,19 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 	})
 }
 
-func (s Starter) assign(p *record.Proposal, shelf Shelf) Assignment {
-	a := Assignment{Repo: p.Repo, Quote: p.Quote, Rule: dietRule(s.Settings), Queries: min(evolve.DietQueries, shelf.deck.left)}
-	if !p.Diet() {
-		a.Rule, a.Queries = evolve.Rule{Own: shelf.deck.own(p.Group, shelf.corrections)}, 1
+func (s Starter) assign(p *record.Proposal, shelf RepoPatterns) Assignment {
+	a := Assignment{Repo: p.Repo, Quote: p.Quote, Rule: pruningRule(s.Settings), Queries: min(evolve.PruningQueries, shelf.cases.queriesLeft)}
+	if !p.Pruning() {
+		a.Rule, a.Queries = evolve.Rule{Own: shelf.cases.own(p.Group, shelf.corrections)}, 1
 		shown := slices.DeleteFunc(recurring.Recent(shelf.corrections, s.Now()), func(c correction.Correction) bool {
-			return !p.Group.Holds(c) || slices.ContainsFunc(shelf.deck.cases, func(held record.Case) bool {
+			return !p.Group.Holds(c) || slices.ContainsFunc(shelf.cases.all, func(held record.Case) bool {
 				return held.Split == score.Heldout && held.Finding.ID == c.Finding
 			})
 		})
 		// Not the pattern's title: its cause was named from held-out corrections too.
 		a.Lesson = evolve.Lesson{Title: p.Group.Kind(), Label: p.Group.Label, Quotes: quotes(shown)}
 	}
-	dev, heldout := shelf.deck.deal(a.Rule)
+	dev, heldout := shelf.cases.pick(a.Rule)
 	a.Cases = slices.Concat(dev, heldout[:min(len(heldout), p.Quote.Heldout)])
 	return a
 }

@@ -71,10 +71,10 @@ func evidenceAt(places []place) []finding.Evidence {
 	return all
 }
 
-func spots(labels []label) []Spot {
-	var all []Spot
+func spots(labels []label) []Label {
+	var all []Label
 	for _, l := range labels {
-		all = append(all, Spot{Why: l.Why, Evidence: evidenceAt(l.At)})
+		all = append(all, Label{Why: l.Why, Evidence: evidenceAt(l.At)})
 	}
 	return all
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 )
 
 // TestMain lets the test binary be a suite's program.
@@ -133,9 +134,9 @@ func TestAProgramThatMisbehavesIsAnErrorAndNeverAZero(t *testing.T) {
 }
 
 func TestParallelRunsKeepToTheCap(t *testing.T) {
-	purse := score.NewPurse(55 * money.Cent)
-	suite := open(t, folderOf(t, wordSuite("paid", "run_cap: 0.10")), eval.Options{Purse: purse})
-	if _, err := suite.Score(t.Context(), nil, suite.Cases(), 3); !errors.Is(err, score.ErrBudget) || purse.Spent() != 50*money.Cent {
+	purse := budget.NewShared(55 * money.Cent)
+	suite := open(t, folderOf(t, wordSuite("paid", "run_cap: 0.10")), eval.Options{Budget: purse})
+	if _, err := suite.Score(t.Context(), nil, suite.Cases(), 3); !errors.Is(err, budget.ErrExceeded) || purse.Spent() != 50*money.Cent {
 		t.Errorf("got %v, having spent %s", err, purse.Spent())
 	}
 }
@@ -190,8 +191,8 @@ func TestTheCacheKeepsWhatARunCostAndNoHeldOutTrace(t *testing.T) {
 		{as: heldout, paid: true, traced: true}, {as: heldout},
 		{as: rotated, paid: true, traced: true}, {as: rotated, traced: true}, {as: rotated, fresh: true, paid: true, traced: true},
 	} {
-		purse := score.NewPurse(money.Dollar)
-		run := must(open(t, dir, eval.Options{Purse: purse, Cache: cache, Fresh: step.fresh}).Score(t.Context(), nil, []score.Case{step.as}, 1))[0]
+		purse := budget.NewShared(money.Dollar)
+		run := must(open(t, dir, eval.Options{Budget: purse, Cache: cache, Fresh: step.fresh}).Score(t.Context(), nil, []score.Case{step.as}, 1))[0]
 		if (purse.Spent() > 0) != step.paid || (run.Trace != nil) != step.traced || run.Spent != 10*money.Cent {
 			t.Errorf("step %d paid %s for %+v", i, purse.Spent(), run)
 		}

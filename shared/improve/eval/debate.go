@@ -22,31 +22,31 @@ const (
 	judgeTurns = 3
 )
 
-// motion is a case with no gold answer: a task, and the way to have a harness do it.
-type motion struct {
+// debateCase is a case with no gold answer: a task, and the way to have a harness do it.
+type debateCase struct {
 	task string
 	// write returns what the user would get. An error is the harness's fault, and may come with a text.
 	write func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error)
 }
 
 type debateScorer struct {
-	crew
+	models
 	rubric    string
 	prompts   harness.Harness
 	incumbent harness.Harness
-	motions   map[string]motion
+	motions   map[string]debateCase
 }
 
-// sitting is the calls that one hold on the purse pays for.
-type sitting struct {
+// debateRun is the calls that one hold on the purse pays for.
+type debateRun struct {
 	*debateScorer
-	motion
+	debateCase
 	meter  meter
 	budget agent.Budget
 }
 
-func (d *debateScorer) sit(id string) *sitting {
-	return &sitting{debateScorer: d, motion: d.motions[id]}
+func (d *debateScorer) sit(id string) *debateRun {
+	return &debateRun{debateScorer: d, debateCase: d.motions[id]}
 }
 
 // speech is what one harness wrote for a motion.
@@ -55,7 +55,7 @@ type speech struct {
 	fault error
 }
 
-func (s *sitting) speak(ctx context.Context, h harness.Harness) speech {
+func (s *debateRun) speak(ctx context.Context, h harness.Harness) speech {
 	text, err := s.write(ctx, agent.Runner{Model: s.meter.watch(s.worker), Budget: &s.budget, Cap: s.most}, h)
 	return speech{text, err}
 }
@@ -86,7 +86,7 @@ func (d *debateScorer) run(ctx context.Context, h harness.Harness, id string) (s
 }
 
 // meet holds the debate in both orders, so that a judge's liking for a position cancels out, and returns the first speech's share.
-func (s *sitting) meet(ctx context.Context, speeches [2]speech, names [2]string) (float64, []score.Step, error) {
+func (s *debateRun) meet(ctx context.Context, speeches [2]speech, names [2]string) (float64, []score.Step, error) {
 	if speeches[0].text == speeches[1].text {
 		return 0.5, []score.Step{{Actor: "judge", Text: "Both wrote the same text."}}, nil
 	}
@@ -102,7 +102,7 @@ func (s *sitting) meet(ctx context.Context, speeches [2]speech, names [2]string)
 }
 
 // debate lets each side argue once, and returns the first answer's share. The models never learn whose answer is whose.
-func (s *sitting) debate(ctx context.Context, first, second string, names [2]string) (float64, []score.Step, error) {
+func (s *debateRun) debate(ctx context.Context, first, second string, names [2]string) (float64, []score.Step, error) {
 	runner := agent.Runner{Model: s.meter.watch(s.judge), Budget: &s.budget, Cap: s.most}
 	floor := fmt.Sprintf("<rubric>\n%s\n</rubric>\n\n<task>\n%s\n</task>\n\n<first>\n%s\n</first>\n\n<second>\n%s\n</second>\n", s.rubric, s.task, first, second)
 	var trace []score.Step
@@ -128,7 +128,7 @@ type decision struct {
 	Winner string `json:"winner" jsonschema:"first, second or tie"`
 }
 
-func (s *sitting) decide(ctx context.Context, runner agent.Runner, floor string) (decision, error) {
+func (s *debateRun) decide(ctx context.Context, runner agent.Runner, floor string) (decision, error) {
 	var given decision
 	tools := []agent.Tool{agent.NewTool("decide", "End the debate.", func(_ context.Context, d decision) (string, error) {
 		if !slices.Contains([]string{"first", "second", "tie"}, d.Winner) {

@@ -33,8 +33,8 @@ func (f *folder) debate(ctx context.Context, o Options) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &debateScorer{rubric: f.Rubric, prompts: harness.New(harness.Prompts(prompts)...), incumbent: harness.New(s.incumbent...), motions: map[string]motion{}}
-	if d.crew, err = s.hire(ctx, settings.Brief, settings.Evolve, debateCap, d.prompts); err != nil {
+	d := &debateScorer{rubric: f.Rubric, prompts: harness.New(harness.Prompts(prompts)...), incumbent: harness.New(s.incumbent...), motions: map[string]debateCase{}}
+	if d.models, err = s.chooseModels(ctx, settings.Brief, settings.Evolve, debateCap, d.prompts); err != nil {
 		return nil, err
 	}
 	s.debates, s.scorer = d, single(d.run)
@@ -47,8 +47,8 @@ func (f *folder) debate(ctx context.Context, o Options) (*Suite, error) {
 }
 
 // plainMotion puts the case's text to a model whose system prompt is the candidate.
-func plainMotion(file caseFile) (motion, error) {
-	return motion{task: file.text, write: func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error) {
+func plainMotion(file caseFile) (debateCase, error) {
+	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error) {
 		var parts []string
 		for _, f := range h.Files() {
 			parts = append(parts, f.Text)
@@ -58,26 +58,26 @@ func plainMotion(file caseFile) (motion, error) {
 }
 
 // briefingMotion has the real stage summarise the case's findings, checks and fallback included.
-func (f *folder) briefingMotion(file caseFile) (motion, error) {
+func (f *folder) briefingMotion(file caseFile) (debateCase, error) {
 	var labels struct {
 		Findings []claim `yaml:"findings"`
 	}
 	if err := strictyaml.Decode(f.path(file.name), []byte(file.text), &labels); err != nil {
-		return motion{}, err
+		return debateCase{}, err
 	}
 	if len(labels.Findings) == 0 {
-		return motion{}, errors.New("a case for the briefing needs a list under the key findings")
+		return debateCase{}, errors.New("a case for the briefing needs a list under the key findings")
 	}
 	told := briefing.Briefing{Name: anonymous, Status: briefing.Briefed}
 	for i, c := range labels.Findings {
 		found, err := c.finding()
 		if err != nil {
-			return motion{}, err
+			return debateCase{}, err
 		}
 		found.ID = fmt.Sprint(i)
 		told.Findings = append(told.Findings, finding.Judged{Finding: found, Verdict: finding.Kept})
 	}
-	return motion{task: file.text, write: func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error) {
+	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error) {
 		summary, narrated := brief.Summarise(ctx, run, h, voice.Overlay{}, told)
 		if !narrated {
 			return summary, errors.New("this is the template: the model wrote nothing, or went beyond the findings")

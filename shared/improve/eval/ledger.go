@@ -30,7 +30,7 @@ func (m Month) Covers(ctx context.Context, want money.Amount) error {
 		return err
 	}
 	if left := spare.Left(); left < want {
-		return &learn.ShortError{Want: want, Left: max(left, 0)}
+		return &learn.MonthCapError{Want: want, Left: max(left, 0)}
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/eval"
-	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -21,7 +21,7 @@ func TestTheMonthBooksAllThatIsSpentAndRefusesWhatCannotFit(t *testing.T) {
 	home := must(wire.Local(t.Context(), wire.System{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return now }, HTTP: &http.Client{}}))
 	defer home.Close()
 	booked := func() money.Amount { return must(home.Env.DB.Ledger(t.Context(), record.Month(now))).Committed() }
-	purse := score.NewPurse(100 * money.Dollar)
+	purse := budget.NewShared(100 * money.Dollar)
 	purse.Charge(eval.ThisMonth(home.Env, repoconfig.Caps{Month: 5 * money.Dollar}))
 
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -36,7 +36,7 @@ func TestTheMonthBooksAllThatIsSpentAndRefusesWhatCannotFit(t *testing.T) {
 		t.Fatalf("interrupted work is booked at %s: %v", booked(), err)
 	}
 	err = purse.Spend(t.Context(), 5*money.Dollar, func() (money.Amount, error) { return 0, errors.New("it ran") })
-	if short, ok := errors.AsType[*learn.ShortError](err); !ok || short.Left != 4*money.Dollar || booked() != money.Dollar {
+	if short, ok := errors.AsType[*learn.MonthCapError](err); !ok || short.Left != 4*money.Dollar || booked() != money.Dollar {
 		t.Fatalf("work that cannot fit left %s on the books: %v", booked(), err)
 	}
 	// A user's command can spend more than it was allowed.

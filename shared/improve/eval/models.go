@@ -28,15 +28,15 @@ const (
 	OwnUnit Unit = "the scorer's unit"
 )
 
-// crew is the two models of a suite: one does the work, and one judges it.
-type crew struct {
+// models is the two models of a suite: one does the work, and one judges it.
+type models struct {
 	worker, judge model.Choice
 	unit          Unit
 	most          money.Amount
 }
 
-// hire picks the models for two stages, and settles what follows from them. fixed is the harness that no candidate changes.
-func (s *Suite) hire(ctx context.Context, worker, judge settings.Stage, most money.Amount, fixed harness.Harness) (crew, error) {
+// chooseModels picks the models for two stages, and settles what follows from them. fixed is the harness that no candidate changes.
+func (s *Suite) chooseModels(ctx context.Context, worker, judge settings.Stage, most money.Amount, fixed harness.Harness) (models, error) {
 	var chosen [2]*model.Choice
 	for i, stage := range []settings.Stage{worker, judge} {
 		if s.options.Models == nil {
@@ -44,13 +44,13 @@ func (s *Suite) hire(ctx context.Context, worker, judge settings.Stage, most mon
 		}
 		var err error
 		if chosen[i], err = s.options.Models(ctx, stage); err != nil {
-			return crew{}, err
+			return models{}, err
 		}
 	}
 	if chosen[0] == nil {
-		return crew{}, &config.Error{File: "--model", Message: fmt.Sprintf("a %s suite needs a model; name one with --model or SATURDAY_MODEL", s.kind)}
+		return models{}, &config.Error{File: "--model", Message: fmt.Sprintf("a %s suite needs a model; name one with --model or SATURDAY_MODEL", s.kind)}
 	}
-	c := crew{worker: *chosen[0], judge: *cmp.Or(chosen[1], chosen[0]), unit: Dollars, most: cmp.Or(s.options.RunCap, most)}
+	c := models{worker: *chosen[0], judge: *cmp.Or(chosen[1], chosen[0]), unit: Dollars, most: cmp.Or(s.options.RunCap, most)}
 	if free := (model.Price{}); c.worker.Price == free {
 		if c.unit = Tokens; c.judge.Price == free {
 			c.most = 0
@@ -108,7 +108,7 @@ func (m *meter) outage() error {
 	return fmt.Errorf("the model's provider failed, which says nothing of the harness: %w", m.fault)
 }
 
-func (c crew) cost(m *meter, spent money.Amount) float64 {
+func (c models) cost(m *meter, spent money.Amount) float64 {
 	if c.unit == Tokens {
 		return float64(m.tokens)
 	}

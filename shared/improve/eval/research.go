@@ -43,7 +43,7 @@ type ResearchCase struct {
 	Code  *snapshot.Snapshot
 	Topic string
 	// Find should be found, and Leave should not be raised. With nothing to find, the right answer is silence.
-	Find, Leave []Spot
+	Find, Leave []Label
 	// Partial is for real code, whose defects are not all labelled: a finding at no spot then counts neither way.
 	Partial bool
 }
@@ -53,11 +53,11 @@ type ResearchCase struct {
 func NewResearch(ctx context.Context, cases []ResearchCase, incumbent []harness.File, o Options) (*Suite, error) {
 	s := newSuite(Research, o)
 	s.incumbent, s.growing = incumbent, true
-	crew, err := s.hire(ctx, settings.Research, settings.SecondPass, researchCap, flow.Builtin().With(o.Adopted...))
+	crew, err := s.chooseModels(ctx, settings.Research, settings.SecondPass, researchCap, flow.Builtin().With(o.Adopted...))
 	if err != nil {
 		return nil, err
 	}
-	r := researchScorer{Options: o, crew: crew, cases: map[string]ResearchCase{}}
+	r := researchScorer{Options: o, models: crew, cases: map[string]ResearchCase{}}
 	for _, c := range cases {
 		if c, err = c.located(ctx, o); err != nil {
 			return nil, fmt.Errorf("case %s: %w", c.ID, err)
@@ -91,7 +91,7 @@ func (c ResearchCase) located(ctx context.Context, o Options) (ResearchCase, err
 
 type researchScorer struct {
 	Options
-	crew
+	models
 	cases map[string]ResearchCase
 }
 

@@ -75,7 +75,7 @@ func TestTheResearchCasesAreManyVariedAndDistinct(t *testing.T) {
 }
 
 // reporting reads a file, reports each spot, and confirms all in the second pass.
-func reporting(t *testing.T, c eval.ResearchCase, spots []eval.Spot) modeltest.Script {
+func reporting(t *testing.T, c eval.ResearchCase, spots []eval.Label) modeltest.Script {
 	return func(request model.Request) modeltest.Turn {
 		for _, label := range slices.Concat(c.Find, c.Leave) {
 			if shown := fmt.Sprint(request.Messages); strings.Contains(shown, label.Why) || strings.Contains(shown, c.ID) {

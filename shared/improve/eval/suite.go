@@ -18,6 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
@@ -28,8 +29,8 @@ const (
 
 // Options is what a suite needs from its caller. A command suite needs none of it.
 type Options struct {
-	// Purse pays for every run. Without one, only free work is done.
-	Purse  *score.Purse
+	// Budget pays for every run. Without one, only free work is done.
+	Budget *budget.Shared
 	Models flow.Models
 	Mask   redact.Masker
 	// Adopted replaces parts of Saturday's own harness in the incumbent.
@@ -101,8 +102,8 @@ type Suite struct {
 }
 
 func newSuite(kind Kind, o Options) *Suite {
-	if o.Purse == nil {
-		o.Purse = score.NewPurse(0)
+	if o.Budget == nil {
+		o.Budget = budget.NewShared(0)
 	}
 	return &Suite{
 		options: o, kind: kind, unit: OwnUnit, digests: map[string]string{}, batch: 1, repeats: defaultRepeats,
@@ -231,7 +232,7 @@ func (s *Suite) fill(ctx context.Context, h harness.Harness, orders []order, pla
 		batch[i] = orders[place].attempt
 	}
 	var made []score.Run
-	err := s.options.Purse.Spend(ctx, s.most*money.Amount(len(batch)), func() (spent money.Amount, err error) {
+	err := s.options.Budget.Spend(ctx, s.most*money.Amount(len(batch)), func() (spent money.Amount, err error) {
 		made, err = s.scorer.score(ctx, h, batch)
 		for _, run := range made {
 			spent += run.Spent

@@ -31,7 +31,7 @@ func (t tournament) Rank(ctx context.Context, candidates [][]harness.File, cases
 	games := make([]game, len(debates))
 	err = t.each(ctx, len(debates), func(i int) error {
 		d := &debates[i]
-		return t.paid(ctx, d.Case, func(s *sitting) {
+		return t.paid(ctx, d.Case, func(s *debateRun) {
 			sides := [2]speech{speeches[d.Case][d.Between[0]], speeches[d.Case][d.Between[1]]}
 			names := [2]string{fmt.Sprint("candidate ", d.Between[0]), fmt.Sprint("candidate ", d.Between[1])}
 			share, trace, err := s.meet(ctx, sides, names)
@@ -62,12 +62,12 @@ func (t tournament) speeches(ctx context.Context, candidates [][]harness.File, c
 		if err != nil {
 			return err
 		}
-		return t.paid(ctx, id, func(s *sitting) { speeches[id][place] = s.speak(ctx, h) })
+		return t.paid(ctx, id, func(s *debateRun) { speeches[id][place] = s.speak(ctx, h) })
 	})
 }
 
-func (t tournament) paid(ctx context.Context, id string, work func(*sitting)) error {
-	return t.options.Purse.Spend(ctx, t.most, func() (money.Amount, error) {
+func (t tournament) paid(ctx context.Context, id string, work func(*debateRun)) error {
+	return t.options.Budget.Spend(ctx, t.most, func() (money.Amount, error) {
 		s := t.debates.sit(id)
 		work(s)
 		return s.budget.Spent, cmp.Or(ctx.Err(), s.meter.outage())

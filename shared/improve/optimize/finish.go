@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 )
 
 // judge spends the search's one held-out query on its leader. The runs are never stored.
@@ -16,8 +17,8 @@ func (s *session) judge(ctx context.Context) error {
 	if s.Verdict != nil || leader == s.Incumbent() {
 		return nil
 	}
-	if s.price(2*s.Reserved.Heldout) > s.Purse.Left() {
-		return score.ErrBudget
+	if s.price(2*s.Reserved.Heldout) > s.Budget.Left() {
+		return budget.ErrExceeded
 	}
 	query := strings.Join([]string{s.State.ID, fmt.Sprint(s.Attempt), harness.New(leader.Files...).Hash()}, "/")
 	hand, err := s.book().Ask(ctx, query)

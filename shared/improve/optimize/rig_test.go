@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/optimize"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 
 // quiz passes a case if the prompt names its subject. A third are about plums, which the incumbent does not know.
 type quiz struct {
-	purse *score.Purse
+	purse *budget.Shared
 	each  money.Amount
 	// quality replaces the usual marking, and before is called ahead of each Score.
 	quality func(text string, c score.Case) float64
@@ -111,6 +112,6 @@ func newRig(proposer optimize.Proposer) *rig {
 
 // restart gives the rig what a new process would have: the same stores, and a full purse.
 func (r *rig) restart(limit money.Amount) {
-	r.Purse = score.NewPurse(limit)
-	r.quiz.purse = r.Purse
+	r.Budget = budget.NewShared(limit)
+	r.quiz.purse = r.Budget
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/optimize/attribution"
-	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
@@ -27,9 +27,9 @@ func (s *session) rounds(ctx context.Context) error {
 		}
 		err := s.round(ctx)
 		switch {
-		case errors.Is(err, score.ErrBudget) && len(s.Candidates) == 1 && !slices.ContainsFunc(s.Open, scored):
+		case errors.Is(err, budget.ErrExceeded) && len(s.Candidates) == 1 && !slices.ContainsFunc(s.Open, scored):
 			return err // nothing was tried, which must not read as nothing found
-		case errors.Is(err, score.ErrBudget):
+		case errors.Is(err, budget.ErrExceeded):
 			s.closeRound()
 			s.Stopped = "the rest of the budget was kept for the gate and the test split"
 		case errors.Is(err, ErrNoIdea):
@@ -46,7 +46,7 @@ func (s *session) rounds(ctx context.Context) error {
 	if s.Verdict != nil || s.Done {
 		return nil
 	}
-	if err := s.rank(ctx); !errors.Is(err, score.ErrBudget) {
+	if err := s.rank(ctx); !errors.Is(err, budget.ErrExceeded) {
 		return err
 	}
 	return nil // the leader is then chosen by its score against the incumbent
@@ -62,12 +62,12 @@ func (s *session) spare() money.Amount {
 			cases -= len(s.Tune)
 		}
 	}
-	return s.Purse.Left() - s.price(cases) - s.Headroom
+	return s.Budget.Left() - s.price(cases) - s.Headroom
 }
 
 func (s *session) round(ctx context.Context) error {
 	if s.spare() < 0 {
-		return score.ErrBudget
+		return budget.ErrExceeded
 	}
 	if err := s.rank(ctx); err != nil {
 		return err

@@ -17,7 +17,6 @@ import (
 	"github.com/saturday/saturday/shared/improve/optimize"
 	"github.com/saturday/saturday/shared/improve/optimize/attribution"
 	"github.com/saturday/saturday/shared/improve/optimize/propose"
-	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
@@ -107,7 +106,7 @@ func TestNoModelIsShownASealedCase(t *testing.T) {
 	var state *optimize.State
 	for range 2 { // the second search comes after a gate and a test
 		r.restart(10 * money.Dollar)
-		r.Analyst = &budget.Model{Choice: model.Choice{Model: script, Price: model.Price{Output: 10 * money.Dollar}}, Purse: r.Purse}
+		r.Analyst = &budget.Model{Choice: model.Choice{Model: script, Price: model.Price{Output: 10 * money.Dollar}}, Budget: r.Budget}
 		r.Proposer, r.Again, calls = propose.Model{Model: *r.Analyst}, true, 0
 		state = r.finish(t)
 	}
@@ -120,9 +119,9 @@ func TestNoModelIsShownASealedCase(t *testing.T) {
 	}
 
 	r.restart(2 * money.Cent)
-	r.Analyst.Purse, calls = r.Purse, 0
+	r.Analyst.Budget, calls = r.Budget, 0
 	r.Proposer = propose.Model{Model: *r.Analyst}
-	if _, err := r.Run(t.Context()); !errors.Is(err, score.ErrBudget) || calls > 0 {
+	if _, err := r.Run(t.Context()); !errors.Is(err, budget.ErrExceeded) || calls > 0 {
 		t.Errorf("with no room for a call: %d calls, %v", calls, err)
 	}
 }

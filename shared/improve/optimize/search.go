@@ -65,8 +65,8 @@ type Search struct {
 	Proposer Proposer
 	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
 	Analyst *budget.Model
-	// Purse is new, and is the one that the scorer and the models draw on.
-	Purse *score.Purse
+	// Budget is new, and is the one that the scorer and the models draw on.
+	Budget *budget.Shared
 	// Headroom is what the scorer holds for one run, which the last run needs on top of its price.
 	Headroom money.Amount
 	DB       *record.DB
@@ -148,9 +148,9 @@ func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) (
 		return nil, err
 	}
 	cases := (1+s.K)*len(s.Tune) - few + 2*(s.Reserved.Heldout+s.Reserved.Test)
-	if need := spentOn(runs)*money.Amount(cases)/few + s.Headroom; need > s.Purse.Left() {
+	if need := spentOn(runs)*money.Amount(cases)/few + s.Headroom; need > s.Budget.Left() {
 		s.Say(fmt.Sprintf("Going by %d cases, one round, the gate and the test split would cost about %s more.", few, need))
-		return nil, score.ErrBudget
+		return nil, budget.ErrExceeded
 	}
 	rest, err := s.score(ctx, files, s.Tune[few:])
 	return append(runs, rest...), err
@@ -195,7 +195,7 @@ func (s *session) score(ctx context.Context, files []harness.File, cases []score
 // interruption returns an error that stops the search, and nil for one that is a candidate's own. A scorer that
 // has broken down would otherwise have every candidate refused, and the search end as if it had found nothing.
 func (s *session) interruption(ctx context.Context, err error) error {
-	if _, outage := errors.AsType[*model.Error](err); err == nil || outage || ctx.Err() != nil || errors.Is(err, score.ErrBudget) {
+	if _, outage := errors.AsType[*model.Error](err); err == nil || outage || ctx.Err() != nil || errors.Is(err, budget.ErrExceeded) {
 		return err
 	}
 	if prober, ok := s.Scorer.(score.Prober); ok {

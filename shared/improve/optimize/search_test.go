@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/optimize/report"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/improve/stats"
+	"github.com/saturday/saturday/shared/llm/budget"
 )
 
 func (r *rig) finish(t *testing.T) *optimize.State {
@@ -178,8 +179,8 @@ func TestEveryCapHoldsAndAHigherOneGoesOn(t *testing.T) {
 		r.quiz.each = money.Cent
 		r.restart(limit)
 		state, err := r.Run(t.Context())
-		first := r.Purse.Spent()
-		if first > limit || (err != nil && !errors.Is(err, score.ErrBudget)) {
+		first := r.Budget.Spent()
+		if first > limit || (err != nil && !errors.Is(err, budget.ErrExceeded)) {
 			t.Fatalf("cap %s: spent %s, %v", limit, first, err)
 		}
 		if err == nil {

@@ -140,7 +140,7 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	case state.Done:
 		s.Say("This search is over, and these are its stored results. To start afresh, add --again.")
 	case len(state.Candidates) > 0:
-		s.Say(fmt.Sprintf("Resuming with %d rounds done and %s spent.", state.Round, s.Purse.Spent()))
+		s.Say(fmt.Sprintf("Resuming with %d rounds done and %s spent.", state.Round, s.Budget.Spent()))
 	}
 	if state.ScoredBy != s.Version {
 		s.Say("The suite's scorer has changed since this search began. If it now scores differently, add --again.")
@@ -159,12 +159,12 @@ func (s Search) resumePurse(ctx context.Context, state *State) error {
 	if err != nil {
 		return err
 	}
-	s.Purse.Resume(*saved, func(total money.Amount) error { return record.Save(ctx, s.Blobs, key, total) })
+	s.Budget.Resume(*saved, func(total money.Amount) error { return record.Save(ctx, s.Blobs, key, total) })
 	return nil
 }
 
 // save outlives an interruption, so that what was paid for is kept.
 func (s *session) save(ctx context.Context) error {
-	s.Spent = s.Purse.Spent()
+	s.Spent = s.Budget.Spent()
 	return record.Save(context.WithoutCancel(ctx), s.Blobs, Key(s.State.ID, "state.json"), s.State)
 }

@@ -1,43 +1,10 @@
 package score_test
 
 import (
-	"errors"
-	"sync"
-	"sync/atomic"
 	"testing"
 
-	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/score"
 )
-
-func TestParallelWorkFillsThePurseButNeverPassesIt(t *testing.T) {
-	purse := score.NewPurse(money.Dollar)
-	var saved atomic.Int64
-	purse.Resume(20*money.Cent, func(total money.Amount) error {
-		if saved.Store(int64(total)); total > money.Dollar {
-			t.Errorf("%s is committed", total)
-		}
-		return nil
-	})
-	var wg sync.WaitGroup
-	for range 50 {
-		wg.Go(func() {
-			err := purse.Spend(t.Context(), 30*money.Cent, func() (money.Amount, error) {
-				if money.Amount(saved.Load()) < 50*money.Cent {
-					t.Error("work began before its hold was saved")
-				}
-				return 10 * money.Cent, nil
-			})
-			if err != nil && !errors.Is(err, score.ErrBudget) {
-				t.Error(err)
-			}
-		})
-	}
-	wg.Wait()
-	if purse.Spent() != 80*money.Cent {
-		t.Errorf("spent %s, want all that leaves no room for a hold", purse.Spent())
-	}
-}
 
 func TestSummaryCountsCasesNotRuns(t *testing.T) {
 	s := score.Summarise([]score.Run{

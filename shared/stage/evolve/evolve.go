@@ -37,5 +37,5 @@ func ask[T any](ctx context.Context, m budget.Model, prompt string, data T, answ
 	}
 	tools := []agent.Tool{answer.Final()}
 	system := harness.New(harness.Prompts(prompts)...).Prompt(prompt)
-	return m.Run(ctx, min(Allowance, m.Purse.Left()), agent.Open(system, string(shown), tools, tries), tools)
+	return m.Run(ctx, min(Allowance, m.Budget.Left()), agent.Open(system, string(shown), tools, tries), tools)
 }

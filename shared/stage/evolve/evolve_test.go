@@ -18,7 +18,7 @@ import (
 
 func answers(tool, arguments string) budget.Model {
 	script := modeltest.Sequence(modeltest.Turn{Calls: []model.Call{{Name: tool, Arguments: arguments}}})
-	return budget.Model{Choice: model.Choice{Model: script}, Purse: score.NewPurse(0)}
+	return budget.Model{Choice: model.Choice{Model: script}, Budget: budget.NewShared(0)}
 }
 
 func TestAnUnsureLabelIsNotKept(t *testing.T) {

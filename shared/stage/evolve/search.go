@@ -17,15 +17,15 @@ const (
 	MostRuns = 40
 	// Batch is how many dev cases each edit meets: as many as let the baseline, every edit and one merger fit.
 	Batch = MostRuns / (MostEdits + 2)
-	// DietBatch is larger, since a section may matter to few cases.
-	DietBatch = 10
-	// DietQueries is how many removals may meet the gate.
-	DietQueries = 3
+	// PruningBatch is larger, since a section may matter to few cases.
+	PruningBatch = 10
+	// PruningQueries is how many removals may meet the gate.
+	PruningQueries = 3
 )
 
 // Rule is what the gate asks of a change.
 type Rule struct {
-	Diet bool `json:"diet,omitempty"`
+	Pruning bool `json:"diet,omitempty"`
 	// Margin is the owner's, for the diet. Own names the pattern's own cases.
 	Margin float64  `json:"margin,omitempty"`
 	Own    []string `json:"own,omitempty"`
@@ -109,7 +109,7 @@ func (s Search) tryAll(ctx context.Context, edits []Edit, r *Result) (winners []
 	baseline, err := s.baseline(ctx, s.Dev, 1)
 	r.Runs += len(baseline)
 	try := func(edits ...Edit) {
-		if err != nil || (!s.Diet && r.Runs+len(s.Dev) > MostRuns) {
+		if err != nil || (!s.Pruning && r.Runs+len(s.Dev) > MostRuns) {
 			return
 		}
 		var t Trial
@@ -167,7 +167,7 @@ type Verdict struct {
 // Judge passes a pattern's change only if it is better or equivalent, and either helps the pattern's own
 // cases or is equivalent and cheaper. It passes the diet's only if that is cheaper at no real loss.
 func (r Rule) Judge(scores []gate.Case) Verdict {
-	if r.Diet {
+	if r.Pruning {
 		v := Verdict{Report: gate.Judge(scores, gate.Options{Margin: r.Margin})}
 		if v.Admit && !v.Cheaper {
 			v.Admit, v.Reason = false, "it is not shown to be cheaper"

@@ -57,7 +57,7 @@ func TestAnalystsLookAroundAndMayAbstain(t *testing.T) {
 		}
 		return modeltest.Turn{Calls: []model.Call{{Name: "look", Arguments: `{"step": 1}`}}}
 	})
-	analysts := attribution.Analysts{Model: budget.Model{Choice: model.Choice{Model: script}, Purse: score.NewPurse(0)}}
+	analysts := attribution.Analysts{Model: budget.Model{Choice: model.Choice{Model: script}, Budget: budget.NewShared(0)}}
 	if blame, err := analysts.Attribute(t.Context(), run); err != nil || blame.Step != 1 || len(blame.Votes) != 2 {
 		t.Errorf("%+v, %v", blame, err)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/saturday/saturday/shared/domain/money"
-	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
 )
@@ -14,16 +13,16 @@ import (
 // Model is a model, and the purse that pays for it.
 type Model struct {
 	Choice model.Choice
-	Purse  *score.Purse
+	Budget *Shared
 }
 
-// Run takes a conversation to its end for at most allowance. If that is too little it returns trial.ErrBudget.
+// Run takes a conversation to its end for at most allowance. If that is too little it returns ErrExceeded.
 func (m Model) Run(ctx context.Context, allowance money.Amount, c *agent.Conversation, tools []agent.Tool) error {
 	const plenty = 1_000_000
 	if m.Choice.Price.Worst(plenty, plenty, 0) == 0 {
 		allowance = 0
 	}
-	err := m.Purse.Spend(ctx, allowance, func() (money.Amount, error) {
+	err := m.Budget.Spend(ctx, allowance, func() (money.Amount, error) {
 		var budget agent.Budget
 		err := agent.Runner{Model: m.Choice, Budget: &budget, Cap: allowance}.Run(ctx, c, tools)
 		return budget.Spent, err
@@ -32,7 +31,7 @@ func (m Model) Run(ctx context.Context, allowance money.Amount, c *agent.Convers
 	case err != nil || c.End == agent.Finished:
 		return err
 	case c.End == agent.OutOfMoney:
-		return score.ErrBudget
+		return ErrExceeded
 	}
 	return errors.New(c.Detail)
 }

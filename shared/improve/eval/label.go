@@ -16,13 +16,13 @@ const (
 	widest = 15
 )
 
-// Spot is a labelled place in a repository. Citing any one piece of its evidence is pointing at it.
-type Spot struct {
+// Label is a labelled place in a repository. Citing any one piece of its evidence is pointing at it.
+type Label struct {
 	Why      string
 	Evidence []finding.Evidence
 }
 
-func (s Spot) String() string { return fmt.Sprintf("%s (%s)", s.Why, s.Evidence[0].Where()) }
+func (s Label) String() string { return fmt.Sprintf("%s (%s)", s.Why, s.Evidence[0].Where()) }
 
 func lines(e finding.Evidence) int { return strings.Count(strings.TrimSpace(e.Quote), "\n") + 1 }
 
@@ -39,10 +39,10 @@ func gap(a, b finding.Evidence) int {
 
 // pointsAt returns the spot that a finding is about, or -1: the one that its earliest evidence lies on, or else near.
 // Of two spots under one quote the earlier wins, so callers list decoys first.
-func pointsAt(f finding.Finding, spots []Spot) int {
+func pointsAt(f finding.Finding, spots []Label) int {
 	for within := range slack + 1 {
 		for _, cited := range f.Evidence {
-			i := slices.IndexFunc(spots, func(s Spot) bool {
+			i := slices.IndexFunc(spots, func(s Label) bool {
 				return slices.ContainsFunc(s.Evidence, func(e finding.Evidence) bool { return gap(cited, e) <= within })
 			})
 			if i >= 0 {

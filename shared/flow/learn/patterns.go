@@ -31,8 +31,8 @@ var (
 	ErrReasonNeeded = errors.New("this needs a reason")
 )
 
-// Library works out patterns from the records. It opens no code and calls no model.
-type Library struct {
+// Patterns works out patterns from the records. It opens no code and calls no model.
+type Patterns struct {
 	flow.Env
 	Settings settings.Evolution
 }
@@ -62,8 +62,8 @@ type Pattern struct {
 	rule        evolve.Rule
 }
 
-// Shelf is one repository's patterns, and what they were found in.
-type Shelf struct {
+// RepoPatterns is one repository's patterns, and what they were found in.
+type RepoPatterns struct {
 	Patterns                []Pattern
 	Corrections, Unlabelled int
 	// People is how many it takes to make a pattern here.
@@ -72,26 +72,26 @@ type Shelf struct {
 	// These are of any age.
 	corrections []correction.Correction
 	proposals   []*record.Proposal
-	deck        deck
+	cases       caseSet
 }
 
-// Shelf lists a repository's patterns, largest first.
-func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
+// ForRepo lists a repository's patterns, largest first.
+func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error) {
 	all, err := l.DB.Corrections(ctx, repo)
 	if err != nil {
-		return Shelf{}, err
+		return RepoPatterns{}, err
 	}
 	survey := recurring.Find(all, l.Now(), l.Settings.People)
-	shelf := Shelf{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People, corrections: all}
+	shelf := RepoPatterns{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People, corrections: all}
 	if shelf.proposals, err = l.DB.Proposals(ctx, repo); err != nil {
-		return Shelf{}, err
+		return RepoPatterns{}, err
 	}
-	if shelf.deck, err = deckOf(ctx, l.DB, repo); err != nil {
-		return Shelf{}, err
+	if shelf.cases, err = loadCaseSet(ctx, l.DB, repo); err != nil {
+		return RepoPatterns{}, err
 	}
 	rejected, err := rejections(ctx, l.Env, shelf.proposals)
 	if err != nil {
-		return Shelf{}, err
+		return RepoPatterns{}, err
 	}
 	for _, found := range survey.Patterns {
 		p := Pattern{
@@ -101,7 +101,7 @@ func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
 		}
 		mark, err := record.Find[record.PatternMark](ctx, l.DB, p.ID)
 		if err != nil {
-			return Shelf{}, err
+			return RepoPatterns{}, err
 		}
 		if mark != nil {
 			p.State, p.Reason = mark.State, mark.Reason
@@ -112,15 +112,15 @@ func (l Library) Shelf(ctx context.Context, repo string) (Shelf, error) {
 }
 
 // advise adds what is being done about a pattern, or why nothing can be.
-func (s Shelf) advise(p Pattern, rejected []evolve.Rejection) Pattern {
+func (s RepoPatterns) advise(p Pattern, rejected []evolve.Rejection) Pattern {
 	if i := slices.IndexFunc(s.proposals, func(one *record.Proposal) bool { return one.Pattern == p.ID }); i >= 0 {
 		p.Proposal = s.proposals[i]
 	}
-	p.rule = evolve.Rule{Own: s.deck.own(p.Key, s.corrections)}
+	p.rule = evolve.Rule{Own: s.cases.own(p.Key, s.corrections)}
 	if p.Advisory || p.State == record.PatternDismissed || (p.Proposal != nil && p.Proposal.State.Live() && p.Proposal.State != record.ProposalOffered) {
 		return p
 	}
-	if p.Needs, p.Note = s.deck.lacks(p.rule); p.Needs == 0 {
+	if p.Needs, p.Note = s.cases.shortfall(p.rule); p.Needs == 0 {
 		return p
 	}
 	line := evolve.OneLine(p.corrections)
@@ -142,13 +142,13 @@ func quotes(latestFirst []correction.Correction) (kept []string) {
 }
 
 // Pattern finds a pattern by its id.
-func (l Library) Pattern(ctx context.Context, id string) (Pattern, error) {
+func (l Patterns) Pattern(ctx context.Context, id string) (Pattern, error) {
 	tag, _, _ := strings.Cut(id, "-")
 	repo, err := record.Find[record.Repo](ctx, l.DB, cmp.Or(tag, "none"))
 	if repo == nil {
 		return Pattern{}, cmp.Or(err, ErrNoPattern)
 	}
-	shelf, err := l.Shelf(ctx, repo.ID)
+	shelf, err := l.ForRepo(ctx, repo.ID)
 	if i := slices.IndexFunc(shelf.Patterns, func(p Pattern) bool { return p.ID == id }); i >= 0 {
 		return shelf.Patterns[i], err
 	}
@@ -156,7 +156,7 @@ func (l Library) Pattern(ctx context.Context, id string) (Pattern, error) {
 }
 
 // Mark stores the owner's word on a pattern. Dismissing takes a reason, and acknowledging undoes it.
-func (l Library) Mark(ctx context.Context, id string, state record.PatternState, reason string) error {
+func (l Patterns) Mark(ctx context.Context, id string, state record.PatternState, reason string) error {
 	reason, err := checkReason(reason, state == record.PatternDismissed)
 	if err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); err != nil {
 		return err

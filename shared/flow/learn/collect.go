@@ -33,8 +33,8 @@ type Reviews interface {
 	Reverted(ctx context.Context, repo string, number int) (codehost.Commit, error)
 }
 
-// Harvester gathers corrections and cases. Each has an id that follows from its origin, so gathering twice adds nothing.
-type Harvester struct {
+// Collector gathers corrections and cases. Each has an id that follows from its origin, so gathering twice adds nothing.
+type Collector struct {
 	flow.Env
 	Mask redact.Masker
 	// PeopleKey returns the key that people are hashed with.
@@ -44,7 +44,7 @@ type Harvester struct {
 }
 
 // Import stores corrections that were given to another agent, and returns how many were new.
-func (h Harvester) Import(ctx context.Context, repo string, given []correction.Given) (added int, err error) {
+func (h Collector) Import(ctx context.Context, repo string, given []correction.Given) (added int, err error) {
 	key, err := h.PeopleKey(ctx)
 	if err != nil {
 		return 0, err
@@ -59,8 +59,8 @@ func (h Harvester) Import(ctx context.Context, repo string, given []correction.G
 	return h.add(ctx, all)
 }
 
-// Harvest stores what a repository's answers and pull requests teach.
-func (h Harvester) Harvest(ctx context.Context, repo string) error {
+// Collect stores what a repository's answers and pull requests teach.
+func (h Collector) Collect(ctx context.Context, repo string) error {
 	findings, err := h.DB.Findings(ctx, repo)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func about(f finding.Finding, source correction.Source, origin ...string) correc
 }
 
 // answers also forgets the correction of an answer that was undone.
-func (h Harvester) answers(ctx context.Context, repo string, findings []*record.Finding) error {
+func (h Collector) answers(ctx context.Context, repo string, findings []*record.Finding) error {
 	var all []correction.Correction
 	standing := map[string]string{}
 	for _, f := range findings {
@@ -110,7 +110,7 @@ func (h Harvester) answers(ctx context.Context, repo string, findings []*record.
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s(])@[A-Za-z0-9][\w-]*`) })
 
 // review takes what members said on a build's pull request. Closing it counts only if they said nothing.
-func (h Harvester) review(ctx context.Context, b *record.Build) error {
+func (h Collector) review(ctx context.Context, b *record.Build) error {
 	comments, err := h.Reviews.Comments(ctx, b.Repo, b.Change.Pull)
 	if err != nil {
 		return err
@@ -163,7 +163,7 @@ func reasonIn(message string) string {
 	return strings.TrimSpace(mention().ReplaceAllString(trailer().ReplaceAllString(message, ""), "${1}@someone"))
 }
 
-func (h Harvester) add(ctx context.Context, all []correction.Correction) (added int, err error) {
+func (h Collector) add(ctx context.Context, all []correction.Correction) (added int, err error) {
 	records := make([]*record.Correction, len(all))
 	for i, c := range all {
 		records[i] = &record.Correction{Correction: c}

@@ -17,10 +17,10 @@ import (
 	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
-// Lived makes one scorer of the cases that grew from a repository's own answers and builds.
+// FromHistory makes one scorer of the cases that grew from a repository's own answers and builds.
 // It leaves out those that cannot be run, or could not tell a good harness from a bad one.
-func (o Options) Lived(ctx context.Context, b learn.Bench) (score.Scorer, error) {
-	o.Models, o.Purse, o.Adopted, o.RunCap = b.Models, b.Purse, b.Adopted, learn.RunCap
+func (o Options) FromHistory(ctx context.Context, b learn.ScorerInput) (score.Scorer, error) {
+	o.Models, o.Budget, o.Adopted, o.RunCap = b.Models, b.Budget, b.Adopted, learn.RunCap
 	var studies []ResearchCase
 	var builds []BuildCase
 	for _, c := range b.Cases {
@@ -51,7 +51,7 @@ func (o Options) answered(ctx context.Context, c record.Case, code *snapshot.Sna
 		study.Topic = "correctness"
 	}
 	inCode := slices.DeleteFunc(slices.Clone(c.Finding.Evidence), func(e finding.Evidence) bool { return e.Source != "" })
-	if spot := []Spot{{Why: c.Finding.Title, Evidence: inCode}}; c.Answer == finding.Yes {
+	if spot := []Label{{Why: c.Finding.Title, Evidence: inCode}}; c.Answer == finding.Yes {
 		study.Find = spot
 	} else {
 		study.Leave = spot

@@ -14,37 +14,36 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/recurring"
-	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
 const (
-	// sortCap is the most that one Sort may spend. What it leaves is for the next.
-	sortCap = 2 * evolve.Allowance
+	// labelCap is the most that one Sort may spend. What it leaves is for the next.
+	labelCap = 2 * evolve.Allowance
 	// perQuestion is how many new corrections the model is shown at once.
 	perQuestion = 25
 )
 
-// Sorter has the model label corrections and split groups by cause. It reads each correction once for each.
-type Sorter struct {
+// Labeler has the model label corrections and split groups by cause. It reads each correction once for each.
+type Labeler struct {
 	flow.Env
 	Models flow.Models
 	Caps   repoconfig.Caps
-	// Thrifty spends nothing on a repository that has too few cases for any search.
-	Thrifty bool
+	// OnlyIfSearchable spends nothing on a repository that has too few cases for any search.
+	OnlyIfSearchable bool
 }
 
-// Sort does nothing if no model is named, or nothing is new.
-func (s Sorter) Sort(ctx context.Context, repo string) error {
+// Label does nothing if no model is named, or nothing is new.
+func (s Labeler) Label(ctx context.Context, repo string) error {
 	all, err := s.DB.Corrections(ctx, repo)
 	if err != nil || (len(s.unread(all)) == 0 && len(s.unsplit(all)) == 0) {
 		return err
 	}
-	if s.Thrifty {
-		d, err := deckOf(ctx, s.DB, repo)
-		if _, heldout := d.deal(evolve.Rule{}); err != nil || len(heldout) < heldoutNeeded(evolve.Rule{}) {
+	if s.OnlyIfSearchable {
+		d, err := loadCaseSet(ctx, s.DB, repo)
+		if _, heldout := d.pick(evolve.Rule{}); err != nil || len(heldout) < heldoutNeeded(evolve.Rule{}) {
 			return err
 		}
 	}
@@ -55,7 +54,7 @@ func (s Sorter) Sort(ctx context.Context, repo string) error {
 	if err := switches.Allow(ctx, s.Switches, switches.All); err != nil {
 		return err
 	}
-	id, month, most := "sort-"+rand.Text(), "", sortCap
+	id, month, most := "sort-"+rand.Text(), "", labelCap
 	if choice.Price == (model.Price{}) {
 		most = 0
 	}
@@ -66,16 +65,16 @@ func (s Sorter) Sort(ctx context.Context, repo string) error {
 	if err != nil {
 		return err
 	}
-	m := budget.Model{Choice: *choice, Purse: score.NewPurse(most)}
-	failure := s.sort(ctx, m, repo, all)
-	if errors.Is(failure, score.ErrBudget) && m.Purse.Left() < evolve.Allowance {
+	m := budget.Model{Choice: *choice, Budget: budget.NewShared(most)}
+	failure := s.labelAndSplit(ctx, m, repo, all)
+	if errors.Is(failure, budget.ErrExceeded) && m.Budget.Left() < evolve.Allowance {
 		failure = nil // sortCap is doing its job
 	}
 	ctx = context.WithoutCancel(ctx)
-	return errors.Join(failure, s.DB.Update(ctx, func(tx *record.Tx) error { return s.Settle(ctx, tx, month, id, m.Purse.Spent()) }))
+	return errors.Join(failure, s.DB.Update(ctx, func(tx *record.Tx) error { return s.Settle(ctx, tx, month, id, m.Budget.Spent()) }))
 }
 
-func (s Sorter) sort(ctx context.Context, m budget.Model, repo string, all []correction.Correction) error {
+func (s Labeler) labelAndSplit(ctx context.Context, m budget.Model, repo string, all []correction.Correction) error {
 	for some := range slices.Chunk(s.unread(all), perQuestion) {
 		if err := s.revise(ctx, m, evolve.Label, some); err != nil {
 			return err
@@ -93,12 +92,12 @@ func (s Sorter) sort(ctx context.Context, m budget.Model, repo string, all []cor
 	}
 }
 
-func (s Sorter) unread(all []correction.Correction) []correction.Correction {
+func (s Labeler) unread(all []correction.Correction) []correction.Correction {
 	return slices.DeleteFunc(recurring.Recent(all, s.Now()), func(c correction.Correction) bool { return c.Asked || c.Label.Whole() })
 }
 
 // unsplit returns, for each group that could be a pattern, some corrections that lack a cause and one of each cause it has.
-func (s Sorter) unsplit(all []correction.Correction) (groups [][]correction.Correction) {
+func (s Labeler) unsplit(all []correction.Correction) (groups [][]correction.Correction) {
 	keyOf := func(c correction.Correction) recurring.Key {
 		return recurring.Key{Label: c.Label, Area: correction.Area(c.Path)}
 	}
@@ -123,7 +122,7 @@ func (s Sorter) unsplit(all []correction.Correction) (groups [][]correction.Corr
 
 type reading func(context.Context, budget.Model, []correction.Correction) ([]correction.Correction, error)
 
-func (s Sorter) revise(ctx context.Context, m budget.Model, read reading, some []correction.Correction) error {
+func (s Labeler) revise(ctx context.Context, m budget.Model, read reading, some []correction.Correction) error {
 	revised, err := read(ctx, m, some)
 	if err != nil {
 		return err

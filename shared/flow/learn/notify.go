@@ -14,8 +14,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-// Letters performs record.TellProposal. News that is stale by then is dropped, and an offer waits for the evolve switch.
-func Letters(post notify.Mailer) flow.EffectHandler {
+// Notifier performs record.TellProposal. News that is stale by then is dropped, and an offer waits for the evolve switch.
+func Notifier(post notify.Mailer) flow.EffectHandler {
 	return flow.EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		id, state, _ := strings.Cut(e.Subject, "/")
 		p, err := record.Get[record.Proposal](ctx, post.DB, id)

@@ -32,7 +32,7 @@ func Heading(s record.ProposalState) string {
 // Detail says where a proposal stands, in paragraphs of plain, untrusted text.
 func Detail(p *record.Proposal) (paragraphs []string) {
 	if p.State == record.ProposalOffered {
-		return []string{promise(p)}
+		return []string{offerText(p)}
 	}
 	if p.Why != "" {
 		paragraphs = append(paragraphs, p.Why)
@@ -47,10 +47,10 @@ func Detail(p *record.Proposal) (paragraphs []string) {
 	return paragraphs
 }
 
-func promise(p *record.Proposal) string {
+func offerText(p *record.Proposal) string {
 	tries, q := "3 to 5 small edits to AGENTS.md, a topic or a skill", p.Quote
 	quoted := " It will quote some of the corrections, to anyone who can read the repository."
-	if p.Diet() {
+	if p.Pruning() {
 		tries, quoted = "removing each large section and skill", ""
 	}
 	cost := fmt.Sprintf("It should cost about %s, and stops at %s.", q.Estimate, q.Most)
@@ -61,7 +61,7 @@ func promise(p *record.Proposal) string {
 		tries, q.Heldout, q.Runs, q.Models[string(settings.Research)].Name, cost, quoted)
 }
 
-func (d dossier) subject() string {
+func (d proposalDocs) subject() string {
 	var titles []string
 	for _, e := range d.result.Edits {
 		titles = append(titles, e.Title())
@@ -69,39 +69,39 @@ func (d dossier) subject() string {
 	return escape.Commit(escape.Cut(escape.Line(strings.Join(titles, "; ")), 72))
 }
 
-func (d dossier) proof() string {
+func (d proposalDocs) proof() string {
 	if d.Unmeasured {
 		return "This edit is not measured: there were too few cases to test it, and the owner adopted it as it stands."
 	}
 	return "It passed the gate: " + d.assignment.Rule.Judge(d.result.Scores).Reason + "."
 }
 
-// chapter is a part of the case for a change, as untrusted text.
-type chapter struct {
+// section is a part of the case for a change, as untrusted text.
+type section struct {
 	heading string
 	points  []string
 }
 
-func (d dossier) chapters() []chapter {
-	change := chapter{heading: "The change"}
+func (d proposalDocs) sections() []section {
+	change := section{heading: "The change"}
 	for _, e := range d.result.Edits {
 		change.points = append(change.points, e.Title()+". "+escape.Cut(e.Why, maxQuote))
 	}
-	evidence := chapter{"The evidence", []string{d.Title + "."}}
-	if !d.Diet() {
+	evidence := section{"The evidence", []string{d.Title + "."}}
+	if !d.Pruning() {
 		evidence.points = append(evidence.points, fmt.Sprintf("%d corrections from %s in 60 days.", d.Count, briefing.Count(d.People, "person", "people")))
 	}
 	for _, quote := range d.Quotes {
 		evidence.points = append(evidence.points, "“"+quote+"”")
 	}
-	undo := chapter{"How to undo it", []string{
+	undo := section{"How to undo it", []string{
 		"Before the merge: close the pull request with a comment, or run `saturday evolve reject " + d.ID + " --reason WHY`. It then stays away for 90 days.",
 		"After the merge: `git revert` the commit. Nothing else depends on it.",
 	}}
-	return []chapter{change, evidence, {"The gate's report", append([]string{d.proof()}, d.figures()...)}, undo}
+	return []section{change, evidence, {"The gate's report", append([]string{d.proof()}, d.figures()...)}, undo}
 }
 
-func (d dossier) figures() []string {
+func (d proposalDocs) figures() []string {
 	if d.Unmeasured {
 		return nil
 	}
@@ -111,7 +111,7 @@ func (d dossier) figures() []string {
 		fmt.Sprintf("Held out: %s, %+.1f points on %d cases (99%% interval %+.1f to %+.1f).", v.Verdict, v.Change, v.Heldout, v.Interval[0], v.Interval[1]),
 		"No working habit slipped.",
 	}
-	if !d.Diet() {
+	if !d.Pruning() {
 		points = append(points, fmt.Sprintf("The pattern's own held-out cases: %+.1f points on %d.", v.OwnChange, v.OwnCases))
 	}
 	if v.CostRatio != nil {
@@ -123,9 +123,9 @@ func (d dossier) figures() []string {
 	return points
 }
 
-func (d dossier) write(heading string, quote func(string) string) string {
+func (d proposalDocs) write(heading string, quote func(string) string) string {
 	var out strings.Builder
-	for _, c := range d.chapters() {
+	for _, c := range d.sections() {
 		fmt.Fprintf(&out, heading, c.heading)
 		for _, point := range c.points {
 			out.WriteString("- " + quote(escape.Line(point)) + "\n")
@@ -134,11 +134,11 @@ func (d dossier) write(heading string, quote func(string) string) string {
 	return out.String()
 }
 
-func (d dossier) pullText() string {
+func (d proposalDocs) pullText() string {
 	return "Saturday proposes this change to its own guidance. Only a person merges it.\n\n" + escape.Diff(d.Diff) + "\n" + d.write("\n## %s\n\n", escape.Markdown)
 }
 
 // commitText has all that the pull request has, since a local branch has no other place for it.
-func (d dossier) commitText() string {
+func (d proposalDocs) commitText() string {
 	return d.subject() + "\n" + strings.TrimRight(d.write("\n%s:\n", escape.Commit), "\n")
 }

@@ -16,7 +16,7 @@ func TestAMergedBuildIsACaseOnlyIfItsTestsFailBeforeAndPassAfter(t *testing.T) {
 	testenv.Tool(t, "npm")
 	before := snapshot.FromFiles(map[string]string{"package.json": `{"scripts": {"test": "node"}}`, "sum.js": "exports.sum = 1\n"})
 	options := scripted(nil)
-	bench := learn.Bench{Code: map[string]*snapshot.Snapshot{"base": before}, Models: options.Models}
+	bench := learn.ScorerInput{Code: map[string]*snapshot.Snapshot{"base": before}, Models: options.Models}
 	for id, want := range map[string]string{"telling": "=== 2", "always passes": "> 0", "never passes": "=== 3"} {
 		after := before.With(
 			snapshot.Change{Path: "sum.js", Data: []byte("exports.sum = 2\n")},
@@ -24,7 +24,7 @@ func TestAMergedBuildIsACaseOnlyIfItsTestsFailBeforeAndPassAfter(t *testing.T) {
 		)
 		bench.Cases = append(bench.Cases, record.Case{ID: id, Commit: "base", Split: score.Tune, Patch: must(patch.Between(t.Context(), before, after))})
 	}
-	if cases := must(options.Lived(t.Context(), bench)).Cases(); len(cases) != 1 || cases[0].ID != "telling" {
+	if cases := must(options.FromHistory(t.Context(), bench)).Cases(); len(cases) != 1 || cases[0].ID != "telling" {
 		t.Errorf("the cases are %v", cases)
 	}
 }
