@@ -45,7 +45,7 @@ type keeper struct {
 	desk   flow.Env
 	mask   redact.Masker
 	github githubapp.Hub
-	doors  *jobauth.Doors
+	doors  *jobauth.Cache
 	binary *jobapi.Binary
 	self   sweeptrigger.Nudger
 }
@@ -71,7 +71,7 @@ func (k keeper) site(owner settings.Settings) http.Handler {
 	access := func(ctx context.Context) (jobapi.Access, error) { return jobapi.Grant(ctx, owner, k.Vault) }
 	builds := jobapi.Builds{Keeper: fix.Gatekeeper{Env: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
 	searches := jobapi.Searches{Keeper: learn.Gatekeeper{Env: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
-	server := jobapi.Server{Door: k.doors.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed}
+	server := jobapi.Server{Auth: k.doors.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed}
 	return server.Handler(append(slices.Concat(builds.Endpoints(), searches.Endpoints()),
 		k.binary.Endpoint(fix.Workflow, learn.Workflow),
 		jobapi.DryRuns{Blobs: k.desk.Blobs}.Endpoint(fix.Workflow),

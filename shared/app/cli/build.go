@@ -218,7 +218,7 @@ func (p *program) printBuild(b *record.Build, check *mergecheck.Verdict) {
 		seal := "Its seal, the policy and the audits hold."
 		if !check.Sound {
 			seal = "It is NOT as Saturday left it, or is no longer allowed."
-		} else if b.Leave.Exact() {
+		} else if b.Approval.Exact() {
 			seal = "Its seal and the policy hold."
 		}
 		p.say("The fix is on the branch %s. %s\n  changes: %s\n  merge check: %s", b.Change.Branch, seal, strings.Join(b.Change.Paths, ", "), strings.Join(check.Reasons, "; "))

@@ -77,7 +77,7 @@ type buildJSON struct {
 func buildAsJSON(b *record.Build, check *mergecheck.Verdict) buildJSON {
 	return buildJSON{
 		ID: b.ID, Repo: b.Repo, Finding: b.Finding, State: b.State, Why: b.Why, Created: b.Created,
-		Model: b.Leave.Writer.Name, Cap: b.Cap, Spent: b.Spent, Extended: b.Leave.Extended,
+		Model: b.Approval.Writer.Name, Cap: b.Cap, Spent: b.Spent, Extended: b.Approval.Extended,
 		Phases: b.Phases, Plan: b.Plan, Summary: b.Summary, Audits: b.Audits, Lint: b.Lint,
 		Base: b.Base, Commit: b.Change.Commit, Branch: b.Change.Branch, Paths: b.Change.Paths, Check: check,
 	}

@@ -85,7 +85,7 @@ func (b Builds) claim(ctx context.Context, caller fix.Caller, pass fix.Pass) (h 
 		return h, err
 	}
 	h.Orders, err = gate.Report(ctx, fix.Report{Pass: pass, Spent: h.Assignment.Spent})
-	if err == nil && h.Orders.Stop == "" && !h.Assignment.Leave.Exact() {
+	if err == nil && h.Orders.Stop == "" && !h.Assignment.Approval.Exact() {
 		h.Access, err = b.Access(ctx)
 	}
 	return h, err

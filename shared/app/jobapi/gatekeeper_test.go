@@ -56,7 +56,7 @@ func TestOnlyTheDispatchedJobGetsAnything(t *testing.T) {
 		return r.issuer.Sign(draft)
 	}
 	sound := strings.Split(sign(func(*token) {}), ".")
-	invalid, stranger, notYours := jobidentity.ErrInvalid, jobapi.ErrStranger, fix.ErrNotYours
+	invalid, stranger, notYours := jobidentity.ErrInvalid, jobapi.ErrForbidden, fix.ErrNotYours
 	cases := map[string]struct {
 		token string
 		want  error
@@ -155,7 +155,7 @@ func TestTheKeyIsLentOnlyWhenItIsNeeded(t *testing.T) {
 	t.Run("an exact edit", func(t *testing.T) {
 		r := newRig(t)
 		gate, b := r.as(r.job()), r.build()
-		b.Leave = record.Approval{}
+		b.Approval = record.Approval{}
 		r.ok(r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(b); return nil }))
 		if _, err := gate.Claim(t.Context(), pass()); err != nil || gate.Access.Key != "" {
 			t.Errorf("the key is %q, %v", gate.Access.Key, err)

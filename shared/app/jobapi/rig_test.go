@@ -64,7 +64,7 @@ func newRig(t *testing.T) *rig {
 		Keeper: fix.Gatekeeper{Env: r.Env, Mask: gitleaks.New()}, Submitted: func(context.Context) { r.submitted.Add(1) },
 		Access: func(context.Context) (jobapi.Access, error) { return jobapi.Access{Key: modelKey}, nil },
 	}
-	handler := jobapi.Server{Log: slog.New(slog.DiscardHandler), Failed: func(_ context.Context, err error) { t.Log(err) }, Door: &jobapi.Door{
+	handler := jobapi.Server{Log: slog.New(slog.DiscardHandler), Failed: func(_ context.Context, err error) { t.Log(err) }, Auth: &jobapi.Authenticator{
 		Verify: func(ctx context.Context, token string) (jobidentity.Job, error) {
 			return verifier.Verify(ctx, token, r.url)
 		},
@@ -85,7 +85,7 @@ func newRig(t *testing.T) *rig {
 	r.ok(r.DB.Update(t.Context(), func(tx *record.Tx) error {
 		tx.Put(&record.Repo{ID: r.repo.ID}, &record.Finding{Finding: f, State: finding.Accepted, Build: buildID}, &record.Build{
 			ID: buildID, Repo: r.repo.ID, Finding: f, State: record.BuildStarting, Base: head, Cap: money.Dollar, Job: record.Job{Run: theRun},
-			Leave: record.Approval{Most: money.Dollar, Writer: record.Model{Name: "compatible/m"}}, Terms: record.Limits{Commit: head, Files: 10, Lines: 500},
+			Approval: record.Approval{Most: money.Dollar, Writer: record.Model{Name: "compatible/m"}}, Limits: record.Limits{Commit: head, Files: 10, Lines: 500},
 		})
 		return nil
 	}))

@@ -50,7 +50,7 @@ func (c Call[In, Out]) Serve(answer func(context.Context, fix.Caller, In) (Out, 
 
 // Server answers jobs. What it says of an error may reach a public log, so causes go to its own.
 type Server struct {
-	Door *Door
+	Auth *Authenticator
 	Log  *slog.Logger
 	// Failed hears of each error that is the stack's own.
 	Failed func(context.Context, error)
@@ -82,7 +82,7 @@ func (s Server) answer(ctx context.Context, e Endpoint, r *http.Request) ([]byte
 	if !given {
 		return nil, jobidentity.ErrInvalid
 	}
-	caller, err := s.Door.Admit(ctx, token, e.workflows)
+	caller, err := s.Auth.Admit(ctx, token, e.workflows)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func refusals() map[int]error {
 	return map[int]error{
 		http.StatusBadRequest:   fix.ErrBadRequest,
 		http.StatusUnauthorized: jobidentity.ErrInvalid,
-		http.StatusForbidden:    ErrStranger,
+		http.StatusForbidden:    ErrForbidden,
 		http.StatusConflict:     fix.ErrNotYours,
 	}
 }

@@ -59,10 +59,10 @@ func (s BuildState) HandedOver() bool { return s == BuildReady || s == BuildWait
 // Build is one attempt to fix one finding.
 type Build struct {
 	Meta
-	ID      string          `json:"id"`
-	Repo    string          `json:"repo"`
-	Finding finding.Finding `json:"finding"`
-	Leave   Approval        `json:"leave"`
+	ID       string          `json:"id"`
+	Repo     string          `json:"repo"`
+	Finding  finding.Finding `json:"finding"`
+	Approval Approval        `json:"leave"`
 
 	State BuildState `json:"state"`
 	// Why says in a sentence or two how it came to that state.
@@ -71,8 +71,8 @@ type Build struct {
 	// Since is when it entered its state.
 	Since time.Time `json:"since"`
 
-	Base  string `json:"base,omitempty"`
-	Terms Limits `json:"terms,omitzero"`
+	Base   string `json:"base,omitempty"`
+	Limits Limits `json:"terms,omitzero"`
 
 	// Cap is what Spent may reach. All of it beyond Settled is held in the ledger of Month, while that is set.
 	Cap     money.Amount `json:"cap"`

@@ -21,9 +21,9 @@ var ErrNotCapped = errors.New("this build is not waiting at a cap")
 
 // Extension says what Extend would grant, and the most that the build could then cost in all.
 func Extension(b *record.Build) (promise string, most money.Amount) {
-	most = min(2*b.Leave.Most, repoconfig.MaxRun)
+	most = min(2*b.Approval.Most, repoconfig.MaxRun)
 	return fmt.Sprintf("Saturday goes on from where it stopped, with its caps doubled to %d files, %d lines and %d turns a phase. "+
-		"Protected paths and the audits stay as they are, and there is no second extension.", 2*b.Terms.Files, 2*b.Terms.Lines, 2*b.Terms.Turns), most
+		"Protected paths and the audits stay as they are, and there is no second extension.", 2*b.Limits.Files, 2*b.Limits.Lines, 2*b.Limits.Turns), most
 }
 
 // Extend doubles the caps of a build that reached one, and queues it again. It can be done once.
@@ -35,8 +35,8 @@ func Extend(ctx context.Context, d flow.Env, id string) (*record.Build, error) {
 		}
 		queue.Builds = append(queue.Builds, b.ID)
 		tx.Put(queue)
-		_, b.Leave.Most = Extension(b)
-		b.Leave.Extended = true
+		_, b.Approval.Most = Extension(b)
+		b.Approval.Extended = true
 		return move(ctx, d, tx, b, record.BuildQueued, "")
 	})
 }

@@ -21,7 +21,7 @@ func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, e
 		err = p.followBranch(ctx, b)
 	case b.State == record.BuildWaiting:
 		err = p.followPull(ctx, b)
-	case strayed(b) && p.Pulls != nil:
+	case mayHaveOpenPR(b) && p.Pulls != nil:
 		err = p.retract(ctx, b)
 	}
 	if flow.Permanent(err) && e.Tries >= flow.MaxFailures {
@@ -61,7 +61,7 @@ func (p Publisher) retract(ctx context.Context, b *record.Build) error {
 		return nil
 	}
 	text := "This was to ship unasked, and did not. " + escape.Markdown(b.Why) + " Its finding is in the briefing, where Yes builds it afresh."
-	if !b.Leave.Unasked() {
+	if !b.Approval.Unasked() {
 		text = "The build failed as this was being opened. " + escape.Markdown(b.Why) + " Its finding waits for an answer again, and Yes builds it afresh."
 	}
 	if err := p.Pulls.Comment(ctx, b.Repo, pull.Number, "withdrawn-"+b.ID, text); err != nil {

@@ -43,11 +43,11 @@ type Pass struct {
 
 // Assignment is all that a job needs.
 type Assignment struct {
-	Repo    string          `json:"repo"`
-	Base    string          `json:"base"`
-	Finding finding.Finding `json:"finding"`
-	Leave   record.Approval `json:"leave"`
-	Terms   record.Limits   `json:"terms"`
+	Repo     string          `json:"repo"`
+	Base     string          `json:"base"`
+	Finding  finding.Finding `json:"finding"`
+	Approval record.Approval `json:"leave"`
+	Limits   record.Limits   `json:"terms"`
 	// Adopted replaces parts of Saturday's own harness.
 	Adopted []harness.File `json:"adopted,omitempty"`
 	// Spent is what earlier jobs spent, and Cap what that may reach.

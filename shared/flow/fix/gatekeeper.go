@@ -77,7 +77,7 @@ func (g gate) Claim(ctx context.Context, pass Pass) (Assignment, error) {
 	if err != nil {
 		return Assignment{}, err
 	}
-	a := Assignment{Repo: b.Repo, Base: b.Base, Finding: b.Finding, Leave: b.Leave, Terms: b.Terms, Adopted: adopted.Overlay(), Spent: b.Spent, Cap: b.Cap}
+	a := Assignment{Repo: b.Repo, Base: b.Base, Finding: b.Finding, Approval: b.Approval, Limits: b.Limits, Adopted: adopted.Overlay(), Spent: b.Spent, Cap: b.Cap}
 	if b.Checkpoint != "" {
 		stored, err := record.Load[json.RawMessage](ctx, g.Blobs, b.Checkpoint)
 		if err != nil {
@@ -98,7 +98,7 @@ func (g gate) Report(ctx context.Context, r Report) (Orders, error) {
 		return Orders{}, err
 	}
 	layers := []switches.Name{switches.Build}
-	if b.Leave.Unasked() {
+	if b.Approval.Unasked() {
 		layers = append(layers, switches.AutoShip)
 	}
 	if off, _ := switchedOff(ctx, g.Switches, layers...); len(off) > 0 {
@@ -151,7 +151,7 @@ func (g gate) Submit(ctx context.Context, s Submission) error {
 			return err
 		}
 		// Whether a patch is the exact edit is checked when it is published, never taken from the job.
-		b.Change.Audited = b.Leave.Exact() || (!s.Record.Exact && s.Record.Agreed())
+		b.Change.Audited = b.Approval.Exact() || (!s.Record.Exact && s.Record.Agreed())
 		tx.Put(record.NewEffect(record.PublishBuild, b.Repo, b.ID, g.Now()))
 		return move(ctx, g.Env, tx, b, to, "")
 	})
@@ -167,11 +167,11 @@ func destination(b *record.Build, outcome build.Outcome) record.BuildState {
 		return record.BuildSubmitted
 	case outcome == build.Objected:
 		return record.BuildObjected
-	case outcome == build.Capped && b.Leave.Extended:
+	case outcome == build.Capped && b.Approval.Extended:
 		return record.BuildLeft
 	case outcome == build.Capped:
 		return record.BuildCapped
-	case outcome == Stopped && b.Leave.Unasked():
+	case outcome == Stopped && b.Approval.Unasked():
 		return record.BuildWithdrawn
 	case outcome == Stopped:
 		return record.BuildQueued
@@ -182,7 +182,7 @@ func destination(b *record.Build, outcome build.Outcome) record.BuildState {
 
 func explain(b *record.Build, s Submission) string {
 	why := sentence("It stopped: " + s.Why)
-	if s.Outcome == build.Capped && b.Leave.Extended {
+	if s.Outcome == build.Capped && b.Approval.Extended {
 		why += " It has had its one extension."
 	}
 	return why
@@ -190,7 +190,7 @@ func explain(b *record.Build, s Submission) string {
 
 // keep stores the job's account of its work.
 func (g gate) keep(b *record.Build, r build.Record) {
-	if b.Leave.Exact() {
+	if b.Approval.Exact() {
 		r = build.Record{Lint: r.Lint} // no model had anything to say
 	}
 	b.Plan, b.Lint, b.Audits = g.text(r.Plan, maxPlan), g.text(lintText(r.Lint), maxReason), nil

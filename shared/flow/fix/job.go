@@ -40,7 +40,7 @@ func (j Job) Run(ctx context.Context, id string) (build.Outcome, error) {
 	if w.Assignment, err = j.Gate.Claim(ctx, w.pass); err != nil {
 		return "", err
 	}
-	w.State, w.Budget = build.Begin(w.Finding, w.Leave.Note), agent.Budget{Spent: w.Spent}
+	w.State, w.Budget = build.Begin(w.Finding, w.Approval.Note), agent.Budget{Spent: w.Spent}
 	failure := w.run(ctx)
 	if err := ctx.Err(); err != nil {
 		return "", err
@@ -98,22 +98,22 @@ func (w *work) restore() error {
 		return errors.New("its checkpoint cannot be read")
 	}
 	w.checkpoint, w.Budget.Spent = stored, w.Spent
-	if w.Leave.Extended && !w.Extended {
+	if w.Approval.Extended && !w.Extended {
 		w.Extended = true
-		w.State.Extend(w.Terms.Turns / 2)
+		w.State.Extend(w.Limits.Turns / 2)
 	}
 	return nil
 }
 
 func (w *work) builder(ctx context.Context, base *snapshot.Snapshot) (b build.Builder, err error) {
-	b = build.Builder{Base: base, Rules: rulesOf(w.Leave, w.Terms), Mask: w.Mask, Turns: w.Terms.Turns}
-	if w.Lint != nil && len(w.Terms.Lint) > 0 {
+	b = build.Builder{Base: base, Rules: rulesOf(w.Approval, w.Limits), Mask: w.Mask, Turns: w.Limits.Turns}
+	if w.Lint != nil && len(w.Limits.Lint) > 0 {
 		b.Lint = func(ctx context.Context, code *snapshot.Snapshot) (sandbox.Result, error) {
 			w.show("running the linter")
-			return w.Lint(ctx, w.Repo, w.Terms.Lint, code)
+			return w.Lint(ctx, w.Repo, w.Limits.Lint, code)
 		}
 	}
-	if w.Leave.Exact() {
+	if w.Approval.Exact() {
 		return b, nil
 	}
 	guidance, err := harness.FromRepo(ctx, base)
@@ -121,10 +121,10 @@ func (w *work) builder(ctx context.Context, base *snapshot.Snapshot) (b build.Bu
 		return b, err
 	}
 	b.Harness = harness.New(build.Prompts()...).With(guidance...).With(w.Adopted...)
-	if b.Writer, err = w.runner(ctx, w.Leave.Writer); err != nil {
+	if b.Writer, err = w.runner(ctx, w.Approval.Writer); err != nil {
 		return b, err
 	}
-	b.Auditor, err = w.runner(ctx, w.Leave.Auditor)
+	b.Auditor, err = w.runner(ctx, w.Approval.Auditor)
 	return b, err
 }
 
@@ -176,7 +176,7 @@ func (w *work) send(ctx context.Context, whole bool) (Orders, error) {
 
 func (w *work) report(whole bool) (r Report, err error) {
 	r = Report{Pass: w.pass, Phase: string(w.State.Phase), Spent: w.Budget.Spent}
-	if w.Leave.Exact() {
+	if w.Approval.Exact() {
 		r.Phase = "exact edit" // it takes a moment, so it is done afresh and never resumed
 	} else if whole {
 		r.Checkpoint, err = json.Marshal(w.checkpoint)

@@ -270,7 +270,7 @@ func TestACapHandsBackThePlanAndCanBeExtendedOnce(t *testing.T) {
 			r.after(0)
 			r.work()
 			after := r.want(id, c.then, c.of)
-			equal(r, b.Spent <= b.Leave.Most && after.Spent <= 2*b.Leave.Most, true)
+			equal(r, b.Spent <= b.Approval.Most && after.Spent <= 2*b.Approval.Most, true)
 			equal(r, r.ledger().Committed(), after.Spent)
 			_, err := fix.Extend(t.Context(), r.Env, id)
 			equal(r, errors.Is(err, fix.ErrNotCapped), true)

@@ -31,54 +31,54 @@ func (p Publisher) Inspect(ctx context.Context, b *record.Build) (mergecheck.Ver
 }
 
 // facts gathers what is known of the change itself.
-func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f mergecheck.Facts, terms record.Limits, err error) {
+func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f mergecheck.Facts, limits record.Limits, err error) {
 	keys, err := p.Keys(ctx)
 	if err != nil {
-		return f, terms, err
+		return f, limits, err
 	}
 	commit, err := p.Branches.Commit(ctx, b.Repo, head)
 	if err != nil {
-		return f, terms, err
+		return f, limits, err
 	}
-	terms, err = p.terms(ctx, b)
+	limits, err = p.limits(ctx, b)
 	return mergecheck.Facts{
 		Head: head, Sealed: verify(keys, b, commit), Paths: b.Change.Paths, Audited: b.Change.Audited, Sensitive: b.Change.Sensitive, LintFailed: b.LintFailed,
-		Policy: mergecheck.Policy{Path: rulesOf(b.Leave, terms).Path, Files: terms.Files, Lines: terms.Lines},
-	}, terms, err
+		Policy: mergecheck.Policy{Path: rulesOf(b.Approval, limits).Path, Files: limits.Files, Lines: limits.Lines},
+	}, limits, err
 }
 
-func (p Publisher) pullFacts(ctx context.Context, b *record.Build, pull codehost.PullRequest) (f mergecheck.Facts, terms record.Limits, err error) {
-	if f, terms, err = p.facts(ctx, b, pull.Head); err != nil {
-		return f, terms, err
+func (p Publisher) pullFacts(ctx context.Context, b *record.Build, pull codehost.PullRequest) (f mergecheck.Facts, limits record.Limits, err error) {
+	if f, limits, err = p.facts(ctx, b, pull.Head); err != nil {
+		return f, limits, err
 	}
-	f.Pull = &mergecheck.Pull{PullRequest: pull, Target: b.Change.Target, Required: terms.Checks, Checked: pull.Head}
+	f.Pull = &mergecheck.Pull{PullRequest: pull, Target: b.Change.Target, Required: limits.Checks, Checked: pull.Head}
 	if f.Pull.Files, err = p.Pulls.Files(ctx, b.Repo, pull.Number); err != nil {
-		return f, terms, err
+		return f, limits, err
 	}
 	if f.Pull.Checks, err = p.Pulls.Checks(ctx, b.Repo, pull.Head); err != nil {
-		return f, terms, err
+		return f, limits, err
 	}
 	if f.Pull.Reviews, err = p.Pulls.Reviews(ctx, b.Repo, pull.Number); err != nil {
-		return f, terms, err
+		return f, limits, err
 	}
 	f.Overdue = p.Now().Sub(b.Since) >= mergeWait
-	f.Withheld, err = p.withheld(ctx, b, terms)
-	return f, terms, err
+	f.Withheld, err = p.withheld(ctx, b, limits)
+	return f, limits, err
 }
 
 // withheld says why Saturday has no leave to merge now.
-func (p Publisher) withheld(ctx context.Context, b *record.Build, terms record.Limits) ([]string, error) {
-	if !b.Leave.Merge {
+func (p Publisher) withheld(ctx context.Context, b *record.Build, limits record.Limits) ([]string, error) {
+	if !b.Approval.Merge {
 		return []string{"merging was off when you said Yes"}, nil
 	}
-	if !b.Leave.Unasked() {
+	if !b.Approval.Unasked() {
 		return switchedOff(ctx, p.Switches, switches.Build, switches.Merge)
 	}
 	reasons, err := switchedOff(ctx, p.Switches, switches.Build, switches.Merge, switches.AutoShip)
 	if err != nil {
 		return nil, err
 	}
-	if !terms.AutoShip {
+	if !limits.AutoShip {
 		reasons = append(reasons, "the repository has turned auto-ship off")
 	}
 	if late(b, p.Now()) {
@@ -113,19 +113,19 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 	if !pull.Open {
 		return p.closed(ctx, b, pull)
 	}
-	facts, terms, err := p.pullFacts(ctx, b, pull)
+	facts, limits, err := p.pullFacts(ctx, b, pull)
 	if err != nil {
 		return err
 	}
 	verdict := mergecheck.Check(facts)
-	if err := p.note(ctx, b, terms, verdict); err != nil || verdict.Outcome == mergecheck.Person {
+	if err := p.note(ctx, b, limits, verdict); err != nil || verdict.Outcome == mergecheck.Person {
 		return err
 	}
 	if verdict.Outcome == mergecheck.Wait {
 		return &flow.RetryAt{At: p.Now().Add(poll)}
 	}
 	result, err := p.Pulls.Merge(ctx, b.Repo, codehost.Merge{
-		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: terms.Commit, Title: subject(b), Message: account(b),
+		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: limits.Commit, Title: subject(b), Message: account(b),
 	})
 	switch {
 	case err != nil:
@@ -133,16 +133,16 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 	case result.Outcome == codehost.Merged:
 		return p.merged(ctx, b)
 	case result.Outcome == codehost.NotMergeable || facts.Overdue:
-		return p.note(ctx, b, terms, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
+		return p.note(ctx, b, limits, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
 	default: // a branch moved, so the facts are stale
 		return &flow.RetryAt{At: p.Now().Add(poll)}
 	}
 }
 
 // note records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
-func (p Publisher) note(ctx context.Context, seen *record.Build, terms record.Limits, v mergecheck.Verdict) error {
+func (p Publisher) note(ctx context.Context, seen *record.Build, limits record.Limits, v mergecheck.Verdict) error {
 	return amend(ctx, p.Env, seen, func(tx *record.Tx, b *record.Build) error {
-		b.Terms, b.Change.Reasons, b.Change.Merging = terms, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
+		b.Limits, b.Change.Reasons, b.Change.Merging = limits, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
 		if v.Outcome != mergecheck.Person {
 			return nil
 		}

@@ -32,8 +32,8 @@ type Planner struct {
 
 // Offer says what Yes will do, and the most that it can cost.
 func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding) (decide.Build, error) {
-	leave := p.leave(repo, f)
-	if obstacle, err := p.obstacle(ctx, repo, f, leave, writepolicy.Build()); obstacle != "" || err != nil {
+	approval := p.approval(repo, f)
+	if obstacle, err := p.obstacle(ctx, repo, f, approval, writepolicy.Build()); obstacle != "" || err != nil {
 		return decide.Build{Says: obstacle}, err
 	}
 	merges, err := p.merges(ctx)
@@ -42,8 +42,8 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 	}
 	caps := p.Settings.Caps.Lower(repo.Caps)
 	says := "Then it makes exactly the edit shown, with no model. "
-	if !leave.Exact() {
-		says = fmt.Sprintf("Then %s plans and writes a fix of at most %d files and %d lines, which is audited before and after. ", leave.Writer.Name, caps.Files, caps.Lines)
+	if !approval.Exact() {
+		says = fmt.Sprintf("Then %s plans and writes a fix of at most %d files and %d lines, which is audited before and after. ", approval.Writer.Name, caps.Files, caps.Lines)
 	}
 	switch {
 	case !p.Pulls:
@@ -56,16 +56,16 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 	if switches.Allow(ctx, p.Switches, switches.Build) != nil {
 		says += " Builds are paused, so this one waits until they resume."
 	}
-	if leave.Most > 0 {
+	if approval.Most > 0 {
 		spare, err := p.MonthBudget(ctx, record.Month(p.Now()), p.Settings.Caps)
 		if err != nil {
 			return decide.Build{}, err
 		}
 		if spare.Left() <= 0 {
-			says += " As things stand, the build would be refused. " + nothingLeft(spare, leave.Most)
+			says += " As things stand, the build would be refused. " + nothingLeft(spare, approval.Most)
 		}
 	}
-	return decide.Build{Possible: true, Says: says, Most: leave.Most, Merges: merges}, nil
+	return decide.Build{Possible: true, Says: says, Most: approval.Most, Merges: merges}, nil
 }
 
 // merges reports whether an offer includes the merge. A switch that cannot be read gives no offer, since it might
@@ -81,23 +81,23 @@ func (p Planner) merges(ctx context.Context) (bool, error) {
 	return off == nil, nil
 }
 
-// leave is what a build of the finding would be allowed today, merging aside.
-func (p Planner) leave(repo *record.Repo, f finding.Finding) record.Approval {
-	leave := record.Approval{At: p.Now()}
+// approval is what a build of the finding would be allowed today, merging aside.
+func (p Planner) approval(repo *record.Repo, f finding.Finding) record.Approval {
+	approval := record.Approval{At: p.Now()}
 	if writer, auditor := p.Settings.For(settings.Build), p.Settings.For(settings.Audit); len(f.Edits) == 0 && writer.Model != "" {
-		leave.Writer = record.Model{Name: writer.Model, Effort: writer.Effort}
-		leave.Auditor = record.Model{Name: cmp.Or(auditor.Model, writer.Model), Effort: auditor.Effort}
-		leave.Most = p.Settings.Caps.Lower(repo.Caps).Build
+		approval.Writer = record.Model{Name: writer.Model, Effort: writer.Effort}
+		approval.Auditor = record.Model{Name: cmp.Or(auditor.Model, writer.Model), Effort: auditor.Effort}
+		approval.Most = p.Settings.Caps.Lower(repo.Caps).Build
 	}
-	return leave
+	return approval
 }
 
 // obstacle says why no build can take a finding, or returns "".
-func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Finding, leave record.Approval, profile writepolicy.Profile) (string, error) {
+func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Finding, approval record.Approval, profile writepolicy.Profile) (string, error) {
 	if err := barred(writepolicy.Rules{Profile: profile, Protected: repo.Protected}, f); err != nil {
 		return sentence("No build can make this fix: " + err.Error()), nil //nolint:nilerr // the refusal is the answer
 	}
-	if len(f.Edits) == 0 && leave.Exact() {
+	if len(f.Edits) == 0 && approval.Exact() {
 		return NeedsModel, nil
 	}
 	if p.SetUp == nil {
@@ -135,27 +135,27 @@ func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ 
 	if err != nil {
 		return err
 	}
-	leave := p.leave(repo, f.Finding)
-	leave.Via, leave.At, leave.Note, leave.Merge = f.Decision.Via, f.Decision.At, f.Decision.Note, f.Decision.Merges
-	if leave.Most = min(leave.Most, f.Decision.Most); leave.Most == 0 {
-		leave.Writer, leave.Auditor = record.Model{}, record.Model{} // the owner was promised no model
+	approval := p.approval(repo, f.Finding)
+	approval.Via, approval.At, approval.Note, approval.Merge = f.Decision.Via, f.Decision.At, f.Decision.Note, f.Decision.Merges
+	if approval.Most = min(approval.Most, f.Decision.Most); approval.Most == 0 {
+		approval.Writer, approval.Auditor = record.Model{}, record.Model{} // the owner was promised no model
 	}
-	b := p.enqueue(tx, queue, record.NewID(f.Repo, "build", f.ID, f.Decision.Nonce), f.Finding, leave)
+	b := p.enqueue(tx, queue, record.NewID(f.Repo, "build", f.ID, f.Decision.Nonce), f.Finding, approval)
 	f.Build, f.Outcome, f.URL = b.ID, Status(b), ""
 	return nil
 }
 
-func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f finding.Finding, leave record.Approval) *record.Build {
-	b := &record.Build{ID: id, Repo: f.Repo, Finding: f, Leave: leave, State: record.BuildQueued, Created: p.Now(), Since: p.Now()}
+func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f finding.Finding, approval record.Approval) *record.Build {
+	b := &record.Build{ID: id, Repo: f.Repo, Finding: f, Approval: approval, State: record.BuildQueued, Created: p.Now(), Since: p.Now()}
 	queue.Builds = append(queue.Builds, id)
 	tx.Put(b, queue, record.NewEffect(record.RunBuild, b.Repo, id, p.Now()))
 	return b
 }
 
-// termsOf joins the owner's caps to a commit's configuration.
-func termsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, commit string) record.Limits {
+// limitsOf joins the owner's caps to a commit's configuration.
+func limitsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, commit string) record.Limits {
 	caps, times := owner.Lower(conf.Caps), 1
-	if b.Leave.Extended {
+	if b.Approval.Extended {
 		times = 2
 	}
 	return record.Limits{
@@ -165,9 +165,9 @@ func termsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, com
 }
 
 // rulesOf is the write policy of a build, less its masker.
-func rulesOf(leave record.Approval, terms record.Limits) writepolicy.Rules {
-	rules := writepolicy.Rules{Profile: writepolicy.Build(), Files: terms.Files, Lines: terms.Lines, Protected: terms.Protected}
-	if leave.Unasked() {
+func rulesOf(approval record.Approval, limits record.Limits) writepolicy.Rules {
+	rules := writepolicy.Rules{Profile: writepolicy.Build(), Files: limits.Files, Lines: limits.Lines, Protected: limits.Protected}
+	if approval.Unasked() {
 		rules.Profile = writepolicy.AutoShip()
 	}
 	return rules

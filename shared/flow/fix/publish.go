@@ -103,7 +103,7 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 	if err != nil {
 		return err
 	}
-	if seen.Terms, err = p.terms(ctx, seen); err != nil {
+	if seen.Limits, err = p.limits(ctx, seen); err != nil {
 		return err
 	}
 	base, release, err := p.Code.Open(ctx, repo, seen.Base)
@@ -128,7 +128,7 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 	}
 	_, lines := diff.Stat()
 	return amend(ctx, p.Env, seen, func(_ *record.Tx, b *record.Build) error {
-		b.Terms, b.Change = seen.Terms, record.Change{
+		b.Limits, b.Change = seen.Limits, record.Change{
 			Paths: diff.Paths(), Lines: lines, Audited: true, Sensitive: writepolicy.NeedsPerson(base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}
 		return nil
@@ -144,7 +144,7 @@ func (p Publisher) vet(ctx context.Context, b *record.Build, base *snapshot.Snap
 	if diff, err = patch.Parse(*text); err != nil {
 		return diff, []string{"it cannot be read: " + err.Error()}, nil //nolint:nilerr // the refusal is the answer
 	}
-	rules := rulesOf(b.Leave, b.Terms)
+	rules := rulesOf(b.Approval, b.Limits)
 	rules.Mask = p.Mask
 	if verdict := rules.Check(base, diff); !verdict.Allowed {
 		return diff, verdict.Reasons, nil
@@ -152,11 +152,11 @@ func (p Publisher) vet(ctx context.Context, b *record.Build, base *snapshot.Snap
 	if !b.Change.Audited {
 		return diff, []string{"not every audit agreed"}, nil
 	}
-	if !b.Leave.Exact() {
+	if !b.Approval.Exact() {
 		return diff, nil, nil
 	}
 	again := build.Begin(b.Finding, "")
-	if err := (build.Builder{Base: base, Rules: rules, Mask: p.Mask, Turns: b.Terms.Turns}).Run(ctx, again); err != nil {
+	if err := (build.Builder{Base: base, Rules: rules, Mask: p.Mask, Turns: b.Limits.Turns}).Run(ctx, again); err != nil {
 		return diff, nil, err
 	}
 	if !bytes.Equal(again.Patch, *text) {
@@ -177,14 +177,14 @@ func (p Publisher) seal(ctx context.Context, b *record.Build, changes []snapshot
 	return p.Branches.CreateCommit(ctx, b.Repo, codehost.NewCommit{Base: b.Base, Changes: changes, Message: sealedMessage(keys, b, tree), At: b.Since})
 }
 
-// terms returns the base branch's terms as of now. It opens the code only if that branch has moved.
-func (p Publisher) terms(ctx context.Context, b *record.Build) (record.Limits, error) {
+// limits returns the base branch's limits as of now. It opens the code only if that branch has moved.
+func (p Publisher) limits(ctx context.Context, b *record.Build) (record.Limits, error) {
 	repo, err := p.DB.Repo(ctx, b.Repo)
 	if err != nil {
 		return record.Limits{}, err
 	}
-	if head, err := p.Code.Head(ctx, repo); err != nil || head == b.Terms.Commit {
-		return b.Terms, err
+	if head, err := p.Code.Head(ctx, repo); err != nil || head == b.Limits.Commit {
+		return b.Limits, err
 	}
 	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
 	if err != nil {
@@ -192,5 +192,5 @@ func (p Publisher) terms(ctx context.Context, b *record.Build) (record.Limits, e
 	}
 	defer release()
 	conf, err := repoconfig.Load(ctx, code)
-	return termsOf(b, p.Caps, conf, code.Commit()), err
+	return limitsOf(b, p.Caps, conf, code.Commit()), err
 }

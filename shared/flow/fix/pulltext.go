@@ -21,11 +21,11 @@ func pullText(b *record.Build) string {
 			fmt.Fprintf(&w, "%s\n\n", escape.Code(escape.Cut(e.Quote, maxReason)))
 		}
 	}
-	if b.Leave.Exact() {
+	if b.Approval.Exact() {
 		fmt.Fprintf(&w, "## Plan\n\n%s\n\n## Audits\n\nNone: code worked out this edit, and the patch is exactly that edit.\n", escape.Markdown(escape.Cut(f.Fix, maxPlan)))
 	} else {
 		fmt.Fprintf(&w, "## Change\n\n%s\n\n## Plan\n\n%s\n\n## Audits\n\nWritten by %s and audited by %s.\n\n| Phase | Angle | Verdict | Reason |\n|---|---|---|---|\n",
-			escape.Markdown(b.Summary), escape.Markdown(b.Plan), escape.Inline(b.Leave.Writer.Name), escape.Inline(b.Leave.Auditor.Name))
+			escape.Markdown(b.Summary), escape.Markdown(b.Plan), escape.Inline(b.Approval.Writer.Name), escape.Inline(b.Approval.Auditor.Name))
 	}
 	for _, a := range b.Audits {
 		verdict := "objected"

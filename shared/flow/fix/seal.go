@@ -27,11 +27,11 @@ func sealed(b *record.Build, parent, tree string) []string {
 }
 
 func approval(b *record.Build) string {
-	at := b.Leave.At.UTC().Format(time.RFC3339)
-	if b.Leave.Unasked() {
+	at := b.Approval.At.UTC().Format(time.RFC3339)
+	if b.Approval.Unasked() {
 		return "auto-ship at " + at
 	}
-	return fmt.Sprintf("yes by %s at %s", b.Leave.Via, at)
+	return fmt.Sprintf("yes by %s at %s", b.Approval.Via, at)
 }
 
 func subject(b *record.Build) string {

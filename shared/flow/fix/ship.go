@@ -96,15 +96,15 @@ func (p Planner) launch(ctx context.Context, tx *record.Tx, run *record.Run, kep
 		if len(queue.Unasked) >= repo.AutoShip || len(builds) == launchLimit {
 			break
 		}
-		leave := p.leave(repo, f)
-		leave.Run, leave.Most, leave.Merge = run.ID, min(leave.Most, shipMost), p.Pulls
-		obstacle, err := p.obstacle(ctx, repo, f, leave, writepolicy.AutoShip())
+		approval := p.approval(repo, f)
+		approval.Run, approval.Most, approval.Merge = run.ID, min(approval.Most, shipMost), p.Pulls
+		obstacle, err := p.obstacle(ctx, repo, f, approval, writepolicy.AutoShip())
 		if err != nil {
 			return nil, err
 		}
 		if obstacle == "" {
 			queue.Unasked = append(queue.Unasked, p.Now())
-			builds = append(builds, p.enqueue(tx, queue, unaskedID(run, f), f, leave))
+			builds = append(builds, p.enqueue(tx, queue, unaskedID(run, f), f, approval))
 		}
 	}
 	return builds, nil
@@ -127,5 +127,5 @@ func (p Planner) hurry(ctx context.Context, seen *record.Build) error {
 }
 
 func late(b *record.Build, now time.Time) bool {
-	return b.Leave.Unasked() && now.Sub(b.Created) >= shipWait
+	return b.Approval.Unasked() && now.Sub(b.Created) >= shipWait
 }

@@ -70,19 +70,19 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 		return err
 	case !holds:
 		return conclude(ctx, s.Env, seen, record.BuildOutdated, fmt.Sprintf("Its evidence was gone at commit %.7s, so the build did not go on.", code.Commit()))
-	case seen.Leave.Exact() && len(fresh.Edits) == 0:
+	case seen.Approval.Exact() && len(fresh.Edits) == 0:
 		return conclude(ctx, s.Env, seen, record.BuildFailed, "The fix is not an exact edit in today's code, and this Yes allowed no model.")
-	case !seen.Leave.Exact():
+	case !seen.Approval.Exact():
 		fresh.Edits = nil // the Yes was to an audited fix, and an exact edit would skip the audits
 	}
 	return amend(ctx, s.Env, seen, func(tx *record.Tx, b *record.Build) error {
 		if b.Checkpoint == "" { // work already done stays on the commit that it began with
 			b.Base, b.Finding = code.Commit(), fresh
 		}
-		if !b.Leave.Extended {
-			b.Leave.Most = repoconfig.Caps{Build: b.Leave.Most}.Lower(conf.Caps).Build
+		if !b.Approval.Extended {
+			b.Approval.Most = repoconfig.Caps{Build: b.Approval.Most}.Lower(conf.Caps).Build
 		}
-		b.Terms = termsOf(b, s.Caps, conf, code.Commit())
+		b.Limits = limitsOf(b, s.Caps, conf, code.Commit())
 		return s.open(ctx, tx, b)
 	})
 }
@@ -90,7 +90,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 // open holds the build's cap, leaving enough for the month's scouts, and lets one job claim it.
 func (s Starter) open(ctx context.Context, tx *record.Tx, b *record.Build) error {
 	b.Cap = b.Spent
-	if want := b.Leave.Most - b.Spent; want > 0 {
+	if want := b.Approval.Most - b.Spent; want > 0 {
 		spare, err := s.MonthBudget(ctx, record.Month(s.Now()), s.Caps)
 		if err != nil {
 			return err

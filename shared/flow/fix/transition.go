@@ -50,7 +50,7 @@ func conclude(ctx context.Context, d flow.Env, seen *record.Build, to record.Bui
 // move puts a build in a state, and adds all that follows from that to the transaction.
 func move(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, to record.BuildState, why string) error {
 	from := b.State
-	if b.Leave.Unasked() && (to == record.BuildCapped || to.HandedOver() || (to == record.BuildFailed && b.Change.Branch != "")) {
+	if b.Approval.Unasked() && (to == record.BuildCapped || to.HandedOver() || (to == record.BuildFailed && b.Change.Branch != "")) {
 		to = record.BuildWithdrawn // nobody asked for it, so nobody is asked to take it further
 	}
 	b.State, b.Why, b.Since = to, escape.Cut(why, maxWhy), d.Now()
@@ -65,17 +65,17 @@ func move(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, to re
 			return err
 		}
 	}
-	if to.HandedOver() || strayed(b) {
+	if to.HandedOver() || mayHaveOpenPR(b) {
 		tx.Put(record.NewEffect(record.FollowBuild, b.Repo, b.ID, d.Now()))
 	}
-	if from.Underway() && !to.Underway() && !b.Leave.Unasked() {
+	if from.Underway() && !to.Underway() && !b.Approval.Unasked() {
 		d.Tell(tx, outcome(b))
 	}
 	return mirror(ctx, d, tx, b)
 }
 
-// strayed reports whether a build that came to nothing may have left a pull request open, known or not.
-func strayed(b *record.Build) bool {
+// mayHaveOpenPR reports whether a build that came to nothing may have left a pull request open, known or not.
+func mayHaveOpenPR(b *record.Build) bool {
 	return (b.State == record.BuildWithdrawn || b.State == record.BuildFailed) && b.Change.Branch != ""
 }
 

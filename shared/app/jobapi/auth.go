@@ -19,11 +19,11 @@ import (
 	"github.com/saturday/saturday/shared/safety/jobidentity"
 )
 
-// ErrStranger refuses a true token from a job that is not Saturday's.
-var ErrStranger = errors.New("this job may not call the gatekeeper")
+// ErrForbidden refuses a true token from a job that is not Saturday's.
+var ErrForbidden = errors.New("this job may not call the gatekeeper")
 
-// Door admits jobs. It asks the code host about a repository once, so make a new one every minute or so.
-type Door struct {
+// Authenticator admits jobs. It asks the code host about a repository once, so make a new one every minute or so.
+type Authenticator struct {
 	// Verify checks a token's signature, issuer, audience and times.
 	Verify func(ctx context.Context, token string) (jobidentity.Job, error)
 	// Watched returns the id of a repository, given as owner/name, if the owner's settings list it.
@@ -36,21 +36,21 @@ type Door struct {
 
 // Admit returns the caller if it is a run of one of these workflows, dispatched on the default branch of a
 // watched repository.
-func (d *Door) Admit(ctx context.Context, token string, workflows []string) (fix.Caller, error) {
+func (d *Authenticator) Admit(ctx context.Context, token string, workflows []string) (fix.Caller, error) {
 	job, err := d.Verify(ctx, token)
 	if err != nil {
 		return fix.Caller{}, err
 	}
 	id, listed := d.Watched(job.Repository)
 	if !listed {
-		return fix.Caller{}, fmt.Errorf("%w: the stack does not watch its repository", ErrStranger)
+		return fix.Caller{}, fmt.Errorf("%w: the stack does not watch its repository", ErrForbidden)
 	}
 	repo, err := d.repository(ctx, id)
 	if err != nil {
 		return fix.Caller{}, err
 	}
 	if why := objection(job, repo, workflows); why != "" {
-		return fix.Caller{}, fmt.Errorf("%w: %s", ErrStranger, why)
+		return fix.Caller{}, fmt.Errorf("%w: %s", ErrForbidden, why)
 	}
 	return fix.Caller{Repo: id, Run: job.Run, Attempt: job.Attempt}, nil
 }
@@ -73,7 +73,7 @@ func objection(job jobidentity.Job, repo codehost.Repository, workflows []string
 	return ""
 }
 
-func (d *Door) repository(ctx context.Context, id string) (codehost.Repository, error) {
+func (d *Authenticator) repository(ctx context.Context, id string) (codehost.Repository, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if repo, known := d.known[id]; known {

@@ -67,7 +67,7 @@ func outcome(b *record.Build) record.Outcome {
 		Key: outcomePrefix + b.ID, Repo: b.Repo, Heading: Heading(b.State), Title: briefing.Headline(b.Finding), URL: b.Change.URL,
 		Paragraphs: []string{Detail(b)},
 	}
-	if b.Leave.Extended {
+	if b.Approval.Extended {
 		o.Key += "-extended"
 	}
 	if b.Summary != "" && b.Change.Commit != "" {
@@ -100,10 +100,10 @@ func Plan(b *record.Build) string {
 
 // Cost says what a build has cost.
 func Cost(b *record.Build) string {
-	if b.Leave.Exact() {
+	if b.Approval.Exact() {
 		return "It used no model, and cost nothing."
 	}
-	return fmt.Sprintf("It cost %s of the %s allowed.", b.Spent, b.Leave.Most)
+	return fmt.Sprintf("It cost %s of the %s allowed.", b.Spent, b.Approval.Most)
 }
 
 // nothingLeft says why the month has no money for a build, and what cap would leave want.
