@@ -20,6 +20,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/mail"
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/wire"
@@ -65,6 +66,7 @@ func opensWhole(t *testing.T, dir string) {
 	defer home.Close()
 	checkRecords(t, home.Env.DB, stored)
 	checkDocuments(t, home)
+	checkOrigins(t, home.Env.DB)
 
 	t.Chdir(t.TempDir()) // outside any checkout
 	findings := string(saturday(t, env, "findings", "--json"))
@@ -75,6 +77,19 @@ func opensWhole(t *testing.T, dir string) {
 	}
 	if status := saturday(t, env, "status", "--json"); !bytes.Contains(status, []byte(`"email":false`)) {
 		t.Errorf("the switch that was off is not: %s", status)
+	}
+}
+
+// checkOrigins wants the drift check's findings to come from code, and all others from a model.
+func checkOrigins(t *testing.T, db *record.DB) {
+	seen := map[finding.Origin]int{}
+	for _, f := range must(db.Findings(t.Context(), "")) {
+		if seen[f.Origin]++; (f.Origin == finding.FromCode) != (f.Topic == "drift") {
+			t.Errorf("%s, of the topic %s, has the origin %q", f.ID, f.Topic, f.Origin)
+		}
+	}
+	if seen[finding.FromCode] == 0 || seen[finding.FromModel] == 0 || len(seen) != 2 {
+		t.Errorf("the findings' origins are %v", seen)
 	}
 }
 

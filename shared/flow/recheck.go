@@ -27,7 +27,7 @@ func NewRechecker(ctx context.Context, code *snapshot.Snapshot, mask redact.Mask
 
 // StillValidIn is StillValid, but trusts the drift check that this run has already made.
 func (t Rechecker) StillValidIn(ctx context.Context, census *DriftResult, f finding.Finding) (finding.Finding, bool, error) {
-	if census != nil && f.Key != "" {
+	if census != nil && f.Origin == finding.FromCode {
 		if i := slices.IndexFunc(census.Findings, func(c finding.Finding) bool { return c.Key == f.Key }); i >= 0 {
 			return reproved(ctx, t.Evidence, f, census.Findings[i])
 		}
@@ -38,7 +38,7 @@ func (t Rechecker) StillValidIn(ctx context.Context, census *DriftResult, f find
 // StillValid checks a finding against the commit, and returns it with its evidence and edits where they now are.
 // Evidence that cannot be checked there, such as a quote from outside, is not taken to have gone.
 func (t Rechecker) StillValid(ctx context.Context, f finding.Finding) (fresh finding.Finding, holds bool, err error) {
-	if f.Key != "" {
+	if f.Origin == finding.FromCode {
 		if fresh, holds, err = t.Drift.Recheck(ctx, t.Evidence.Code, t.Ignore, f); !holds || err != nil {
 			return f, false, err
 		}
@@ -65,14 +65,14 @@ func (t Rechecker) StillValid(ctx context.Context, f finding.Finding) (fresh fin
 	return f, true, nil
 }
 
-// reproved replaces a finding that code made with today's form of it. The check masks its quotes.
+// reproved replaces a finding that code made with today's form of it.
 func reproved(ctx context.Context, checker evidence.Checker, old, fresh finding.Finding) (finding.Finding, bool, error) {
 	checked, err := checker.Check(ctx, fresh.Evidence)
 	if _, failed := errors.AsType[*evidence.Failure](err); failed {
 		return old, true, nil
 	}
 	fresh.ID, fresh.Repo, fresh.Evidence = old.ID, old.Repo, checked
-	return fresh, true, err
+	return fresh.Masked(checker.Mask), true, err
 }
 
 // DriftResult is what drift found.

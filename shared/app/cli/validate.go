@@ -19,7 +19,7 @@ import (
 )
 
 // claimLine is a finding from another program. It has only the fields that are judged, so the rest may take any
-// shape, and no file can supply a key, which vouches that Saturday's own code made the finding.
+// shape. In particular a file cannot set the origin, which would let its findings skip checks.
 type claimLine struct {
 	ID       jsonl.ID       `json:"id"`
 	Repo     jsonl.ID       `json:"repo"`
@@ -36,7 +36,7 @@ type evidenceLine struct {
 }
 
 func (c claimLine) finding() finding.Finding {
-	f := finding.Finding{ID: string(c.ID), Repo: strings.ToLower(strings.TrimSpace(string(c.Repo))), Title: c.Title, Body: c.Body}
+	f := finding.Finding{ID: string(c.ID), Repo: strings.ToLower(strings.TrimSpace(string(c.Repo))), Origin: finding.FromModel, Title: c.Title, Body: c.Body}
 	for _, e := range c.Evidence {
 		_, _ = fmt.Sscanf(string(e.Line), "%d", &e.Evidence.Line)
 		f.Evidence = append(f.Evidence, e.Evidence)

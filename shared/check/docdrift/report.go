@@ -55,7 +55,7 @@ func findings(defects []defect) []finding.Finding {
 	var all []finding.Finding
 	for _, key := range keys {
 		group := groups[key]
-		f := finding.Finding{Topic: topic, Key: key, Severity: group[0].severity(), Evidence: evidenceOf(group), Edits: editsOf(group)}
+		f := finding.Finding{Origin: finding.FromCode, Topic: topic, Key: key, Severity: group[0].severity(), Evidence: evidenceOf(group), Edits: editsOf(group)}
 		f.Title, f.Body, f.Fix = describe(group, len(f.Edits) > 0)
 		all = append(all, f)
 	}

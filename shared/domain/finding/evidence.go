@@ -9,13 +9,13 @@ import "fmt"
 //	no_file             nothing exists at this path
 //	source, quote       this text is in that document from an outside source
 type Evidence struct {
-	Path   string `json:"path,omitempty"`
+	Path   string `json:"path,omitempty" mask:"-"`
 	Line   int    `json:"line,omitempty"`
 	Quote  string `json:"quote,omitempty"`
 	Absent string `json:"absent,omitempty"`
-	In     string `json:"in,omitempty"`
+	In     string `json:"in,omitempty" mask:"-"`
 	NoFile string `json:"no_file,omitempty"`
-	Source string `json:"source,omitempty"`
+	Source string `json:"source,omitempty" mask:"-"`
 }
 
 // Where names the place of the evidence in a few words, such as "store.go:40".

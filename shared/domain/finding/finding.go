@@ -8,25 +8,27 @@ import (
 )
 
 // Finding is one claim that something is wrong. Its text comes from a model or a repository and is untrusted.
+// A new field is masked by [Finding.Masked] with no further work.
 type Finding struct {
-	ID       string     `json:"id"`
-	Repo     string     `json:"repo"`
-	Topic    string     `json:"topic,omitempty"`
+	ID       string     `json:"id" mask:"-"`
+	Repo     string     `json:"repo" mask:"-"`
+	Origin   Origin     `json:"origin,omitempty" mask:"-"`
+	Topic    string     `json:"topic,omitempty" mask:"-"`
 	Title    string     `json:"title"`
 	Body     string     `json:"body"`
 	Fix      string     `json:"fix"`
-	Severity Severity   `json:"severity"`
+	Severity Severity   `json:"severity" mask:"-"`
 	Evidence []Evidence `json:"evidence"`
 	// Edits are the whole repair, where code is certain of it.
 	Edits []Edit `json:"edits,omitempty"`
 	// Key names the subject of a finding that code made, such as a link's missing target.
 	// Two findings with keys are the same exactly when their keys are. A model's finding has none.
-	Key string `json:"key,omitempty"`
+	Key string `json:"key,omitempty" mask:"-"`
 }
 
 // Edit replaces Old with New on one line of a file.
 type Edit struct {
-	Path string `json:"path"`
+	Path string `json:"path" mask:"-"`
 	Line int    `json:"line"`
 	Old  string `json:"old"`
 	New  string `json:"new"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/backend/store"
+	"github.com/saturday/saturday/shared/domain/finding"
 )
 
 // Format is the version of every stored record and document. Adding a field keeps it. Any other change
@@ -56,7 +57,11 @@ func unwrap[T any](kind string, stored []byte, steps []migration) (*T, error) {
 		}
 	}
 	value := new(T)
-	return value, json.Unmarshal(e.Data, value)
+	if err := json.Unmarshal(e.Data, value); err != nil {
+		return nil, err
+	}
+	finding.FillOrigins(value)
+	return value, nil
 }
 
 // Save stores a document that is too large for a record, in the same versioned form.

@@ -31,7 +31,7 @@ func (h Collector) cases(ctx context.Context, repo string, findings []*record.Fi
 	byID := map[string]*record.Finding{}
 	for _, f := range findings {
 		byID[f.ID] = f
-		if answer := standing(f); (answer == finding.Yes || answer == finding.No) && f.Key == "" && len(f.Evidence) > 0 {
+		if answer := standing(f); (answer == finding.Yes || answer == finding.No) && f.Origin != finding.FromCode && len(f.Evidence) > 0 {
 			all = append(all, &record.Case{ID: record.NewID(repo, "case", f.ID, string(answer)), Commit: f.Commit, Finding: f.Finding, Answer: answer})
 		}
 	}

@@ -65,5 +65,5 @@ func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
 		screened = append(screened, s)
 	}
 	// What code made, code re-proves.
-	return slices.DeleteFunc(screened, func(s validate.Screened) bool { return s.Verdict != finding.Kept || s.Key != "" }), nil
+	return slices.DeleteFunc(screened, func(s validate.Screened) bool { return s.Verdict != finding.Kept || s.Origin == finding.FromCode }), nil
 }

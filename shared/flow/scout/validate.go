@@ -111,7 +111,7 @@ func (b *runState) judge(ctx context.Context, validator *validate.Validator) (un
 		if err != nil {
 			return nil, err
 		}
-		if s.Verdict == finding.Kept && claim.Key == "" {
+		if s.Verdict == finding.Kept && claim.Origin != finding.FromCode {
 			ruling := finding.Ruling{Reason: "the second pass did not reach it"}
 			if h := b.reviewOf(claim.ID); h != nil {
 				ruling = h.Ruling()

@@ -111,7 +111,7 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 	}
 	run := score.Run{Spent: work.Budget.Spent, Cost: r.cost(m, work.Budget.Spent), Error: trouble(told, c.Topic)}
 	// What code found, such as drift, owes nothing to the harness.
-	marks := c.mark(slices.DeleteFunc(told.Calls(), func(f finding.Finding) bool { return f.Key != "" }))
+	marks := c.mark(slices.DeleteFunc(told.Calls(), func(f finding.Finding) bool { return f.Origin == finding.FromCode }))
 	run.Quality, run.Measures = marks.grade(run.Error == "")
 	run.Trace = append(traceOf(work), marks.remarks...)
 	return run, cmp.Or(failure, m.outage())
@@ -174,7 +174,7 @@ func traceOf(work *scout.Checkpoint) []score.Step {
 		trace = append(trace, steps("second pass", h.Conversation)...)
 	}
 	for _, v := range work.Verdicts {
-		if v.Key == "" {
+		if v.Origin != finding.FromCode {
 			trace = append(trace, score.Step{Actor: "validator", Text: fmt.Sprintf("%q is %s: %s", v.Title, v.Verdict, v.Reason)})
 		}
 	}

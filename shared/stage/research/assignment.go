@@ -115,7 +115,7 @@ func mostRelevant[T any](a Assignment, items []T, of func(T) finding.Finding) []
 	var byFile, byTopic, rest []T
 	for _, item := range items {
 		switch f := of(item); {
-		case f.Key != "":
+		case f.Origin == finding.FromCode:
 		case slices.ContainsFunc(f.Paths(), func(p string) bool { return unread[p] }):
 			byFile = append(byFile, item)
 		case f.Topic == a.Topic.Name:

@@ -77,16 +77,13 @@ func (r reporter) report(ctx context.Context, a reportArguments) (string, error)
 }
 
 func (r reporter) claim(a reportArguments) (finding.Finding, error) {
-	mask := r.checker.Mask.Mask
 	f := finding.Finding{
-		Topic:    r.pass.Topic,
-		Title:    escape.Cut(escape.Line(mask(a.Title)), maxTitle),
-		Body:     escape.Cut(strings.TrimSpace(mask(a.Body)), maxText),
-		Fix:      escape.Cut(strings.TrimSpace(mask(a.Fix)), maxText),
+		Origin: finding.FromModel, Topic: r.pass.Topic,
+		Title: strings.TrimSpace(a.Title), Body: strings.TrimSpace(a.Body), Fix: strings.TrimSpace(a.Fix),
 		Severity: finding.Severity(strings.ToLower(strings.TrimSpace(a.Severity))),
 	}
 	switch {
-	case f.Title == "" || f.Body == "":
+	case escape.Line(f.Title) == "" || f.Body == "":
 		return f, errors.New("a finding needs a title and a body")
 	case f.Severity.Rank() == 0:
 		return f, fmt.Errorf("the severity %q is none of urgent, high, medium and low", a.Severity)
@@ -97,8 +94,10 @@ func (r reporter) claim(a reportArguments) (finding.Finding, error) {
 		if len(c.Path)+len(c.Quote)+len(c.Absent)+len(c.In)+len(c.NoFile)+len(c.Source) > maxQuote {
 			return f, fmt.Errorf("a piece of evidence is over %d bytes; quote only the lines that are wrong", maxQuote)
 		}
-		c.Path, c.Quote = repotools.Clean(c.Path), mask(c.Quote)
+		c.Path = repotools.Clean(c.Path)
 		f.Evidence = append(f.Evidence, finding.Evidence(c))
 	}
+	f = f.Masked(r.checker.Mask) // before cutting, since half a secret is not recognised
+	f.Title, f.Body, f.Fix = escape.Cut(escape.Line(f.Title), maxTitle), escape.Cut(f.Body, maxText), escape.Cut(f.Fix, maxText)
 	return f, nil
 }

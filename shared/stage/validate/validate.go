@@ -59,21 +59,30 @@ type Screened struct {
 	Similar []finding.Rejection
 }
 
-// Screen judges a claim. An error means that the code could not be read, not that the claim failed.
+// Screen judges a claim. With a checker it also masks the claim, whatever the verdict, since a run stores and shows
+// only what Screen returns. An error means that the code could not be read, not that the claim failed.
 func (v *Validator) Screen(ctx context.Context, claim finding.Finding) (Screened, error) {
+	s, err := v.screen(ctx, claim)
+	if v.checker != nil {
+		s.Finding = s.Masked(v.checker.Mask)
+	}
+	return s, err
+}
+
+func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened, error) {
 	refused := v.rejected.Match(claim)
 	if refused.Same != nil {
 		return v.rejection(claim, refused.Same.ID), nil
 	}
 	text := escape.Uncoloured(claim.Text()) // a linter's output may be pasted as it came
 	// What code made needs no reading: it is a defect by construction.
-	if actionable, reason := nonfinding.Judge(text); !actionable && claim.Key == "" {
+	if actionable, reason := nonfinding.Judge(text); !actionable && claim.Origin != finding.FromCode {
 		return dropped(claim, finding.NonFinding, reason), nil
 	}
 	reason := "it asserts a problem; its evidence was not checked"
 	if v.checker != nil {
 		checked, err := v.checker.Check(ctx, claim.Evidence)
-		if err == nil && claim.Key == "" {
+		if err == nil && claim.Origin != finding.FromCode {
 			err = v.checker.Supports(ctx, text, checked)
 		}
 		if failure, ok := errors.AsType[*evidence.Failure](err); ok {
