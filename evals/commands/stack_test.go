@@ -168,7 +168,7 @@ func (d *deployed) setUpAgain(t *testing.T) {
 func (d *deployed) examine(t *testing.T) {
 	d.run(t, 1, "doctor", "nobody is subscribed", "no enabled schedule", "could not be tried") // the model's address is no model server's
 	_, err := sns.NewFromConfig(d.aws).Subscribe(t.Context(), &sns.SubscribeInput{
-		TopicArn: new(d.home(t).Stack.Outputs.Alarms), Protocol: new("email"), Endpoint: new("owner@example.com"),
+		TopicArn: new(d.home(t).Outputs.Alarms), Protocol: new("email"), Endpoint: new("owner@example.com"),
 	})
 	must(t, err)
 	_, err = scheduler.NewFromConfig(d.aws).CreateSchedule(t.Context(), &scheduler.CreateScheduleInput{

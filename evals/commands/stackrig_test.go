@@ -2,6 +2,7 @@ package commands_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/saturday/saturday/shared/backend/mail"
+	"github.com/saturday/saturday/shared/backend/mail/resend"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/flow/notify"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -96,7 +102,7 @@ func (d *deployed) world() wire.System {
 	return wire.System{Getenv: os.Getenv, Now: func() time.Time { return time.Now().Add(d.skew) }, HTTP: &http.Client{}}
 }
 
-func (d *deployed) home(t *testing.T) *wire.Home {
+func (d *deployed) home(t *testing.T) *wire.RemoteHome {
 	home, err := wire.OnStack(t.Context(), d.world(), settings.Stack{Name: "team"})
 	must(t, err)
 	return home
@@ -117,13 +123,20 @@ func (d *deployed) researcher(t *testing.T) http.HandlerFunc {
 		run, err := home.Env.Start(ctx, flow.Order{Repo: event.Repo, Name: "acme/shop"})
 		must(t, err)
 		code := githubapp.Code{Client: github.New(github.Options{APIURL: d.hub.URL, Token: d.hub.Tokens})}
-		desk, caps, post := home.Env, home.Settings.Caps, home.Mailer()
-		effects := flow.Effects{Env: desk, Handlers: map[record.EffectKind]flow.EffectHandler{record.SendMail: post.Handler()}}
+		env, caps := home.Env, home.Settings.Caps
+		mailer := notify.Mailer{
+			Env: env, Linker: home.Linker, From: home.Settings.Mail.Sender(), To: home.Settings.Mail.To,
+			Sender: func(ctx context.Context) (mail.Sender, error) {
+				key, err := home.Vault.Get(ctx, vault.ResendKey)
+				return resend.New(&http.Client{}, home.Settings.Mail.ResendURL, key), err
+			},
+		}
+		effects := flow.Effects{Env: env, Handlers: map[record.EffectKind]flow.EffectHandler{record.SendMail: mailer.Handler()}}
 		go func() {
 			if _, err := (scout.Scout{
-				Researcher: scout.Researcher{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
-				Validator:  scout.Validator{Env: desk, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
-				Briefer:    scout.Briefer{Env: desk, Models: home.Models(), Caps: caps, Mailer: post, Effects: effects},
+				Researcher: scout.Researcher{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
+				Validator:  scout.Validator{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
+				Briefer:    scout.Briefer{Env: env, Models: home.Models(), Caps: caps, Mailer: mailer, Effects: effects},
 			}).Run(ctx, run.ID); err != nil && ctx.Err() == nil {
 				t.Error(err)
 			}

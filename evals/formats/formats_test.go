@@ -160,14 +160,14 @@ func checkWhole(t *testing.T, what string, stored, read []byte) {
 	}
 }
 
-func checkDocument[T any](t *testing.T, home *wire.Home, key string) *T {
+func checkDocument[T any](t *testing.T, home *wire.LocalHome, key string) *T {
 	document := must(record.Load[T](t.Context(), home.Env.Blobs, key))
 	_, stored, _ := bytes.Cut(must(home.Env.Blobs.Get(t.Context(), key)), []byte(`"data":`))
 	checkWhole(t, key, stored, must(json.Marshal(document)))
 	return document
 }
 
-func checkDocuments(t *testing.T, home *wire.Home) {
+func checkDocuments(t *testing.T, home *wire.LocalHome) {
 	ctx, db := t.Context(), home.Env.DB
 	for _, run := range must(db.Runs(ctx, "")) {
 		checkDocument[scout.Checkpoint](t, home, run.Checkpoint)

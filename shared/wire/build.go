@@ -14,16 +14,13 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-// Builds offers and queues builds that end in a local branch, or on a stack in a pull request.
-func (h *Home) Builds() fix.Planner {
-	if h.Stack != nil {
-		return fix.InActions(h.Env, h.Settings, h.appReader())
-	}
+// Builds offers and queues builds that end in a local branch.
+func (h *LocalHome) Builds() fix.Planner {
 	return fix.Planner{Env: h.Env, Settings: h.Settings}
 }
 
 // Publisher seals builds onto local branches.
-func (h *Home) Publisher() fix.Publisher {
+func (h *LocalHome) Publisher() fix.Publisher {
 	return fix.Publisher{
 		Env: h.Env, Code: h.Code, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Env.DB},
 		Keys: func(ctx context.Context) (signing.Keys, error) { return h.Keys(ctx, vault.SealKeys) },
@@ -31,20 +28,20 @@ func (h *Home) Publisher() fix.Publisher {
 }
 
 // EffectsShowing is Effects for someone who is watching a build.
-func (h *Home) EffectsShowing(progress func(flow.Progress)) flow.Effects {
+func (h *LocalHome) EffectsShowing(progress func(flow.Progress)) flow.Effects {
 	effects := h.Effects()
 	maps.Copy(effects.Handlers, h.buildPerformers(progress))
 	return effects
 }
 
-func (h *Home) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.EffectHandler {
+func (h *LocalHome) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.EffectHandler {
 	job := fix.Job{Open: h.openCommit, Model: h.named().Promised, Lint: h.lint, Mask: h.Mask, Progress: progress}
 	performers := h.Publisher().Performers()
 	performers[record.RunBuild] = fix.Starter{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.Here(job, h.lockBuild)
 	return performers
 }
 
-func (h *Home) openCommit(ctx context.Context, id, commit string) (*snapshot.Snapshot, func(), error) {
+func (h *LocalHome) openCommit(ctx context.Context, id, commit string) (*snapshot.Snapshot, func(), error) {
 	repo, err := h.Env.DB.Repo(ctx, id)
 	if err != nil {
 		return nil, nil, err
@@ -52,7 +49,7 @@ func (h *Home) openCommit(ctx context.Context, id, commit string) (*snapshot.Sna
 	return h.Code.Open(ctx, repo, commit)
 }
 
-func (h *Home) lint(ctx context.Context, id string, command []string, code *snapshot.Snapshot) (sandbox.Result, error) {
+func (h *LocalHome) lint(ctx context.Context, id string, command []string, code *snapshot.Snapshot) (sandbox.Result, error) {
 	repo, err := h.Env.DB.Repo(ctx, id)
 	if err != nil {
 		return sandbox.Result{}, err

@@ -14,7 +14,7 @@ import (
 )
 
 // DryDispatch is the check that starts a dry run in a repository, named as owner/name. Call it after StackChecks.
-func (h *Home) DryDispatch(name string) doctor.Check {
+func (h *RemoteHome) DryDispatch(name string) doctor.Check {
 	options, repo, id := h.githubOptions(h.Settings), github.RepoID(h.Settings.GitHub.APIURL, name), jobapi.NewDryID()
 	return doctor.Dispatch{
 		Repo: name, Sleep: retry.For,

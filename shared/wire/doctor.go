@@ -32,17 +32,17 @@ func LaptopChecks(ctx context.Context, system System, root, dir string) (checks 
 	if l.BadRecords = err; backend != nil {
 		h.Env.DB, h.Env.Switches = record.Open(backend), switches.Stored(backend)
 	}
-	l.Home, l.Sources, l.Mask = h.patient(dir), h.Sources(), l.Linter.Mask
+	l.Home, l.Sources, l.Mask = h.forDoctor(dir, h.named()), h.Sources(), l.Linter.Mask
 	l.GitHub = func(token string) doctor.Repositories { return h.withToken(token) }
 	return l.Checks(), release
 }
 
 // StackChecks reads a stack's settings and lists its checks, with those of the checkout around dir.
-func (h *Home) StackChecks(ctx context.Context, dir string) []doctor.Check {
+func (h *RemoteHome) StackChecks(ctx context.Context, dir string) []doctor.Check {
 	bad := h.ReadSettings(ctx)
 	return doctor.Stack{
-		Home: h.patient(dir), Outputs: h.Stack.Outputs, BadSettings: bad,
-		Account:  account.Account{AWS: h.Stack.aws, Outputs: h.Stack.Outputs},
+		Home: h.forDoctor(dir, h.modelsFor(h.Settings)), Outputs: h.Outputs, BadSettings: bad,
+		Account:  account.Account{AWS: h.aws, Outputs: h.Outputs},
 		Workflow: fix.Workflow, Searcher: learn.Workflow, Lateness: h.lateness,
 		GitHub: func(ctx context.Context) (doctor.App, error) {
 			app, err := h.app(ctx)
@@ -54,15 +54,15 @@ func (h *Home) StackChecks(ctx context.Context, dir string) []doctor.Check {
 	}.Checks()
 }
 
-func (h *Home) patient(dir string) doctor.Home {
+func (h *Home) forDoctor(dir string, named models.Named) doctor.Home {
 	return doctor.Home{
 		Settings: h.Settings, Vault: h.Vault, DB: h.Env.DB, Switches: h.Env.Switches, Now: h.system.Now, Dir: dir,
-		Model:  models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP, AWS: h.awsConfig()}.For,
+		Model:  named.For,
 		Resend: func(key string) doctor.Resend { return resend.New(h.system.HTTP, h.Settings.Mail.ResendURL, key) },
 	}
 }
 
-func (h *Home) lateness(ctx context.Context, slots stack.Schedule) (time.Duration, string, error) {
+func (h *RemoteHome) lateness(ctx context.Context, slots stack.Schedule) (time.Duration, string, error) {
 	s := schedule.Scheduler{RunQueue: schedule.RunQueue{Env: h.Env}, Timetable: slots}
 	for _, repo := range h.Settings.Repos {
 		s.Fleet = append(s.Fleet, schedule.Watched{Repo: github.RepoID(h.Settings.GitHub.APIURL, repo.Name), Every: repo.Every})

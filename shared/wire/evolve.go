@@ -2,14 +2,12 @@ package wire
 
 import (
 	"context"
-	"errors"
 
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/eval"
-	"github.com/saturday/saturday/shared/repo/git"
 )
 
 // Collector gathers corrections and cases from this home's records.
@@ -28,12 +26,12 @@ func (h *Home) Patterns() learn.Patterns {
 }
 
 // Planner offers searches.
-func (h *Home) Planner() learn.Planner {
+func (h *LocalHome) Planner() learn.Planner {
 	return learn.Planner{Env: h.Env, Code: h.Code, Settings: h.Settings}
 }
 
 // Learn does the parts of evolution that need no model, after a scout.
-func (h *Home) Learn(ctx context.Context, repo string) error {
+func (h *LocalHome) Learn(ctx context.Context, repo string) error {
 	if err := h.Collector().Collect(ctx, repo); err != nil || switches.Allow(ctx, h.Env.Switches, switches.Evolve) != nil {
 		return err
 	}
@@ -42,7 +40,7 @@ func (h *Home) Learn(ctx context.Context, repo string) error {
 }
 
 // Evolving performs only the effects of proposals, and mail. Progress may be nil.
-func (h *Home) Evolving(progress func(flow.Progress)) flow.Effects {
+func (h *LocalHome) Evolving(progress func(flow.Progress)) flow.Effects {
 	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Env.Blobs}
 	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.FromHistory, Mask: h.Mask, Progress: progress}
 	local := branches{h.Env.DB}
@@ -58,18 +56,4 @@ func (b branches) checkedOut(ctx context.Context, repo string) (string, error) {
 		return "", err
 	}
 	return checkout.CheckedOut(ctx)
-}
-
-// RegisterRepo records where a checkout is, so that one which was never scouted can have corrections.
-func (h *Home) RegisterRepo(ctx context.Context, checkout *git.Repo) error {
-	return h.Env.DB.Update(ctx, func(tx *record.Tx) error {
-		repo, err := record.Find[record.Repo](ctx, h.Env.DB, record.Tag(checkout.ID()))
-		if repo == nil && err == nil {
-			if h.Stack != nil {
-				return errors.New(h.Target.String() + " does not watch " + checkout.ID() + "; add it to its repositories, or use --local")
-			}
-			tx.Put(&record.Repo{ID: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Added: h.Env.Now()})
-		}
-		return err
-	})
 }

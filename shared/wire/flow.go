@@ -12,21 +12,10 @@ import (
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/repo/snapshot"
-	"github.com/saturday/saturday/shared/wire/models"
 )
 
-// Models picks each stage's model from the settings as they now stand.
-func (h *Home) Models() flow.Models { return h.named().For }
-
-func (h *Home) named() models.Named {
-	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP}
-}
-
 // Effects performs every kind of effect that this home can.
-func (h *Home) Effects() flow.Effects {
-	if h.Stack != nil {
-		return flow.Effects{Env: h.Env} // they are left to its sweeper
-	}
+func (h *LocalHome) Effects() flow.Effects {
 	performers := map[record.EffectKind]flow.EffectHandler{
 		record.SendMail:    h.Mailer().Handler(),
 		record.TellOutcome: h.Mailer().Outcomes(),
@@ -41,12 +30,12 @@ func (h *Home) Effects() flow.Effects {
 }
 
 // Decider takes the owner's answers.
-func (h *Home) Decider() decision.Decider {
+func (h *LocalHome) Decider() decision.Decider {
 	return decision.Decider{Env: h.Env, Builds: h.Builds(), Tracker: h.tracker, Effects: h.Effects()}
 }
 
 // Scout runs the steps in this process, on a snapshot that is already open. The caller holds the repository's Lock.
-func (h *Home) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) scout.Scout {
+func (h *LocalHome) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) scout.Scout {
 	desk, source, caps := h.Env, loaded{h.Code, code}, h.Settings.Caps
 	desk.Exclusive = true
 	return scout.Scout{

@@ -11,7 +11,7 @@ import (
 )
 
 // connectGitHub lets a laptop open issues, if the owner gave it a token.
-func (h *Home) connectGitHub(ctx context.Context) error {
+func (h *LocalHome) connectGitHub(ctx context.Context) error {
 	token, err := h.Vault.Get(ctx, vault.GitHubToken)
 	if errors.Is(err, vault.ErrNotSet) {
 		return nil
@@ -29,7 +29,7 @@ func (h *Home) withToken(token string) *github.Client {
 }
 
 // appReader reads GitHub as the stack's App. It fetches the App's key only when it first needs a token.
-func (h *Home) appReader() *github.Client {
+func (h *RemoteHome) appReader() *github.Client {
 	options := h.githubOptions(h.Settings)
 	options.Token = codehost.CacheTokens(h.system.Now, func(ctx context.Context, repo string) (codehost.Token, error) {
 		app, err := h.app(ctx)
@@ -41,7 +41,7 @@ func (h *Home) appReader() *github.Client {
 	return github.New(options)
 }
 
-func (h *Home) app(ctx context.Context) (*github.App, error) {
+func (h *RemoteHome) app(ctx context.Context) (*github.App, error) {
 	secret, err := h.Vault.Get(ctx, vault.GitHubApp)
 	if err != nil {
 		return nil, err

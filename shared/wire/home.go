@@ -3,22 +3,15 @@ package wire
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/saturday/saturday/shared/backend/blob/dir"
-	"github.com/saturday/saturday/shared/backend/store/sqlite"
-	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/safety/signing"
+	"github.com/saturday/saturday/shared/wire/models"
+
 	"github.com/saturday/saturday/shared/backend/vault"
-	"github.com/saturday/saturday/shared/backend/vault/local"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 )
@@ -30,68 +23,44 @@ type System struct {
 	HTTP   *http.Client
 }
 
-// Home is one place where Saturday keeps its records, with the owner's settings for it.
+// Home is a place where Saturday keeps its records, with the owner's settings for it. It holds what a LocalHome
+// and a RemoteHome have in common.
 type Home struct {
-	Target Target
-	// Stack is set for a deployed stack. It runs its own work, so its home has no Dir and no Code.
-	Stack *Stack
-	// Dir is $SATURDAY_HOME.
-	Dir      string
+	Target   Target
 	Settings settings.Settings
 	Env      flow.Env
 	Vault    vault.Vault
-	Code     flow.Code
 	Mask     redact.Masker
 
-	system  System
-	tracker decision.Tracker
-	close   func() error
+	system System
+	// key reads a signing key. A local home creates it on first use; a stack gets its keys from setup.
+	key func(context.Context, vault.Name) (string, error)
 }
 
 // Mask returns the masker of secrets. It loads its rules on first use.
 func Mask() redact.Masker { return gitleaks.New() }
 
-// Local opens the laptop's home, and creates it if need be.
-func Local(ctx context.Context, system System) (*Home, error) {
-	root, err := settings.Home(system.Getenv)
-	if err != nil {
-		return nil, err
-	}
-	owner, err := settings.Load(root, system.Getenv)
-	if err != nil {
-		return nil, err
-	}
-	h, err := LocalRecords(ctx, system)
-	if err != nil {
-		return nil, err
-	}
-	h.Settings = owner
-	if err := h.connectGitHub(ctx); err != nil {
-		return nil, errors.Join(err, h.Close())
-	}
-	return h, nil
+// Models picks each stage's model from the current settings.
+func (h *Home) Models() flow.Models { return h.named().For }
+
+func (h *Home) named() models.Named {
+	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP}
 }
 
-// LocalRecords opens the laptop's home without its settings, so it serves only to read records and set switches.
-func LocalRecords(ctx context.Context, system System) (*Home, error) {
-	root, err := settings.Home(system.Getenv)
+// Keys returns a set of signing keys.
+func (h *Home) Keys(ctx context.Context, name vault.Name) (signing.Keys, error) {
+	text, err := h.key(ctx, name)
 	if err != nil {
-		return nil, err
+		return signing.Keys{}, err
 	}
-	if err := os.MkdirAll(root, 0o700); err != nil {
-		return nil, fmt.Errorf("creating Saturday's home: %w; set SATURDAY_HOME to a folder that you can write to", err)
-	}
-	backend, err := sqlite.Open(ctx, filepath.Join(root, "saturday.db"))
-	if err != nil {
-		return nil, err
-	}
-	return &Home{
-		Target: LocalTarget(root), Dir: root,
-		Env:   flow.Env{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: system.Now},
-		Vault: local.New(filepath.Join(root, "secrets"), system.Getenv),
-		Code:  checkouts{}, Mask: Mask(), system: system, close: backend.Close,
-	}, nil
+	return signing.ParseKeys(text)
 }
 
-// Close releases the home's database.
-func (h *Home) Close() error { return h.close() }
+// peopleKey is never rotated: a new one would count everybody twice.
+func (h *Home) peopleKey(ctx context.Context) (string, error) { return h.key(ctx, vault.PeopleKey) }
+
+// Linker signs links to this home's pages.
+func (h *Home) Linker(ctx context.Context) (signing.Linker, error) {
+	keys, err := h.Keys(ctx, vault.LinkKeys)
+	return signing.Linker{Base: h.Settings.URL, Keys: keys, Life: h.Settings.LinkLife}, err
+}

@@ -11,7 +11,7 @@ import (
 
 // Lock keeps other processes on this machine from a piece of work, calling busy if it has to wait for one.
 // The system drops the lock when a process dies, so a killed run can be resumed at once.
-func (h *Home) Lock(ctx context.Context, name string, busy func()) (unlock func(), err error) {
+func (h *LocalHome) Lock(ctx context.Context, name string, busy func()) (unlock func(), err error) {
 	lock, got, err := h.tryLock(name)
 	if err == nil && !got {
 		busy()
@@ -21,12 +21,12 @@ func (h *Home) Lock(ctx context.Context, name string, busy func()) (unlock func(
 }
 
 // lockBuild is a building.Lock.
-func (h *Home) lockBuild(id string) (unlock func(), got bool, err error) {
+func (h *LocalHome) lockBuild(id string) (unlock func(), got bool, err error) {
 	lock, got, err := h.tryLock("build-" + id)
 	return func() { _ = lock.Unlock() }, got, err
 }
 
-func (h *Home) tryLock(name string) (lock *flock.Flock, got bool, err error) {
+func (h *LocalHome) tryLock(name string) (lock *flock.Flock, got bool, err error) {
 	locks := filepath.Join(h.Dir, "locks")
 	lock = flock.New(filepath.Join(locks, name))
 	if err = os.MkdirAll(locks, 0o700); err == nil {

@@ -10,11 +10,10 @@ import (
 	"github.com/saturday/saturday/shared/backend/mail/resend"
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/flow/notify"
-	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // Mailer sends through Resend if there is a key for it, and otherwise into the outbox.
-func (h *Home) Mailer() notify.Mailer {
+func (h *LocalHome) Mailer() notify.Mailer {
 	post := notify.Mailer{Env: h.Env, Linker: h.Linker, Sender: h.sender, From: h.Settings.Mail.Sender(), To: h.Settings.Mail.To}
 	if len(post.To) == 0 {
 		post.To = []string{"owner@localhost"}
@@ -22,7 +21,7 @@ func (h *Home) Mailer() notify.Mailer {
 	return post
 }
 
-func (h *Home) sender(ctx context.Context) (mail.Sender, error) {
+func (h *LocalHome) sender(ctx context.Context) (mail.Sender, error) {
 	key, err := h.Vault.Get(ctx, vault.ResendKey)
 	switch {
 	case errors.Is(err, vault.ErrNotSet):
@@ -33,10 +32,4 @@ func (h *Home) sender(ctx context.Context) (mail.Sender, error) {
 		return nil, errors.New("there is a Resend key but nobody to write to; set SATURDAY_MAIL_TO, or mail.to in settings.yaml")
 	}
 	return resend.New(h.system.HTTP, h.Settings.Mail.ResendURL, key), nil
-}
-
-// Linker signs links to this home's pages.
-func (h *Home) Linker(ctx context.Context) (signing.Linker, error) {
-	keys, err := h.Keys(ctx, vault.LinkKeys)
-	return signing.Linker{Base: h.Settings.URL, Keys: keys, Life: h.Settings.LinkLife}, err
 }

@@ -15,15 +15,14 @@ import (
 	"github.com/saturday/saturday/shared/backend/store/sqlite"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/wire/models"
 )
 
 // Setup sets up a stack's home from the laptop's home at root. The caller gives it a Terminal and a Say,
 // and calls release afterwards.
-func (h *Home) Setup(ctx context.Context, root string) (s setup.Setup, release func(), err error) {
+func (h *RemoteHome) Setup(ctx context.Context, root string) (s setup.Setup, release func(), err error) {
 	s = setup.Setup{
-		Stack: h.Stack.Name, Outputs: h.Stack.Outputs, Settings: storedSettings{h.Stack.params}, Vault: h.Vault,
-		Switches: h.Stack.switches, DB: h.Env.DB, Services: services{h}, Getenv: h.system.Getenv, Now: h.system.Now,
+		Stack: h.Name, Outputs: h.Outputs, Settings: storedSettings{h.params}, Vault: h.Vault,
+		Switches: h.switches, DB: h.Env.DB, Services: services{h}, Getenv: h.system.Getenv, Now: h.system.Now,
 	}
 	backend, release, err := existingRecords(ctx, root)
 	if backend != nil {
@@ -61,14 +60,14 @@ func (s storedSettings) Write(ctx context.Context, text string) error {
 	return s.params.PutSettings(ctx, text)
 }
 
-type services struct{ home *Home }
+type services struct{ home *RemoteHome }
 
 func (s services) Resend(owner settings.Settings, key string) setup.Resend {
 	return resend.New(s.home.system.HTTP, owner.Mail.ResendURL, key)
 }
 
 func (s services) CheckModels(ctx context.Context, owner settings.Settings) error {
-	named := models.Named{Settings: owner, Vault: s.home.Vault, HTTP: s.home.system.HTTP, AWS: s.home.awsConfig()}
+	named := s.home.modelsFor(owner)
 	for _, stage := range settings.Stages() {
 		if _, err := named.For(ctx, stage); err != nil {
 			return err

@@ -6,39 +6,42 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 )
 
-type placeKind string
+type targetKind string
 
 const (
-	localPlace placeKind = "local"
-	stackPlace placeKind = "stack"
+	localTarget targetKind = "local"
+	stackTarget targetKind = "stack"
 )
 
 // Target says which home is meant. It is the field home of every command's JSON.
 type Target struct {
-	Kind   placeKind `json:"kind"`
-	Path   string    `json:"path,omitempty"`
-	Stack  string    `json:"stack,omitempty"`
-	Region string    `json:"region,omitempty"`
-	// Account is told too, since a profile can lead to another with a stack of the same name.
+	Kind   targetKind `json:"kind"`
+	Path   string     `json:"path,omitempty"`
+	Stack  string     `json:"stack,omitempty"`
+	Region string     `json:"region,omitempty"`
+	// Account is shown because a different AWS profile may have a stack of the same name.
 	Account string `json:"account,omitempty"`
 }
 
 // LocalTarget is the home in a folder of this machine.
-func LocalTarget(root string) Target { return Target{Kind: localPlace, Path: root} }
+func LocalTarget(root string) Target { return Target{Kind: localTarget, Path: root} }
 
 // StackTarget is a stack as far as it is known before it has answered.
 func StackTarget(where settings.Stack) Target {
-	return Target{Kind: stackPlace, Stack: where.Name, Region: where.Region}
+	return Target{Kind: stackTarget, Stack: where.Name, Region: where.Region}
 }
 
-func (p Target) String() string {
+// Remote reports whether the home is a stack.
+func (t Target) Remote() bool { return t.Kind == stackTarget }
+
+func (t Target) String() string {
 	switch {
-	case p.Kind == localPlace:
-		return "this machine (" + p.Path + ")"
-	case p.Account != "":
-		return fmt.Sprintf("the stack %s (%s, account %s)", p.Stack, p.Region, p.Account)
-	case p.Region != "":
-		return fmt.Sprintf("the stack %s (%s)", p.Stack, p.Region)
+	case t.Kind == localTarget:
+		return "this machine (" + t.Path + ")"
+	case t.Account != "":
+		return fmt.Sprintf("the stack %s (%s, account %s)", t.Stack, t.Region, t.Account)
+	case t.Region != "":
+		return fmt.Sprintf("the stack %s (%s)", t.Stack, t.Region)
 	}
-	return "the stack " + p.Stack
+	return "the stack " + t.Stack
 }

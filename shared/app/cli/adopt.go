@@ -36,32 +36,37 @@ On a stack it is adopted on this machine too, so that the next search starts fro
 		Example: `  saturday adopt k3fq7w2m5a
   saturday adopt --undo`,
 		Args: takes(0, 1),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-			if undo && len(args) > 0 {
-				return usagef("--undo takes back the latest adoption, and needs no id")
-			}
-			if undo || len(args) > 0 {
-				if err := p.changeAdoptions(ctx, home, args); err != nil {
-					return err
-				}
-			}
-			return p.listAdoptions(ctx, home)
-		}),
 	}
+	run := func(ctx context.Context, home *wire.Home, here *wire.LocalHome, args []string) error {
+		if undo && len(args) > 0 {
+			return usagef("--undo takes back the latest adoption, and needs no id")
+		}
+		if undo || len(args) > 0 {
+			if err := p.changeAdoptions(ctx, home, here, args); err != nil {
+				return err
+			}
+		}
+		return p.listAdoptions(ctx, home)
+	}
+	command.RunE = p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
+		return run(ctx, home.Home, home, args)
+	}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
+		if !undo && len(args) == 0 {
+			return p.listAdoptions(ctx, home.Home)
+		}
+		here, err := wire.Local(ctx, p.System)
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(ctx, home.Home, here, args), here.Close())
+	})
 	command.Flags().BoolVar(&undo, "undo", false, "take back the latest adoption")
 	return command
 }
 
 // changeAdoptions adopts the search in args, or undoes the latest if there is none. Searches are run and kept on
 // this machine, whose adoptions are their incumbent, so it follows each change to a stack's.
-func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, args []string) (err error) {
-	here := home
-	if home.Stack != nil {
-		if here, err = wire.Local(ctx, p.System); err != nil {
-			return err
-		}
-		defer here.Close()
-	}
+func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, here *wire.LocalHome, args []string) (err error) {
 	change := undoLatest()
 	if len(args) > 0 {
 		if change, err = adoptWinner(ctx, here, args[0]); err != nil {
@@ -71,14 +76,14 @@ func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, args []s
 	switch err = change.make(ctx, home); {
 	case errors.Is(err, adopt.ErrForeign):
 		return fmt.Errorf("%w; copy the winner's files from %s yourself", err, searchFile(here, args[0], winnerDir))
-	case errors.Is(err, adopt.ErrStale) && here != home:
+	case errors.Is(err, adopt.ErrStale) && here.Home != home:
 		return fmt.Errorf("%w; compare saturday adopt with saturday adopt --local, make them agree, and search again if need be", err)
 	case errors.Is(err, adopt.ErrStale):
 		return fmt.Errorf("%w; search again", err)
-	case err != nil || here == home:
+	case err != nil || here.Home == home:
 		return err
 	}
-	if err := change.make(ctx, here); err != nil && !errors.Is(err, adopt.ErrInUse) {
+	if err := change.make(ctx, here.Home); err != nil && !errors.Is(err, adopt.ErrInUse) {
 		p.remark("This machine's own adoptions are as they were: %v.", err)
 	}
 	return nil
@@ -114,7 +119,7 @@ func undoLatest() adoptionChange {
 	}
 }
 
-func adoptWinner(ctx context.Context, here *wire.Home, id string) (adoptionChange, error) {
+func adoptWinner(ctx context.Context, here *wire.LocalHome, id string) (adoptionChange, error) {
 	state, err := optimize.Load(ctx, here.Env.Blobs, id)
 	switch {
 	case errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrBadKey):

@@ -44,7 +44,7 @@ ID is a finding's or a build's. The exit code is 0 only if there is a branch who
   saturday build k3m9x2-7fq2ne4d --extend`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: inTurn(p.findingIDs(finding.Waiting, finding.Accepted)),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runBuild(ctx, home, strings.ToLower(args[0]), o)
 		}),
 	}
@@ -56,8 +56,8 @@ ID is a finding's or a build's. The exit code is 0 only if there is a branch who
 	return command
 }
 
-func (p *program) runBuild(ctx context.Context, home *wire.Home, id string, o buildOptions) error {
-	if err := o.apply(ctx, home, &home.Settings.Caps.Build, settings.Build, settings.Audit); err != nil {
+func (p *program) runBuild(ctx context.Context, home *wire.LocalHome, id string, o buildOptions) error {
+	if err := o.apply(ctx, home.Home, &home.Settings.Caps.Build, settings.Build, settings.Audit); err != nil {
 		return err
 	}
 	id, err := p.findBuild(ctx, home, id, o)
@@ -83,7 +83,7 @@ func (p *program) runBuild(ctx context.Context, home *wire.Home, id string, o bu
 }
 
 // findBuild returns the build that an id stands for. For a finding that waits or has none, that means saying Yes.
-func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o buildOptions) (string, error) {
+func (p *program) findBuild(ctx context.Context, home *wire.LocalHome, id string, o buildOptions) (string, error) {
 	f, err := record.Find[record.Finding](ctx, home.Env.DB, id)
 	if err != nil {
 		return "", err
@@ -118,7 +118,7 @@ func (p *program) findBuild(ctx context.Context, home *wire.Home, id string, o b
 }
 
 // settleYes checks an accepted finding's evidence, if that is still to do.
-func settleYes(ctx context.Context, home *wire.Home, id string) (*record.Finding, error) {
+func settleYes(ctx context.Context, home *wire.LocalHome, id string) (*record.Finding, error) {
 	if err := home.Effects().Perform(ctx, record.Accept, id); err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func settleYes(ctx context.Context, home *wire.Home, id string) (*record.Finding
 }
 
 // sayYes records nothing unless a build can follow at once.
-func (p *program) sayYes(ctx context.Context, home *wire.Home, f *record.Finding, note string) (*record.Finding, error) {
+func (p *program) sayYes(ctx context.Context, home *wire.LocalHome, f *record.Finding, note string) (*record.Finding, error) {
 	repo, err := home.Env.DB.Repo(ctx, f.Repo)
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func (p *program) sayYes(ctx context.Context, home *wire.Home, f *record.Finding
 }
 
 // finishBuild works on a build, after those that are ahead of it, until it is no longer under way or builds are paused.
-func (p *program) finishBuild(ctx context.Context, home *wire.Home, id string) (*record.Build, error) {
+func (p *program) finishBuild(ctx context.Context, home *wire.LocalHome, id string) (*record.Build, error) {
 	show, stop := p.progress()
 	defer stop()
 	effects := home.EffectsShowing(show)
@@ -191,7 +191,7 @@ func advanceBuild(ctx context.Context, effects flow.Effects, b *record.Build) er
 }
 
 // reportBuild prints a build, and reports whether it has a branch that is in order or was merged.
-func (p *program) reportBuild(ctx context.Context, home *wire.Home, b *record.Build) (sound bool, err error) {
+func (p *program) reportBuild(ctx context.Context, home *wire.LocalHome, b *record.Build) (sound bool, err error) {
 	var check *mergecheck.Verdict
 	sound = b.State == record.BuildFixed
 	if b.State == record.BuildReady {
@@ -237,11 +237,8 @@ func (p *program) printBuild(b *record.Build, check *mergecheck.Verdict) {
 	}
 }
 
-// hasBuild reports whether a finding's standing answer has led to a build.
-func hasBuild(f *record.Finding) bool { return f.Decision != nil && f.Build != "" }
-
 // buildAfterYes runs the build that a Yes has queued.
-func (p *program) buildAfterYes(ctx context.Context, home *wire.Home, f *record.Finding) error {
+func (p *program) buildAfterYes(ctx context.Context, home *wire.LocalHome, f *record.Finding) error {
 	b, err := p.finishBuild(ctx, home, f.Build)
 	if err != nil {
 		return err
@@ -262,7 +259,7 @@ func (p *program) buildAfterYes(ctx context.Context, home *wire.Home, f *record.
 }
 
 // followBranches records what has become of a repository's sealed branches. A sweep looks only once an hour.
-func followBranches(ctx context.Context, home *wire.Home, repo string) error {
+func followBranches(ctx context.Context, home *wire.LocalHome, repo string) error {
 	builds, err := home.Env.DB.Builds(ctx, repo)
 	for _, b := range builds {
 		if b.State == record.BuildReady {

@@ -39,10 +39,10 @@ func (p *program) decide() *cobra.Command {
   saturday decide k3m9x2-7fq2ne4d no "the file is read-only, so Close cannot fail"`,
 		Args:              takes(2, anyNumber),
 		ValidArgsFunction: inTurn(p.findingIDs(finding.Waiting, finding.Declined), words(finding.Yes, finding.No, finding.Other, undo)),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-			note := strings.TrimSpace(cmp.Or(o.note, o.reason) + " " + strings.Join(args[2:], " "))
-			reply := decision.Reply{Answer: finding.Answer(strings.ToLower(args[1])), Note: note, Via: "terminal"}
-			return p.runDecide(ctx, home, strings.ToLower(args[0]), reply, o.dryRun)
+		RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
+			return p.decideLocally(ctx, home, args, o)
+		}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
+			return p.decideOnStack(ctx, home, args, o)
 		}),
 	}
 	command.Flags().StringVar(&o.note, "note", "", "the note for other")
@@ -52,50 +52,74 @@ func (p *program) decide() *cobra.Command {
 	return command
 }
 
-func (p *program) runDecide(ctx context.Context, home *wire.Home, id string, reply decision.Reply, dryRun bool) error {
-	if !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, undo}, reply.Answer) {
-		return usagef("%q is not an answer; say yes, no, other or undo", reply.Answer)
-	}
-	f, err := record.Get[record.Finding](ctx, home.Env.DB, id)
-	if errors.Is(err, record.ErrNotFound) {
-		return usagef("there is no finding %s on %s; saturday findings lists them", id, home.Target)
-	} else if err != nil {
-		return err
-	}
-	switch decider := home.Decider(); {
-	case dryRun && reply.Answer == undo:
-		return usagef("--dry-run goes with yes, no or other")
-	case dryRun && f.State != finding.Waiting:
-		err = decision.ErrDecided
-	case dryRun:
-		return p.offer(ctx, decider, f, reply.Answer)
-	case reply.Answer == undo:
-		f, err = decider.Undo(ctx, id)
-	default:
-		f, err = decider.Decide(ctx, id, reply)
-	}
-	if err == nil && hasBuild(f) {
-		return p.buildAfterYes(ctx, home, f)
-	}
+func (p *program) decideLocally(ctx context.Context, home *wire.LocalHome, args []string, o decideOptions) error {
+	f, err := p.answer(ctx, home.Decider(), args, o)
 	switch {
-	case errors.Is(err, decision.ErrDecided):
-		return fmt.Errorf("%w: it is %s. %s", err, f.State, f.Outcome)
-	case errors.Is(err, decision.ErrNoteNeeded), errors.Is(err, decision.ErrNoteTooLong):
-		return usageError{err}
-	case err != nil:
+	case err != nil || o.dryRun:
+		return err
+	case f.Decision != nil && f.Build != "":
+		return p.buildAfterYes(ctx, home, f)
+	case p.json:
+		return p.emitFinding(f)
+	}
+	p.printState(f)
+	if f.Unbuilt() {
+		p.remark("saturday build %s says why there is no build, or starts one once it can.", f.ID)
+	}
+	return p.tellSetbacks(ctx, home.Home, f)
+}
+
+func (p *program) decideOnStack(ctx context.Context, home *wire.RemoteHome, args []string, o decideOptions) error {
+	f, err := p.answer(ctx, home.Decider(), args, o)
+	switch {
+	case err != nil || o.dryRun:
 		return err
 	case p.json:
 		return p.emitFinding(f)
 	}
-	p.say("%s", strings.TrimSpace(fmt.Sprintf("%s is %s. %s %s", f.ID, f.State, f.Outcome, f.URL)))
-	if home.Stack != nil && (f.State == finding.Accepted || f.State == finding.Noted) {
-		p.remark("The answer is stored. The stack takes it from here, within five minutes.")
+	p.printState(f)
+	if f.State == finding.Accepted || f.State == finding.Noted {
+		p.remark("The answer is stored. The stack will act on it within five minutes.")
 		return nil
 	}
-	if f.Unbuilt() {
-		p.remark("saturday build %s says why there is no build, or starts one once it can.", f.ID)
+	return p.tellSetbacks(ctx, home.Home, f)
+}
+
+// answer stores the answer given on the command line. With --dry-run it prints what the answer would do instead.
+func (p *program) answer(ctx context.Context, decider decision.Decider, args []string, o decideOptions) (*record.Finding, error) {
+	id, answer := strings.ToLower(args[0]), finding.Answer(strings.ToLower(args[1]))
+	if !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, undo}, answer) {
+		return nil, usagef("%q is not an answer; say yes, no, other or undo", answer)
 	}
-	return p.tellSetbacks(ctx, home, f)
+	f, err := record.Get[record.Finding](ctx, decider.DB, id)
+	switch {
+	case errors.Is(err, record.ErrNotFound):
+		return nil, usagef("there is no finding %s on %s; saturday findings lists them", id, p.home)
+	case err != nil:
+		return nil, err
+	case o.dryRun && answer == undo:
+		return nil, usagef("--dry-run goes with yes, no or other")
+	case o.dryRun && f.State != finding.Waiting:
+		err = decision.ErrDecided
+	case o.dryRun:
+		err = p.offer(ctx, decider, f, answer)
+	case answer == undo:
+		f, err = decider.Undo(ctx, id)
+	default:
+		note := strings.TrimSpace(cmp.Or(o.note, o.reason) + " " + strings.Join(args[2:], " "))
+		f, err = decider.Decide(ctx, id, decision.Reply{Answer: answer, Note: note, Via: "terminal"})
+	}
+	switch {
+	case errors.Is(err, decision.ErrDecided):
+		return nil, fmt.Errorf("%w: it is %s. %s", err, f.State, f.Outcome)
+	case errors.Is(err, decision.ErrNoteNeeded), errors.Is(err, decision.ErrNoteTooLong):
+		return nil, usageError{err}
+	}
+	return f, err
+}
+
+func (p *program) printState(f *record.Finding) {
+	p.say("%s", strings.TrimSpace(fmt.Sprintf("%s is %s. %s %s", f.ID, f.State, f.Outcome, f.URL)))
 }
 
 // tellSetbacks says why what an answer set off has not happened yet.

@@ -65,7 +65,7 @@ func (p *program) examineStack(ctx context.Context, where settings.Stack, dir, d
 	if dispatch != "" {
 		checks = append(checks, home.DryDispatch(dispatch))
 	}
-	return errors.Join(p.examine(ctx, home.Target, checks), home.Close())
+	return p.examine(ctx, home.Target, checks)
 }
 
 func (p *program) examine(ctx context.Context, home wire.Target, checks []doctor.Check) error {

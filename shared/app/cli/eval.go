@@ -48,7 +48,7 @@ stopped goes on where it was. Each run is logged as a JSON line. It exits with 1
   saturday eval research --candidate try/ --scores scores.jsonl && saturday gate scores.jsonl`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: suiteNames(),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runEval(ctx, home, args[0], o)
 		}),
 	}
@@ -74,7 +74,7 @@ func suiteNames() cobra.CompletionFunc {
 }
 
 // monthlyBudget holds limit, and counts what it pays for in the month's ledger.
-func monthlyBudget(home *wire.Home, limit money.Amount) *budget.Shared {
+func monthlyBudget(home *wire.LocalHome, limit money.Amount) *budget.Shared {
 	funds := budget.NewShared(limit)
 	funds.Charge(eval.ThisMonth(home.Env, home.Settings.Caps))
 	return funds
@@ -87,7 +87,7 @@ func atCap(err error) bool {
 }
 
 // evalOptions scores with the home's models, as its settings now stand, and pays from funds.
-func evalOptions(ctx context.Context, home *wire.Home, funds *budget.Shared) (eval.Options, error) {
+func evalOptions(ctx context.Context, home *wire.LocalHome, funds *budget.Shared) (eval.Options, error) {
 	adopted, err := fix.Adoptions(ctx, home.Env.DB)
 	return eval.Options{
 		Budget: funds, Models: home.Models(), Mask: home.Mask, Adopted: adopted.Overlay(), Approved: home.Settings.Approves, Cache: home.Env.Blobs,
@@ -127,9 +127,9 @@ func (o evalFlags) check() error {
 	return nil
 }
 
-func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o evalFlags) error {
+func (p *program) runEval(ctx context.Context, home *wire.LocalHome, name string, o evalFlags) error {
 	limit := evalCap
-	if err := cmp.Or(o.check(), o.apply(ctx, home, &limit)); err != nil {
+	if err := cmp.Or(o.check(), o.apply(ctx, home.Home, &limit)); err != nil {
 		return err
 	}
 	funds, log := monthlyBudget(home, limit), p.evalLog(home, o)
@@ -159,7 +159,7 @@ func (p *program) runEval(ctx context.Context, home *wire.Home, name string, o e
 }
 
 // open opens a suite as the flags ask. One that is not to be run needs no model.
-func (o evalFlags) open(ctx context.Context, home *wire.Home, name string, funds *budget.Shared, log *runLog) (*eval.Suite, error) {
+func (o evalFlags) open(ctx context.Context, home *wire.LocalHome, name string, funds *budget.Shared, log *runLog) (*eval.Suite, error) {
 	options, err := evalOptions(ctx, home, funds)
 	if err != nil {
 		return nil, err
@@ -180,7 +180,7 @@ type evalRun struct {
 	log       *runLog
 }
 
-func (p *program) measureEval(ctx context.Context, home *wire.Home, run evalRun, report *evalReport) error {
+func (p *program) measureEval(ctx context.Context, home *wire.LocalHome, run evalRun, report *evalReport) error {
 	if run.suite.Most() > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
 		if err := eval.ThisMonth(home.Env, home.Settings.Caps).Covers(ctx, report.Cap); err != nil {
 			return fmt.Errorf("--cap: %w", err)

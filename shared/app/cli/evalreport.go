@@ -167,7 +167,7 @@ type runLog struct {
 	count, cached int
 }
 
-func (p *program) evalLog(home *wire.Home, o evalFlags) *runLog {
+func (p *program) evalLog(home *wire.LocalHome, o evalFlags) *runLog {
 	const every = 25
 	name := p.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4]) + ".jsonl"
 	return &runLog{path: cmp.Or(o.log, filepath.Join(home.Dir, "evals", "logs", name)), progress: func(count int) {

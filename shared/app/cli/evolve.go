@@ -43,7 +43,7 @@ Searching needs: saturday resume evolve`,
   saturday evolve --yes --model anthropic/claude-opus-5-6
   saturday evolve reject ID --reason "Too broad"`,
 		Args: takes(0, 1),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runEvolve(ctx, home, args, o)
 		}),
 	}
@@ -54,8 +54,8 @@ Searching needs: saturday resume evolve`,
 	return command
 }
 
-func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string, o evolveOptions) error {
-	repos, err := p.learn(ctx, home, o.dir, o.modelFlags, true)
+func (p *program) runEvolve(ctx context.Context, home *wire.LocalHome, only []string, o evolveOptions) error {
+	repos, err := p.learn(ctx, home.Home, o.dir, o.modelFlags, true)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (p *program) runEvolve(ctx context.Context, home *wire.Home, only []string,
 	return errors.Join(failures...)
 }
 
-func (p *program) evolveRepo(ctx context.Context, home *wire.Home, repo *record.Repo, only []string, yes bool, told *evolution) error {
+func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *record.Repo, only []string, yes bool, told *evolution) error {
 	chosen := func(ids ...string) bool { return len(only) == 0 || slices.Contains(ids, only[0]) }
 	proposals := func() ([]*record.Proposal, error) {
 		all, err := home.Env.DB.Proposals(ctx, repo.ID)
@@ -118,7 +118,7 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.Home, repo *record.
 
 // advance runs a proposal's search, if that has the owner's Yes or gets it now. A search that breaks is a failure;
 // one that finds nothing has done its job.
-func (p *program) advance(ctx context.Context, home *wire.Home, one *record.Proposal, yes bool) error {
+func (p *program) advance(ctx context.Context, home *wire.LocalHome, one *record.Proposal, yes bool) error {
 	if one.State == record.ProposalOffered && yes {
 		if err := home.Patterns().Approve(ctx, one.ID, one.Quote.Most, home.Settings.Caps); err != nil {
 			return err
@@ -194,20 +194,21 @@ func (p *program) rejectProposal() *cobra.Command {
 	var reason string
 	command := &cobra.Command{
 		Use: "reject ID", Short: "Say No to a search, or turn down a change for 90 days", Args: takes(1, 1),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			if err := home.Patterns().Reject(ctx, args[0], reason); errors.Is(err, record.ErrNotFound) {
 				return usagef("there is no proposal %q; list them with saturday evolve", args[0])
 			} else if err != nil {
 				return misuse(err)
 			}
-			return p.showProposal(ctx, home, args[0])
+			return p.showProposal(ctx, home.Home, args[0])
 		}),
 	}
 	command.Flags().StringVar(&reason, "reason", "", "why; the proposer reads it")
 	return command
 }
 
-func (p *program) adoptLine(ctx context.Context, home *wire.Home, id string) error {
+// adoptLine records a proposal for a pattern's one-line edit, and calls publish with its id.
+func (p *program) adoptLine(ctx context.Context, home *wire.Home, id string, publish func(proposal string) error) error {
 	one, err := home.Patterns().Pattern(ctx, id)
 	if err != nil {
 		return misuse(err)
@@ -219,9 +220,7 @@ func (p *program) adoptLine(ctx context.Context, home *wire.Home, id string) err
 	if err != nil {
 		return err
 	}
-	if home.Stack != nil {
-		p.remark("The stack opens its pull request within five minutes.")
-	} else if err := home.Evolving(nil).Perform(ctx, record.PublishProposal, proposal); err != nil {
+	if err := publish(proposal); err != nil {
 		return err
 	}
 	return p.showProposal(ctx, home, proposal)

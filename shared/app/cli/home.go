@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/saturday/saturday/shared/config"
+
 	"github.com/spf13/cobra"
 
-	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -72,50 +73,76 @@ func (p *program) chosenStack(command *cobra.Command) (settings.Stack, error) {
 	return named, nil
 }
 
-// atHome makes a command's RunE from a function that needs Saturday's records, and says whose they are.
-func (p *program) atHome(run func(ctx context.Context, home *wire.Home, args []string) error) func(*cobra.Command, []string) error {
+// action is the body of a command that acts on a home of type H.
+type action[H any] func(ctx context.Context, home H, args []string) error
+
+type runE = func(*cobra.Command, []string) error
+
+// atHome makes the RunE of a command that does the same on this machine and on a stack.
+func (p *program) atHome(run action[*wire.Home]) runE {
+	return p.byHome(
+		func(ctx context.Context, home *wire.LocalHome, args []string) error { return run(ctx, home.Home, args) },
+		func(ctx context.Context, home *wire.RemoteHome, args []string) error {
+			return run(ctx, home.Home, args)
+		},
+	)
+}
+
+// byHome makes the RunE of a command that has one body for this machine and another for a stack.
+// If the chosen home cannot be opened, it fails and does not try the other.
+func (p *program) byHome(local action[*wire.LocalHome], remote action[*wire.RemoteHome]) runE {
 	return func(command *cobra.Command, args []string) error {
-		home, err := p.openHome(command)
-		if err != nil {
+		where, err := p.chosenStack(command)
+		if _, unreadable := errors.AsType[*config.Error](err); unreadable && skipsSettings(command) {
+			return fmt.Errorf("%w\nNothing was paused, since the settings say which home is meant. Add --local, or --stack and --region", err)
+		} else if err != nil {
 			return err
 		}
-		return errors.Join(run(command.Context(), home, args), home.Close())
+		if where.Name == "" {
+			return p.runLocal(command, args, local)
+		}
+		ctx := command.Context()
+		home, err := wire.OnStack(ctx, p.System, where)
+		if err != nil {
+			return fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
+		}
+		p.announceHome(home.Target)
+		if !skipsSettings(command) {
+			if err := home.ReadSettings(ctx); err != nil {
+				return err
+			}
+		}
+		return remote(ctx, home, args)
 	}
 }
 
-// openHome never gives one home in place of the other.
-func (p *program) openHome(command *cobra.Command) (*wire.Home, error) {
-	ctx := command.Context()
-	pausing := command.Name() == "pause" // which must work whatever the settings have become
-	where, err := p.chosenStack(command)
-	if _, unreadable := errors.AsType[*config.Error](err); unreadable && pausing {
-		return nil, fmt.Errorf("%w\nNothing was paused, since the settings say which home is meant. Add --local, or --stack and --region", err)
-	} else if err != nil {
-		return nil, err
+// atLocalHome makes the RunE of a command that runs only on this machine.
+func (p *program) atLocalHome(run action[*wire.LocalHome]) runE {
+	return func(command *cobra.Command, args []string) error {
+		return p.runLocal(command, args, func(ctx context.Context, home *wire.LocalHome, args []string) error {
+			if name := home.Settings.Stack.Name; name != "" && !p.choice.local {
+				p.remark("%s runs only on this machine, and does not touch the stack %s.", command.CommandPath(), name)
+			}
+			return run(ctx, home, args)
+		})
 	}
-	if where.Name == "" || !worksOnStack(command) {
-		open := wire.Local
-		if pausing {
-			open = wire.LocalRecords
-		}
-		home, err := open(ctx, p.System)
-		if err != nil {
-			return nil, err
-		}
-		if p.announceHome(home.Target); where.Name != "" {
-			p.remark("%s runs only on this machine, and does not touch the stack %s.", command.CommandPath(), where.Name)
-		}
-		return home, nil
-	}
-	home, err := wire.OnStack(ctx, p.System, where)
-	if err != nil {
-		return nil, fmt.Errorf("%w\nNothing was done. To act on this machine instead, add --local", err)
-	}
-	if p.announceHome(home.Target); pausing {
-		return home, nil
-	}
-	return home, home.ReadSettings(ctx)
 }
+
+func (p *program) runLocal(command *cobra.Command, args []string, run action[*wire.LocalHome]) error {
+	open := wire.Local
+	if skipsSettings(command) {
+		open = wire.LocalRecords
+	}
+	home, err := open(command.Context(), p.System)
+	if err != nil {
+		return err
+	}
+	p.announceHome(home.Target)
+	return errors.Join(run(command.Context(), home, args), home.Close())
+}
+
+// skipsSettings is true of pause, which must work even when the settings are broken.
+func skipsSettings(command *cobra.Command) bool { return command.Name() == "pause" }
 
 func (p *program) announceHome(place wire.Target) {
 	p.home = place

@@ -71,7 +71,7 @@ func (p *program) gatekeeperAddress(command *cobra.Command) (string, error) {
 		return "", fmt.Errorf("%w\nNothing was written. With --gatekeeper URL the stack is not asked", err)
 	}
 	p.announceHome(home.Target)
-	return home.Stack.Outputs.Gatekeeper, home.Close()
+	return home.Outputs.Gatekeeper, nil
 }
 
 func (p *program) runInitGitHub(ctx context.Context, dir, address string) error {

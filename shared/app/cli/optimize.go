@@ -53,7 +53,7 @@ The same command goes on with a search that was killed or reached its cap, and -
   saturday optimize my-suite --workspace /tmp/proposals`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: suiteNames(),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
+		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runOptimize(ctx, home, args[0], o)
 		}),
 	}
@@ -88,9 +88,9 @@ func (o optimizeOptions) check() error {
 	return checkMargin(o.Gate)
 }
 
-func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string, o optimizeOptions) error {
+func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name string, o optimizeOptions) error {
 	limit := home.Settings.Caps.Build
-	if err := cmp.Or(o.check(), o.apply(ctx, home, &limit)); err != nil {
+	if err := cmp.Or(o.check(), o.apply(ctx, home.Home, &limit)); err != nil {
 		return err
 	}
 	var waiting folders
@@ -118,7 +118,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.Home, name string,
 	return err
 }
 
-func (p *program) newSearch(ctx context.Context, home *wire.Home, name string, o optimizeOptions, funds *budget.Shared, waiting *folders) (optimize.Search, error) {
+func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name string, o optimizeOptions, funds *budget.Shared, waiting *folders) (optimize.Search, error) {
 	s := optimize.Search{
 		Options: o.Options, Suite: name, Budget: funds, DB: home.Env.DB, Blobs: home.Env.Blobs, Again: o.again,
 		Admit: func(ctx context.Context) error { return switches.Allow(ctx, home.Env.Switches, switches.All) },

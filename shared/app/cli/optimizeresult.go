@@ -47,7 +47,7 @@ type finalist struct {
 
 func finalistOf(c *optimize.Candidate) *finalist { return &finalist{c.Name, c.Tune, c.Test} }
 
-func searchFile(home *wire.Home, id, name string) string {
+func searchFile(home *wire.LocalHome, id, name string) string {
 	return filepath.Join(home.Dir, filepath.FromSlash(optimize.Key(id, name)))
 }
 
@@ -68,7 +68,7 @@ func (p *program) awaitProposals(state *optimize.State, dirs []string) error {
 }
 
 // concludeSearch writes the report and prints the result. If a proposer is reading, it names no held-out case.
-func (p *program) concludeSearch(ctx context.Context, home *wire.Home, state *optimize.State, proposerReads bool) error {
+func (p *program) concludeSearch(ctx context.Context, home *wire.LocalHome, state *optimize.State, proposerReads bool) error {
 	page, err := report.HTML(state)
 	if err != nil {
 		return err

@@ -54,14 +54,23 @@ If you name a model, it labels new corrections and splits groups by cause.`,
 
 Each line has "id", "at", "person", "text" and "path", and may have "went_wrong" and "prevention".`,
 			Args: takes(1, 1),
-			RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-				return p.importCorrections(ctx, home, args[0], o)
+			RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
+				return p.importCorrections(ctx, home.Home, home.RegisterRepo, args[0], o)
+			}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
+				return p.importCorrections(ctx, home.Home, home.RequireRepo, args[0], o)
 			}),
 		},
 		&cobra.Command{
 			Use: "adopt ID", Short: "Put a pattern's one-line edit, which is not measured, on a branch", Args: takes(1, 1),
-			RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-				return p.adoptLine(ctx, home, args[0])
+			RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
+				return p.adoptLine(ctx, home.Home, args[0], func(proposal string) error {
+					return home.Evolving(nil).Perform(ctx, record.PublishProposal, proposal)
+				})
+			}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
+				return p.adoptLine(ctx, home.Home, args[0], func(string) error {
+					p.remark("The stack opens its pull request within five minutes.")
+					return nil
+				})
 			}),
 		},
 		p.markPattern("acknowledge", "Note that you have seen a pattern, or take back its dismissal", record.PatternAcknowledged),
@@ -71,7 +80,7 @@ Each line has "id", "at", "person", "text" and "path", and may have "went_wrong"
 }
 
 // importCorrections answers --json with the patterns, as the command that it is part of does.
-func (p *program) importCorrections(ctx context.Context, home *wire.Home, file string, o patternOptions) error {
+func (p *program) importCorrections(ctx context.Context, home *wire.Home, ensureRepo func(context.Context, *git.Repo) error, file string, o patternOptions) error {
 	checkout, err := git.Open(ctx, o.dir)
 	if err != nil {
 		return err
@@ -89,7 +98,7 @@ func (p *program) importCorrections(ctx context.Context, home *wire.Home, file s
 	for i, one := range given { // agents log whole paths, whose top folder would say nothing of the area
 		given[i].Path = strings.TrimPrefix(filepath.ToSlash(one.Path), filepath.ToSlash(checkout.Root())+"/")
 	}
-	if err := home.RegisterRepo(ctx, checkout); err != nil {
+	if err := ensureRepo(ctx, checkout); err != nil {
 		return err
 	}
 	added, err := home.Collector().Import(ctx, checkout.ID(), given)
@@ -173,7 +182,7 @@ func (p *program) printShelf(repo *record.Repo, shelf learn.RepoPatterns, shown 
 
 // proposalsAt says where the owner answers offers.
 func proposalsAt(home *wire.Home) string {
-	if home.Stack != nil {
+	if home.Target.Remote() {
 		return "the dashboard (saturday link)"
 	}
 	return "saturday evolve"

@@ -40,11 +40,10 @@ On a stack, the run is of the default branch on GitHub, with the stack's model a
   saturday scout ~/src/shop --topic security --model anthropic/claude-opus-5-6 --cap 5
   saturday scout --json | jq '.findings[] | select(.verdict == "kept") | .title'`,
 		Args: takes(0, 1),
-		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-			if home.Stack != nil {
-				return p.scoutOnStack(ctx, home, dirArgument(args), o)
-			}
+		RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runScout(ctx, home, dirArgument(args), o)
+		}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
+			return p.scoutOnStack(ctx, home, dirArgument(args), o)
 		}),
 	}
 	o.add(command)
@@ -54,7 +53,7 @@ On a stack, the run is of the default branch on GitHub, with the stack's model a
 	return command
 }
 
-func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o scoutOptions) error {
+func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string, o scoutOptions) error {
 	checkout, err := git.Open(ctx, dir)
 	if err != nil {
 		return err
@@ -68,7 +67,7 @@ func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o s
 	if order.Topic, err = checkTopic(ctx, code, o.topic); err != nil {
 		return err
 	}
-	if err := o.apply(ctx, home, &home.Settings.Caps.Scout, settings.Research, settings.SecondPass, settings.Brief); err != nil {
+	if err := o.apply(ctx, home.Home, &home.Settings.Caps.Scout, settings.Research, settings.SecondPass, settings.Brief); err != nil {
 		return err
 	}
 	if err := p.noteNewOrigin(ctx, home, order); err != nil {
@@ -85,7 +84,9 @@ func (p *program) runScout(ctx context.Context, home *wire.Home, dir string, o s
 	if err != nil {
 		return err
 	}
-	err = p.tell(ctx, home, told)
+	err = p.tell(ctx, home.Home, told, func() {
+		p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
+	})
 	// What earlier runs and answers left undone comes last, so that the briefing does not wait for it.
 	if failure := errors.Join(early, followBranches(ctx, home, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
 		p.remark("Not done yet, and will be tried again: %v", failure)
@@ -104,7 +105,7 @@ func checkTopic(ctx context.Context, code *snapshot.Snapshot, name string) (stri
 }
 
 // noteNewOrigin explains, once, why a checkout whose origin has changed starts with no memory.
-func (p *program) noteNewOrigin(ctx context.Context, home *wire.Home, order flow.Order) error {
+func (p *program) noteNewOrigin(ctx context.Context, home *wire.LocalHome, order flow.Order) error {
 	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	if slices.ContainsFunc(repos, func(r *record.Repo) bool { return r.ID == order.Repo }) {
 		return err
@@ -116,7 +117,7 @@ func (p *program) noteNewOrigin(ctx context.Context, home *wire.Home, order flow
 }
 
 // drive runs the order, after any earlier run that still has findings to tell.
-func (p *program) drive(ctx context.Context, home *wire.Home, code *snapshot.Snapshot, order flow.Order) (briefing.Briefing, error) {
+func (p *program) drive(ctx context.Context, home *wire.LocalHome, code *snapshot.Snapshot, order flow.Order) (briefing.Briefing, error) {
 	show, stop := p.progress()
 	defer stop()
 	scout := home.Scout(code, show)
@@ -136,7 +137,8 @@ func (p *program) drive(ctx context.Context, home *wire.Home, code *snapshot.Sna
 	}
 }
 
-func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Briefing) error {
+// tell prints a briefing. If one was stored and mailed, it calls locate to say where it is, and reports on the email.
+func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Briefing, locate func()) error {
 	if err := p.print(told); err != nil {
 		return err
 	}
@@ -149,12 +151,7 @@ func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Brief
 		}
 		return nil
 	}
-	if home.Stack != nil {
-		p.remark("Briefing: saturday show %s", told.Run)
-		awaitMail(ctx, home, told.Run)
-	} else {
-		p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
-	}
+	locate()
 	if err := p.tellMail(ctx, home, told.Run); err != nil || told.Status == briefing.Briefed {
 		return err
 	}

@@ -41,7 +41,7 @@ Links point at SATURDAY_URL. To answer from a phone, set that to a tunnel's addr
 		Args:    takes(0, 0),
 	}
 	command.Flags().StringVar(&addr, "addr", "", "listen on this HOST:PORT (default: that of SATURDAY_URL if it is loopback, else "+defaultAddr+")")
-	command.RunE = p.atHome(func(ctx context.Context, home *wire.Home, _ []string) error {
+	command.RunE = p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, _ []string) error {
 		listener, err := listen(ctx, cmp.Or(addr, loopbackAddr(home.Settings.URL), defaultAddr))
 		if err != nil {
 			return err
@@ -77,7 +77,7 @@ func listen(ctx context.Context, addr string) (net.Listener, error) {
 }
 
 // announceServing prints a dashboard address that reaches this listener, and says what would keep a button from working.
-func (p *program) announceServing(ctx context.Context, home *wire.Home, addr *net.TCPAddr) error {
+func (p *program) announceServing(ctx context.Context, home *wire.LocalHome, addr *net.TCPAddr) error {
 	linker, err := home.Linker(ctx)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (p *program) announceServing(ctx context.Context, home *wire.Home, addr *ne
 }
 
 // servePages serves and sweeps until the context ends, which is no error.
-func servePages(ctx context.Context, home *wire.Home, listener net.Listener, log *slog.Logger) error {
+func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener, log *slog.Logger) error {
 	// A build can keep the first sweep for hours, and mail must not wait for it.
 	sweeps := []sweep{{home.Effects(), make(chan struct{}, 1)}, {home.Effects().Quick(), make(chan struct{}, 1)}}
 	server := &http.Server{

@@ -42,14 +42,14 @@ A variable fills only what the stack lacks; a flag changes what it has. It exits
 				return err
 			}
 			p.announceHome(home.Target)
-			return errors.Join(p.runSetup(command.Context(), home, request, o.show), home.Close())
+			return p.runSetup(command.Context(), home, request, o.show)
 		},
 	}
 	o.add(command)
 	return command
 }
 
-func (p *program) stackToSetUp(command *cobra.Command) (*wire.Home, error) {
+func (p *program) stackToSetUp(command *cobra.Command) (*wire.RemoteHome, error) {
 	if p.choice.local {
 		return nil, usagef("setup is for a stack, and this machine needs none; saturday doctor --local checks it")
 	}
@@ -67,7 +67,7 @@ func (p *program) stackToSetUp(command *cobra.Command) (*wire.Home, error) {
 	return home, nil
 }
 
-func (p *program) runSetup(ctx context.Context, home *wire.Home, request setup.Request, show bool) error {
+func (p *program) runSetup(ctx context.Context, home *wire.RemoteHome, request setup.Request, show bool) error {
 	root, err := settings.Home(p.Getenv)
 	if err != nil {
 		return err
@@ -87,8 +87,8 @@ func (p *program) runSetup(ctx context.Context, home *wire.Home, request setup.R
 	} else if err != nil {
 		return err
 	}
-	name := string(home.Stack.Name)
-	if changed, err := setup.MakeDefault(root, settings.Stack{Name: name, Region: home.Stack.Region}); err != nil {
+	name := string(home.Name)
+	if changed, err := setup.MakeDefault(root, settings.Stack{Name: name, Region: home.Region}); err != nil {
 		return fmt.Errorf("the stack keeps all of the above, but is not the default home: %w", err)
 	} else if changed {
 		p.remark("The daily commands now act on the stack %s. For this machine, add --local.", name)

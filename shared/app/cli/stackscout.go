@@ -21,7 +21,7 @@ const (
 )
 
 // scoutOnStack has the stack audit the checkout's repository, and follows the run's record.
-func (p *program) scoutOnStack(ctx context.Context, home *wire.Home, dir string, o scoutOptions) error {
+func (p *program) scoutOnStack(ctx context.Context, home *wire.RemoteHome, dir string, o scoutOptions) error {
 	if o.modelFlags != (modelFlags{}) {
 		return usagef("--model, --effort and --cap do not apply to a stack, which runs by its own settings; change those with saturday setup, or add --local")
 	}
@@ -35,7 +35,7 @@ func (p *program) scoutOnStack(ctx context.Context, home *wire.Home, dir string,
 	order := flow.Order{Repo: checkout.ID(), Topic: strings.ToLower(o.topic), Again: o.again}
 	p.remark("The stack audits the default branch of %s, not this checkout. If you interrupt this, the run goes on.", order.Repo)
 	for {
-		started, err := home.Stack.Scout(ctx, order)
+		started, err := home.Scout(ctx, order)
 		if err != nil {
 			return err
 		}
@@ -47,14 +47,17 @@ func (p *program) scoutOnStack(ctx context.Context, home *wire.Home, dir string,
 			return err
 		}
 		if !started.Earlier || told.Status == briefing.Paused {
-			return p.tell(ctx, home, told)
+			return p.tell(ctx, home.Home, told, func() {
+				p.remark("Briefing: saturday show %s", told.Run)
+				awaitMail(ctx, home, told.Run)
+			})
 		}
 		p.remark("An earlier run had to end first; read it with: saturday show %s", started.Run)
 	}
 }
 
 // follow shows each change in a run, until it ends or a switch holds it.
-func (p *program) follow(ctx context.Context, home *wire.Home, id string) error {
+func (p *program) follow(ctx context.Context, home *wire.RemoteHome, id string) error {
 	show, stop := p.progress()
 	defer stop()
 	_, live := p.screen(p.Err)
@@ -88,7 +91,7 @@ func runStanding(run *record.Run) string {
 }
 
 // awaitMail gives the stack a moment to make its first attempt at a run's email.
-func awaitMail(ctx context.Context, home *wire.Home, run string) {
+func awaitMail(ctx context.Context, home *wire.RemoteHome, run string) {
 	ctx, stop := context.WithTimeout(ctx, mailWait)
 	defer stop()
 	for {

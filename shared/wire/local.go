@@ -1,0 +1,101 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/safety/signing"
+
+	"github.com/saturday/saturday/shared/backend/blob/dir"
+	"github.com/saturday/saturday/shared/backend/store/sqlite"
+	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/backend/vault/local"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
+)
+
+// LocalHome is the home on this machine. Its scouts, builds and searches run in this process.
+type LocalHome struct {
+	*Home
+	// Dir is $SATURDAY_HOME.
+	Dir  string
+	Code flow.Code
+
+	store   *sqlite.Store
+	tracker decision.Tracker // nil unless the owner has given a GitHub token
+}
+
+// Local opens the laptop's home, and creates it if need be.
+func Local(ctx context.Context, system System) (*LocalHome, error) {
+	root, err := settings.Home(system.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	owner, err := settings.Load(root, system.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	h, err := LocalRecords(ctx, system)
+	if err != nil {
+		return nil, err
+	}
+	h.Settings = owner
+	if err := h.connectGitHub(ctx); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+// LocalRecords opens the laptop's home without its settings, so it serves only to read records and set switches.
+func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
+	root, err := settings.Home(system.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		return nil, fmt.Errorf("creating Saturday's home: %w; set SATURDAY_HOME to a folder that you can write to", err)
+	}
+	backend, err := sqlite.Open(ctx, filepath.Join(root, "saturday.db"))
+	if err != nil {
+		return nil, err
+	}
+	h := &LocalHome{Dir: root, Code: checkouts{}, store: backend}
+	h.Home = &Home{
+		Target: LocalTarget(root),
+		Env:    flow.Env{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: system.Now},
+		Vault:  local.New(filepath.Join(root, "secrets"), system.Getenv),
+		Mask:   Mask(), system: system, key: h.readOrCreateKey,
+	}
+	return h, nil
+}
+
+// Close releases the home's database.
+func (h *LocalHome) Close() error { return h.store.Close() }
+
+func (h *LocalHome) readOrCreateKey(ctx context.Context, name vault.Name) (string, error) {
+	text, err := h.Vault.Get(ctx, name)
+	if errors.Is(err, vault.ErrNotSet) {
+		if err = h.Vault.Create(ctx, name, signing.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
+			return h.Vault.Get(ctx, name)
+		}
+	}
+	return text, err
+}
+
+// RegisterRepo records where a checkout is, so that one which was never scouted can have corrections.
+func (h *LocalHome) RegisterRepo(ctx context.Context, checkout *git.Repo) error {
+	return h.Env.DB.Update(ctx, func(tx *record.Tx) error {
+		repo, err := record.Find[record.Repo](ctx, h.Env.DB, record.Tag(checkout.ID()))
+		if repo == nil && err == nil {
+			tx.Put(&record.Repo{ID: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Added: h.Env.Now()})
+		}
+		return err
+	})
+}
