@@ -114,7 +114,7 @@ func (d *deployed) daily(t *testing.T) {
 	if len(waiting) != 1 || len(d.resend.Sent()) != 2 {
 		t.Fatalf("want one finding, the other being an imported No, and its email; got %d and %d emails", len(waiting), len(d.resend.Sent()))
 	}
-	d.run(t, 0, "decide "+waiting[0].ID+" other ask the authors", "The stack takes it from here")
+	d.run(t, 0, "decide "+waiting[0].ID+" other ask the authors", "The stack will act on it within five minutes")
 	if d.run(t, 0, "status", "Not done yet: issue "+waiting[0].ID); len(d.shop.Issues()) > 0 {
 		t.Error("the laptop opened the issue, which is the sweeper's to open")
 	}
