@@ -30,13 +30,13 @@ type query struct {
 // BenchmarkSearch times the model's own tool, masking included. Each pattern is used once, so no answer is cached.
 func BenchmarkSearch(b *testing.B) {
 	dir, ripgrep := checkout(b, codeVariable), testenv.SystemTool(b, "rg")
-	tools := repotools.Of(load(b, dir), wire.Mask(), nil).Tools()
+	tools := repotools.Of(load(b, dir), wire.Mask()).Tools()
 	search := func(q query) time.Duration {
 		q.In = "**" // vendored code too, as ripgrep does
 		c := agent.Open("system", "go", tools, 1)
 		script := modeltest.Sequence(modeltest.Turn{Calls: []model.Call{modeltest.Call("search", q)}})
 		began := time.Now()
-		if err := (agent.Runner{Model: model.Choice{Model: script}, Budget: &agent.Budget{}}).Run(b.Context(), c, tools); err != nil || c.Messages[2].Results[0].Failed {
+		if err := agent.New(agent.Config{Model: model.Choice{Model: script}, Budget: &agent.Budget{}}).Run(b.Context(), c, tools); err != nil || c.Messages[2].Results[0].Failed {
 			b.Fatal(err, c.Messages)
 		}
 		return time.Since(began)

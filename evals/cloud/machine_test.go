@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/evals/cloud/rig"
 	"github.com/saturday/saturday/evals/cloud/states"
 	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/flow/scout"
 )
 
 // drive runs the real definition with scripted steps, and lists what was called.
@@ -30,7 +31,7 @@ func drive(t *testing.T, step func(function string, call int) (next string, fail
 			return json.RawMessage("{}"), nil
 		}
 		_, function, _ := strings.Cut(arn, ":function:s-")
-		calls = append(calls, function)
+		calls = append(calls, function+" "+event.Step)
 		next, failure := step(function, len(calls))
 		return json.RawMessage(`{"next": "` + next + `", "until": "2027-01-02T06:00:00Z"}`), failure
 	}
@@ -38,13 +39,17 @@ func drive(t *testing.T, step func(function string, call int) (next string, fail
 	return calls, e, err
 }
 
-func TestMachineRepeatsEachStepUntilItIsDone(t *testing.T) {
-	answers := []string{"continue", "done", "wait", "done", "continue", "wait", "done"}
+func TestMachineFollowsTheTableOfStepsAndRepeatsEachUntilItIsDone(t *testing.T) {
+	var answers, want []string
+	for _, step := range scout.Steps() {
+		call := strings.ToLower(step.Function) + " " + string(step.Name)
+		answers, want = append(answers, "continue", "wait", "done"), append(want, call, call, "wait", call)
+	}
+	want = append(want, "hand on r_2")
 	calls, _, err := drive(t, func(string, int) (next string, _ *states.Error) {
 		next, answers = answers[0], answers[1:]
 		return next, nil
 	})
-	want := []string{"researcher", "researcher", "validator", "wait", "validator", "briefer", "briefer", "wait", "briefer", "hand on r_2"}
 	if err != nil || !slices.Equal(calls, want) {
 		t.Errorf("got %v, %v", calls, err)
 	}
@@ -80,7 +85,7 @@ func TestMachineEndsInsideTheHistoryLimit(t *testing.T) {
 func TestBrokenMachinesAreRefused(t *testing.T) {
 	definition := rig.Definition(t, rig.Template(t, "s", nil).Machine)
 	for old, mistake := range map[string]string{
-		`"Next": "Same step"`:     `"Next": "Same stpe"`,
+		`"Next": "Step done?"`:    `"Next": "Stpe done?"`,
 		`"Next": "Too many laps"`: `"Next": "Hand on"`,
 		`"TimeoutSeconds": 930,`:  ``,
 		`"Type": "Wait"`:          `"Type": "Map"`,

@@ -134,9 +134,8 @@ func (d *deployed) researcher(t *testing.T) http.HandlerFunc {
 		effects := flow.Effects{Env: env, Handlers: map[record.EffectKind]flow.EffectHandler{record.SendMail: mailer.Handler()}}
 		go func() {
 			if _, err := (scout.Scout{
-				Researcher: scout.Researcher{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(), Caps: caps},
-				Validator:  scout.Validator{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask},
-				Briefer:    scout.Briefer{Env: env, Models: home.Models(), Caps: caps, Mailer: mailer, Effects: effects},
+				Env: env, Code: code, Drift: docdrift.Engine{}, Mask: home.Mask, Models: home.Models(),
+				Caps: caps, Mailer: mailer, Effects: effects,
 			}).Run(ctx, run.ID); err != nil && ctx.Err() == nil {
 				t.Error(err)
 			}

@@ -123,7 +123,7 @@ func (w *world) runTask(e *execution) {
 	case e.step == record.Ended:
 		e.over = true
 	case err == nil && outcome.Next == scout.Done:
-		e.step = map[record.Step]record.Step{record.Research: record.Validate, record.Validate: record.Brief, record.Brief: record.Ended}[e.step]
+		e.step = scout.After(e.step)
 	case err != nil || e.laps >= 200:
 		e.step = record.Ended
 	default:

@@ -44,14 +44,10 @@ func (p *process) step(ctx context.Context, step record.Step, run string) (scout
 	models := func(_ context.Context, stage settings.Stage) (*model.Choice, error) {
 		return p.model(map[settings.Stage]string{settings.Research: "research", settings.SecondPass: "judge", settings.Brief: "brief"}[stage], run), nil
 	}
-	switch step {
-	case record.Research:
-		return scout.Researcher{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, MaxBusyRetries: 5}.Step(ctx, run)
-	case record.Validate:
-		return scout.Validator{Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}}.Step(ctx, run)
-	default:
-		return scout.Briefer{Env: p.desk(), Models: models, Caps: p.caps, Mailer: p.post(), Effects: p.effects()}.Step(ctx, run)
-	}
+	return scout.Scout{
+		Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, MaxBusyRetries: 5,
+		Mailer: p.post(), Effects: p.effects(),
+	}.Do(ctx, step, run)
 }
 
 func (p *process) post() notify.Mailer {

@@ -19,17 +19,17 @@ func main() { cloud.Serve("briefer", wire) }
 
 func wire(f *cloud.Function) (cloud.Handler[stack.Event, scout.Outcome], error) {
 	d := storage.New(f)
-	return storage.Step(f, storage.Measured(f, d.DB, func(ctx context.Context, run string) (scout.Outcome, error) {
+	return storage.Step(f, "Briefer", storage.Measured(f, d.DB, func(ctx context.Context, step record.Step, run string) (scout.Outcome, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
 			return scout.Outcome{}, err
 		}
 		mail := mailer.New(f, d, owner)
-		return scout.Briefer{
+		return scout.Scout{
 			Env: d, Caps: owner.Caps, Mailer: mail, Archive: true,
 			Shipper: fix.Planner{Env: d, Settings: owner, Pulls: true},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 			Effects: flow.Effects{Env: d, Handlers: map[record.EffectKind]flow.EffectHandler{record.SendMail: mail.Handler()}},
-		}.Step(ctx, run)
+		}.Do(ctx, step, run)
 	})), nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/check/docdrift"
 	"github.com/saturday/saturday/shared/config/stack"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
@@ -29,17 +30,17 @@ type answer struct {
 func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 	d, github, mask := storage.New(f), githubapp.New(f, codehost.Read), gitleaks.New()
 	runs, err := scheduler.New(f, d)
-	step := storage.Step(f, func(ctx context.Context, run string) (scout.Outcome, error) {
+	step := storage.Step(f, "Researcher", func(ctx context.Context, step record.Step, run string) (scout.Outcome, error) {
 		owner, err := f.Params.Settings(ctx)
 		if err != nil {
 			return scout.Outcome{}, err
 		}
-		return scout.Researcher{
+		return scout.Scout{
 			MaxBusyRetries: 5,
 			Env:            d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps,
 			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
-		}.Step(ctx, run)
+		}.Do(ctx, step, run)
 	})
 	return func(ctx context.Context, event stack.Event) (answer, error) {
 		switch event.Task {

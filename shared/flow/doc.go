@@ -1,18 +1,16 @@
-// Package flow is Saturday from top to bottom: the steps in order, with records and kill switches between them.
-// Start reading here.
+// Package flow is Saturday from top to bottom, and owns its records. Start reading here, then go on to a subpackage:
 //
-// A run audits one commit of one repository:
+//	schedule   starts the runs that are due, a few at a time
+//	scout      the steps of a run, from reading the code to the briefing
+//	notify     sends emails, and commits briefings to the repository
+//	decision   records the owner's Yes, No or Other
+//	fix        takes a Yes to a branch or a pull request
+//	learn      turns the owner's corrections into tested edits of the prompts
+//	job        the protocol for work that runs a repository's code
 //
-//	Start             records the run                                          start.go
-//	Researcher.Step   the drift census, the model's passes, the second pass    research.go
-//	Validator.Step    judges each claim by code, and stores what is kept       validate.go
-//	Briefer.Step      writes the briefing and, if it needs the owner, mails it brief.go
+// This package holds what they share: Env, starting a run, the month's budget, and effects.
 //
-// A step takes a run's id and answers done, continue or wait. It claims a lease, loads its state, checkpoints
-// before its deadline, and is safe to repeat. On a laptop a loop calls the steps (Scout); on AWS a state machine
-// does. The thinking is in the stages, which return values; this package stores them.
-//
-// The owner's answer comes back through Decider. Whatever must then happen in the world, such as an email or an
-// issue, is an effect: stored in the same commit as its cause, then performed, and looked up before it is
-// retried. Sweep advances every effect that is due.
+// An effect is something that must happen in the outside world, such as an email or an issue. It is stored in the same
+// commit as its cause, then performed. If an attempt's outcome is unknown, it is looked up before it is retried.
+// Sweep advances every effect that is due.
 package flow

@@ -152,9 +152,8 @@ func (r *rig) decider() decision.Decider {
 
 func (r *rig) steps() scout.Scout {
 	return scout.Scout{
-		Researcher: scout.Researcher{Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models, Caps: r.caps},
-		Validator:  scout.Validator{Env: r.Env, Code: r.code, History: checkout{}, Drift: docdrift.Engine{}, Mask: mask()},
-		Briefer:    scout.Briefer{Env: r.Env, Models: r.models, Caps: r.caps, Mailer: r.post(), Effects: r.effects()},
+		Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models,
+		Caps: r.caps, History: checkout{}, Mailer: r.post(), Effects: r.effects(),
 		Sleep: func(_ context.Context, until time.Time) error {
 			r.clock.Store(until.Unix() + 1)
 			return nil

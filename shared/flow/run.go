@@ -39,7 +39,7 @@ func (d Env) Briefing(ctx context.Context, id string) (briefing.Briefing, error)
 	return told, nil
 }
 
-// Advance hands a run on to its next step.
+// Advance puts a run at a step, and releases its lease.
 func Advance(run *record.Run, next record.Step) {
 	run.Step, run.Lease, run.Tries, run.Error = next, record.Lease{}, 0, ""
 }

@@ -57,7 +57,7 @@ func (r *rig) consulting(news *newswire, order flow.Order) briefing.Briefing {
 	r.requests = nil
 	r.wait(time.Second)
 	steps := r.steps()
-	steps.Researcher.Sources = news
+	steps.Sources = news
 	return must(steps.Run(r.Context(), must(r.Start(r.Context(), order)).ID))
 }
 
@@ -154,7 +154,7 @@ func TestAWebSearchWaitsForABusyProviderOrIsNamedAsDown(t *testing.T) {
 				return modeltest.Turn{Text: "No news.", Usage: &model.Usage{Searches: 1}}
 			}
 			steps := r.steps()
-			steps.Researcher.Sources, steps.Researcher.MaxBusyRetries = news, 2
+			steps.Sources, steps.MaxBusyRetries = news, 2
 			steps.Sleep = func(_ context.Context, until time.Time) error { r.wait(until.Sub(r.Now())); return nil }
 			told := must(steps.Run(t.Context(), must(r.Start(t.Context(), r.order("field"))).ID))
 			if told.Status != want || asked != min(refusals, 2)+1 {

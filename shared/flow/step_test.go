@@ -59,11 +59,11 @@ func TestAKilledRunResumesAndItsSpendCounts(t *testing.T) {
 	}
 	run := must(r.Start(t.Context(), r.order("security")))
 	var worker sync.WaitGroup
-	worker.Go(func() { must(r.steps().Researcher.Step(t.Context(), run.ID)) })
+	worker.Go(func() { must(r.steps().Do(t.Context(), record.Research, run.ID)) })
 	worker.Wait()
 
 	r.researcher, r.requests = reports("store.go", injection()), nil
-	if outcome := must(r.steps().Researcher.Step(t.Context(), run.ID)); outcome.Next != scout.Wait {
+	if outcome := must(r.steps().Do(t.Context(), record.Research, run.ID)); outcome.Next != scout.Wait {
 		t.Fatalf("got %v while the dead worker's lease lasts, want a wait", outcome)
 	}
 	told := r.scout("security")

@@ -16,7 +16,10 @@ func TestTheCommitsBansReachTheBriefer(t *testing.T) {
 	r := newRig(t, files)
 	r.researcher = reports("store.go", closeIgnored())
 	steps := r.steps()
-	steps.Briefer.Models = func(context.Context, settings.Stage) (*model.Choice, error) {
+	steps.Models = func(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
+		if stage != settings.Brief {
+			return r.models(ctx, stage)
+		}
 		return &model.Choice{Model: modeltest.Script(func(request model.Request) modeltest.Turn {
 			if strings.Contains(shown(request), "Banned word") {
 				return modeltest.Turn{Text: "Orders can be lost."}

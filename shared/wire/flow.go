@@ -39,9 +39,8 @@ func (h *LocalHome) Scout(code *snapshot.Snapshot, progress func(flow.Progress))
 	desk, source, caps := h.Env, loaded{h.Code, code}, h.Settings.Caps
 	desk.Exclusive = true
 	return scout.Scout{
-		Researcher: scout.Researcher{Env: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask, Models: h.Models(), Caps: caps, Progress: progress},
-		Validator:  scout.Validator{Env: desk, Code: source, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask},
-		Briefer:    scout.Briefer{Env: desk, Models: h.Models(), Caps: caps, Mailer: h.Mailer(), Effects: h.Effects()},
-		Sleep:      func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.system.Now())) },
+		Env: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask,
+		Models: h.Models(), Caps: caps, Progress: progress, History: checkouts{}, Mailer: h.Mailer(), Effects: h.Effects(),
+		Sleep: func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.system.Now())) },
 	}
 }

@@ -122,7 +122,7 @@ func (p *program) drive(ctx context.Context, home *wire.LocalHome, code *snapsho
 	defer stop()
 	scout := home.Scout(code, show)
 	for {
-		run, err := scout.Researcher.Start(ctx, order)
+		run, err := scout.Start(ctx, order)
 		if err != nil {
 			return briefing.Briefing{}, err
 		}

@@ -9,8 +9,8 @@ type Task string
 const (
 	Tick   Task = "tick"    // from the schedule: start the repositories that are due at Slot
 	Scout  Task = "scout"   // from the command line: start one run, and answer with Started
-	Step   Task = "step"    // from the state machine: work on Run, and answer with a flow.Outcome
-	HandOn Task = "hand-on" // from the state machine: Execution is over, so its seat goes to the next run
+	Step   Task = "step"    // from the state machine: work on Step of Run, and answer with a scout.Outcome
+	HandOn Task = "hand-on" // from the state machine: Execution is over, so its slot goes to the next run
 )
 
 // Event is the input of the researcher. The validator and the briefer take only Step.
@@ -24,6 +24,7 @@ type Event struct {
 	Again bool   `json:"again,omitempty"`
 
 	Run       string `json:"run,omitempty"`
+	Step      string `json:"step,omitempty"`
 	Execution string `json:"execution,omitempty"`
 }
 
@@ -32,7 +33,7 @@ type Started struct {
 	Run string `json:"run"`
 	// Earlier is set if this is another run of the repository, which must end before the one asked for can start.
 	Earlier bool `json:"earlier"`
-	// Queued is set while the run waits for a seat.
+	// Queued is set while the run waits for a slot.
 	Queued bool `json:"queued"`
 }
 

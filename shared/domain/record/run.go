@@ -12,12 +12,14 @@ import (
 // Step is the next thing that a run needs.
 type Step string
 
-// The steps of a run, in order.
+// The steps of a run. scout.Steps gives their order.
 const (
-	Research Step = "research"
-	Validate Step = "validate"
-	Brief    Step = "brief"
-	Ended    Step = "ended"
+	Research   Step = "research"
+	SecondPass Step = "second-pass"
+	Digest     Step = "digest"
+	Validate   Step = "validate"
+	Brief      Step = "brief"
+	Ended      Step = "ended"
 )
 
 // Run is one scout of one repository.

@@ -128,12 +128,12 @@ func (w *work) builder(ctx context.Context, base *snapshot.Snapshot) (b build.Bu
 	return b, err
 }
 
-func (w *work) runner(ctx context.Context, named record.Model) (*agent.Runner, error) {
+func (w *work) runner(ctx context.Context, named record.Model) (agent.Agent, error) {
 	choice, err := w.Model(ctx, named)
 	if err != nil {
 		return nil, err
 	}
-	return &agent.Runner{Model: *choice, Budget: &w.Budget, Cap: w.Cap, Checkpointer: w}, nil
+	return agent.New(agent.Config{Model: *choice, Budget: &w.Budget, Cap: w.Cap, Checkpointer: w}), nil
 }
 
 // Admit lets a model call go ahead only if the gatekeeper does.

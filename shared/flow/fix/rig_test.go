@@ -227,9 +227,8 @@ func (r *rig) scout(meanwhile func()) briefing.Briefing {
 	none := func(context.Context, settings.Stage) (*model.Choice, error) { return nil, nil }
 	run := must(r.Start(r.Context(), flow.Order{Repo: r.repo.ID}))
 	return must(scout.Scout{
-		Researcher: scout.Researcher{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Models: none, Caps: r.settings.Caps},
-		Validator:  scout.Validator{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask()},
-		Briefer:    scout.Briefer{Env: r.Env, Models: none, Caps: r.settings.Caps, Mailer: r.post(), Effects: r.effects(), Shipper: r.planner()},
+		Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Models: none,
+		Caps: r.settings.Caps, Mailer: r.post(), Effects: r.effects(), Shipper: r.planner(),
 		Sleep: func(context.Context, time.Time) error {
 			r.after(5 * time.Minute)
 			meanwhile()

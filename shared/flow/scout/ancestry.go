@@ -14,7 +14,7 @@ import (
 
 // lineage keeps the clones and branches of one repository from closing and raising each other's findings.
 type lineage struct {
-	Validator
+	Scout
 	repo   *record.Repo
 	commit string
 	known  map[string]bool
@@ -110,11 +110,11 @@ func (l lineage) hasFix(ctx context.Context, f *record.Finding, code *snapshot.S
 }
 
 // reconcile corrects a review, which took the commit for the successor of all before it.
-func (v Validator) reconcile(ctx context.Context, b *runState, repo *record.Repo, today flow.Rechecker, memory *validate.Memory, revisions []revision) ([]revision, error) {
-	if v.History == nil {
+func (s Scout) reconcile(ctx context.Context, b *runState, repo *record.Repo, today flow.Rechecker, memory *validate.Memory, revisions []revision) ([]revision, error) {
+	if s.History == nil {
 		return revisions, nil
 	}
-	l := lineage{v, repo, b.run.Commit, map[string]bool{}}
+	l := lineage{s, repo, b.run.Commit, map[string]bool{}}
 	revisions, err := l.spare(ctx, revisions)
 	if err != nil {
 		return nil, err
@@ -136,8 +136,8 @@ func reopen(f *record.Finding) {
 
 // withFixes marks the findings whose branches the owner has merged. Their evidence may well hold still:
 // a fix that adds a guard leaves the quoted line where it was.
-func (v Validator) withFixes(ctx context.Context, repo *record.Repo, code *snapshot.Snapshot, revisions []revision) ([]revision, error) {
-	accepted, err := v.DB.Findings(ctx, repo.ID, finding.Accepted)
+func (s Scout) withFixes(ctx context.Context, repo *record.Repo, code *snapshot.Snapshot, revisions []revision) ([]revision, error) {
+	accepted, err := s.DB.Findings(ctx, repo.ID, finding.Accepted)
 	if err != nil {
 		return nil, err
 	}
@@ -147,10 +147,10 @@ func (v Validator) withFixes(ctx context.Context, repo *record.Repo, code *snaps
 		}
 		same := func(r revision) bool { return r.ID == f.ID }
 		gone := slices.ContainsFunc(revisions, func(r revision) bool { return same(r) && r.gone })
-		if shipped, err := v.shipped(ctx, repo, f.Build, code, gone); err != nil {
+		if shipped, err := s.shipped(ctx, repo, f.Build, code, gone); err != nil {
 			return nil, err
 		} else if shipped { // one commit can write a finding only once
-			closure := &record.Closure{At: v.Now(), Fix: code.Commit()}
+			closure := &record.Closure{At: s.Now(), Fix: code.Commit()}
 			revisions = append(slices.DeleteFunc(revisions, same), revision{Finding: f.Finding, gone: true, fixed: true, closure: closure})
 		}
 	}
@@ -158,13 +158,13 @@ func (v Validator) withFixes(ctx context.Context, repo *record.Repo, code *snaps
 }
 
 // shipped takes a copy of a build that has been edited since for its fix only if the finding's evidence is gone too.
-func (v Validator) shipped(ctx context.Context, repo *record.Repo, build string, code *snapshot.Snapshot, gone bool) (bool, error) {
-	b, err := record.Get[record.Build](ctx, v.DB, build)
+func (s Scout) shipped(ctx context.Context, repo *record.Repo, build string, code *snapshot.Snapshot, gone bool) (bool, error) {
+	b, err := record.Get[record.Build](ctx, s.DB, build)
 	if err != nil || b.State != record.BuildReady {
 		return false, err
 	}
-	if taken, err := v.FixMerged(ctx, v.History, b, code); taken || err != nil || !gone || v.History == nil {
+	if taken, err := s.FixMerged(ctx, s.History, b, code); taken || err != nil || !gone || s.History == nil {
 		return taken, err
 	}
-	return v.History.Copied(ctx, repo, code.Commit(), b)
+	return s.History.Copied(ctx, repo, code.Commit(), b)
 }

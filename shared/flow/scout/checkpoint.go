@@ -155,10 +155,10 @@ func (b *runState) commit(ctx context.Context, change func(*record.Tx, *record.R
 }
 
 // giveUp goes on to the next step without this one, so that the owner hears of the failure.
-func (b *runState) giveUp(ctx context.Context, next record.Step, t briefing.IncompleteReason) error {
+func (b *runState) giveUp(ctx context.Context, t briefing.IncompleteReason) error {
 	b.incomplete(t)
 	return b.commit(ctx, func(_ *record.Tx, run *record.Run) error {
-		flow.Advance(run, next)
+		advance(run)
 		return nil
 	})
 }
@@ -173,4 +173,12 @@ func (b *runState) failing() briefing.IncompleteReason {
 		Cause: string(b.run.Step) + "-failed",
 		Text:  fmt.Sprintf("The %s step failed %d times and was given up: %s.", b.run.Step, maxTries, why),
 	}
+}
+
+// skipStep goes on to the next step, and leaves the checkpoint as it is.
+func (b *runState) skipStep(ctx context.Context) error {
+	return b.update(ctx, func(_ *record.Tx, run *record.Run) error {
+		advance(run)
+		return nil
+	})
 }

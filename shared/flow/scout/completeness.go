@@ -45,7 +45,7 @@ func (b *runState) account(ctx context.Context, study flow.RepoContext, repo *re
 			latest.HarnessLinted = b.Now()
 		}
 		tx.Put(latest)
-		flow.Advance(run, record.Brief)
+		advance(run)
 		return nil
 	})
 	if err == nil {
@@ -93,20 +93,20 @@ func (t *tally) pass(ctx context.Context, p *research.Pass) error {
 	if err != nil {
 		return err
 	}
-	studied, parts := p.Studied()
+	parts := p.Conversation.Shown
 	end := p.Conversation.End
-	sound := len(studied) > 0 && (end == agent.Finished || end.Capped())
+	sound := len(parts) > 0 && (end == agent.Finished || end.Capped())
 	pending := t.pending(p.Topic)
 	complete := sound && end == agent.Finished && p.Complete
 	counts := func(file string) bool { return sound && !pending[file] }
 	after := g.read.Advance(g.scope, func(file string) bool {
 		// A review that is complete has dealt with every change, opened or not.
-		return counts(file) && (studied[file] || (complete && p.Topic == topic.Changes))
+		return counts(file) && complete && p.Topic == topic.Changes
 	}, slices.DeleteFunc(slices.Clone(parts), func(s coverage.Read) bool { return !counts(s.Path) })...)
 	left := len(after.Unread(g.scope))
 	report := briefing.Pass{Topic: p.Topic, Turns: p.Conversation.Turns, Files: len(g.scope), Read: len(g.scope) - left}
 	if p.Topic == topic.Changes {
-		shown := g.read.Advance(g.scope, func(file string) bool { return studied[file] }, parts...)
+		shown := g.read.Advance(g.scope, func(file string) bool { return false }, parts...)
 		report.Files = len(g.unread())
 		report.Read = report.Files - len(shown.Unread(g.scope))
 	}
@@ -115,7 +115,7 @@ func (t *tally) pass(ctx context.Context, p *research.Pass) error {
 	report.Whole = complete && done
 	t.Reports = append(t.Reports, report)
 	if !complete {
-		t.incomplete(passTrouble(p, report, len(studied) > 0, after.Ahead(g.read)))
+		t.incomplete(passTrouble(p, report, len(parts) > 0, after.Ahead(g.read)))
 	}
 	if err := t.remember(ctx, subject, done, nil); err != nil {
 		return err

@@ -2,13 +2,13 @@ package scout
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/digest"
@@ -43,27 +43,25 @@ func (q *researchRun) chooseDigests(ctx context.Context, wanted []topic.Topic) (
 	return audits, nil
 }
 
-// digest writes the briefs. They come after the audit and spend what it left, so they never cost it its turn.
-func (q *researchRun) digest(ctx context.Context) error {
-	if len(q.Digests) == 0 {
-		return nil
-	}
-	choice, err := q.with.Models(ctx, settings.Research)
+// digest comes after the audit and spends what that left, so a digest never takes an audit's money.
+func (s Scout) digest(ctx context.Context, run string) (Outcome, error) {
+	return s.modelStep(ctx, run, record.Digest, func(c *Checkpoint) bool { return len(c.Digests) > 0 }, (*researchRun).writeDigests)
+}
+
+func (q *researchRun) writeDigests(ctx context.Context) error {
+	choice, err := q.model(ctx, settings.Research)
 	if err != nil {
 		return err
 	}
-	if choice == nil {
-		return errors.New("this run began with a model, and none is named now")
-	}
 	for _, d := range q.Digests {
-		if err := q.write(ctx, d, q.runner(choice, secondPassShare)); err != nil {
+		if err := q.write(ctx, d, q.config(choice, secondPassShare)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (q *researchRun) write(ctx context.Context, d *Digest, runner agent.Runner) error {
+func (q *researchRun) write(ctx context.Context, d *Digest, config agent.Config) error {
 	t, err := q.Topic(d.Topic)
 	if err != nil {
 		return err
@@ -74,10 +72,10 @@ func (q *researchRun) write(ctx context.Context, d *Digest, runner agent.Runner)
 	}
 	writer := digest.Writer{
 		Editor:  digest.Editor{Library: &q.Documents, Mask: q.with.Mask, Past: past},
-		Sources: q.consult(t), Harness: q.Harness, Runner: runner,
+		Sources: q.consult(t), Harness: q.Harness, Agent: agent.New(config),
 	}
 	if d.Draft == nil {
-		if err := q.search(ctx, t, runner); err != nil {
+		if err := q.search(ctx, t, config); err != nil {
 			return err
 		}
 		d.Draft = writer.Begin(t, q.caps.ResearchTurns)

@@ -21,7 +21,7 @@ func (q *researchRun) allFiles() coverage.Scope {
 }
 
 // survey brings the map of a large repository up to date, before any pass begins.
-func (q *researchRun) survey(ctx context.Context, runner agent.Runner) error {
+func (q *researchRun) survey(ctx context.Context, config agent.Config) error {
 	if q.with.Unmapped || q.run.Digests || q.Passes[0].Research != nil {
 		return nil
 	}
@@ -40,7 +40,7 @@ func (q *researchRun) survey(ctx context.Context, runner agent.Runner) error {
 		q.Survey = repomap.Begin(last, q.run.Commit, division)
 	}
 	q.admitted = func() { q.report("mapping the repository", 0) }
-	surveyor := repomap.Surveyor{Code: q.Code, Division: division, Mask: q.with.Mask, Harness: q.Harness, Runner: runner}
+	surveyor := repomap.Surveyor{Code: q.Code, Division: division, Mask: q.with.Mask, Harness: q.Harness, Agent: agent.New(config)}
 	if err := surveyor.Run(ctx, q.Survey); err != nil {
 		return err
 	}

@@ -1,28 +1,24 @@
 package scout
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
-	"github.com/saturday/saturday/shared/backend/source"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/briefing"
-	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
-	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/research"
 )
 
@@ -36,56 +32,44 @@ const (
 // busyWait is short enough that the provider's prompt cache outlasts it.
 const busyWait = 2 * time.Minute
 
-// Researcher is the first step of a run: all that makes claims, and the second pass that tests them.
-type Researcher struct {
-	flow.Env
-	Code   flow.Code
-	Mask   redact.Masker
-	Drift  flow.Drift
-	Models flow.Models
-	// Caps are the owner's; the repository may lower them.
-	Caps repoconfig.Caps
-	// Overlay replaces parts of the harness, adopted ones included; see ReadStudy.
-	Overlay []harness.File
-	// Sources opens the outside sources that topics choose. If it is nil, each counts as down.
-	Sources source.Catalogue
-	// MaxBusyRetries is how many times in a row the run waits for a busy provider. It suits a run that nobody is watching.
-	MaxBusyRetries int
-	// Unmapped does without a map, for a run whose home will not last to use it again.
-	Unmapped bool
-	// Progress, if set, is told of each turn.
-	Progress func(flow.Progress)
-}
+var errNoModel = errors.New("this run began with a model, and none is named now")
 
-// researchRun is one slice of the research step, with the commit open.
+// researchRun is a step that calls a model, with the commit open.
 type researchRun struct {
 	*runState
 	flow.RepoContext
-	with    Researcher
+	with    Scout
 	repo    *record.Repo
 	checker evidence.Checker
 	caps    repoconfig.Caps
 }
 
-// Step researches until the work is done, the deadline is near, or a kill switch goes off.
-func (r Researcher) Step(ctx context.Context, run string) (Outcome, error) {
-	return step(ctx, r.Env, run, record.Research, func(ctx context.Context, c *lease) error {
-		if err := switches.Allow(ctx, r.Switches, switches.Research); err != nil {
-			return err
-		}
+func (s Scout) research(ctx context.Context, run string) (Outcome, error) {
+	return s.modelStep(ctx, run, record.Research, func(*Checkpoint) bool { return true }, (*researchRun).conduct)
+}
+
+// modelStep runs work with the commit open. If the checkpoint shows that it is not needed, the code is not fetched.
+func (s Scout) modelStep(ctx context.Context, run string, name record.Step, needed func(*Checkpoint) bool, work func(*researchRun, context.Context) error) (Outcome, error) {
+	return step(ctx, s.Env, run, name, func(ctx context.Context, c *lease) error {
 		b, err := c.loadState(ctx)
 		if err != nil {
 			return err
 		}
-		if c.exhausted() {
-			return b.giveUp(ctx, record.Validate, b.failing())
+		if !needed(b.Checkpoint) {
+			return b.skipStep(ctx)
 		}
-		err = r.inquire(ctx, b)
-		if t, hopeless := lasting(err); hopeless {
-			return b.giveUp(ctx, record.Validate, t)
+		if err := switches.Allow(ctx, s.Switches, switches.Research); err != nil {
+			return err
+		}
+		if c.exhausted() {
+			return b.giveUp(ctx, b.failing())
+		}
+		err = s.withCode(ctx, b, work)
+		if reason, ok := lasting(err); ok {
+			return b.giveUp(ctx, reason)
 		}
 		if errors.Is(err, agent.ErrBusy) {
-			return &flow.RetryAt{At: r.Now().Add(busyWait), Cause: err}
+			return &flow.RetryAt{At: s.Now().Add(busyWait), Cause: err}
 		}
 		return err
 	})
@@ -102,45 +86,42 @@ func lasting(err error) (briefing.IncompleteReason, bool) {
 	return briefing.IncompleteReason{}, false
 }
 
-func (r Researcher) inquire(ctx context.Context, b *runState) error {
-	repo, err := r.DB.Repo(ctx, b.run.Repo)
+func (s Scout) withCode(ctx context.Context, b *runState, work func(*researchRun, context.Context) error) error {
+	repo, err := s.DB.Repo(ctx, b.run.Repo)
 	if err != nil {
 		return err
 	}
-	if err := r.pin(ctx, b, repo); err != nil {
+	if err := s.pin(ctx, b, repo); err != nil {
 		return err
 	}
-	code, release, err := r.Code.Open(ctx, repo, b.run.Commit)
+	code, release, err := s.Code.Open(ctx, repo, b.run.Commit)
 	if err != nil {
 		return err
 	}
 	defer release()
-	study, err := r.RepoContext(ctx, code, r.Overlay)
+	study, err := s.RepoContext(ctx, code, s.Overlay)
 	if err != nil {
 		return err
 	}
 	q := &researchRun{
-		runState: b, RepoContext: study, with: r, repo: repo,
-		checker: evidence.Checker{Code: code, Mask: r.Mask, Sources: b.Documents.Text}, caps: r.Caps.Lower(study.Config.Caps),
+		runState: b, RepoContext: study, with: s, repo: repo,
+		checker: evidence.Checker{Code: code, Mask: s.Mask, Sources: b.Documents.Text}, caps: s.Caps.Lower(study.Config.Caps),
 	}
-	if err := q.conduct(ctx); err != nil {
-		return err
-	}
-	if err := q.digest(ctx); err != nil {
+	if err := work(q, ctx); err != nil {
 		return err
 	}
 	return b.commit(ctx, func(_ *record.Tx, run *record.Run) error {
-		flow.Advance(run, record.Validate)
+		advance(run)
 		return nil
 	})
 }
 
-// pin fixes the commit once, so that every slice and every later step sees the same code.
-func (r Researcher) pin(ctx context.Context, b *runState, repo *record.Repo) error {
+// pin fixes the commit once, so that every step sees the same code.
+func (s Scout) pin(ctx context.Context, b *runState, repo *record.Repo) error {
 	if b.run.Commit != "" {
 		return nil
 	}
-	head, err := r.Code.Head(ctx, repo)
+	head, err := s.Code.Head(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -170,9 +151,9 @@ func (q *researchRun) conduct(ctx context.Context) error {
 		return nil
 	}
 	if researcher == nil {
-		return errors.New("this run began with a model, and none is named now")
+		return errNoModel
 	}
-	if err := q.survey(ctx, q.runner(researcher, mapShare)); err != nil {
+	if err := q.survey(ctx, q.config(researcher, mapShare)); err != nil {
 		return err
 	}
 	for i, p := range q.Passes {
@@ -180,15 +161,11 @@ func (q *researchRun) conduct(ctx context.Context) error {
 		if i < len(q.Passes)-1 {
 			share = changesShare
 		}
-		if err := q.research(ctx, p, q.runner(researcher, share)); err != nil {
+		if err := q.research(ctx, p, q.config(researcher, share)); err != nil {
 			return err
 		}
 	}
-	judge, err := q.with.Models(ctx, settings.SecondPass)
-	if err != nil {
-		return err
-	}
-	return q.secondPass(ctx, q.runner(cmp.Or(judge, researcher), secondPassShare))
+	return nil
 }
 
 func (q *researchRun) checkDrift(ctx context.Context) error {
@@ -203,12 +180,12 @@ func (q *researchRun) checkDrift(ctx context.Context) error {
 	return err
 }
 
-func (q *researchRun) research(ctx context.Context, p *Pass, runner agent.Runner) error {
+func (q *researchRun) research(ctx context.Context, p *Pass, config agent.Config) error {
 	t, err := q.Topic(p.Topic)
 	if err != nil {
 		return err
 	}
-	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Runner: runner, Tools: q.consult(t).Offered()}
+	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Agent: agent.New(config), Tools: q.consult(t).Offered()}
 	if t.Name == topic.Changes {
 		release := func() {}
 		defer func() { release() }()
@@ -226,7 +203,7 @@ func (q *researchRun) research(ctx context.Context, p *Pass, runner agent.Runner
 		if err != nil {
 			return err
 		}
-		outside, err := q.background(ctx, t, runner)
+		outside, err := q.background(ctx, t, config)
 		if err != nil {
 			return err
 		}
@@ -249,8 +226,8 @@ func (q *researchRun) assign(ctx context.Context, t topic.Topic) (research.Assig
 	}, err
 }
 
-func (q *researchRun) runner(choice *model.Choice, share int) agent.Runner {
-	return agent.Runner{Model: *choice, Budget: &q.Budget, Cap: q.run.Cap.Percent(share), Checkpointer: q.runState, MaxBusyRetries: q.with.MaxBusyRetries}
+func (q *researchRun) config(choice *model.Choice, share int) agent.Config {
+	return agent.Config{Model: *choice, Budget: &q.Budget, Cap: q.run.Cap.Percent(share), Checkpointer: q.runState, MaxBusyRetries: q.with.MaxBusyRetries}
 }
 
 // follow reports a conversation's progress before each of its calls.
@@ -262,4 +239,14 @@ func (q *researchRun) report(doing string, turn int) {
 	if q.with.Progress != nil {
 		q.with.Progress(flow.Progress{Doing: doing, Turn: turn, Spent: q.Budget.Spent})
 	}
+}
+
+// model returns the model for a stage, or else the researcher's.
+func (q *researchRun) model(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
+	for _, named := range []settings.Stage{stage, settings.Research} {
+		if choice, err := q.with.Models(ctx, named); choice != nil || err != nil {
+			return choice, err
+		}
+	}
+	return nil, errNoModel
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/secondpass"
@@ -19,14 +21,25 @@ const (
 	maxBreaks = 2
 )
 
-// secondPass hears each of the model's claims, gravest first. Code screens them first, so that nothing is paid
+func (s Scout) secondPass(ctx context.Context, run string) (Outcome, error) {
+	anyClaim := func(c *Checkpoint) bool {
+		return slices.ContainsFunc(c.Passes, func(p *Pass) bool { return p.Research != nil && len(p.Research.Claims) > 0 })
+	}
+	return s.modelStep(ctx, run, record.SecondPass, anyClaim, (*researchRun).reviewClaims)
+}
+
+// reviewClaims reviews each of the model's claims, gravest first. Code screens them first, so that nothing is paid
 // for a claim that would be dropped anyway. A claim that is not reached stays unproven.
-func (q *researchRun) secondPass(ctx context.Context, runner agent.Runner) error {
+func (q *researchRun) reviewClaims(ctx context.Context) error {
+	choice, err := q.model(ctx, settings.SecondPass)
+	if err != nil {
+		return err
+	}
 	worthHearing, err := q.screen(ctx)
 	if err != nil {
 		return err
 	}
-	judge := secondpass.Judge{Evidence: q.checker, Harness: q.Harness, Runner: runner}
+	judge := secondpass.Judge{Evidence: q.checker, Harness: q.Harness, Agent: agent.New(q.config(choice, secondPassShare))}
 	breaks := 0
 	for i, s := range worthHearing[:min(len(worthHearing), maxReviews)] {
 		h := q.reviewOf(s.ID)

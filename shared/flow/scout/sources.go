@@ -60,17 +60,17 @@ func (q *researchRun) skip(t topic.Topic) {
 }
 
 // search makes a topic's web searches, which have waited until the run holds its cap.
-func (q *researchRun) search(ctx context.Context, t topic.Topic, runner agent.Runner) error {
+func (q *researchRun) search(ctx context.Context, t topic.Topic, config agent.Config) error {
 	q.admitted = func() { q.report(t.Name+": searching the web", 1) }
-	return q.consult(t).Search(ctx, runner, t.Brief)
+	return q.consult(t).Search(ctx, config, t.Brief)
 }
 
 // background is what a researcher is shown of its topic's sources.
-func (q *researchRun) background(ctx context.Context, t topic.Topic, runner agent.Runner) ([]string, error) {
+func (q *researchRun) background(ctx context.Context, t topic.Topic, config agent.Config) ([]string, error) {
 	if len(t.Sources) == 0 {
 		return nil, nil
 	}
-	if err := q.search(ctx, t, runner); err != nil {
+	if err := q.search(ctx, t, config); err != nil {
 		return nil, err
 	}
 	past, err := heard(ctx, q.Env, q.repo, t.Name)

@@ -6,50 +6,34 @@ import (
 
 	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/domain/finding"
-	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
 // batch is how many findings one commit writes, well under what a store allows.
 const batch = 25
 
-// Validator is the second step of a run. It has no model: it judges each claim by code and the stored rulings,
-// stores what is kept, closes what has been fixed, and records how far each topic got.
-type Validator struct {
-	flow.Env
-	Code    flow.Code
-	Mask    redact.Masker
-	Drift   flow.Drift
-	Overlay []harness.File
-	// History is nil where only one branch is ever scouted.
-	History flow.History
-}
-
-// Step validates a run's claims.
-func (v Validator) Step(ctx context.Context, run string) (Outcome, error) {
-	return step(ctx, v.Env, run, record.Validate, func(ctx context.Context, c *lease) error {
+// validate calls no model. It judges each claim by code and the stored rulings, stores what is kept,
+// closes what has been fixed, and records how far each topic got.
+func (s Scout) validate(ctx context.Context, run string) (Outcome, error) {
+	return step(ctx, s.Env, run, record.Validate, func(ctx context.Context, c *lease) error {
 		b, err := c.loadState(ctx)
 		switch {
 		case err != nil:
 			return err
 		case c.exhausted():
-			return v.salvage(ctx, b)
+			return s.salvage(ctx, b)
 		case !b.Planned: // research gave up before it began, and said why
-			return b.update(ctx, func(_ *record.Tx, run *record.Run) error {
-				flow.Advance(run, record.Brief)
-				return nil
-			})
+			return b.skipStep(ctx)
 		}
-		return v.validate(ctx, b)
+		return s.judgeAndStore(ctx, b)
 	})
 }
 
 // salvage gives the step up, and briefs what an earlier try stored. No later run would: it takes those for repeats.
-func (v Validator) salvage(ctx context.Context, b *runState) error {
-	waiting, err := v.DB.Findings(ctx, b.run.Repo, finding.Waiting)
+func (s Scout) salvage(ctx context.Context, b *runState) error {
+	waiting, err := s.DB.Findings(ctx, b.run.Repo, finding.Waiting)
 	if err != nil {
 		return err
 	}
@@ -58,46 +42,46 @@ func (v Validator) salvage(ctx context.Context, b *runState) error {
 			b.Verdicts = append(b.Verdicts, finding.Judged{Finding: f.Finding, Verdict: finding.Kept})
 		}
 	}
-	return b.giveUp(ctx, record.Brief, b.failing())
+	return b.giveUp(ctx, b.failing())
 }
 
-func (v Validator) validate(ctx context.Context, b *runState) error {
-	repo, err := v.DB.Repo(ctx, b.run.Repo)
+func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
+	repo, err := s.DB.Repo(ctx, b.run.Repo)
 	if err != nil {
 		return err
 	}
-	code, release, err := v.Code.Open(ctx, repo, b.run.Commit)
+	code, release, err := s.Code.Open(ctx, repo, b.run.Commit)
 	if err != nil {
 		return err
 	}
 	defer release()
-	study, err := v.RepoContext(ctx, code, v.Overlay)
+	study, err := s.RepoContext(ctx, code, s.Overlay)
 	if err != nil {
 		return err
 	}
-	checker := evidence.Checker{Code: code, Mask: v.Mask, Sources: b.Documents.Text}
-	today := flow.Rechecker{Evidence: checker, Drift: v.Drift, Ignore: study.Config.Ignore}
-	memory, revisions, err := review(ctx, v.Env, b.run, today, b.Drift)
+	checker := evidence.Checker{Code: code, Mask: s.Mask, Sources: b.Documents.Text}
+	today := flow.Rechecker{Evidence: checker, Drift: s.Drift, Ignore: study.Config.Ignore}
+	memory, revisions, err := review(ctx, s.Env, b.run, today, b.Drift)
 	if err != nil {
 		return err
 	}
-	if revisions, err = v.reconcile(ctx, b, repo, today, &memory, revisions); err != nil {
+	if revisions, err = s.reconcile(ctx, b, repo, today, &memory, revisions); err != nil {
 		return err
 	}
 	unheard, err := b.judge(ctx, validate.New(memory, &checker))
 	if err != nil {
 		return err
 	}
-	if revisions, err = v.withFixes(ctx, repo, code, revisions); err != nil {
+	if revisions, err = s.withFixes(ctx, repo, code, revisions); err != nil {
 		return err
 	}
-	if err := v.revise(ctx, b, repo.Dir, revisions); err != nil {
+	if err := s.revise(ctx, b, repo.Dir, revisions); err != nil {
 		return err
 	}
-	if err := v.keep(ctx, b, repo.Dir); err != nil {
+	if err := s.keep(ctx, b, repo.Dir); err != nil {
 		return err
 	}
-	if err := v.prune(ctx, b, checker); err != nil {
+	if err := s.prune(ctx, b, checker); err != nil {
 		return err
 	}
 	return b.account(ctx, study, repo, unheard)
@@ -131,21 +115,21 @@ func (b *runState) judge(ctx context.Context, validator *validate.Validator) (un
 }
 
 // keep stores the kept findings, to wait for an answer.
-func (v Validator) keep(ctx context.Context, b *runState, checkout string) error {
+func (s Scout) keep(ctx context.Context, b *runState, checkout string) error {
 	kept := slices.DeleteFunc(slices.Clone(b.Verdicts), func(j finding.Judged) bool { return j.Verdict != finding.Kept })
 	return inBatches(ctx, b, kept, func(tx *record.Tx, j finding.Judged) error {
-		stored, err := record.Find[record.Finding](ctx, v.DB, j.ID)
+		stored, err := record.Find[record.Finding](ctx, s.DB, j.ID)
 		if stored == nil && err == nil {
-			tx.Put(&record.Finding{Finding: j.Finding, State: finding.Waiting, Run: b.run.ID, Commit: b.run.Commit, Checkout: checkout, Found: v.Now()})
+			tx.Put(&record.Finding{Finding: j.Finding, State: finding.Waiting, Run: b.run.ID, Commit: b.run.Commit, Checkout: checkout, Found: s.Now()})
 		}
 		return err
 	})
 }
 
 // revise brings findings up to date with the code. One that a build is working on is the build's to close.
-func (v Validator) revise(ctx context.Context, b *runState, checkout string, revisions []revision) error {
+func (s Scout) revise(ctx context.Context, b *runState, checkout string, revisions []revision) error {
 	return inBatches(ctx, b, revisions, func(tx *record.Tx, r revision) error {
-		f, err := record.Get[record.Finding](ctx, v.DB, r.ID)
+		f, err := record.Get[record.Finding](ctx, s.DB, r.ID)
 		if err != nil {
 			return err
 		}
@@ -155,7 +139,7 @@ func (v Validator) revise(ctx context.Context, b *runState, checkout string, rev
 				b.Notes = append(b.Notes, note)
 			}
 		}
-		if open, err := withOwner(ctx, v.Env, f); !open {
+		if open, err := withOwner(ctx, s.Env, f); !open {
 			return err
 		}
 		if r.gone {

@@ -106,8 +106,8 @@ func (b buildScorer) run(ctx context.Context, h harness.Harness, id string) (sco
 	if err != nil {
 		return score.Run{}, err
 	}
-	builder.Writer = &agent.Runner{Model: m.watch(b.worker), Budget: budget, Cap: b.most}
-	builder.Auditor = &agent.Runner{Model: m.watch(b.judge), Budget: budget, Cap: b.most}
+	builder.Writer = agent.New(agent.Config{Model: m.watch(b.worker), Budget: budget, Cap: b.most})
+	builder.Auditor = agent.New(agent.Config{Model: m.watch(b.judge), Budget: budget, Cap: b.most})
 	state := build.Begin(c.Task, "")
 	err = builder.Run(ctx, state)
 	run := score.Run{Spent: budget.Spent, Cost: b.cost(m, budget.Spent), Trace: buildTrace(state)}

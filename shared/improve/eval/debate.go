@@ -26,7 +26,7 @@ const (
 type debateCase struct {
 	task string
 	// write returns what the user would get. An error is the harness's fault, and may come with a text.
-	write func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error)
+	write func(ctx context.Context, run agent.Agent, h harness.Harness) (string, error)
 }
 
 type debateScorer struct {
@@ -56,7 +56,7 @@ type speech struct {
 }
 
 func (s *debateRun) speak(ctx context.Context, h harness.Harness) speech {
-	text, err := s.write(ctx, agent.Runner{Model: s.meter.watch(s.worker), Budget: &s.budget, Cap: s.most}, h)
+	text, err := s.write(ctx, agent.New(agent.Config{Model: s.meter.watch(s.worker), Budget: &s.budget, Cap: s.most}), h)
 	return speech{text, err}
 }
 
@@ -103,11 +103,11 @@ func (s *debateRun) meet(ctx context.Context, speeches [2]speech, names [2]strin
 
 // debate lets each side argue once, and returns the first answer's share. The models never learn whose answer is whose.
 func (s *debateRun) debate(ctx context.Context, first, second string, names [2]string) (float64, []score.Step, error) {
-	runner := agent.Runner{Model: s.meter.watch(s.judge), Budget: &s.budget, Cap: s.most}
+	runner := agent.New(agent.Config{Model: s.meter.watch(s.judge), Budget: &s.budget, Cap: s.most})
 	floor := fmt.Sprintf("<rubric>\n%s\n</rubric>\n\n<task>\n%s\n</task>\n\n<first>\n%s\n</first>\n\n<second>\n%s\n</second>\n", s.rubric, s.task, first, second)
 	var trace []score.Step
 	for i, side := range []string{"first", "second"} {
-		argument, err := runner.Ask(ctx, s.prompts.Prompt("advocate"), floor+"\nArgue for the "+side+" answer.")
+		argument, err := agent.Ask(ctx, runner, s.prompts.Prompt("advocate"), floor+"\nArgue for the "+side+" answer.")
 		if err != nil {
 			return 0, trace, fmt.Errorf("the debate broke off: %w", err)
 		}
@@ -128,7 +128,7 @@ type decision struct {
 	Winner string `json:"winner" jsonschema:"first, second or tie"`
 }
 
-func (s *debateRun) decide(ctx context.Context, runner agent.Runner, floor string) (decision, error) {
+func (s *debateRun) decide(ctx context.Context, runner agent.Agent, floor string) (decision, error) {
 	var given decision
 	tools := []agent.Tool{agent.NewTool("decide", "End the debate.", func(_ context.Context, d decision) (string, error) {
 		if !slices.Contains([]string{"first", "second", "tie"}, d.Winner) {

@@ -48,12 +48,12 @@ func (f *folder) debate(ctx context.Context, o Options) (*Suite, error) {
 
 // plainMotion puts the case's text to a model whose system prompt is the candidate.
 func plainMotion(file caseFile) (debateCase, error) {
-	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error) {
+	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Agent, h harness.Harness) (string, error) {
 		var parts []string
 		for _, f := range h.Files() {
 			parts = append(parts, f.Text)
 		}
-		return run.Ask(ctx, strings.Join(parts, "\n\n"), file.text)
+		return agent.Ask(ctx, run, strings.Join(parts, "\n\n"), file.text)
 	}}, nil
 }
 
@@ -77,7 +77,7 @@ func (f *folder) briefingMotion(file caseFile) (debateCase, error) {
 		found.ID = fmt.Sprint(i)
 		told.Findings = append(told.Findings, finding.Judged{Finding: found, Verdict: finding.Kept})
 	}
-	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Runner, h harness.Harness) (string, error) {
+	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Agent, h harness.Harness) (string, error) {
 		summary, narrated := brief.Summarise(ctx, run, h, voice.Overlay{}, told)
 		if !narrated {
 			return summary, errors.New("this is the template: the model wrote nothing, or went beyond the findings")

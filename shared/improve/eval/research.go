@@ -99,7 +99,7 @@ type researchScorer struct {
 func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (score.Run, error) {
 	c, m := r.cases[id], &meter{}
 	scout := r.scout(c.Code, slices.Concat(r.Adopted, h.Files()), m)
-	desk := scout.Researcher.Env
+	desk := scout.Env
 	started, err := desk.Start(ctx, flow.Order{Repo: anonymous, Name: anonymous, Commit: c.Code.Commit(), Topic: c.Topic})
 	if err != nil {
 		return score.Run{}, err
@@ -127,10 +127,9 @@ func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m
 	caps.Scout, caps.Month = r.most, repoconfig.MaxRun
 	post := notify.Mailer{Env: desk, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
 	return scout.Scout{
-		Researcher: scout.Researcher{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models, Caps: caps, Overlay: overlay, Unmapped: true},
-		Validator:  scout.Validator{Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Overlay: overlay},
-		Briefer:    scout.Briefer{Env: desk, Models: models, Caps: caps, Mailer: post, Effects: flow.Effects{Env: desk}},
-		Sleep:      func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
+		Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models,
+		Caps: caps, Overlay: overlay, Unmapped: true, Mailer: post, Effects: flow.Effects{Env: desk},
+		Sleep: func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
 	}
 }
 

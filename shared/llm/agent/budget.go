@@ -25,7 +25,7 @@ type reservation struct {
 }
 
 // reserve finds the roomiest call that cannot pass the cap.
-func (r Runner) reserve(c *Conversation) (reservation, bool) {
+func (r loop) reserve(c *Conversation) (reservation, bool) {
 	full := usualRoom
 	if c.LargeReplies {
 		full = mostRoom
@@ -40,13 +40,13 @@ func (r Runner) reserve(c *Conversation) (reservation, bool) {
 	return reservation{}, false
 }
 
-func (r Runner) charge(c *Conversation, amount money.Amount) {
+func (r loop) charge(c *Conversation, amount money.Amount) {
 	r.Budget.Spent += amount
 	c.Cost += amount
 }
 
 // settle replaces a reservation with the true cost.
-func (r Runner) settle(c *Conversation, held reservation, cost money.Amount) {
+func (r loop) settle(c *Conversation, held reservation, cost money.Amount) {
 	r.charge(c, cost-held.worst)
 	r.Budget.MaxCallCost = max(r.Budget.MaxCallCost, cost)
 }

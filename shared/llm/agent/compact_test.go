@@ -26,8 +26,8 @@ func TestALongConversationIsFoldedAndLosesNoResult(t *testing.T) {
 	})
 	c := agent.Open("system", "the task", tools(), 30)
 	c.CompactAt = 15_000
-	if err := r.Run(t.Context(), c, tools()); err != nil || c.End != agent.Finished || len(c.Answered()) != 29 {
-		t.Fatalf("%v, %s, %d calls answered", err, c.End, len(c.Answered()))
+	if err := agent.New(r).Run(t.Context(), c, tools()); err != nil || c.End != agent.Finished || c.Turns != 30 {
+		t.Fatalf("%v, %s, %d turns", err, c.End, c.Turns)
 	}
 	folds := 0
 	for i, request := range requests[1:] {
@@ -54,7 +54,7 @@ func TestAFullContextIsFoldedOnce(t *testing.T) {
 	for want, last := range map[agent.Ending]modeltest.Turn{agent.Finished: turn(model.Call{Name: "done"}), agent.OutOfRoom: full} {
 		c := agent.Open("system", "go", tools(), 10)
 		c.CompactAt = 1_000_000
-		err := runner(modeltest.Sequence(turn(echo("a")), turn(echo("b")), full, last)).Run(t.Context(), c, tools())
+		err := agent.New(runner(modeltest.Sequence(turn(echo("a")), turn(echo("b")), full, last))).Run(t.Context(), c, tools())
 		if err != nil || c.End != want {
 			t.Errorf("ended as %s, %v; want %s", c.End, err, want)
 		}
@@ -65,7 +65,7 @@ func TestABusyProviderIsWaitedForOnlySoOften(t *testing.T) {
 	r := runner(func(model.Request) modeltest.Turn { return modeltest.Turn{Status: http.StatusTooManyRequests} })
 	r.MaxBusyRetries = 2
 	c, waits := agent.Open("system", "go", tools(), 10), 0
-	for errors.Is(r.Run(t.Context(), c, tools()), agent.ErrBusy) {
+	for errors.Is(agent.New(r).Run(t.Context(), c, tools()), agent.ErrBusy) {
 		waits++
 	}
 	if waits != 2 || c.End != agent.Broke || r.Budget.Spent != 0 {

@@ -1,10 +1,7 @@
-// Package agent runs a model in a tool loop under caps on turns and dollars.
-//
-// All that a loop knows is in a Conversation and a Budget, which are plain data. The caller saves them
-// when asked, so a killed process resumes by running the same Conversation again.
 package agent
 
 import (
+	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/llm/model"
 )
@@ -22,6 +19,10 @@ type Conversation struct {
 	// WebSearches is how many of the provider's own searches one call may make.
 	WebSearches int              `json:"web_searches,omitempty"`
 	Citations   []model.Citation `json:"citations,omitempty"`
+
+	// Shown is the lines of files that have reached the model. Sending is those that go with the next request.
+	Shown   []coverage.Read `json:"shown,omitempty"`
+	Sending []coverage.Read `json:"sending,omitempty"`
 
 	Turns  int          `json:"turns"` // replies that called tools
 	Cost   money.Amount `json:"cost"`

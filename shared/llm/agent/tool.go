@@ -4,25 +4,38 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
 // Tool is something that a model can ask for.
 type Tool struct {
 	spec  model.Tool
-	run   func(ctx context.Context, arguments string) (string, error)
+	run   func(ctx context.Context, arguments string) (Output, error)
 	final bool
+}
+
+// Output is what a tool returns to the model, and the lines of files that this text shows.
+type Output struct {
+	Text  string
+	Shown []coverage.Read
 }
 
 // NewTool makes a tool whose arguments are the struct A. Its `jsonschema` tags describe the fields,
 // and a field without omitempty is required. An error from run goes to the model, which may try again.
 func NewTool[A any](name, description string, run func(context.Context, A) (string, error)) Tool {
+	return NewReadingTool(name, description, textOnly(run))
+}
+
+// NewReadingTool is NewTool for a tool that shows lines of files. The conversation records them.
+func NewReadingTool[A any](name, description string, run func(context.Context, A) (Output, error)) Tool {
 	schema, err := jsonschema.For[A](nil)
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err)) // a mistake in A, which any test of the tool meets
@@ -32,16 +45,23 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))
 	}
-	return RawTool(model.Tool{Name: name, Description: description, Schema: encoded},
-		func(ctx context.Context, arguments string) (string, error) {
+	return Tool{spec: model.Tool{Name: name, Description: description, Schema: encoded},
+		run: func(ctx context.Context, arguments string) (Output, error) {
 			var parsed A
 			decoder := json.NewDecoder(strings.NewReader(cmp.Or(strings.TrimSpace(arguments), "{}")))
 			decoder.DisallowUnknownFields()
 			if err := decoder.Decode(&parsed); err != nil {
-				return "", fmt.Errorf("the arguments do not fit the schema of %s: %w", name, err)
+				return Output{}, fmt.Errorf("the arguments do not fit the schema of %s: %w", name, err)
 			}
 			return run(ctx, parsed)
-		})
+		}}
+}
+
+func textOnly[A any](run func(context.Context, A) (string, error)) func(context.Context, A) (Output, error) {
+	return func(ctx context.Context, arguments A) (Output, error) {
+		text, err := run(ctx, arguments)
+		return Output{Text: text}, err
+	}
 }
 
 // plainLists declares each list as an array, where the library would also allow null: not every server reads a union.
@@ -57,7 +77,7 @@ func plainLists(schema *jsonschema.Schema) {
 
 // RawTool makes a tool whose schema comes from elsewhere, and which reads its own arguments.
 func RawTool(spec model.Tool, run func(ctx context.Context, arguments string) (string, error)) Tool {
-	return Tool{spec: spec, run: run}
+	return Tool{spec: spec, run: textOnly(run)}
 }
 
 // Final marks the tool that ends a conversation when it succeeds.
@@ -66,20 +86,33 @@ func (t Tool) Final() Tool {
 	return t
 }
 
+type interruption struct{ error }
+
+// Interrupt wraps a tool's error so that the agent stops after this turn, with ErrInterrupted.
+// The model sees the error if the conversation is run again.
+func Interrupt(err error) error { return interruption{err} }
+
 // turnBytes bounds what the tools of one turn may add to the prompt.
 const turnBytes = 160_000
 
+// answered is what one turn's calls gave.
+type answered struct {
+	results               []model.Result
+	shown                 []coverage.Read
+	finished, interrupted bool
+}
+
 // answer runs a turn's calls in order. Every call gets a result, since providers refuse a history without.
-func answer(ctx context.Context, tools []Tool, calls []model.Call) (results []model.Result, finished bool) {
+func answer(ctx context.Context, tools []Tool, calls []model.Call) (turn answered) {
 	size, failed := 0, false
 	for _, call := range calls {
-		var text string
+		var out Output
 		var err error
 		i := slices.IndexFunc(tools, func(t Tool) bool { return t.spec.Name == call.Name })
 		switch {
 		case i < 0:
 			err = fmt.Errorf("there is no tool named %q", call.Name)
-		case finished:
+		case turn.finished:
 			err = fmt.Errorf("%s was not run: the work had already ended", call.Name)
 		case size > turnBytes:
 			err = fmt.Errorf("%s was not run: this turn has returned too much already; ask again in the next", call.Name)
@@ -87,16 +120,18 @@ func answer(ctx context.Context, tools []Tool, calls []model.Call) (results []mo
 			// Otherwise a rejected report would be lost, unseen, and the run would look clean.
 			err = fmt.Errorf("%s was not run: an earlier call in this turn failed; deal with that first, then call it again", call.Name)
 		default:
-			text, err = tools[i].run(ctx, call.Arguments)
-			finished = err == nil && tools[i].final
+			out, err = tools[i].run(ctx, call.Arguments)
+			turn.finished = err == nil && tools[i].final
 		}
 		if err != nil {
-			text, failed = err.Error(), true
+			_, interrupts := errors.AsType[interruption](err)
+			out, failed, turn.interrupted = Output{Text: err.Error()}, true, turn.interrupted || interrupts
 		}
-		size += len(text)
-		results = append(results, model.Result{CallID: call.ID, Text: text, Failed: err != nil})
+		size += len(out.Text)
+		turn.shown = append(turn.shown, out.Shown...)
+		turn.results = append(turn.results, model.Result{CallID: call.ID, Text: out.Text, Failed: err != nil})
 	}
-	return results, finished
+	return turn
 }
 
 func finalName(tools []Tool) string {

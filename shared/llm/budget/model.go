@@ -24,7 +24,7 @@ func (m Model) Run(ctx context.Context, allowance money.Amount, c *agent.Convers
 	}
 	err := m.Budget.Spend(ctx, allowance, func() (money.Amount, error) {
 		var budget agent.Budget
-		err := agent.Runner{Model: m.Choice, Budget: &budget, Cap: allowance}.Run(ctx, c, tools)
+		err := agent.New(agent.Config{Model: m.Choice, Budget: &budget, Cap: allowance}).Run(ctx, c, tools)
 		return budget.Spent, err
 	})
 	switch {

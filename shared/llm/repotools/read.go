@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/llm/agent"
 )
 
 // One read is bounded, since every later turn pays for it again.
@@ -21,29 +22,26 @@ type readArguments struct {
 	To   int    `json:"to,omitempty" jsonschema:"the last line to show; the end by default"`
 }
 
-func (x Explorer) read(ctx context.Context, a readArguments) (string, error) {
+func (x Explorer) read(ctx context.Context, a readArguments) (agent.Output, error) {
 	file := Clean(a.Path)
 	lines, err := x.Lines(ctx, file)
 	if err != nil {
-		return "", err
+		return agent.Output{}, err
 	}
 	from, to := max(a.From, 1), len(lines)
 	if a.To > 0 {
 		to = min(a.To, to)
 	}
 	if from > to {
-		return "", fmt.Errorf("%s has %d lines; none are in that range", file, len(lines))
+		return agent.Output{}, fmt.Errorf("%s has %d lines; none are in that range", file, len(lines))
 	}
 	text, last := Numbered(lines, from, to)
-	if x.Shown != nil {
-		x.Shown(coverage.Read{Path: file, From: from, To: last, Lines: len(lines)})
-	}
 	head := fmt.Sprintf("%s, lines %d-%d of %d\n", file, from, last, len(lines))
 	if last < len(lines) {
 		text += fmt.Sprintf("[Cut here: lines %d-%d are not shown. Read on with from=%d before you say that this file lacks something.]\n",
 			last+1, len(lines), last+1)
 	}
-	return head + text, nil
+	return agent.Output{Text: head + text, Shown: []coverage.Read{{Path: file, From: from, To: last, Lines: len(lines)}}}, nil
 }
 
 // Numbered shows lines from..to, counted from 1, as far as one read may go. It returns the last line shown.

@@ -9,7 +9,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
@@ -20,20 +19,18 @@ type Explorer struct {
 	// Code returns the snapshot to look at. It is a function because a build's edits replace the snapshot.
 	Code func() *snapshot.Snapshot
 	Mask redact.Masker
-	// Shown, unless nil, is told what each read showed.
-	Shown func(coverage.Read)
 }
 
 // Of explores a snapshot that does not change.
-func Of(code *snapshot.Snapshot, mask redact.Masker, shown func(coverage.Read)) Explorer {
-	return Explorer{Code: func() *snapshot.Snapshot { return code }, Mask: mask, Shown: shown}
+func Of(code *snapshot.Snapshot, mask redact.Masker) Explorer {
+	return Explorer{Code: func() *snapshot.Snapshot { return code }, Mask: mask}
 }
 
 // Tools returns list, read and search.
 func (x Explorer) Tools() []agent.Tool {
 	return []agent.Tool{
 		agent.NewTool("list", "List a folder, or the files that match a glob, with their sizes.", x.list),
-		agent.NewTool("read", fmt.Sprintf(
+		agent.NewReadingTool("read", fmt.Sprintf(
 			"Read a file with line numbers. It shows up to %d lines and says so when there is more. Read several files in one turn.", readLines), x.read),
 		agent.NewTool("search", "Find the lines that match a regular expression (RE2, one line at a time).", x.search),
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
@@ -41,13 +40,13 @@ func explorer(t *testing.T) repotools.Explorer {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = code.Close() })
-	return repotools.Of(code, gitleaks.New(), nil)
+	return repotools.Of(code, gitleaks.New())
 }
 
 func call(t *testing.T, x repotools.Explorer, tool, arguments string) model.Result {
 	c := agent.Open("system", "go", x.Tools(), 1)
 	script := modeltest.Sequence(modeltest.Turn{Calls: []model.Call{{Name: tool, Arguments: arguments}}})
-	if err := (agent.Runner{Model: model.Choice{Model: script}, Budget: &agent.Budget{}}).Run(t.Context(), c, x.Tools()); err != nil {
+	if err := agent.New(agent.Config{Model: model.Choice{Model: script}, Budget: &agent.Budget{}}).Run(t.Context(), c, x.Tools()); err != nil {
 		t.Fatal(err)
 	}
 	return c.Messages[2].Results[0]
@@ -90,12 +89,17 @@ func TestTools(t *testing.T) {
 
 func TestAReadTellsWhichLinesItShowed(t *testing.T) {
 	x := explorer(t)
-	var shown []string
-	x.Shown = func(s coverage.Read) {
-		shown = append(shown, fmt.Sprint(s.Path, " ", s.From, "-", s.To, " ", s.To == s.Lines))
+	var turns []modeltest.Turn
+	for _, arguments := range []string{`{"path": "long.go"}`, `{"path": "./long.go", "from": 5, "to": 9}`, `{"path": "long.go", "from": 801}`, `{"path": "long.go", "to": 2}`} {
+		turns = append(turns, modeltest.Turn{Calls: []model.Call{{Name: "read", Arguments: arguments}}})
 	}
-	for _, arguments := range []string{`{"path": "long.go"}`, `{"path": "./long.go", "from": 5, "to": 9}`, `{"path": "long.go", "from": 801}`} {
-		call(t, x, "read", arguments)
+	c := agent.Open("system", "go", x.Tools(), len(turns))
+	if err := agent.New(agent.Config{Model: model.Choice{Model: modeltest.Sequence(turns...)}, Budget: &agent.Budget{}}).Run(t.Context(), c, x.Tools()); err != nil {
+		t.Fatal(err)
+	}
+	var shown []string
+	for _, s := range c.Shown { // the last read's result never reached the model
+		shown = append(shown, fmt.Sprint(s.Path, " ", s.From, "-", s.To, " ", s.To == s.Lines))
 	}
 	if got := strings.Join(shown, ", "); !strings.HasPrefix(got, "long.go 1-800 false, long.go 5-9 false, long.go 801-") || !strings.HasSuffix(got, "true") {
 		t.Errorf("shown: %s", got)

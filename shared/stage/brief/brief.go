@@ -26,14 +26,14 @@ func Prompts() []harness.File { return harness.Prompts(prompts) }
 // Summarise returns the opening for b, and whether a model wrote it. It cannot fail: without
 // a model, with a text that goes beyond the findings, or with one that fails the voice guard
 // even when rewritten, the opening is [Plain].
-func Summarise(ctx context.Context, run agent.Runner, h harness.Harness, overlay voice.Overlay, b briefing.Briefing) (summary string, narrated bool) {
+func Summarise(ctx context.Context, run agent.Agent, h harness.Harness, overlay voice.Overlay, b briefing.Briefing) (summary string, narrated bool) {
 	m := gather(b)
-	if run.Model.Model == nil || len(m.Calls)+len(m.Shipped) == 0 {
+	if run == nil || len(m.Calls)+len(m.Shipped) == 0 {
 		return Plain(b), false
 	}
 	question := m.question()
 	for range 2 {
-		text, err := run.Ask(ctx, h.Prompt("brief"), question)
+		text, err := agent.Ask(ctx, run, h.Prompt("brief"), question)
 		text = escape.Line(text)
 		if err != nil || check(text, m) != nil {
 			break

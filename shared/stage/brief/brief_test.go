@@ -18,7 +18,7 @@ import (
 )
 
 func summarise(t *testing.T, b briefing.Briefing, script modeltest.Script) (string, bool) {
-	run := agent.Runner{Model: model.Choice{Model: script}, Budget: &agent.Budget{}, Cap: money.Dollar}
+	run := agent.New(agent.Config{Model: model.Choice{Model: script}, Budget: &agent.Budget{}, Cap: money.Dollar})
 	return brief.Summarise(t.Context(), run, harness.New(brief.Prompts()...), voice.Overlay{}, b)
 }
 
@@ -103,7 +103,7 @@ func TestFailureFallsBackToPlain(t *testing.T) {
 	if got, narrated := summarise(t, b, broken); narrated || got != brief.Plain(b) {
 		t.Errorf("with a broken model: %q", got)
 	}
-	if got, narrated := brief.Summarise(t.Context(), agent.Runner{}, harness.New(), voice.Overlay{}, b); narrated || got != brief.Plain(b) {
+	if got, narrated := brief.Summarise(t.Context(), nil, harness.New(), voice.Overlay{}, b); narrated || got != brief.Plain(b) {
 		t.Errorf("with no model: %q", got)
 	}
 }

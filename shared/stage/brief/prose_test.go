@@ -38,7 +38,7 @@ func TestASummaryThatFailsTheVoiceGuardIsRewrittenOnce(t *testing.T) {
 			asked = append(asked, fmt.Sprintf("%+v", r))
 			return modeltest.Turn{Text: c.drafts[min(len(asked), len(c.drafts))-1]}
 		})
-		run := agent.Runner{Model: model.Choice{Model: script}, Budget: &agent.Budget{}, Cap: money.Dollar}
+		run := agent.New(agent.Config{Model: model.Choice{Model: script}, Budget: &agent.Budget{}, Cap: money.Dollar})
 		got, _ := brief.Summarise(t.Context(), run, harness.New(brief.Prompts()...), voice.Overlay{Words: []string{"kindly"}}, b)
 		if got != c.want || len(asked) != len(c.drafts) || !strings.Contains(asked[len(asked)-1], c.told) {
 			t.Errorf("%q: got %q after %d calls", c.drafts, got, len(asked))

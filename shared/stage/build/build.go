@@ -43,7 +43,7 @@ type Builder struct {
 	Lint func(context.Context, *snapshot.Snapshot) (sandbox.Result, error)
 	// Writer plans and implements; without one, only a finding's exact edits can be made.
 	// Auditor is the Writer unless it is set.
-	Writer, Auditor *agent.Runner
+	Writer, Auditor agent.Agent
 	// Turns caps each conversation. Zero means the default cap.
 	Turns int
 	// Progress, unless nil, hears of each phase as it begins or resumes.
@@ -106,12 +106,11 @@ func (j *job) converse(ctx context.Context) error {
 		}
 		s.Conversation = agent.Open(j.system(), opening, tools, j.Turns)
 	}
-	runner := *j.Writer
+	speaker := j.Writer
 	if s.Phase.IsAudit() && j.Auditor != nil {
-		runner = *j.Auditor
+		speaker = j.Auditor
 	}
-	runner.Checkpointer = halter{runner.Checkpointer, s}
-	if err := runner.Run(ctx, s.Conversation, tools); !errors.Is(err, errHalted) {
+	if err := speaker.Run(ctx, s.Conversation, tools); !errors.Is(err, agent.ErrInterrupted) {
 		return err
 	}
 	return nil
@@ -214,29 +213,4 @@ func (s *State) rule(agreed bool, reason string) {
 // tidy makes a model's words fit to keep.
 func (j *job) tidy(text string, runes int) string {
 	return escape.Cut(strings.TrimSpace(j.Mask.Mask(text)), runes)
-}
-
-var errHalted = errors.New("the build has ended")
-
-// halter keeps the model from being called again once a tool has ended the build.
-type halter struct {
-	keeper agent.Checkpointer // may be nil
-	state  *State
-}
-
-func (h halter) Admit(ctx context.Context) error {
-	switch {
-	case h.state.Outcome != "":
-		return errHalted
-	case h.keeper == nil:
-		return nil
-	}
-	return h.keeper.Admit(ctx)
-}
-
-func (h halter) Save(ctx context.Context) error {
-	if h.keeper == nil {
-		return nil
-	}
-	return h.keeper.Save(ctx)
 }

@@ -43,8 +43,8 @@ func begin() *build.State {
 	return build.Begin(finding.Finding{Title: "Sum subtracts", Evidence: []finding.Evidence{{Path: "sum.go", Line: 3, Quote: "a - b"}}}, "keep the name")
 }
 
-func runner(script modeltest.Script) *agent.Runner {
-	return &agent.Runner{Model: model.Choice{Model: script}, Budget: &agent.Budget{}}
+func runner(script modeltest.Script) agent.Agent {
+	return agent.New(agent.Config{Model: model.Choice{Model: script}, Budget: &agent.Budget{}})
 }
 
 // builder has a linter that fails for as long as Sum subtracts.
@@ -227,8 +227,8 @@ func TestACapHandsBackThePlanAndCanBeExtended(t *testing.T) {
 		"files": {build.Size, func(b *build.Builder) { b.Rules.Files = 1 }},
 		"lines": {build.Size, func(b *build.Builder) { b.Rules.Lines = 3 }},
 		"dollars": {build.Dollars, func(b *build.Builder) {
-			b.Auditor = runner(script)
-			b.Auditor.Model.Price.Input, b.Auditor.Cap = 1000*money.Dollar, money.Dollar
+			dear := model.Choice{Model: script, Price: model.Price{Input: 1000 * money.Dollar}}
+			b.Auditor = agent.New(agent.Config{Model: dear, Budget: &agent.Budget{}, Cap: money.Dollar})
 		}},
 		"room": {build.Room, func(b *build.Builder) {
 			b.Writer = runner(when("edit", modeltest.Sequence(modeltest.Turn{Stop: model.Overflow})))
@@ -276,7 +276,7 @@ func (c *checkpoints) Save(context.Context) error {
 func TestResumesFromEveryCheckpoint(t *testing.T) {
 	b := builder(files(), revising)
 	keeper := &checkpoints{t: t, state: begin(), off: errors.New("switched off")}
-	b.Writer.Checkpointer = keeper
+	b.Writer = agent.New(agent.Config{Model: model.Choice{Model: modeltest.Script(revising)}, Budget: &agent.Budget{}, Checkpointer: keeper})
 	if err := b.Run(t.Context(), keeper.state); !errors.Is(err, keeper.off) || keeper.state.Outcome != "" {
 		t.Fatalf("with the switch off: %v, %q", err, keeper.state.Outcome)
 	}

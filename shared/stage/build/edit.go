@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/writepolicy"
@@ -111,7 +112,7 @@ func (j *job) admit(ctx context.Context, diff []byte) error {
 	switch {
 	case verdict.OverCap:
 		j.State.stopAt(Size, "with its next edit "+reasons)
-		return fmt.Errorf("with this edit %s. The build stops here and the owner is asked; if you hear more, they raised the caps, so make the edit again", reasons)
+		return agent.Interrupt(fmt.Errorf("with this edit %s. The build stops here and the owner is asked; if you hear more, they raised the caps, so make the edit again", reasons))
 	case len(diff) > maxDiffBytes:
 		return fmt.Errorf("the diff would pass %d kB, which is too much to audit", maxDiffBytes/1000)
 	}

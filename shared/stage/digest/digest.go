@@ -46,7 +46,7 @@ type Writer struct {
 	Editor
 	Sources sourcetools.Tools
 	Harness harness.Harness
-	Runner  agent.Runner
+	Agent   agent.Agent
 }
 
 // Begin prepares a draft, without calling the model. turns is the run's cap on a pass.
@@ -66,9 +66,9 @@ func (w Writer) Begin(t topic.Topic, turns int) *Draft {
 	return d
 }
 
-// Run continues a draft until its conversation ends. An error is an interruption, as for agent.Runner.Run.
+// Run continues a draft until its conversation ends. An error is an interruption, as for agent.Agent.Run.
 func (w Writer) Run(ctx context.Context, d *Draft) error {
-	return w.Runner.Run(ctx, d.Conversation, w.tools(d))
+	return w.Agent.Run(ctx, d.Conversation, w.tools(d))
 }
 
 type itemArguments struct {

@@ -55,11 +55,11 @@ type Surveyor struct {
 	Division Division
 	Mask     redact.Masker
 	Harness  harness.Harness
-	Runner   agent.Runner
+	Agent    agent.Agent
 }
 
 // Run describes areas until none is left, or the model or its money gives out: a map with gaps is still of use.
-// An error is an interruption, as for agent.Runner.Run.
+// An error is an interruption, as for agent.Agent.Run.
 func (v Surveyor) Run(ctx context.Context, s *Survey) error {
 	for len(s.Left) > 0 {
 		batch := s.Left[:min(len(s.Left), areasAtOnce)]
@@ -71,7 +71,7 @@ func (v Surveyor) Run(ctx context.Context, s *Survey) error {
 			}
 			s.Conversation = agent.Open(v.Harness.Prompt("atlas"), opening, tools, maxTurns)
 		}
-		if err := v.Runner.Run(ctx, s.Conversation, tools); err != nil {
+		if err := v.Agent.Run(ctx, s.Conversation, tools); err != nil {
 			return err
 		}
 		if s.Left = s.Left[len(batch):]; s.Conversation.End != agent.Finished {

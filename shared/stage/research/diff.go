@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,44 +24,36 @@ type diffArguments struct {
 }
 
 func (c *Changes) tool(now repotools.Explorer) agent.Tool {
-	return agent.NewTool("diff", "Show how a file changed since the last audit. Ask for several files in one turn.",
-		func(ctx context.Context, a diffArguments) (string, error) {
+	return agent.NewReadingTool("diff", "Show how a file changed since the last audit. Ask for several files in one turn.",
+		func(ctx context.Context, a diffArguments) (agent.Output, error) {
 			return c.diff(ctx, now, repotools.Clean(a.Path))
 		})
 }
 
-func (c *Changes) diff(ctx context.Context, now repotools.Explorer, file string) (string, error) {
+func (c *Changes) diff(ctx context.Context, now repotools.Explorer, file string) (agent.Output, error) {
 	lines, err := now.Lines(ctx, file)
 	if err != nil {
-		return "", err
+		return agent.Output{}, err
 	}
 	before, err := c.Before()
 	if err != nil {
-		return "", errors.New("the commit that was last audited can no longer be had; read the changed files instead")
+		return agent.Output{}, errors.New("the commit that was last audited can no longer be had; read the changed files instead")
 	}
 	old := ""
 	if _, existed := before.Stat(file); existed {
-		oldLines, err := repotools.Of(before, now.Mask, nil).Lines(ctx, file)
+		oldLines, err := repotools.Of(before, now.Mask).Lines(ctx, file)
 		if err != nil {
-			return "", err
+			return agent.Output{}, err
 		}
 		old = strings.Join(oldLines, "\n") + "\n"
 	}
 	diff, err := udiff.ToUnified("before/"+file, file, old, udiff.Lines(old, strings.Join(lines, "\n")+"\n"), diffContext)
 	if err != nil {
-		return "", err
+		return agent.Output{}, err
 	}
-	// A whole diff deals with the file, and one that is cut with none of it.
-	sight := coverage.Read{Path: file, From: 1, Lines: len(lines)}
-	if len(diff) <= diffBytes {
-		sight.To = len(lines)
+	if len(diff) > diffBytes { // a diff that is cut covers none of the file
+		return agent.Output{Text: fmt.Sprintf("%s\n[Cut here: %d more bytes. Read the file for the rest.]", strings.ToValidUTF8(diff[:diffBytes], ""), len(diff)-diffBytes)}, nil
 	}
-	now.Shown(sight)
-	switch {
-	case diff == "":
-		return "Its text has not changed.", nil
-	case len(diff) > diffBytes:
-		return fmt.Sprintf("%s\n[Cut here: %d more bytes. Read the file for the rest.]", strings.ToValidUTF8(diff[:diffBytes], ""), len(diff)-diffBytes), nil
-	}
-	return diff, nil
+	whole := coverage.Read{Path: file, From: 1, To: len(lines), Lines: len(lines)}
+	return agent.Output{Text: cmp.Or(diff, "Its text has not changed."), Shown: []coverage.Read{whole}}, nil
 }

@@ -4,11 +4,8 @@ package research
 import (
 	"context"
 	"embed"
-	"encoding/json"
-	"maps"
 
 	"github.com/saturday/saturday/shared/check/evidence"
-	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/llm/agent"
@@ -29,54 +26,17 @@ const compactAt = 85_000
 type Pass struct {
 	Topic        string              `json:"topic"`
 	Conversation *agent.Conversation `json:"conversation"`
-	// Seen are the files that the model opened, true where its first look showed all. Looks are the other looks.
-	Seen  map[string]bool `json:"seen"`
-	Looks []Look          `json:"looks,omitempty"`
 	// Claims are all that the model reported, including those whose evidence failed: each drop is explained later.
 	Claims []finding.Finding `json:"claims"`
 	// Complete is the model's word that it looked everywhere the topic asks.
 	Complete bool `json:"complete"`
 }
 
-// Look is some lines that a tool showed, after the results of so many calls had reached the model.
-type Look struct {
-	coverage.Read
-	After int `json:"after"`
-}
-
-func (p *Pass) shown(s coverage.Read) {
-	if _, opened := p.Seen[s.Path]; !opened {
-		p.Seen[s.Path] = s.From == 1 && s.To == s.Lines
-	}
-	if !p.Seen[s.Path] && s.From <= s.To {
-		p.Looks = append(p.Looks, Look{s, len(p.Conversation.Answered())})
-	}
-}
-
-// Studied is Seen and Looks less what the last turn asked for, since that text never reached the model.
-func (p *Pass) Studied() (files map[string]bool, parts []coverage.Read) {
-	answered, opened := p.Conversation.Answered(), map[string]bool{}
-	for _, look := range p.Looks {
-		if look.After < len(answered) {
-			parts = append(parts, look.Read)
-		}
-	}
-	for _, call := range answered {
-		var a struct{ Path string }
-		if json.Unmarshal([]byte(call.Arguments), &a) == nil {
-			opened[repotools.Clean(a.Path)] = true
-		}
-	}
-	files = maps.Clone(p.Seen)
-	maps.DeleteFunc(files, func(file string, _ bool) bool { return !opened[file] })
-	return files, parts
-}
-
 // Researcher runs passes over one commit.
 type Researcher struct {
 	Evidence evidence.Checker
 	Harness  harness.Harness
-	Runner   agent.Runner
+	Agent    agent.Agent
 	// Changes is set for a review of recent changes, and gives the model a diff tool.
 	Changes *Changes
 	// Tools are offered beside the stage's own.
@@ -91,16 +51,16 @@ type Changes struct {
 
 // Begin prepares a pass, without calling the model.
 func (r Researcher) Begin(a Assignment) *Pass {
-	p := &Pass{Topic: a.Topic.Name, Seen: map[string]bool{}}
+	p := &Pass{Topic: a.Topic.Name}
 	opening := r.Evidence.Mask.Mask(a.opening(r.Harness.Guidance()))
 	p.Conversation = agent.Open(r.Harness.Prompt("research"), opening, r.tools(p), a.MaxTurns)
 	p.Conversation.CompactAt = compactAt
 	return p
 }
 
-// Run continues a pass until its conversation ends. An error is an interruption, as for agent.Runner.Run.
+// Run continues a pass until its conversation ends. An error is an interruption, as for agent.Agent.Run.
 func (r Researcher) Run(ctx context.Context, p *Pass) error {
-	return r.Runner.Run(ctx, p.Conversation, r.tools(p))
+	return r.Agent.Run(ctx, p.Conversation, r.tools(p))
 }
 
 type finishArguments struct {
@@ -108,7 +68,7 @@ type finishArguments struct {
 }
 
 func (r Researcher) tools(p *Pass) []agent.Tool {
-	view := repotools.Of(r.Evidence.Code, r.Evidence.Mask, p.shown)
+	view := repotools.Of(r.Evidence.Code, r.Evidence.Mask)
 	tools := append(view.Tools(), r.Tools...)
 	if r.Changes != nil {
 		tools = append(tools, r.Changes.tool(view))

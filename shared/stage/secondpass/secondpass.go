@@ -49,7 +49,7 @@ func (h *Review) Ruling() finding.Ruling {
 type Judge struct {
 	Evidence evidence.Checker
 	Harness  harness.Harness
-	Runner   agent.Runner
+	Agent    agent.Agent
 }
 
 // Begin prepares the hearing of a claim whose evidence holds, without calling the model.
@@ -66,12 +66,12 @@ func (j Judge) Begin(ctx context.Context, claim finding.Finding, similar []findi
 	return h, nil
 }
 
-// Run continues a hearing until its conversation ends. An error is an interruption, as for agent.Runner.Run.
+// Run continues a hearing until its conversation ends. An error is an interruption, as for agent.Agent.Run.
 func (j Judge) Run(ctx context.Context, h *Review) error {
-	return j.Runner.Run(ctx, h.Conversation, j.tools(h))
+	return j.Agent.Run(ctx, h.Conversation, j.tools(h))
 }
 
-func (j Judge) view() repotools.Explorer { return repotools.Of(j.Evidence.Code, j.Evidence.Mask, nil) }
+func (j Judge) view() repotools.Explorer { return repotools.Of(j.Evidence.Code, j.Evidence.Mask) }
 
 type ruleArguments struct {
 	Reason   string `json:"reason" jsonschema:"why, in a sentence or two"`

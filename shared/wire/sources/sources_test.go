@@ -65,7 +65,7 @@ func gatheredWith(t *testing.T, entry string, getenv func(string) string) source
 func ask(t *testing.T, desk sourcetools.Tools, calls ...model.Call) []model.Result {
 	t.Helper()
 	c := agent.Open("System.", "Go.", desk.Offered(), 1)
-	runner := agent.Runner{Model: model.Choice{Model: modeltest.Sequence(modeltest.Turn{Calls: calls})}, Budget: &agent.Budget{}}
+	runner := agent.New(agent.Config{Model: model.Choice{Model: modeltest.Sequence(modeltest.Turn{Calls: calls})}, Budget: &agent.Budget{}})
 	if err := runner.Run(t.Context(), c, desk.Offered()); err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ package storage
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/saturday/saturday/shared/backend/blob/s3"
 	"github.com/saturday/saturday/shared/backend/metric"
@@ -27,17 +28,21 @@ func New(f *cloud.Function) flow.Env {
 	}
 }
 
-// StepFunc is one of the steps of a run.
-type StepFunc func(ctx context.Context, run string) (scout.Outcome, error)
+// StepFunc does one step of a run.
+type StepFunc func(ctx context.Context, step record.Step, run string) (scout.Outcome, error)
 
-// Step answers the state machine's call of a step.
-func Step(f *cloud.Function, step StepFunc) cloud.Handler[stack.Event, scout.Outcome] {
+// Step answers the state machine's calls to a function, which scout.Steps names. An event with no step means its first.
+func Step(f *cloud.Function, function string, step StepFunc) cloud.Handler[stack.Event, scout.Outcome] {
 	return func(ctx context.Context, event stack.Event) (scout.Outcome, error) {
-		if event.Task != stack.Step || event.Run == "" {
-			return scout.Outcome{}, cloud.Refusal(fmt.Errorf(`an event for a step is {"task": %q, "run": ID}`, stack.Step))
+		steps := scout.Steps()
+		own := slices.IndexFunc(steps, func(s scout.Step) bool {
+			return s.Function == function && (event.Step == "" || event.Step == string(s.Name))
+		})
+		if event.Task != stack.Step || event.Run == "" || own < 0 {
+			return scout.Outcome{}, cloud.Refusal(fmt.Errorf(`an event for a step is {"task": %q, "run": ID, "step": a step of the %s}`, stack.Step, function))
 		}
 		cloud.About(ctx, "run", event.Run)
-		outcome, err := step(ctx, event.Run)
+		outcome, err := step(ctx, steps[own].Name, event.Run)
 		if err != nil {
 			return outcome, err
 		}
@@ -49,9 +54,9 @@ func Step(f *cloud.Function, step StepFunc) cloud.Handler[stack.Event, scout.Out
 
 // Measured reports the spend and findings of a run when step has ended it, and not again if step is repeated.
 func Measured(f *cloud.Function, db *record.DB, step StepFunc) StepFunc {
-	return func(ctx context.Context, id string) (scout.Outcome, error) {
+	return func(ctx context.Context, name record.Step, id string) (scout.Outcome, error) {
 		began := f.Now()
-		outcome, err := step(ctx, id)
+		outcome, err := step(ctx, name, id)
 		if run, err := record.Get[record.Run](ctx, db, id); err == nil && run.Finished.After(began) {
 			incomplete := 0.0
 			if run.Status == briefing.Incomplete {

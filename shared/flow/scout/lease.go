@@ -156,3 +156,6 @@ func (c *lease) interrupted(ctx context.Context, cause error) (Outcome, error) {
 	}
 	return outcome, err
 }
+
+// advance hands a run on to its next step.
+func advance(run *record.Run) { flow.Advance(run, After(run.Step)) }

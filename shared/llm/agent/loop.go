@@ -7,32 +7,11 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// Checkpointer is the caller's hold on a loop between turns.
-type Checkpointer interface {
-	// Admit is asked before each model call. An error, such as a kill switch or a near deadline, interrupts the loop.
-	Admit(ctx context.Context) error
-	// Save stores the conversation, the budget and whatever the tools have changed.
-	Save(ctx context.Context) error
-}
-
-// Runner runs conversations on one model.
-type Runner struct {
-	Model  model.Choice
-	Budget *Budget
-	// Cap is what Budget.Spent may reach. Callers hold back a share for later work by lowering it.
-	Cap money.Amount
-	// Checkpointer may be nil, for work that is never resumed.
-	Checkpointer Checkpointer
-	// MaxBusyRetries is how often in a row a busy provider interrupts the loop with ErrBusy, before it ends the conversation.
-	MaxBusyRetries int
-}
-
-// ErrBusy interrupts a loop whose provider is overloaded or limiting its rate. Run it again later.
-var ErrBusy = errors.New("the model's provider is busy")
+// loop is the built-in Agent. It calls the model's API once for each turn.
+type loop struct{ Config }
 
 // statusOverloaded is Anthropic's answer when it is busy.
 const statusOverloaded = 529
@@ -44,9 +23,7 @@ const (
 	lastTurns = 3
 )
 
-// Run continues c until c.End is set, and saves it. An error is an interruption by the Keeper or the
-// context, after which the saved conversation can be run again. A model's failure is an Ending, not an error.
-func (r Runner) Run(ctx context.Context, c *Conversation, tools []Tool) error {
+func (r loop) Run(ctx context.Context, c *Conversation, tools []Tool) error {
 	if c.End != "" {
 		return nil
 	}
@@ -58,19 +35,7 @@ func (r Runner) Run(ctx context.Context, c *Conversation, tools []Tool) error {
 	return r.save(ctx)
 }
 
-// Ask puts one question to the model, with no tools, and returns its answer.
-func (r Runner) Ask(ctx context.Context, system, question string) (string, error) {
-	c := Open(system, question, nil, lastTurns)
-	if err := r.Run(ctx, c, nil); err != nil {
-		return "", err
-	}
-	if c.End != Finished {
-		return "", errors.New(c.Detail)
-	}
-	return c.LastWords(), nil
-}
-
-func (r Runner) turn(ctx context.Context, c *Conversation, tools []Tool) error {
+func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 	if c.Turns >= c.MaxTurns {
 		c.end(OutOfTurns, fmt.Sprintf("it reached the cap of %d turns", c.MaxTurns))
 		return nil
@@ -96,12 +61,14 @@ func (r Runner) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 		return cmp.Or(ctx.Err(), r.fail(ctx, c, held, err))
 	}
 	r.settle(c, held, r.Model.Price.Cost(reply.Usage))
-	r.follow(ctx, c, tools, reply, held)
+	if interrupted := r.follow(ctx, c, tools, reply, held); interrupted {
+		return cmp.Or(r.save(ctx), ErrInterrupted)
+	}
 	return ctx.Err()
 }
 
 // fail handles a call that gave no reply. Unless the provider surely charged nothing, the reservation stands.
-func (r Runner) fail(ctx context.Context, c *Conversation, held reservation, err error) error {
+func (r loop) fail(ctx context.Context, c *Conversation, held reservation, err error) error {
 	failure, ok := errors.AsType[*model.Error](err)
 	if !ok || failure.Billed {
 		c.badReply(Broke, err.Error())
@@ -117,18 +84,20 @@ func (r Runner) fail(ctx context.Context, c *Conversation, held reservation, err
 }
 
 // follow acts on a reply. One that cannot be used stays out of the history, and none of its calls run.
-func (r Runner) follow(ctx context.Context, c *Conversation, tools []Tool, reply model.Reply, held reservation) {
+func (r loop) follow(ctx context.Context, c *Conversation, tools []Tool, reply model.Reply, held reservation) (interrupted bool) {
 	switch reply.Stop {
 	case model.Called:
 		c.accept(reply)
 		c.Turns++
-		results, finished := answer(ctx, tools, reply.Message.Calls)
-		c.Messages = append(c.Messages, model.Message{Role: model.User, Results: results, Text: r.warning(c, tools, reply.Usage)})
-		if finished {
+		turn := answer(ctx, tools, reply.Message.Calls)
+		c.Messages = append(c.Messages, model.Message{Role: model.User, Results: turn.results, Text: r.warning(c, tools, reply.Usage)})
+		c.Sending = turn.shown
+		if turn.finished {
 			c.end(Finished, "")
-			return
+			return false
 		}
-		c.tend()
+		c.compactIfDue()
+		return turn.interrupted
 	case model.Paused:
 		c.accept(reply)
 		c.Turns++
@@ -137,7 +106,7 @@ func (r Runner) follow(ctx context.Context, c *Conversation, tools []Tool, reply
 	case model.CutOff:
 		if held.squeezed {
 			c.end(OutOfMoney, "its share of the dollar cap left too little room for a reply")
-			return
+			return false
 		}
 		c.LargeReplies = true
 		c.badReply(CutOff, "the model's reply was cut off at the token limit, twice")
@@ -148,16 +117,17 @@ func (r Runner) follow(ctx context.Context, c *Conversation, tools []Tool, reply
 	case model.Overflow:
 		if c.canCompact() {
 			c.compact()
-			return
+			return false
 		}
 		c.end(OutOfRoom, "it filled the model's context window")
 	default:
 		c.end(Broke, fmt.Sprintf("the model stopped for an unknown reason (%s)", reply.Detail))
 	}
+	return false
 }
 
 // warning tells the model, once, that a cap is near, so that it can hand over what it has.
-func (r Runner) warning(c *Conversation, tools []Tool, last model.Usage) string {
+func (r loop) warning(c *Conversation, tools []Tool, last model.Usage) string {
 	final := finalName(tools)
 	needed := r.Model.Price.Worst(c.promptBound(), usualRoom, c.WebSearches) + lastTurns*r.Model.Price.Cost(last)
 	near := c.MaxTurns-c.Turns <= lastTurns || (needed > 0 && r.Budget.Spent+needed > r.Cap)
@@ -188,6 +158,7 @@ func (c *Conversation) stopped(reply model.Reply, final string) {
 
 func (c *Conversation) accept(reply model.Reply) {
 	c.Messages = append(c.Messages, reply.Message)
+	c.Shown, c.Sending = append(c.Shown, c.Sending...), nil
 	c.Citations = append(c.Citations, reply.Citations...)
 	c.Counted, c.CountedMessages = reply.Usage.Prompt()+reply.Usage.Output, len(c.Messages)
 	c.BadReplies, c.Waits = 0, 0
@@ -199,7 +170,7 @@ func (c *Conversation) badReply(ending Ending, detail string) {
 	}
 }
 
-func (r Runner) admit(ctx context.Context) error {
+func (r loop) admit(ctx context.Context) error {
 	if r.Checkpointer == nil {
 		return nil
 	}
@@ -210,7 +181,7 @@ func (r Runner) admit(ctx context.Context) error {
 	return nil
 }
 
-func (r Runner) save(ctx context.Context) error {
+func (r loop) save(ctx context.Context) error {
 	if r.Checkpointer == nil {
 		return nil
 	}

@@ -31,15 +31,15 @@ func echo(text string) model.Call { return modeltest.Call("echo", words{text}) }
 
 func turn(calls ...model.Call) modeltest.Turn { return modeltest.Turn{Calls: calls} }
 
-func runner(script modeltest.Script) agent.Runner {
+func runner(script modeltest.Script) agent.Config {
 	price := model.Price{Input: 4 * money.Dollar, Output: 20 * money.Dollar}
-	return agent.Runner{Model: model.Choice{Model: script, Price: price}, Budget: &agent.Budget{}, Cap: 10 * money.Dollar}
+	return agent.Config{Model: model.Choice{Model: script, Price: price}, Budget: &agent.Budget{}, Cap: 10 * money.Dollar}
 }
 
-func run(t *testing.T, r agent.Runner, maxTurns int) *agent.Conversation {
+func run(t *testing.T, r agent.Config, maxTurns int) *agent.Conversation {
 	t.Helper()
 	c := agent.Open("system", "go", tools(), maxTurns)
-	if err := r.Run(t.Context(), c, tools()); err != nil {
+	if err := agent.New(r).Run(t.Context(), c, tools()); err != nil {
 		t.Fatal(err)
 	}
 	return c
@@ -148,7 +148,7 @@ func TestHistoryOnlyGrowsAcrossInterruptions(t *testing.T) {
 	for c.End == "" {
 		keeper := &stopper{conversation: c}
 		r.Checkpointer = keeper
-		if err := r.Run(t.Context(), c, tools()); err != nil && !errors.Is(err, errStop) {
+		if err := agent.New(r).Run(t.Context(), c, tools()); err != nil && !errors.Is(err, errStop) {
 			t.Fatal(err)
 		}
 		c = new(agent.Conversation)
