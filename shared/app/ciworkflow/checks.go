@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 // ciFile is the part of a workflow that decides which checks a pull request gets.
@@ -19,7 +19,7 @@ type ciFile struct {
 
 type ciJob struct {
 	Name, If, Uses string
-	Strategy       struct{ Matrix yaml.RawMessage }
+	Strategy       struct{ Matrix yaml.Node }
 }
 
 type filter map[string]list
@@ -27,23 +27,23 @@ type filter map[string]list
 // triggers is "on", in any of its three forms. It keeps the two events that a new pull request causes.
 type triggers map[string]filter
 
-func (t *triggers) UnmarshalYAML(text []byte) error {
+func (t *triggers) UnmarshalYAML(node *yaml.Node) error {
 	*t = triggers{}
 	var names list
-	if yaml.Unmarshal(text, &names) == nil {
+	if node.Decode(&names) == nil {
 		for _, name := range names {
 			(*t)[name] = nil
 		}
 		return nil
 	}
-	var events map[string]yaml.RawMessage
-	if err := yaml.Unmarshal(text, &events); err != nil {
+	var events map[string]yaml.Node
+	if err := node.Decode(&events); err != nil {
 		return err
 	}
 	for _, name := range []string{"pull_request", "push"} {
 		if raw, set := events[name]; set {
 			var f filter
-			if err := yaml.Unmarshal(raw, &f); err != nil {
+			if err := raw.Decode(&f); err != nil {
 				return err
 			}
 			(*t)[name] = f
@@ -55,13 +55,13 @@ func (t *triggers) UnmarshalYAML(text []byte) error {
 // list is one string, or several.
 type list []string
 
-func (l *list) UnmarshalYAML(text []byte) error {
+func (l *list) UnmarshalYAML(node *yaml.Node) error {
 	var one string
-	if yaml.Unmarshal(text, &one) == nil {
+	if node.Decode(&one) == nil {
 		*l = list{one}
 		return nil
 	}
-	return yaml.Unmarshal(text, (*[]string)(l))
+	return node.Decode((*[]string)(l))
 }
 
 // runs reports whether a workflow may run for a pull request, and whether it is sure to.
@@ -93,7 +93,7 @@ func (p *Project) findChecks(root folder) {
 			continue
 		}
 		var file ciFile
-		err := yaml.Unmarshal([]byte(strings.ReplaceAll(root.text(path.Join(Dir, name)), "\r\n", "\n")), &file)
+		err := yaml.Unmarshal([]byte(root.text(path.Join(Dir, name))), &file)
 		switch may, sure := file.On.runs(); {
 		case err != nil:
 			p.Unsure = append(p.Unsure, name+" could not be read")
@@ -127,10 +127,10 @@ func (j ciJob) checks(id string) (names []string, unsure string) {
 		return nil, "has a condition"
 	case j.Uses != "" || strings.Contains(name, "${{"):
 		return nil, workedOut
-	case len(j.Strategy.Matrix) == 0:
+	case j.Strategy.Matrix.IsZero():
 		return []string{name}, ""
 	}
-	combinations := combine(j.Strategy.Matrix)
+	combinations := combine(&j.Strategy.Matrix)
 	if combinations == nil {
 		return nil, workedOut
 	}
@@ -141,17 +141,20 @@ func (j ciJob) checks(id string) (names []string, unsure string) {
 }
 
 // combine expands a matrix of plain lists, and returns nil for any other.
-func combine(matrix yaml.RawMessage) [][]string {
-	var order yaml.MapSlice
-	var axes map[string][]string
-	if yaml.Unmarshal(matrix, &order) != nil || yaml.Unmarshal(matrix, &axes) != nil || len(order) == 0 || strings.Contains(string(matrix), "${{") {
+func combine(matrix *yaml.Node) [][]string {
+	matrix = cmp.Or(matrix.Alias, matrix)
+	if matrix.Kind != yaml.MappingNode || len(matrix.Content) == 0 {
 		return nil
 	}
 	combinations := [][]string{nil}
-	for _, axis := range order {
+	for axis := range slices.Chunk(matrix.Content, 2) {
+		var values []string
+		if axis[1].Decode(&values) != nil || strings.Contains(strings.Join(values, " "), "${{") {
+			return nil
+		}
 		var longer [][]string
 		for _, start := range combinations {
-			for _, value := range axes[fmt.Sprint(axis.Key)] {
+			for _, value := range values {
 				longer = append(longer, append(slices.Clone(start), value))
 			}
 		}

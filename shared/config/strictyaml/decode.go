@@ -1,13 +1,13 @@
 package strictyaml
 
 import (
+	"cmp"
 	"encoding"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml/ast"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/saturday/saturday/shared/config"
 )
@@ -15,150 +15,131 @@ import (
 // maxValues bounds what aliases can expand to. A file of MaxSize cannot reach it without them.
 const maxValues = MaxSize
 
-// decoder walks the syntax tree beside the Go value. The library's own decoder forgets lines and converts
-// between types in silence.
+// decoder copies the library's nodes into a Go value. Node.Decode would not do: it keeps no lines for later checks,
+// takes no single value for a list, and reads 010 as 8.
 type decoder struct {
 	Source
-	advice  Advice
-	anchors map[string][]*ast.AnchorNode
-	values  int
+	text   []string // the file's lines
+	advice Advice
+	values int
 }
 
-func (d *decoder) fail(node ast.Node, format string, args ...any) error {
-	return &config.Error{File: d.file, Line: lineOf(node), Message: fmt.Sprintf(format, args...)}
-}
-
-func (d *decoder) value(node ast.Node, into reflect.Value, place string) error {
-	node, err := d.resolve(node)
-	if err != nil || node == nil || node.Type() == ast.NullType {
-		return err
+func (d *decoder) value(node *yaml.Node, into reflect.Value, place string) error {
+	node = cmp.Or(node.Alias, node)
+	switch d.values++; {
+	case d.values > maxValues:
+		return errorAt(d.file, node.Line, "aliases expand to more than %d values; write the values out", maxValues)
+	case node.Style&yaml.TaggedStyle != 0:
+		return errorAt(d.file, node.Line, "YAML reads %q as a tag; remove it, or put the value in quotes", node.Tag)
+	case isEmpty(node):
+		return nil
 	}
-	d.lines[place] = lineOf(node)
+	d.lines[place] = node.Line
 	if into.Kind() == reflect.Pointer {
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
 	}
 	_, isText := into.Addr().Interface().(encoding.TextUnmarshaler)
 	switch kind := into.Kind(); {
-	case kind == reflect.Slice && (!isText || node.Type() == ast.SequenceType):
+	case kind == reflect.Slice && (!isText || node.Kind == yaml.SequenceNode):
 		return d.list(node, into, place)
-	case kind == reflect.Map, kind == reflect.Struct && (!isText || node.Type() == ast.MappingType):
+	case kind == reflect.Map, kind == reflect.Struct && (!isText || node.Kind == yaml.MappingNode):
 		return d.mapping(node, into, place)
 	}
-	text, ok := scalar(node)
-	if !ok {
-		return d.fail(node, "%s takes a single value here, not a list or keys; %s", place, quoteRemedy)
-	}
-	if strings.HasPrefix(text, "“") || strings.HasPrefix(text, "‘") {
-		return d.fail(node, `%s is in curly quotes, which YAML keeps as part of the value; use straight ones (")`, place)
-	}
-	if strings.Contains(unquoted(node), "\n") {
-		return d.fail(node, `YAML joins these lines into the one value %q; for a list, start each line with "- " at the same depth`, text)
+	return d.scalar(node, into, place)
+}
+
+// scalar uses the text as it was typed, so that a name such as 1.10 or no stays what it is.
+func (d *decoder) scalar(node *yaml.Node, into reflect.Value, place string) error {
+	text, line := node.Value, min(node.Line, len(d.text))
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		return errorAt(d.file, line, "%s takes a single value here, not a list or keys; %s", place, quoteRemedy)
+	case strings.HasPrefix(text, "“"), strings.HasPrefix(text, "‘"):
+		return errorAt(d.file, line, `%s is in curly quotes, which YAML keeps as part of the value; use straight ones (")`, place)
+	case node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+		text = strings.TrimSpace(text)
+	case node.Style == 0 && !strings.Contains(d.text[line-1], text):
+		if strings.Contains(text, " - ") {
+			line++ // the item that is indented too far
+		}
+		return errorAt(d.file, line, `YAML joins these lines into the one value %q; for a list, start each line with "- " at the same depth`, text)
 	}
 	if err := setScalar(into, text); err != nil {
-		return d.fail(node, "%s: %v", place, err)
+		return errorAt(d.file, line, "%s: %v", place, err)
 	}
 	return nil
 }
 
-// resolve follows anchors and aliases to the value they stand for.
-func (d *decoder) resolve(node ast.Node) (ast.Node, error) {
-	for node != nil {
-		if d.values++; d.values > maxValues {
-			return nil, d.fail(node, "aliases expand to more than %d values; write the values out", maxValues)
-		}
-		switch n := node.(type) {
-		case *ast.AnchorNode:
-			node = n.Value
-		case *ast.AliasNode:
-			name := n.Value.GetToken().Value
-			if len(d.anchors[name]) != 1 {
-				return nil, d.fail(n, "YAML reads a leading * as an alias, and this names no single anchor; if it is a pattern, put it in quotes: %q", "*"+name)
-			}
-			node = d.anchors[name][0]
-		case *ast.TagNode:
-			return nil, d.fail(n, "YAML reads %q as a tag; remove it, or put the value in quotes", n.GetToken().Value)
-		default:
-			return node, nil
-		}
+func (d *decoder) list(node *yaml.Node, into reflect.Value, place string) error {
+	if node.Style == 0 && strings.Contains(node.Value, ", ") && !strings.ContainsAny(node.Value, "({") {
+		return errorAt(d.file, node.Line, "%s: YAML reads this as one value; write [%s] for several, or put it in quotes", place, node.Value)
 	}
-	return nil, nil
-}
-
-func (d *decoder) list(node ast.Node, into reflect.Value, place string) error {
-	if text := unquoted(node); strings.Contains(text, ", ") && !strings.ContainsAny(text, "({") {
-		return d.fail(node, "%s: YAML reads this as one value; write [%s] for several, or put it in quotes", place, text)
-	}
-	items := []ast.Node{node}
-	if sequence, ok := node.(*ast.SequenceNode); ok {
-		items = sequence.Values
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		items = node.Content
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
-		at := Item(place, i)
-		if err := d.value(item, into.Index(i), at); err != nil {
+		if err := d.value(item, into.Index(i), Item(place, i)); err != nil {
 			return err
 		}
-		if d.lines[at] == 0 {
-			return d.fail(item, "%s has an empty item; fill it in or remove it", place)
+		if isEmpty(item) {
+			return errorAt(d.file, item.Line, "%s has an empty item; fill it in or remove it", place)
 		}
 	}
 	return nil
 }
 
-func (d *decoder) mapping(node ast.Node, into reflect.Value, place string) error {
-	mapping, ok := node.(*ast.MappingNode)
-	if !ok {
-		subject := place
-		if place == "" {
-			subject = "the file"
+func (d *decoder) mapping(node *yaml.Node, into reflect.Value, place string) error {
+	if node.Kind != yaml.MappingNode {
+		hint := ""
+		if known, _ := keys(into.Type()); len(known) > 0 {
+			hint = "; its keys are " + strings.Join(known, ", ")
 		}
-		return d.fail(node, `%s takes lines of "key: value", with a space after the colon%s`, subject, keyList(into.Type()))
+		return errorAt(d.file, node.Line, `%s takes lines of "key: value", with a space after the colon%s`, cmp.Or(place, "the file"), hint)
 	}
 	seen := map[string]bool{}
-	for _, pair := range mapping.Values {
-		key, ok := scalar(pair.Key)
-		if !ok {
-			return d.fail(pair.Key, "a key must be a plain word; write each key out")
+	for pair := range slices.Chunk(node.Content, 2) {
+		key := pair[0]
+		if key.Kind != yaml.ScalarNode || key.Value == "<<" {
+			return errorAt(d.file, key.Line, "a key must be a plain word; write each key out")
 		}
-		if seen[key] {
-			return d.fail(pair.Key, "key %q is set twice; keep one", key)
+		if seen[key.Value] {
+			return errorAt(d.file, key.Line, "key %q is set twice; keep one", key.Value)
 		}
-		seen[key] = true
-		at := strings.TrimPrefix(place+"."+key, ".")
-		d.keys[at] = lineOf(pair.Key)
-		if err := d.entry(pair, key, into, at); err != nil {
+		seen[key.Value] = true
+		if err := d.entry(key, pair[1], into, strings.TrimPrefix(place+"."+key.Value, ".")); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *decoder) entry(pair *ast.MappingValueNode, key string, into reflect.Value, place string) error {
+func (d *decoder) entry(key, value *yaml.Node, into reflect.Value, place string) error {
+	d.keys[place] = key.Line
 	if into.Kind() == reflect.Map {
 		element := reflect.New(into.Type().Elem()).Elem()
 		if into.IsNil() {
 			into.Set(reflect.MakeMap(into.Type()))
 		}
-		err := d.value(pair.Value, element, place)
-		into.SetMapIndex(reflect.ValueOf(key).Convert(into.Type().Key()), element)
+		err := d.value(value, element, place)
+		into.SetMapIndex(reflect.ValueOf(key.Value).Convert(into.Type().Key()), element)
 		return err
 	}
 	known, fields := keys(into.Type())
-	if i := slices.Index(known, key); i >= 0 {
-		return d.value(pair.Value, into.Field(fields[i]), place)
+	if i := slices.Index(known, key.Value); i >= 0 {
+		return d.value(value, into.Field(fields[i]), place)
 	}
-	if d.advice != nil {
-		if advice := d.advice(key); advice != "" {
-			return d.fail(pair.Key, "%q %s", key, advice)
+	if d.advice != nil && d.advice(key.Value) != "" {
+		return errorAt(d.file, key.Line, "%q %s", key.Value, d.advice(key.Value))
+	}
+	for i, field := range fields { // the key may have lost its indentation
+		if inner, _ := keys(into.Field(field).Type()); slices.Contains(inner, key.Value) && config.Nearest(key.Value, known) == "" {
+			return errorAt(d.file, key.Line, "unknown key %q here; indent it under %q", key.Value, known[i])
 		}
 	}
-	if config.Nearest(key, known) == "" {
-		if parent := parentOf(key, into.Type()); parent != "" {
-			return d.fail(pair.Key, "unknown key %q here; indent it under %q", key, parent)
-		}
-	}
-	return d.fail(pair.Key, "unknown key %q; %s", key, config.Suggest(key, known))
+	return errorAt(d.file, key.Line, "unknown key %q; %s", key.Value, config.Suggest(key.Value, known))
 }
 
 // keys lists a struct's yaml keys with the index of each one's field.
@@ -172,23 +153,4 @@ func keys(t reflect.Type) (names []string, fields []int) {
 		}
 	}
 	return names, fields
-}
-
-// parentOf finds the section that holds a key which has lost its indentation.
-func parentOf(key string, t reflect.Type) string {
-	names, fields := keys(t)
-	for i, field := range fields {
-		if inner, _ := keys(t.Field(field).Type); slices.Contains(inner, key) {
-			return names[i]
-		}
-	}
-	return ""
-}
-
-func keyList(t reflect.Type) string {
-	names, _ := keys(t)
-	if len(names) == 0 {
-		return ""
-	}
-	return "; its keys are " + strings.Join(names, ", ")
 }

@@ -1,5 +1,5 @@
-// Package strictyaml reads configuration so that no mistake passes in silence: every error names the file, the
-// line and the remedy.
+// Package strictyaml reads configuration files. It refuses unknown keys and doubtful values, and every error names
+// the file, the line and the remedy.
 package strictyaml
 
 import (
@@ -20,10 +20,18 @@ func Decode[T any](file string, data []byte, into *T) error {
 // Read is Decode for callers that go on to check the values. advice may be nil.
 func Read[T any](file string, data []byte, into *T, advice Advice) (Source, error) {
 	source := Source{file: file, lines: map[string]int{}, keys: map[string]int{}, variables: map[string]string{}}
-	root, err := parse(file, data)
+	text, err := Text(file, data)
+	if err != nil {
+		return source, err
+	}
+	lines, err := cleanLines(file, text)
+	if err != nil {
+		return source, err
+	}
+	root, err := parse(file, lines)
 	if err != nil || root == nil {
 		return source, err
 	}
-	d := decoder{Source: source, advice: advice, anchors: anchors(root)}
+	d := decoder{Source: source, text: lines, advice: advice}
 	return source, d.value(root, reflect.ValueOf(into).Elem(), "")
 }

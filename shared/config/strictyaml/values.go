@@ -7,9 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/token"
 )
 
 const (
@@ -55,27 +52,6 @@ func ParseBool(text string) (bool, error) {
 		return false, nil
 	}
 	return false, fmt.Errorf("%q is neither on nor off; write true or false", text)
-}
-
-// scalar returns a value as it was typed, so that a name such as 1.10 or no stays what it is.
-func scalar(node ast.Node) (string, bool) {
-	switch n := node.(type) {
-	case *ast.LiteralNode:
-		return strings.TrimSpace(n.Value.Value), true
-	case *ast.StringNode:
-		return n.Value, true
-	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		return n.GetToken().Value, true
-	}
-	return "", false
-}
-
-// unquoted returns the source of a string that was typed without quotes, and "" for any other value.
-func unquoted(node ast.Node) string {
-	if n, ok := node.(*ast.StringNode); ok && n.Token.Type == token.StringType {
-		return strings.TrimSpace(n.Token.Origin)
-	}
-	return ""
 }
 
 func setScalar(into reflect.Value, text string) error {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 // Dispatch is a workflow that was started.
@@ -134,12 +134,12 @@ func checkInputs(workflow string, inputs map[string]string) string {
 		Default  *string
 	}
 	var file struct {
-		On map[string]yaml.RawMessage `yaml:"on"`
+		On map[string]yaml.Node `yaml:"on"`
 	}
 	var trigger struct{ Inputs map[string]input }
 	err := yaml.Unmarshal([]byte(workflow), &file)
 	declared, dispatchable := file.On["workflow_dispatch"]
-	if err != nil || !dispatchable || yaml.Unmarshal(declared, &trigger) != nil {
+	if err != nil || !dispatchable || declared.Decode(&trigger) != nil {
 		return "Workflow does not have 'workflow_dispatch' trigger"
 	}
 	size := 0
