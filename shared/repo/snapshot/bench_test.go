@@ -78,6 +78,7 @@ func BenchmarkSearch(b *testing.B) {
 		{"alternatives", snapshot.Query{Pattern: `\b(todo|fixme|hack)\b`, IgnoreCase: true}},
 		{"short-literal", snapshot.Query{Pattern: `\d+\.\d+\.\d+\.\d+`}},
 		{"no-literal", snapshot.Query{Pattern: `[0-9a-f]{40}`}},
+		{"every-line", snapshot.Query{Pattern: `\w+\s+\d{12}`}},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			var theirs time.Duration

@@ -6,12 +6,11 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
 )
 
-// matcher finds the lines that a pattern matches. Package regexp is too slow to run over a
-// repository, so the work is narrowed in steps: files by their filters, lines by a literal that
-// every match holds, and those lines by an automaton.
+// matcher finds the lines that a pattern matches. Package regexp is too slow to run over a whole
+// repository, so it sees only candidate lines: files are ruled out by their Bloom filters, and lines
+// by a literal that every match must contain.
 type matcher struct {
 	re        *regexp.Regexp
 	multiline bool
@@ -19,7 +18,6 @@ type matcher struct {
 	required  [][]needle // a match holds one needle of each list
 	scan      []needle   // the list to look for, if there is one
 	stretch   *stretch   // what to look for in place of a list that is weak or missing
-	automata  sync.Pool  // of *automaton
 }
 
 func compile(q Query) (*matcher, error) {
@@ -48,7 +46,6 @@ func compile(q Query) (*matcher, error) {
 	}
 
 	m := &matcher{re: re, multiline: anyNode(tree, spellsLineEnd), fold: anyNode(tree, ignoresCase)}
-	m.automata.New = func() any { return newAutomaton(program) }
 	choices := literalsOf(tree).all()
 	for _, c := range choices {
 		m.required = append(m.required, needles(c, m.fold))
@@ -93,9 +90,6 @@ func (m *matcher) mayMatch(f *file) bool {
 // lines yields the number and text of each line on which a match starts.
 func (m *matcher) lines(f *file) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		auto := m.automata.Get().(*automaton)
-		defer m.automata.Put(auto)
-
 		text, next := f.text, m.candidates(f)
 		number, counted := 1, 0
 		for from := 0; from < len(text); {
@@ -109,7 +103,7 @@ func (m *matcher) lines(f *file) iter.Seq2[int, string] {
 				end = at + i
 			}
 			from = end + 1
-			if !m.multiline && !m.matches(auto, text[start:end]) {
+			if !m.multiline && !m.re.MatchString(text[start:end]) {
 				continue
 			}
 			number, counted = number+strings.Count(text[counted:start], "\n"), start
@@ -118,13 +112,6 @@ func (m *matcher) lines(f *file) iter.Seq2[int, string] {
 			}
 		}
 	}
-}
-
-func (m *matcher) matches(auto *automaton, line string) bool {
-	if matched, sure := auto.match(line); sure {
-		return matched
-	}
-	return m.re.MatchString(line)
 }
 
 // candidates returns a function that, given rising offsets, returns the next place worth a look,

@@ -87,7 +87,7 @@ func TestSearchAgreesWithANaiveScan(t *testing.T) {
 	}
 }
 
-func TestSearchSurvivesTooManyStates(t *testing.T) {
+func TestSearchWhereEveryLineIsACandidate(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	var text strings.Builder
 	for range 400 {
