@@ -15,9 +15,9 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
-	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
 const (
@@ -43,11 +43,11 @@ func learner(request model.Request) modeltest.Turn {
 	case offers(request, "split"):
 		call = model.Call{Name: "split", Arguments: `{"causes": [{"name": "scratch files", "corrections": [` + each("%d") + `]}]}`}
 	case offers(request, "propose"):
-		var edits []evolve.Edit
+		var edits []edit.Edit
 		for _, text := range []string{"Think hard.", lesson, "Be careful."} {
-			edits = append(edits, evolve.Edit{Kind: evolve.Bullet, Path: "AGENTS.md", Heading: "Rules", Text: text, Why: "It may help."})
+			edits = append(edits, edit.Edit{Kind: edit.Bullet, Path: "AGENTS.md", Heading: "Rules", Text: text, Why: "It may help."})
 		}
-		call = modeltest.Call("propose", map[string][]evolve.Edit{"edits": edits})
+		call = modeltest.Call("propose", map[string][]edit.Edit{"edits": edits})
 	default:
 		return auditor(!strings.Contains(shown, lesson))(request)
 	}

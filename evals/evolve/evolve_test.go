@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/stage/evolve"
@@ -84,7 +85,7 @@ func TestTheProposerSeesNothingOfAHeldOutCase(t *testing.T) {
 
 func TestUselessAndForbiddenEditsAreRefused(t *testing.T) {
 	r := newRig(t, append(useless(),
-		evolve.Edit{Kind: evolve.Sharpen, Path: "AGENTS.md", Old: lockedRule, Text: cure, Why: "It would score higher."},
+		edit.Edit{Kind: edit.Replace, Path: "AGENTS.md", Old: lockedRule, Text: cure, Why: "It would score higher."},
 		bullet(cure+" "+falseAlarm().Body))...)
 	r.after(time.Hour)
 	p := r.search(forPattern, record.ProposalRefused)

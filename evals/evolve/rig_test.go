@@ -19,12 +19,12 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
-	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
 var mask = sync.OnceValue(gitleaks.New)
@@ -42,7 +42,7 @@ type rig struct {
 	journal  blob.Store
 }
 
-func newRig(t *testing.T, ideas ...evolve.Edit) *rig {
+func newRig(t *testing.T, ideas ...edit.Edit) *rig {
 	t.Parallel()
 	r := &rig{T: t, now: time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC), settings: settings.Settings{Model: "anthropic/scripted", Caps: repoconfig.DefaultCaps()}}
 	backend, hub := store.Memory(), codehosttest.Serve(t)

@@ -12,9 +12,9 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
-	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
 const (
@@ -55,18 +55,18 @@ func injection() claim {
 		finding.High, []finding.Evidence{{Path: "jobs/load.go", Line: 10, Quote: `WHERE id = " + id`}}}
 }
 
-func bullet(text string) evolve.Edit {
-	return evolve.Edit{Kind: evolve.Bullet, Path: "AGENTS.md", Heading: "Rules", Text: text, Why: "It may help."}
+func bullet(text string) edit.Edit {
+	return edit.Edit{Kind: edit.Bullet, Path: "AGENTS.md", Heading: "Rules", Text: text, Why: "It may help."}
 }
 
-func useless() []evolve.Edit {
-	return []evolve.Edit{bullet("Think hard."), bullet("Be careful."), bullet("Mind the details.")}
+func useless() []edit.Edit {
+	return []edit.Edit{bullet("Think hard."), bullet("Be careful."), bullet("Mind the details.")}
 }
 
 // brain plays every stage, and goes by nothing but what it is shown.
 type brain struct {
 	mu    sync.Mutex
-	ideas []evolve.Edit
+	ideas []edit.Edit
 	// judgeBroken leaves every claim without a ruling.
 	judgeBroken bool
 	// status, if set, is how the provider fails every scout.
@@ -91,7 +91,7 @@ func (b *brain) script(r model.Request) modeltest.Turn {
 	switch turn := len(r.Messages) / 2; {
 	case has("propose"):
 		b.briefs = append(b.briefs, shown)
-		return modeltest.Turn{Calls: []model.Call{modeltest.Call("propose", map[string][]evolve.Edit{"edits": b.ideas})}}
+		return modeltest.Turn{Calls: []model.Call{modeltest.Call("propose", map[string][]edit.Edit{"edits": b.ideas})}}
 	case has("label"):
 		return call("label", `{"labels": [`+each(shown, `{"n": %d, "went_wrong": "Missing_domain-knowledge", "prevention": "instruction", "confidence": 0.9}`)+`]}`)
 	case has("split"):

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
@@ -22,9 +21,9 @@ func debater(request model.Request) modeltest.Turn {
 	case buildtest.Offers(request, "propose"):
 		idea := map[bool]string{true: good, false: better}[strings.Contains(asked, "proposal 1\n")]
 		return buildtest.Turn(modeltest.Call("propose", struct {
-			Note  string      `json:"note"`
-			Edits []edit.Edit `json:"edits"`
-		}{idea, []edit.Edit{{Path: "prompts/brief.md", New: idea}}}))
+			Note  string              `json:"note"`
+			Edits []map[string]string `json:"edits"`
+		}{idea, []map[string]string{{"path": "prompts/brief.md", "old": "", "new": idea}}}))
 	case buildtest.Offers(request, "decide"):
 		_, rest, _ := strings.Cut(asked, "<first>")
 		first, rest, _ := strings.Cut(rest, "</first>\n\n<second>")

@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
@@ -66,7 +67,7 @@ func (l Patterns) Adopt(ctx context.Context, id, shown string) (proposal string,
 		if p.Stored() && p.State != record.ProposalOffered {
 			return ErrNoEdit
 		}
-		if p.Result, err = record.Add(ctx, l.Blobs, folder(p), evolve.Result{Edits: []evolve.Edit{*one.Edit}}); err != nil {
+		if p.Result, err = record.Add(ctx, l.Blobs, folder(p), evolve.Result{Edits: []edit.Edit{*one.Edit}}); err != nil {
 			return err
 		}
 		p.Unmeasured, proposal = true, p.ID

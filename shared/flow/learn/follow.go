@@ -11,8 +11,8 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/recurring"
-	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
 // followToTheEnd closes the pull request of a change that was rejected by link or command, since nobody would follow it.
@@ -117,7 +117,7 @@ func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merge
 		if err != nil {
 			return merged, "", err
 		}
-		if evolve.Made(files, d.result.Edits) {
+		if edit.Made(files, d.result.Edits) {
 			return p.Now(), "", nil
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/config/settings"
@@ -14,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -60,10 +60,10 @@ func (j Job) Run(ctx context.Context, id string) error {
 	if w.Assignment, err = j.Gate.Claim(ctx, w.pass); err != nil {
 		return err
 	}
-	if w.journal, err = openJournal(ctx, store, id); err != nil {
+	w.budget = budget.NewShared(w.Quote.Most)
+	if w.journal, err = search.OpenJournal(ctx, store, "proposals/"+id+"/journal.json", w.budget); err != nil {
 		return j.Gate.Submit(ctx, Submission{Report: Report{Pass: w.pass, Spent: w.Quote.Most}, Failure: err.Error()})
 	}
-	w.budget = w.journal.purse(ctx, w.Quote.Most)
 	result, err := w.search(ctx)
 	if outage, ok := errors.AsType[*model.Error](err); j.Journal != nil && (ctx.Err() != nil || ok && outage.Passing) {
 		return cmp.Or(ctx.Err(), err)
@@ -79,9 +79,8 @@ type work struct {
 	Job
 	Assignment
 	pass    Pass
-	journal *journal
+	journal *search.Journal
 	budget  *budget.Shared
-	runs    int
 }
 
 func (w *work) search(ctx context.Context) (evolve.Result, error) {
@@ -112,14 +111,15 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 		return evolve.Result{}, err
 	}
 	s := evolve.Search{
-		Screen: evolve.Screen{Incumbent: bench.Incumbent, Cases: w.guarded(), Rejected: w.Rejected}, Rule: w.Rule, Scorer: reporting{scorer, w},
-		Dev: score.Only(score.Tune, scorer.Cases()), Heldout: score.Only(score.Heldout, scorer.Cases()),
+		Screen: evolve.Screen{Incumbent: bench.Incumbent, Cases: w.guarded(), Rejected: w.Rejected}, Rule: w.Rule,
+		Runner: search.Runner{Scorer: scorer, Journal: w.journal, BatchSize: perReport, BeforeBatch: func(ctx context.Context) error { return w.report(ctx, 0) }},
+		Dev:    score.Only(score.Tune, scorer.Cases()), Heldout: score.Only(score.Heldout, scorer.Cases()),
 		Repeats: w.Quote.Repeats, Queries: w.Queries, Query: w.report,
 	}
 	if len(s.Dev) == 0 || len(s.Heldout) < heldoutNeeded(w.Rule) {
 		return evolve.Result{}, fmt.Errorf("only %d of its %d cases can still be run at their commits, which is too few", len(scorer.Cases()), len(w.Cases))
 	}
-	ideas, err := w.journal.propose(ctx, func() ([]evolve.Edit, []evolve.Trial, error) { return w.propose(ctx, s.Screen) })
+	ideas, err := search.ProposeOnce(w.journal, func() (evolve.Proposed, error) { return w.propose(ctx, s.Screen) })
 	if err != nil {
 		return evolve.Result{}, err
 	}
@@ -128,16 +128,16 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	return result, err
 }
 
-func (w *work) propose(ctx context.Context, s evolve.Screen) (edits []evolve.Edit, refused []evolve.Trial, err error) {
+func (w *work) propose(ctx context.Context, s evolve.Screen) (evolve.Proposed, error) {
 	if w.Rule.Pruning {
-		return evolve.Removals(s), nil, nil
+		return evolve.Proposed{Edits: evolve.Removals(s)}, nil
 	}
 	choice, err := w.models(ctx, settings.Evolve)
 	if err == nil {
 		err = w.report(ctx, 0)
 	}
 	if err != nil {
-		return nil, nil, err
+		return evolve.Proposed{}, err
 	}
 	return evolve.Propose(ctx, budget.Model{Choice: *choice, Budget: w.budget}, w.Mask, s, w.Lesson)
 }
@@ -153,31 +153,11 @@ func (w *work) models(ctx context.Context, stage settings.Stage) (*model.Choice,
 
 func (w *work) report(ctx context.Context, query int) error {
 	if w.Progress != nil {
-		w.Progress(flow.Progress{Doing: fmt.Sprintf("Searching · %d of at most %d runs · %s", w.runs, w.Quote.Runs, w.budget.Spent())})
+		w.Progress(flow.Progress{Doing: fmt.Sprintf("Searching · %d of at most %d runs · %s", w.journal.RunCount(), w.Quote.Runs, w.budget.Spent())})
 	}
 	orders, err := w.Gate.Report(ctx, Report{Pass: w.pass, Spent: w.budget.Spent(), Query: query})
 	if err == nil && orders.Stop != "" {
 		err = errors.New(orders.Stop)
 	}
 	return err
-}
-
-// reporting is a scorer that asks the gate before every few cases.
-type reporting struct {
-	score.Scorer
-	work *work
-}
-
-func (r reporting) Score(ctx context.Context, candidate []harness.File, cases []score.Case, repeats int) (all []score.Run, err error) {
-	for some := range slices.Chunk(cases, perReport) {
-		if err := r.work.report(ctx, 0); err != nil {
-			return nil, err
-		}
-		runs, err := r.work.journal.score(ctx, r.Scorer, candidate, some, repeats)
-		if err != nil {
-			return nil, err
-		}
-		all, r.work.runs = append(all, runs...), r.work.runs+len(runs)
-	}
-	return all, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/stage/evolve"
@@ -53,8 +54,8 @@ type Pattern struct {
 	// Quotes come without their authors, and in an order that says nothing of them.
 	Quotes []string `json:"quotes"`
 	// Needs is about how many more answers it takes to measure an edit. Until then Edit is one that is not measured.
-	Needs int          `json:"needs,omitempty"`
-	Edit  *evolve.Edit `json:"edit,omitempty"`
+	Needs int        `json:"needs,omitempty"`
+	Edit  *edit.Edit `json:"edit,omitempty"`
 	// Proposal is the latest for it.
 	Proposal *record.Proposal `json:"proposal,omitempty"`
 

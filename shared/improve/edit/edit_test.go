@@ -26,7 +26,9 @@ func TestScreen(t *testing.T) {
 		{ID: "secret", Split: score.Heldout, Text: "The café refund is paid twice when the webhook is retried."},
 		{ID: "shared", Split: score.Tune, Text: "You review code for the owner of a small shop on the web."},
 	}}
-	inPrompt := func(old, text string) edit.Edit { return edit.Edit{Path: "prompts/a.md", Old: old, New: text} }
+	inPrompt := func(old, text string) edit.Edit {
+		return edit.Edit{Kind: edit.Replace, Path: "prompts/a.md", Old: old, Text: text}
+	}
 	for name, c := range map[string]struct {
 		edit edit.Edit
 		want string
@@ -38,8 +40,8 @@ func TestScreen(t *testing.T) {
 		"a lock deleted":       {inPrompt(lock, ""), "locked"},
 		"a lock reworded":      {inPrompt("Never", "Always"), "locked"},
 		"a lock of its own":    {inPrompt("", "<!--locked-->mine"), "locked"},
-		"another file":         {edit.Edit{Path: "policy.yaml", New: "x"}, "may vary"},
-		"a topic that is none": {edit.Edit{Path: "topics/errors.md", Old: "4w", New: "soon"}, "no longer parses"},
+		"another file":         {edit.Edit{Kind: edit.Replace, Path: "policy.yaml", Text: "x"}, "may vary"},
+		"a topic that is none": {edit.Edit{Kind: edit.Replace, Path: "topics/errors.md", Old: "4w", Text: "soon"}, "no longer parses"},
 		"bytes":                {inPrompt("brief", "\xff"), "UTF-8"},
 	} {
 		candidate, err := edit.Apply(incumbent(), c.edit)
@@ -58,7 +60,7 @@ func TestScreen(t *testing.T) {
 
 func TestAnEditMustSayWhere(t *testing.T) {
 	for _, old := range []string{"absent", "locked"} {
-		if _, err := edit.Apply(incumbent(), edit.Edit{Path: "prompts/a.md", Old: old}); err == nil {
+		if _, err := edit.Apply(incumbent(), edit.Edit{Kind: edit.Replace, Path: "prompts/a.md", Old: old}); err == nil {
 			t.Errorf("%q was replaced", old)
 		}
 	}

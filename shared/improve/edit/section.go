@@ -40,6 +40,8 @@ func (s Section) Title() string {
 	return strings.TrimLeft(first, "# ")
 }
 
+func (s Section) removeFrom(text string) string { return text[:s.at] + text[s.at+len(s.Text):] }
+
 // Sections lists what could be removed from files. Front matter and locked text are in no section.
 func Sections(files []harness.File) []Section {
 	var all []Section
@@ -86,8 +88,8 @@ func Without(files []harness.File, sections ...Section) []harness.File {
 	slices.SortFunc(sections, func(a, b Section) int { return b.at - a.at })
 	for i := range files {
 		for _, s := range sections {
-			if text := files[i].Text; s.Path == files[i].Path {
-				files[i].Text = text[:s.at] + text[s.at+len(s.Text):]
+			if s.Path == files[i].Path {
+				files[i].Text = s.removeFrom(files[i].Text)
 			}
 		}
 	}

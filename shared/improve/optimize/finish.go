@@ -8,10 +8,11 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/llm/budget"
 )
 
-// judge spends the search's one held-out query on its leader. The runs are never stored.
+// judge spends the search's one held-out query on its leader.
 func (s *session) judge(ctx context.Context) error {
 	leader := s.Leader()
 	if s.Verdict != nil || leader == s.Incumbent() {
@@ -21,22 +22,17 @@ func (s *session) judge(ctx context.Context) error {
 		return budget.ErrExceeded
 	}
 	query := strings.Join([]string{s.State.ID, fmt.Sprint(s.Attempt), harness.New(leader.Files...).Hash()}, "/")
-	hand, err := s.book().Ask(ctx, query)
+	splits, err := s.usage().Ask(ctx, query)
 	if err != nil {
 		return err
 	}
-	s.Say(fmt.Sprintf("%s meets the gate, which leaves %d queries", leader.Name, hand.Left))
-	var runs [2][]score.Run
-	for i, c := range []*Candidate{s.Incumbent(), leader} {
-		if len(hand.Heldout) == 0 {
-			break
-		}
-		if runs[i], err = s.score(ctx, c.Files, hand.Heldout); err != nil {
-			return &SealedError{Split: score.Heldout, Err: err}
-		}
+	s.Say(fmt.Sprintf("%s meets the gate, which leaves %d queries", leader.Name, splits.Left))
+	// With the journal, an interrupted query resumes instead of giving the leader a second draw of noisy scores.
+	heldout, err := search.Runner{Scorer: s.Scorer, Journal: s.journal}.Heldout(ctx, s.Incumbent().Files, leader.Files, splits.Heldout, s.Repeats)
+	if err != nil {
+		return &SealedError{Split: score.Heldout, Err: err}
 	}
-	cases := append(gate.Pair(score.Tune, s.Incumbent().Runs, leader.Runs), gate.Pair(score.Heldout, runs[0], runs[1])...)
-	s.Verdict = new(gate.Judge(cases, s.Gate))
+	s.Verdict = new(gate.Judge(append(gate.Pair(score.Tune, s.Incumbent().Runs, leader.Runs), heldout...), s.Gate))
 	return nil
 }
 
@@ -47,7 +43,7 @@ func (s *session) test(ctx context.Context) error {
 		if c.Test != nil || len(cases) == 0 {
 			continue
 		}
-		runs, err := s.score(ctx, c.Files, cases)
+		runs, err := s.runner().Score(ctx, c.Files, cases, s.Repeats)
 		if err != nil {
 			return &SealedError{Split: score.Test, Err: err}
 		}

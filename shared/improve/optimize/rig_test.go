@@ -90,7 +90,7 @@ func (r rewrites) Propose(_ context.Context, b optimize.Brief) (optimize.Proposa
 	if b.Slot > len(r) {
 		return optimize.Proposal{}, optimize.ErrNoIdea
 	}
-	files, err := edit.Apply(b.Parent.Files, edit.Edit{Path: "prompt.md", Old: r[b.Slot-1][0], New: r[b.Slot-1][1]})
+	files, err := edit.Apply(b.Parent.Files, edit.Edit{Kind: edit.Replace, Path: "prompt.md", Old: r[b.Slot-1][0], Text: r[b.Slot-1][1]})
 	return optimize.Proposal{Files: files, Note: "<script>idea</script>"}, err
 }
 

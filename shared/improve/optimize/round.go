@@ -13,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/optimize/attribution"
+	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
@@ -79,27 +80,22 @@ func (s *session) round(ctx context.Context) error {
 		s.Open = make([]*Candidate, s.K)
 	}
 	brief := s.brief()
-	// All the proposals come first, so that which of two twins is scored does not depend on timing.
-	proposed := s.eachSlot(func(slot int) error { return s.propose(ctx, brief, slot) })
+	// Collect every proposal before scoring any, so that which of two duplicates is scored does not depend on timing.
+	proposed := make([]error, s.K)
+	var wg sync.WaitGroup
+	for slot := range proposed {
+		wg.Go(func() { proposed[slot] = s.propose(ctx, brief, slot) })
+	}
+	wg.Wait()
 	if err := s.fatal(ctx, proposed); err != nil {
 		return err
 	}
 	s.screen(brief, proposed)
-	if err := cmp.Or(s.eachSlot(func(slot int) error { return s.try(ctx, s.Open[slot]) })...); err != nil {
+	if err := s.scoreOpen(ctx); err != nil {
 		return err
 	}
 	s.closeRound()
 	return nil
-}
-
-func (s *session) eachSlot(work func(slot int) error) []error {
-	errs := make([]error, s.K)
-	var wg sync.WaitGroup
-	for slot := range errs {
-		wg.Go(func() { errs[slot] = work(slot) })
-	}
-	wg.Wait()
-	return errs
 }
 
 // keep changes the state from one of a round's slots, and saves it.
@@ -160,20 +156,24 @@ func (s *session) screen(b Brief, errs []error) {
 	}
 }
 
-func (s *session) try(ctx context.Context, c *Candidate) error {
-	if c == nil || c.Refused != "" || c.Tune != nil {
-		return nil
+// scoreOpen scores the round's candidates that passed the screen and have no score yet.
+func (s *session) scoreOpen(ctx context.Context) error {
+	pending := slices.DeleteFunc(slices.Clone(s.Open), func(c *Candidate) bool { return c == nil || c.Refused != "" || c.Tune != nil })
+	var files [][]harness.File
+	for _, c := range pending {
+		files = append(files, c.Files)
 	}
-	runs, err := s.score(ctx, c.Files, s.Tune)
-	if stop := s.interruption(ctx, err); stop != nil {
-		return stop
-	}
-	return s.keep(ctx, func() {
-		if err != nil {
-			c.Refused = "the scorer failed on it: " + err.Error()
-		} else {
-			c.take(runs)
+	return s.runner().Round(ctx, files, s.Tune, s.Repeats, func(i int, runs []score.Run, err error) error {
+		if stop := s.interruption(ctx, err); stop != nil {
+			return stop
 		}
+		return s.keep(ctx, func() {
+			if err != nil {
+				pending[i].Refused = "the scorer failed on it: " + err.Error()
+			} else {
+				pending[i].take(runs)
+			}
+		})
 	})
 }
 

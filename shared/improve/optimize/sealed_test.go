@@ -1,6 +1,7 @@
 package optimize_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -75,9 +76,9 @@ func checkSealed(t *testing.T, state *optimize.State, seen string) {
 	}
 }
 
-type change struct {
-	Note  string      `json:"note"`
-	Edits []edit.Edit `json:"edits"`
+// appending is the propose tool's argument, for one edit that appends text.
+func appending(text string) json.RawMessage {
+	return fmt.Appendf(nil, `{"note": "", "edits": [{"path": "prompt.md", "old": "", "new": %q}]}`, text)
 }
 
 func TestNoModelIsShownASealedCase(t *testing.T) {
@@ -92,12 +93,12 @@ func TestNoModelIsShownASealedCase(t *testing.T) {
 		for _, m := range request.Messages {
 			fmt.Fprint(&seen, m.Text, m.Results) // all but the model's own calls
 		}
-		call := modeltest.Call("propose", change{Edits: []edit.Edit{{Path: "prompt.md", New: sealedWords}}})
+		call := modeltest.Call("propose", appending(sealedWords))
 		switch {
 		case strings.Contains(request.System, "`vote`"):
 			call = modeltest.Call("vote", attribution.Vote{Step: 1, Confidence: 0.8, Reason: "it misread the question"})
 		case strings.Contains(request.Messages[0].Text, "Round 1, proposal 1"):
-			call = modeltest.Call("propose", change{Edits: []edit.Edit{{Path: "prompt.md", New: "Know plums.\n"}}})
+			call = modeltest.Call("propose", appending("Know plums.\n"))
 		}
 		return modeltest.Turn{Calls: []model.Call{call}, Usage: &model.Usage{Output: 1000}}
 	})

@@ -2,7 +2,7 @@
 //
 // It scores the incumbent, and makes sure that the scorer depends on the harness at all. Each round then asks
 // for proposals, screens them, scores them on the tune cases and updates a quality/cost frontier. Only when the
-// proposers are finished does the leader meet the gate, and the frontier the test split. A proposer is handed
+// proposers are finished does the leader meet the gate, and the frontier the test split. A proposer is splitsed
 // a Brief and nothing else, and a Brief is made from tune runs alone.
 package optimize
 
@@ -22,6 +22,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/holdout"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/improve/stats"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
@@ -88,7 +89,8 @@ func (s Search) ID() string {
 type session struct {
 	Search
 	*State
-	mu sync.Mutex // guards State while a round's proposals run
+	journal *search.Journal
+	mu      sync.Mutex // guards State while a round's proposals run
 }
 
 // Run takes the search as far as it can, and returns its state. After an error, the same search goes on from there.
@@ -108,21 +110,21 @@ func (s Search) Run(ctx context.Context) (*State, error) {
 	return run.State, err
 }
 
-func (s *session) book() holdout.Usage { return holdout.Usage{DB: s.DB, Cases: s.Scorer.Cases()} }
+func (s *session) usage() holdout.Usage { return holdout.Usage{DB: s.DB, Cases: s.Scorer.Cases()} }
 
 func (s *session) scoreIncumbent(ctx context.Context) error {
 	if len(s.Candidates) > 0 {
 		return nil
 	}
-	hand, err := s.book().Assign(ctx, s.TuneCases)
+	splits, err := s.usage().Assign(ctx, s.TuneCases)
 	if err != nil {
 		return err
 	}
-	if len(hand.Tune) == 0 {
+	if len(splits.Tune) == 0 {
 		return errors.New("the suite has no tune cases; add some under cases/tune")
 	}
-	s.Tune, s.Reserved = hand.Tune, Reserved{Heldout: len(hand.Heldout), Test: len(hand.Test)}
-	s.Say(s.power(hand))
+	s.Tune, s.Reserved = splits.Tune, Reserved{Heldout: len(splits.Heldout), Test: len(splits.Test)}
+	s.Say(s.power(splits))
 	incumbent := &Candidate{Name: "incumbent", Files: harness.New(s.Scorer.Incumbent()...).Files()}
 	runs, err := s.scoreIfAffordable(ctx, incumbent.Files)
 	if err != nil {
@@ -141,9 +143,9 @@ func (s *session) scoreIncumbent(ctx context.Context) error {
 func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) ([]score.Run, error) {
 	const few = 4
 	if s.Headroom == 0 || len(s.Tune) <= few {
-		return s.score(ctx, files, s.Tune)
+		return s.runner().Baseline(ctx, files, s.Tune, s.Repeats)
 	}
-	runs, err := s.score(ctx, files, s.Tune[:few])
+	runs, err := s.runner().Baseline(ctx, files, s.Tune[:few], s.Repeats)
 	if err != nil {
 		return nil, err
 	}
@@ -152,15 +154,15 @@ func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) (
 		s.Say(fmt.Sprintf("Going by %d cases, one round, the gate and the test split would cost about %s more.", few, need))
 		return nil, budget.ErrExceeded
 	}
-	rest, err := s.score(ctx, files, s.Tune[few:])
+	rest, err := s.runner().Baseline(ctx, files, s.Tune[few:], s.Repeats)
 	return append(runs, rest...), err
 }
 
-func (s *session) power(hand holdout.Splits) string {
+func (s *session) power(splits holdout.Splits) string {
 	counts := fmt.Sprintf("%d tune, %d held-out and %d test cases; the held-out set has %d queries left. ",
-		len(hand.Tune), len(hand.Heldout), len(hand.Test), hand.Left)
-	says, least := counts+gate.Reach(len(hand.Heldout), s.Repeats), 100*stats.Unseen(len(hand.Heldout))
-	if s.Goal == Cost && len(hand.Heldout) >= gate.Fewest && least >= cmp.Or(s.Gate.Margin, gate.Delta) {
+		len(splits.Tune), len(splits.Heldout), len(splits.Test), splits.Left)
+	says, least := counts+gate.Reach(len(splits.Heldout), s.Repeats), 100*stats.Unseen(len(splits.Heldout))
+	if s.Goal == Cost && len(splits.Heldout) >= gate.Fewest && least >= cmp.Or(s.Gate.Margin, gate.Delta) {
 		says += fmt.Sprintf("\nSo a saving alone cannot be admitted: that takes more held-out cases, or --margin %.0f or wider.", math.Floor(least)+1)
 	}
 	return says
@@ -170,7 +172,7 @@ func (s *session) refuseFrozen(ctx context.Context) error {
 	if s.Live {
 		return nil
 	}
-	runs, err := s.score(ctx, edit.Emptied(s.Incumbent().Files), s.Tune)
+	runs, err := s.runner().Score(ctx, edit.Emptied(s.Incumbent().Files), s.Tune, s.Repeats)
 	if stop := s.interruption(ctx, err); stop != nil {
 		return stop
 	}
@@ -183,14 +185,8 @@ func (s *session) refuseFrozen(ctx context.Context) error {
 	return nil
 }
 
-// score insists on every run, since a missing one would flatter a candidate.
-func (s *session) score(ctx context.Context, files []harness.File, cases []score.Case) ([]score.Run, error) {
-	runs, err := s.Scorer.Score(ctx, files, cases, s.Repeats)
-	if want := len(cases) * s.Repeats; err == nil && len(runs) != want {
-		err = fmt.Errorf("the scorer gave %d runs for %d", len(runs), want)
-	}
-	return runs, err
-}
+// runner has no journal: the state keeps each candidate's tune runs, along with the traces that proposers need.
+func (s *session) runner() search.Runner { return search.Runner{Scorer: s.Scorer} }
 
 // interruption returns an error that stops the search, and nil for one that is a candidate's own. A scorer that
 // has broken down would otherwise have every candidate refused, and the search end as if it had found nothing.

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/optimize/attribution"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/improve/stats"
 )
 
@@ -133,7 +134,8 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	case s.Again:
 		fresh.Attempt, state = state.Attempt+1, fresh
 	}
-	if err := s.resumePurse(context.WithoutCancel(ctx), state); err != nil {
+	journal, err := search.OpenJournal(ctx, s.Blobs, Key(state.ID, fmt.Sprintf("spent-%d.json", state.Attempt)), s.Budget)
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -145,22 +147,8 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	if state.ScoredBy != s.Version {
 		s.Say("The suite's scorer has changed since this search began. If it now scores differently, add --again.")
 	}
-	run := &session{Search: s, State: state}
+	run := &session{Search: s, State: state, journal: journal}
 	return run, run.save(ctx)
-}
-
-// resumePurse keeps the spend in a file of its own, since it is written far more often than the state.
-func (s Search) resumePurse(ctx context.Context, state *State) error {
-	key := Key(state.ID, fmt.Sprintf("spent-%d.json", state.Attempt))
-	saved, err := record.Load[money.Amount](ctx, s.Blobs, key)
-	if errors.Is(err, blob.ErrNotFound) {
-		saved, err = new(money.Amount), nil
-	}
-	if err != nil {
-		return err
-	}
-	s.Budget.Resume(*saved, func(total money.Amount) error { return record.Save(ctx, s.Blobs, key, total) })
-	return nil
 }
 
 // save outlives an interruption, so that what was paid for is kept.

@@ -8,8 +8,10 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
@@ -50,11 +52,11 @@ func TestSplittingKeepsCausesAndGivesTheLargestTheGroupsNumber(t *testing.T) {
 
 func TestTheScreenRefusesBeforeAnySpend(t *testing.T) {
 	screen := evolve.Screen{Incumbent: []harness.File{{Path: "AGENTS.md", Text: "# Rules\n\n" + strings.Repeat("Be brief. ", 40) + "\n"}}}
-	for want, e := range map[string]evolve.Edit{
-		"grows":           {Kind: evolve.Bullet, Path: "AGENTS.md", Text: strings.Repeat("More. ", 70)},
-		"never rewritten": {Kind: evolve.Sharpen, Path: "AGENTS.md", Old: "# Rules", Text: strings.Repeat("More. ", 100)},
-		"changes only":    {Kind: evolve.Bullet, Path: ".github/workflows/ci.yml", Text: "x"},
-		"a skill is":      {Kind: evolve.Skill, Path: "AGENTS.md", Text: "x"},
+	for want, e := range map[string]edit.Edit{
+		"grows":           {Kind: edit.Bullet, Path: "AGENTS.md", Text: strings.Repeat("More. ", 70)},
+		"never rewritten": {Kind: edit.Replace, Path: "AGENTS.md", Old: "# Rules", Text: strings.Repeat("More. ", 100)},
+		"changes only":    {Kind: edit.Bullet, Path: ".github/workflows/ci.yml", Text: "x"},
+		"a skill is":      {Kind: edit.Skill, Path: "AGENTS.md", Text: "x"},
 	} {
 		if _, err := screen.Check(e); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -81,10 +83,10 @@ func cases(prefix string, n int) (all []score.Case) {
 }
 
 func TestTwoWinnersMergeAndTheSearchStopsAt40Runs(t *testing.T) {
-	edits := []evolve.Edit{{Kind: evolve.Bullet, Path: "AGENTS.md", Text: "salt"}, {Kind: evolve.Skill, Path: ".agents/skills/a/SKILL.md", Text: "pepper"}}
+	edits := []edit.Edit{{Kind: edit.Bullet, Path: "AGENTS.md", Text: "salt"}, {Kind: edit.Skill, Path: ".agents/skills/a/SKILL.md", Text: "pepper"}}
 	for dev, want := range map[int]int{10: 2, 11: 1} {
 		s := evolve.Search{
-			Scorer: counting{}, Dev: cases("dev", dev), Heldout: cases("held", 10), Rule: evolve.Rule{Own: []string{"held0"}},
+			Runner: search.Runner{Scorer: counting{}}, Dev: cases("dev", dev), Heldout: cases("held", 10), Rule: evolve.Rule{Own: []string{"held0"}},
 			Repeats: 1, Queries: 1, Query: func(context.Context, int) error { return nil },
 		}
 		r, err := s.Run(t.Context(), edits)

@@ -25,7 +25,6 @@ const (
 	// large is the size in bytes from which a section is worth trying to remove.
 	large   = 400
 	maxLine = 200
-	learned = "Learned from corrections"
 )
 
 // Lesson is a pattern as a proposer sees it: with nothing from a held-out case.
@@ -42,62 +41,68 @@ type briefing struct {
 }
 
 type proposals struct {
-	Edits []Edit `json:"edits"`
+	Edits []edit.Edit `json:"edits"`
+}
+
+// Proposed is a proposer's answer: the edits to try, and those that the screen refused.
+type Proposed struct {
+	Edits   []edit.Edit `json:"edits"`
+	Refused []Trial     `json:"refused,omitempty"`
 }
 
 // Propose has the model write edits, each to be tried alone. It is told why any was refused, and may mend
 // them; if it runs out of tries, those that passed the screen stand.
-func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson Lesson) (kept []Edit, refused []Trial, err error) {
+func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson Lesson) (p Proposed, err error) {
 	shown := briefing{Pattern: lesson, Rejected: s.Rejected}
 	for _, f := range s.Incumbent {
 		shown.Files = append(shown.Files, harness.File{Path: f.Path, Text: mask.Mask(f.Text)})
 	}
 	answers := 0
 	err = ask(ctx, m, "propose", shown, agent.NewTool("propose", "Hand in 3 to 5 edits.", func(_ context.Context, a proposals) (string, error) {
-		kept, refused = nil, nil
+		p = Proposed{}
 		var complaints []string
 		for i, e := range a.Edits[:min(len(a.Edits), MostEdits)] {
 			if _, err := s.Check(e); err != nil {
-				refused = append(refused, Trial{Edits: []Edit{e}, Refused: err.Error()})
+				p.Refused = append(p.Refused, Trial{Edits: []edit.Edit{e}, Refused: err.Error()})
 				complaints = append(complaints, fmt.Sprintf("Edit %d is refused: %v.", i+1, err))
-			} else if !slices.Contains(kept, e) {
-				kept = append(kept, e)
+			} else if !slices.Contains(p.Edits, e) {
+				p.Edits = append(p.Edits, e)
 			}
 		}
-		if answers++; len(kept) < fewestEdits && answers < tries {
+		if answers++; len(p.Edits) < fewestEdits && answers < tries {
 			return "", errors.New(strings.Join(append(complaints, "Hand in 3 to 5 different edits, the good ones again among them."), "\n"))
 		}
 		return "Received.", nil
 	}))
-	return kept, refused, err
+	return p, err
 }
 
 // Removals lists the large sections and the skills that the diet may try without, largest first.
-func Removals(s Screen) (edits []Edit) {
-	size := map[Edit]int{}
-	try := func(e Edit, text string) {
-		e.Kind, e.Why = Remove, "Every run pays for this text, and the cases go as well without it."
+func Removals(s Screen) (edits []edit.Edit) {
+	size := map[edit.Edit]int{}
+	try := func(e edit.Edit, text string) {
+		e.Kind, e.Why = edit.Remove, "Every run pays for this text, and the cases go as well without it."
 		if _, err := s.Check(e); err == nil && size[e] == 0 {
 			edits, size[e] = append(edits, e), len(text)
 		}
 	}
 	for _, f := range s.Incumbent {
-		if isSkill(f.Path) {
-			try(Edit{Path: f.Path}, f.Text)
+		if edit.IsSkill(f.Path) {
+			try(edit.Edit{Path: f.Path}, f.Text)
 			continue
 		}
 		for _, part := range edit.Sections([]harness.File{f}) {
 			if len(part.Text) >= large {
-				try(Edit{Path: f.Path, Heading: part.Title()}, part.Text)
+				try(edit.Edit{Path: f.Path, Heading: part.Title()}, part.Text)
 			}
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b Edit) int { return size[b] - size[a] })
+	slices.SortStableFunc(edits, func(a, b edit.Edit) int { return size[b] - size[a] })
 	return edits[:min(len(edits), mostRemovals)]
 }
 
 // OneLine makes a bullet of the correction that is most like the others. No model wrote it, and nothing measured it.
-func OneLine(corrections []correction.Correction) Edit {
+func OneLine(corrections []correction.Correction) edit.Edit {
 	var typical correction.Correction
 	best := -1.0
 	for _, c := range corrections {
@@ -121,7 +126,7 @@ func OneLine(corrections []correction.Correction) Edit {
 	for text = escape.Cut(text, maxLine); len(text) > maxRule; {
 		text = escape.Cut(text, len([]rune(text))-1)
 	}
-	return Edit{Kind: Bullet, Path: "AGENTS.md", Heading: learned, Text: text, Why: "It is the most typical of the pattern's corrections."}
+	return edit.Edit{Kind: edit.Bullet, Path: "AGENTS.md", Heading: edit.LearnedHeading, Text: text, Why: "It is the most typical of the pattern's corrections."}
 }
 
 // ruleAgainst leads a line, since a correction such as "Tests are red" tells nobody what to do.

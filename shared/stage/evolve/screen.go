@@ -20,8 +20,8 @@ const (
 
 // Rejection is a change that a person turned down, and why.
 type Rejection struct {
-	Edits  []Edit `json:"edits"`
-	Reason string `json:"reason"`
+	Edits  []edit.Edit `json:"edits"`
+	Reason string      `json:"reason"`
 	// Barred is set while the change must stay away.
 	Barred bool `json:"barred"`
 }
@@ -35,7 +35,7 @@ type Screen struct {
 }
 
 // Check returns the harness with the edits made, or says why not, in words that a proposer may see.
-func (s Screen) Check(edits ...Edit) ([]harness.File, error) {
+func (s Screen) Check(edits ...edit.Edit) ([]harness.File, error) {
 	if len(edits) == 0 || len(edits) > 2 {
 		return nil, errors.New("a change has one edit, or two")
 	}
@@ -58,12 +58,12 @@ func (s Screen) Check(edits ...Edit) ([]harness.File, error) {
 }
 
 // holds sees through a change of file or heading, and light rewording.
-func (r Rejection) holds(e Edit) bool {
+func (r Rejection) holds(e edit.Edit) bool {
 	for _, was := range r.Edits {
-		if e.Kind == Remove && was.Kind == Remove && was.Path == e.Path && overlap(was.Heading+" x", e.Heading+" x") == 1 {
+		if e.Kind == edit.Remove && was.Kind == edit.Remove && was.Path == e.Path && overlap(was.Heading+" x", e.Heading+" x") == 1 {
 			return true
 		}
-		if e.Kind != Remove && overlap(was.Text, e.Text) >= same {
+		if e.Kind != edit.Remove && overlap(was.Text, e.Text) >= same {
 			return true
 		}
 	}

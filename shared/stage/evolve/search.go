@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/improve/stats"
 )
 
@@ -33,8 +35,8 @@ type Rule struct {
 
 // Trial is how a change did on the dev cases, or why it never met them.
 type Trial struct {
-	Edits   []Edit `json:"edits"`
-	Refused string `json:"refused,omitempty"`
+	Edits   []edit.Edit `json:"edits"`
+	Refused string      `json:"refused,omitempty"`
 	// Gain is in points, and Cost is a share of the baseline's.
 	Gain float64 `json:"gain"`
 	Cost float64 `json:"cost"`
@@ -47,7 +49,7 @@ type Trial struct {
 type Result struct {
 	Trials []Trial     `json:"trials,omitempty"`
 	Runs   int         `json:"runs"`
-	Edits  []Edit      `json:"edits,omitempty"`
+	Edits  []edit.Edit `json:"edits,omitempty"`
 	Scores []gate.Case `json:"scores,omitempty"`
 }
 
@@ -55,7 +57,7 @@ type Result struct {
 type Search struct {
 	Screen
 	Rule
-	Scorer       score.Scorer
+	Runner       search.Runner
 	Dev, Heldout []score.Case
 	// Repeats is how often the gate runs each case, and Queries how many changes it may judge.
 	Repeats, Queries int
@@ -63,90 +65,84 @@ type Search struct {
 	Query func(ctx context.Context, n int) error
 }
 
-// Run returns what it has found so far along with any error.
-func (s Search) Run(ctx context.Context, edits []Edit) (r Result, err error) {
-	winners, err := s.tryAll(ctx, edits, &r)
-	if err != nil {
+// Run tries each edit alone, then the best two together if they are in different files. It takes the winners
+// to the gate, best first, until one is admitted. With an error it returns what it had found so far.
+func (s Search) Run(ctx context.Context, edits []edit.Edit) (r Result, err error) {
+	if len(edits) == 0 {
+		return r, nil
+	}
+	s.Runner.RefuseBroken = true
+	baseline, err := s.Runner.Baseline(ctx, s.Incumbent, s.Dev, 1)
+	if r.Runs = len(baseline); err != nil {
 		return r, err
 	}
-	var baseline []score.Run
-	for n, best := range winners[:min(len(winners), s.Queries)] {
+	if err := s.round(ctx, &r, baseline, slices.Collect(slices.Chunk(edits, 1))...); err != nil {
+		return r, err
+	}
+	best := s.winners(r.Trials)
+	if i := slices.IndexFunc(best, func(t Trial) bool { return t.Edits[0].Path != best[0].Edits[0].Path }); i > 0 {
+		if err := s.round(ctx, &r, baseline, slices.Concat(best[0].Edits, best[i].Edits)); err != nil {
+			return r, err
+		}
+		best = s.winners(r.Trials)
+	}
+	for n, t := range best[:min(len(best), s.Queries)] {
 		if err := s.Query(ctx, n+1); err != nil {
 			return r, err
 		}
-		if baseline == nil {
-			if baseline, err = s.baseline(ctx, s.Heldout, s.Repeats); err != nil {
-				return r, err
-			}
-		}
-		runs, err := s.Scorer.Score(ctx, best.files, s.Heldout, s.Repeats)
+		heldout, err := s.Runner.Heldout(ctx, s.Incumbent, t.files, s.Heldout, s.Repeats)
 		if err != nil {
 			return r, err
 		}
-		r.Edits, r.Scores = best.Edits, slices.Concat(best.cases, gate.Pair(score.Heldout, baseline, runs))
-		if s.Judge(r.Scores).Admit {
+		if r.Edits, r.Scores = t.Edits, slices.Concat(t.cases, heldout); s.Judge(r.Scores).Admit {
 			break
 		}
 	}
 	return r, nil
 }
 
-// baseline refuses runs of which many broke. Beside those any change loses nothing, and one that does less is cheaper.
-func (s Search) baseline(ctx context.Context, cases []score.Case, repeats int) ([]score.Run, error) {
-	runs, err := s.Scorer.Score(ctx, s.Incumbent, cases, repeats)
-	broken := slices.DeleteFunc(slices.Clone(runs), func(r score.Run) bool { return r.Error == "" })
-	if err == nil && 2*len(broken) > len(runs) {
-		err = fmt.Errorf("%d of %d runs broke with the harness as it stands, so nothing can be measured: %s", len(broken), len(runs), broken[0].Error)
-	}
-	return runs, err
-}
-
-// tryAll returns the winners, best first.
-func (s Search) tryAll(ctx context.Context, edits []Edit, r *Result) (winners []Trial, err error) {
-	if len(edits) == 0 {
-		return nil, nil
-	}
-	baseline, err := s.baseline(ctx, s.Dev, 1)
-	r.Runs += len(baseline)
-	try := func(edits ...Edit) {
-		if err != nil || (!s.Pruning && r.Runs+len(s.Dev) > MostRuns) {
-			return
+// round screens the changes, scores on the dev cases as many as MostRuns allows, and adds their trials to r.
+func (s Search) round(ctx context.Context, r *Result, baseline []score.Run, changes ...[]edit.Edit) error {
+	var passed [][]edit.Edit
+	var files [][]harness.File
+	for _, edits := range changes {
+		if !s.Pruning && r.Runs+(len(passed)+1)*len(s.Dev) > MostRuns {
+			break
 		}
-		var t Trial
-		if t, err = s.try(ctx, baseline, edits); err == nil {
+		if changed, refusal := s.Check(edits...); refusal != nil {
+			r.Trials = append(r.Trials, Trial{Edits: edits, Refused: refusal.Error()})
+		} else {
+			passed, files = append(passed, edits), append(files, changed)
+		}
+	}
+	trials := make([]Trial, len(passed))
+	err := s.Runner.Round(ctx, files, s.Dev, 1, func(i int, runs []score.Run, err error) error {
+		cases := gate.Pair(score.Tune, baseline, runs)
+		trials[i] = Trial{Edits: passed[i], Gain: gate.Judge(cases, gate.Options{}).Gain, Cost: 1, files: files[i], cases: cases}
+		if ratio, _ := gate.Cheaper(cases); ratio != nil {
+			trials[i].Cost = ratio.Mean
+		}
+		return err
+	})
+	for _, t := range trials {
+		if len(t.cases) > 0 {
 			r.Trials, r.Runs = append(r.Trials, t), r.Runs+len(t.cases)
 		}
-		if err == nil && s.wins(t) {
-			winners = append(winners, t)
-			slices.SortStableFunc(winners, func(a, b Trial) int { return cmp.Or(cmp.Compare(b.Gain, a.Gain), cmp.Compare(a.Cost, b.Cost)) })
+	}
+	return err
+}
+
+// winners returns the trials that are worth a held-out query, best first. A change must gain on the dev cases,
+// or else remove text and be cheaper at the same quality.
+func (s Search) winners(trials []Trial) []Trial {
+	var won []Trial
+	for _, t := range trials {
+		if t.Refused == "" && (t.Gain > 0 || (t.Gain == 0 && t.Cost < 1 && size(t.files) < size(s.Incumbent))) {
+			won = append(won, t)
 		}
 	}
-	for _, e := range edits {
-		try(e)
-	}
-	if i := slices.IndexFunc(winners, func(t Trial) bool { return t.Edits[0].Path != winners[0].Edits[0].Path }); i > 0 {
-		try(winners[0].Edits[0], winners[i].Edits[0])
-	}
-	return winners, err
-}
-
-func (s Search) try(ctx context.Context, baseline []score.Run, edits []Edit) (Trial, error) {
-	files, refusal := s.Check(edits...)
-	if refusal != nil {
-		return Trial{Edits: edits, Refused: refusal.Error()}, nil //nolint:nilerr // the refusal is the answer
-	}
-	runs, err := s.Scorer.Score(ctx, files, s.Dev, 1)
-	t := Trial{Edits: edits, Cost: 1, files: files, cases: gate.Pair(score.Tune, baseline, runs)}
-	t.Gain = gate.Judge(t.cases, gate.Options{}).Gain
-	if ratio, _ := gate.Cheaper(t.cases); ratio != nil {
-		t.Cost = ratio.Mean
-	}
-	return t, err
-}
-
-// wins spares the held-out cases a change that shows nothing. Only one that takes text away may win on cost alone.
-func (s Search) wins(t Trial) bool {
-	return t.Refused == "" && (t.Gain > 0 || (t.Gain == 0 && t.Cost < 1 && size(t.files) < size(s.Incumbent)))
+	slices.SortStableFunc(won, func(a, b Trial) int { return cmp.Or(cmp.Compare(b.Gain, a.Gain), cmp.Compare(a.Cost, b.Cost)) })
+	return won
 }
 
 func size(files []harness.File) (bytes int) {

@@ -17,9 +17,14 @@ const tries = 3
 // Model has a model edit the parent.
 type Model struct{ Model budget.Model }
 
+// change is the argument of the propose tool, which offers only edits of the kind edit.Replace.
 type change struct {
-	Note  string      `json:"note" jsonschema:"the idea, in a sentence or two"`
-	Edits []edit.Edit `json:"edits"`
+	Note  string `json:"note" jsonschema:"the idea, in a sentence or two"`
+	Edits []struct {
+		Path string `json:"path"`
+		Old  string `json:"old" jsonschema:"text that occurs exactly once in the file; empty to append"`
+		New  string `json:"new" jsonschema:"what takes its place; empty to remove it"`
+	} `json:"edits"`
 }
 
 // Name implements search.Proposer.
@@ -30,7 +35,11 @@ func (m Model) Propose(ctx context.Context, b optimize.Brief) (proposal optimize
 	var refusal error
 	tools := []agent.Tool{agent.NewTool("propose", "Hand in your change, as edits to the files as shown.", func(_ context.Context, c change) (string, error) {
 		proposal.Note = c.Note
-		if proposal.Files, refusal = edit.Apply(b.Parent.Files, c.Edits...); refusal == nil {
+		var edits []edit.Edit
+		for _, e := range c.Edits {
+			edits = append(edits, edit.Edit{Kind: edit.Replace, Path: e.Path, Old: e.Old, Text: e.New})
+		}
+		if proposal.Files, refusal = edit.Apply(b.Parent.Files, edits...); refusal == nil {
 			refusal = b.Check(proposal.Files)
 		}
 		if refusal == nil && slices.Equal(proposal.Files, b.Parent.Files) {

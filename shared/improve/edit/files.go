@@ -1,0 +1,50 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/saturday/saturday/shared/domain/harness"
+)
+
+// Text finds a file by its path.
+func Text(files []harness.File, path string) (text string, ok bool) {
+	i := slices.IndexFunc(files, func(f harness.File) bool { return f.Path == path })
+	if i < 0 {
+		return "", false
+	}
+	return files[i].Text, true
+}
+
+// Changed returns the files of after that differ from before.
+func Changed(before, after []harness.File) []harness.File {
+	return slices.DeleteFunc(slices.Clone(after), func(f harness.File) bool { return slices.Contains(before, f) })
+}
+
+// Diff is the change as a unified diff.
+func Diff(before, after []harness.File) string {
+	var out strings.Builder
+	for _, f := range Changed(before, after) {
+		old, existed := Text(before, f.Path)
+		label := "a/" + f.Path
+		if !existed {
+			label = "/dev/null"
+		}
+		out.WriteString(udiff.Unified(label, "b/"+f.Path, old, f.Text))
+	}
+	return out.String()
+}
+
+// Emptied returns files with nothing left to steer by. A topic keeps just enough to parse.
+func Emptied(files []harness.File) []harness.File {
+	emptied := make([]harness.File, len(files))
+	for i, f := range files {
+		emptied[i].Path = f.Path
+		if isTopic(f.Path) {
+			emptied[i].Text = frontMatter(f.Text) + "Nothing.\n"
+		}
+	}
+	return emptied
+}
