@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 
+	"github.com/saturday/saturday/shared/stage/build"
+
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/check/docdrift"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -54,5 +56,5 @@ func (h *LocalHome) lint(ctx context.Context, id string, command []string, code 
 	if err != nil {
 		return sandbox.Result{}, err
 	}
-	return sandbox.Linter{Command: command, Approved: h.Settings.Approves(command), Mask: h.Mask, Checkout: repo.Dir, Getenv: h.system.Getenv}.Run(ctx, code)
+	return sandbox.Runner{Mask: h.Mask, Approves: h.Settings.Approves, Checkout: repo.Dir, Getenv: h.system.Getenv}.Run(ctx, build.Linter(command), code)
 }

@@ -26,13 +26,13 @@ import (
 // and what it cannot open becomes a failed check. The caller calls release after running them.
 func LaptopChecks(ctx context.Context, system System, root, dir string) (checks []doctor.Check, release func()) {
 	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), system.Getenv), system: system}
-	l := doctor.Laptop{Root: root, Linter: sandbox.Linter{Mask: Mask(), Getenv: system.Getenv}}
+	l := doctor.Laptop{Root: root, Mask: Mask(), Sandbox: sandbox.Runner{Getenv: system.Getenv}}
 	h.Settings, l.BadSettings = settings.Load(root, system.Getenv)
 	backend, release, err := existingRecords(ctx, root)
 	if l.BadRecords = err; backend != nil {
 		h.Env.DB, h.Env.Switches = record.Open(backend), switches.Stored(backend)
 	}
-	l.Home, l.Sources, l.Mask = h.forDoctor(dir, h.named()), h.Sources(), l.Linter.Mask
+	l.Home, l.Sources = h.forDoctor(dir, h.named()), h.Sources()
 	l.GitHub = func(token string) doctor.Repositories { return h.withToken(token) }
 	return l.Checks(), release
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/stage/build"
+
 	"github.com/saturday/saturday/shared/app/jobapi"
 	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/backend/vault"
@@ -23,7 +25,7 @@ import (
 type Runner struct {
 	Gate *jobapi.Gate
 
-	system    System
+	system   System
 	checkout *git.Repo
 }
 
@@ -59,7 +61,7 @@ func (r *Runner) open(ctx context.Context, _, commit string) (*snapshot.Snapshot
 
 // lint approves no command: outside a sandbox, the agent's code could read the model key and ask for tokens.
 func (r *Runner) lint(ctx context.Context, _ string, command []string, code *snapshot.Snapshot) (sandbox.Result, error) {
-	return sandbox.Linter{Command: command, Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.system.Getenv}.Run(ctx, code)
+	return sandbox.Runner{Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.system.Getenv}.Run(ctx, build.Linter(command), code)
 }
 
 func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, error) {

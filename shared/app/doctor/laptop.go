@@ -14,7 +14,6 @@ import (
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/sandbox"
-	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
@@ -33,8 +32,7 @@ type Laptop struct {
 	GitHub                  func(token string) Repositories
 	Sources                 source.Catalogue
 	Mask                    redact.Masker
-	// Linter has all but its command.
-	Linter sandbox.Linter
+	Sandbox                 sandbox.Runner
 }
 
 // Checks lists the checks of a laptop.
@@ -122,12 +120,10 @@ func (l Laptop) github(ctx context.Context) []Result {
 }
 
 func (l Laptop) sandbox(ctx context.Context) []Result {
-	l.Linter.Command = []string{"true"}
-	result, err := l.Linter.Run(ctx, snapshot.FromFiles(nil))
-	switch {
+	switch available, err := l.Sandbox.Available(ctx); {
 	case err != nil:
 		return failure(err, "check that the temporary folder can be written to")
-	case !result.Sandboxed || !result.Passed:
+	case !available:
 		return warning("a build's linter has no sandbox here, so it runs only if you approve it",
 			"on Linux, install bubblewrap and allow it user namespaces; or list the command under approved_lint in settings.yaml")
 	}

@@ -60,15 +60,14 @@ func NewBuild(ctx context.Context, cases []BuildCase, incumbent []harness.File, 
 	return s, nil
 }
 
-func (o Options) sandboxed(command []string) sandbox.Linter {
-	return sandbox.Linter{Command: command, Mask: o.Mask, Approved: o.Approved != nil && o.Approved(command)}
-}
+func (o Options) sandbox() sandbox.Runner { return sandbox.Runner{Mask: o.Mask, Approves: o.Approved} }
 
 // test runs the hidden tests on a change. Tests that cannot be run are an error, not a failure.
 func (c BuildCase) test(ctx context.Context, o Options, change []snapshot.Change) (sandbox.Result, error) {
-	result, err := o.sandboxed(c.Test).Run(ctx, c.Code.With(change...).With(c.Hidden...))
+	tests := sandbox.Command{Name: "The test command", Source: "the case's test command", Args: c.Test}
+	result, err := o.sandbox().Run(ctx, tests, c.Code.With(change...).With(c.Hidden...))
 	if err == nil && !result.Ran {
-		err = fmt.Errorf("the hidden tests of %s run as a linter does, and could not: %s", c.ID, result.Output)
+		err = fmt.Errorf("the hidden tests of %s could not be run. %s", c.ID, result.Output)
 	}
 	return result, err
 }
@@ -138,8 +137,11 @@ func (b buildScorer) builder(ctx context.Context, code *snapshot.Snapshot, h har
 	}
 	own, err := harness.FromRepo(ctx, code)
 	caps := repoconfig.DefaultCaps().Lower(conf.Caps)
+	lint := func(ctx context.Context, edited *snapshot.Snapshot) (sandbox.Result, error) {
+		return b.sandbox().Run(ctx, build.Linter(conf.Lint), edited)
+	}
 	return build.Builder{
-		Base: code, Mask: b.Mask, Lint: b.sandboxed(conf.Lint).Run, Turns: caps.BuildTurns,
+		Base: code, Mask: b.Mask, Lint: lint, Turns: caps.BuildTurns,
 		Harness: harness.New(slices.Concat(build.Prompts(), own, b.Adopted, h.Files())...),
 		Rules:   writepolicy.Rules{Profile: writepolicy.Build(), Files: caps.Files, Lines: caps.Lines, Protected: conf.Protected, Mask: b.Mask},
 	}, err

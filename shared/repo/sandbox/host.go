@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +9,7 @@ import (
 	"strings"
 )
 
-// host knows where the owner's tools are.
+// host finds the owner's tools on this machine.
 type host struct{ getenv func(string) string }
 
 func (h host) home() string { return cmp.Or(h.getenv("HOME"), h.getenv("USERPROFILE")) }
@@ -21,12 +20,11 @@ func (h host) path() []string {
 }
 
 // find returns the program to start. A name with a slash is looked for in the copy, or among the checkout's dependencies.
-func (h host) find(name, code, checkout string) (string, error) {
-	if filepath.IsAbs(name) {
-		return exec.LookPath(name)
-	}
+func (h host) find(name, code, checkout string) (string, bool) {
 	dirs := h.path()
-	if strings.ContainsAny(name, `/\`) {
+	if filepath.IsAbs(name) {
+		dirs = []string{""}
+	} else if strings.ContainsAny(name, `/\`) {
 		dirs = []string{code}
 		if first, _, _ := strings.Cut(filepath.ToSlash(filepath.Clean(name)), "/"); checkout != "" && slices.Contains(dependencies(), first) {
 			dirs = append(dirs, checkout)
@@ -34,10 +32,10 @@ func (h host) find(name, code, checkout string) (string, error) {
 	}
 	for _, dir := range dirs {
 		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			return program, nil
+			return program, true
 		}
 	}
-	return "", fmt.Errorf("%q was not found; install it, or correct lint in .saturday/config.yaml", name)
+	return "", false
 }
 
 // dependencies are the folders into which a checkout's packages are installed.
@@ -57,7 +55,7 @@ func (h host) locations() [][2]string {
 	return slices.DeleteFunc(all, func(v [2]string) bool { return !isDir(v[1]) })
 }
 
-// environment is all that a linter is told.
+// environment is the complete environment of a command.
 func (h host) environment(dir scratch) []string {
 	env := []string{
 		"PATH=" + strings.Join(h.path(), string(os.PathListSeparator)), "HOME=" + dir.home, "TMPDIR=" + dir.temp,
@@ -73,19 +71,19 @@ func (h host) environment(dir scratch) []string {
 	return env
 }
 
-// toolchains are the folders that a sandbox shows beside the system's. None is a tool's
-// whole folder where that also holds its login, as ~/.cargo does.
+// toolchains are the folders to mount in addition to the system's. A folder that also holds credentials,
+// such as ~/.cargo, is never mounted whole.
 func (h host) toolchains() []string {
 	dirs := h.path()
 	for _, bin := range h.path() {
 		// A toolchain's programs need the files beside them.
 		parent := filepath.Dir(bin)
-		for _, sign := range []string{"pkg/tool", "lib/node_modules", "pyvenv.cfg", "conda-meta"} {
-			if _, err := os.Stat(filepath.Join(parent, sign)); err == nil && filepath.Base(parent) != ".local" {
+		for _, marker := range []string{"pkg/tool", "lib/node_modules", "pyvenv.cfg", "conda-meta"} {
+			if _, err := os.Stat(filepath.Join(parent, marker)); err == nil && filepath.Base(parent) != ".local" {
 				dirs = append(dirs, parent)
 			}
 		}
-		if filepath.Base(bin) == "shims" && isDir(filepath.Join(parent, "versions")) { // pyenv and its kin, wherever they are
+		if filepath.Base(bin) == "shims" && isDir(filepath.Join(parent, "versions")) { // version managers such as pyenv and rbenv
 			dirs = append(dirs, parent)
 		}
 	}

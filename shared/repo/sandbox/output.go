@@ -14,7 +14,7 @@ const (
 	shownRunes = 12_000
 )
 
-// output keeps the start of what a linter prints, and discards the rest.
+// output keeps the start of what a command prints, and discards the rest.
 type output struct {
 	kept bytes.Buffer
 	lost bool

@@ -1,3 +1,7 @@
+// Package sandbox runs a command, such as a linter or a test suite, on a disposable copy of a repository.
+//
+// The command may execute code that a model wrote. It therefore runs with no network, no secrets and no view of
+// other processes. On a machine that has no sandbox, it runs only if the owner has approved that exact command.
 package sandbox
 
 import (
@@ -7,90 +11,132 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
 )
 
-const probeLimit = 20 * time.Second
+const defaultLimit = 5 * time.Minute
 
-// sandbox is bubblewrap with its options. It starts from an empty file system, and shows only what is listed.
-type sandbox []string
+// notFound is the exit status of a script, such as a version manager's shim, that cannot find the program it starts.
+const notFound = 127
 
-func (s sandbox) wrap(argv []string) []string { return slices.Concat(s, []string{"--"}, argv) }
+// Command is a program to run at the root of the copy. It comes from the owner's configuration, never from a model.
+type Command struct {
+	// Name begins the messages about the command, such as "The linter".
+	Name string
+	// Source says where the command is set, so that a message can say what to correct.
+	Source string
+	// Args is the program and its arguments. No shell reads them.
+	Args  []string
+	Limit time.Duration // zero means five minutes
+}
 
-// openSandbox returns a sandbox that has been seen to work: many systems have bubblewrap but forbid its namespaces.
-func openSandbox(ctx context.Context, h host, dir scratch, checkout string) (sandbox, error) {
-	bwrap, err := h.find("bwrap", "", "")
+// Runner runs commands on this machine.
+type Runner struct {
+	// Mask hides secrets in the output. It is required.
+	Mask redact.Masker
+	// Approves reports whether the owner lets a command run where there is no sandbox. Nil approves nothing.
+	Approves func(args []string) bool
+	// Checkout, if set, is the absolute path of a folder whose installed dependencies (node_modules, .venv)
+	// the command may read.
+	Checkout string
+	// Getenv is used to find the owner's toolchains; nil means os.Getenv. Few variables reach the command.
+	Getenv func(string) string
+}
+
+// Result is the outcome of a command. If it did not run, Output says why.
+type Result struct {
+	Ran       bool   `json:"ran"`
+	Passed    bool   `json:"passed"`
+	Sandboxed bool   `json:"sandboxed,omitempty"`
+	Output    string `json:"output,omitempty"`
+}
+
+// Available reports whether commands would run in a sandbox on this machine.
+func (r Runner) Available(ctx context.Context) (bool, error) {
+	dir, err := newScratch()
 	if err != nil {
-		return nil, errors.New("bwrap is not on PATH")
+		return false, err
 	}
-	s := slices.Concat(sandbox{
-		bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
-		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
-	}, mounts(h, dir, checkout), sandbox{"--remount-ro", "/", "--chdir", dir.code})
+	defer dir.remove()
+	_, noSandbox := openBubblewrap(ctx, r.host(), dir, r.Checkout)
+	return noSandbox == nil, ctx.Err()
+}
 
-	ctx, cancel := context.WithTimeout(ctx, probeLimit)
+// Run runs a command on a fresh copy of code. A command that fails, hangs or cannot start gives a Result.
+// An error means that the copy could not be made, or that ctx ended.
+func (r Runner) Run(ctx context.Context, c Command, code *snapshot.Snapshot) (Result, error) {
+	if len(c.Args) == 0 {
+		return c.notRun("%s is not set", c.Source), nil
+	}
+	if r.Mask == nil {
+		return Result{}, errors.New("sandbox: a Runner needs a Mask")
+	}
+	dir, err := newScratch()
+	if err != nil {
+		return Result{}, err
+	}
+	defer dir.remove()
+
+	box, noSandbox := openBubblewrap(ctx, r.host(), dir, r.Checkout)
+	if ctx.Err() != nil {
+		return Result{}, ctx.Err()
+	}
+	if noSandbox != nil && (r.Approves == nil || !r.Approves(c.Args)) {
+		return c.notRun("there is no sandbox (%v). Install bubblewrap, or list the command under approved_lint in settings.yaml", noSandbox), nil
+	}
+	if err := dir.fill(ctx, code); err != nil {
+		return Result{}, fmt.Errorf("copy the code into the sandbox: %w", err)
+	}
+	program, found := r.host().find(c.Args[0], dir.code, r.Checkout)
+	if !found {
+		return c.notRun("%q was not found; install it, or correct %s", c.Args[0], c.Source), nil
+	}
+	c.Args = append([]string{program}, c.Args[1:]...)
+	if noSandbox == nil {
+		c.Args = box.wrap(c.Args)
+	}
+	return r.execute(ctx, c, dir, noSandbox == nil)
+}
+
+func (r Runner) execute(ctx context.Context, c Command, dir scratch, sandboxed bool) (Result, error) {
+	limit := cmp.Or(c.Limit, defaultLimit)
+	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	argv := s.wrap([]string{"/bin/sh", "-c", ":"})
-	probe := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	probe.Env = h.environment(dir)
-	if said, err := probe.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("bwrap does not work here: %w: %s", err, escape.Cut(escape.Line(string(said)), 200))
+	var out output
+	cmd := exec.CommandContext(timed, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir.code, r.host().environment(dir), &out, &out
+	cmd.WaitDelay = time.Second // a child left behind may hold the pipe open
+	ownGroup(cmd)
+	if err := cmd.Start(); err != nil {
+		return c.notRun("%v", err), ctx.Err()
 	}
-	return s, nil
+	_ = cmd.Wait() // the exit status is read below
+	_ = cmd.Cancel()
+	text := strings.ReplaceAll(out.text(r.Mask), dir.code+string(os.PathSeparator), "")
+	passed := cmd.ProcessState.Success()
+	switch {
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case !passed && timed.Err() != nil:
+		text += fmt.Sprintf("\n%s was stopped at its time limit of %s.", c.Name, limit)
+	case !passed && (strings.HasPrefix(text, "bwrap: ") || sandboxed && cmd.ProcessState.ExitCode() == notFound):
+		// This still counts as a failure, because the command could have printed the message itself.
+		text += "\nThe sandbox may lack something that the command needs: it contains only system folders and known toolchains."
+	}
+	return Result{Ran: true, Passed: passed, Sandboxed: sandboxed, Output: strings.TrimSpace(text)}, nil
 }
 
-func mounts(h host, dir scratch, checkout string) (options sandbox) {
-	// The rest of /etc may hold registries' passwords.
-	system := strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /nix/store /opt/hostedtoolcache
-		/etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group /etc/localtime`)
-	for _, name := range system {
-		options = append(options, "--ro-bind-try", name, name)
+func (r Runner) host() host {
+	if r.Getenv == nil {
+		return host{os.Getenv}
 	}
-	private := []string{h.home(), h.getenv("SATURDAY_HOME"), checkout, os.TempDir()}
-	for _, name := range private {
-		if slices.ContainsFunc(system, func(above string) bool { return holds(above, name) }) {
-			options = append(options, "--tmpfs", name) // such as /usr/home, or /usr/src/app in a container
-		}
-	}
-	for _, tools := range h.toolchains() {
-		exposes := slices.ContainsFunc(private, func(name string) bool { return holds(tools, name) })
-		visible := below(tools, system) && !below(tools, private)
-		if !exposes && !visible {
-			options = append(options, "--ro-bind-try", tools, tools)
-		}
-	}
-	options = append(options, "--bind", dir.root, dir.root)
-	// Cargo's fetched crates, where it will look for them. The rest of its folder holds its login.
-	if crates := filepath.Join(cmp.Or(h.getenv("CARGO_HOME"), filepath.Join(h.home(), ".cargo")), "registry"); isDir(crates) {
-		options = append(options, "--ro-bind", crates, filepath.Join(dir.home, ".cargo", "registry"))
-	}
-	for _, name := range dependencies() {
-		installed := filepath.Join(checkout, name)
-		// Not a link, which a repository could point at the owner's files.
-		if info, err := os.Lstat(installed); filepath.IsAbs(checkout) && err == nil && info.IsDir() {
-			// Twice, because its scripts name it by its own path.
-			options = append(options, "--ro-bind", installed, installed, "--ro-bind", installed, filepath.Join(dir.code, name))
-		}
-	}
-	return options
+	return host{r.Getenv}
 }
 
-// below reports whether name is, as written, one of dirs or inside one.
-func below(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool {
-		rel, err := filepath.Rel(dir, name)
-		return err == nil && filepath.IsLocal(rel)
-	})
-}
-
-// holds reports whether inner is dir or lies below it, once links are followed.
-func holds(dir, inner string) bool {
-	dir, dirErr := filepath.EvalSymlinks(dir)
-	inner, innerErr := filepath.EvalSymlinks(inner)
-	return dirErr == nil && innerErr == nil && below(inner, []string{dir})
+func (c Command) notRun(format string, args ...any) Result {
+	return Result{Output: c.Name + " did not run: " + fmt.Sprintf(format, args...) + "."}
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
-// scratch is the only place where a linter may write. It is removed after each run.
+// scratch is the only place where a command may write. It is removed after each run.
 type scratch struct{ root, code, home, temp string }
 
 func newScratch() (scratch, error) {
-	root, err := os.MkdirTemp("", "saturday-lint-")
+	root, err := os.MkdirTemp("", "saturday-sandbox-")
 	if err != nil {
 		return scratch{}, err
 	}
@@ -41,7 +41,7 @@ func (s scratch) remove() {
 	_ = os.RemoveAll(s.root)
 }
 
-// fill copies the code, without secret files, submodules, links that lead outside and what the snapshot lacks.
+// fill copies the code, leaving out secret files, submodules, links that lead outside, and files that the snapshot lacks.
 func (s scratch) fill(ctx context.Context, code *snapshot.Snapshot) error {
 	root, err := os.OpenRoot(s.code) // no path in a repository can lead out of it
 	if err != nil {
@@ -74,7 +74,7 @@ func write(root *os.Root, e snapshot.Entry, data []byte) error {
 	switch target := string(data); e.Mode {
 	case snapshot.Symlink:
 		if !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(e.Path), target)) {
-			_ = root.Symlink(target, e.Path) // Windows may refuse; the linter says so if it misses the link
+			_ = root.Symlink(target, e.Path) // Windows may refuse; the command then reports the missing file
 		}
 		return nil
 	case snapshot.Executable:

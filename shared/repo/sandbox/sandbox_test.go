@@ -42,7 +42,7 @@ func newMachine(t *testing.T, programs ...string) machine {
 
 func sandboxed(t *testing.T) machine {
 	m := newMachine(t, testenv.SystemTool(t, "bwrap"))
-	if r := m.run(m.linter("true")); !r.Ran {
+	if r := m.run(m.script("true")); !r.Ran {
 		testenv.LeaveOut(t, r.Output)
 	}
 	return m
@@ -56,19 +56,28 @@ func (m machine) write(name, text string) string {
 	return name
 }
 
-func (m machine) linter(script string) sandbox.Linter {
-	return sandbox.Linter{Command: []string{"bash", "-c", script}, Mask: gitleaks.New(), Getenv: func(name string) string { return m.env[name] }}
+// call is a command with the runner that is to run it.
+type call struct {
+	sandbox.Runner
+	sandbox.Command
 }
 
-func (m machine) approved(script string) sandbox.Linter {
-	l := m.linter(script)
-	l.Approved = true
+func (m machine) script(script string) call {
+	return call{
+		sandbox.Runner{Mask: gitleaks.New(), Getenv: func(name string) string { return m.env[name] }},
+		sandbox.Command{Name: "The script", Source: "the script's setting", Args: []string{"bash", "-c", script}},
+	}
+}
+
+func (m machine) approved(script string) call {
+	l := m.script(script)
+	l.Approves = func([]string) bool { return true }
 	return l
 }
 
-func (m machine) run(l sandbox.Linter) sandbox.Result {
+func (m machine) run(l call) sandbox.Result {
 	m.t.Helper()
-	r, err := l.Run(m.t.Context(), snapshot.FromFiles(map[string]string{"src/a.go": "package a\n", ".env": "A=1\n", ".git/config": ""}))
+	r, err := l.Run(m.t.Context(), l.Command, snapshot.FromFiles(map[string]string{"src/a.go": "package a\n", ".env": "A=1\n", ".git/config": ""}))
 	if err != nil {
 		m.t.Fatal(err)
 	}
@@ -103,7 +112,7 @@ func TestCargoFindsItsCratesButNotItsLogin(t *testing.T) {
 	m := sandboxed(t)
 	m.write(".cargo/registry/src/crate.rs", "fetched")
 	login := m.write(".cargo/credentials.toml", "login")
-	r := m.run(m.linter("cat ~/.cargo/registry/src/crate.rs ~/.cargo/credentials.toml " + login + " 2>/dev/null"))
+	r := m.run(m.script("cat ~/.cargo/registry/src/crate.rs ~/.cargo/credentials.toml " + login + " 2>/dev/null"))
 	if !strings.Contains(r.Output, "fetched") || strings.Contains(r.Output, "login") {
 		t.Errorf("%+v", r)
 	}
@@ -114,7 +123,7 @@ func TestAShimReachesItsVersionsOrSaysWhyNot(t *testing.T) {
 	for folder, want := range map[string]string{"versions": "the real one", "unknown": "sandbox may lack"} {
 		program := m.write("for-"+folder+"/"+folder+"/tool", "#!/bin/sh\necho the real one")
 		m.env["PATH"] = filepath.Dir(m.write("for-"+folder+"/shims/tool", "#!/bin/sh\nexec "+program)) + ":" + m.env["PATH"]
-		if r := m.run(m.linter("tool")); !strings.Contains(r.Output, want) {
+		if r := m.run(m.script("tool")); !strings.Contains(r.Output, want) {
 			t.Errorf("%s: %+v", folder, r)
 		}
 	}
@@ -123,7 +132,7 @@ func TestAShimReachesItsVersionsOrSaysWhyNot(t *testing.T) {
 func TestAHomeOnPathStaysHidden(t *testing.T) {
 	m := sandboxed(t)
 	m.env["PATH"] += ":" + m.env["HOME"]
-	if r := m.run(m.linter("cat " + filepath.Join(m.env["HOME"], "private"))); !r.Ran || r.Passed {
+	if r := m.run(m.script("cat " + filepath.Join(m.env["HOME"], "private"))); !r.Ran || r.Passed {
 		t.Errorf("%+v", r)
 	}
 }
@@ -132,8 +141,8 @@ func TestInstalledDependenciesAreShownReadOnly(t *testing.T) {
 	m := sandboxed(t)
 	m.write("checkout/node_modules/.bin/check", "#!/bin/sh\ncat node_modules/rule && ! echo x > node_modules/rule && ! cat "+m.write("checkout/.env", "A=1"))
 	m.write("checkout/node_modules/rule", "a rule")
-	l := m.linter("")
-	l.Command, l.Checkout = []string{"./node_modules/.bin/check"}, filepath.Join(m.env["HOME"], "checkout")
+	l := m.script("")
+	l.Args, l.Checkout = []string{"./node_modules/.bin/check"}, filepath.Join(m.env["HOME"], "checkout")
 	m.env["PATH"] += ":" + l.Checkout // must not bring the checkout's secrets into sight
 	if r := m.run(l); !r.Passed || !strings.HasPrefix(r.Output, "a rule") {
 		t.Errorf("%+v", r)
@@ -183,20 +192,33 @@ func TestSaysWhyItDidNotRun(t *testing.T) {
 	broken.write("bin/bwrap", "#!/bin/sh\necho 'No permissions to create a namespace'; exit 1\n")
 	mark := filepath.Join(t.TempDir(), "ran")
 	unknown := missing.approved("")
-	unknown.Command = []string{"no-such-linter"}
-	for why, l := range map[string]sandbox.Linter{
-		"not on PATH": missing.linter("> " + mark), "No permissions": broken.linter("> " + mark), "was not found": unknown, "no lint command": {},
+	unknown.Args = []string{"no-such-program"}
+	unset, refused := missing.approved(""), missing.script("> "+mark)
+	unset.Args, refused.Approves = nil, func([]string) bool { return false }
+	for why, l := range map[string]call{
+		"not on PATH": missing.script("> " + mark), "No permissions": broken.script("> " + mark), "approved_lint": refused,
+		`The script did not run: "no-such-program" was not found; install it, or correct the script's setting.`: unknown,
+		"the script's setting is not set": unset,
 	} {
 		if r := missing.run(l); r.Ran || r.Passed || !strings.Contains(r.Output, why) {
 			t.Errorf("want %q, got %+v", why, r)
 		}
 	}
 	if _, err := os.Stat(mark); err == nil {
-		t.Error("an unapproved linter ran with no sandbox")
+		t.Error("an unapproved command ran with no sandbox")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := missing.approved("true").Run(ctx, snapshot.FromFiles(nil)); !errors.Is(err, context.Canceled) {
+	if _, err := unknown.Run(ctx, unknown.Command, snapshot.FromFiles(nil)); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interruption gave %v", err)
+	}
+}
+
+func TestAvailableAgreesWithRun(t *testing.T) {
+	for want, m := range map[bool]machine{true: sandboxed(t), false: newMachine(t)} {
+		c := m.approved("true")
+		if got, err := c.Available(t.Context()); err != nil || got != want || m.run(c).Sandboxed != want {
+			t.Errorf("want %v, got %v, %v", want, got, err)
+		}
 	}
 }
