@@ -4,6 +4,9 @@ import (
 	"context"
 	"maps"
 
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/flow/decision"
+
 	"github.com/saturday/saturday/shared/stage/build"
 
 	"github.com/saturday/saturday/shared/backend/vault"
@@ -29,11 +32,15 @@ func (h *LocalHome) Publisher() fix.Publisher {
 	}
 }
 
-// EffectsShowing is Effects for someone who is watching a build.
-func (h *LocalHome) EffectsShowing(progress func(flow.Progress)) flow.Effects {
+// BuildDriver runs builds in this process. Progress may be nil.
+func (h *LocalHome) BuildDriver(progress func(flow.Progress)) fix.Driver {
 	effects := h.Effects()
 	maps.Copy(effects.Handlers, h.buildPerformers(progress))
-	return effects
+	sayYes := func(ctx context.Context, id, note string) error {
+		_, err := h.Decider().Decide(ctx, id, decision.Reply{Answer: finding.Yes, Note: note, Via: "terminal", Shown: finding.ToBuild})
+		return err
+	}
+	return fix.Driver{Effects: effects, Planner: h.Builds(), Publisher: h.Publisher(), SayYes: sayYes}
 }
 
 func (h *LocalHome) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.EffectHandler {

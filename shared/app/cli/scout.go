@@ -79,7 +79,7 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 	}
 	defer unlock()
 	// A deleted branch hands its finding back, for this briefing to count. A merged one shows only after the run.
-	early := followBranches(ctx, home, order.Repo)
+	early := home.BuildDriver(nil).FollowBranches(ctx, order.Repo)
 	told, err := p.drive(ctx, home, code, order)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 		p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
 	})
 	// What earlier runs and answers left undone comes last, so that the briefing does not wait for it.
-	if failure := errors.Join(early, followBranches(ctx, home, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
+	if failure := errors.Join(early, home.BuildDriver(nil).FollowBranches(ctx, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
 		p.remark("Not done yet, and will be tried again: %v", failure)
 	}
 	return err

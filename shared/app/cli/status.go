@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/saturday/saturday/shared/flow/fix"
 
 	"github.com/spf13/cobra"
 
@@ -187,4 +190,14 @@ func (p *program) printStatus(s homeStatus) {
 		p.say("Not done yet: %s %s: %s", work.Kind, work.Subject, work.Why)
 	}
 	p.say("Home: %s. Spent this month: %s of %s.\n%s", s.Home, s.Spent, s.Cap, s.board)
+}
+
+// pendingOf says why an effect is not done. For an effect of a build, the reason is the build's status.
+func pendingOf(ctx context.Context, db *record.DB, e *record.Effect) pendingWork {
+	if e.Error == "" && slices.Contains([]record.EffectKind{record.RunBuild, record.MergeBuild, record.FollowBuild}, e.Kind) {
+		if b, err := record.Get[record.Build](ctx, db, e.Subject); err == nil {
+			return pendingWork{Kind: record.RunBuild, Subject: b.ID, Why: fix.Status(b)}
+		}
+	}
+	return pendingWork{Kind: e.Kind, Subject: e.Subject, Why: waitingFor(e)}
 }
