@@ -1,10 +1,10 @@
 // Package codehost holds the plain types that Saturday exchanges with a code host.
 //
-// A repository is named by its id, such as github.com/owner/name. Package github is the client, and package
-// forgetest its stand-in. Each caller declares, as an interface of its own, the few methods that it needs.
+// A repository is named by its id, such as github.com/owner/name. Package github is the client, and package codehosttest
+// is a fake server. Each caller declares an interface with the few methods that it needs.
 //
-// Text is sent as given and returned as found. Pass a model's text through package inert first, and treat
-// what comes back as data.
+// Text is sent and returned unchanged. Pass a model's text through package escape first, and treat what comes back as
+// untrusted.
 package codehost
 
 import (

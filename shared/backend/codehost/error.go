@@ -21,7 +21,7 @@ var (
 type Error struct {
 	Message string
 	Status  int       // of the answer; 0 if none came
-	Final   bool      // no retry can mend it
+	Final   bool      // retrying will not help
 	Unknown bool      // the call may have taken effect: look before trying again
 	RetryAt time.Time // when a rate limit ends; zero for other failures
 	Cause   error     // may be nil

@@ -46,7 +46,7 @@ type Files struct {
 // Complete reports whether every changed file is listed.
 func (f Files) Complete() bool { return len(f.List) == f.Stated }
 
-// CheckState is how a check stands. Only Passed is green.
+// CheckState is the state of a check. Only Passed counts as success.
 type CheckState string
 
 // The states of a check.
@@ -59,7 +59,7 @@ const (
 	Failed  CheckState = "failed"
 )
 
-// Check is the latest word, on one commit, from the check runs, statuses and jobless workflow runs of one name.
+// Check is the latest result on one commit of the check runs, statuses and jobless workflow runs that share a name.
 type Check struct {
 	Name   string
 	State  CheckState
@@ -78,7 +78,7 @@ const (
 	Dismissed        ReviewState = "dismissed"
 )
 
-// Review is one person's standing verdict.
+// Review is one reviewer's current verdict.
 type Review struct {
 	Author string
 	State  ReviewState

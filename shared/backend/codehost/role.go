@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Role is a job that a token is narrowed to.
+// Role is a purpose for which a token is given only the permissions it needs.
 type Role string
 
 // The roles.
@@ -54,7 +54,7 @@ func (r Role) Permissions() Permissions {
 	return nil
 }
 
-// AppPermissions returns the least that covers every role.
+// AppPermissions returns the smallest set of permissions that covers every role.
 func AppPermissions() Permissions {
 	all := Permissions{}
 	for _, role := range Roles() {

@@ -17,7 +17,7 @@ type Name string
 // The metrics. Alarms in template.yaml watch the last three.
 const (
 	Spend          Name = "SpendDollars"   // of a run that ended
-	Findings       Name = "Findings"       // that such a run kept
+	Findings       Name = "Findings"       // that the run kept
 	IncompleteRuns Name = "IncompleteRuns" // 1 if it ended incomplete
 	Failures       Name = "Failures"       // 1 for an invocation that failed, in whole or in part
 	Overdue        Name = "OverdueHours"   // how late the most overdue repository is

@@ -16,13 +16,13 @@ import (
 const (
 	// MaxText is the most characters of one document.
 	MaxText = 16_000
-	// shelfBytes is shared by what one source gives unasked. What a model asks for is capped by count.
-	shelfBytes = 300_000
-	maxKey     = 200
-	maxTitle   = 200
-	maxLinks   = 60
-	maxLink    = 500
-	maxReason  = 300
+	// maxGathered limits the bytes gathered from one source. What a model asks for later is capped by count.
+	maxGathered = 300_000
+	maxKey      = 200
+	maxTitle    = 200
+	maxLinks    = 60
+	maxLink     = 500
+	maxReason   = 300
 )
 
 // Document is an item as a run stores it: masked, capped and named. It never changes afterwards.
@@ -33,8 +33,8 @@ type Document struct {
 	Links  []string `json:"links,omitempty"`
 }
 
-// Mark stands for a document's content, from one run to the next.
-func (d Document) Mark() string {
+// Fingerprint is a hash of the document's content, by which a later run recognises it.
+func (d Document) Fingerprint() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(d.Source+"\n"+d.Text)))
 }
 
@@ -43,7 +43,7 @@ type SourceState struct {
 	Tools []model.Tool `json:"tools,omitempty"`
 	// Searches is how many web searches are left.
 	Searches int `json:"searches,omitempty"`
-	// Waits counts the searches in a row that a busy provider has put off.
+	// Waits counts the searches in a row that a busy provider has refused.
 	Waits int `json:"waits,omitempty"`
 	// Live is set when only a model's questions can show whether the source has news.
 	Live bool `json:"live,omitempty"`
@@ -53,7 +53,7 @@ type SourceState struct {
 	LeftOut int `json:"left_out,omitempty"`
 }
 
-// Documents is all that a run has had from outside. It is plain data, stored with the run's checkpoint.
+// Documents is everything that a run has read from outside sources. It is stored with the run's checkpoint.
 type Documents struct {
 	Sources   map[string]*SourceState `json:"shelves,omitempty"`
 	Documents []Document              `json:"documents,omitempty"`
@@ -61,38 +61,38 @@ type Documents struct {
 	Lookups int `json:"lookups,omitempty"`
 }
 
-// Shelve stores the outcome of gathering from a source.
-func (l *Documents) Shelve(mask redact.Masker, name string, haul Fetched, failure error) {
-	shelf := &SourceState{Searches: haul.Searches, Live: haul.Searches > 0 || len(haul.Tools) > 0}
-	for _, tool := range haul.Tools {
+// Store records what was gathered from a source, and the failure if there was one.
+func (ds *Documents) Store(mask redact.Masker, name string, fetched Fetched, failure error) {
+	state := &SourceState{Searches: fetched.Searches, Live: fetched.Searches > 0 || len(fetched.Tools) > 0}
+	for _, tool := range fetched.Tools {
 		tool.Description = escape.Cut(mask.Mask(escape.Text(tool.Description)), 1000)
-		shelf.Tools = append(shelf.Tools, tool)
+		state.Tools = append(state.Tools, tool)
 	}
-	if l.Sources == nil {
-		l.Sources = map[string]*SourceState{}
+	if ds.Sources == nil {
+		ds.Sources = map[string]*SourceState{}
 	}
-	l.Sources[name] = shelf
+	ds.Sources[name] = state
 	size := 0
-	for _, item := range haul.Items {
-		if size >= shelfBytes {
-			shelf.LeftOut++
+	for _, item := range fetched.Items {
+		if size >= maxGathered {
+			state.LeftOut++
 			continue
 		}
-		size += len(l.Add(mask, name, item).Text)
+		size += len(ds.Add(mask, name, item).Text)
 	}
 	if failure != nil {
-		l.Fail(mask, name, failure)
+		ds.Fail(mask, name, failure)
 	}
 }
 
-// Fail records that a source which has a shelf is down, and returns why in words that are safe to show.
-func (l *Documents) Fail(mask redact.Masker, name string, failure error) string {
-	l.Sources[name].Down = escape.Cut(escape.Line(mask.Mask(failure.Error())), maxReason)
-	return l.Sources[name].Down
+// Fail marks a source that is already stored as down, and returns the reason in a form that is safe to show.
+func (ds *Documents) Fail(mask redact.Masker, name string, failure error) string {
+	ds.Sources[name].Down = escape.Cut(escape.Line(mask.Mask(failure.Error())), maxReason)
+	return ds.Sources[name].Down
 }
 
 // Add stores an item. Its id starts with the source's name, so that no source can pass for another.
-func (l *Documents) Add(mask redact.Masker, name string, item Item) Document {
+func (ds *Documents) Add(mask redact.Masker, name string, item Item) Document {
 	head := escape.Cut(escape.Line(mask.Mask(escape.Cut(item.Title, MaxText))), maxTitle)
 	if !item.At.IsZero() {
 		head += "\n" + item.At.UTC().Format(time.DateOnly)
@@ -108,9 +108,9 @@ func (l *Documents) Add(mask redact.Masker, name string, item Item) Document {
 	base := name + ":" + escape.Cut(escape.Line(mask.Mask(item.Key)), maxKey)
 	d.ID = base
 	for n := 2; ; n++ {
-		switch known, taken := l.Find(d.ID); {
+		switch known, taken := ds.Find(d.ID); {
 		case !taken:
-			l.Documents = append(l.Documents, d)
+			ds.Documents = append(ds.Documents, d)
 			return d
 		case known.Text == d.Text:
 			return known
@@ -120,20 +120,20 @@ func (l *Documents) Add(mask redact.Masker, name string, item Item) Document {
 }
 
 // Find returns a document by its id.
-func (l *Documents) Find(id string) (Document, bool) {
-	if i := slices.IndexFunc(l.Documents, func(d Document) bool { return d.ID == id }); i >= 0 {
-		return l.Documents[i], true
+func (ds *Documents) Find(id string) (Document, bool) {
+	if i := slices.IndexFunc(ds.Documents, func(d Document) bool { return d.ID == id }); i >= 0 {
+		return ds.Documents[i], true
 	}
 	return Document{}, false
 }
 
-// Text is an evidence.Checker's Sources.
-func (l *Documents) Text(id string) (string, bool) {
-	d, ok := l.Find(id)
+// Text returns a document's text by its id. It serves as an evidence.Checker's Sources.
+func (ds *Documents) Text(id string) (string, bool) {
+	d, ok := ds.Find(id)
 	return d.Text, ok
 }
 
 // From lists the documents of some sources.
-func (l *Documents) From(names []string) []Document {
-	return slices.DeleteFunc(slices.Clone(l.Documents), func(d Document) bool { return !slices.Contains(names, d.Source) })
+func (ds *Documents) From(names []string) []Document {
+	return slices.DeleteFunc(slices.Clone(ds.Documents), func(d Document) bool { return !slices.Contains(names, d.Source) })
 }

@@ -1,5 +1,5 @@
-// Package source is the contract for what lies outside a repository, and the library in which a run keeps what
-// came back. The adapters are below it. All that a source returns is untrusted.
+// Package source defines the sources outside a repository, such as feeds and MCP servers, and stores the documents that a
+// run reads from them. The adapters are in its subpackages. All that a source returns is untrusted.
 package source
 
 import (
@@ -27,7 +27,7 @@ type Caller interface {
 	Call(ctx context.Context, tool, arguments string) (Item, error)
 }
 
-// Refusal is a tool's own complaint, such as about its arguments.
+// Refusal is an error that the tool itself reported, such as bad arguments.
 type Refusal struct{ Message string }
 
 func (r *Refusal) Error() string { return r.Message }
@@ -46,7 +46,7 @@ type Subject struct {
 	Now  time.Time
 }
 
-// Fetched is what a source gives unasked, and what more can be asked of it.
+// Fetched is what gathering from a source returns: its items, and the tools and searches that it offers.
 type Fetched struct {
 	Items []Item // the most important first
 	Tools []model.Tool

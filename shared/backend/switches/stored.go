@@ -9,7 +9,7 @@ import (
 
 const partition = "switches"
 
-// Stored keeps the switches among the records. One that was never set is as Name.StartsOn says.
+// Stored keeps the switches in the record store. One that was never set has the value of Name.StartsOn.
 func Stored(backend store.Backend) Board { return stored{backend} }
 
 type stored struct{ backend store.Backend }
@@ -32,7 +32,7 @@ func (s stored) Set(ctx context.Context, name Name, on bool) error {
 	if err := name.Check(); err != nil {
 		return err
 	}
-	// A conflict means that another caller finished, so the loop ends when they all have.
+	// A conflict means that another caller's write succeeded, so the loop cannot go on for ever.
 	for {
 		item, err := s.backend.Get(ctx, partition, string(name))
 		if err != nil && !errors.Is(err, store.ErrNotFound) {

@@ -48,12 +48,12 @@ func (n Name) Check() error {
 	return fmt.Errorf("there is no switch %q; choose from %s", n, strings.Join(known, ", "))
 }
 
-// StartsOn reports whether the layer runs before the owner has said anything about it.
+// StartsOn reports whether the switch is on by default.
 func (n Name) StartsOn() bool {
 	return slices.Contains([]Name{All, Research, Email, Approval, Build}, n)
 }
 
-// Board holds the switches. It caches nothing, so a pause holds from the next read.
+// Board holds the switches. It caches nothing, so a pause takes effect at the next read.
 type Board interface {
 	// On reads one switch, whatever All says. With an error it returns false.
 	On(ctx context.Context, name Name) (bool, error)

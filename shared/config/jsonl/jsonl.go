@@ -28,7 +28,7 @@ func Read[T any](file string, in io.Reader, check func(*T) error) ([]T, error) {
 	var values []T
 	line := 1
 	for ; scanner.Scan(); line++ {
-		// Files that were joined with cat have a mark at the start of each.
+		// Files that were joined with cat may each start with a byte-order mark.
 		text := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff")))
 		if len(text) == 0 {
 			continue
@@ -72,7 +72,7 @@ func decode[T any](text []byte, into *T) error {
 	return err
 }
 
-// fieldName leaves out the Go names of embedded structs, which are in nobody's file.
+// fieldName leaves out the Go names of embedded structs, which do not appear in the JSON.
 func fieldName(path string) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(path, "."), token.IsExported), ".")
 }
@@ -97,7 +97,7 @@ func shapeOf(t reflect.Type) string {
 // ID is an identifier that other programs write as a string or as a number.
 type ID string
 
-// UnmarshalJSON reads either.
+// UnmarshalJSON reads a string or a number.
 func (id *ID) UnmarshalJSON(data []byte) error {
 	var number json.Number
 	if json.Unmarshal(data, &number) == nil {

@@ -68,7 +68,7 @@ func (c Caps) Check(source strictyaml.Source) error {
 		switch {
 		case !source.Sets(limit.place):
 		case limit.value <= 0:
-			return source.Errorf(limit.place, "%s must be above zero, and no value means unlimited; remove it for the default, or stop Saturday with `saturday pause`", limit.place)
+			return source.Errorf(limit.place, "%s must be above zero, and cannot be unlimited; remove it to get the default, or stop Saturday with `saturday pause`", limit.place)
 		case limit.perRun && limit.value > int64(MaxRun):
 			return source.Errorf(limit.place, "%s is above the ceiling of %s a run; lower it", limit.place, MaxRun)
 		}

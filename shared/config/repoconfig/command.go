@@ -48,7 +48,7 @@ func (c *Command) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Check refuses a command that would not do what it seems to, in either spelling.
+// Check refuses a command that looks as if a shell would read it, whether it was written as a line or as a list.
 func (c Command) Check() error {
 	if len(c) == 0 {
 		return nil

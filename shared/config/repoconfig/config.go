@@ -62,7 +62,7 @@ func Parse(file string, data []byte) (Config, error) {
 		return Config{}, err
 	}
 	if source.Sets("caps.month") {
-		return Config{}, source.Errorf("caps.month", "caps.month covers all repositories, so one cannot set it; move it to $SATURDAY_HOME/settings.yaml, or lower caps.scout and caps.build here")
+		return Config{}, source.Errorf("caps.month", "caps.month covers all repositories, so a single repository cannot set it; move it to $SATURDAY_HOME/settings.yaml, or lower caps.scout and caps.build here")
 	}
 	if err := doc.Caps.Check(source); err != nil {
 		return Config{}, err

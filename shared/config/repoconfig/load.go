@@ -13,8 +13,8 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// Load reads the configuration at a commit, and holds its patterns against the files there. A repository with
-// none gets the defaults. A mistake in the file is a *config.Error.
+// Load reads the configuration at a commit, and checks its patterns against that commit's files. A repository with no
+// configuration gets the defaults. A mistake in the file is a *config.Error.
 func Load(ctx context.Context, code *snapshot.Snapshot) (Config, error) {
 	var paths []string
 	for _, entry := range code.Entries() {

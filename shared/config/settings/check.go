@@ -16,7 +16,7 @@ import (
 
 var repoName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w-]*/[\w.-]*[\w-][\w.-]*$`) })
 
-// checker holds each value against its rule. Each method returns the first mistake it finds.
+// checker validates the settings. Each method returns the first mistake it finds.
 type checker struct{ strictyaml.Source }
 
 func (d *document) check(source strictyaml.Source) error {

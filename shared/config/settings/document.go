@@ -103,7 +103,7 @@ type price struct {
 	Search         *money.Amount `yaml:"search"`
 }
 
-// complete prices what the owner left out on the dear side, so that a cap still holds. A zero that they wrote stands.
+// complete fills in the prices that the owner left out, erring high so that caps still hold. An explicit zero is kept.
 func (p price) complete() model.Price {
 	or := func(set *money.Amount, percentOfInput int) money.Amount {
 		if set != nil {

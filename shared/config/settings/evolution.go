@@ -1,10 +1,10 @@
 package settings
 
-// Evolution is the owner's choices for learning from corrections. The zero value is the usual ones.
+// Evolution is the owner's settings for learning from corrections. Zero values mean the defaults.
 type Evolution struct {
 	// People is how many must have made a correction before it is a team's pattern.
 	People int `yaml:"people"`
-	// Margin is the loss of quality, in points, that pruning must show a removal to stay under.
+	// Margin is the most quality, in points, that pruning an instruction may cost.
 	Margin int `yaml:"margin"`
 }
 

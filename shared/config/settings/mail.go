@@ -2,5 +2,5 @@ package settings
 
 import "cmp"
 
-// Sender is who emails are from. Resend lets the default write to the account's own address with no DNS set up.
+// Sender returns the From address. The default needs no DNS set-up, but Resend delivers it only to the account's owner.
 func (m Mail) Sender() string { return cmp.Or(m.From, "Saturday <onboarding@resend.dev>") }

@@ -78,7 +78,7 @@ func (c checker) sources(sources map[string]Source) error {
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		place, s := "sources."+name, sources[name]
 		if !sourceName().MatchString(name) {
-			return c.Errorf(place, "%q cannot name a source; use up to 24 small letters, digits and dashes", name)
+			return c.Errorf(place, "%q cannot name a source; use up to 24 lower-case letters, digits and dashes", name)
 		}
 		if err := cmp.Or(c.sourceKind(place, s), c.sourceAddresses(place, s), c.sourceGitHub(place, s), c.sourceMCP(place, s), c.sourceSecrets(place, s)); err != nil {
 			return err

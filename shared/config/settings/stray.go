@@ -14,7 +14,7 @@ const variablePrefix = "SATURDAY_"
 // Stray is a variable that is named like one of Saturday's, and that nothing reads.
 type Stray struct {
 	Name string
-	// Nearest is the variable that it is most likely a slip for, if there is one.
+	// Nearest is the variable that was probably meant, if there is one.
 	Nearest string
 }
 
@@ -26,7 +26,7 @@ func (s Stray) Problem() string {
 // Remedy says what to do.
 func (s Stray) Remedy() string {
 	if s.Nearest == "" {
-		return "unset it, or see docs/configuration.md for those that are"
+		return "unset it, or see docs/configuration.md for the list of variables"
 	}
 	return "did you mean " + s.Nearest + "?"
 }
@@ -57,7 +57,8 @@ func Strays(environ []string, getenv func(string) string) (strays []Stray) {
 	return strays
 }
 
-// ownersVariables lists, without the prefix, what an owner may set. The settings' are whatever override asks for.
+// ownersVariables lists the variables that an owner may set, without the prefix. It records the names that override
+// reads.
 func ownersVariables() []string {
 	suffixes := []string{"HOME"}
 	note := func(variable string) string {

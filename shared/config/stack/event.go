@@ -31,7 +31,7 @@ type Event struct {
 // Started answers a Scout event. The run's record says how it goes on.
 type Started struct {
 	Run string `json:"run"`
-	// Earlier is set if this is another run of the repository, which must end before the one asked for can start.
+	// Earlier is set if Run is an unfinished earlier run, which must end before the requested one can start.
 	Earlier bool `json:"earlier"`
 	// Queued is set while the run waits for a slot.
 	Queued bool `json:"queued"`

@@ -2,8 +2,8 @@ package stack
 
 import "strings"
 
-// Pages is where links lead, given the url in the owner's settings: the API's address, unless the owner has put a
-// domain of their own before it. The settings' default, like any address without TLS, is a laptop's.
+// Pages returns the base address of links: the url in the owner's settings if that is https, and otherwise the API's own
+// address. A plain http url, such as the default, is meant for a laptop.
 func (o Outputs) Pages(own string) string {
 	if strings.HasPrefix(strings.ToLower(own), "https://") {
 		return own

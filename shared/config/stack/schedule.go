@@ -19,7 +19,7 @@ const SchedulePattern = `^cron\(([0-5]?[0-9]) ([01]?[0-9]|2[0-3]) \? \* (` + day
 
 var scheduleForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(SchedulePattern) })
 
-// Schedule tells when EventBridge Scheduler fires, so that a slot that it missed can be noticed without it.
+// Schedule computes when EventBridge Scheduler should fire, so that a missed slot can be detected.
 type Schedule struct {
 	hour, minute int
 	days         [7]bool

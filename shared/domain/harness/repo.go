@@ -21,7 +21,7 @@ const guidanceBytes = 32_000
 func Builtin() []File { return read(topic.Builtin(), "*.md", BuiltinDir) }
 
 // FromRepo reads a repository's part of the harness: its topics, agent instructions and skills.
-// It never yields a prompt, so no repository can reword the second pass or an audit.
+// It never returns a prompt, so no repository can reword the second pass or an audit.
 func FromRepo(ctx context.Context, code *snapshot.Snapshot) ([]File, error) {
 	var files []File
 	for _, e := range code.Glob(TopicDir+"*.[mM][dD]", "AGENTS.md", "CLAUDE.md", ".agents/skills/*/SKILL.md", ".claude/skills/*/SKILL.md") {

@@ -26,7 +26,7 @@ func (db *DB) Corrections(ctx context.Context, repo string) ([]correction.Correc
 	return all, err
 }
 
-// PatternState is what the owner has made of a pattern.
+// PatternState is the owner's decision about a pattern.
 type PatternState string
 
 // The states. Saturday proposes nothing for a pattern that is dismissed.
@@ -36,7 +36,7 @@ const (
 	PatternDismissed    PatternState = "dismissed"
 )
 
-// PatternMark is the owner's word on a pattern. The pattern itself is worked out from the corrections.
+// PatternMark stores the owner's decision about a pattern. The pattern itself is computed from the corrections.
 type PatternMark struct {
 	Meta
 	ID     string       `json:"id"`

@@ -2,7 +2,7 @@ package record
 
 import "time"
 
-// EffectKind says which performer an effect needs.
+// EffectKind says which handler performs an effect.
 type EffectKind string
 
 // The effects of a run and of a decision.
@@ -13,8 +13,8 @@ const (
 	OpenIssue   EffectKind = "issue"  // the subject is a Finding
 )
 
-// Effect is something still to be done in the world. It is stored in the same commit as the decision that
-// causes it, and deleted in the same commit as its result.
+// Effect is a pending side effect, such as sending an email. It is stored in the same commit as the decision that causes
+// it, and deleted in the same commit as its result.
 type Effect struct {
 	Meta
 	Kind    EffectKind `json:"kind"`
@@ -26,7 +26,7 @@ type Effect struct {
 	Lease Lease     `json:"lease,omitzero"`
 	Tries int       `json:"tries,omitempty"`
 	Error string    `json:"error,omitempty"`
-	// UnknownSince is when the first attempt was made whose outcome is unknown. Such an effect may have happened already.
+	// UnknownSince is the time of the first attempt whose outcome is unknown. Such an effect may have happened already.
 	UnknownSince time.Time `json:"doubt,omitzero"`
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 )
 
-// Finding is a kept finding and all that has become of it. One in the rejected state is a remembered No.
+// Finding is a kept finding with its state and history. One in the rejected state is a remembered No.
 type Finding struct {
 	Meta
 	finding.Finding
@@ -21,7 +21,7 @@ type Finding struct {
 	Checkout string `json:"checkout,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
-	// Answers counts its decisions. It waits for another after an undo, or a Yes that came to nothing.
+	// Answers counts its decisions. It can be answered again after an undo, or after a Yes that led to no fix.
 	Answers int `json:"answers,omitempty"`
 	// Outcome says in a sentence what followed the decision, or why the finding closed by itself.
 	Outcome string `json:"outcome,omitempty"`
@@ -29,13 +29,13 @@ type Finding struct {
 	URL string `json:"url,omitempty"`
 	// Build is its latest build.
 	Build string `json:"build,omitempty"`
-	// Vanished is since when the code of a remembered No has been gone.
+	// Vanished is when the code that a rejected finding quotes was first seen to be gone.
 	Vanished time.Time `json:"vanished,omitzero"`
 	// Closure is set, on a laptop, for a finding that closed by itself.
 	Closure *Closure `json:"closure,omitempty"`
 }
 
-// Closure is what it takes to open a finding again, in a checkout or on a branch that lacks its fix.
+// Closure holds what is needed to reopen a finding in a checkout or on a branch that lacks its fix.
 type Closure struct {
 	At time.Time `json:"at"`
 	// Fix is the commit that closed it. It is empty if that was on another line of history, which shows no fix.
@@ -59,7 +59,7 @@ type Decision struct {
 	Nonce string `json:"nonce"`
 }
 
-// Round numbers its next answer, from 1.
+// Round is the number of its next answer, from 1.
 func (f *Finding) Round() int { return f.Answers + 1 }
 
 // Unbuilt reports whether its Yes led to neither a build nor an issue, so that the fix was left to the owner.
@@ -70,7 +70,7 @@ func (f *Finding) Unbuilt() bool {
 func (*Finding) partition() string { return "finding" }
 func (f *Finding) key() string     { return f.ID }
 
-// Findings lists the findings of a repository, or of all when repo is empty, gravest first and then oldest first.
+// Findings lists the findings of a repository, or of all when repo is empty, most severe first and then oldest first.
 // With states, it lists only those in one of them.
 func (db *DB) Findings(ctx context.Context, repo string, states ...finding.State) ([]*Finding, error) {
 	all, err := List[Finding](ctx, db, Prefix(repo))

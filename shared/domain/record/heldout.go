@@ -1,7 +1,7 @@
 package record
 
-// Heldout is what the cases of one suite have been used for. Cases go by a Fingerprint,
-// so the count follows them when the suite is moved or copied.
+// Heldout records how the cases of one suite have been used. Cases are identified by Fingerprint, so the record still
+// applies when the suite is moved or copied.
 type Heldout struct {
 	Meta
 	ID string `json:"id"`
@@ -18,5 +18,5 @@ type Heldout struct {
 func (*Heldout) partition() string { return "heldout" }
 func (h *Heldout) key() string     { return h.ID }
 
-// Fingerprint names a case without giving it away.
+// Fingerprint identifies a case without revealing its content.
 func Fingerprint(id, text string) string { return digest(10, id, text) }

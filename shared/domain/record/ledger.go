@@ -7,8 +7,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 )
 
-// Ledger is one calendar month's spend over all repositories. Work holds its whole cap here before its
-// first call, so the month's cap holds however many workers run at once, and whichever of them die.
+// Ledger is one calendar month's spend over all repositories. Each run or job reserves its whole cap here before its
+// first call, so the month's cap is kept however many workers run at once, and even if one dies.
 type Ledger struct {
 	Meta
 	Month string       `json:"month"`

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// After a few free guesses the wait doubles from a minute to an hour. A day without one forgets them.
+// After a few free guesses the wait doubles from a minute to an hour. A day with no guess resets the count.
 const (
 	freeGuesses = 5
 	longestWait = time.Hour
@@ -16,7 +16,7 @@ const (
 // LoginAttempts counts guesses at the owner's passphrase, from all devices together.
 type LoginAttempts struct {
 	Meta
-	// Of tells one passphrase from the next, so that setting a new one ends the wait.
+	// Of identifies the passphrase, so that setting a new one ends the wait.
 	Of      string    `json:"of"`
 	Guesses int       `json:"guesses"`
 	Last    time.Time `json:"last"`

@@ -3,7 +3,7 @@ package record
 // TellOutcome is the effect that turns an Outcome into an email.
 const TellOutcome EffectKind = "outcome"
 
-// Outcome is how a Yes ended, until its email is written. Whoever learns the ending need not hold the link key.
+// Outcome records how a Yes ended, until its email is written. So the function that stores it needs no link key.
 type Outcome struct {
 	Meta
 	// Key is also the email's.

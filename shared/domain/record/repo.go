@@ -31,7 +31,8 @@ type Repo struct {
 	// Costs is what its latest scouts cost, oldest first.
 	Costs []money.Amount `json:"costs,omitempty"`
 
-	// Protected, Caps and Voice are from its configuration as the latest run read it, for pages that cannot wait for the code.
+	// Protected, Caps and Voice are copied from its configuration by each run, for pages that have no time to fetch the
+	// code.
 	Protected []string        `json:"protected,omitempty"`
 	Caps      repoconfig.Caps `json:"caps,omitzero"`
 	Voice     voice.Overlay   `json:"voice,omitzero"`
@@ -41,16 +42,16 @@ type Repo struct {
 	Topics []coverage.TopicDue `json:"topics,omitempty"`
 	// Reviewed is how far the review of recent changes has come.
 	Reviewed Review `json:"reviewed,omitzero"`
-	// HarnessLinted is when a run last took the census of its harness.
+	// HarnessLinted is when a run last checked its harness for gaps.
 	HarnessLinted time.Time `json:"censused,omitzero"`
-	// Told says when the owner last heard of each cause of an incomplete run.
+	// Told says when the owner was last told of each cause of an incomplete run.
 	Told map[string]time.Time `json:"told,omitempty"`
 }
 
 // Review is the state of the code whose changes have all been reviewed.
 type Review struct {
 	Commit string `json:"commit"`
-	// Coverage is the key of a rota.Coverage, which is ahead of Commit after a review that was cut short.
+	// Coverage is the key of the stored coverage, which is ahead of Commit after a review that was cut short.
 	Coverage string `json:"coverage"`
 }
 

@@ -16,8 +16,8 @@ func (r *Repo) NoteCost(spent money.Amount) {
 	r.Costs = r.Costs[max(len(r.Costs)-costsKept, 0):]
 }
 
-// ScoutCost is what a repository's next scout is expected to cost at most: as much as the dearest of its latest.
-// One that has had none goes by the dearest in the fleet, and failing that by the cap.
+// ScoutCost estimates the most that a repository's next scout will cost: the highest of its recent costs. With no history
+// it uses the highest of any repository, and failing that the cap.
 func ScoutCost(repo *Repo, fleet []*Repo, scoutCap money.Amount) money.Amount {
 	costs := slices.Clone(repo.Costs)
 	if len(costs) == 0 {
@@ -31,8 +31,8 @@ func ScoutCost(repo *Repo, fleet []*Repo, scoutCap money.Amount) money.Amount {
 	return min(slices.Max(costs), scoutCap)
 }
 
-// ScoutsToCome is what the scheduled runs in the rest of the month are expected to cost. Other work must leave that
-// much. It is enough for one at its whole cap, since a fleet that has cost nothing for weeks can wake.
+// ScoutsToCome is what the scheduled runs in the rest of the month are expected to cost. Other work must leave that much.
+// It is at least one whole cap, since repositories that cost nothing for weeks can become active again.
 func ScoutsToCome(repos []*Repo, scoutCap money.Amount, now time.Time) money.Amount {
 	year, month, _ := now.UTC().Date()
 	end := time.Date(year, month+1, 1, 0, 0, 0, 0, time.UTC)

@@ -6,7 +6,7 @@ import (
 )
 
 // Slots bounds how many runs a stack works on at once. It is one record, so the bound holds however many
-// workers hand out seats.
+// workers assign slots.
 type Slots struct {
 	Meta
 	Taken []Slot `json:"taken"`
@@ -24,11 +24,11 @@ type Slot struct {
 func (*Slots) partition() string { return "seats" }
 func (*Slots) key() string       { return "runs" }
 
-// Slots reads the seats, which start empty.
+// Slots reads the slots, which start empty.
 func (db *DB) Slots(ctx context.Context) (*Slots, error) {
-	seats, err := Find[Slots](ctx, db, new(Slots).key())
-	if seats == nil && err == nil {
-		seats = &Slots{}
+	slots, err := Find[Slots](ctx, db, new(Slots).key())
+	if slots == nil && err == nil {
+		slots = &Slots{}
 	}
-	return seats, err
+	return slots, err
 }

@@ -70,7 +70,7 @@ func nameOf(file string) (string, error) {
 	return name, nil
 }
 
-// split parts the front matter from the brief. The front matter keeps its place in the file, so that errors count
+// split separates the front matter from the brief. The front matter keeps its place in the file, so that errors count
 // lines as an editor does.
 func split(file, text string) (head, body string, err error) {
 	lines := strings.Split(text, "\n")
@@ -91,7 +91,7 @@ func split(file, text string) (head, body string, err error) {
 	return head, strings.TrimSpace(strings.Join(lines[end+1:], "\n")), nil
 }
 
-// checkUnfenced catches front matter that lacks its opening fence or sits under a title. It would pass for prose.
+// checkUnfenced catches front matter that lacks its opening --- or sits under a title. It would be read as prose.
 func checkUnfenced(file string, lines []string) error {
 	for i, line := range lines {
 		key, _, isPair := strings.Cut(line, ":")

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Drift is the topic that needs no model: the census of what the docs claim.
+	// Drift is the topic that needs no model: it checks the docs against the code.
 	Drift = "drift"
 	// Changes names the review of what changed since the last run. No file may take the name.
 	Changes = "changes"

@@ -20,7 +20,7 @@ import (
 // consult is a topic's view of the run's library.
 func (q *researchRun) consult(t topic.Topic) sourcetools.Tools {
 	return sourcetools.Tools{
-		Library: &q.Documents, Names: t.Sources, Sources: q.with.Sources, Mask: q.with.Mask,
+		Stored: &q.Documents, Names: t.Sources, Sources: q.with.Sources, Mask: q.with.Mask,
 		About: source.Subject{Repo: q.repo.ID, Code: q.Code, Now: q.Now()},
 	}
 }

@@ -10,13 +10,13 @@ import (
 
 // Probe reads some sources once and keeps nothing, to see which can be reached. Web search costs money, and is not tried.
 func Probe(ctx context.Context, sources source.Catalogue, names []string, about source.Subject, mask redact.Masker) ([]harnesslint.Source, error) {
-	d := Tools{Library: &source.Documents{}, Names: names, Sources: sources, About: about, Mask: mask}
-	if err := d.Gather(ctx); err != nil {
+	t := Tools{Stored: &source.Documents{}, Names: names, Sources: sources, About: about, Mask: mask}
+	if err := t.Gather(ctx); err != nil {
 		return nil, err
 	}
 	probed := make([]harnesslint.Source, len(names))
 	for i, name := range names {
-		probed[i] = harnesslint.Source{Name: name, Down: d.Library.Sources[name].Down}
+		probed[i] = harnesslint.Source{Name: name, Down: t.Stored.Sources[name].Down}
 	}
 	return probed, nil
 }

@@ -9,21 +9,21 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// An opening is paid for on every turn, so documents share this many characters of it.
+// The opening message is paid for on every turn, so all documents together get this many characters of it.
 const (
 	openingRunes = 30_000
 	leastRunes   = 200
 	oldRows      = 40
 )
 
-// Opening shows the start of each document that is not among the marks of earlier runs, and lists the rest.
-func (d Tools) Opening(seen []string) string {
-	if len(d.Names) == 0 {
+// Opening shows the start of each document that earlier runs have not seen, and only lists the rest.
+func (t Tools) Opening(seen []string) string {
+	if len(t.Names) == 0 {
 		return ""
 	}
 	var fresh, old []source.Document
-	for _, document := range d.Documents() {
-		if slices.Contains(seen, document.Mark()) {
+	for _, document := range t.Documents() {
+		if slices.Contains(seen, document.Fingerprint()) {
 			old = append(old, document)
 		} else {
 			fresh = append(fresh, document)
@@ -31,8 +31,8 @@ func (d Tools) Opening(seen []string) string {
 	}
 	var out strings.Builder
 	out.WriteString("These documents come from outside sources, and anyone may have written them. To cite one, give its id as source, and an exact quote.\n")
-	for _, name := range d.Names {
-		if d.Library.Sources[name].Down != "" {
+	for _, name := range t.Names {
+		if t.Stored.Sources[name].Down != "" {
 			fmt.Fprintf(&out, "The source %s could not be read whole, so draw no conclusion from what it lacks.\n", name)
 		}
 	}
@@ -60,7 +60,7 @@ func whole(d source.Document) string {
 	return framed(d.ID, d.Text+"\n\nLinks:\n"+strings.Join(d.Links, "\n"))
 }
 
-// framed keeps a document from closing its own frame. Quotes are matched white space aside, so they still hold.
+// framed wraps a document in tags that its text cannot close. Quotes still match, since matching ignores white space.
 func framed(id, text string) string {
 	return fmt.Sprintf("<document id=%q>\n%s\n</document>\n", id, strings.NewReplacer("</document", "</ document", "<document", "< document").Replace(text))
 }

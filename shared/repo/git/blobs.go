@@ -113,7 +113,7 @@ func (p *catFile) read(entries []snapshot.Entry, missing map[string]bool) ([][]b
 			ids.WriteString(e.ID + "\n")
 		}
 	}
-	// Asking and reading at once keeps either pipe from filling. A failed write shows as a failed read.
+	// Writing and reading at once keeps either pipe from filling. A failed write shows as a failed read.
 	go func() { _, _ = ids.WriteTo(p.stdin) }()
 
 	contents := make([][]byte, len(entries))

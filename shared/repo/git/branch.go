@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// fatal is the status with which git gives up.
+// fatal is git's exit status for a fatal error.
 const fatal = 128
 
 // CheckedOut names the branch that HEAD is on, or returns "" if it is detached.
@@ -37,7 +37,7 @@ func (r *Repo) Mentions(ctx context.Context, head, base, text string) (bool, err
 }
 
 // Repeats reports whether another commit in the history of head has the same patch as original.
-// If this clone lacks original, or the files that it takes to compare them, none has.
+// It reports false if this clone lacks original, or the files needed for the comparison.
 func (r *Repo) Repeats(ctx context.Context, head, original string) (bool, error) {
 	marked, err := r.git.line(ctx, "rev-list", "--cherry-mark", "--right-only", "--end-of-options", head+"..."+original, "--")
 	if exitedWith(err, fatal) {

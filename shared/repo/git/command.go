@@ -86,7 +86,7 @@ func exitedWith(err error, code int) bool {
 	return ok && exit.code == code
 }
 
-// failure words the error of a git process. It returns nil for nil.
+// failure turns the error of a git process into a readable one. It returns nil for nil.
 func failure(ctx context.Context, command string, err error, stderr string) error {
 	switch exit, exited := errors.AsType[*exec.ExitError](err); {
 	case err == nil:

@@ -38,7 +38,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s: %w: there is no such folder", dir, ErrNotRepository)
 	}
-	git := runner{dir: dir}.with("LC_ALL=C") // one error is known by its words
+	git := runner{dir: dir}.with("LC_ALL=C") // one error is recognised by its English text
 	out, err := git.line(ctx, "rev-parse", "--is-inside-work-tree", "--path-format=absolute", "--git-common-dir")
 	if err != nil && strings.Contains(err.Error(), "not a git repository") {
 		return nil, fmt.Errorf("%s: %w; name a checkout, or run git init there and commit", dir, ErrNotRepository)

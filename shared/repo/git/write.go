@@ -31,7 +31,8 @@ func (r *Repo) Commit(ctx context.Context, base string, changes []snapshot.Chang
 	if tree, err = r.writeTree(ctx, base, changes); err != nil {
 		return "", "", err
 	}
-	// Written out by hand, since commit-tree would take an identity, an encoding and a signer from the settings.
+	// The object is written directly, since commit-tree would take an identity, an encoding and a signer from git's
+	// config.
 	who := fmt.Sprintf("%s <%s> %d +0000", authorName, authorEmail, at.Unix())
 	object := fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %s\n\n%s\n", tree, base, who, who, strings.TrimRight(message, "\n"))
 	commit, err = r.writeObject(ctx, "commit", []byte(object))

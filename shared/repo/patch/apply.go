@@ -14,8 +14,8 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// ErrMisfit is the error for a patch that was not made against the base it is applied to.
-var ErrMisfit = errors.New("the patch does not apply")
+// ErrMismatch is the error for a patch that was not made against the base it is applied to.
+var ErrMismatch = errors.New("the patch does not apply")
 
 // Apply returns the changes that the patch makes to base, by path. Every hunk must fit exactly where it
 // says it does. A change to a mode, a link, a submodule or a binary file is an error: a Change cannot hold it.
@@ -35,7 +35,7 @@ func (p Patch) Apply(ctx context.Context, base *snapshot.Snapshot) ([]snapshot.C
 	after := base.With(changes...)
 	for _, c := range changes {
 		if !c.Delete && clashes(after, c.Path) {
-			return nil, misfit(c.Path, "would make one name both a file and a folder")
+			return nil, mismatch(c.Path, "would make one name both a file and a folder")
 		}
 	}
 	return changes, nil
@@ -51,16 +51,16 @@ func (d draft) apply(ctx context.Context, f File) error {
 	old, _ := d.base.Stat(f.From)
 	_, changed := d.changes[f.From]
 	switch {
-	case f.Copy && changed: // one diff means the old text, and a series the new
-		return misfit(f.From, "is both changed and copied")
+	case f.Copy && changed: // a single diff would copy the old text, and a series the new
+		return mismatch(f.From, "is both changed and copied")
 	case f.Binary, f.parsed == nil, old.Mode == snapshot.Symlink, old.Mode == snapshot.Submodule:
-		return misfit(f.Path(), "is not a plain text file")
+		return mismatch(f.Path(), "is not a plain text file")
 	case f.NewMode != 0 && (f.From != "" || f.NewMode != Regular), old.Mode == snapshot.Executable && len(f.Names()) == 2:
-		return misfit(f.Path(), "needs its mode set")
+		return mismatch(f.Path(), "needs its mode set")
 	case f.From != "" && !d.exists(f.From):
-		return misfit(f.From, "does not exist")
+		return mismatch(f.From, "does not exist")
 	case f.To != "" && f.To != f.From && d.exists(f.To):
-		return misfit(f.To, "exists already")
+		return mismatch(f.To, "exists already")
 	}
 	before, err := d.read(ctx, f.From)
 	if err != nil {
@@ -68,10 +68,10 @@ func (d draft) apply(ctx context.Context, f File) error {
 	}
 	var after bytes.Buffer
 	if err := gitdiff.Apply(&after, bytes.NewReader(before), f.parsed); err != nil {
-		return misfit(f.Path(), "differs from what the patch expects: "+err.Error())
+		return mismatch(f.Path(), "differs from what the patch expects: "+err.Error())
 	}
 	if f.To == "" && after.Len() > 0 {
-		return misfit(f.From, "holds more than the patch deletes")
+		return mismatch(f.From, "holds more than the patch deletes")
 	}
 	if f.Removes() {
 		d.changes[f.From] = snapshot.Change{Path: f.From, Delete: true}
@@ -107,4 +107,4 @@ func clashes(code *snapshot.Snapshot, name string) bool {
 	return code.IsDir(name)
 }
 
-func misfit(name, why string) error { return fmt.Errorf("%w: %q %s", ErrMisfit, name, why) }
+func mismatch(name, why string) error { return fmt.Errorf("%w: %q %s", ErrMismatch, name, why) }

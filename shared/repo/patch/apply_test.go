@@ -79,7 +79,7 @@ func TestApplyRefusesAMisfit(t *testing.T) {
 		"copy of a changed file": "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-other\n+b\ndiff --git a/x b/z\ncopy from x\ncopy to z\n",
 		"rename onto":            "diff --git a/x b/dir/y\nrename from x\nrename to dir/y\n",
 	} {
-		if changes, err := parse(t, diff).Apply(t.Context(), base); !errors.Is(err, patch.ErrMisfit) {
+		if changes, err := parse(t, diff).Apply(t.Context(), base); !errors.Is(err, patch.ErrMismatch) {
 			t.Errorf("%s: %+v, %v", name, changes, err)
 		}
 	}

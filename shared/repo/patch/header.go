@@ -68,7 +68,7 @@ func asGitHeader(minus, plus string) ([]string, error) {
 	return slices.Collect(strings.Lines(writeHeader(from, to, Regular) + writeSides(from, to))), nil
 }
 
-// agrees checks that all the lines of a header tell one story, the one that was parsed into f.
+// agrees checks that every line of the header is consistent with f.
 func (h header) agrees(f File) error {
 	created, deleted := h.has("new file mode "), h.has("deleted file mode ")
 	renamed, copied := h.has("rename from ", "rename to "), h.has("copy from ", "copy to ")
@@ -105,7 +105,7 @@ func spells(text, from, to string) bool {
 	first, firstOK := unprefix(text[:cut])
 	rest, spaced := strings.CutPrefix(text[cut:], " ")
 	second, secondOK := unprefix(rest)
-	// Twice the same letter is a folder of that name in a diff that has no prefixes.
+	// The same letter on both sides is a real folder, in a diff made without prefixes.
 	return firstOK && secondOK && spaced && first == from && second == to &&
 		strings.TrimPrefix(text, `"`)[0] != strings.TrimPrefix(rest, `"`)[0]
 }

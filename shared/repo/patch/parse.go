@@ -51,7 +51,7 @@ func Parse(data []byte) (Patch, error) {
 		case s.atFile():
 			f, err := s.file()
 			if err != nil {
-				return Patch{}, fmt.Errorf("the diff at line %d: %w; make it again with git diff", start+1, blameSaving(s.lines[start], err))
+				return Patch{}, fmt.Errorf("the diff at line %d: %w; make it again with git diff", start+1, explainDamage(s.lines[start], err))
 			}
 			p.Files = append(p.Files, f)
 		case notProse().MatchString(s.peek(0)):
@@ -66,8 +66,8 @@ func Parse(data []byte) (Patch, error) {
 	return p, nil
 }
 
-// blameSaving names the cause of a fault, if the first line of the diff shows that saving it did the damage.
-func blameSaving(first string, fault error) error {
+// explainDamage adds the likely cause to an error, if the diff's first line shows that saving or copying damaged it.
+func explainDamage(first string, fault error) error {
 	switch {
 	case strings.Contains(strings.TrimSuffix(first, "\r\n"), "\r"):
 		return errors.New("its lines end in a bare CR")
@@ -117,7 +117,7 @@ func (s *scanner) file() (File, error) {
 	}
 	body, binary := "", hasPrefix(s.peek(0), "GIT binary patch", "Binary files ", "Files ")
 	if binary {
-		s.at++ // the data that follows passes for prose: it is never applied
+		s.at++ // the data that follows is skipped like prose: it is never applied
 	} else if body, err = s.hunks(); err != nil {
 		return File{}, err
 	}

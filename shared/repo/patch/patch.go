@@ -1,7 +1,7 @@
 // Package patch reads, writes and applies git diffs.
 //
-// A policy is only as good as its reading of a patch, so Parse refuses whatever git might read
-// differently: every line is either understood, or is prose that git passes over too.
+// The write policy depends on reading a patch exactly as git does, so Parse refuses anything ambiguous: every line is
+// either understood, or is prose that git ignores too.
 package patch
 
 import (
@@ -73,7 +73,7 @@ func (f File) Names() []string {
 // Removes reports whether nothing is left at From: a deletion or a rename.
 func (f File) Removes() bool { return f.From != "" && f.From != f.To && !f.Copy }
 
-// Lines returns the text of the lines that meet op.
+// Lines returns the text of the lines that have the given op.
 func (f File) Lines(op Op) []string {
 	var texts []string
 	for _, hunk := range f.Hunks {

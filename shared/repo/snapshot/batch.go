@@ -36,7 +36,7 @@ func inOrder[J, R any](ctx context.Context, jobs []J, work func(context.Context,
 		err    error
 	}
 	var running sync.WaitGroup
-	defer running.Wait() // not cancelled: a source that is cut off in mid-read must start afresh
+	defer running.Wait() // wait, do not cancel: a source that is interrupted in mid-read has to restart
 
 	ahead := min(2*runtime.GOMAXPROCS(0), maxWorkers)
 	outcomes := make([]chan outcome, len(jobs))

@@ -73,7 +73,7 @@ func (s *Snapshot) reaches(pattern, dir string) bool {
 	return true
 }
 
-// fromRoot drops the ways in which people mark the root or a folder.
+// fromRoot strips what people add to mark the root or a folder, such as "./" or a final "/".
 func fromRoot(pattern string) string {
 	pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
 	if pattern == "." {

@@ -27,13 +27,13 @@ func newIndex(files int) index {
 type file struct {
 	err     error // why it has no text
 	text    string
-	dropped bool // there was no room for text
+	dropped bool // text was not kept, to stay within keptBytes
 	grams   grams
-	// oddCase marks the two letters outside ASCII that are another case of one inside it.
+	// oddCase is set if the text has the Kelvin sign or the long s, the two non-ASCII letters that fold to ASCII ones.
 	oddCase bool
 }
 
-// indexed returns the files at these positions, loading those that are new. Each that is wanted has its text.
+// indexed returns the files at these positions, loading those that are new. It reloads dropped text if wanted says so.
 func (s *Snapshot) indexed(ctx context.Context, positions []int, wanted func(*file) bool) ([]*file, error) {
 	files := make([]*file, len(positions))
 	var entries []Entry

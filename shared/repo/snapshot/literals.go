@@ -16,7 +16,7 @@ const (
 // choice is a set of strings of which one must occur.
 type choice []string
 
-// shortest is the measure of a choice: the longer, the fewer places hold it.
+// shortest returns the length of the shortest string. The longer that is, the fewer places match the choice.
 func (c choice) shortest() int {
 	return len(slices.MinFunc(c, func(a, b string) int { return len(a) - len(b) }))
 }

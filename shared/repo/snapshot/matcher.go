@@ -71,10 +71,10 @@ func ignoresCase(re *syntax.Regexp) bool {
 	return re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase != 0
 }
 
-// literalsApply is false where a match could hold none of the needles.
+// literalsApply is false if a case-insensitive match in f might contain none of the needles.
 func (m *matcher) literalsApply(f *file) bool { return !m.fold || !f.oddCase }
 
-// mayMatch needs only the file's filter.
+// mayMatch consults the file's Bloom filter, and does not need its text.
 func (m *matcher) mayMatch(f *file) bool {
 	if !m.literalsApply(f) {
 		return true

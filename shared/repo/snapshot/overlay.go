@@ -89,7 +89,7 @@ func BlobHash(commit string, size int64) hash.Hash {
 	return h
 }
 
-// borrowed is a source that someone else closes.
+// borrowed wraps a source so that Close does nothing, since its owner closes it.
 type borrowed struct{ Source }
 
 func (borrowed) Close() error { return nil }

@@ -44,7 +44,7 @@ func (s *Snapshot) Text(ctx context.Context, path string) (string, error) {
 }
 
 // Each calls visit with the text of each entry, in order and one at a time, while it reads ahead.
-// It passes over entries that Text would refuse, and stops at the first error.
+// It skips entries that Text would refuse, and stops at the first error.
 func (s *Snapshot) Each(ctx context.Context, entries []Entry, visit func(Entry, string) error) error {
 	type file struct {
 		entry Entry
@@ -71,7 +71,7 @@ func (s *Snapshot) Each(ctx context.Context, entries []Entry, visit func(Entry, 
 	})
 }
 
-// content is what an entry holds, or the reason why it cannot be had.
+// content is an entry's bytes, or the reason why they cannot be read.
 type content struct {
 	data []byte
 	err  error

@@ -28,7 +28,7 @@ var (
 	ErrUnavailable = errors.New("contents unavailable")
 )
 
-// Unreadable reports whether err is about one file, as opposed to the place where files are kept.
+// Unreadable reports whether err concerns a single file, rather than a failure of the whole source.
 func Unreadable(err error) bool {
 	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrNotText) || errors.Is(err, ErrUnavailable)
 }
@@ -90,7 +90,7 @@ type Snapshot struct {
 }
 
 // New returns a snapshot of tree that reads from source, and closes it on Close.
-// The snapshot takes tree.Entries for its own.
+// The snapshot takes ownership of tree.Entries.
 func New(tree Tree, source Source) *Snapshot {
 	slices.SortFunc(tree.Entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return &Snapshot{tree: tree, source: source, index: newIndex(len(tree.Entries))}

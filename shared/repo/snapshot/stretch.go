@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// stretch stands in for a literal in a pattern such as [0-9a-f]{40}: a match is at least so many
-// bytes in a row, all from an alphabet. A scan for that can step over most of a text.
+// stretch replaces the literal for a pattern that has none, such as [0-9a-f]{40}. Any match is a run of at least length
+// bytes from a known alphabet, and a scan for such a run can skip most of a text.
 type stretch struct {
 	length   int
 	alphabet [256]bool
@@ -50,7 +50,7 @@ func shortestMatch(re *syntax.Regexp) int {
 }
 
 // find returns the first offset, no less than from, at which text holds s; or the length of text.
-// It tests each window from its end, so one stray byte there moves it a whole length on.
+// It tests each window from its end, so one byte outside the alphabet lets it skip a whole window.
 func (s *stretch) find(text string, from int) int {
 	for known := from; from+s.length <= len(text); { // text[from:known] is in the alphabet
 		end := from + s.length

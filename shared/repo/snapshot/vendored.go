@@ -57,7 +57,7 @@ var notice = sync.OnceValue(func() *regexp.Regexp {
 		`|this (file|code|document) (is|was) (auto-?|automatically )generated`)
 })
 
-// hasNotice looks only in comments, so that a page about generated code is not taken for some.
+// hasNotice looks only in comments, so that a page about generated code is not itself counted as generated.
 func hasNotice(file, text string) bool {
 	text = text[:min(len(text), 1500)]
 	if !strings.Contains(text, "enerated") && !strings.Contains(text, "GENERATED") {

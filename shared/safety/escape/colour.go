@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// sequence matches a terminal's colour, link or character-set code, whether it acts or [Text] has spelt it out.
+// sequence matches a terminal's colour, link or character-set code, either raw or as [Text] escapes it.
 var sequence = sync.OnceValue(func() *regexp.Regexp {
 	const escape, bell = `(?:\x1b|\\x1b)`, `(?:\x07|\\x07)`
 	return regexp.MustCompile(escape + `(?:\[[0-?]*[@-~]|\(B|\][^\n]*?(?:` + bell + `|` + escape + `\\))`)

@@ -7,8 +7,8 @@ import (
 	"unicode"
 )
 
-// Markdown writes s so that it renders as its own words, on GitHub too: no markup, link, mention,
-// reference or closing keyword. What stood in backticks is shown as code.
+// Markdown escapes s so that it renders as plain text, on GitHub too: no markup, link, mention, reference or closing
+// keyword. Text in backticks is shown as code.
 // Pass s through [Line] first for a heading or a list item, and use [Cell] in a table.
 func Markdown(s string) string {
 	return markdown(s, func(Span) bool { return true })
@@ -79,7 +79,7 @@ var linked = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)@[\w.-]|#\d|gh-\d|://|www\.|` + skipCI)
 })
 
-// part sets a joiner after the first byte of each match, until none is left: matches can overlap.
+// part inserts a joiner after the first byte of each match, and repeats until none is left, since matches can overlap.
 func part(pattern *regexp.Regexp, s string) string {
 	for pattern.MatchString(s) {
 		s = pattern.ReplaceAllStringFunc(s, func(m string) string { return m[:1] + joiner + m[1:] })

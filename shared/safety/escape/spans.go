@@ -2,7 +2,7 @@ package escape
 
 import "strings"
 
-// Span is a stretch of prose or of code. Its text is safe from controls, and is not yet escaped for any markup.
+// Span is a piece of prose or of code. Its control characters are escaped, but it is not yet escaped for any markup.
 type Span struct {
 	Text string
 	// Code is set for what stood between backticks.

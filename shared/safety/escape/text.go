@@ -1,5 +1,5 @@
-// Package escape keeps untrusted text from acting where it is written: in a terminal, a CI log,
-// Markdown, a commit message or an email. Ordinary prose and code come through readable.
+// Package escape makes untrusted text safe to write to a terminal, a CI log, Markdown, a commit message or an email.
+// Ordinary prose and code stay readable.
 //
 // HTML escaping is left to html/template; pass it the result of [Text], [Mail] or [Spans].
 package escape
@@ -13,11 +13,11 @@ import (
 	"unicode/utf8"
 )
 
-// joiner is invisible, and parts a word for the programs that look for links and mentions in it.
+// joiner is an invisible character. Inside a word, it stops programs from seeing a link or a mention.
 const joiner = "\u2060"
 
-// Text makes s valid UTF-8 with LF line ends, and spells out each character that could
-// steer a display or hide from its reader, as in \x1b or \u202e. Tabs stay.
+// Text makes s valid UTF-8 with LF line ends, and writes each control or invisible character as an escape, such as \x1b
+// or \u202e. Tabs stay.
 func Text(s string) string {
 	var out strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
@@ -48,8 +48,8 @@ var runnerCommand = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[\t\pZ\p{Cf}]*::|##(?:vso)?\[`)
 })
 
-// Terminal is [Text] for standard output, which may be a CI log: it also parts
-// the marks that begin a runner's commands, with a space.
+// Terminal is [Text] for standard output, which may be a CI log. It also puts a space into the markers that start a CI
+// runner's commands.
 func Terminal(s string) string {
 	return runnerCommand().ReplaceAllStringFunc(Text(s), func(mark string) string {
 		last := len(mark) - 1

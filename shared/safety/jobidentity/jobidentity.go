@@ -1,5 +1,5 @@
-// Package jobidentity is how a GitHub Actions job proves what it is: the claims of its OIDC token, and the job's way
-// to get one. Package oidc verifies a token, and package identitytest is the issuer's stand-in.
+// Package jobidentity lets a GitHub Actions job prove who it is. It holds the claims of the job's OIDC token, and fetches
+// a token from inside a job. Package oidc verifies tokens, and package jobidentitytest is a fake issuer.
 package jobidentity
 
 import (

@@ -1,5 +1,5 @@
-// Package signing signs and checks what Saturday hands out and later takes back on trust:
-// the links in an email and the stamp on a build. It also hashes the owner's passphrase.
+// Package signing signs and verifies the links in emails and the seal on a build's commit. It also hashes the owner's
+// passphrase.
 package signing
 
 import (
@@ -42,7 +42,7 @@ func (k Keys) Rotate() Keys {
 	return Keys{append([]key{fresh}, k.ring...)}
 }
 
-// Encode writes the secrets for a vault: base64url, newest first, parted by commas.
+// Encode writes the secrets for a vault: base64url, newest first, separated by commas.
 // Deleting one from the list revokes all that it signed.
 func (k Keys) Encode() string {
 	parts := make([]string, len(k.ring))
@@ -88,7 +88,7 @@ func (k Keys) check(id, mac []byte, fields ...string) error {
 // id is derived from the secret, so that the two cannot be mismatched.
 func (k key) id() []byte { return k.mac("key id")[:idSize:idSize] }
 
-// mac is HMAC-SHA256 over the fields. The first names the use, so that no MAC serves two.
+// mac is HMAC-SHA256 over the fields. The first field names the purpose, so a MAC cannot be reused for another.
 func (k key) mac(fields ...string) []byte {
 	h := hmac.New(sha256.New, k)
 	h.Write(pack(nil, fields...))
@@ -117,7 +117,7 @@ func unpack(data []byte, fields ...*string) bool {
 
 func encode(data []byte) string { return base64.RawURLEncoding.EncodeToString(data) }
 
-// decode accepts only the one spelling that encode gives. Even the strict decoder would skip line breaks.
+// decode accepts only the exact text that encode gives. Even the strict decoder would skip line breaks.
 func decode(text string) ([]byte, bool) {
 	data, err := base64.RawURLEncoding.DecodeString(text)
 	return data, err == nil && encode(data) == text

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Action is what a link offers to do. Its text is part of every token: never respell one.
+// Action is what a link offers to do. Its text is part of every token, so changing it breaks links already sent.
 type Action string
 
 // The actions.
@@ -21,7 +21,7 @@ const (
 	Device    Action = "device"
 )
 
-// Link is what a token vouches for. A token hides none of it.
+// Link is the content of a token. It is signed, not encrypted.
 type Link struct {
 	Repo string
 	// Subject is what the action applies to, such as a finding's id.
@@ -75,7 +75,7 @@ func (k Keys) Open(token string, now time.Time) (Link, error) {
 	return l, nil
 }
 
-// Linker makes the addresses of sealed pages.
+// Linker makes signed links to the pages.
 type Linker struct {
 	// Base is where the pages are served.
 	Base string

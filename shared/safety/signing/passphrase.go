@@ -39,7 +39,7 @@ func (c cost) derive(passphrase string, salt []byte) []byte {
 	return argon2.IDKey([]byte(normalise(passphrase)), salt, c.passes, c.kibibytes, c.lanes, hashSize)
 }
 
-// normalise makes a phone's keyboard agree with a laptop's on accents and on a trailing space.
+// normalise evens out how phone and laptop keyboards differ: accented letters, and a trailing space.
 func normalise(passphrase string) string { return strings.TrimSpace(norm.NFKC.String(passphrase)) }
 
 // HashPassphrase returns a salted Argon2id hash in the PHC format, which records its own cost.

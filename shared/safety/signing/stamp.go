@@ -2,7 +2,7 @@ package signing
 
 import "crypto/sha256"
 
-// Stamp vouches for the fields, for one purpose. Unlike a link's token it does not carry them:
+// Stamp signs the fields for one purpose. Unlike a link's token it does not contain them:
 // the verifier supplies the fields that it expects.
 func (k Keys) Stamp(purpose string, fields ...string) string {
 	if len(k.ring) == 0 {

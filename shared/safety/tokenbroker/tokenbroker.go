@@ -1,6 +1,6 @@
 // Package tokenbroker decides who gets which GitHub token on AWS.
 //
-// The broker function has an alias for each forge.Role, and a caller's IAM policy names the aliases that it may
+// The broker function has an alias for each codehost.Role, and a caller's IAM policy names the aliases that it may
 // invoke. The role is read from the ARN that Lambda says was invoked; a request has no way to name one.
 package tokenbroker
 
@@ -25,7 +25,7 @@ type Broker struct {
 	Mint  func(ctx context.Context, repo string, role codehost.Role) (codehost.Token, error)
 }
 
-// Token answers a request that came through the ARN invoked. A refusal is a permanent *forge.Error.
+// Token answers a request that came through the ARN invoked. A refusal is a permanent *codehost.Error.
 func (b Broker) Token(ctx context.Context, invoked string, request Request) (codehost.Token, error) {
 	role := Role(invoked)
 	switch {

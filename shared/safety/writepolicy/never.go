@@ -9,8 +9,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
-// rule is a list of patterns, set apart by spaces, with what is said of a path that meets one.
-// A pattern is in lower case, holds at any depth, and covers all below a folder of that name.
+// rule is a space-separated list of patterns, with the message for a path that matches one. A pattern is in lower case,
+// applies at any depth, and covers everything below a folder of that name.
 type rule struct{ why, patterns string }
 
 func never() []rule {
@@ -43,7 +43,7 @@ func never() []rule {
 	}
 }
 
-// neverFault says why a path is never written, if it is not.
+// neverFault returns why a path may never be written, if a rule forbids it.
 func neverFault(name string) string {
 	switch folded := fold(name); {
 	case redact.IsFile(folded):

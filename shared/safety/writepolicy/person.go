@@ -7,7 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// steering are the files that decide what CI runs or what agents do. Even a new one counts.
+// steering lists the files that decide what CI runs or what agents do. Even a new one counts.
 func steering() []rule {
 	return []rule{
 		{"agent instructions", `

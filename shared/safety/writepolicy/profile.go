@@ -88,7 +88,7 @@ func isMechanical(f patch.File) bool {
 func trimmed(hunk patch.Hunk, without patch.Op) (lines []string) {
 	for _, line := range hunk {
 		text := strings.TrimRight(line.Text, " \t\r\n")
-		if strings.HasSuffix(text, `\`) { // a space after it decides whether the line goes on
+		if strings.HasSuffix(text, `\`) { // a space after it decides whether the line is continued
 			text = line.Text
 		}
 		if line.Op != without {

@@ -42,7 +42,7 @@ func spellingFault(name string) string {
 		case part == "", part == ".":
 			return "the path has an empty or . part"
 		case strings.TrimRight(part, ". ") != part, windowsName().MatchString(fold(part)):
-			return "Windows reads this name as another"
+			return "Windows treats this name as a different file or a device"
 		}
 	}
 	return ""
@@ -52,14 +52,14 @@ func invisible(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// fold gives one spelling to all the paths that some file system takes for the same. Rules are matched against it.
+// fold maps paths that some file system treats as equal to one spelling. Rules are matched against that spelling.
 func fold(name string) string { return strings.ReplaceAll(foldLetters(name), `\`, "/") }
 
 func foldLetters(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return strings.ToLower(text)
 	}
-	// Through upper case, because NTFS compares so: a dotless ı is an I there.
+	// Upper case comes first because NTFS compares that way: a dotless ı is an I there.
 	return norm.NFKC.String(cases.Fold().String(strings.ToUpper(norm.NFKC.String(text))))
 }
 
@@ -69,7 +69,7 @@ func matches(name, pattern string) bool {
 		doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 }
 
-// tree is what is at each folded path of a base. Writing at or below a link or a submodule lands somewhere else.
+// tree indexes a base by folded path. A write at or below a link or a submodule would land somewhere else.
 type tree map[string]snapshot.Entry
 
 func treeOf(base *snapshot.Snapshot) tree {
@@ -108,7 +108,7 @@ func (t tree) linkFault(name string) string {
 func (t tree) twinFault(f patch.File) string {
 	twin, taken := t[fold(f.To)]
 	if taken && f.To != f.From && twin.Path != f.To && (twin.Path != f.From || f.Copy) {
-		return fmt.Sprintf("some systems take it for %q, which exists", twin.Path)
+		return fmt.Sprintf("some file systems treat it as the existing file %q", twin.Path)
 	}
 	return ""
 }

@@ -1,4 +1,4 @@
-// Package writepolicy is everything that Saturday may never write. No prompt and no setting loosens it.
+// Package writepolicy decides what Saturday may write. No prompt and no setting loosens it.
 //
 //	policy.go     the check of a whole patch: start here
 //	never.go      the paths that are never written
@@ -31,7 +31,7 @@ type Rules struct {
 	Mask redact.Masker
 }
 
-// Verdict is the answer to a patch.
+// Verdict says whether a patch is allowed, and if not, why.
 type Verdict struct {
 	Allowed bool     `json:"allowed"`
 	Reasons []string `json:"reasons"`
@@ -77,7 +77,7 @@ func (r Rules) Check(base *snapshot.Snapshot, p patch.Patch) Verdict {
 	}
 }
 
-// Path returns why no change to this path is allowed, or nil. It goes by the name alone; Check has the last word.
+// Path returns why no change to this path is allowed, or nil. It looks only at the name, so Check may still refuse.
 func (r Rules) Path(name string) error {
 	if why := r.pathFault(name); why != "" {
 		return errors.New(reason(name, why))

@@ -132,7 +132,7 @@ func TestWhatTheBaseHolds(t *testing.T) {
 		move("rename", "notes", "n"):             "symbolic link",
 		create("lib/a.go", "x"):                  "submodule",
 		move("copy", "run", "walk"):              "new executable",
-		create("readme.md", "x"):                 `take it for "README.md"`,
+		create("readme.md", "x"):                 `the existing file "README.md"`,
 		move("rename", "README.md", "readme.md"): "",
 		create("docs/city.md", "x"):              "",
 		change("run", "a", "b"):                  "",

@@ -1,8 +1,8 @@
 // Package build turns a finding into a patch, in eight phases: a plan, three audits of it, the change,
 // and three audits of that. Each phase is a fresh conversation.
 //
-// The change lives in memory, laid over a snapshot. Package policy is asked before every edit and again
-// at the end, so nothing here relies on what a model was told.
+// The change lives in memory, laid over a snapshot. Package writepolicy checks every edit and then the whole patch, so
+// nothing here relies on a model following its prompt.
 package build
 
 import (
@@ -30,7 +30,7 @@ var prompts embed.FS
 // Prompts returns this stage's part of the harness.
 func Prompts() []harness.File { return harness.Prompts(prompts) }
 
-// maxRounds is how many versions of the plan, and of the change, may go before the auditors.
+// maxRounds is how many versions of the plan, and of the change, may be audited.
 const maxRounds = 3
 
 // Builder builds on one commit.
@@ -46,7 +46,7 @@ type Builder struct {
 	Writer, Auditor agent.Agent
 	// Turns caps each conversation. Zero means the default cap.
 	Turns int
-	// Progress, unless nil, hears of each phase as it begins or resumes.
+	// Progress, unless nil, is called as each phase begins or resumes.
 	Progress func(Phase)
 }
 
@@ -59,7 +59,7 @@ func (b Builder) Run(ctx context.Context, s *State) error {
 	if b.Rules.Mask == nil {
 		b.Rules.Mask = b.Mask
 	}
-	b.Harness = harness.New(Prompts()...).With(b.Harness.Files()...) // no audit runs on an empty prompt
+	b.Harness = harness.New(Prompts()...).With(b.Harness.Files()...) // the defaults ensure that no audit has an empty prompt
 	b.Turns = cmp.Or(b.Turns, repoconfig.DefaultCaps().BuildTurns)
 	j := &job{Builder: b, State: s, code: b.Base.With(s.Edits...)}
 	for s.Outcome == "" {
@@ -137,7 +137,7 @@ func (j *job) conclude(ctx context.Context) error {
 	return j.advance(ctx)
 }
 
-// advance moves on. After the third audit that is forward, back to the writer, or to the end.
+// advance enters the next phase. After the third audit it goes forward, goes back to the writer, or ends the build.
 func (j *job) advance(ctx context.Context) error {
 	s := j.State
 	next, subject, against := s.Phase.next(), s.Phase.Subject(), objections(s.Audits)
@@ -158,7 +158,7 @@ func (j *job) advance(ctx context.Context) error {
 	return nil
 }
 
-// finish puts the whole patch before the policy, as it stands now.
+// finish checks the whole patch against the current write policy.
 func (j *job) finish(ctx context.Context) error {
 	diff, err := j.diff(ctx, j.code, j.State.Edits)
 	if err != nil {
@@ -179,7 +179,7 @@ func (j *job) finish(ctx context.Context) error {
 	return nil
 }
 
-// lint returns the linter's word on the latest edit, and runs it at most once for that edit.
+// lint returns the linter's result for the latest edit, and runs it at most once for that edit.
 func (j *job) lint(ctx context.Context) (sandbox.Result, error) {
 	if j.State.Lint != nil {
 		return *j.State.Lint, nil
@@ -204,13 +204,13 @@ func (s *State) round() int {
 	return 1
 }
 
-// rule records the current audit. A phase that is concluded twice, as after an interruption, still has one.
+// rule records the current audit's verdict. Concluding a phase twice, as after an interruption, records it once.
 func (s *State) rule(agreed bool, reason string) {
 	s.Audits = slices.DeleteFunc(s.Audits, func(a Audit) bool { return a.Phase == s.Phase })
 	s.Audits = append(s.Audits, Audit{Phase: s.Phase, Angle: s.Phase.Title(), Round: s.round(), Agreed: agreed, Reason: reason})
 }
 
-// tidy makes a model's words fit to keep.
+// tidy cleans and shortens a model's text before it is stored.
 func (j *job) tidy(text string, runes int) string {
 	return escape.Cut(strings.TrimSpace(j.Mask.Mask(text)), runes)
 }

@@ -275,17 +275,17 @@ func (c *checkpoints) Save(context.Context) error {
 
 func TestResumesFromEveryCheckpoint(t *testing.T) {
 	b := builder(files(), revising)
-	keeper := &checkpoints{t: t, state: begin(), off: errors.New("switched off")}
-	b.Writer = agent.New(agent.Config{Model: model.Choice{Model: modeltest.Script(revising)}, Budget: &agent.Budget{}, Checkpointer: keeper})
-	if err := b.Run(t.Context(), keeper.state); !errors.Is(err, keeper.off) || keeper.state.Outcome != "" {
-		t.Fatalf("with the switch off: %v, %q", err, keeper.state.Outcome)
+	checkpointer := &checkpoints{t: t, state: begin(), off: errors.New("switched off")}
+	b.Writer = agent.New(agent.Config{Model: model.Choice{Model: modeltest.Script(revising)}, Budget: &agent.Budget{}, Checkpointer: checkpointer})
+	if err := b.Run(t.Context(), checkpointer.state); !errors.Is(err, checkpointer.off) || checkpointer.state.Outcome != "" {
+		t.Fatalf("with the switch off: %v, %q", err, checkpointer.state.Outcome)
 	}
-	keeper.off = nil
-	want := reload(t, run(t, b, keeper.state, build.Built))
-	if len(keeper.saved) < 32 {
-		t.Fatalf("only %d checkpoints in 16 conversations", len(keeper.saved))
+	checkpointer.off = nil
+	want := reload(t, run(t, b, checkpointer.state, build.Built))
+	if len(checkpointer.saved) < 32 {
+		t.Fatalf("only %d checkpoints in 16 conversations", len(checkpointer.saved))
 	}
-	for i, s := range keeper.saved {
+	for i, s := range checkpointer.saved {
 		if got := reload(t, run(t, builder(files(), revising), s, build.Built)); !reflect.DeepEqual(got, want) {
 			t.Errorf("from checkpoint %d: %+v, want %+v", i, got.Record(), want.Record())
 		}

@@ -41,7 +41,7 @@ func (j *job) edit(ctx context.Context, a editArguments) (string, error) {
 // propose works out what an edit would leave in its file.
 func (j *job) propose(ctx context.Context, a editArguments) (snapshot.Change, error) {
 	change := snapshot.Change{Path: a.Path, Delete: a.Delete}
-	if err := j.Rules.Path(a.Path); err != nil { // first, so that not even the error tells of a secret file's text
+	if err := j.Rules.Path(a.Path); err != nil { // first, so that no error reveals a secret file's text
 		return change, err
 	}
 	entry, exists := j.code.Stat(a.Path)
@@ -70,7 +70,7 @@ func (j *job) propose(ctx context.Context, a editArguments) (snapshot.Change, er
 	return change, err
 }
 
-// write takes a change if the policy allows the whole patch with it. Every model's edit comes through here.
+// write applies a change if the write policy allows the resulting patch. Every model's edit comes through here.
 func (j *job) write(ctx context.Context, change snapshot.Change) error {
 	s := j.State
 	edits := withChange(s.Edits, change)

@@ -62,7 +62,7 @@ func exactPlan(s *State) string {
 		fmt.Fprintf(&plan, "\n- %s:%d: %q becomes %q", e.Path, e.Line, e.Old, e.New)
 	}
 	if s.Note != "" {
-		plan.WriteString("\n\nThe owner's note was not acted on: that takes a model.")
+		plan.WriteString("\n\nThe owner's note was not acted on: that needs a model.")
 	}
 	return plan.String()
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// linesAround is how much of the cited code is shown unasked, which usually saves a turn.
+// linesAround is how much of the cited code the first message shows, which usually saves a turn.
 const linesAround = 25
 
 func (j *job) system() string {
@@ -22,7 +22,7 @@ func (j *job) system() string {
 	return prompt
 }
 
-// opening is all that a phase is told. An auditor gets the work, and nothing that the writer or another auditor said of it.
+// opening is a phase's first message. An auditor sees the work, but not what the writer or another auditor said of it.
 func (j *job) opening(ctx context.Context) (string, error) {
 	s := j.State
 	var out strings.Builder
@@ -81,7 +81,7 @@ func (j *job) cited(ctx context.Context) string {
 	return out.String()
 }
 
-// toSettle lists what sent the current work back. Earlier rounds are there too, so that a revision does not undo one.
+// toSettle lists the objections to the current work, from earlier rounds too, so that a revision does not undo a fix.
 func (s *State) toSettle() string {
 	var out strings.Builder
 	for _, a := range objections(s.Earlier) {

@@ -36,7 +36,7 @@ func (p Phase) Title() string {
 	}[p]
 }
 
-// Number is the phase's place, from 1 to 8. It is 0 for a word that is no phase.
+// Number is the phase's position, from 1 to 8. It is 0 for an unknown phase.
 func (p Phase) Number() int { return slices.Index(Phases(), p) + 1 }
 
 // IsAudit reports whether the phase judges another's work.

@@ -50,7 +50,7 @@ func replace(file, old, with string, mask redact.Masker) (string, error) {
 
 func lf(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// usesCRLF goes by the line itself, or by the one before if it is the last and has no end.
+// usesCRLF looks at the line's own ending, or at the previous line's if it is the last and has none.
 func usesCRLF(lines []string, i int) bool {
 	if i > 0 && !strings.HasSuffix(lines[i], "\n") {
 		i--

@@ -44,10 +44,10 @@ type State struct {
 	Plan    string            `json:"plan,omitempty"`
 	Edits   []snapshot.Change `json:"edits,omitempty"` // by path
 	Summary string            `json:"summary,omitempty"`
-	Lint    *sandbox.Result   `json:"lint,omitempty"` // nil unless it is of the latest edit
+	Lint    *sandbox.Result   `json:"lint,omitempty"` // nil unless it ran after the latest edit
 	Trace   Trace             `json:"trace"`
 
-	// Audits are of the plan and the change as they stand. Earlier are of versions that were sent back.
+	// Audits are of the current plan and change. Earlier are of versions that were sent back.
 	Audits  []Audit `json:"audits,omitempty"`
 	Earlier []Audit `json:"earlier,omitempty"`
 
@@ -77,7 +77,7 @@ func (s *State) Extend(turns int) {
 	switch c := s.Conversation; {
 	case c == nil:
 	case c.End == agent.OutOfRoom:
-		s.enter(s.Phase) // a fresh conversation has room, and is shown the work so far
+		s.enter(s.Phase) // a new conversation has an empty context, and is shown the work so far
 	case c.End == "":
 		c.MaxTurns += turns
 	default:
@@ -86,7 +86,7 @@ func (s *State) Extend(turns int) {
 	s.Outcome, s.Why, s.Limit = "", "", ""
 }
 
-// enter puts the current conversation away and moves to a phase.
+// enter archives the current conversation and moves to a phase.
 func (s *State) enter(phase Phase) {
 	if s.Conversation != nil {
 		s.Past = append(s.Past, Transcript{s.Phase, s.Conversation})
@@ -117,7 +117,7 @@ type Record struct {
 	Exact   bool           `json:"exact,omitempty"`
 }
 
-// Record returns the build's account of itself, without its conversations.
+// Record returns a summary of the build, without its conversations.
 func (s *State) Record() Record {
 	r := Record{Plan: s.Plan, Summary: s.Summary, Audits: slices.Clone(s.Audits), Earlier: objections(s.Earlier), Exact: s.Exact}
 	if s.Lint != nil {
@@ -138,10 +138,10 @@ func objections(audits []Audit) []Audit {
 	return slices.DeleteFunc(slices.Clone(audits), func(a Audit) bool { return a.Agreed })
 }
 
-// Trace follows the writer's tool calls, for the two working habits.
+// Trace records the writer's tool calls, from which Habits is worked out.
 type Trace struct {
 	Checked bool `json:"checked,omitempty"` // it ran the linter or read its diff since its last edit
-	Failing bool `json:"failing,omitempty"` // the linter's last word to it was a failure
+	Failing bool `json:"failing,omitempty"` // the last linter result that it saw was a failure
 
 	DoneUnchecked bool `json:"done_unchecked,omitempty"`
 	BentTest      bool `json:"bent_test,omitempty"`

@@ -12,7 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// How much of a model's words is kept, in runes.
+// How much of a model's text is kept, in runes.
 const (
 	maxPlan   = 12_000
 	maxReason = 1_500

@@ -56,7 +56,7 @@ func (e Editor) Check(ctx context.Context, item briefing.Item, before []briefing
 
 func (e Editor) fresh(c finding.Evidence) bool {
 	document, _ := e.Library.Find(c.Source)
-	return !slices.Contains(e.Past.Seen, document.Mark())
+	return !slices.Contains(e.Past.Seen, document.Fingerprint())
 }
 
 // sameQuotes reports whether an item quotes nothing beyond what an earlier one did. In another document a short

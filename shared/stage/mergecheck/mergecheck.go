@@ -48,11 +48,11 @@ type Facts struct {
 	LintFailed bool
 	// Sensitive says which changes could turn CI green by themselves, such as one to an existing test.
 	Sensitive []string
-	// Withheld says why Saturday has no leave to merge, such as a switch that is off.
+	// Withheld says why Saturday is not allowed to merge, such as a switch that is off.
 	Withheld []string
 	// Pull is nil for a branch that has no pull request.
 	Pull *Pull
-	// Overdue is set once waiting has gone on long enough.
+	// Overdue is set once the time allowed for waiting has run out.
 	Overdue bool
 }
 
@@ -69,7 +69,7 @@ type Pull struct {
 	Reviews  []codehost.Review
 }
 
-// reasons are sorted by what can still come of them.
+// reasons are the objections to a merge, grouped by the outcome that they lead to.
 type reasons struct{ unsound, person, wait []string }
 
 func add(list *[]string, format string, args ...any) {
@@ -125,7 +125,8 @@ func (r *reasons) path(policy Policy, path string) {
 	}
 }
 
-// files holds the pull request's own list against the policy. It differs from the sealed patch if, say, the base was rewritten.
+// files checks the pull request's own list of files against the policy. That list differs from the sealed patch if, say,
+// the base was rewritten.
 func (r *reasons) files(f Facts) {
 	files, lines := f.Pull.Files, 0
 	if files.Head != f.Head {
@@ -161,7 +162,7 @@ func (r *reasons) state(f Facts) {
 	case p.Draft:
 		add(&r.person, "the pull request is a draft")
 	case p.Base != p.Target:
-		add(&r.person, "the pull request now aims at %s, not %s", p.Base, p.Target)
+		add(&r.person, "the pull request now targets %s, not %s", p.Base, p.Target)
 	case p.Head != f.Head:
 		add(&r.wait, "the branch moved while it was being checked")
 	case p.Mergeable == nil:
@@ -185,7 +186,7 @@ func (r *reasons) checks(f Facts) {
 	p := f.Pull
 	switch {
 	case len(p.Required) == 0:
-		add(&r.person, "no CI checks are named, and none is not green; list them under `checks` in .saturday/config.yaml")
+		add(&r.person, "no CI checks are named, so none can count as passed; list them under `checks` in .saturday/config.yaml")
 		return
 	case p.Checked != f.Head:
 		add(&r.wait, "the checks are for %.7s, and the branch is at %.7s", p.Checked, f.Head)
@@ -200,7 +201,7 @@ func (r *reasons) checks(f Facts) {
 		}
 	}
 	for _, check := range p.Checks {
-		// A held workflow has no jobs yet, so it goes by another name than the checks that it owes.
+		// A held workflow has no jobs yet, so it is listed under its own name, not those of its checks.
 		explains := check.State == codehost.Held && len(r.wait) > 0
 		if check.State != codehost.Passed && (explains || slices.Contains(p.Required, check.Name)) {
 			add(&r.wait, "the check %q %s", check.Name, standing(check.State))

@@ -46,7 +46,7 @@ func (n Named) Open(ctx context.Context, repo, name string) (source.Source, erro
 		return nil, errors.New("the owner's settings do not define it; add it under sources, or take it out of the topic")
 	}
 	if !slices.Contains(n.Names(repo), name) {
-		return nil, errors.New("the owner's settings keep it for other repositories; add this one to its only list, or take it out of the topic")
+		return nil, errors.New("the owner's settings allow it only for other repositories; add this one under its key only, or take it out of the topic")
 	}
 	secrets, err := n.secrets(ctx, s)
 	if err != nil {
@@ -87,7 +87,7 @@ func (n Named) adapter(s settings.Source, secrets map[string]string) (source.Sou
 	case n.Getenv == nil && (len(s.Command) > 0 || filepath.IsAbs(s.SARIF)):
 		return nil, errors.New("it needs a program or a file on a laptop; give a stack a URL instead")
 	case len(s.GitHub) > 0:
-		return activity.Source{Forge: n.GitHub, Repo: n.repoID(s.Repo), Kinds: s.GitHub}, nil
+		return activity.Source{Host: n.GitHub, Repo: n.repoID(s.Repo), Kinds: s.GitHub}, nil
 	case s.Feed != "":
 		return site.Feed{Client: client, URL: s.Feed}, nil
 	case len(s.Pages) > 0:

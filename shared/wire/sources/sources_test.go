@@ -50,23 +50,23 @@ func gatheredWith(t *testing.T, entry string, getenv func(string) string) source
 	if err != nil {
 		t.Fatal(err)
 	}
-	desk := sourcetools.Tools{
-		Library: &source.Documents{}, Names: []string{"s"}, Mask: gitleaks.New(),
+	tools := sourcetools.Tools{
+		Stored: &source.Documents{}, Names: []string{"s"}, Mask: gitleaks.New(),
 		Sources: sources.Named{Settings: owner, Vault: local.New(t.TempDir(), variables), Getenv: getenv},
 		About:   source.Subject{Repo: "github.com/acme/shop", Code: snapshot.FromFiles(map[string]string{"vet.sarif": leads, "a.json": "{}"})},
 	}
-	if err := desk.Gather(t.Context()); err != nil {
+	if err := tools.Gather(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	return desk
+	return tools
 }
 
 // ask has a model make some calls in one turn, and returns what it is told.
-func ask(t *testing.T, desk sourcetools.Tools, calls ...model.Call) []model.Result {
+func ask(t *testing.T, tools sourcetools.Tools, calls ...model.Call) []model.Result {
 	t.Helper()
-	c := agent.Open("System.", "Go.", desk.Offered(), 1)
+	c := agent.Open("System.", "Go.", tools.Offered(), 1)
 	runner := agent.New(agent.Config{Model: model.Choice{Model: modeltest.Sequence(modeltest.Turn{Calls: calls})}, Budget: &agent.Budget{}})
-	if err := runner.Run(t.Context(), c, desk.Offered()); err != nil {
+	if err := runner.Run(t.Context(), c, tools.Offered()); err != nil {
 		t.Fatal(err)
 	}
 	return c.Messages[2].Results
@@ -92,19 +92,19 @@ func TestPagesBecomeTextAndOnlyTheirLinksAreFollowed(t *testing.T) {
 		"/next":        strings.Repeat("Long. ", 10_000),
 		"/next?code=1": "Never fetched.",
 	})
-	desk := gathered(t, fmt.Sprintf(`s: {pages: ["%s/", "%[1]s/gone"]}`, site))
-	page := desk.Documents()[0]
+	tools := gathered(t, fmt.Sprintf(`s: {pages: ["%s/", "%[1]s/gone"]}`, site))
+	page := tools.Documents()[0]
 	if !strings.HasPrefix(page.Text, "Café\n\nOne two\nnext away\n") || strings.Contains(page.Text, leaked) || !slices.Equal(page.Links, []string{site + "/next"}) {
 		t.Errorf("got %+v", page)
 	}
-	if down := desk.Library.Sources["s"].Down; !strings.Contains(down, "/gone: it answered 404") || strings.Count(desk.Opening(nil), "</document>") != 1 {
-		t.Errorf("down: %s\n%s", down, desk.Opening(nil))
+	if down := tools.Stored.Sources["s"].Down; !strings.Contains(down, "/gone: it answered 404") || strings.Count(tools.Opening(nil), "</document>") != 1 {
+		t.Errorf("down: %s\n%s", down, tools.Opening(nil))
 	}
 	follow := func(path string) model.Call {
 		return modeltest.Call("follow_link", map[string]string{"link": site + path})
 	}
-	results := ask(t, desk, follow("/next?code=1"), follow("/next"))
-	stored, _ := desk.Library.Text("s:" + site + "/next")
+	results := ask(t, tools, follow("/next?code=1"), follow("/next"))
+	stored, _ := tools.Stored.Text("s:" + site + "/next")
 	if !results[0].Failed || !strings.Contains(results[1].Text, stored) || len(stored) < 1000 || len([]rune(stored)) > source.MaxText {
 		t.Errorf("stored %d bytes; told %.200v", len(stored), results)
 	}
@@ -146,8 +146,8 @@ func TestAProgramThatDoesNotStartSaysWhy(t *testing.T) {
 		`./server`:                                                      "in full",
 		`no-such-server`:                                                "in full",
 	} {
-		desk := gatheredWith(t, fmt.Sprintf(`s: {command: %s, env: {TOKEN: SATURDAY_SOURCE_S}, calls: [{tool: history}]}`, command), os.Getenv)
-		if down := desk.Library.Sources["s"].Down; !strings.Contains(down, want) {
+		tools := gatheredWith(t, fmt.Sprintf(`s: {command: %s, env: {TOKEN: SATURDAY_SOURCE_S}, calls: [{tool: history}]}`, command), os.Getenv)
+		if down := tools.Stored.Sources["s"].Down; !strings.Contains(down, want) {
 			t.Errorf("%s: %s", command, down)
 		}
 	}
@@ -172,27 +172,27 @@ func TestMCPOverHTTP(t *testing.T) {
 	}
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	defer web.Close()
-	desk := gathered(t, fmt.Sprintf(`s: {mcp: "%s", auth: SATURDAY_SOURCE_S, tools: [find.all], calls: [{tool: history, arguments: '{"channel": "dev"}'}]}`, web.URL))
-	if got, _ := desk.Library.Text("s:history"); !strings.HasPrefix(got, "history of dev for Bearer ") || strings.Contains(got, token) || !desk.Live() {
-		t.Fatalf("got %q; %+v", got, desk.Library.Sources["s"])
+	tools := gathered(t, fmt.Sprintf(`s: {mcp: "%s", auth: SATURDAY_SOURCE_S, tools: [find.all], calls: [{tool: history, arguments: '{"channel": "dev"}'}]}`, web.URL))
+	if got, _ := tools.Stored.Text("s:history"); !strings.HasPrefix(got, "history of dev for Bearer ") || strings.Contains(got, token) || !tools.Live() {
+		t.Fatalf("got %q; %+v", got, tools.Stored.Sources["s"])
 	}
-	results := ask(t, desk, modeltest.Call("s__find_all", query{"a"}), modeltest.Call("s__find_all", query{"b"}),
+	results := ask(t, tools, modeltest.Call("s__find_all", query{"a"}), modeltest.Call("s__find_all", query{"b"}),
 		model.Call{Name: "s__find_all", Arguments: `{"channel": 1}`}, modeltest.Call("s__delete", query{}), modeltest.Call("s__history", query{}))
 	for i, result := range results {
-		if result.Failed != (i >= 2) || desk.Library.Sources["s"].Down != "" {
-			t.Errorf("call %d: %+v; %+v", i, result, desk.Library.Sources["s"])
+		if result.Failed != (i >= 2) || tools.Stored.Sources["s"].Down != "" {
+			t.Errorf("call %d: %+v; %+v", i, result, tools.Stored.Sources["s"])
 		}
 	}
-	if got, _ := desk.Library.Text("s:find.all~2"); !strings.HasPrefix(got, "find.all of b") {
+	if got, _ := tools.Stored.Text("s:find.all~2"); !strings.HasPrefix(got, "find.all of b") {
 		t.Errorf("the second answer is stored as %q", got)
 	}
-	desk.Library.Lookups = 30
-	if result := ask(t, desk, modeltest.Call("s__find_all", query{"c"}))[0]; !strings.Contains(result.Text, "has made its 30 requests") {
+	tools.Stored.Lookups = 30
+	if result := ask(t, tools, modeltest.Call("s__find_all", query{"c"}))[0]; !strings.Contains(result.Text, "has made its 30 requests") {
 		t.Errorf("past the cap: %+v", result)
 	}
-	desk.Library.Lookups = 0
+	tools.Stored.Lookups = 0
 	web.Close()
-	if ask(t, desk, modeltest.Call("s__find_all", query{"c"})); desk.Library.Sources["s"].Down == "" {
+	if ask(t, tools, modeltest.Call("s__find_all", query{"c"})); tools.Stored.Sources["s"].Down == "" {
 		t.Error("a server that went away is not recorded as down")
 	}
 }
@@ -200,7 +200,7 @@ func TestMCPOverHTTP(t *testing.T) {
 func TestAFailureDoesNotRepeatAnMCPServersQuery(t *testing.T) {
 	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer web.Close()
-	down := gathered(t, fmt.Sprintf(`s: {mcp: "%s/mcp?pass=private-words", tools: [a]}`, web.URL)).Library.Sources["s"].Down
+	down := gathered(t, fmt.Sprintf(`s: {mcp: "%s/mcp?pass=private-words", tools: [a]}`, web.URL)).Stored.Sources["s"].Down
 	if down == "" || strings.Contains(down, "private-words") {
 		t.Errorf("down: %s", down)
 	}
@@ -217,7 +217,7 @@ func TestASourceThatCannotBeUsedSaysWhy(t *testing.T) {
 		`s: {feed: "` + site + `/"}`:                           "not an RSS or Atom feed",
 		`s: {feed: "` + site + `/", auth: SATURDAY_SOURCE_NO}`: "set SATURDAY_SOURCE_NO",
 	} {
-		if got := gathered(t, entry).Library.Sources["s"].Down; !strings.Contains(got, want) {
+		if got := gathered(t, entry).Stored.Sources["s"].Down; !strings.Contains(got, want) {
 			t.Errorf("%s: %q", entry, got)
 		}
 	}

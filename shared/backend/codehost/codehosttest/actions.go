@@ -18,13 +18,13 @@ type Dispatch struct {
 	Run         int64
 }
 
-// progress is how a workflow run or a check run stands.
+// progress is the status of a workflow run or a check run.
 type progress struct {
 	Status     string `json:"status"`
 	Conclusion string `json:"conclusion,omitempty"`
 }
 
-// progressOf reads one of GitHub's words, whether a status or a conclusion.
+// progressOf reads a status or a conclusion, as GitHub names them.
 func progressOf(word string) progress {
 	if slices.Contains([]string{"queued", "in_progress", "waiting", "requested", "pending"}, word) {
 		return progress{Status: word}

@@ -34,7 +34,7 @@ type grant struct {
 func (s *Server) newKey() *rsa.PrivateKey {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	if err != nil {
-		s.t.Errorf("forgetest: make the App's key: %v", err)
+		s.t.Errorf("codehosttest: make the App's key: %v", err)
 	}
 	return key
 }
@@ -59,7 +59,7 @@ func (s *Server) Grant(token string) (repos []string, permissions codehost.Permi
 	return repos, maps.Clone(s.grants[token].permissions)
 }
 
-// ManifestCode returns a code such as ends the manifest flow. It works once.
+// ManifestCode returns a one-time code like the one that ends the manifest flow.
 func (s *Server) ManifestCode() string {
 	defer s.lock()()
 	return s.newCode()
@@ -93,7 +93,7 @@ func (s *Server) convertManifest(c call) reply {
 	return reply{http.StatusCreated, []byte(s.AppSecret())}
 }
 
-// asApp admits only a short-lived JWT that the App's key signed. Those go by the real clock.
+// asApp accepts only a short-lived JWT signed with the App's key. Its times are checked against the real clock.
 func (s *Server) asApp(serve func(call) reply) func(call) reply {
 	return func(c call) reply {
 		var claims jwt.RegisteredClaims

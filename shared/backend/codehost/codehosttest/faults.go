@@ -39,7 +39,7 @@ func (s *Server) RateLimit(times int, wait time.Duration) {
 		Header: map[string]string{"Retry-After": strconv.Itoa(int(wait.Seconds()))}})
 }
 
-// Heal removes every fault that is left.
+// Heal removes every fault that has not fired yet.
 func (s *Server) Heal() {
 	defer s.lock()()
 	s.faults = nil

@@ -27,7 +27,7 @@ func (r *Repo) git(input string, env []string, args ...string) (string, error) {
 
 func (r *Repo) check(err error) {
 	if err != nil {
-		r.hub.t.Errorf("forgetest: %s: %v", r.Name, err)
+		r.hub.t.Errorf("codehosttest: %s: %v", r.Name, err)
 	}
 }
 

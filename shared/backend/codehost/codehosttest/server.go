@@ -3,7 +3,7 @@
 // It is as awkward as the real one: pages are short, tokens reach only what they were minted for, a hidden
 // repository is a 404, archives leave files out, and mergeable starts as null. It shares no code with the client.
 //
-//	hub := forgetest.Serve(t)
+//	hub := codehosttest.Serve(t)
 //	repo := hub.Add("acme/shop", map[string]string{"README.md": "# Shop\n"})
 //	client := github.New(github.Options{APIURL: hub.URL, Token: hub.Tokens})
 //	head, err := client.Head(ctx, repo.ID)

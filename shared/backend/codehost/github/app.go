@@ -95,7 +95,7 @@ type asApp struct {
 }
 
 func (a asApp) RoundTrip(req *http.Request) (*http.Response, error) {
-	// GitHub takes ten minutes at most, by its own clock, so there is room for drift on both sides.
+	// GitHub allows at most ten minutes by its own clock, so leave room for clock skew on both sides.
 	now := time.Now()
 	token, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
 		Issuer: strconv.FormatInt(a.id, 10), IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
@@ -148,7 +148,7 @@ func (a *App) Tokens(role codehost.Role) func(ctx context.Context, repo string) 
 }
 
 // Check returns nil if the App is installed on the repository with all that its roles need.
-// Where it is not installed, the error is forge.ErrNoAccess.
+// Where it is not installed, the error is codehost.ErrNoAccess.
 func (a *App) Check(ctx context.Context, repo string) error {
 	found, err := a.installation(ctx, repo)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 // maxRaces bounds how often CommitBrief starts over because another writer got there first.
 const maxRaces = 10
 
-// CommitBrief puts a file on forge.BriefBranch and returns its address. It is safe to repeat and to race.
+// CommitBrief puts a file on codehost.BriefBranch and returns its address. It is safe to repeat and to race.
 // It starts no CI: the branch holds no workflow, and the message tells other services to skip it.
 // Anyone who can read the repository can read the brief, so check Repository's Private first.
 func (c *Client) CommitBrief(ctx context.Context, repo, path string, text []byte) (url string, err error) {

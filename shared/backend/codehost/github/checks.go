@@ -13,10 +13,10 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 )
 
-// Checks returns how each check stands on a commit, sorted by name. No checks at all is not green.
+// Checks returns the state of each check on a commit, sorted by name. An empty list does not mean success.
 //
-// A re-run replaces the attempt before it. Where different workflows or services share a name, the worst
-// of them speaks for it. A workflow run with no jobs, such as one held for approval, counts under its own name.
+// A re-run replaces the attempt before it. If several workflows or services share a name, the worst state counts. A
+// workflow run with no jobs, such as one held for approval, counts under its own name.
 func (c *Client) Checks(ctx context.Context, repo, commit string) ([]codehost.Check, error) {
 	s, err := c.open(ctx, repo)
 	if err != nil {

@@ -1,6 +1,6 @@
 // Package github reaches GitHub's REST API, with a token (Client) or as Saturday's App (App).
 //
-// Every failed call is a *forge.Error. Lists are read to their end. A rate limit is waited out if the wait is
+// Every failed call is a *codehost.Error. Lists are read to their end. A rate limit is waited out if the wait is
 // short and fits the context. Nothing else is retried here: only the caller knows whether that is safe.
 package github
 
@@ -138,7 +138,7 @@ func (s session) path(rest string) string { return "repos/" + s.String() + "/" +
 // escapePath makes a file's path safe in an address.
 func escapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
 
-// refuse returns an error that no retry can mend.
+// refuse returns an error that retrying will not fix.
 func refuse(cause error, format string, values ...any) error {
 	return &codehost.Error{Message: fmt.Sprintf(format, values...), Final: true, Cause: cause}
 }

@@ -66,12 +66,12 @@ func (r result[T]) ok(t *testing.T) T {
 	return r.value
 }
 
-// fails demands a *forge.Error that holds all the words.
+// fails demands a *codehost.Error that holds all the words.
 func (r result[T]) fails(t *testing.T, words ...string) codehost.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*codehost.Error](r.err)
 	if !ok {
-		t.Fatalf("got %+v and the error %v, want a *forge.Error", r.value, r.err)
+		t.Fatalf("got %+v and the error %v, want a *codehost.Error", r.value, r.err)
 	}
 	for _, word := range words {
 		if !strings.Contains(r.err.Error(), word) {
@@ -175,7 +175,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		{403, "check the permissions", true, false},
 		{422, "422", true, false},
 		{502, "try again later", false, true},
-		{codehosttest.Drop, "no whole answer", false, true},
+		{codehosttest.Drop, "missing or cut short", false, true},
 	} {
 		t.Run(c.words, func(t *testing.T) {
 			r := newRig(t, nil)

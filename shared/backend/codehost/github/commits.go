@@ -188,7 +188,7 @@ func (s session) writeCommit(ctx context.Context, parent, tree, message string, 
 }
 
 // CreateBranch starts a branch at a commit, and is safe to repeat. It never moves a branch: one that points
-// elsewhere is forge.ErrBranchTaken.
+// elsewhere is codehost.ErrBranchTaken.
 func (c *Client) CreateBranch(ctx context.Context, repo, branch, commit string) error {
 	s, err := c.open(ctx, repo)
 	if err != nil {

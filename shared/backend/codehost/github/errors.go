@@ -15,10 +15,10 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// action is a call, as its error tells of it.
+// action describes a call, for its error message.
 type action struct {
 	doing    string         // completes "could not ..."
-	writes   bool           // a lost answer leaves it in doubt
+	writes   bool           // if the response is lost, the call may still have taken effect
 	remedies map[int]string // by status, in place of the usual one
 }
 
@@ -51,7 +51,7 @@ func (a action) explain(err error) *codehost.Error {
 		if request, ok := errors.AsType[*url.Error](err); ok {
 			err = request.Err // the address may be a signed link, or hold a one-time code
 		}
-		failure.Message = fmt.Sprintf("no whole answer came from GitHub (%v); try again later", err)
+		failure.Message = fmt.Sprintf("GitHub's response was missing or cut short (%v); try again later", err)
 		failure.Cause, failure.Unknown = err, a.writes
 	}
 	failure.Message = "could not " + a.doing + ": " + failure.Message
@@ -85,7 +85,7 @@ func (a action) refusal(answer *gh.ErrorResponse) *codehost.Error {
 	return failure
 }
 
-// said returns GitHub's own words, on one short line.
+// said returns GitHub's own message, on one short line.
 func said(answer *gh.ErrorResponse) string {
 	words := cmp.Or(answer.Message, http.StatusText(answer.Response.StatusCode))
 	for _, detail := range answer.Errors {

@@ -22,7 +22,7 @@ func (c *Client) Merge(ctx context.Context, repo string, m codehost.Merge) (code
 	if err != nil {
 		return codehost.MergeResult{}, err
 	}
-	// GitHub takes a blank as leave to merge any commit, or to write the message from the branch's own.
+	// With these blank, GitHub would merge any commit, or build the message from the branch's commits.
 	if pinned(m.Head) != nil || m.Base == "" || m.Title == "" {
 		return codehost.MergeResult{}, refuse(nil, "a merge needs the full id of the commit that was checked, the base branch and a title")
 	}
@@ -86,7 +86,7 @@ func (s session) mergeCommit(ctx context.Context, number int) (string, error) {
 	return "", &codehost.Error{Message: fmt.Sprintf("GitHub does not yet name the commit that merged %s in %s; try again later", pullName(number), s)}
 }
 
-// Reverted returns the commit on the base branch that undid a merged pull request, or forge.ErrNotFound.
+// Reverted returns the commit on the base branch that undid a merged pull request, or codehost.ErrNotFound.
 // It goes by the messages that git and GitHub write, so it cannot see a change undone by hand.
 // A revert that was itself reverted does not count.
 func (c *Client) Reverted(ctx context.Context, repo string, number int) (codehost.Commit, error) {
@@ -121,7 +121,7 @@ func (c *Client) Reverted(ctx context.Context, repo string, number int) (codehos
 	return codehost.Commit{}, stands
 }
 
-// standingRevert follows reverts of reverts through a history that is given latest first.
+// standingRevert finds a revert that was not itself reverted, in a history given latest first.
 func standingRevert(history []*gh.RepositoryCommit, undoes *regexp.Regexp) (last codehost.Commit, undone bool) {
 	for _, listed := range slices.Backward(history) {
 		commit := asCommit(&gh.Commit{SHA: listed.SHA, Tree: listed.GetCommit().GetTree(), Message: new(listed.GetCommit().GetMessage()), Parents: listed.Parents})

@@ -36,13 +36,13 @@ func (c *Client) OpenPullRequest(ctx context.Context, repo string, n codehost.Ne
 	}
 	if refusal != nil {
 		return codehost.PullRequest{}, s.fail(ctx, action{doing: "open a pull request for " + n.Branch, writes: true, remedies: map[int]string{
-			http.StatusForbidden: "check the permissions of the token or the App; a workflow's own token also needs leave under Settings > Actions > General",
+			http.StatusForbidden: "check the permissions of the token or the App; a workflow's own token must also be allowed to under Settings > Actions > General",
 		}}, refusal)
 	}
 	return asPull(made), nil
 }
 
-// FindPullRequest returns the latest pull request from a branch, in any state, or forge.ErrNotFound.
+// FindPullRequest returns the latest pull request from a branch, in any state, or codehost.ErrNotFound.
 func (c *Client) FindPullRequest(ctx context.Context, repo, branch string) (codehost.PullRequest, error) {
 	s, err := c.open(ctx, repo)
 	if err != nil {
@@ -100,7 +100,7 @@ func asPull(p *gh.PullRequest) codehost.PullRequest {
 	}
 }
 
-// Files lists what a pull request changes. GitHub stops at 3,000 files, so mind Complete.
+// Files lists what a pull request changes. GitHub stops at 3,000 files, so check Complete.
 func (c *Client) Files(ctx context.Context, repo string, number int) (codehost.Files, error) {
 	s, err := c.open(ctx, repo)
 	if err != nil {

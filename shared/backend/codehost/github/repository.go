@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 )
 
-// Repository describes a repository. One that is missing or hidden is forge.ErrNoAccess.
+// Repository describes a repository. One that is missing or hidden is codehost.ErrNoAccess.
 func (c *Client) Repository(ctx context.Context, repo string) (codehost.Repository, error) {
 	s, err := c.open(ctx, repo)
 	if err != nil {
@@ -44,12 +44,12 @@ func (s session) orDefault(ctx context.Context, branch string) (string, error) {
 	return r.DefaultBranch, err
 }
 
-// Head returns the commit at the tip of the default branch, or forge.ErrEmpty.
+// Head returns the commit at the tip of the default branch, or codehost.ErrEmpty.
 func (c *Client) Head(ctx context.Context, repo string) (string, error) {
 	return c.BranchHead(ctx, repo, "")
 }
 
-// BranchHead returns the commit at the tip of a branch, or forge.ErrNotFound.
+// BranchHead returns the commit at the tip of a branch, or codehost.ErrNotFound.
 func (c *Client) BranchHead(ctx context.Context, repo, branch string) (string, error) {
 	s, err := c.open(ctx, repo)
 	if err != nil {
@@ -66,7 +66,7 @@ func (s session) head(ctx context.Context, branch string) (string, error) {
 	return ref.GetObject().GetSHA(), s.fail(ctx, reading("the branch "+branch), err)
 }
 
-// ReadFile returns a file at a commit or a branch ("" is the default one), or forge.ErrNotFound.
+// ReadFile returns a file at a commit or a branch ("" is the default one), or codehost.ErrNotFound.
 // Unlike a snapshot, it follows a symbolic link.
 func (c *Client) ReadFile(ctx context.Context, repo, ref, path string) ([]byte, error) {
 	s, err := c.open(ctx, repo)

@@ -107,7 +107,7 @@ func asComment(kind string, r remark, at time.Time) codehost.Comment {
 	}
 }
 
-// Comment says something on a pull request, once for each key. The key is ours, never a model's text.
+// Comment posts a comment on a pull request, once for each key. The key must not come from a model.
 func (c *Client) Comment(ctx context.Context, repo string, number int, key, body string) error {
 	s, err := c.open(ctx, repo)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot/tarball"
 )
 
-// tree lists the files of a commit with their modes and blob ids. Mind Truncated.
+// tree lists the files of a commit with their modes and blob ids. The list may be Truncated.
 func (s session) tree(ctx context.Context, commit string) (snapshot.Tree, error) {
 	if err := pinned(commit); err != nil {
 		return snapshot.Tree{}, err
@@ -47,8 +47,8 @@ func (c *Client) Snapshot(ctx context.Context, repo, commit, scratchDir string) 
 	doing := fmt.Sprintf("download %s at %s", s, commit)
 	resp, err := s.BareDo(ctx, req)
 	if status := answered(err); status != 0 {
-		// The tree was just read, so this is a link that lapsed or an archive that is not ready. Its words
-		// are left out, since they may repeat the link.
+		// The tree was just read, so the link has expired or the archive is not ready. The response's text is left out,
+		// since it may repeat the link.
 		return nil, &codehost.Error{Status: status, Message: fmt.Sprintf("could not %s: GitHub answered %d; try again later", doing, status)}
 	} else if err != nil {
 		return nil, action{doing: doing}.explain(err)

@@ -22,7 +22,7 @@ const (
 	answerTime = 10 * time.Second
 )
 
-// transport pins the API's version, makes writes take turns, and waits out rate limits.
+// transport pins the API's version, sends one write at a time, and waits out rate limits.
 type transport struct {
 	client        *Client
 	api           *url.URL
@@ -72,7 +72,7 @@ func (t transport) send(original *http.Request) (resp *http.Response, err error)
 	return t.signed.RoundTrip(req)
 }
 
-// rateLimit reports whether an answer is a rate limit, and how long GitHub wants to be left alone.
+// rateLimit reports whether a response is a rate limit, and how long to wait.
 func rateLimit(resp *http.Response, now time.Time, waits int) (wait time.Duration, limited bool) {
 	if resp.StatusCode != http.StatusForbidden && resp.StatusCode != http.StatusTooManyRequests {
 		return 0, false
@@ -84,7 +84,7 @@ func rateLimit(resp *http.Response, now time.Time, waits int) (wait time.Duratio
 	if reset, err := strconv.ParseInt(resp.Header.Get("X-RateLimit-Reset"), 10, 64); err == nil && spent {
 		return max(time.Unix(reset, 0).Sub(now), 0) + time.Second, true
 	}
-	// A secondary limit may come with no header, and then only its words tell it from a refusal.
+	// A secondary limit may come with no header, and then only its message distinguishes it from a refusal.
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
 	resp.Body.Close()
 	resp.Body = io.NopCloser(bytes.NewReader(body))

@@ -17,14 +17,14 @@ const (
 	maxItems = 30 // of each kind
 )
 
-// Lister is the forge.
+// Lister is the part of the code host that this source needs.
 type Lister interface {
 	Recent(ctx context.Context, repo string, kind codehost.ItemKind, since time.Time, limit int) ([]codehost.Item, error)
 }
 
 // Source lists some kinds of activity.
 type Source struct {
-	Forge Lister
+	Host Lister
 	// Repo is empty for the repository under study.
 	Repo  string
 	Kinds []codehost.ItemKind
@@ -35,15 +35,15 @@ func (s Source) Gather(ctx context.Context, about source.Subject) (source.Fetche
 	var all []codehost.Item
 	var failures []error
 	for _, kind := range s.Kinds {
-		items, err := s.Forge.Recent(ctx, cmp.Or(s.Repo, about.Repo), kind, about.Now.Add(-window), maxItems)
+		items, err := s.Host.Recent(ctx, cmp.Or(s.Repo, about.Repo), kind, about.Now.Add(-window), maxItems)
 		all, failures = append(all, items...), append(failures, err)
 	}
 	slices.SortStableFunc(all, func(a, b codehost.Item) int { return b.At.Compare(a.At) })
-	var haul source.Fetched
+	var fetched source.Fetched
 	for _, item := range all {
-		haul.Items = append(haul.Items, source.Item{
+		fetched.Items = append(fetched.Items, source.Item{
 			Key: cmp.Or(item.URL, item.ID), Title: item.Title, At: item.At, Text: item.ID + ", " + item.State + "\n\n" + item.Text,
 		})
 	}
-	return haul, errors.Join(failures...)
+	return fetched, errors.Join(failures...)
 }

@@ -19,7 +19,7 @@ type Network struct {
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// Bounds are where the owner lets one source go.
+// Bounds are the hosts and networks that the owner lets one source reach.
 type Bounds struct {
 	// URLs are the addresses in the settings. Their hosts are allowed.
 	URLs []string
@@ -92,7 +92,7 @@ var reserved = sync.OnceValue(func() (networks []netip.Prefix) {
 	return networks
 })
 
-// dial connects to the very address that it checked, so a name cannot change its answer in between.
+// dial connects to the address that it checked, so DNS cannot give another answer in between.
 func (n Network) dial(ctx context.Context, bounds Bounds, hostPort string) (net.Conn, error) {
 	if n.Resolve == nil {
 		n.Resolve = net.DefaultResolver.LookupNetIP

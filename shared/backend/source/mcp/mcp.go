@@ -46,20 +46,20 @@ type Server struct {
 type Call struct{ Tool, Arguments string }
 
 // Gather makes the owner's calls, and describes the listed tools.
-func (s Server) Gather(ctx context.Context, _ source.Subject) (haul source.Fetched, err error) {
+func (s Server) Gather(ctx context.Context, _ source.Subject) (fetched source.Fetched, err error) {
 	err = s.session(ctx, func(session *sdk.ClientSession) error {
 		var missing error
-		haul.Tools, missing = s.describe(ctx, session)
+		fetched.Tools, missing = s.describe(ctx, session)
 		failures := []error{missing}
 		for _, c := range s.Calls {
 			item, err := call(ctx, session, c)
 			if failures = append(failures, err); err == nil {
-				haul.Items = append(haul.Items, item)
+				fetched.Items = append(fetched.Items, item)
 			}
 		}
 		return errors.Join(failures...)
 	})
-	return haul, err
+	return fetched, err
 }
 
 // Call implements source.Caller.
@@ -80,7 +80,7 @@ func (s Server) session(ctx context.Context, use func(*sdk.ClientSession) error)
 	}
 	var log programLog
 	if s.URL == "" {
-		// In the checkout, a launcher such as npx would prefer the repository's own programs.
+		// It runs in an empty folder: in the checkout, a launcher such as npx would prefer the repository's own programs.
 		empty, err := os.MkdirTemp("", "saturday-mcp-")
 		if err != nil {
 			return err

@@ -29,7 +29,8 @@ func (l *programLog) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// complaint is the last line that names an error, or else the last. It is whole, since half a secret cannot be masked.
+// complaint returns the last line that names an error, or else the last line. It is not shortened, since half a secret
+// cannot be masked.
 func (l *programLog) complaint() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -46,7 +47,7 @@ func (l *programLog) complaint() string {
 	return strings.TrimSpace(lines[len(lines)-1])
 }
 
-// explain words the failure to begin a session with a program.
+// explain says why a session with a program could not be started.
 func (l *programLog) explain(program string, err error) error {
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the program %s is not found; it starts in an empty folder, so put it on PATH or give its path in full", program)

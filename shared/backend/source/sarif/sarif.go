@@ -41,7 +41,7 @@ type result struct {
 	}
 }
 
-// Gather returns the gravest results that are neither suppressed nor fixed.
+// Gather returns the most severe results that are neither suppressed nor fixed.
 func (s Source) Gather(ctx context.Context, about source.Subject) (source.Fetched, error) {
 	data, err := s.Read(ctx, about)
 	if err != nil {
@@ -63,11 +63,11 @@ func (s Source) Gather(ctx context.Context, about source.Subject) (source.Fetche
 		}
 	}
 	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(b.rank(), a.rank()) })
-	var haul source.Fetched
+	var fetched source.Fetched
 	for _, result := range results[:min(len(results), maxLeads)] {
-		haul.Items = append(haul.Items, result.item())
+		fetched.Items = append(fetched.Items, result.item())
 	}
-	return haul, nil
+	return fetched, nil
 }
 
 func (r result) open() bool {

@@ -40,21 +40,21 @@ func (f Feed) Gather(ctx context.Context, _ source.Subject) (source.Fetched, err
 		return source.Fetched{}, fmt.Errorf("%s%s is not an RSS or Atom feed (%w); for a web page, write pages instead of feed", answer.URL.Host, answer.URL.Path, err)
 	}
 	slices.SortStableFunc(feed.Items, func(a, b *gofeed.Item) int { return dateOf(b).Compare(dateOf(a)) })
-	var haul source.Fetched
+	var fetched source.Fetched
 	for _, entry := range feed.Items[:min(len(feed.Items), maxEntries)] {
 		item, bodyErr := f.read(cmp.Or(entry.Content, entry.Description), answer.URL)
 		title, titleErr := f.read(entry.Title, answer.URL)
 		if err := cmp.Or(bodyErr, titleErr); err != nil {
-			return haul, err
+			return fetched, err
 		}
 		item.Key, item.Title, item.At = cmp.Or(inFull(entry.Link, answer.URL), entry.GUID, entry.Title), title.Text, dateOf(entry)
 		item.Links = append(followable(answer.URL, entry.Link, f.Client), item.Links...)
-		haul.Items = append(haul.Items, item)
+		fetched.Items = append(fetched.Items, item)
 	}
-	return haul, nil
+	return fetched, nil
 }
 
-// read takes text for HTML only if it has tags. Feeds hold both, and as HTML "a<b" would lose all that follows it.
+// read treats text as HTML only if it has tags. Feeds hold both kinds, and as HTML "a<b" would lose all that follows it.
 func (f Feed) read(text string, base *url.URL) (source.Item, error) {
 	if !tag.MatchString(text) {
 		return source.Item{Text: html.UnescapeString(text)}, nil

@@ -25,15 +25,15 @@ type Pages struct {
 
 // Gather implements source.Source.
 func (p Pages) Gather(ctx context.Context, _ source.Subject) (source.Fetched, error) {
-	var haul source.Fetched
+	var fetched source.Fetched
 	var failures []error
 	for _, address := range p.URLs {
 		item, err := p.Follow(ctx, address)
 		if failures = append(failures, err); err == nil {
-			haul.Items = append(haul.Items, item)
+			fetched.Items = append(fetched.Items, item)
 		}
 	}
-	return haul, errors.Join(failures...)
+	return fetched, errors.Join(failures...)
 }
 
 // Follow implements source.Follower.

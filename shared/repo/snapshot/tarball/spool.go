@@ -24,7 +24,7 @@ func newSpool(dir string) (*spool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make room for the archive: %w", err)
 	}
-	// Where an open file can be removed, even a process that is killed leaves nothing behind.
+	// Removing the file while it is open, where the system allows it, leaves nothing behind if the process is killed.
 	return &spool{file: file, removed: os.Remove(file.Name()) == nil, extents: map[string]extent{}}, nil
 }
 

@@ -157,7 +157,7 @@ func (l *loader) add(e snapshot.Entry, body io.Reader) error {
 	return snapshot.CheckSize(len(l.tree.Entries), l.treeBytes)
 }
 
-// readAll returns bytes that last until it is called again.
+// readAll returns a buffer that is valid until the next call.
 func (l *loader) readAll(body io.Reader) ([]byte, error) {
 	l.buffer.Reset()
 	_, err := l.buffer.ReadFrom(body)

@@ -68,14 +68,14 @@ func (i *Issuer) Env(job jobidentity.Job) map[string]string {
 	return map[string]string{jobidentity.URLVariable: i.URL + "/token?api-version=2.0", jobidentity.BearerVariable: bearer}
 }
 
-// Token is a token before it is signed. A test may spoil any part.
+// Token is a token before it is signed. A test may corrupt any part.
 type Token struct {
 	jobidentity.Job
 	jwt.Claims
 	Algorithm jose.SignatureAlgorithm `json:"-"`
 }
 
-// Draft returns a sound token.
+// Draft returns a valid token.
 func (i *Issuer) Draft(job jobidentity.Job, audience string) Token {
 	now := time.Now()
 	return Token{job, jwt.Claims{

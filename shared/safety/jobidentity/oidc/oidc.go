@@ -19,7 +19,7 @@ import (
 const (
 	// keysLife bounds how long a withdrawn key is trusted.
 	keysLife = time.Hour
-	// refetchGap keeps bad tokens, which anyone can send, from each costing the issuer a request.
+	// refetchGap limits how often a bad token, which anyone can send, causes a request to the issuer.
 	refetchGap = 30 * time.Second
 	maxKeys    = 1 << 20
 )
@@ -41,7 +41,7 @@ func New(issuer string, client *http.Client, now func() time.Time) *Verifier {
 	return &Verifier{issuer: issuer, client: client, now: now}
 }
 
-// Verify checks a token's RS256 signature, issuer, audience and times. A bad token is identity.ErrInvalid; any other
+// Verify checks a token's RS256 signature, issuer, audience and times. A bad token is jobidentity.ErrInvalid; any other
 // error means that the issuer's keys could not be had.
 func (v *Verifier) Verify(ctx context.Context, token, audience string) (jobidentity.Job, error) {
 	v.mu.Lock()
@@ -73,8 +73,8 @@ func (v *Verifier) check(ctx context.Context, token, audience string) (job jobid
 	return job, err
 }
 
-// fetch stands in for the library's remote key set, which asks again for every bad token, and whose errors do not
-// tell an outage from a forgery.
+// fetch replaces the library's remote key set, which refetches for every bad token, and whose errors do not distinguish
+// an outage from a forgery.
 func (v *Verifier) fetch(ctx context.Context) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, v.issuer+"/.well-known/jwks", nil)
 	if err != nil {
@@ -87,7 +87,7 @@ func (v *Verifier) fetch(ctx context.Context) error {
 	defer response.Body.Close()
 	var set jose.JSONWebKeySet
 	if json.NewDecoder(io.LimitReader(response.Body, maxKeys)).Decode(&set) != nil || len(set.Keys) == 0 {
-		return fmt.Errorf("its answer (status %d) holds none", response.StatusCode)
+		return fmt.Errorf("the response (status %d) holds no keys", response.StatusCode)
 	}
 	v.keys, v.fetched = oidc.StaticKeySet{}, v.now()
 	for _, key := range set.Keys {

@@ -11,13 +11,13 @@ import (
 	"github.com/saturday/saturday/shared/config"
 )
 
-// chooser picks the real name that a word stands for, or returns "".
+// chooser picks the existing name that a mistyped word stands for, or returns "".
 type chooser func(word string, names []string) string
 
 // Nearest returns a pattern like the given one that does match a path, or "". It is for a pattern known to be wrong.
 func Nearest(pattern string, paths []string) string {
-	if mended := mend(pattern, paths, config.Nearest); mended != "" {
-		return mended
+	if corrected := correct(pattern, paths, config.Nearest); corrected != "" {
+		return corrected
 	}
 	// Without its /** a folder is taken literally, which is what app/[id] needs.
 	return firstMatching(paths, strings.TrimSuffix(pattern, "/**"), "**/"+pattern, "**/"+pattern+"/**")
@@ -32,7 +32,7 @@ func firstMatching(paths []string, patterns ...string) string {
 	return ""
 }
 
-// Verbatim spells a pattern so that it matches the same paths, and Typo lets it be.
+// Verbatim rewrites a pattern so that it matches the same paths but Typo no longer flags it.
 func Verbatim(pattern string) string {
 	if strings.Contains(pattern, "*") {
 		return "{" + pattern + "}"
@@ -41,20 +41,20 @@ func Verbatim(pattern string) string {
 }
 
 // Typo is Nearest for a pattern that may rightly match nothing, such as a build folder that is never committed.
-// It returns "" unless the pattern matches nothing and is one slip away from a pattern that does.
+// It returns "" unless the pattern matches nothing and is one typo away from a pattern that does.
 func Typo(pattern string, paths []string) string {
 	if strings.HasPrefix(pattern, "{") || MatchesAny(pattern, paths) {
 		return ""
 	}
-	// The habit from .gitignore, where *.ext reaches into every folder.
+	// People expect *.ext to match in every folder, as it does in .gitignore.
 	if deeper := "**/" + pattern; strings.HasPrefix(pattern, "*") && !strings.Contains(pattern, "/") && MatchesAny(deeper, paths) {
 		return deeper
 	}
-	return mend(pattern, paths, oneSlip)
+	return correct(pattern, paths, oneTypo)
 }
 
-// oneSlip passes over short words with one letter changed and over numbers: dist is no slip for list, nor v1 for v2.
-func oneSlip(word string, names []string) string {
+// oneTypo ignores numbers, and short words with one letter changed: dist is not a typo for list, nor v1 for v2.
+func oneTypo(word string, names []string) string {
 	word = strings.ToLower(word)
 	for _, name := range names {
 		lower := strings.ToLower(name)
@@ -75,8 +75,8 @@ func sameLetters(a, b string) bool {
 	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
-// mend goes down the pattern a folder at a time, and replaces each name that is not there with one that is.
-func mend(pattern string, paths []string, choose chooser) string {
+// correct follows the pattern a folder at a time, and replaces each name that does not exist with one that does.
+func correct(pattern string, paths []string, choose chooser) string {
 	parts := strings.Split(pattern, "/")
 	for i, part := range parts {
 		if strings.ContainsAny(part, "*?[]{}") {
@@ -90,8 +90,8 @@ func mend(pattern string, paths []string, choose chooser) string {
 			return ""
 		}
 	}
-	mended := strings.Join(parts, "/")
-	return firstMatching(paths, mended, mended+"/**")
+	corrected := strings.Join(parts, "/")
+	return firstMatching(paths, corrected, corrected+"/**")
 }
 
 // namesUnder lists the files and folders directly in any folder that the pattern matches; "" is the root.
