@@ -84,19 +84,13 @@ func (p *program) listFindings(found []*record.Finding, full, withRepo bool) {
 }
 
 func (p *program) details(f *record.Finding) {
-	lines := []string{f.Body}
-	for _, e := range f.Evidence {
-		lines = append(lines, e.Where())
-		for _, quoted := range briefing.Quote(e) {
-			lines = append(lines, "  │ "+quoted)
-		}
-	}
-	lines = append(lines, "Fix: "+f.Fix)
+	view := briefing.FullView(f.Finding)
+	lines := []string{strings.Join(view.Tags, " · "), strings.TrimSpace(view.Text())}
 	if f.Decision != nil && f.Decision.Note != "" {
 		lines = append(lines, "You said: "+f.Decision.Note)
 	}
 	if f.Outcome != "" {
 		lines = append(lines, strings.TrimSpace(f.Outcome+" "+f.URL))
 	}
-	p.say("    %s\n", strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n    "))
+	p.say("    %s\n", strings.ReplaceAll(strings.TrimSpace(strings.Join(lines, "\n")), "\n", "\n    "))
 }

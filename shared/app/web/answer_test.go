@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/briefing/briefingtest"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
@@ -250,5 +252,17 @@ func TestAFaultIsLoggedWithoutItsLink(t *testing.T) {
 	form.press("Pause").want(http.StatusInternalServerError, "Something went wrong").lacks("disk full")
 	if log := r.log.String(); !strings.Contains(log, "disk full") || strings.Contains(log, strings.TrimPrefix(link, laptop+"/l/")) {
 		t.Errorf("the log is: %s", log)
+	}
+}
+
+func TestPagesShowTheWholeView(t *testing.T) {
+	r := newRig(t, laptop)
+	f := briefingtest.EveryField()
+	f.ID, f.Repo = record.NewID(shop, title), shop
+	r.put(&record.Finding{Finding: f, State: finding.Waiting})
+	view := briefing.FullView(f)
+	view.ID = "" // a page's links carry it
+	for _, link := range []string{r.link(f.ID, signing.Yes), r.link("", signing.Dashboard)} {
+		briefingtest.WantView(t, r.device().send(http.MethodGet, link, nil).Body.String(), view)
 	}
 }

@@ -59,7 +59,7 @@ func TestMarkdownIsTheWholeRecord(t *testing.T) {
 func TestTerminalTellsTheStory(t *testing.T) {
 	b := briefingtest.Sample()
 	text := b.Terminal(80, false)
-	inOrder(t, text, "shop", "A customer can be", "Needs your call", "HIGH", "k7d2", "billing/charge.go:58", "Fix: Make the key once",
+	inOrder(t, text, "shop", "A customer can be", "Needs your call", "HIGH", "k7d2", "billing/charge.go:58", "Proposed fix: Make the key once",
 		"+ docs/install.md", "Fixed and merged", "2 earlier findings", "saturday decide ID yes|no|other", "1 claim was dropped", "$1.84")
 	if strings.Contains(text, briefingtest.Dropped) || strings.Contains(text, "\x1b") {
 		t.Errorf("a dropped claim or an escape is shown:\n%s", text)
@@ -72,7 +72,7 @@ func TestTerminalTellsTheStory(t *testing.T) {
 
 func TestTerminalCountsWhatItLeavesOut(t *testing.T) {
 	text := briefingtest.Filled("word", 14).Terminal(0, false)
-	if strings.Count(text, "Fix:") != 10 {
+	if strings.Count(text, "Proposed fix:") != 10 {
 		t.Errorf("want ten findings in full:\n%s", text)
 	}
 	inOrder(t, text, "4 more findings need your call: saturday findings")
@@ -118,5 +118,23 @@ func TestUntrustedTextStaysText(t *testing.T) {
 	outsideCode := regexp.MustCompile(`(?s)<code.*?</code>`).ReplaceAllString(page.String(), "")
 	if m := regexp.MustCompile(`<img|<a |<hr|<h1>h|@owner|#1|\x1b`).FindString(outsideCode); m != "" {
 		t.Errorf("the Markdown renders %q:\n%s", m, page.String())
+	}
+}
+
+func TestEachFormShowsTheWholeView(t *testing.T) {
+	f := briefingtest.EveryField()
+	b := briefing.Briefing{Findings: []finding.Judged{{Finding: f, Verdict: finding.Kept}}}
+	full := briefing.FullView(f)
+	briefingtest.WantView(t, b.Markdown(), full)
+	briefingtest.WantView(t, b.Terminal(100, false), briefing.ShortView(f, 2))
+	inOrder(t, full.Prompt(), f.Title, "medium", f.Body, "thePath:7", "theQuote", f.Fix, "- "+f.Edits[0].Old, "+ "+f.Edits[0].New)
+	briefingtest.WantView(t, full.Prompt(), briefing.View{Parts: full.Parts})
+}
+
+func TestAShortViewCountsWhatItLeavesOut(t *testing.T) {
+	f := briefingtest.EveryField()
+	inOrder(t, briefing.ShortView(f, 1).Text(), f.Evidence[0].Quote, "and 1 more", f.Fix)
+	if text := briefing.ShortView(f, 2).Text(); strings.Contains(text, "more") {
+		t.Errorf("nothing was left out of:\n%s", text)
 	}
 }

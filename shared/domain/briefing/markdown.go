@@ -2,14 +2,14 @@ package briefing
 
 import (
 	"fmt"
-	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// Markdown is the whole record of the run, a quiet one too. It alone shows the dropped claims.
+// Markdown is the whole record of the run, a quiet one too. It ends with the dropped claims.
 func (b Briefing) Markdown() string {
 	var d document
 	d.add("# %s, %s", phrase(b.Name), b.At.Format("2 January 2006"))
@@ -22,12 +22,11 @@ func (b Briefing) Markdown() string {
 		if i == 0 {
 			d.add("## Needs your call")
 		}
-		d.call(i+1, f, b.tags(f))
+		v := b.TagRepeat(FullView(f))
+		d.add("### %d. %s\n\n%s", i+1, phrase(v.Title), v.Markdown())
 	}
-	d.list("Fixed and merged", each(b.Shipped, shipmentItem))
-	d.list("Closed, because the fix is merged or the evidence has gone", each(b.Closed, phrase))
-	for _, s := range b.Sections {
-		d.list(phrase(s.Heading), each(s.Items, sectionItem))
+	for _, l := range b.Lists() {
+		d.list(phrase(l.Heading), each(l.Entries, Entry.markdown))
 	}
 
 	foot := []string{"status: " + phrase(string(b.Status))}
@@ -43,6 +42,30 @@ func (b Briefing) Markdown() string {
 		d.dropped(j)
 	}
 	return strings.Join(d, "\n\n") + "\n"
+}
+
+// Markdown is all of the view but its title, safe to post on GitHub. The caller writes the heading.
+func (v View) Markdown() string {
+	var d document
+	facts := append(each(v.Tags, phrase), "id "+escape.Inline(v.ID))
+	if v.Severity != "" {
+		facts = slices.Insert(facts, 0, "**"+string(v.Severity)+"**")
+	}
+	d.add("%s", strings.Join(facts, " · "))
+	d.add("%s", escape.Markdown(v.Body))
+	for _, p := range v.Parts {
+		d.add("%s", strings.TrimSpace("**"+p.Name+":** "+escape.Markdown(p.Text)))
+		for _, s := range p.Snippets {
+			d.add("%s", escape.Inline(s.Label))
+			switch code := strings.Join(each(s.Lines(), func(l Line) string { return l.Text }), "\n"); {
+			case s.Diff:
+				d.add("%s", escape.Diff(code))
+			case code != "":
+				d.add("%s", escape.Code(code))
+			}
+		}
+	}
+	return strings.Join(d, "\n\n")
 }
 
 // document is Markdown, a block at a time.
@@ -61,70 +84,28 @@ func (d *document) list(heading string, items []string) {
 	}
 }
 
-func (d *document) call(number int, f finding.Finding, tags []string) {
-	d.add("### %d. %s", number, phrase(Headline(f)))
-	facts := each(tags, phrase)
-	if f.Severity.Rank() > 0 {
-		facts = append([]string{"**" + string(f.Severity) + "**"}, facts...)
-	}
-	d.add("%s", strings.Join(append(facts, "id "+escape.Inline(f.ID)), " · "))
-	d.add("%s", escape.Markdown(f.Body))
-	for _, e := range f.Evidence {
-		d.add("**Evidence:** %s", cite(e))
-		if quote := Quote(e); len(quote) > 0 {
-			d.add("%s", escape.Code(strings.Join(quote, "\n")))
-		}
-	}
-	if f.Fix != "" {
-		d.add("**Proposed fix:** %s", escape.Markdown(f.Fix))
-	}
-	for _, e := range f.Edits {
-		d.add("%s", escape.Diff("@@ "+escape.Line(place(e))+"\n"+strings.Join(Diff(e), "\n")))
-	}
-}
-
 func (d *document) dropped(j finding.Judged) {
 	d.add("### %s", phrase(Headline(j.Finding)))
 	d.add("**Dropped** (%s): %s", phrase(string(j.Verdict)), escape.Markdown(j.Reason))
 	d.add("%s", escape.Markdown(j.Body))
 	if len(j.Evidence) > 0 {
-		d.add("Cited: %s", strings.Join(each(j.Evidence, cite), "; "))
+		d.add("Cited: %s", labels(each(j.Evidence, quoteSnippet)))
 	}
 }
 
-func shipmentItem(s Shipment) string {
-	u, err := url.Parse(s.URL)
-	if err != nil || u.Scheme != "https" || strings.ContainsAny(u.String(), "<> \\") {
-		return phrase(s.Title)
-	}
-	return fmt.Sprintf("%s ([what changed](<%s>))", phrase(s.Title), u)
-}
-
-func sectionItem(item Item) string {
-	if len(item.Cites) == 0 {
-		return phrase(item.Text)
-	}
-	return phrase(item.Text) + " (" + strings.Join(each(item.Cites, cite), "; ") + ")"
-}
-
-func cite(e finding.Evidence) string {
+func (e Entry) markdown() string {
 	switch {
-	case e.NoFile != "":
-		return "there is no file at " + escape.Inline(e.NoFile)
-	case e.Absent != "":
-		return "nothing in " + escape.Inline(e.In) + " matches " + escape.Inline(e.Absent)
-	default:
-		return escape.Inline(e.Where())
+	case e.URL != "":
+		return fmt.Sprintf("%s ([what changed](<%s>))", phrase(e.Text), e.URL)
+	case len(e.Cites) > 0:
+		return fmt.Sprintf("%s (%s)", phrase(e.Text), labels(e.Cites))
 	}
+	return phrase(e.Text)
+}
+
+func labels(snippets []Snippet) string {
+	return strings.Join(each(snippets, func(s Snippet) string { return escape.Inline(s.Label) }), "; ")
 }
 
 // phrase is untrusted text within a line.
 func phrase(s string) string { return escape.Markdown(escape.Line(s)) }
-
-func each[T any](items []T, write func(T) string) []string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = write(item)
-	}
-	return lines
-}

@@ -2,6 +2,7 @@ package briefing
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ func (b Briefing) Calls() []finding.Finding {
 		}
 	}
 	for _, f := range b.Urgent {
-		if b.Repeats(f) {
+		if !b.kept(f.ID) {
 			calls = append(calls, f)
 		}
 	}
@@ -28,13 +29,19 @@ func (b Briefing) Calls() []finding.Finding {
 	return calls
 }
 
-// Repeats reports whether a call is left from an earlier run.
-func (b Briefing) Repeats(f finding.Finding) bool {
-	return slices.ContainsFunc(b.Urgent, func(u finding.Finding) bool { return u.ID == f.ID }) &&
-		!slices.ContainsFunc(b.Findings, func(j finding.Judged) bool { return j.ID == f.ID && j.Verdict == finding.Kept })
+// TagRepeat adds a tag to the view of a finding that is left from an earlier run.
+func (b Briefing) TagRepeat(v View) View {
+	if !b.kept(v.ID) {
+		v.Tags = append(v.Tags, "still waiting from an earlier run")
+	}
+	return v
 }
 
-// Backlog says how many earlier findings wait besides those among the calls. It is empty if none does.
+func (b Briefing) kept(id string) bool {
+	return slices.ContainsFunc(b.Findings, func(j finding.Judged) bool { return j.ID == id && j.Verdict == finding.Kept })
+}
+
+// Backlog says how many earlier findings are waiting, apart from those in [Briefing.Calls]. It is empty if none is.
 func (b Briefing) Backlog() string {
 	n, noun := b.Waiting-len(b.Urgent), "earlier finding"
 	if len(b.Urgent) > 0 {
@@ -46,7 +53,7 @@ func (b Briefing) Backlog() string {
 	return Count(n, noun+" is", noun+"s are") + " still waiting"
 }
 
-// Capped reports whether the run's only trouble is a cap, reached while coverage advanced.
+// Capped reports whether the run is incomplete only because it reached a cap after making progress.
 func (b Briefing) Capped() bool {
 	return len(b.Troubles) > 0 && !slices.ContainsFunc(b.Troubles, func(t IncompleteReason) bool { return !t.Progress })
 }
@@ -64,7 +71,7 @@ func (b Briefing) Cost() string {
 }
 
 // ShortCommit is the commit as people quote it.
-func (b Briefing) ShortCommit() string { return short(b.Commit) }
+func (b Briefing) ShortCommit() string { return fmt.Sprintf("%.7s", b.Commit) }
 
 // String says how far the pass got, as in "security: read 12 of 40 files in 9 turns, unfinished".
 func (p Pass) String() string {
@@ -89,52 +96,59 @@ func Count(n int, one, many string) string {
 	return strconv.Itoa(n) + " " + many
 }
 
-// Headline is a finding's title on one line or, if it has none, the start of its body.
-func Headline(f finding.Finding) string {
-	if title := escape.Line(f.Title); title != "" {
-		return title
-	}
-	return escape.Cut(escape.Line(f.Body), 80)
-}
-
-// Diff writes an edit as lines that begin with - or +.
-func Diff(e finding.Edit) []string {
-	var lines []string
-	for _, side := range []struct{ mark, text string }{{"- ", e.Old}, {"+ ", e.New}} {
-		for line := range strings.Lines(escape.Text(side.text)) {
-			lines = append(lines, side.mark+strings.TrimSuffix(line, "\n"))
-		}
-	}
-	return lines
-}
-
-// Quote returns the lines that evidence quotes, without the indent that they share.
-func Quote(e finding.Evidence) []string {
-	text := strings.TrimRight(strings.TrimLeft(strings.ReplaceAll(escape.Text(e.Quote), "\t", "    "), "\n"), " \n")
-	if text == "" {
-		return nil
-	}
-	lines := strings.Split(text, "\n")
-	indent := len(text)
-	for _, line := range lines {
-		if rest := strings.TrimLeft(line, " "); rest != "" {
-			indent = min(indent, len(line)-len(rest))
-		}
-	}
-	for i, line := range lines {
-		lines[i] = line[min(indent, len(line)):]
-	}
-	return lines
-}
+// AndMore stands for the items that a list leaves out.
+func AndMore(n int) string { return fmt.Sprintf("and %d more", n) }
 
 func (b Briefing) dropped() []finding.Judged {
 	return slices.DeleteFunc(slices.Clone(b.Findings), func(j finding.Judged) bool { return j.Verdict == finding.Kept })
 }
 
-// Provenance says what was read, and by whom.
+// List is a heading over short entries. Lists follow the findings in every medium.
+type List struct {
+	Heading string
+	Entries []Entry
+}
+
+// Entry is one item of a list.
+type Entry struct {
+	Text  string
+	Cites []Snippet
+	// URL leads to a merged change. It is empty unless it is safe to link to.
+	URL string
+}
+
+// String is the entry's text, with the places that it cites.
+func (e Entry) String() string {
+	if len(e.Cites) == 0 {
+		return e.Text
+	}
+	return e.Text + " (" + strings.Join(each(e.Cites, func(s Snippet) string { return s.Label }), "; ") + ")"
+}
+
+// Lists returns what was merged, what was closed and the further sections, leaving out any that are empty.
+func (b Briefing) Lists() []List {
+	lists := []List{
+		{"Fixed and merged", each(b.Shipped, Shipment.entry)},
+		{"Closed, because the fix is merged or the evidence has gone", each(b.Closed, func(title string) Entry { return Entry{Text: title} })},
+	}
+	for _, s := range b.Sections {
+		lists = append(lists, List{s.Heading, each(s.Items, func(i Item) Entry { return Entry{Text: i.Text, Cites: each(i.Cites, quoteSnippet)} })})
+	}
+	return slices.DeleteFunc(lists, func(l List) bool { return len(l.Entries) == 0 })
+}
+
+func (s Shipment) entry() Entry {
+	u, err := url.Parse(s.URL)
+	if err != nil || u.Scheme != "https" || len(s.URL) >= 500 || strings.ContainsAny(s.URL, "<> \\") || escape.Line(s.URL) != s.URL {
+		return Entry{Text: s.Title}
+	}
+	return Entry{Text: s.Title, URL: s.URL}
+}
+
+// Provenance names the run, the commit that it read, and the model and prompts that it used.
 func (b Briefing) Provenance() string {
 	var parts []string
-	for _, p := range [][2]string{{"run", b.Run}, {"commit", short(b.Commit)}, {"model", b.Model}, {"harness", b.Harness}} {
+	for _, p := range [][2]string{{"run", b.Run}, {"commit", b.ShortCommit()}, {"model", b.Model}, {"harness", b.Harness}} {
 		if p[1] != "" {
 			parts = append(parts, p[0]+" "+p[1])
 		}
@@ -142,21 +156,10 @@ func (b Briefing) Provenance() string {
 	return strings.Join(parts, " · ")
 }
 
-// tags are the words that go with a call's severity.
-func (b Briefing) tags(f finding.Finding) []string {
-	var tags []string
-	if f.Topic != "" {
-		tags = append(tags, f.Topic)
+func each[From, To any](items []From, convert func(From) To) []To {
+	out := make([]To, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
 	}
-	if b.Repeats(f) {
-		tags = append(tags, "still waiting from an earlier run")
-	}
-	return tags
+	return out
 }
-
-func short(hash string) string {
-	runes := []rune(hash)
-	return string(runes[:min(len(runes), 7)])
-}
-
-func place(e finding.Edit) string { return finding.Evidence{Path: e.Path, Line: e.Line}.Where() }

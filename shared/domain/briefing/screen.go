@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// style is the parameter of an SGR sequence. Only the basic colours are used, as every theme tunes them.
+// style is the parameter of an ANSI escape sequence. Only the basic colours are used, as every theme tunes them.
 type style string
 
 const (
@@ -34,7 +34,7 @@ type run struct {
 	style style
 }
 
-// screen lays text out in lines. All text is made inert here, after it is wrapped and before it is coloured.
+// screen lays text out in lines. All text is escaped here, after it is wrapped and before it is coloured.
 type screen struct {
 	width  int
 	colour bool
@@ -72,7 +72,7 @@ func (s *screen) list(heading string, st style, items []string) {
 		s.flow("  • ", margin, runs(item, plain)...)
 	}
 	if more := len(items) - shownItems; more > 0 {
-		s.flow(margin, margin, run{"and " + Count(more, "more", "more"), faint})
+		s.flow(margin, margin, run{AndMore(more), faint})
 	}
 }
 
@@ -87,7 +87,7 @@ func (s *screen) command(lead, command string) {
 }
 
 // prose writes paragraphs and the blocks of code between them, after an optional lead-in.
-func (s *screen) prose(indent, text string, st style, pending ...run) {
+func (s *screen) prose(indent, text string, pending ...run) {
 	flush := func() {
 		s.flow(indent, indent, pending...)
 		pending = nil
@@ -95,7 +95,7 @@ func (s *screen) prose(indent, text string, st style, pending ...run) {
 	for _, span := range escape.Spans(strings.TrimSpace(text)) {
 		if span.Block {
 			flush()
-			s.code(indent, strings.Split(span.Text, "\n"), plain)
+			s.code(indent, Snippet{Code: span.Text})
 			continue
 		}
 		for i, line := range strings.Split(span.Text, "\n") {
@@ -106,7 +106,7 @@ func (s *screen) prose(indent, text string, st style, pending ...run) {
 				flush()
 			}
 			if line != "" {
-				pending = append(pending, spanRun(escape.Span{Text: line, Code: span.Code}, st))
+				pending = append(pending, spanRun(escape.Span{Text: line, Code: span.Code}, plain))
 			}
 		}
 	}
@@ -114,17 +114,24 @@ func (s *screen) prose(indent, text string, st style, pending ...run) {
 }
 
 // code writes lines behind a bar. A long line goes on in the next, and a long block is cut short.
-func (s *screen) code(indent string, lines []string, st style) {
-	room := s.width - len(indent) - 2
-	for i, line := range lines {
+func (s *screen) code(indent string, snippet Snippet) {
+	available := s.width - len(indent) - 2
+	for i, line := range snippet.Lines() {
 		if i == shownLines {
 			s.line(run{indent + "│ …", faint})
 			return
 		}
-		rest := escape.Terminal("│" + escape.Cut(strings.ReplaceAll(line, "\t", "    "), 3*widest))[len("│"):]
+		st := plain
+		if line.Added {
+			st = green
+		} else if line.Removed {
+			st = red
+		}
+		// The bar is escaped with the line, since a CI command only counts at the start of one.
+		rest := escape.Terminal("│" + escape.Cut(line.Text, 3*widest))[len("│"):]
 		for bar := "│ "; bar == "│ " || rest != ""; bar = "┆ " {
 			var head string
-			head, rest = split(rest, room)
+			head, rest = split(rest, available)
 			s.line(run{indent + bar, faint}, run{head, st})
 		}
 	}
@@ -160,7 +167,7 @@ func (s *screen) flow(first, rest string, text ...run) {
 	}
 }
 
-// line adds one line. If its runs together form a runner's command, it is written defused and plain.
+// line adds one line. If its runs together spell a CI runner's command, it is escaped and written without colour.
 func (s *screen) line(text ...run) {
 	whole := join(text)
 	if safe := escape.Terminal(whole); safe != whole || !s.colour {
@@ -222,10 +229,10 @@ func join(text []run) string {
 	return strings.Join(each(text, func(r run) string { return r.text }), "")
 }
 
-// split returns as much of text as fits in room columns, and the rest.
-func split(text string, room int) (head, rest string) {
+// split returns as much of text as fits in the available columns, and the rest.
+func split(text string, available int) (head, rest string) {
 	for i, r := range text {
-		if room -= runeColumns(r); room < 0 {
+		if available -= runeColumns(r); available < 0 {
 			return text[:i], text[i:]
 		}
 	}

@@ -10,9 +10,10 @@ import (
 
 // How much a terminal shows. The Markdown has the rest.
 const (
-	shownCalls = 10
-	shownItems = 10
-	shownLines = 8
+	shownCalls    = 10
+	shownItems    = 10
+	shownLines    = 8
+	shownSnippets = 11 // of one part: all the evidence that a finding can have
 )
 
 // Terminal is the briefing for a screen of the given width, or 80 columns if that is not known.
@@ -25,25 +26,20 @@ func (b Briefing) Terminal(width int, colour bool) string {
 	s := newScreen(width, colour)
 	s.flow("", "", run{b.Name, bold}, run{" · " + b.At.Format("Mon 2 Jan 2006"), faint})
 	s.rule()
-	s.prose("", b.Summary, plain)
+	s.prose("", b.Summary)
 	s.list("This run is incomplete", yellow, each(b.Troubles, func(t IncompleteReason) string { return t.Text }))
-	s.calls(b, calls)
-	s.list("Fixed and merged", green, each(b.Shipped, func(m Shipment) string { return m.Title + " " + m.URL }))
-	s.list("Closed, because the fix is merged or the evidence has gone", bold, b.Closed)
-	for _, section := range b.Sections {
-		s.list(section.Heading, bold, each(section.Items, Item.String))
+	if len(calls) > 0 {
+		s.heading("Needs your call", bold)
+	}
+	for i, f := range calls[:min(len(calls), shownCalls)] {
+		s.finding(i+1, b.TagRepeat(ShortView(f, shownSnippets)))
+	}
+	for _, l := range b.Lists() {
+		s.list(l.Heading, bold, each(l.Entries, func(e Entry) string { return e.String() + " " + e.URL }))
 	}
 	s.next(b, len(calls))
 	s.foot(b)
 	return s.String()
-}
-
-// String is the item's text, with the places that it cites.
-func (i Item) String() string {
-	if len(i.Cites) == 0 {
-		return i.Text
-	}
-	return i.Text + " (" + strings.Join(each(i.Cites, finding.Evidence.Where), "; ") + ")"
 }
 
 func (b Briefing) quietLine() string {
@@ -63,45 +59,23 @@ func (b Briefing) quietLine() string {
 	return escape.Line(line + ".")
 }
 
-func (s *screen) calls(b Briefing, calls []finding.Finding) {
-	if len(calls) > 0 {
-		s.heading("Needs your call", bold)
+func (s *screen) finding(number int, v View) {
+	s.gap()
+	s.flow(fmt.Sprintf("%2d. ", number), margin, runs(v.Title, bold)...)
+	facts := []run{{strings.ToUpper(string(v.Severity)), severityStyle(v.Severity)}}
+	for _, tag := range v.Tags {
+		facts = append(facts, run{" · " + tag, faint})
 	}
-	for i, f := range calls[:min(len(calls), shownCalls)] {
+	s.flow(margin, margin, append(facts, run{" · id ", faint}, run{v.ID, cyan})...)
+	s.gap()
+	s.prose(margin, v.Body)
+	for _, p := range v.Parts {
 		s.gap()
-		s.flow(fmt.Sprintf("%2d. ", i+1), margin, runs(Headline(f), bold)...)
-		facts := []run{{strings.ToUpper(string(f.Severity)), severityStyle(f.Severity)}}
-		for _, tag := range b.tags(f) {
-			facts = append(facts, run{" · " + tag, faint})
+		s.prose(margin, p.Text, run{p.Name + ": ", bold})
+		for _, snippet := range p.Snippets {
+			s.flow(margin, margin, run{snippet.Label, faint})
+			s.code(margin, snippet)
 		}
-		s.flow(margin, margin, append(facts, run{" · id ", faint}, run{f.ID, cyan})...)
-		s.gap()
-		s.prose(margin, f.Body, plain)
-		s.evidence(f)
-		s.fix(f)
-	}
-}
-
-func (s *screen) evidence(f finding.Finding) {
-	s.gap()
-	for _, e := range f.Evidence {
-		s.flow(margin, margin, run{e.Where(), faint})
-		s.code(margin, Quote(e), plain)
-	}
-}
-
-func (s *screen) fix(f finding.Finding) {
-	s.gap()
-	if f.Fix != "" {
-		s.prose(margin, f.Fix, plain, run{"Fix: ", bold})
-	}
-	for _, e := range f.Edits[:min(len(f.Edits), shownLines)] {
-		s.flow(margin, margin, run{place(e), faint})
-		s.code(margin, Diff(finding.Edit{Old: e.Old}), red)
-		s.code(margin, Diff(finding.Edit{New: e.New}), green)
-	}
-	if more := len(f.Edits) - shownLines; more > 0 {
-		s.flow(margin, margin, run{"and " + Count(more, "more edit", "more edits"), faint})
 	}
 }
 
@@ -124,7 +98,7 @@ func (s *screen) foot(b Briefing) {
 	s.rule()
 	lines := append(each(b.Passes, Pass.String), b.Notes...)
 	if n := len(b.dropped()); n > 0 {
-		lines = append(lines, Count(n, "claim was", "claims were")+" dropped; the stored briefing says why.")
+		lines = append(lines, Count(n, "claim was", "claims were")+" dropped; saturday show --markdown says why.")
 	}
 	for _, line := range append(lines, b.Provenance(), b.Cost()) {
 		s.flow("", "  ", run{line, faint})

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
@@ -43,13 +44,7 @@ func check(summary string, m material) error {
 func (m material) text() string {
 	var parts []string
 	for _, f := range slices.Concat(m.Calls, m.Shipped) {
-		parts = append(parts, f.Title, f.Body, f.Fix)
-		for _, e := range f.Evidence {
-			parts = append(parts, e.Where(), e.Quote)
-		}
-		for _, e := range f.Edits {
-			parts = append(parts, e.Path, e.Old, e.New)
-		}
+		parts = append(parts, briefing.Headline(f), briefing.FullView(f).Text())
 	}
 	return escape.Line(strings.Join(parts, " ; "))
 }

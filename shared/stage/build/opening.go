@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/llm/repotools"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/safety/escape"
@@ -32,7 +32,7 @@ func (j *job) opening(ctx context.Context) (string, error) {
 		}
 	}
 	section("The repository's guidance", j.Mask.Mask(j.Harness.Guidance()))
-	section("The finding", j.Mask.Mask(describe(s.Finding)))
+	section("The finding", j.Mask.Mask(briefing.FullView(s.Finding).Prompt()))
 	section("The owner's note", j.Mask.Mask(s.Note))
 	if s.Phase.Subject() == Planning {
 		section("The code it cites", j.cited(ctx))
@@ -55,17 +55,6 @@ func (j *job) opening(ctx context.Context) (string, error) {
 	}
 	section("Limits", j.limits())
 	return strings.TrimSpace(out.String()), nil
-}
-
-func describe(f finding.Finding) string {
-	text := fmt.Sprintf("%s (severity: %s)\n\n%s\n\nProposed fix: %s\n", f.Title, f.Severity, f.Body, f.Fix)
-	for _, e := range f.Evidence {
-		text += fmt.Sprintf("\nEvidence, %s\n%s\n", e.Where(), e.Quote)
-	}
-	for _, e := range f.Edits {
-		text += fmt.Sprintf("\nProposed edit, %s:%d: %q becomes %q\n", e.Path, e.Line, e.Old, e.New)
-	}
-	return text
 }
 
 func (j *job) cited(ctx context.Context) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/llm/repotools"
 	"github.com/saturday/saturday/shared/safety/escape"
@@ -18,9 +19,8 @@ const (
 
 func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []finding.Rejection) (string, error) {
 	var out strings.Builder
-	fmt.Fprintf(&out, "# The claim (severity: %s)\n\n%s\n\n%s\n\nProposed fix: %s\n\n# Its evidence\n", claim.Severity, claim.Title, claim.Body, claim.Fix)
+	fmt.Fprintf(&out, "# The claim\n\n%s\n# What surrounds its quotes\n", briefing.FullView(claim).Prompt())
 	for _, e := range claim.Evidence {
-		fmt.Fprintf(&out, "\n## %s\n", e.Where())
 		if e.Quote == "" {
 			continue
 		}
@@ -28,7 +28,7 @@ func (j Judge) opening(ctx context.Context, claim finding.Finding, similar []fin
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&out, "Quoted:\n%s\n\n%s", e.Quote, around)
+		fmt.Fprintf(&out, "\n## %s\n%s", e.Where(), around)
 	}
 	if len(similar) > 0 {
 		out.WriteString("\n# Earlier findings that may be the same\n")

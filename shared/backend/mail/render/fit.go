@@ -29,7 +29,7 @@ var textSource string
 
 var (
 	htmlBody = sync.OnceValue(func() *htmltemplate.Template {
-		// Indents help the template's reader, and would only cost the email room.
+		// The template's indents would only make the email larger.
 		lines := strings.Split(htmlSource, "\n")
 		for i, line := range lines {
 			lines[i] = strings.TrimSpace(line)
@@ -41,29 +41,29 @@ var (
 	})
 )
 
-// room is how much of everything a page may show. A confirmation page always shows its finding whole.
-type room struct {
+// sizeLimits says how much of everything an email may show. The confirmation page shows the rest.
+type sizeLimits struct {
 	cards    int
 	runes    int // of one text
-	exhibits int // of one finding
+	snippets int // of one part of a finding
 	lines    int // of one block of code
 	items    int // of one list
 }
 
-// rooms lists ever smaller pages. Detail goes first, and findings only after it, the mildest first.
-func rooms(cards int) []room {
+// shrinkingLimits lists ever smaller emails. Detail is cut first, and only then findings, the least severe first.
+func shrinkingLimits(cards int) []sizeLimits {
 	cards = min(cards, mostCards)
-	all := []room{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 5}, {cards, 400, 1, 3, 3}}
+	all := []sizeLimits{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 5}, {cards, 400, 1, 3, 3}}
 	for n := cards; n > 0; n -= max(1, n/4) {
-		all = append(all, room{n, 300, 1, 3, 1})
+		all = append(all, sizeLimits{n, 300, 1, 3, 1})
 	}
-	return append(all, room{min(cards, 1), 90, 1, 1, 1}, room{0, 90, 1, 1, 1})
+	return append(all, sizeLimits{min(cards, 1), 90, 1, 1, 1}, sizeLimits{0, 90, 1, 1, 1})
 }
 
-// fit writes the roomiest page that is small enough.
-func fit(subject string, at time.Time, cards int, compose func(room) page) (mail.Message, error) {
-	for _, r := range rooms(cards) {
-		p := compose(r)
+// fit writes the fullest email that is small enough.
+func fit(subject string, at time.Time, cards int, compose func(sizeLimits) page) (mail.Message, error) {
+	for _, limit := range shrinkingLimits(cards) {
+		p := compose(limit)
 		var html, text strings.Builder
 		if err := errors.Join(htmlBody().Execute(&html, p), textBody().Execute(&text, p)); err != nil {
 			return mail.Message{}, fmt.Errorf("writing the email: %w", err)

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -11,14 +10,15 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-// page is what both templates show. Its text is cut to size and defused; escaping is left to the template.
+// page is what both templates show. Its text is cut to size and its URLs are made unclickable;
+// HTML escaping is left to the template.
 type page struct {
 	Name, Date, Heading string
 	// Preview is what an inbox shows beside the subject.
 	Preview          string
 	Opening          []paragraph
 	Buttons          []button
-	Troubles         []item
+	Incomplete       []item
 	Cards            []card
 	Waiting          string
 	Lists            []list
@@ -29,12 +29,7 @@ type page struct {
 // paragraph is prose with spans of code, or else a block of code.
 type paragraph struct {
 	Spans []escape.Span
-	Code  []codeLine
-}
-
-type codeLine struct {
-	Text           string
-	Added, Removed bool
+	Code  []briefing.Line
 }
 
 type button struct {
@@ -42,20 +37,25 @@ type button struct {
 	Primary bool
 }
 
-// card is one finding with its answers.
+// card is a [briefing.View] that is cut to size, with its answer buttons.
 type card struct {
-	ID, Tags        string
-	Severity        finding.Severity
-	Title           []escape.Span
-	Body, Fix       []paragraph
-	Evidence, Edits []exhibit
-	Buttons         []button
+	ID, Tags string
+	Severity finding.Severity
+	Title    []escape.Span
+	Body     []paragraph
+	Parts    []part
+	Buttons  []button
 }
 
-// exhibit is a place, and perhaps some lines from it.
-type exhibit struct {
-	Where string
-	Code  []codeLine
+type part struct {
+	Name     string
+	Text     []paragraph
+	Snippets []snippet
+}
+
+type snippet struct {
+	Label string
+	Code  []briefing.Line
 }
 
 type list struct {
@@ -72,77 +72,48 @@ func newPage(heading string, at time.Time, url Links) page {
 	return page{Heading: heading, Date: at.Format("2 January 2006"), Dashboard: url("", signing.Dashboard), Pause: url("", signing.Pause)}
 }
 
-func (r room) card(f finding.Finding, repeat bool, url Links) card {
+func (limit sizeLimits) card(v briefing.View, url Links) card {
 	c := card{
-		ID:    label(f.ID, 64),
-		Tags:  label(f.Topic, 40),
-		Title: spans(escape.Cut(briefing.Headline(f), min(r.runes, 200))),
-		Body:  r.prose(f.Body, r.runes),
-		Fix:   r.prose(f.Fix, r.runes),
+		ID:       label(v.ID, 64),
+		Tags:     label(strings.Join(v.Tags, " · "), 100),
+		Severity: v.Severity,
+		Title:    spans(escape.Cut(v.Title, min(limit.runes, 200))),
+		Body:     limit.prose(v.Body, limit.runes),
 		Buttons: []button{
-			{Button{"Yes", url(f.ID, signing.Yes)}, true},
-			{Button{"No", url(f.ID, signing.No)}, false},
-			{Button{"Other", url(f.ID, signing.Other)}, false},
+			{Button{"Yes", url(v.ID, signing.Yes)}, true},
+			{Button{"No", url(v.ID, signing.No)}, false},
+			{Button{"Other", url(v.ID, signing.Other)}, false},
 		},
 	}
-	if f.Severity.Rank() > 0 {
-		c.Severity = f.Severity
+	for _, p := range v.Parts {
+		shown := part{Name: p.Name, Text: limit.prose(p.Text, limit.runes)}
+		for _, s := range p.Snippets {
+			shown.Snippets = append(shown.Snippets, snippet{label(s.Label, limit.runes/2), limit.code(s)})
+		}
+		c.Parts = append(c.Parts, shown)
 	}
-	if repeat {
-		c.Tags = strings.TrimPrefix(c.Tags+" · still waiting", " · ")
-	}
-	c.Evidence = some(f.Evidence, r.exhibits, more, func(e finding.Evidence) exhibit {
-		return exhibit{label(e.Where(), r.runes/2), r.code(briefing.Quote(e))}
-	})
-	c.Edits = some(f.Edits, r.exhibits, more, r.edit)
 	return c
 }
 
-func (r room) edit(e finding.Edit) exhibit {
-	lines := r.code(briefing.Diff(e))
-	for i, line := range lines {
-		lines[i].Added, lines[i].Removed = strings.HasPrefix(line.Text, "+"), strings.HasPrefix(line.Text, "-")
+func (limit sizeLimits) lists(all []briefing.List) []list {
+	rest := func(n int) list {
+		return list{"On the dashboard", []item{limit.item(briefing.Count(n, "more section", "more sections"))}}
 	}
-	return exhibit{label(finding.Evidence{Path: e.Path, Line: e.Line}.Where(), r.runes/2), lines}
+	// The two extra places are for the lists of merged and closed findings.
+	return some(all, limit.items+2, rest, func(l briefing.List) list {
+		return list{label(l.Heading, 80), some(l.Entries, limit.items, moreItems, func(e briefing.Entry) item {
+			return item{limit.item(e.String()).Spans, e.URL}
+		})}
+	})
 }
 
-func (r room) troubles(troubles []briefing.IncompleteReason) []item {
-	return some(troubles, r.items, moreItems, func(t briefing.IncompleteReason) item { return r.item(t.Text) })
+func (limit sizeLimits) item(text string) item {
+	return item{Spans: spans(escape.Cut(escape.Line(text), limit.runes))}
 }
 
-func (r room) lists(b briefing.Briefing) []list {
-	var lists []list
-	add := func(heading string, items []item) {
-		if len(items) > 0 {
-			lists = append(lists, list{label(heading, 80), items})
-		}
-	}
-	add("Fixed and merged", some(b.Shipped, r.items, moreItems, r.shipment))
-	add("Closed, because the fix is merged or the evidence has gone", some(b.Closed, r.items, moreItems, r.item))
-	for _, s := range b.Sections[:min(len(b.Sections), r.items)] {
-		add(s.Heading, some(s.Items, r.items, moreItems, func(i briefing.Item) item { return r.item(i.String()) }))
-	}
-	if left := len(b.Sections) - r.items; left > 0 {
-		add("On the dashboard", []item{r.item(briefing.Count(left, "more section", "more sections"))})
-	}
-	return lists
-}
-
-func (r room) shipment(s briefing.Shipment) item {
-	it := r.item(s.Title)
-	if strings.HasPrefix(s.URL, "https://") && len(s.URL) < 500 && escape.Line(s.URL) == s.URL {
-		it.URL = s.URL
-	}
-	return it
-}
-
-func (r room) item(text string) item {
-	return item{Spans: spans(escape.Cut(escape.Line(text), r.runes))}
-}
-
-func (r room) foot(b briefing.Briefing) []string {
-	lines := some(b.Passes, r.items, andMore, func(p briefing.Pass) string { return label(p.String(), 120) })
-	lines = append(lines, some(b.Notes, r.items, andMore, func(note string) string { return label(note, r.runes) })...)
+func (limit sizeLimits) foot(b briefing.Briefing) []string {
+	lines := some(b.Passes, limit.items, briefing.AndMore, func(p briefing.Pass) string { return label(p.String(), 120) })
+	lines = append(lines, some(b.Notes, limit.items, briefing.AndMore, func(note string) string { return label(note, limit.runes) })...)
 	if provenance := b.Provenance(); provenance != "" {
 		lines = append(lines, label(provenance, 200))
 	}
@@ -150,12 +121,12 @@ func (r room) foot(b briefing.Briefing) []string {
 }
 
 // prose splits text into paragraphs, at blank lines and around blocks of code.
-func (r room) prose(text string, runes int) []paragraph {
+func (limit sizeLimits) prose(text string, runes int) []paragraph {
 	var out []paragraph
 	open := false
 	for _, span := range spans(escape.Cut(strings.TrimSpace(text), runes)) {
 		if span.Block {
-			out, open = append(out, paragraph{Code: r.code(strings.Split(span.Text, "\n"))}), false
+			out, open = append(out, paragraph{Code: limit.code(briefing.Snippet{Code: span.Text})}), false
 			continue
 		}
 		for i, piece := range strings.Split(span.Text, "\n\n") {
@@ -175,9 +146,10 @@ func (r room) prose(text string, runes int) []paragraph {
 	return out
 }
 
-func (r room) code(lines []string) []codeLine {
-	return some(lines, r.lines, func(int) codeLine { return codeLine{Text: "…"} }, func(line string) codeLine {
-		return codeLine{Text: escape.Mail(escape.Cut(strings.ReplaceAll(line, "\t", "    "), r.runes/3))}
+func (limit sizeLimits) code(s briefing.Snippet) []briefing.Line {
+	return some(s.Lines(), limit.lines, func(int) briefing.Line { return briefing.Line{Text: "…"} }, func(line briefing.Line) briefing.Line {
+		line.Text = escape.Mail(escape.Cut(line.Text, limit.runes/3))
+		return line
 	})
 }
 
@@ -195,6 +167,4 @@ func some[From, To any](items []From, limit int, rest func(int) To, convert func
 	return out
 }
 
-func andMore(n int) string { return fmt.Sprintf("and %d more", n) }
-func more(n int) exhibit   { return exhibit{Where: andMore(n)} }
-func moreItems(n int) item { return item{Spans: spans(andMore(n))} }
+func moreItems(n int) item { return item{Spans: spans(briefing.AndMore(n))} }

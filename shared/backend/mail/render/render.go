@@ -14,7 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-// Links gives the sealed address for an action. The subject is a finding's id, or empty for the dashboard and the pause link.
+// Links gives the signed address for an action. The subject is a finding's id, or empty for the dashboard and the pause link.
 type Links func(subject string, action signing.Action) string
 
 // Note is a short message that is no briefing, such as an alarm. Its texts may be untrusted.
@@ -22,7 +22,7 @@ type Note struct {
 	Subject    string
 	Heading    string
 	Paragraphs []string
-	// Buttons come in order of weight: the first stands out.
+	// The first of the Buttons is highlighted.
 	Buttons []Button
 	At      time.Time
 }
@@ -33,7 +33,7 @@ type Button struct {
 	URL   string
 }
 
-// Briefing writes the email for a run. The gravest calls get buttons, at most that many, and the rest are counted.
+// Briefing writes the email for a run. At most that many findings get buttons, the most severe first; the rest are counted.
 func Briefing(b briefing.Briefing, buttons int, url Links) (mail.Message, error) {
 	calls := b.Calls()
 	heading := headline(b, calls)
@@ -41,45 +41,45 @@ func Briefing(b briefing.Briefing, buttons int, url Links) (mail.Message, error)
 	if len(calls) > 0 && calls[0].Severity == finding.Urgent {
 		subject = "Urgent in " + subject
 	}
-	return fit(subject, b.At, min(len(calls), max(buttons, 0)), func(r room) page {
+	return fit(subject, b.At, min(len(calls), max(buttons, 0)), func(limit sizeLimits) page {
 		p := newPage(heading, b.At, url)
 		p.Name = label(b.Name, 60)
-		p.Opening = r.prose(b.Summary, 2*r.runes)
+		p.Opening = limit.prose(b.Summary, 2*limit.runes)
 		p.Preview = label(strings.ReplaceAll(b.Summary, "`", ""), 140)
-		p.Troubles = r.troubles(b.Troubles)
-		for _, f := range calls[:r.cards] {
-			p.Cards = append(p.Cards, r.card(f, b.Repeats(f), url))
+		p.Incomplete = some(b.Troubles, limit.items, moreItems, func(t briefing.IncompleteReason) item { return limit.item(t.Text) })
+		for _, f := range calls[:limit.cards] {
+			p.Cards = append(p.Cards, limit.card(b.TagRepeat(briefing.ShortView(f, limit.snippets)), url))
 		}
-		p.Waiting = waiting(b, len(calls), r.cards)
-		p.Lists = r.lists(b)
-		p.Foot = r.foot(b)
+		p.Waiting = waiting(b, len(calls), limit.cards)
+		p.Lists = limit.lists(b.Lists())
+		p.Foot = limit.foot(b)
 		return p
 	})
 }
 
 // Finding writes an email with fresh links for one finding, in the repository of that name.
 func Finding(f finding.Finding, repo string, at time.Time, url Links) (mail.Message, error) {
-	return fit("Fresh links: "+label(strings.ReplaceAll(briefing.Headline(f), "`", ""), 70), at, 1, func(r room) page {
+	return fit("Fresh links: "+label(strings.ReplaceAll(briefing.Headline(f), "`", ""), 70), at, 1, func(limit sizeLimits) page {
 		p := newPage("Here are fresh links", at, url)
 		p.Name = label(repo, 60)
-		p.Preview = "An expired link was used to ask for these. If that was not you, there is nothing to do."
-		p.Opening = r.prose(p.Preview, len(p.Preview))
-		p.Cards = []card{r.card(f, false, url)}
+		p.Preview = "Someone opened an expired link and asked for new ones. If that was not you, you can ignore this email."
+		p.Opening = limit.prose(p.Preview, len(p.Preview))
+		p.Cards = []card{limit.card(briefing.ShortView(f, limit.snippets), url)}
 		return p
 	})
 }
 
 // Notice writes the email for a note.
 func Notice(n Note, url Links) (mail.Message, error) {
-	return fit(label(n.Subject, 120), n.At, 0, func(r room) page {
+	return fit(label(n.Subject, 120), n.At, 0, func(limit sizeLimits) page {
 		p := newPage(label(n.Heading, 160), n.At, url)
-		for _, text := range n.Paragraphs[:min(len(n.Paragraphs), 2*r.items)] {
-			p.Opening = append(p.Opening, r.prose(text, 2*r.runes)...)
+		for _, text := range n.Paragraphs[:min(len(n.Paragraphs), 2*limit.items)] {
+			p.Opening = append(p.Opening, limit.prose(text, 2*limit.runes)...)
 		}
 		if len(n.Paragraphs) > 0 {
 			p.Preview = label(strings.ReplaceAll(n.Paragraphs[0], "`", ""), 140)
 		}
-		for i, b := range n.Buttons[:min(len(n.Buttons), r.items)] {
+		for i, b := range n.Buttons[:min(len(n.Buttons), limit.items)] {
 			p.Buttons = append(p.Buttons, button{Button{label(b.Label, 40), b.URL}, i == 0})
 		}
 		return p

@@ -151,3 +151,10 @@ func TestFindingAndNotice(t *testing.T) {
 		t.Errorf("subject %q, links %q", m.Subject, got)
 	}
 }
+
+func TestBothBodiesShowTheWholeView(t *testing.T) {
+	f := briefingtest.EveryField()
+	m := sendable(t)(render.Briefing(briefing.Briefing{Findings: []finding.Judged{{Finding: f, Verdict: finding.Kept}}}, 1, link))
+	briefingtest.WantView(t, m.HTML, briefing.ShortView(f, 2))
+	briefingtest.WantView(t, m.Text, briefing.ShortView(f, 2))
+}

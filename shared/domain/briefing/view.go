@@ -1,0 +1,104 @@
+package briefing
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/safety/escape"
+)
+
+// View is what is shown of a finding, in any medium. Renderers lay out a View and never read the finding,
+// so showing a new field takes only a change to this file. Its text is untrusted: each medium escapes it.
+type View struct {
+	ID, Title string
+	// Severity is empty if the finding has no valid one.
+	Severity finding.Severity
+	// Tags are short facts that stand beside the severity, such as the topic.
+	Tags  []string
+	Body  string
+	Parts []Part
+}
+
+// Part is a named section of a view. It has text, snippets or both.
+type Part struct {
+	Name, Text string
+	Snippets   []Snippet
+}
+
+// Snippet is a label, usually a place in a file, and any code that goes with it.
+type Snippet struct {
+	Label, Code string
+	// Diff is set if each line of Code begins with - or +.
+	Diff bool
+}
+
+// Line is one line of a snippet.
+type Line struct {
+	Text           string
+	Added, Removed bool
+}
+
+// FullView shows all of a finding: on its pages, in Markdown, in `findings --full` and to a model.
+func FullView(f finding.Finding) View {
+	v := View{ID: f.ID, Title: Headline(f), Body: f.Body}
+	if f.Severity.Rank() > 0 {
+		v.Severity = f.Severity
+	}
+	if f.Topic != "" {
+		v.Tags = append(v.Tags, f.Topic)
+	}
+	v.Parts = slices.DeleteFunc([]Part{
+		{Name: "Evidence", Snippets: each(f.Evidence, quoteSnippet)},
+		{Name: "Proposed fix", Text: f.Fix, Snippets: each(f.Edits, editSnippet)},
+	}, func(p Part) bool { return p.Text == "" && len(p.Snippets) == 0 })
+	return v
+}
+
+// ShortView is for an email or a briefing in the terminal. Each part keeps that many snippets, and counts the rest.
+func ShortView(f finding.Finding, snippets int) View {
+	v := FullView(f)
+	for i, p := range v.Parts {
+		if more := len(p.Snippets) - snippets; more > 0 {
+			v.Parts[i].Snippets = append(p.Snippets[:snippets], Snippet{Label: AndMore(more)})
+		}
+	}
+	return v
+}
+
+// Headline is a finding's title on one line or, if it has none, the start of its body.
+func Headline(f finding.Finding) string {
+	return cmp.Or(escape.Line(f.Title), escape.Cut(escape.Line(f.Body), 80))
+}
+
+func quoteSnippet(e finding.Evidence) Snippet { return Snippet{Label: e.Where(), Code: e.Quote} }
+
+func editSnippet(e finding.Edit) Snippet {
+	where := finding.Evidence{Path: e.Path, Line: e.Line}.Where()
+	return Snippet{Label: where, Code: prefixLines("- ", e.Old) + prefixLines("+ ", e.New), Diff: true}
+}
+
+func prefixLines(prefix, text string) (out string) {
+	for line := range strings.Lines(escape.Text(text)) {
+		out += prefix + strings.TrimSuffix(line, "\n") + "\n"
+	}
+	return out
+}
+
+// Lines is the code as people see it: with hidden characters spelled out, and without the indent that all lines share.
+func (s Snippet) Lines() []Line {
+	text := strings.TrimRight(strings.TrimLeft(strings.ReplaceAll(escape.Text(s.Code), "\t", "    "), "\n"), " \n")
+	if text == "" {
+		return nil
+	}
+	lines, indent := strings.Split(text, "\n"), len(text)
+	for _, line := range lines {
+		if rest := strings.TrimLeft(line, " "); rest != "" {
+			indent = min(indent, len(line)-len(rest))
+		}
+	}
+	return each(lines, func(line string) Line {
+		return Line{Text: line[min(indent, len(line)):], Added: s.Diff && strings.HasPrefix(line, "+"), Removed: s.Diff && strings.HasPrefix(line, "-")}
+	})
+}
