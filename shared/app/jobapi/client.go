@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
@@ -44,19 +44,18 @@ func (c Call[In, Out]) Make(ctx context.Context, client Client, in In) (out Out,
 	if len(body) > maxPacked {
 		return out, errTooLarge
 	}
-	for try := 1; ; try++ {
+	policy := retry.Policy{Tries: maxTries, FirstWait: time.Second, LongestWait: longestWait, Jitter: 0.5, Sleep: client.Sleep}
+	err = policy.Do(ctx, func() error {
 		answer, again, err := client.post(ctx, string(c), body)
 		switch {
+		case again:
+			return retry.Again(err)
 		case err == nil && json.Unmarshal(answer, &out) != nil:
-			return out, errors.New("the gatekeeper's answer cannot be read")
-		case !again || try == maxTries:
-			return out, err
+			return errors.New("the gatekeeper's answer cannot be read")
 		}
-		wait := min(time.Second<<(try-1), longestWait)
-		if err := client.Sleep(ctx, wait/2+rand.N(wait/2)); err != nil { //nolint:gosec // jitter
-			return out, err
-		}
-	}
+		return err
+	})
+	return out, err
 }
 
 func (c Client) post(ctx context.Context, name string, body []byte) (answer []byte, again bool, err error) {

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/retry"
@@ -123,26 +122,22 @@ func (tx *Tx) add(next change) {
 	tx.changes = append(tx.changes, next)
 }
 
-// attempts outlasts fifty writers racing for one record.
-const attempts = 64
-
 // Update runs change and commits what it put. If another writer got there first, change runs again,
 // so it must read what it writes, and be right when it finds its own work already done.
 func (db *DB) Update(ctx context.Context, change func(*Tx) error) error {
-	var err error
-	for attempt := range attempts {
+	// These tries are enough for fifty writers racing for one record.
+	policy := retry.Policy{Tries: 64, FirstWait: 2 * time.Millisecond, LongestWait: 80 * time.Millisecond, Jitter: 1}
+	return policy.Do(ctx, func() error {
 		var tx Tx
-		if err = change(&tx); err != nil {
+		if err := change(&tx); err != nil {
 			return err
 		}
-		if err = db.commit(ctx, tx.changes); !errors.Is(err, store.ErrConflict) {
-			return err
+		err := db.commit(ctx, tx.changes)
+		if errors.Is(err, store.ErrConflict) {
+			return retry.Again(err)
 		}
-		if err := retry.For(ctx, rand.N(time.Duration(attempt+1)*2*time.Millisecond)); err != nil {
-			return err
-		}
-	}
-	return err
+		return err
+	})
 }
 
 func (db *DB) commit(ctx context.Context, changes []change) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -14,12 +13,6 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/backend/store"
-)
-
-// The waits between attempts are random, below a bound that doubles: 2.5 s in all at the most.
-const (
-	attempts  = 8
-	firstWait = 20 * time.Millisecond
 )
 
 // Commit implements store.Backend. Even one write goes as a transaction, because the SDK gives
@@ -32,20 +25,21 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 	for i, w := range writes {
 		actions[i] = s.action(w)
 	}
-	for attempt := 0; ; attempt++ {
+	policy := retry.Policy{Tries: 8, FirstWait: 20 * time.Millisecond, LongestWait: 2 * time.Second, Jitter: 1} // waits 2.5 s at most
+	err := policy.Do(ctx, func() error {
 		_, err := s.client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: actions})
 		switch {
-		case err == nil:
-			return nil
 		case cancelledFor(err, "ConditionalCheckFailed"):
 			return store.ErrConflict
-		case attempt+1 == attempts || !cancelledFor(err, "TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"):
-			return fmt.Errorf("save records: %w", err)
+		case cancelledFor(err, "TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"):
+			return retry.Again(err)
 		}
-		if err := retry.For(ctx, rand.N(firstWait<<attempt)); err != nil {
-			return fmt.Errorf("save records: %w", err)
-		}
+		return err
+	})
+	if err != nil && !errors.Is(err, store.ErrConflict) {
+		return fmt.Errorf("save records: %w", err)
 	}
+	return err
 }
 
 func (s *Store) action(w store.Write) types.TransactWriteItem {
