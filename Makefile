@@ -12,16 +12,19 @@ include infra/dist.mk
 include infra/bench.mk
 include infra/faults.mk
 
-build: ## build bin/saturday
-	go build -o bin/saturday ./cmd/saturday
+# Leaving out the debugger's tables shortens the first build. To debug, use plain go build.
+NO_DEBUG := -gcflags=all=-dwarf=false -ldflags='-s -w'
 
-# The sample gets a new home each time: a home that remembered it would have nothing new to say.
+build: ## build bin/saturday
+	go build $(NO_DEBUG) -o bin/saturday ./cmd/saturday
+
+# The sample gets a new home each time: an old one would remember its findings and report nothing new.
 run: build ## scout the sample repository, or your own with REPO=path
 ifdef REPO
 	@case "$$REPO" in "~/"*) REPO="$$HOME/$${REPO#??}" ;; esac; bin/saturday scout -- "$$REPO"
 else
 	@rm -rf bin/sample bin/sample-home
-	@go run ./evals/sample/cmd bin/sample
+	@go run $(NO_DEBUG) ./evals/sample/cmd bin/sample
 	SATURDAY_HOME="$$PWD/bin/sample-home" bin/saturday scout bin/sample
 	@echo "The sample has a home of its own. To fix a finding: SATURDAY_HOME=bin/sample-home bin/saturday build ID"
 endif

@@ -52,7 +52,7 @@ func layerOf(pkg string) layer {
 }
 
 func isVendor(pkg string) bool {
-	return under(pkg, "github.com/aws", "github.com/awslabs", "github.com/anthropics", "github.com/openai",
+	return under(pkg, "github.com/aws", "github.com/awslabs", "github.com/tmaxmax/go-sse",
 		"github.com/resend", "github.com/google/go-github", "github.com/bradleyfalzon", "modernc.org/sqlite",
 		"github.com/zricethezav", "github.com/modelcontextprotocol", "github.com/wneessen")
 }

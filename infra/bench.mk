@@ -1,4 +1,4 @@
-# Ratios against the alternatives, taken side by side in one run. It needs rg and lychee on PATH.
+# Compares Saturday with other tools, side by side in one run. It needs rg and lychee on PATH.
 
 .PHONY: bench
 bench: ## measure speed, memory and cost: make bench CODE=path DOCS=path [ONLY=Search]

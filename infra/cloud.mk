@@ -13,14 +13,14 @@ $(FUNCTIONS:%=build-%): build-%:
 	GOOS=linux GOARCH=$(LAMBDA_ARCH) go build -tags lambda.norpc -ldflags '-s -w' \
 		-o "$(ARTIFACTS_DIR)/bootstrap" ./functions/$$(echo $* | tr A-Z a-z)
 
-# The gatekeeper carries the program that jobs run, so that a deploy upgrades both. JOB_PROGRAM names a ready one.
+# The gatekeeper carries the program that jobs run, so that a deploy upgrades both. JOB_PROGRAM names a prebuilt one.
 build-Gatekeeper: job-program
 job-program:
 	$(if $(ARTIFACTS_DIR),,$(error set ARTIFACTS_DIR to the folder for bootstrap, or run sam build))
 	$(if $(JOB_PROGRAM),cp "$(JOB_PROGRAM)" "$(ARTIFACTS_DIR)/saturday",\
 		GOOS=linux GOARCH=$(JOB_ARCH) go build -ldflags '-s -w' -o "$(ARTIFACTS_DIR)/saturday" ./cmd/saturday)
 
-# A function's name has 64 characters at most, and the gatekeeper's is the stack's and 11 more.
+# A Lambda's name has at most 64 characters, and the gatekeeper's is the stack's name plus 11.
 stack-name:
 	@printf '%s\n' '$(STACK)' | grep -Eqx '[A-Za-z][A-Za-z0-9-]{0,52}' || \
 		{ echo 'STACK must be a letter, then letters, digits and hyphens: 53 characters at most' >&2; exit 2; }

@@ -97,13 +97,13 @@ func TestFunctionsLinkOnlyWhatTheyCall(t *testing.T) {
 	rig.DependOnSources(t)
 	for function, unwanted := range map[string][]string{
 		"researcher": {"sqlite", "resend-go"},
-		"validator":  {"sqlite", "resend-go", "anthropic-sdk-go", "openai-go", "service/sfn"},
+		"validator":  {"sqlite", "resend-go", "llm/model/anthropic", "llm/model/openai", "service/sfn"},
 		"briefer":    {"sqlite", "gitleaks", "go-github", "service/sfn"},
-		"approval":   {"sqlite", "gitleaks", "anthropic-sdk-go", "openai-go", "service/sfn"},
-		"gatekeeper": {"sqlite", "resend-go", "anthropic-sdk-go", "openai-go", "service/sfn"},
-		"sweeper":    {"sqlite", "anthropic-sdk-go", "openai-go"},
+		"approval":   {"sqlite", "gitleaks", "llm/model/anthropic", "llm/model/openai", "service/sfn"},
+		"gatekeeper": {"sqlite", "resend-go", "llm/model/anthropic", "llm/model/openai", "service/sfn"},
+		"sweeper":    {"sqlite", "llm/model/anthropic", "llm/model/openai"},
 		"evolver":    {"sqlite", "resend-go", "service/sfn"},
-		"broker":     {"sqlite", "gitleaks", "resend-go", "anthropic-sdk-go", "openai-go", "service/dynamodb", "service/s3", "shared/flow"},
+		"broker":     {"sqlite", "gitleaks", "resend-go", "llm/model/anthropic", "llm/model/openai", "service/dynamodb", "service/s3", "shared/flow"},
 	} {
 		packages, err := exec.Command("go", "list", "-deps", "../../functions/"+function).Output()
 		if err != nil || !strings.Contains(string(packages), "aws-lambda-go") {

@@ -1,5 +1,5 @@
 // Package model is the small interface between Saturday and a language model.
-// Its subpackages adapt each vendor's SDK; modeltest is the stand-in that speaks their wire formats.
+// Its subpackages adapt each vendor's HTTP API; modeltest is a fake server that speaks all of them.
 package model
 
 import (

@@ -27,7 +27,7 @@ import (
 
 const ownersKey = "the-owners-" + "key"
 
-// provider names an adapter, which the tests run through its real SDK.
+// provider names an adapter.
 type provider string
 
 const (
@@ -55,7 +55,7 @@ func (p provider) open(endpoint model.Endpoint) model.Model {
 		cfg := aws.Config{Region: "us-east-1", Credentials: credentials.NewStaticCredentialsProvider(ownersKey, "secret", "")}
 		return anthropic.NewBedrock(anthropic.Options{Endpoint: endpoint}, cfg, time.Now)
 	case atOpenAI:
-		return openai.New(openai.Options{Endpoint: endpoint})
+		return openai.New(endpoint)
 	}
 	return compatible.New(compatible.Options{Endpoint: endpoint})
 }

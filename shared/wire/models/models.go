@@ -82,7 +82,7 @@ func (s Spec) adapter(ctx context.Context, provider string, endpoint model.Endpo
 		}
 		return anthropic.NewBedrock(claude, *s.AWS, time.Now), nil
 	case "openai":
-		return openai.New(openai.Options{Endpoint: endpoint}), nil
+		return openai.New(endpoint), nil
 	}
 	return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: s.MaxTokensField, Extra: s.Extra}), nil
 }

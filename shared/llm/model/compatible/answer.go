@@ -10,11 +10,12 @@ import (
 	"github.com/saturday/saturday/shared/llm/model/internal/httpcall"
 )
 
-// turn is an assistant message, or a piece of one, with the reasoning fields that various servers want back.
+// turn is a message, or a piece of one, with the reasoning fields that various servers want back.
 type turn struct {
 	Role             model.Role        `json:"role"`
 	Content          string            `json:"content"`
 	Refusal          string            `json:"refusal,omitempty"`
+	CallID           string            `json:"tool_call_id,omitempty"`
 	Calls            []toolCall        `json:"tool_calls,omitempty"`
 	Reasoning        string            `json:"reasoning,omitempty"`
 	ReasoningContent string            `json:"reasoning_content,omitempty"`
@@ -51,7 +52,7 @@ type usage struct {
 	} `json:"prompt_tokens_details"`
 }
 
-// answer gathers a stream. The SDK's accumulator drops reasoning, and trusts indexes that some servers leave out.
+// answer joins the chunks of a stream into one turn.
 type answer struct {
 	turn   turn
 	finish string
@@ -95,7 +96,7 @@ func (a *answer) addCall(piece toolCall) {
 	a.turn.Calls = append(a.turn.Calls, piece)
 }
 
-// continues allows for servers that send no index, and for those that give every call the same one.
+// continues reports whether c is a further piece of an earlier call. Some servers send no index, or the same one for all.
 func (c toolCall) continues(earlier toolCall) bool {
 	switch {
 	case c.ID != "" && earlier.ID != "" && c.ID != earlier.ID:
@@ -117,26 +118,23 @@ func (a *answer) size() int {
 	return size
 }
 
-func (a *answer) reply(request model.Request) (model.Reply, error) {
-	reply := model.Reply{Message: model.Message{Text: a.turn.Content}, Usage: a.counted(request)}
+// reply needs the turn's position in the conversation to make up call ids, and the request's size to estimate usage.
+func (a *answer) reply(position, requestBytes int) model.Reply {
+	reply := model.Reply{Message: model.Message{Text: a.turn.Content}, Usage: a.tokens(requestBytes)}
 	reply.Stop, reply.Detail = a.stop()
-	a.turn.Role = model.Assistant
+	a.turn.Role, a.turn.CallID = model.Assistant, ""
 	taken := map[string]bool{"": true}
 	for i, sent := range a.turn.Calls {
 		call := model.Call{ID: sent.ID, Name: sent.Function.Name, Arguments: cmp.Or(sent.Function.Arguments, "{}")}
 		if taken[call.ID] {
-			call.ID = fmt.Sprintf("call_%d_%d", len(request.Messages), i)
+			call.ID = fmt.Sprintf("call_%d_%d", position, i)
 		}
 		taken[call.ID] = true
 		reply.Message.Calls = append(reply.Message.Calls, call)
 		a.turn.Calls[i] = toolCall{ID: call.ID, Type: "function", Function: function{call.Name, httpcall.Arguments(call)}, Extra: sent.Extra}
 	}
-	whole, err := json.Marshal(a.turn)
-	if err != nil {
-		return model.Reply{}, err
-	}
-	reply.Message.Raw, err = format.Keep([]json.RawMessage{whole})
-	return reply, err
+	reply.Message.Raw = format.Keep([]json.RawMessage{httpcall.Encode(a.turn)})
+	return reply
 }
 
 func (a *answer) stop() (model.Stop, string) {
@@ -153,14 +151,9 @@ func (a *answer) stop() (model.Stop, string) {
 	return model.Unknown, a.finish
 }
 
-// counted estimates what the server did not count.
-func (a *answer) counted(request model.Request) model.Usage {
-	prompt := cmp.Or(max(0, a.usage.Prompt), httpcall.Estimate(promptSize(request)))
+// tokens returns the usage, with an estimate for any count that the server left out.
+func (a *answer) tokens(requestBytes int) model.Usage {
+	prompt := cmp.Or(max(0, a.usage.Prompt), httpcall.Estimate(requestBytes))
 	cached := min(max(0, a.usage.Details.Cached), prompt)
 	return model.Usage{Input: prompt - cached, CacheRead: cached, Output: cmp.Or(max(0, a.usage.Completion), httpcall.Estimate(a.size()))}
-}
-
-func promptSize(request model.Request) int {
-	body, _ := json.Marshal(params("", request)) // it has just been sent, so it encodes
-	return len(body)
 }

@@ -4,13 +4,10 @@ package openai
 import (
 	"cmp"
 	"context"
-	"errors"
+	"encoding/json"
 	"time"
 
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
-	"github.com/openai/openai-go/v3/responses"
+	"github.com/tidwall/gjson"
 
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/internal/httpcall"
@@ -18,72 +15,48 @@ import (
 
 const format httpcall.Format = "responses"
 
-// Options configure the adapter.
-type Options struct{ model.Endpoint }
-
-type adapter struct{ provider httpcall.Provider }
+type adapter struct{ client httpcall.Client }
 
 // New returns a model at OpenAI.
-func New(options Options) model.Model {
-	options.URL = cmp.Or(options.URL, "https://api.openai.com/v1")
-	return adapter{httpcall.Provider{
-		Endpoint:     options.Endpoint,
+func New(endpoint model.Endpoint) model.Model {
+	endpoint.URL = cmp.Or(endpoint.URL, "https://api.openai.com/v1")
+	return adapter{httpcall.Client{
+		Endpoint:     endpoint,
 		Name:         "OpenAI",
 		KeyRemedy:    "check SATURDAY_MODEL_KEY",
-		DefaultStall: 15 * time.Minute, // the model reasons in silence
+		DefaultStall: 15 * time.Minute, // nothing is sent while the model reasons
 	}}
 }
 
 func (a adapter) Reply(ctx context.Context, request model.Request) (model.Reply, error) {
-	body := params(a.provider.ID, request)
-	return a.provider.Run(ctx, func(ctx context.Context, line *httpcall.Line) (model.Reply, error) {
-		service := responses.NewResponseService(a.access(line)...)
-		stream := service.NewStreaming(ctx, body)
-		defer stream.Close()
-		response, err := await(stream, line)
+	body, err := json.Marshal(newRequestBody(a.client.ID, request))
+	if err != nil {
+		return model.Reply{}, a.client.BadRequest(err)
+	}
+	return a.client.Post(ctx, "responses", body, func(attempt *httpcall.Attempt) (model.Reply, error) {
+		response, err := lastResponse(attempt)
+		return readReply(response, len(body)), err
+	})
+}
+
+func (a adapter) Probe(ctx context.Context) error { return a.client.Probe(ctx, "models") }
+
+// lastResponse reads up to the last event, which repeats the whole response.
+func lastResponse(attempt *httpcall.Attempt) (none gjson.Result, _ error) {
+	for event, err := range attempt.Events {
 		if err != nil {
-			return model.Reply{}, err
+			return none, err
 		}
-		return readReply(response, body)
-	})
-}
-
-func (a adapter) Probe(ctx context.Context) error {
-	return a.provider.Probe(ctx, func(ctx context.Context, line *httpcall.Line) error {
-		service := sdk.NewModelService(a.access(line)...)
-		_, err := service.List(ctx)
-		return err
-	})
-}
-
-// access is for a service made on its own, which unlike a whole client takes no key or header from the environment.
-func (a adapter) access(line *httpcall.Line) []option.RequestOption {
-	return []option.RequestOption{option.WithBaseURL(a.provider.URL), option.WithAPIKey(a.provider.Key), option.WithHTTPClient(line), option.WithMaxRetries(0)}
-}
-
-// await reads up to the last event, which repeats the whole response.
-func await(stream *ssestream.Stream[responses.ResponseStreamEventUnion], line *httpcall.Line) (responses.Response, error) {
-	begun := false
-	failed := func(body, words string) (responses.Response, error) {
-		if !begun {
-			line.Rejected([]byte(body))
-		}
-		return responses.Response{}, errors.New(words)
-	}
-	for stream.Next() {
-		switch event := stream.Current(); event.Type {
+		switch event.Get("type").Str {
 		case "response.completed", "response.incomplete":
-			return event.Response, nil
+			return event.Get("response"), nil
 		case "response.failed":
-			return failed(event.Response.RawJSON(), cmp.Or(event.Response.Error.Message, event.Type))
+			return none, attempt.Failed(event.Get("response").Raw)
 		case "error":
-			return failed(`{"error":`+event.RawJSON()+`}`, cmp.Or(event.Message, event.Type))
+			return none, attempt.Failed(`{"error":` + event.Raw + `}`)
 		case "response.output_item.added", "response.output_item.done":
-			begun = true
+			attempt.HasOutput = true
 		}
 	}
-	if inside, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
-		return failed(string(inside.Event.Data), inside.Message)
-	}
-	return responses.Response{}, cmp.Or(stream.Err(), httpcall.ErrUnfinished)
+	return none, httpcall.ErrUnfinished
 }

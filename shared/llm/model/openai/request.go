@@ -1,61 +1,78 @@
 package openai
 
 import (
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/packages/param"
-	"github.com/openai/openai-go/v3/responses"
-	"github.com/openai/openai-go/v3/shared"
+	"encoding/json"
 
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/internal/httpcall"
 )
 
-func params(id string, request model.Request) responses.ResponseNewParams {
-	body := responses.ResponseNewParams{
-		Model:     id,
-		Store:     sdk.Bool(false),
-		Include:   []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent},
-		Reasoning: shared.ReasoningParam{Effort: shared.ReasoningEffort(request.Effort)},
+type requestBody struct {
+	Model        string            `json:"model"`
+	Instructions string            `json:"instructions,omitempty"`
+	Input        []json.RawMessage `json:"input"`
+	Tools        []tool            `json:"tools,omitempty"`
+	MaxTokens    int               `json:"max_output_tokens,omitempty"`
+	MaxSearches  int               `json:"max_tool_calls,omitempty"` // counts built-in tools only
+	Include      []string          `json:"include"`
+	Store        bool              `json:"store"`
+	Stream       bool              `json:"stream"`
+	Reasoning    struct {
+		Effort string `json:"effort"`
+	} `json:"reasoning,omitzero"`
+}
+
+type tool struct {
+	Type        string          `json:"type"`
+	Name        string          `json:"name,omitempty"`
+	Description *string         `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"`
+	Strict      *bool           `json:"strict,omitempty"`
+}
+
+// inputItem is a message, a function call or a call's output.
+type inputItem struct {
+	Type      string     `json:"type,omitempty"`
+	Role      model.Role `json:"role,omitempty"`
+	Content   string     `json:"content,omitempty"`
+	CallID    string     `json:"call_id,omitempty"`
+	Name      string     `json:"name,omitempty"`
+	Arguments string     `json:"arguments,omitempty"`
+	Output    *string    `json:"output,omitempty"` // required even when it is empty
+}
+
+func newRequestBody(id string, request model.Request) requestBody {
+	body := requestBody{
+		Model: id, Instructions: request.System, MaxTokens: request.MaxTokens, MaxSearches: request.WebSearches,
+		Include: []string{"reasoning.encrypted_content"}, Stream: true,
 	}
-	if request.System != "" {
-		body.Instructions = sdk.String(request.System)
-	}
-	if request.MaxTokens > 0 {
-		body.MaxOutputTokens = sdk.Int(int64(request.MaxTokens))
-	}
+	body.Reasoning.Effort = request.Effort
 	if request.WebSearches > 0 {
-		body.Tools = append(body.Tools, responses.ToolUnionParam{OfWebSearch: &responses.WebSearchToolParam{Type: responses.WebSearchToolTypeWebSearch}})
-		body.MaxToolCalls = sdk.Int(int64(request.WebSearches)) // counts built-in tools only
+		body.Tools = append(body.Tools, tool{Type: "web_search"})
 	}
-	for _, tool := range request.Tools {
+	for _, t := range request.Tools {
 		// Strict mode, the default here, would make every optional argument required.
-		function := responses.FunctionToolParam{Name: tool.Name, Description: sdk.String(tool.Description), Strict: sdk.Bool(false)}
-		function.SetExtraFields(map[string]any{"parameters": tool.Schema}) // as written: a map would reorder it
-		body.Tools = append(body.Tools, responses.ToolUnionParam{OfFunction: &function})
+		body.Tools = append(body.Tools, tool{Type: "function", Name: t.Name, Description: &t.Description, Parameters: t.Schema, Strict: new(false)})
 	}
 	for _, message := range request.Messages {
-		body.Input.OfInputItemList = append(body.Input.OfInputItemList, items(message)...)
+		body.Input = append(body.Input, items(message)...)
 	}
 	return body
 }
 
-func items(message model.Message) (input []responses.ResponseInputItemUnionParam) {
-	for _, item := range format.Kept(message) {
-		input = append(input, param.Override[responses.ResponseInputItemUnionParam](item))
+func items(message model.Message) (input []json.RawMessage) {
+	if kept := format.Kept(message); len(kept) > 0 {
+		return kept
 	}
-	if input != nil {
-		return input
-	}
+	add := func(item inputItem) { input = append(input, httpcall.Encode(item)) }
 	for _, result := range message.Results {
-		item := responses.ResponseInputItemParamOfFunctionCallOutput(httpcall.ResultText(result))
-		item.OfFunctionCallOutput.CallID = sdk.String(result.CallID)
-		input = append(input, item)
+		add(inputItem{Type: "function_call_output", CallID: result.CallID, Output: new(httpcall.ResultText(result))})
 	}
 	if message.Text != "" {
-		input = append(input, responses.ResponseInputItemParamOfMessage(message.Text, responses.EasyInputMessageRole(message.Role)))
+		add(inputItem{Role: message.Role, Content: message.Text})
 	}
 	for _, call := range message.Calls {
-		input = append(input, responses.ResponseInputItemParamOfFunctionCall(httpcall.Arguments(call), call.ID, call.Name))
+		add(inputItem{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: httpcall.Arguments(call)})
 	}
 	return input
 }

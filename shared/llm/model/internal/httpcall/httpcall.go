@@ -1,12 +1,12 @@
-// Package httpcall is what every adapter does around its SDK: it watches one HTTP call, decides whether a failure
-// may have been billed, retries those that were not, and words the rest for the owner.
+// Package httpcall is the HTTP client that the model adapters share. It sends a request, reads the reply's events,
+// decides whether a failure may have been billed, retries those that were not, and explains the rest to the owner.
 package httpcall
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"math/rand/v2"
+	"encoding/json"
+	"net/http"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/retry"
@@ -14,86 +14,71 @@ import (
 )
 
 const (
-	firstBackoff = 500 * time.Millisecond
-	blindTries   = 4 // a dead server fails in about four seconds
-	guidedTries  = 8 // a server that says when to come back is worth more
-	longestWait  = 5 * time.Minute
-	probeStall   = 15 * time.Second
+	longestWait = 5 * time.Minute
+	probeStall  = 15 * time.Second
 )
 
-// Provider is one adapter's side of an exchange.
-type Provider struct {
+// Client calls one provider's API.
+type Client struct {
 	model.Endpoint
 	Name         string        // for messages
 	KeyRemedy    string        // what to do when the credentials are refused
 	DefaultStall time.Duration // used when the endpoint sets none
+	Header       http.Header   // sent with every request
+	// Sign authenticates a request. Nil sends the key, if there is one, as a bearer token.
+	Sign func(request *http.Request, body []byte) error
 }
 
-// Attempt makes one call through an SDK whose HTTP client is the line and whose own retries are off.
-type Attempt func(ctx context.Context, line *Line) (model.Reply, error)
-
-// ErrUnfinished is an attempt's error for a stream that ended cleanly but too soon.
-var ErrUnfinished = errors.New("the stream ended before its last event")
-
-// Run repeats an attempt until it gives a reply, a fault that must not be retried, or the time is up.
-func (p Provider) Run(ctx context.Context, attempt Attempt) (model.Reply, error) {
-	for try := 1; ; try++ {
-		line := newLine(ctx, p.HTTP, cmp.Or(p.Stall, p.DefaultStall))
-		reply, err := attempt(line.ctx, line)
-		line.close()
+// Post sends a JSON body to a path below the base URL, and has read turn the response into a reply.
+// It tries again after a temporary failure that cannot have been billed.
+func (c Client) Post(ctx context.Context, path string, body []byte, read func(*Attempt) (model.Reply, error)) (reply model.Reply, err error) {
+	// A dead server fails in about four seconds. One that says when to come back gets more tries.
+	policy := retry.Policy{Tries: 4, TriesIfTold: 8, FirstWait: 500 * time.Millisecond, LongestWait: longestWait, Jitter: 0.25, FailEarly: true, Sleep: c.Sleep}
+	err = policy.Do(ctx, func() error {
+		attempt := newAttempt(ctx, cmp.Or(c.Stall, c.DefaultStall))
+		defer attempt.close()
+		err := attempt.send(c, http.MethodPost, path, body)
 		if err == nil {
-			return settle(reply), nil
+			reply, err = read(attempt)
 		}
-		if ctx.Err() != nil {
-			return model.Reply{}, ctx.Err()
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case attempt.rejection != nil && attempt.rejection.overflow():
+			reply = model.Reply{Stop: model.Overflow, Detail: c.quote(attempt.rejection.message)}
+			return nil
 		}
-		if line.rejection != nil && line.rejection.overflow() {
-			return model.Reply{Message: model.Message{Role: model.Assistant}, Stop: model.Overflow, Detail: p.quote(line.rejection.words)}, nil
+		failure := c.explain(attempt, err)
+		if failure.Passing && !failure.Billed {
+			return retry.After(attempt.retryAfter, failure)
 		}
-		failure := p.explain(line, err)
-		wait, worthIt := pause(ctx, try, line.retryAfter)
-		if failure.Billed || !failure.Passing || !worthIt {
-			return model.Reply{}, failure
-		}
-		if err := p.sleep(ctx, wait); err != nil {
-			return model.Reply{}, err
-		}
+		return failure
+	})
+	if err != nil {
+		return model.Reply{}, err
 	}
+	return dropUnfinished(reply), nil
 }
 
-// Probe makes one call that costs nothing.
-func (p Provider) Probe(ctx context.Context, call func(ctx context.Context, line *Line) error) error {
-	line := newLine(ctx, p.HTTP, cmp.Or(p.Stall, probeStall))
-	defer line.close()
-	if err := call(line.ctx, line); err != nil {
-		return cmp.Or[error](ctx.Err(), p.explain(line, err))
+// Probe asks once for the list of models at path, which costs nothing.
+func (c Client) Probe(ctx context.Context, path string) error {
+	attempt := newAttempt(ctx, cmp.Or(c.Stall, probeStall))
+	defer attempt.close()
+	err := attempt.send(c, http.MethodGet, path, nil)
+	if err == nil {
+		err = json.NewDecoder(attempt).Decode(new(json.RawMessage))
+	}
+	if err != nil {
+		return cmp.Or[error](ctx.Err(), c.explain(attempt, err))
 	}
 	return nil
 }
 
-// pause says how long to wait after a failed try, and whether another is worth the wait.
-func pause(ctx context.Context, try int, retryAfter time.Duration) (time.Duration, bool) {
-	wait, tries := retryAfter, guidedTries
-	if wait <= 0 {
-		wait, tries = firstBackoff<<(try-1), blindTries
-		wait -= rand.N(wait / 4) // calls that failed together should not return together
-	}
-	if deadline, ok := ctx.Deadline(); ok && wait >= time.Until(deadline) {
-		return 0, false
-	}
-	return wait, try < tries && wait <= longestWait
-}
-
-func (p Provider) sleep(ctx context.Context, wait time.Duration) error {
-	if p.Sleep != nil {
-		return p.Sleep(ctx, wait)
-	}
-	return retry.For(ctx, wait)
-}
-
-// settle leaves only what is safe to act on and to append to the conversation.
-// A turn that did not finish keeps its text alone: its calls may be cut short, and would each need a result.
-func settle(reply model.Reply) model.Reply {
+// dropUnfinished leaves only what is safe to act on and to append to the conversation.
+// A turn that did not finish keeps only its text: its calls may be cut short, and would each need a result.
+func dropUnfinished(reply model.Reply) model.Reply {
 	hasCalls := len(reply.Message.Calls) > 0
 	if reply.Stop == model.Called && !hasCalls {
 		reply.Stop, reply.Detail = model.Malformed, "the reply stopped for a tool call but held none"

@@ -7,13 +7,13 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// Format names a wire format. A turn is kept under its format's name, so that a conversation
-// which resumes with another provider falls back on Text and Calls.
+// Format names a wire format. A turn is saved under its format's name, so that a conversation
+// which resumes with another provider uses Text and Calls instead.
 type Format string
 
 // Keep packs the pieces of an assistant turn for Message.Raw, in a form that a JSON round trip does not change.
-func (f Format) Keep(pieces []json.RawMessage) (json.RawMessage, error) {
-	return json.Marshal(map[Format][]json.RawMessage{f: pieces})
+func (f Format) Keep(pieces []json.RawMessage) json.RawMessage {
+	return Encode(map[Format][]json.RawMessage{f: pieces})
 }
 
 // Kept returns the pieces that Keep packed, or none when the turn was not written in this format.
@@ -23,6 +23,12 @@ func (f Format) Kept(message model.Message) []json.RawMessage {
 		return nil
 	}
 	return kept[f]
+}
+
+// Encode is json.Marshal for a value made of strings, numbers and JSON that is known to be valid. That cannot fail.
+func Encode[T any](value T) json.RawMessage {
+	data, _ := json.Marshal(value)
+	return data
 }
 
 // Arguments returns a call's arguments as they can be sent back: servers refuse a history that holds anything but an object.
@@ -36,7 +42,7 @@ func Arguments(call model.Call) string {
 // FailedPrefix marks a failed result in the formats that have no flag for it.
 const FailedPrefix = "Error: "
 
-// ResultText words a result for such a format.
+// ResultText returns a result's text for such a format.
 func ResultText(result model.Result) string {
 	if result.Failed {
 		return FailedPrefix + result.Text
@@ -44,7 +50,7 @@ func ResultText(result model.Result) string {
 	return result.Text
 }
 
-// Estimate counts the tokens that a server did not, so that a priced model never looks free.
+// Estimate guesses a token count that the server left out, so that a priced model never looks free.
 func Estimate(bytes int) int {
 	const bytesPerToken = 3 // code runs nearer four, so this errs high
 	return bytes/bytesPerToken + 1
