@@ -49,7 +49,7 @@ func TestOnALaptop(t *testing.T) {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		request.RemoteAddr = peer + ":1234"
 		page := httptest.NewRecorder()
-		web.New(web.Options{Desk: home.Env, Post: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps}).ServeHTTP(page, request)
+		web.New(web.Options{Env: home.Env, Mailer: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps}).ServeHTTP(page, request)
 		if page.Code != status {
 			t.Fatalf("%v gives %d:\n%s", form, page.Code, page.Body)
 		}

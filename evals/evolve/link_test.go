@@ -20,7 +20,7 @@ func TestALinkApprovesASearchOnceAndOnlyByPost(t *testing.T) {
 	r.after(time.Hour)
 	p := r.latest(forPattern, record.ProposalOffered)
 	linker := signing.Linker{Base: "http://127.0.0.1:7878", Keys: signing.NewKeys(), Life: day}
-	site := web.New(web.Options{Desk: r.Env, Caps: r.settings.Caps, Post: notify.Mailer{Linker: func(context.Context) (signing.Linker, error) { return linker, nil }}})
+	site := web.New(web.Options{Env: r.Env, Caps: r.settings.Caps, Mailer: notify.Mailer{Linker: func(context.Context) (signing.Linker, error) { return linker, nil }}})
 	visit := func(method string, status int) string {
 		t.Helper()
 		form := url.Values{"do": {"approve"}, "most": {p.Quote.Most.String()}}

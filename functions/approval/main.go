@@ -36,8 +36,8 @@ func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, even
 			record.OpenIssue:   decision.Issues(d, github),
 		}}
 		return sweeper.AfterForms(web.New(web.Options{
-			Desk: d, Decider: decision.Decider{Env: d, Builds: builds, Tracker: github, Effects: effects},
-			Post: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, Log: f.Log,
+			Env: d, Decider: decision.Decider{Env: d, Builds: builds, Tracker: github, Effects: effects},
+			Mailer: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, Log: f.Log,
 		}))
 	}), nil
 }

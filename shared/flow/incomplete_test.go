@@ -38,7 +38,7 @@ func TestABrokenRunIsNeverQuiet(t *testing.T) {
 			r.researcher, r.judge = c.researcher, c.judge
 			told := r.scout("security")
 			r.want(told, briefing.Incomplete, 1, c.verdicts...)
-			if got := told.Troubles[0].Cause; got != cause || !r.turn("security").Done.IsZero() {
+			if got := told.IncompleteReasons[0].Cause; got != cause || !r.turn("security").Done.IsZero() {
 				t.Errorf("cause %s, topic %+v; want %s, and the topic not done", got, r.turn("security"), cause)
 			}
 			r.wait(24 * time.Hour)
@@ -60,7 +60,7 @@ func TestAStepThatKeepsFailingIsTold(t *testing.T) {
 	r.code = noCode{}
 	told := r.scout("")
 	r.want(told, briefing.Incomplete, 1)
-	r.contains(told.Troubles[0].Text, "GitHub is down")
+	r.contains(told.IncompleteReasons[0].Text, "GitHub is down")
 
 	r.code = checkout{}
 	r.want(r.scout(""), briefing.Quiet, 1)
@@ -70,8 +70,8 @@ func TestAMistypedTopicIsTold(t *testing.T) {
 	r := newRig(t, map[string]string{"src/a.go": "package a\n", ".saturday/topics/money.md": "---\npaths: [scr/**]\n---\nRounding.\n"})
 	told := r.scout("")
 	r.want(told, briefing.Incomplete, 1)
-	r.contains(told.Troubles[0].Text, ".saturday/topics/money.md:2")
-	r.contains(told.Troubles[0].Text, "src/**")
+	r.contains(told.IncompleteReasons[0].Text, ".saturday/topics/money.md:2")
+	r.contains(told.IncompleteReasons[0].Text, "src/**")
 }
 
 func TestTheCapHoldsAgainstAModelThatNeverStops(t *testing.T) {

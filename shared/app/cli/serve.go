@@ -112,7 +112,7 @@ func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener
 	sweeps := []sweep{{home.Effects(), make(chan struct{}, 1)}, {home.Effects().Quick(), make(chan struct{}, 1)}}
 	server := &http.Server{
 		Handler: web.New(web.Options{
-			Desk: home.Env, Decider: home.Decider(), Post: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
+			Env: home.Env, Decider: home.Decider(), Mailer: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
 			Acted: func() {
 				for _, s := range sweeps {
 					s.hurry()

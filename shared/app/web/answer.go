@@ -23,7 +23,7 @@ type confirmation struct {
 	Offer           decide.Offer
 	Note            string
 	Guard           guard
-	Objection       *objection
+	Error           *formError
 	Undone          bool
 }
 
@@ -32,9 +32,9 @@ type outcome struct {
 	Heading, Action string
 	Finding         *record.Finding
 	// Used is set unless the visitor has only just answered.
-	Used      bool
-	CanUndo   bool
-	Objection *objection
+	Used    bool
+	CanUndo bool
+	Error   *formError
 }
 
 // answer serves Yes, No and Other.
@@ -54,13 +54,13 @@ func answer(ctx context.Context, v *visit) (page, error) {
 
 // finding reads the link's finding and the name of its repository, which must be the link's.
 func (v *visit) finding(ctx context.Context) (f *record.Finding, repoName string, err error) {
-	if f, err = record.Get[record.Finding](ctx, v.Desk.DB, v.link.Subject); err != nil {
+	if f, err = record.Get[record.Finding](ctx, v.Env.DB, v.link.Subject); err != nil {
 		return nil, "", err
 	}
 	if f.Repo != v.link.Repo {
 		return nil, "", record.ErrNotFound
 	}
-	repo, err := v.Desk.DB.Repo(ctx, f.Repo)
+	repo, err := v.Env.DB.Repo(ctx, f.Repo)
 	if err != nil {
 		return nil, "", err
 	}
@@ -79,7 +79,7 @@ func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err erro
 		}
 	}
 	if !v.posted() {
-		c.Objection = switchedOff(switches.Allow(ctx, v.Desk.Switches, switches.Approval))
+		c.Error = switchedOff(switches.Allow(ctx, v.Env.Switches, switches.Approval))
 		return show(c.Heading, "confirm.html", c), nil
 	}
 	latest, err := c.decide(ctx, v)
@@ -89,16 +89,16 @@ func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err erro
 	case errors.Is(err, decision.ErrDecided):
 		return settled(ctx, v, latest)
 	}
-	if c.Objection = objectionTo(err); c.Objection == nil {
+	if c.Error = asFormError(err); c.Error == nil {
 		// The form goes back with its note, so that a fault of ours loses nothing typed.
 		v.log(ctx, err)
-		c.Objection = &objection{status: http.StatusInternalServerError, Text: "Something went wrong; the cause is in Saturday’s log. It is safe to confirm again."}
+		c.Error = &formError{status: http.StatusInternalServerError, Text: "Something went wrong; the cause is in Saturday’s log. It is safe to confirm again."}
 	}
-	return show(c.Heading, "confirm.html", c).withStatus(c.Objection.status), nil
+	return show(c.Heading, "confirm.html", c).withStatus(c.Error.status), nil
 }
 
 func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, error) {
-	if err := c.Guard.pass(ctx, v); err != nil {
+	if err := c.Guard.check(ctx, v); err != nil {
 		return nil, err
 	}
 	// The form says what its page promised. One that does not has promised nothing.
@@ -110,20 +110,20 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	return v.Decider.Decide(ctx, c.Finding.ID, decision.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round})
 }
 
-// objectionTo words an error that the visitor can do something about, or returns nil.
-func objectionTo(err error) *objection {
-	if o, ok := errors.AsType[*objection](err); ok {
+// asFormError words an error that the visitor can do something about, or returns nil.
+func asFormError(err error) *formError {
+	if o, ok := errors.AsType[*formError](err); ok {
 		return o
 	}
 	switch {
 	case errors.Is(err, decision.ErrNoteNeeded):
-		return &objection{http.StatusUnprocessableEntity, "Other needs a note. Say what should happen instead.", "note"}
+		return &formError{http.StatusUnprocessableEntity, "Other needs a note. Say what should happen instead.", "note"}
 	case errors.Is(err, decision.ErrNoteTooLong):
-		return &objection{http.StatusUnprocessableEntity, fmt.Sprintf("That is too long. Shorten it to %d characters.", decision.MaxNote), "note"}
+		return &formError{http.StatusUnprocessableEntity, fmt.Sprintf("That is too long. Shorten it to %d characters.", decision.MaxNote), "note"}
 	case errors.Is(err, decision.ErrOfferChanged):
-		return &objection{status: http.StatusConflict, Text: "What Confirm does has changed since you opened this page. Read it again, then confirm."}
+		return &formError{status: http.StatusConflict, Text: "What Confirm does has changed since you opened this page. Read it again, then confirm."}
 	case errors.Is(err, decision.ErrRoundOver):
-		return &objection{status: http.StatusConflict, Text: "This was answered since you opened the page, and now waits again. Confirm only if you mean to answer once more."}
+		return &formError{status: http.StatusConflict, Text: "This was answered since you opened the page, and now waits again. Confirm only if you mean to answer once more."}
 	}
 	return switchedOff(err)
 }
@@ -146,10 +146,10 @@ func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
 	if err == nil || errors.Is(err, decision.ErrNotRejected) {
 		return seeOther(v.self("undo")), nil
 	}
-	if o.Objection = objectionTo(err); o.Objection == nil {
+	if o.Error = asFormError(err); o.Error == nil {
 		return page{}, err
 	}
-	return show(o.Heading, "outcome.html", o).withStatus(o.Objection.status), nil
+	return show(o.Heading, "outcome.html", o).withStatus(o.Error.status), nil
 }
 
 func outcomeHeading(f *record.Finding, used bool) string {

@@ -14,8 +14,8 @@ type runRow struct {
 	Place, URL string
 }
 
-func briefingsPanel(ctx context.Context, b *board) (page, error) {
-	runs, err := b.Desk.DB.Runs(ctx, b.repo)
+func briefingsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
+	runs, err := b.Env.DB.Runs(ctx, b.repo)
 	return show("Briefings", "briefings.html", paginate(b, runs, func(run *record.Run) runRow {
 		return runRow{run, b.label(run.Repo), b.to("briefing", url.Values{"run": {run.ID}})}
 	})), err
@@ -28,15 +28,15 @@ type pastBriefing struct {
 	Dropped []finding.Judged
 }
 
-func briefingPanel(ctx context.Context, b *board) (page, error) {
+func briefingPanel(ctx context.Context, b *dashboardVisit) (page, error) {
 	if b.query("run") == "" {
-		return gone(), nil
+		return notFound(), nil
 	}
-	told, err := b.Desk.Briefing(ctx, b.query("run"))
+	told, err := b.Env.Briefing(ctx, b.query("run"))
 	if err != nil {
 		return page{}, err
 	}
-	stored, err := b.Desk.DB.Findings(ctx, told.Repo)
+	stored, err := b.Env.DB.Findings(ctx, told.Repo)
 	today := map[string]*record.Finding{}
 	for _, f := range stored {
 		today[f.ID] = f

@@ -39,12 +39,12 @@ func cardOf(b *record.Build) buildCard {
 	return c
 }
 
-func buildsPanel(ctx context.Context, b *board) (page, error) {
-	builds, err := b.Desk.DB.Builds(ctx, b.repo)
+func buildsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
+	builds, err := b.Env.DB.Builds(ctx, b.repo)
 	return show("Builds", "builds.html", paginate(b, builds, func(build *record.Build) buildCard {
 		c := cardOf(build)
 		if c.Place = b.label(build.Repo); build.State == record.BuildCapped {
-			c.Extend = b.mint(build.Repo, build.ID, signing.Extend)
+			c.Extend = b.linkTo(build.Repo, build.ID, signing.Extend)
 		}
 		return c
 	})), err
@@ -55,20 +55,20 @@ type extension struct {
 	Heading, Action string
 	Card            buildCard
 	// Promise is empty unless the build waits at its cap.
-	Promise   string
-	Most      money.Amount
-	Guard     guard
-	Objection *objection
+	Promise string
+	Most    money.Amount
+	Guard   guard
+	Error   *formError
 }
 
 // extend serves an extension link. Extending spends money, so it is guarded as Yes is; leaving is not.
 func extend(ctx context.Context, v *visit) (p page, err error) {
-	b, err := record.Get[record.Build](ctx, v.Desk.DB, v.link.Subject)
+	b, err := record.Get[record.Build](ctx, v.Env.DB, v.link.Subject)
 	if err != nil {
 		return page{}, err
 	}
 	if b.Repo != v.link.Repo {
-		return gone(), nil
+		return notFound(), nil
 	}
 	e := extension{Heading: fix.Heading(b.State), Action: v.self(""), Card: cardOf(b)}
 	if b.State != record.BuildCapped {
@@ -84,19 +84,19 @@ func extend(ctx context.Context, v *visit) (p page, err error) {
 	}
 	switch v.field("do") {
 	case "extend":
-		if err = e.Guard.pass(ctx, v); err == nil {
-			_, err = fix.Extend(ctx, v.Desk, b.ID)
+		if err = e.Guard.check(ctx, v); err == nil {
+			_, err = fix.Extend(ctx, v.Env, b.ID)
 		}
 	case "leave":
-		_, err = fix.Leave(ctx, v.Desk, b.ID)
+		_, err = fix.Leave(ctx, v.Env, b.ID)
 	default:
 		return badForm(), nil
 	}
 	if err == nil || errors.Is(err, fix.ErrNotCapped) {
 		return seeOther(v.self("")), nil
 	}
-	if e.Objection = objectionTo(err); e.Objection == nil {
+	if e.Error = asFormError(err); e.Error == nil {
 		return page{}, err
 	}
-	return show(e.Heading, "extend.html", e).withStatus(e.Objection.status), nil
+	return show(e.Heading, "extend.html", e).withStatus(e.Error.status), nil
 }

@@ -10,26 +10,26 @@ import (
 )
 
 type switchRow struct {
-	position
+	switchState
 	URL string
 	// Held is set for a layer that is on while all is off.
 	Held bool
 }
 
-func switchesPanel(ctx context.Context, b *board) (page, error) {
+func switchesPanel(ctx context.Context, b *dashboardVisit) (page, error) {
 	var rows []switchRow
 	paused := false
 	for _, name := range switches.Names() {
-		p := b.position(ctx, name)
-		rows = append(rows, switchRow{p, b.mint("", string(name), signing.Pause), p.On && paused})
+		p := b.readSwitch(ctx, name)
+		rows = append(rows, switchRow{p, b.linkTo("", string(name), signing.Pause), p.On && paused})
 		paused = paused || (name == switches.All && !p.On)
 	}
 	return show("Switches", "switches.html", rows), nil
 }
 
 // stuck lists the effects whose latest attempt failed, oldest first.
-func (b *board) stuck(ctx context.Context) ([]*record.Effect, error) {
-	effects, err := record.List[record.Effect](ctx, b.Desk.DB, "")
+func (b *dashboardVisit) stuck(ctx context.Context) ([]*record.Effect, error) {
+	effects, err := record.List[record.Effect](ctx, b.Env.DB, "")
 	effects = slices.DeleteFunc(effects, func(e *record.Effect) bool {
 		return e.Error == "" || (b.repo != "" && e.Repo != "" && e.Repo != b.repo)
 	})
@@ -42,7 +42,7 @@ type effectRow struct {
 	Task, Place string
 }
 
-func stuckPanel(ctx context.Context, b *board) (page, error) {
+func stuckPanel(ctx context.Context, b *dashboardVisit) (page, error) {
 	effects, err := b.stuck(ctx)
 	return show("Stuck tasks", "stuck.html", paginate(b, effects, func(e *record.Effect) effectRow {
 		return effectRow{e, task(e.Kind), b.label(e.Repo)}

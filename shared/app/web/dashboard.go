@@ -16,7 +16,7 @@ type panel struct {
 	name, label, parent string
 	// posts is set for a panel with a form of its own. The others only link to pages that act.
 	posts bool
-	serve func(context.Context, *board) (page, error)
+	serve func(context.Context, *dashboardVisit) (page, error)
 }
 
 // panels lists the dashboard's pages, in the order of their tabs.
@@ -41,8 +41,8 @@ func panels() []panel {
 // allRepos is the ?repo= that widens a link for one repository to all.
 const allRepos = "all"
 
-// board is a visit to the dashboard.
-type board struct {
+// dashboardVisit is a visit to the dashboard.
+type dashboardVisit struct {
 	*visit
 	repos []*record.Repo
 	names map[string]string
@@ -54,14 +54,14 @@ func dashboard(ctx context.Context, v *visit) (p page, err error) {
 	all := panels()
 	at := slices.IndexFunc(all, func(p panel) bool { return p.name == v.query("page") })
 	if at < 0 {
-		return gone(), nil
+		return notFound(), nil
 	}
 	if v.posted() && !all[at].posts {
 		v.header.Set("Allow", "GET, HEAD")
 		return wrongMethod(), nil
 	}
-	b := &board{visit: v, names: map[string]string{}}
-	if b.repos, err = record.List[record.Repo](ctx, v.Desk.DB, ""); err != nil {
+	b := &dashboardVisit{visit: v, names: map[string]string{}}
+	if b.repos, err = record.List[record.Repo](ctx, v.Env.DB, ""); err != nil {
 		return page{}, err
 	}
 	for _, repo := range b.repos {
@@ -77,7 +77,7 @@ func dashboard(ctx context.Context, v *visit) (p page, err error) {
 	return p, nil
 }
 
-func (b *board) menu(all []panel, current string) *menu {
+func (b *dashboardVisit) menu(all []panel, current string) *menu {
 	var m menu
 	for _, p := range all {
 		if p.label != "" {
@@ -91,7 +91,7 @@ func (b *board) menu(all []panel, current string) *menu {
 }
 
 // to is the address of a panel. It keeps the chosen repository unless the query names another.
-func (b *board) to(panel string, query url.Values) string {
+func (b *dashboardVisit) to(panel string, query url.Values) string {
 	whole := url.Values{"page": {panel}, "repo": {b.query("repo")}}
 	for name, values := range query {
 		whole[name] = values
@@ -100,7 +100,7 @@ func (b *board) to(panel string, query url.Values) string {
 }
 
 // label names a repository on a page that shows several, and is otherwise empty.
-func (b *board) label(repo string) string {
+func (b *dashboardVisit) label(repo string) string {
 	if b.repo != "" {
 		return ""
 	}
@@ -117,7 +117,7 @@ type paged[T any] struct {
 }
 
 // paginate cuts out the part of a list that ?n= asks for, and makes rows of that part alone.
-func paginate[T, Row any](b *board, all []T, row func(T) Row) paged[Row] {
+func paginate[T, Row any](b *dashboardVisit, all []T, row func(T) Row) paged[Row] {
 	pages := max((len(all)+perPage-1)/perPage, 1)
 	n, _ := strconv.Atoi(b.query("n")) // anything else is the first page
 	n = min(max(n, 1), pages)

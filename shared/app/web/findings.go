@@ -21,13 +21,13 @@ type entry struct {
 	Undo           string
 }
 
-func (b *board) entry(f *record.Finding) entry {
+func (b *dashboardVisit) entry(f *record.Finding) entry {
 	e := entry{Finding: f, Place: b.label(f.Repo)}
 	switch f.State {
 	case finding.Waiting:
-		e.Yes, e.No, e.Other = b.mint(f.Repo, f.ID, signing.Yes), b.mint(f.Repo, f.ID, signing.No), b.mint(f.Repo, f.ID, signing.Other)
+		e.Yes, e.No, e.Other = b.linkTo(f.Repo, f.ID, signing.Yes), b.linkTo(f.Repo, f.ID, signing.No), b.linkTo(f.Repo, f.ID, signing.Other)
 	case finding.Declined:
-		e.Undo = b.mint(f.Repo, f.ID, signing.No)
+		e.Undo = b.linkTo(f.Repo, f.ID, signing.No)
 	}
 	return e
 }
@@ -42,8 +42,8 @@ type listing struct {
 // alert is something that keeps Saturday from its work.
 type alert struct{ Text, Label, URL string }
 
-func waitingPanel(ctx context.Context, b *board) (page, error) {
-	waiting, err := b.Desk.DB.Findings(ctx, b.repo, finding.Waiting)
+func waitingPanel(ctx context.Context, b *dashboardVisit) (page, error) {
+	waiting, err := b.Env.DB.Findings(ctx, b.repo, finding.Waiting)
 	if err != nil {
 		return page{}, err
 	}
@@ -61,11 +61,11 @@ func waitingPanel(ctx context.Context, b *board) (page, error) {
 }
 
 // alerts keeps an empty list from reading as clean while Saturday is stopped, stuck or unfinished.
-func (b *board) alerts(ctx context.Context) ([]alert, error) {
+func (b *dashboardVisit) alerts(ctx context.Context) ([]alert, error) {
 	var alerts []alert
 	for _, name := range []switches.Name{switches.All, switches.Research, switches.Email, switches.Approval} {
-		if p := b.position(ctx, name); !p.On {
-			alerts = append(alerts, alert{p.heading(false) + ".", "Turn it back on", b.mint("", string(name), signing.Pause)})
+		if p := b.readSwitch(ctx, name); !p.On {
+			alerts = append(alerts, alert{p.heading(false) + ".", "Turn it back on", b.linkTo("", string(name), signing.Pause)})
 		}
 	}
 	stuck, err := b.stuck(ctx)
@@ -83,18 +83,18 @@ func (b *board) alerts(ctx context.Context) ([]alert, error) {
 	return alerts, err
 }
 
-func decidedPanel(ctx context.Context, b *board) (page, error) {
+func decidedPanel(ctx context.Context, b *dashboardVisit) (page, error) {
 	return b.history(ctx, "Decided", "What you accepted or noted, and what closed by itself.", "Nothing has been accepted, noted or closed yet.",
 		finding.Accepted, finding.Noted, finding.Shipped, finding.Outdated)
 }
 
-func rejectionsPanel(ctx context.Context, b *board) (page, error) {
+func rejectionsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
 	return b.history(ctx, "Rejections", "Saturday does not raise these again, even in other words. Undo one, and it waits for an answer again.",
 		"You have not said No to anything.", finding.Declined)
 }
 
-func (b *board) history(ctx context.Context, heading, lead, empty string, states ...finding.State) (page, error) {
-	found, err := b.Desk.DB.Findings(ctx, b.repo, states...)
+func (b *dashboardVisit) history(ctx context.Context, heading, lead, empty string, states ...finding.State) (page, error) {
+	found, err := b.Env.DB.Findings(ctx, b.repo, states...)
 	slices.SortStableFunc(found, func(x, y *record.Finding) int { return lastTouched(y).Compare(lastTouched(x)) })
 	if len(found) == 0 {
 		lead = empty

@@ -26,9 +26,9 @@ const (
 // A page shows it with the "passphrase" template, and calls pass before it acts.
 type guard struct {
 	// Ask is set when this device must give the passphrase. Barred says why it cannot, if none is set.
-	Ask    bool
-	Barred string
-	hash   string
+	Ask     bool
+	Blocked string
+	hash    string
 }
 
 // guard finds what this visitor must do to be trusted. It changes nothing.
@@ -38,40 +38,40 @@ func (v *visit) guard(ctx context.Context) (guard, error) {
 	}
 	hash, err := v.Vault.Get(ctx, vault.Passphrase)
 	if errors.Is(err, vault.ErrNotSet) {
-		return guard{Barred: noPassphrase}, nil
+		return guard{Blocked: noPassphrase}, nil
 	}
 	return guard{Ask: err != nil || !v.trusted(hash), hash: hash}, err
 }
 
-// pass checks the posted passphrase, if one is needed, and remembers the device. It refuses with an *objection.
-func (g *guard) pass(ctx context.Context, v *visit) error {
+// check checks the posted passphrase, if one is needed, and remembers the device. It refuses with an *objection.
+func (g *guard) check(ctx context.Context, v *visit) error {
 	guess := v.field("passphrase")
 	switch {
-	case g.Barred != "":
-		return &objection{status: http.StatusForbidden, Text: "Nothing was done."}
+	case g.Blocked != "":
+		return &formError{status: http.StatusForbidden, Text: "Nothing was done."}
 	case !g.Ask:
 		return nil
 	case strings.TrimSpace(guess) == "":
-		return &objection{http.StatusForbidden, "Enter your passphrase to confirm.", "passphrase"}
+		return &formError{http.StatusForbidden, "Enter your passphrase to confirm.", "passphrase"}
 	}
-	wait, err := v.Desk.DB.CountGuess(ctx, g.hash, v.now)
+	wait, err := v.Env.DB.CountGuess(ctx, g.hash, v.now)
 	if err != nil {
 		return err
 	}
 	if wait > 0 {
 		v.header.Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
-		return &objection{status: http.StatusTooManyRequests, Text: "There have been too many wrong passphrases, so this one was not checked. " +
+		return &formError{status: http.StatusTooManyRequests, Text: "There have been too many wrong passphrases, so this one was not checked. " +
 			"Try again in " + roughly(wait) + ", or use a device that has given it before."}
 	}
 	if err := signing.CheckPassphrase(g.hash, guess); errors.Is(err, signing.ErrWrongPassphrase) {
-		return &objection{http.StatusForbidden, "That is not the passphrase. Nothing was done.", "passphrase"}
+		return &formError{http.StatusForbidden, "That is not the passphrase. Nothing was done.", "passphrase"}
 	} else if err != nil {
 		v.log(ctx, err)
-		return &objection{status: http.StatusInternalServerError, Text: "The stored passphrase is damaged. Set it again with `saturday passphrase`."}
+		return &formError{status: http.StatusInternalServerError, Text: "The stored passphrase is damaged. Set it again with `saturday passphrase`."}
 	}
 	g.Ask = false
 	v.trust(g.hash)
-	v.log(ctx, v.Desk.DB.ForgetGuesses(ctx))
+	v.log(ctx, v.Env.DB.ForgetGuesses(ctx))
 	return nil
 }
 

@@ -32,7 +32,7 @@ var contentPolicy = sync.OnceValue(func() string {
 		"'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 })
 
-func protect(h http.Header) {
+func setSecurityHeaders(h http.Header) {
 	h.Set("Content-Security-Policy", contentPolicy())
 	h.Set("Cache-Control", "no-store")
 	// With no-referrer, browsers would hide the origin of our own forms too.

@@ -11,8 +11,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-func (v *visit) library() learn.Patterns {
-	return learn.Patterns{Env: v.Desk, Settings: v.Evolution}
+func (v *visit) patterns() learn.Patterns {
+	return learn.Patterns{Env: v.Env, Settings: v.Evolution}
 }
 
 type patternCard struct {
@@ -35,10 +35,10 @@ type patternsPage struct {
 	paged[patternCard]
 	Corrections, Unlabelled int
 	Proposals               []proposalCard
-	Objection               *objection
+	Error                   *formError
 }
 
-func patternsPanel(ctx context.Context, b *board) (p page, err error) {
+func patternsPanel(ctx context.Context, b *dashboardVisit) (p page, err error) {
 	var shown patternsPage
 	status := http.StatusOK
 	if b.posted() {
@@ -46,17 +46,17 @@ func patternsPanel(ctx context.Context, b *board) (p page, err error) {
 		if state != record.PatternAcknowledged && state != record.PatternDismissed {
 			return badForm(), nil
 		}
-		if err = b.library().Mark(ctx, b.field("id"), state, b.field("note")); err == nil {
+		if err = b.patterns().Mark(ctx, b.field("id"), state, b.field("note")); err == nil {
 			return seeOther(b.self("")), nil
 		}
-		if shown.Objection = objectionToEvolving(err); shown.Objection == nil {
+		if shown.Error = objectionToEvolving(err); shown.Error == nil {
 			return page{}, err
 		}
-		status = shown.Objection.status
+		status = shown.Error.status
 	}
 	var all []learn.Pattern
 	for _, repo := range b.shown() {
-		shelf, err := b.library().ForRepo(ctx, repo.ID)
+		shelf, err := b.patterns().ForRepo(ctx, repo.ID)
 		if err != nil {
 			return page{}, err
 		}
@@ -65,31 +65,31 @@ func patternsPanel(ctx context.Context, b *board) (p page, err error) {
 	shown.paged = paginate(b, all, func(one learn.Pattern) patternCard {
 		c := patternCard{Pattern: one, Place: b.label(one.Repo), Action: b.self("")}
 		if one.Edit != nil {
-			c.Adopt = b.mint(one.Repo, one.ID, signing.Evolve)
+			c.Adopt = b.linkTo(one.Repo, one.ID, signing.Evolve)
 		}
 		return c
 	})
-	proposals, err := b.Desk.DB.Proposals(ctx, b.repo)
+	proposals, err := b.Env.DB.Proposals(ctx, b.repo)
 	for i, one := range proposals {
 		if c := proposalCardOf(one); i < perPage || one.State.Live() {
-			c.Place, c.Link = b.label(one.Repo), b.mint(one.Repo, one.ID, signing.Evolve)
+			c.Place, c.Link = b.label(one.Repo), b.linkTo(one.Repo, one.ID, signing.Evolve)
 			shown.Proposals = append(shown.Proposals, c)
 		}
 	}
 	return show("Patterns", "patterns.html", shown).withStatus(status), err
 }
 
-func objectionToEvolving(err error) *objection {
+func objectionToEvolving(err error) *formError {
 	if short, ok := errors.AsType[*learn.MonthCapError](err); ok {
-		return &objection{status: http.StatusConflict, Text: "Nothing was done: " + short.Error() + "."}
+		return &formError{status: http.StatusConflict, Text: "Nothing was done: " + short.Error() + "."}
 	}
 	switch {
 	case errors.Is(err, learn.ErrReasonNeeded):
-		return &objection{http.StatusUnprocessableEntity, "That needs a reason. Nothing was done.", "note"}
+		return &formError{http.StatusUnprocessableEntity, "That needs a reason. Nothing was done.", "note"}
 	case errors.Is(err, learn.ErrNoPattern), errors.Is(err, learn.ErrNoEdit), errors.Is(err, learn.ErrMoved):
-		return &objection{status: http.StatusConflict, Text: "That has changed since you opened this page. Nothing was done."}
+		return &formError{status: http.StatusConflict, Text: "That has changed since you opened this page. Nothing was done."}
 	}
-	return objectionTo(err)
+	return asFormError(err)
 }
 
 // evolution is the page of a proposal, or else of a pattern's one-line edit.
@@ -98,7 +98,7 @@ type evolution struct {
 	Card            *proposalCard
 	Pattern         learn.Pattern
 	Guard           guard
-	Objection       *objection
+	Error           *formError
 }
 
 // evolve serves an evolve link. Spending money and writing a branch are guarded as Yes is; saying No is not.
@@ -112,18 +112,18 @@ func evolve(ctx context.Context, v *visit) (page, error) {
 	}
 	switch do, id := v.field("do"), v.link.Subject; {
 	case do == "reject" && e.Card != nil:
-		err = v.library().Reject(ctx, id, v.field("note"))
+		err = v.patterns().Reject(ctx, id, v.field("note"))
 	case do == "approve" && e.Card != nil:
 		most, unreadable := money.Parse(v.field("most"))
 		if unreadable != nil {
 			return badForm(), nil //nolint:nilerr // the page is the answer
 		}
-		if err = e.Guard.pass(ctx, v); err == nil {
-			err = v.library().Approve(ctx, id, most, v.Caps)
+		if err = e.Guard.check(ctx, v); err == nil {
+			err = v.patterns().Approve(ctx, id, most, v.Caps)
 		}
 	case do == "adopt":
-		if err = e.Guard.pass(ctx, v); err == nil {
-			_, err = v.library().Adopt(ctx, id, v.field("line"))
+		if err = e.Guard.check(ctx, v); err == nil {
+			_, err = v.patterns().Adopt(ctx, id, v.field("line"))
 		}
 	default:
 		return badForm(), nil
@@ -131,17 +131,17 @@ func evolve(ctx context.Context, v *visit) (page, error) {
 	if err == nil {
 		return seeOther(v.self("")), nil
 	}
-	if e.Objection = objectionToEvolving(err); e.Objection == nil {
+	if e.Error = objectionToEvolving(err); e.Error == nil {
 		return page{}, err
 	}
-	return show(e.Heading, "evolve.html", e).withStatus(e.Objection.status), nil
+	return show(e.Heading, "evolve.html", e).withStatus(e.Error.status), nil
 }
 
 func (v *visit) evolution(ctx context.Context) (e evolution, err error) {
 	e.Action, e.Heading = v.self(""), "Adopt this line?"
-	p, err := record.Find[record.Proposal](ctx, v.Desk.DB, v.link.Subject)
+	p, err := record.Find[record.Proposal](ctx, v.Env.DB, v.link.Subject)
 	if p == nil && err == nil {
-		if e.Pattern, err = v.library().Pattern(ctx, v.link.Subject); err == nil && e.Pattern.Edit != nil && e.Pattern.Repo == v.link.Repo {
+		if e.Pattern, err = v.patterns().Pattern(ctx, v.link.Subject); err == nil && e.Pattern.Edit != nil && e.Pattern.Repo == v.link.Repo {
 			return e, nil
 		}
 		p = e.Pattern.Proposal
@@ -153,7 +153,7 @@ func (v *visit) evolution(ctx context.Context) (e evolution, err error) {
 		return e, record.ErrNotFound
 	}
 	if e.Card = new(proposalCardOf(p)); p.ID != v.link.Subject { // its forms belong to the proposal's own link
-		e.Action = v.mint(p.Repo, p.ID, signing.Evolve)
+		e.Action = v.linkTo(p.Repo, p.ID, signing.Evolve)
 	}
 	e.Heading = e.Card.Heading
 	return e, nil

@@ -25,31 +25,31 @@ func renew(ctx context.Context, v *visit) (page, error) {
 	if v.field("do") != "renew" {
 		return show("This link has expired", "expired.html", expiry{v.link.Expires, v.self(""), v.field("note")}).withStatus(http.StatusGone), nil
 	}
-	key, write, err := v.freshLetter(ctx)
+	key, write, err := v.freshEmail(ctx)
 	if err != nil {
 		return page{}, err
 	}
 	var caused []*record.Effect
-	err = v.Desk.DB.Update(ctx, func(tx *record.Tx) error {
-		err := v.Post.Queue(ctx, tx, key, v.link.Repo, write)
+	err = v.Env.DB.Update(ctx, func(tx *record.Tx) error {
+		err := v.Mailer.Queue(ctx, tx, key, v.link.Repo, write)
 		caused = tx.Effects()
 		return err
 	})
 	if err != nil {
 		return page{}, err
 	}
-	if switches.Allow(ctx, v.Desk.Switches, switches.Email) != nil {
-		return say(http.StatusOK, "The fresh link must wait", //nolint:nilerr // the page is the answer
+	if switches.Allow(ctx, v.Env.Switches, switches.Email) != nil {
+		return messagePage(http.StatusOK, "The fresh link must wait", //nolint:nilerr // the page is the answer
 			"Saturday is paused or its email is off, so the link goes out only once it resumes.",
 			"Run `saturday resume`, or `saturday link` for the dashboard."), nil
 	}
 	v.Decider.Effects.Attempt(ctx, caused...)
-	return say(http.StatusOK, "A fresh link is on its way",
+	return messagePage(http.StatusOK, "A fresh link is on its way",
 		"It goes to the address that gets the briefings, at most once a day. If it does not arrive, run `saturday link`."), nil
 }
 
-// freshLetter returns the email that replaces the link, and its key, which is the same all day.
-func (v *visit) freshLetter(ctx context.Context) (key string, write func(render.Links) (mail.Message, error), err error) {
+// freshEmail returns the email that replaces the link, and its key, which is the same all day.
+func (v *visit) freshEmail(ctx context.Context) (key string, write func(render.Links) (mail.Message, error), err error) {
 	link := v.link
 	keyFor := func(action signing.Action) string {
 		return "fresh-" + record.NewID(link.Repo, link.Subject, string(action), day(v.now))

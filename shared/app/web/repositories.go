@@ -15,7 +15,7 @@ import (
 )
 
 // shown returns a copy of the list of repositories that the page is about.
-func (b *board) shown() []*record.Repo {
+func (b *dashboardVisit) shown() []*record.Repo {
 	return slices.DeleteFunc(slices.Clone(b.repos), func(r *record.Repo) bool { return b.repo != "" && r.ID != b.repo })
 }
 
@@ -31,8 +31,8 @@ type repoList struct {
 }
 
 // repositoriesPanel lists those with the most waiting findings first.
-func repositoriesPanel(ctx context.Context, b *board) (page, error) {
-	findings, err := b.Desk.DB.Findings(ctx, "", finding.Waiting)
+func repositoriesPanel(ctx context.Context, b *dashboardVisit) (page, error) {
+	findings, err := b.Env.DB.Findings(ctx, "", finding.Waiting)
 	waiting := map[string]int{}
 	for _, f := range findings {
 		waiting[f.Repo]++
@@ -57,7 +57,7 @@ type topicRow struct {
 }
 
 // topicsPanel lists the most overdue first.
-func topicsPanel(_ context.Context, b *board) (page, error) {
+func topicsPanel(_ context.Context, b *dashboardVisit) (page, error) {
 	var rows []topicRow
 	for _, repo := range b.shown() {
 		for _, turn := range repo.Topics {
@@ -74,7 +74,7 @@ func topicsPanel(_ context.Context, b *board) (page, error) {
 		return cmp.Or(cmp.Compare(lateness(y), lateness(x)), cmp.Compare(y.Priority, x.Priority))
 	})
 	return show("Topics", "topics.html", paginate(b, rows, func(row topicRow) topicRow {
-		row.Standing, row.Late, row.Period = standing(row.TopicDue, b.now), row.Due(b.now), "every run"
+		row.Standing, row.Late, row.Period = dueText(row.TopicDue, b.now), row.Due(b.now), "every run"
 		if row.Every > 0 {
 			row.Period = "every " + strings.TrimPrefix(roughly(row.Every), "1 ")
 		}
@@ -82,7 +82,7 @@ func topicsPanel(_ context.Context, b *board) (page, error) {
 	})), nil
 }
 
-func standing(t coverage.TopicDue, now time.Time) string {
+func dueText(t coverage.TopicDue, now time.Time) string {
 	switch overdue := t.Overdue(now); {
 	case t.Done.IsZero() && t.Read > 0:
 		return "Part way"

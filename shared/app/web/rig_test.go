@@ -84,7 +84,7 @@ func newRig(t *testing.T, base string) *rig {
 		record.Accept:   decision.Acceptor{Env: r.desk, Code: r.code, Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: r.builds}.Handler(),
 	}}
 	r.handler = web.New(web.Options{
-		Desk: r.desk, Decider: decision.Decider{Env: r.desk, Builds: r.builds, Effects: effects}, Post: post,
+		Env: r.desk, Decider: decision.Decider{Env: r.desk, Builds: r.builds, Effects: effects}, Mailer: post,
 		Vault: r.vault, Caps: repoconfig.DefaultCaps(), Log: slog.New(slog.NewTextHandler(&r.log, nil)),
 	})
 	r.put(&record.Repo{ID: shop, Name: "shop"})

@@ -31,8 +31,8 @@ func (v *visit) field(name string) string {
 
 func (v *visit) query(name string) string { return v.request.URL.Query().Get(name) }
 
-// mint returns the relative address of another link, which never outlives this one and leads back to it.
-func (v *visit) mint(repo, subject string, action signing.Action) string {
+// linkTo returns the relative address of another link, which never outlives this one and leads back to it.
+func (v *visit) linkTo(repo, subject string, action signing.Action) string {
 	link := signing.Link{Repo: repo, Subject: subject, Action: action, Expires: v.now.Add(v.linker.Life)}
 	if v.link.Expires.Before(link.Expires) {
 		link.Expires = v.link.Expires

@@ -14,10 +14,10 @@ const (
 	maxHits  = 200
 )
 
-// proof is the page that scores pasted prose.
-type proof struct {
+// voicePage is the page that scores pasted prose.
+type voicePage struct {
 	Action, Text string
-	Objection    *objection
+	Error        *formError
 	Report       *voice.Report
 	Unshown      int
 	// Repo names the repository whose overlay applies. It is empty while several are shown.
@@ -27,15 +27,15 @@ type proof struct {
 }
 
 // voicePanel stores nothing, so its POST is answered in place.
-func voicePanel(_ context.Context, b *board) (page, error) {
-	p := proof{Action: b.to("voice", nil), Text: b.field("text")}
+func voicePanel(_ context.Context, b *dashboardVisit) (page, error) {
+	p := voicePage{Action: b.to("voice", nil), Text: b.field("text")}
 	if shown := b.shown(); len(shown) == 1 {
 		p.Repo, p.Overlay = b.names[shown[0].ID], shown[0].Voice
 	}
 	switch {
 	case len(p.Text) > maxPaste:
-		p.Objection = &objection{http.StatusRequestEntityTooLarge, "That is over 100 kB. Paste a part of it, or run `saturday voice` on the file.", "text"}
-		return show("Voice", "voice.html", p).withStatus(p.Objection.status), nil
+		p.Error = &formError{http.StatusRequestEntityTooLarge, "That is over 100 kB. Paste a part of it, or run `saturday voice` on the file.", "text"}
+		return show("Voice", "voice.html", p).withStatus(p.Error.status), nil
 	case b.posted():
 		report := voice.Builtin().Check(voice.Plain(p.Text), p.Overlay)
 		// Bans come first, so that none is among the hits that are left out.

@@ -23,19 +23,19 @@ import (
 )
 
 const (
-	// patience is the longest that a page waits for what a POST sets off. The sweeper finishes the rest.
-	patience = 15 * time.Second
-	// margin is kept before a request's deadline, to store an unfinished effect and to answer.
-	margin  = 8 * time.Second
-	maxForm = 1 << 20
+	// maxWait is the longest that a page waits for what a POST sets off. The sweeper finishes the rest.
+	maxWait = 15 * time.Second
+	// deadlineMargin is kept before a request's deadline, to store an unfinished effect and to answer.
+	deadlineMargin = 8 * time.Second
+	maxForm        = 1 << 20
 )
 
 // Options is what the pages work with.
 type Options struct {
-	Desk    flow.Env
+	Env     flow.Env
 	Decider decision.Decider
-	// Post mails fresh links. Its Linker also supplies the keys that open links, and the address of the pages.
-	Post notify.Mailer
+	// Mailer mails fresh links. Its Linker also supplies the keys that open links, and the address of the pages.
+	Mailer notify.Mailer
 	// Vault holds the hash of the owner's passphrase.
 	Vault vault.Vault
 	Caps  repoconfig.Caps
@@ -56,7 +56,7 @@ func actions() map[signing.Action]handler {
 		signing.Yes:       answer,
 		signing.No:        answer,
 		signing.Other:     answer,
-		signing.Pause:     flip,
+		signing.Pause:     serveSwitch,
 		signing.Dashboard: dashboard,
 		signing.Extend:    extend,
 		signing.Evolve:    evolve,
@@ -78,19 +78,19 @@ func New(o Options) http.Handler {
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	protect(w.Header())
-	v := &visit{site: s, request: r, header: w.Header(), now: s.Desk.Now()}
+	setSecurityHeaders(w.Header())
+	v := &visit{site: s, request: r, header: w.Header(), now: s.Env.Now()}
 	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 	p, err := v.route(r.Context())
 	if errors.Is(err, record.ErrNotFound) {
-		p, err = gone(), nil
+		p, err = notFound(), nil
 	}
 	if err == nil {
 		err = p.write(w, v)
 	}
 	if err != nil {
 		v.log(r.Context(), err)
-		v.log(r.Context(), broken().write(w, v))
+		v.log(r.Context(), serverError().write(w, v))
 	}
 }
 
@@ -100,14 +100,14 @@ func (v *visit) route(ctx context.Context) (p page, err error) {
 	at := strings.LastIndex(r.URL.Path, "/l/")
 	switch {
 	case at < 0:
-		return unsealed(), nil
+		return noLink(), nil
 	case !v.posted() && r.Method != http.MethodGet && r.Method != http.MethodHead:
 		v.header.Set("Allow", "GET, HEAD, POST")
 		return wrongMethod(), nil
 	case v.origins.Check(r) != nil:
 		return crossOrigin(), nil //nolint:nilerr // the page is the answer
 	}
-	if v.linker, err = v.Post.Linker(ctx); err != nil {
+	if v.linker, err = v.Mailer.Linker(ctx); err != nil {
 		return page{}, err
 	}
 	v.token = r.URL.Path[at+len("/l/"):]
@@ -139,10 +139,10 @@ func (v *visit) act(ctx context.Context, serve handler) (page, error) {
 	if v.Acted != nil {
 		defer v.Acted()
 	}
-	limit := patience
+	limit := maxWait
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
-		limit = min(limit, max(left-margin, left/2))
+		limit = min(limit, max(left-deadlineMargin, left/2))
 	}
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer stop()

@@ -43,8 +43,8 @@ type Briefing struct {
 	Shipped []Shipment `json:"shipped,omitempty"`
 	// Sections are further parts of the briefing, such as a digest.
 	Sections []Section `json:"sections,omitempty"`
-	// Troubles say why the run is incomplete.
-	Troubles []IncompleteReason `json:"troubles,omitempty"`
+	// IncompleteReasons say why the run is incomplete.
+	IncompleteReasons []IncompleteReason `json:"troubles,omitempty"`
 	// Notes are remarks for the foot, such as topics that were skipped.
 	Notes []string `json:"notes,omitempty"`
 

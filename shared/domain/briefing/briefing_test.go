@@ -46,7 +46,7 @@ func TestCallsAreKeptUnshippedAndUrgent(t *testing.T) {
 
 func TestMarkdownIsTheWholeRecord(t *testing.T) {
 	b := briefingtest.Sample()
-	b.Troubles = []briefing.IncompleteReason{{Text: "The model refused."}}
+	b.IncompleteReasons = []briefing.IncompleteReason{{Text: "The model refused."}}
 	text := b.Markdown()
 	inOrder(t, text, "# shop", b.Summary, "incomplete", "The model refused.", "Needs your call", "charge the card twice", "`k7d2`",
 		"`billing/charge.go:58`", "uuid.NewString", "Make the key once", "- docs/setup.md\n+ docs/install.md",

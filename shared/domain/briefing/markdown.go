@@ -17,7 +17,7 @@ func (b Briefing) Markdown() string {
 	if backlog := b.Backlog(); backlog != "" {
 		d.add("%s.", backlog)
 	}
-	d.list("This run is incomplete", each(b.Troubles, func(t IncompleteReason) string { return phrase(t.Text) }))
+	d.list("This run is incomplete", each(b.IncompleteReasons, func(t IncompleteReason) string { return phrase(t.Text) }))
 	for i, f := range b.Calls() {
 		if i == 0 {
 			d.add("## Needs your call")

@@ -55,7 +55,7 @@ func (b Briefing) Backlog() string {
 
 // Capped reports whether the run is incomplete only because it reached a cap after making progress.
 func (b Briefing) Capped() bool {
-	return len(b.Troubles) > 0 && !slices.ContainsFunc(b.Troubles, func(t IncompleteReason) bool { return !t.Progress })
+	return len(b.IncompleteReasons) > 0 && !slices.ContainsFunc(b.IncompleteReasons, func(t IncompleteReason) bool { return !t.Progress })
 }
 
 // Cost says what the run spent.

@@ -20,14 +20,14 @@ const (
 // It ends with a line break. A quiet run is one line, without its notes.
 func (b Briefing) Terminal(width int, colour bool) string {
 	calls := b.Calls()
-	if b.Status == Quiet && len(calls)+len(b.Shipped)+len(b.Sections)+len(b.Troubles) == 0 {
+	if b.Status == Quiet && len(calls)+len(b.Shipped)+len(b.Sections)+len(b.IncompleteReasons) == 0 {
 		return b.quietLine() + "\n"
 	}
 	s := newScreen(width, colour)
 	s.flow("", "", run{b.Name, bold}, run{" · " + b.At.Format("Mon 2 Jan 2006"), faint})
 	s.rule()
 	s.prose("", b.Summary)
-	s.list("This run is incomplete", yellow, each(b.Troubles, func(t IncompleteReason) string { return t.Text }))
+	s.list("This run is incomplete", yellow, each(b.IncompleteReasons, func(t IncompleteReason) string { return t.Text }))
 	if len(calls) > 0 {
 		s.heading("Needs your call", bold)
 	}

@@ -47,14 +47,14 @@ func (a Acceptor) accept(ctx context.Context, e *record.Effect) (flow.Result, er
 		switch {
 		case !holds:
 			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+flow.ShortCommit(head)+", so nothing was started and nothing was spent."
-			tellOf(a.Env, tx, f, "Already out of date")
+			notifyOutcome(a.Env, tx, f, "Already out of date")
 		case f.Decision.Route == finding.ToBuild && a.Builds != nil:
 			return a.Builds.Queue(ctx, tx, f, head)
 		case f.Decision.Route == finding.ToIssue:
 			queueIssue(a.Env, tx, f)
 		default:
 			f.Outcome = "The evidence still holds. It is marked as accepted, and closes by itself once it is fixed."
-			tellOf(a.Env, tx, f, "Accepted, for you to fix")
+			notifyOutcome(a.Env, tx, f, "Accepted, for you to fix")
 		}
 		return nil
 	}, nil
@@ -68,7 +68,7 @@ func (a Acceptor) handBack(id string, cause error) flow.Result {
 			return err
 		}
 		f.State, f.Outcome = finding.Waiting, "The code could not be read, so nothing was started and the finding waits for an answer again: "+escape.Cut(cause.Error(), flow.MaxErrorLength)
-		tellOf(a.Env, tx, f, "Saturday could not start")
+		notifyOutcome(a.Env, tx, f, "Saturday could not start")
 		f.Decision = nil
 		tx.Put(f)
 		return nil
@@ -100,8 +100,8 @@ func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding
 	return fresh, head, holds, err
 }
 
-// tellOf tells the outcome of a Yes that led to no build.
-func tellOf(d flow.Env, tx *record.Tx, f *record.Finding, heading string) {
+// notifyOutcome tells the outcome of a Yes that led to no build.
+func notifyOutcome(d flow.Env, tx *record.Tx, f *record.Finding, heading string) {
 	o := record.Outcome{
 		Key: "outcome-" + record.NewID(f.Repo, f.ID, f.Decision.Nonce), Repo: f.Repo,
 		Heading: heading, Title: briefing.Headline(f.Finding), Paragraphs: []string{f.Outcome}, URL: f.URL,

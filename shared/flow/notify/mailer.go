@@ -20,8 +20,8 @@ const (
 	keyLife = 23 * time.Hour
 	// mailLife is when an email that could not be sent is too old to be worth it.
 	mailLife = 14 * 24 * time.Hour
-	// doubtSuffix marks the notice about an email whose fate is unknown.
-	doubtSuffix = "-doubt"
+	// unconfirmedSuffix marks the notice about an email whose fate is unknown.
+	unconfirmedSuffix = "-doubt"
 )
 
 // Mailer renders an email once, stores it, and sends it once.
@@ -63,9 +63,9 @@ func (p Mailer) Handler() flow.EffectHandler {
 func (p Mailer) send(ctx context.Context, e *record.Effect) (flow.Result, error) {
 	switch {
 	case p.Now().Sub(e.Created) > mailLife:
-		return p.settle(e, func(m *record.Mail) { m.Abandoned = "it could not be sent for two weeks: " + e.Error }), nil
+		return p.update(e, func(m *record.Mail) { m.Abandoned = "it could not be sent for two weeks: " + e.Error }), nil
 	case !e.UnknownSince.IsZero() && p.Now().Sub(e.UnknownSince) > keyLife:
-		return p.doubted(e), nil
+		return p.giveUpUnconfirmed(e), nil
 	}
 	sender, message, err := p.prepare(ctx, e.Subject)
 	if err != nil {
@@ -79,7 +79,7 @@ func (p Mailer) send(ctx context.Context, e *record.Effect) (flow.Result, error)
 		}
 		return nil, later
 	}
-	return p.settle(e, func(m *record.Mail) { m.Accepted, m.Receipt = p.Now(), receipt }), err
+	return p.update(e, func(m *record.Mail) { m.Accepted, m.Receipt = p.Now(), receipt }), err
 }
 
 // prepare addresses an email only now, so that mending a wrong sender in the settings frees what is waiting.
@@ -97,7 +97,7 @@ func (p Mailer) prepare(ctx context.Context, key string) (mail.Sender, *mail.Mes
 	return sender, message, err
 }
 
-func (p Mailer) settle(e *record.Effect, change func(*record.Mail)) flow.Result {
+func (p Mailer) update(e *record.Effect, change func(*record.Mail)) flow.Result {
 	return func(ctx context.Context, tx *record.Tx) error {
 		queued, err := record.Get[record.Mail](ctx, p.DB, e.Subject)
 		if err == nil {
@@ -108,9 +108,9 @@ func (p Mailer) settle(e *record.Effect, change func(*record.Mail)) flow.Result 
 	}
 }
 
-// doubted gives up an email that may have gone, now that the service would no longer catch a second copy.
+// giveUpUnconfirmed gives up an email that may have gone, now that the service would no longer catch a second copy.
 // A short notice goes in its place, so that the owner is neither told twice nor left unaware.
-func (p Mailer) doubted(e *record.Effect) flow.Result {
+func (p Mailer) giveUpUnconfirmed(e *record.Effect) flow.Result {
 	return func(ctx context.Context, tx *record.Tx) error {
 		queued, err := record.Get[record.Mail](ctx, p.DB, e.Subject)
 		if err != nil {
@@ -118,10 +118,10 @@ func (p Mailer) doubted(e *record.Effect) flow.Result {
 		}
 		queued.Abandoned = "it may have been sent, and trying again could have sent it twice"
 		tx.Put(queued)
-		if strings.HasSuffix(queued.Key, doubtSuffix) {
+		if strings.HasSuffix(queued.Key, unconfirmedSuffix) {
 			return nil
 		}
-		return p.Queue(ctx, tx, queued.Key+doubtSuffix, e.Repo, func(links render.Links) (mail.Message, error) {
+		return p.Queue(ctx, tx, queued.Key+unconfirmedSuffix, e.Repo, func(links render.Links) (mail.Message, error) {
 			return render.Notice(render.Note{
 				Subject: "An email from Saturday may not have reached you", Heading: "One email is in doubt", At: p.Now(),
 				Paragraphs: []string{fmt.Sprintf("The mail service never confirmed “%s”. Everything it said is on the dashboard.", queued.Subject)},

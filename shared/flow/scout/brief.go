@@ -50,7 +50,7 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 	}
 	told := briefing.Briefing{
 		Run: b.run.ID, Repo: repo.ID, Name: repo.Name, Topic: b.topic(), Commit: b.run.Commit, At: s.Now(),
-		Findings: append([]finding.Judged{}, b.Verdicts...), Closed: b.Closed, Sections: b.Sections, Troubles: b.Incomplete,
+		Findings: append([]finding.Judged{}, b.Verdicts...), Closed: b.Closed, Sections: b.Sections, IncompleteReasons: b.Incomplete,
 		Notes: b.Notes, Passes: b.Reports, Cap: b.run.Cap, Model: b.Model, Harness: b.Hash,
 	}
 	// Shipping is a convenience. If it keeps failing, the findings are still told.
@@ -67,7 +67,7 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 		return told, err
 	}
 	switch {
-	case len(told.Troubles) > 0:
+	case len(told.IncompleteReasons) > 0:
 		told.Status = briefing.Incomplete
 	case needsOwner(told):
 		told.Status = briefing.Briefed
@@ -186,7 +186,7 @@ func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, tol
 		return err
 	}
 	var troubled bool
-	troubled, repo.Told = news(told.Troubles, repo.Told, s.Now())
+	troubled, repo.Told = news(told.IncompleteReasons, repo.Told, s.Now())
 	repo.Active, repo.Finished = "", s.Now()
 	// A run that the month's cap cut short says nothing of what the next will need.
 	if starved := run.Month != "" && run.Cap < s.Caps.Lower(repo.Caps).Scout; !starved && !run.Digests && run.Asked != topic.Drift {

@@ -71,7 +71,7 @@ func (q *researchRun) write(ctx context.Context, d *Digest, config agent.Config)
 		return err
 	}
 	writer := digest.Writer{
-		Editor:  digest.Editor{Library: &q.Documents, Mask: q.with.Mask, Past: past},
+		Editor:  digest.Editor{Documents: &q.Documents, Mask: q.with.Mask, Past: past},
 		Sources: q.consult(t), Harness: q.Harness, Agent: agent.New(config),
 	}
 	if d.Draft == nil {

@@ -153,7 +153,7 @@ func workOf(ctx context.Context, desk flow.Env, id string) (*scout.Checkpoint, e
 // trouble says why a run's silence would not mean clean.
 func trouble(told briefing.Briefing, topic string) string {
 	var texts []string
-	for _, t := range told.Troubles {
+	for _, t := range told.IncompleteReasons {
 		texts = append(texts, t.Text)
 	}
 	if len(texts) == 0 && !slices.ContainsFunc(told.Passes, func(p briefing.Pass) bool { return p.Topic == topic }) {

@@ -38,7 +38,7 @@ func Summarise(ctx context.Context, run agent.Agent, h harness.Harness, overlay 
 		if err != nil || check(text, m) != nil {
 			break
 		}
-		found := faults(text, overlay)
+		found := styleProblems(text, overlay)
 		if len(found) == 0 {
 			// Whether the run was whole is for code to say.
 			return strings.TrimSpace(text + " " + caveat(b)), true
@@ -48,13 +48,13 @@ func Summarise(ctx context.Context, run agent.Agent, h harness.Harness, overlay 
 	return Plain(b), false
 }
 
-// material is all that the model may speak of. It never holds a dropped claim.
-type material struct {
+// facts is all that the model may speak of. It never holds a dropped claim.
+type facts struct {
 	Calls, Shipped []finding.Finding
 }
 
-func gather(b briefing.Briefing) material {
-	m := material{Calls: b.Calls()}
+func gather(b briefing.Briefing) facts {
+	m := facts{Calls: b.Calls()}
 	for _, s := range b.Shipped {
 		f := finding.Finding{Title: s.Title}
 		if i := slices.IndexFunc(b.Findings, func(j finding.Judged) bool { return j.ID == s.Finding && j.Verdict == finding.Kept }); i >= 0 {
@@ -65,11 +65,11 @@ func gather(b briefing.Briefing) material {
 	return m
 }
 
-// shown bounds the question, and so its cost. A paragraph has no room for more.
-const shown = 20
+// maxShown bounds the question, and so its cost. A paragraph has no room for more.
+const maxShown = 20
 
-// gist is a finding as the model sees it.
-type gist struct {
+// promptFinding is a finding as the model sees it.
+type promptFinding struct {
 	Severity finding.Severity `json:"severity,omitempty"`
 	Title    string           `json:"title"`
 	Body     string           `json:"body,omitempty"`
@@ -77,24 +77,24 @@ type gist struct {
 	Paths    []string         `json:"paths,omitempty"`
 }
 
-func (m material) question() string {
+func (m facts) question() string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(struct { // strings and numbers always encode
-		CallCount    int    `json:"call_count"`
-		Calls        []gist `json:"calls"`
-		ShippedCount int    `json:"shipped_count,omitempty"`
-		Shipped      []gist `json:"shipped,omitempty"`
-	}{len(m.Calls), gists(m.Calls), len(m.Shipped), gists(m.Shipped)})
+		CallCount    int             `json:"call_count"`
+		Calls        []promptFinding `json:"calls"`
+		ShippedCount int             `json:"shipped_count,omitempty"`
+		Shipped      []promptFinding `json:"shipped,omitempty"`
+	}{len(m.Calls), promptFindings(m.Calls), len(m.Shipped), promptFindings(m.Shipped)})
 	return out.String()
 }
 
-func gists(findings []finding.Finding) []gist {
-	out := []gist{}
-	for _, f := range findings[:min(len(findings), shown)] {
+func promptFindings(findings []finding.Finding) []promptFinding {
+	out := []promptFinding{}
+	for _, f := range findings[:min(len(findings), maxShown)] {
 		paths := f.Paths()
-		out = append(out, gist{f.Severity, escape.Cut(f.Title, 300), escape.Cut(f.Body, 1500), escape.Cut(f.Fix, 600), paths[:min(len(paths), 8)]})
+		out = append(out, promptFinding{f.Severity, escape.Cut(f.Title, 300), escape.Cut(f.Body, 1500), escape.Cut(f.Fix, 600), paths[:min(len(paths), 8)]})
 	}
 	return out
 }

@@ -36,7 +36,7 @@ func TestPlain(t *testing.T) {
 			"Saturday fixed and merged 1 finding by itself.": briefingtest.Sample(),
 		"Saturday has nothing new to ask about shop so far. The run did not finish, so this is partial and there may be more.": {Status: briefing.Incomplete},
 		"Saturday has nothing new to ask about shop so far. This audit is partial; a later run goes on with what is unread.": {
-			Status: briefing.Incomplete, Troubles: []briefing.IncompleteReason{{Progress: true}},
+			Status: briefing.Incomplete, IncompleteReasons: []briefing.IncompleteReason{{Progress: true}},
 		},
 	} {
 		b.Name = "shop"

@@ -16,13 +16,13 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// longest is about twice what the prompt asks for, in runes.
-const longest = 1200
+// maxSummaryRunes is about twice what the prompt asks for, in runes.
+const maxSummaryRunes = 1200
 
 // check refuses a summary that holds a figure, path, name in backticks or URL that the findings do not.
 // It cannot tell whether a figure that they do hold is put to the right use.
-func check(summary string, m material) error {
-	if summary == "" || utf8.RuneCountInString(summary) > longest {
+func check(summary string, m facts) error {
+	if summary == "" || utf8.RuneCountInString(summary) > maxSummaryRunes {
 		return errors.New("the summary is empty, or more than a paragraph")
 	}
 	held := m.text()
@@ -41,7 +41,7 @@ func check(summary string, m material) error {
 }
 
 // text is all that the findings say and cite.
-func (m material) text() string {
+func (m facts) text() string {
 	var parts []string
 	for _, f := range slices.Concat(m.Calls, m.Shipped) {
 		parts = append(parts, briefing.Headline(f), briefing.FullView(f).Text())
@@ -50,7 +50,7 @@ func (m material) text() string {
 }
 
 // counts are the ways to count the findings: all, each kind, each severity, and those after the first.
-func (m material) counts() []string {
+func (m facts) counts() []string {
 	counts := []int{1, len(m.Calls), len(m.Calls) - 1, len(m.Shipped), len(m.Calls) + len(m.Shipped)}
 	for _, severity := range []finding.Severity{finding.Urgent, finding.High, finding.Medium, finding.Low} {
 		counts = append(counts, countOf(m.Calls, severity))

@@ -30,16 +30,16 @@ func lead(b briefing.Briefing) string {
 	case len(calls) == 0:
 		return fmt.Sprintf("Nothing new needs your call in %s.", name)
 	case len(calls) == 1:
-		return fmt.Sprintf("There is one thing to decide in %s%s: %s", name, spread(calls), sentence(calls[0]))
+		return fmt.Sprintf("There is one thing to decide in %s%s: %s", name, bySeverity(calls), sentence(calls[0]))
 	case calls[0].Severity == calls[1].Severity:
-		return fmt.Sprintf("There are %d things to decide in %s%s. First up: %s", len(calls), name, spread(calls), sentence(calls[0]))
+		return fmt.Sprintf("There are %d things to decide in %s%s. First up: %s", len(calls), name, bySeverity(calls), sentence(calls[0]))
 	default:
-		return fmt.Sprintf("There are %d things to decide in %s%s. The most serious: %s", len(calls), name, spread(calls), sentence(calls[0]))
+		return fmt.Sprintf("There are %d things to decide in %s%s. The most serious: %s", len(calls), name, bySeverity(calls), sentence(calls[0]))
 	}
 }
 
-// spread counts the calls by severity, as in " (1 urgent, 2 low)".
-func spread(calls []finding.Finding) string {
+// bySeverity counts the calls by severity, as in " (1 urgent, 2 low)".
+func bySeverity(calls []finding.Finding) string {
 	var parts []string
 	for _, severity := range []finding.Severity{finding.Urgent, finding.High, finding.Medium, finding.Low} {
 		label := string(severity) + " severity"
@@ -87,7 +87,7 @@ func caveat(b briefing.Briefing) string {
 		return "The run is paused, so this is partial."
 	case b.Capped():
 		return "This audit is partial; a later run goes on with what is unread."
-	case len(b.Troubles) > 0 || b.Status == briefing.Incomplete:
+	case len(b.IncompleteReasons) > 0 || b.Status == briefing.Incomplete:
 		return "The run did not finish, so this is partial and there may be more."
 	default:
 		return ""

@@ -7,12 +7,12 @@ import (
 	"github.com/saturday/saturday/shared/check/voice"
 )
 
-// plainEnough is the highest voice score that a summary may have, unless the overlay sets another.
-const plainEnough = 50
+// maxVoiceScore is the highest voice score that a summary may have, unless the overlay sets another.
+const maxVoiceScore = 50
 
-// faults lists what the voice guard holds against a summary. It is empty for one that passes.
-func faults(summary string, overlay voice.Overlay) []string {
-	report, limit := voice.Builtin().Check(voice.Plain(summary), overlay), overlay.Limit(plainEnough)
+// styleProblems lists what the voice guard holds against a summary. It is empty for one that passes.
+func styleProblems(summary string, overlay voice.Overlay) []string {
+	report, limit := voice.Builtin().Check(voice.Plain(summary), overlay), overlay.Limit(maxVoiceScore)
 	if report.Passes(limit) {
 		return nil
 	}
@@ -31,6 +31,6 @@ func rewrite(draft string, faults []string) string {
 	out, _ := json.Marshal(struct { // strings always encode
 		Draft  string   `json:"draft"`
 		Faults []string `json:"faults"`
-	}{draft, faults[:min(len(faults), shown)]})
+	}{draft, faults[:min(len(faults), maxShown)]})
 	return "\nYour first draft failed a check of its style. Write the paragraph again without these faults.\n" + string(out)
 }

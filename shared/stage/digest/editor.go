@@ -20,9 +20,9 @@ var errRepeat = errors.New("it is not news")
 
 // Editor checks items by code alone.
 type Editor struct {
-	Library *source.Documents
-	Mask    redact.Masker
-	Past    source.Memory
+	Documents *source.Documents
+	Mask      redact.Masker
+	Past      source.Memory
 }
 
 // Check returns an item with its quotes masked, or why it cannot be told. before are the brief's earlier items.
@@ -35,7 +35,7 @@ func (e Editor) Check(ctx context.Context, item briefing.Item, before []briefing
 	case slices.ContainsFunc(item.Cites, func(c finding.Evidence) bool { return c.Source == "" || len(c.Quote) > maxQuote }):
 		return item, fmt.Errorf("a citation has a document's id, and a quote of at most %d bytes", maxQuote)
 	}
-	checker := evidence.Checker{Mask: e.Mask, Sources: e.Library.Text}
+	checker := evidence.Checker{Mask: e.Mask, Sources: e.Documents.Text}
 	var err error
 	if item.Cites, err = checker.Check(ctx, item.Cites); err != nil {
 		return item, err
@@ -55,7 +55,7 @@ func (e Editor) Check(ctx context.Context, item briefing.Item, before []briefing
 }
 
 func (e Editor) fresh(c finding.Evidence) bool {
-	document, _ := e.Library.Find(c.Source)
+	document, _ := e.Documents.Find(c.Source)
 	return !slices.Contains(e.Past.Seen, document.Fingerprint())
 }
 

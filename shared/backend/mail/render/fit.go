@@ -15,16 +15,16 @@ import (
 	"github.com/saturday/saturday/shared/backend/mail"
 )
 
-// largest bounds both bodies as they are sent. With the headers that is under 80 KB, well short of where Gmail clips.
-const largest = 76_000
+// maxBytes bounds both bodies as they are sent. With the headers that is under 80 KB, well short of where Gmail clips.
+const maxBytes = 76_000
 
-// mostCards is more than could ever fit, and bounds the search.
-const mostCards = 20
+// maxCards is more than could ever fit, and bounds the search.
+const maxCards = 20
 
-//go:embed letter.html
+//go:embed email.html
 var htmlSource string
 
-//go:embed letter.txt
+//go:embed email.txt
 var textSource string
 
 var (
@@ -52,7 +52,7 @@ type sizeLimits struct {
 
 // shrinkingLimits lists ever smaller emails. Detail is cut first, and only then findings, the least severe first.
 func shrinkingLimits(cards int) []sizeLimits {
-	cards = min(cards, mostCards)
+	cards = min(cards, maxCards)
 	all := []sizeLimits{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 5}, {cards, 400, 1, 3, 3}}
 	for n := cards; n > 0; n -= max(1, n/4) {
 		all = append(all, sizeLimits{n, 300, 1, 3, 1})
@@ -68,7 +68,7 @@ func fit(subject string, at time.Time, cards int, compose func(sizeLimits) page)
 		if err := errors.Join(htmlBody().Execute(&html, p), textBody().Execute(&text, p)); err != nil {
 			return mail.Message{}, fmt.Errorf("writing the email: %w", err)
 		}
-		if sentSize(html.String()+text.String()) <= largest {
+		if sentSize(html.String()+text.String()) <= maxBytes {
 			return mail.Message{Subject: dated(subject, at), HTML: html.String(), Text: text.String(), Date: at}, nil
 		}
 	}

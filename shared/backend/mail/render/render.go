@@ -46,7 +46,7 @@ func Briefing(b briefing.Briefing, buttons int, url Links) (mail.Message, error)
 		p.Name = label(b.Name, 60)
 		p.Opening = limit.prose(b.Summary, 2*limit.runes)
 		p.Preview = label(strings.ReplaceAll(b.Summary, "`", ""), 140)
-		p.Incomplete = some(b.Troubles, limit.items, moreItems, func(t briefing.IncompleteReason) item { return limit.item(t.Text) })
+		p.Incomplete = some(b.IncompleteReasons, limit.items, moreItems, func(t briefing.IncompleteReason) item { return limit.item(t.Text) })
 		for _, f := range calls[:limit.cards] {
 			p.Cards = append(p.Cards, limit.card(b.TagRepeat(briefing.ShortView(f, limit.snippets)), url))
 		}
@@ -92,7 +92,7 @@ func headline(b briefing.Briefing, calls []finding.Finding) string {
 		return briefing.Count(len(calls), "finding needs", "findings need") + " your call"
 	case b.Capped():
 		return "The audit is partial"
-	case b.Status == briefing.Incomplete || len(b.Troubles) > 0:
+	case b.Status == briefing.Incomplete || len(b.IncompleteReasons) > 0:
 		return "The audit did not finish"
 	case b.Status == briefing.Paused:
 		return "The audit is paused"

@@ -86,7 +86,7 @@ func TestTheSubjectSaysWhatMatters(t *testing.T) {
 		body string
 	}{
 		"Urgent in shop: 1 finding needs your call": {briefing.Briefing{Urgent: urgent, Waiting: 1}, "still waiting"},
-		"shop: the audit did not finish":            {briefing.Briefing{Troubles: []briefing.IncompleteReason{{Text: "The model refused."}}}, "The model refused."},
+		"shop: the audit did not finish":            {briefing.Briefing{IncompleteReasons: []briefing.IncompleteReason{{Text: "The model refused."}}}, "The model refused."},
 		"shop: 1 fix was merged":                    {briefing.Briefing{Shipped: []briefing.Shipment{{Title: "A dead link"}}}, "A dead link"},
 	} {
 		c.b.Name = "shop"
@@ -104,7 +104,7 @@ func TestAnyBriefingFits(t *testing.T) {
 	}
 	for _, unit := range []string{"plain words ", `"<&` + "\x1b", "𝕏", "`a` ", "a\n\n```\na\n```"} {
 		b := briefingtest.Filled(strings.Repeat(unit, 1500/len(unit)), 30)
-		b.Sections, b.Troubles, b.Notes = slices.Repeat(b.Sections, 30), slices.Repeat(b.Troubles, 30), slices.Repeat(b.Notes, 30)
+		b.Sections, b.IncompleteReasons, b.Notes = slices.Repeat(b.Sections, 30), slices.Repeat(b.IncompleteReasons, 30), slices.Repeat(b.Notes, 30)
 		m := sendable(t)(render.Briefing(b, 8, long))
 		shown := strings.Count(m.HTML, ">Yes</a>")
 		if shown == 0 || unit == "plain words " && shown < 7 {

@@ -61,9 +61,9 @@ func Filled(text string, calls int) briefing.Briefing {
 	evidence := []finding.Evidence{{Path: text, Line: 1, Quote: text}, {Absent: text, In: text}, {NoFile: text}, {Source: text, Quote: text}}
 	b := briefing.Briefing{
 		Status: briefing.Incomplete, Name: text, Summary: text, Model: text, Closed: []string{text}, Notes: []string{text},
-		Shipped:  []briefing.Shipment{{Finding: "shipped", Title: text, URL: text}},
-		Sections: []briefing.Section{{Heading: text, Items: []briefing.Item{{Text: text, Cites: evidence}}}},
-		Troubles: []briefing.IncompleteReason{{Text: text}}, Passes: []briefing.Pass{{Topic: text}},
+		Shipped:           []briefing.Shipment{{Finding: "shipped", Title: text, URL: text}},
+		Sections:          []briefing.Section{{Heading: text, Items: []briefing.Item{{Text: text, Cites: evidence}}}},
+		IncompleteReasons: []briefing.IncompleteReason{{Text: text}}, Passes: []briefing.Pass{{Topic: text}},
 	}
 	f := finding.Finding{
 		ID: "id", Topic: text, Severity: finding.Severity(text), Title: text, Body: text, Fix: text,

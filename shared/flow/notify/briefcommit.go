@@ -39,12 +39,12 @@ func (a BriefCommitter) Handler() flow.EffectHandler {
 		if met++; ahead > 0 {
 			return nil, &flow.RetryAt{At: a.Now().Add(ahead*sweepEvery - sweepEvery/2), Undone: true}
 		}
-		return nil, a.archive(ctx, e)
+		return nil, a.commit(ctx, e)
 	}}
 }
 
-// archive gives up on no refusal: a gap in the trail should stay in sight until the owner mends its cause.
-func (a BriefCommitter) archive(ctx context.Context, e *record.Effect) error {
+// commit gives up on no refusal: a gap in the trail should stay in sight until the owner mends its cause.
+func (a BriefCommitter) commit(ctx context.Context, e *record.Effect) error {
 	w, watched := a.Fleet.Find(e.Repo)
 	if !watched {
 		return nil

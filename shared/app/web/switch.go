@@ -7,17 +7,17 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 )
 
-// position is a kill switch as it reads now.
-type position struct {
+// switchState is a kill switch as it reads now.
+type switchState struct {
 	Name           switches.Name
 	Allows         string
 	On, Unreadable bool
 }
 
-func (v *visit) position(ctx context.Context, name switches.Name) position {
-	on, err := v.Desk.Switches.On(ctx, name)
+func (v *visit) readSwitch(ctx context.Context, name switches.Name) switchState {
+	on, err := v.Env.Switches.On(ctx, name)
 	v.log(ctx, err)
-	return position{Name: name, Allows: allows(name), On: on && err == nil, Unreadable: err != nil}
+	return switchState{Name: name, Allows: allows(name), On: on && err == nil, Unreadable: err != nil}
 }
 
 // allows completes "Saturday may".
@@ -34,30 +34,30 @@ func allows(name switches.Name) string {
 	}[name]
 }
 
-// lever is the page of one switch.
-type lever struct {
-	position
+// switchPage is the page of one switch.
+type switchPage struct {
+	switchState
 	Heading, Action string
 	Guard           guard
-	Objection       *objection
+	Error           *formError
 }
 
-// flip serves a pause link. Its subject is a switch, or empty for all. The link alone turns it off;
+// serveSwitch serves a pause link. Its subject is a switch, or empty for all. The link alone turns it off;
 // turning it on is guarded.
-func flip(ctx context.Context, v *visit) (p page, err error) {
+func serveSwitch(ctx context.Context, v *visit) (p page, err error) {
 	name := cmp.Or(switches.Name(v.link.Subject), switches.All)
 	if name.Check() != nil {
-		return gone(), nil //nolint:nilerr // the page is the answer
+		return notFound(), nil //nolint:nilerr // the page is the answer
 	}
 	to := v.field("to")
 	switch {
 	case to == "off":
 		// Nothing else is read first: pausing must work when little else does.
-		return seeOther(v.self("")), v.Desk.Switches.Set(ctx, name, false)
+		return seeOther(v.self("")), v.Env.Switches.Set(ctx, name, false)
 	case v.posted() && to != "on":
 		return badForm(), nil
 	}
-	l := lever{position: v.position(ctx, name), Action: v.self("")}
+	l := switchPage{switchState: v.readSwitch(ctx, name), Action: v.self("")}
 	l.Heading = l.heading(v.query("done") == "on")
 	if l.On && !v.posted() {
 		return show(l.Heading, "switch.html", l), nil
@@ -65,16 +65,16 @@ func flip(ctx context.Context, v *visit) (p page, err error) {
 	if l.Guard, err = v.guard(ctx); err != nil || !v.posted() {
 		return show(l.Heading, "switch.html", l), err
 	}
-	if err = l.Guard.pass(ctx, v); err == nil {
-		return seeOther(v.self("on")), v.Desk.Switches.Set(ctx, name, true)
+	if err = l.Guard.check(ctx, v); err == nil {
+		return seeOther(v.self("on")), v.Env.Switches.Set(ctx, name, true)
 	}
-	if l.Objection = objectionTo(err); l.Objection == nil {
+	if l.Error = asFormError(err); l.Error == nil {
 		return page{}, err
 	}
-	return show(l.Heading, "switch.html", l).withStatus(l.Objection.status), nil
+	return show(l.Heading, "switch.html", l).withStatus(l.Error.status), nil
 }
 
-func (p position) heading(resumed bool) string {
+func (p switchState) heading(resumed bool) string {
 	switch {
 	case p.Name != switches.All:
 		return "The " + string(p.Name) + " switch is " + switches.Word(p.On)
