@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -48,7 +49,7 @@ Searching needs: saturday resume evolve`,
 		}),
 	}
 	command.Flags().StringVar(&o.dir, "repo", ".", "the checkout's `folder`")
-	command.Flags().StringVar(&o.model, "model", "", "anthropic/ID, bedrock/ID, openai/ID or compatible/ID, for every stage")
+	command.Flags().StringVar(&o.model, "model", "", model.NameForms()+", for every stage")
 	command.Flags().BoolVar(&o.yes, "yes", false, "say Yes to the estimated cost")
 	command.AddCommand(p.rejectProposal())
 	return command

@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -22,7 +23,7 @@ type modelFlags struct {
 
 func (f *modelFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.model, "model", "", "anthropic/ID, bedrock/ID, openai/ID or compatible/ID, for every stage")
+	flags.StringVar(&f.model, "model", "", model.NameForms()+", for every stage")
 	flags.StringVar(&f.effort, "effort", "", "how hard the model thinks: "+strings.Join(settings.Efforts(), ", "))
 	completeFlag(command, "effort", words(settings.Efforts()...))
 	flags.StringVar(&f.dollars, "cap", "", "the most `dollars` that this may spend")

@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -122,7 +123,7 @@ func damaged(name vault.Name, value string) bool {
 func (s Stack) bedrock(context.Context) (results []Result) {
 	var inFunctions, inJobs bool
 	for _, stage := range settings.Stages() {
-		if strings.HasPrefix(s.Settings.For(stage).Model, "bedrock/") {
+		if model.ProviderOf(s.Settings.For(stage).Model).Auth == model.AWSCredentials {
 			job := stage == settings.Build || stage == settings.Audit
 			inFunctions, inJobs = inFunctions || !job, inJobs || job
 		}

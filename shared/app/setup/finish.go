@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -32,7 +33,7 @@ func (w *walk) checkModels(ctx context.Context) error {
 	} else if w.owner.For(settings.Research).Model == "" {
 		w.warn("No model is named, so runs only check the docs against the code. To name one, give --model.")
 	}
-	if strings.HasPrefix(w.owner.Model, "bedrock/") && w.owner.Model != w.before.Model {
+	if model.ProviderOf(w.owner.Model).Auth == model.AWSCredentials && w.owner.Model != w.before.Model {
 		w.warn("A bedrock/ model needs the stack's Bedrock parameter to be yes. To set it, run make deploy GUIDED=1.")
 	}
 	return nil

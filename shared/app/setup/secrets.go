@@ -9,6 +9,7 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -123,14 +124,7 @@ func (w *walk) rotate(ctx context.Context, name vault.Name) error {
 
 // keyHolders names whoever the model's key may be sent to. Bedrock takes AWS credentials instead.
 func keyHolders(owner settings.Settings) (providers []string, address string) {
-	for _, stage := range settings.Stages() {
-		provider, _, _ := strings.Cut(owner.For(stage).Model, "/")
-		if provider != "" && provider != "bedrock" && !slices.Contains(providers, provider) {
-			providers = append(providers, provider)
-		}
-	}
-	slices.Sort(providers)
-	return providers, owner.ModelURL
+	return owner.Providers(model.Provider.TakesKey), owner.ModelURL
 }
 
 // modelKey comes before the settings are stored, so that one provider's key is never sent to another.

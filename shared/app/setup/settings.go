@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/llm/model"
 )
 
 const suggestedModel = "anthropic/claude-opus-5-6"
@@ -51,7 +52,7 @@ func (w *walk) fromVariables() (edits []Edit) {
 			}
 		}
 	}
-	flagged := slices.ContainsFunc(w.Edits, func(e Edit) bool { return e.Key == "model" && !strings.HasPrefix(e.Value, "compatible/") })
+	flagged := slices.ContainsFunc(w.Edits, func(e Edit) bool { return e.Key == "model" && !model.ProviderOf(e.Value).OwnServer })
 	take(w.before.For(settings.Research).Model == "" && !flagged, "SATURDAY_MODEL", "model", "SATURDAY_EFFORT", "effort", "SATURDAY_MODEL_URL", "model_url")
 	take(len(w.before.Mail.To) == 0, "SATURDAY_MAIL_TO", "mail.to", "SATURDAY_MAIL_FROM", "mail.from", "SATURDAY_RESEND_URL", "mail.resend_url")
 	take(w.stored == "", "SATURDAY_GITHUB_API_URL", "github.api_url",
@@ -79,7 +80,7 @@ func (w *walk) askSettings(ctx context.Context) error {
 		{func() bool { return unaddressed }, "mail.to", "Send briefings to", ""},
 		{func() bool { return unaddressed && w.owner.Mail.From == "" }, "mail.from", "Send them from, on a domain verified at Resend", settings.Mail{}.Sender()},
 		{func() bool { return w.owner.For(settings.Research).Model == "" }, "model", "Model, or none to check only the docs", suggestedModel},
-		{func() bool { return strings.HasPrefix(w.owner.Model, "compatible/") && w.owner.ModelURL == "" }, "model_url", "Address of its server", ""},
+		{func() bool { return model.ProviderOf(w.owner.Model).OwnServer && w.owner.ModelURL == "" }, "model_url", "Address of its server", ""},
 	} {
 		if !q.needed() {
 			continue

@@ -47,8 +47,8 @@ type Backend interface {
 	Get(ctx context.Context, partition, key string) (Item, error)
 	// List returns, in byte order, up to PageSize items whose keys start with prefix and sort after after.
 	List(ctx context.Context, partition, prefix, after string) (Page, error)
-	// Commit makes all the writes or none. After an error other than ErrConflict and ErrInvalid
-	// it is not known which.
+	// Commit makes all the writes or none. After an error other than ErrConflict or ErrInvalid,
+	// the caller cannot know whether they were made.
 	Commit(ctx context.Context, writes []Write) error
 }
 
@@ -67,7 +67,7 @@ func All(ctx context.Context, backend Backend, partition, prefix string) ([]Item
 	}
 }
 
-// PageOf makes a page from items in order, of which there is one more than PageSize if the listing goes on.
+// PageOf makes a page from sorted items. Pass more than PageSize of them to show that the listing continues.
 func PageOf(items []Item) Page {
 	if len(items) <= PageSize {
 		return Page{Items: items}

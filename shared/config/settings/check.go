@@ -12,6 +12,7 @@ import (
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/llm/model"
 )
 
 var repoName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w-]*/[\w.-]*[\w-][\w.-]*$`) })
@@ -57,11 +58,11 @@ func (c checker) effort(place, value string) error {
 }
 
 func (c checker) model(place, name string) error {
-	providers := []string{"anthropic", "bedrock", "openai", "compatible"}
+	providers := model.ProviderNames()
 	switch provider, id, _ := strings.Cut(name, "/"); {
 	case name == "":
 	case id == "":
-		return c.Errorf(place, "%q is not a model's full name; write anthropic/ID, bedrock/ID, openai/ID or compatible/ID", name)
+		return c.Errorf(place, "%q is not a model's full name; write %s", name, model.NameForms())
 	case !slices.Contains(providers, provider):
 		return c.Errorf(place, "unknown provider %q; %s", provider, config.Suggest(provider, providers))
 	}

@@ -95,3 +95,14 @@ func (s Settings) HourCache() bool { return s.CacheTTL == time.Hour }
 func (s Settings) Approves(lint []string) bool {
 	return len(lint) > 0 && slices.ContainsFunc(s.ApprovedLint, func(c repoconfig.Command) bool { return slices.Equal([]string(c), lint) })
 }
+
+// Providers returns the sorted names of the providers that some stage uses and that pass a test.
+func (s Settings) Providers(wanted func(model.Provider) bool) (names []string) {
+	for _, stage := range Stages() {
+		if p := model.ProviderOf(s.For(stage).Model); p.Name != "" && wanted(p) {
+			names = append(names, p.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/config/repoconfig"
@@ -130,7 +129,7 @@ func (p Planner) price(q *record.Estimate, scouts []*record.Run) bool {
 		named := p.Settings.For(stage)
 		name := cmp.Or(named.Model, proposer.Model)
 		q.Models[string(stage)] = record.Model{Name: name, Effort: named.Effort}
-		free = free && strings.HasPrefix(name, "compatible/") && p.Settings.Prices[name] == model.Price{}
+		free = free && model.ProviderOf(name).OwnServer && p.Settings.Prices[name] == model.Price{}
 	}
 	var sum, paid money.Amount
 	for _, run := range scouts {

@@ -7,13 +7,13 @@ import (
 	"encoding/json"
 )
 
-// Model answers one request. It retries passing faults itself, so an error is final for this call.
+// Model answers one request. It retries temporary failures itself, so an error is final for this call.
 // Errors are of type *Error, unless the context ended.
 type Model interface {
 	Reply(ctx context.Context, request Request) (Reply, error)
 }
 
-// Prober is a Model whose provider will say for nothing whether it accepts the key.
+// Prober is a Model that can check its key with the provider at no cost.
 type Prober interface {
 	// Probe asks once for the provider's list of models. Errors are as for Reply.
 	Probe(ctx context.Context) error
@@ -28,7 +28,7 @@ type Choice struct {
 }
 
 // Request is a whole conversation so far. Between requests only Messages may change, and only by growing:
-// prompt caches and thinking signatures are bound to all that came before.
+// prompt caches and thinking signatures are only valid while the earlier content stays the same.
 type Request struct {
 	System    string
 	Tools     []Tool
@@ -83,7 +83,7 @@ type Result struct {
 type Reply struct {
 	Message Message
 	Stop    Stop
-	Detail  string // the provider's words for a refusal or an unknown stop
+	Detail  string // the provider's explanation of a refusal or an unknown stop
 	Usage   Usage
 	// Citations are passages that the provider's web search returned.
 	Citations []Citation
@@ -118,7 +118,7 @@ type Error struct {
 	// Billed is set when the provider may have charged for the call, as when a stream broke.
 	// The adapter does not retry such a call: the caller must first reserve its cost again.
 	Billed bool
-	// Passing is set when the fault outlasted the retries but may be gone later, as when the provider is overloaded.
+	// Passing is set when the retries ran out on a temporary failure, as when the provider is overloaded.
 	Passing bool
 }
 

@@ -42,7 +42,7 @@ func (p Price) Cost(u Usage) money.Amount {
 	return (tokens+million-1)/million + p.Search*money.Amount(u.Searches)
 }
 
-// Worst is the most a call can cost: nothing is read from the cache, and the reply uses all its room.
+// Worst is the most a call can cost: nothing is read from the cache, and the reply uses all of maxTokens.
 func (p Price) Worst(promptTokens, maxTokens, searches int) money.Amount {
 	p.Input = max(p.Input, p.CacheWrite, p.CacheWriteHour)
 	return p.Cost(Usage{Input: promptTokens, Output: maxTokens, Searches: searches})

@@ -6,15 +6,15 @@ import (
 	"unicode"
 )
 
-// reach is how many lines away the words can be that show a value to be a secret, as in a Kubernetes manifest.
-const reach = 8
+// contextLines is how far from a value the text that marks it as a secret can be, as in a Kubernetes manifest.
+const contextLines = 8
 
-// Tokens lists the runs of characters in text that could be much of a credential.
+// Tokens lists the runs of characters in text that are long enough to be a large part of a credential.
 func Tokens(text string) []string {
-	apart := func(r rune) bool {
+	separator := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+/=_-", r)
 	}
-	return slices.DeleteFunc(strings.FieldsFunc(text, apart), func(run string) bool {
+	return slices.DeleteFunc(strings.FieldsFunc(text, separator), func(run string) bool {
 		return len(run) < 8 || len(run) < 24 && !strings.ContainsAny(run, "0123456789+=")
 	})
 }
@@ -23,7 +23,7 @@ func Tokens(text string) []string {
 // so it looks only around those lines and around each other line that shares a token with them.
 func MaskLines(m Masker, text string, numbers []int) []string {
 	lines := strings.Split(text, "\n")
-	near := surroundings(lines, numbers, strings.Contains(strings.ToUpper(text), "-----BEGIN")) // a key in armour can be any length
+	near := surroundings(lines, numbers, strings.Contains(strings.ToUpper(text), "-----BEGIN")) // a PEM key can be any length
 	var excerpt []string
 	place := make([]int, len(lines))
 	for i, line := range lines {
@@ -53,7 +53,7 @@ func surroundings(lines []string, numbers []int, all bool) []bool {
 	}
 	for i, line := range lines {
 		if all || slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(line, token) }) {
-			mark(i, reach)
+			mark(i, contextLines)
 		}
 	}
 	return near

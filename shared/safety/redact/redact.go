@@ -1,5 +1,5 @@
-// Package redact keeps credentials away from models, briefings and commits. It knows files that
-// exist to hold them by name; a Masker finds the ones that stray into other text.
+// Package redact keeps credentials away from models, briefings and commits. IsFile recognises
+// credential files by name, and a Masker finds secrets in any other text.
 package redact
 
 import (
@@ -38,8 +38,7 @@ func isEnv(name string) bool {
 	case ".js", ".mjs", ".cjs", ".ts", ".go", ".py", ".md":
 		return false
 	}
-	return strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_") ||
-		strings.HasPrefix(name, ".dev.vars")
+	return hasPrefix(name, ".env.", ".env-", ".env_", ".dev.vars")
 }
 
 func isKey(name string) bool {
@@ -75,7 +74,7 @@ func isCredentials(name string) bool {
 	return false
 }
 
-// isToolLogin knows files whose name is plain, and secret only in that folder.
+// isToolLogin recognises files with ordinary names that hold secrets in a tool's own folder.
 func isToolLogin(folder, name string) bool {
 	switch folder {
 	case ".ssh":

@@ -3,128 +3,136 @@ package models
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 
+	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/anthropic"
 	"github.com/saturday/saturday/shared/llm/model/compatible"
 	"github.com/saturday/saturday/shared/llm/model/openai"
 )
 
-// Spec is what the owner's settings say about one model.
-type Spec struct {
-	Name   string // PROVIDER/ID
-	Effort string
-	URL    string // replaces the provider's base URL; compatible/ needs one
-	// Key returns a provider's key, or "" when none is set. Bedrock is not asked about: it uses AWS credentials.
-	Key       func(provider string) (string, error)
-	Price     *model.Price // replaces the list price
-	HourCache bool         // keep prompts cached for an hour instead of five minutes
-	AWS       *aws.Config  // for bedrock/; nil loads the usual AWS configuration, and only then
-
-	MaxTokensField string                     // for compatible/
-	Extra          map[string]json.RawMessage // for compatible/: more fields for each request
-
-	HTTP  *http.Client
-	Stall time.Duration
-	Sleep func(ctx context.Context, wait time.Duration) error
+// Named picks each stage's model from the owner's settings.
+type Named struct {
+	Settings settings.Settings
+	Vault    vault.Vault
+	HTTP     *http.Client
+	// AWS is for a bedrock/ model. If it is nil, the usual configuration is loaded.
+	AWS *aws.Config
 }
 
-// Choose checks a Spec and builds its adapter. It does not call the model, so an error is a fault in the set-up.
-func Choose(ctx context.Context, spec Spec) (model.Choice, error) {
-	provider, id, _ := strings.Cut(spec.Name, "/")
-	if id == "" || !slices.Contains([]string{"anthropic", "bedrock", "openai", "compatible"}, provider) {
-		return model.Choice{}, fmt.Errorf("unknown model %q: write anthropic/ID, bedrock/ID, openai/ID or compatible/ID", spec.Name)
+// For returns the model of a stage, or nil if the owner named none. It does not call the model.
+// A mistake in the set-up is a *config.Error.
+func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, error) {
+	named := n.Settings.For(stage)
+	if named.Model == "" {
+		return nil, nil
 	}
-	if err := spec.check(provider); err != nil {
-		return model.Choice{}, err
-	}
-	price, err := spec.price(provider)
+	provider := model.ProviderOf(named.Model)
+	endpoint, err := n.endpoint(ctx, named.Model)
 	if err != nil {
-		return model.Choice{}, err
+		return nil, err
 	}
-	key, err := spec.key(provider)
+	price, priced := n.Settings.Prices[named.Model]
+	if !priced {
+		price, priced = model.ListPrice(named.Model)
+	}
+	switch {
+	case provider.Name == "" || endpoint.ID == "":
+		return nil, mistake("unknown model %q: write %s", named.Model, model.NameForms())
+	case provider.OwnServer && endpoint.URL == "":
+		return nil, mistake("%s needs the address of its server: set SATURDAY_MODEL_URL to one like http://127.0.0.1:8080/v1", named.Model)
+	case !provider.OwnServer && !priced:
+		return nil, mistake("%s has no known price, so no dollar cap could hold: "+
+			"check the name, or give its input and output prices under \"prices\" in settings.yaml", named.Model)
+	case provider.Auth == model.RequiredKey && endpoint.Key == "":
+		return nil, mistake("%s needs a key: set SATURDAY_MODEL_KEY", named.Model)
+	}
+	adapter, err := n.adapter(ctx, named.Model, endpoint)
 	if err != nil {
-		return model.Choice{}, err
+		return nil, err
 	}
-	endpoint := model.Endpoint{ID: id, URL: spec.URL, Key: key, HTTP: spec.HTTP, Stall: spec.Stall, Sleep: spec.Sleep}
-	adapter, err := spec.adapter(ctx, provider, endpoint)
-	if err != nil {
-		return model.Choice{}, err
-	}
-	return model.Choice{Model: adapter, Name: spec.Name, Effort: spec.Effort, Price: price}, nil
+	return &model.Choice{Model: adapter, Name: named.Model, Effort: named.Effort, Price: price}, nil
 }
 
-func (s Spec) adapter(ctx context.Context, provider string, endpoint model.Endpoint) (model.Model, error) {
-	claude := anthropic.Options{Endpoint: endpoint, HourCache: s.HourCache}
-	switch provider {
-	case "anthropic":
+// Promised returns the model that a Yes was given for, even if the settings have named another since.
+func (n Named) Promised(ctx context.Context, named record.Model) (*model.Choice, error) {
+	stages := map[settings.Stage]settings.StageModel{}
+	maps.Copy(stages, n.Settings.Stages)
+	stages[settings.Build] = settings.StageModel{Model: named.Name, Effort: named.Effort}
+	n.Settings.Stages = stages
+	return n.For(ctx, settings.Build)
+}
+
+func (n Named) adapter(ctx context.Context, name string, endpoint model.Endpoint) (model.Model, error) {
+	claude := anthropic.Options{Endpoint: endpoint, HourCache: n.Settings.HourCache()}
+	switch model.ProviderOf(name).API {
+	case model.Messages:
 		return anthropic.New(claude), nil
-	case "bedrock":
-		if s.AWS == nil {
-			cfg, err := config.LoadDefaultConfig(ctx)
+	case model.BedrockMessages:
+		if n.AWS == nil {
+			cfg, err := awsconfig.LoadDefaultConfig(ctx)
 			if err != nil {
-				return nil, fmt.Errorf("reading the AWS configuration for %s: %w", s.Name, err)
+				return nil, mistake("reading the AWS configuration for %s: %v", name, err)
 			}
-			s.AWS = &cfg
+			n.AWS = &cfg
 		}
-		if s.AWS.Region == "" || s.AWS.Credentials == nil {
-			return nil, fmt.Errorf("%s needs an AWS region and credentials: set AWS_REGION or AWS_PROFILE", s.Name)
+		if n.AWS.Region == "" || n.AWS.Credentials == nil {
+			return nil, mistake("%s needs an AWS region and credentials: set AWS_REGION or AWS_PROFILE", name)
 		}
-		return anthropic.NewBedrock(claude, *s.AWS, time.Now), nil
-	case "openai":
+		return anthropic.NewBedrock(claude, *n.AWS, time.Now), nil
+	case model.Responses:
 		return openai.New(endpoint), nil
+	case model.ChatCompletions:
+		return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: n.Settings.MaxTokensField, Extra: n.Settings.ModelExtra}), nil
 	}
-	return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: s.MaxTokensField, Extra: s.Extra}), nil
+	return nil, fmt.Errorf("%s has no adapter", name)
 }
 
-func (s Spec) check(provider string) error {
-	if !slices.Contains([]string{"", "max_tokens", "max_completion_tokens"}, s.MaxTokensField) {
-		return fmt.Errorf("the max-tokens field is %q: write max_tokens or max_completion_tokens", s.MaxTokensField)
+// endpoint gives a model the key and the URL only if they are meant for its provider. The settings hold one of each,
+// so when the stages name several providers, the key is for the one that requires a key and the URL is for the owner's server.
+func (n Named) endpoint(ctx context.Context, name string) (endpoint model.Endpoint, err error) {
+	keyed := n.Settings.Providers(func(p model.Provider) bool { return p.Auth == model.RequiredKey })
+	servers := n.Settings.Providers(func(p model.Provider) bool { return p.OwnServer })
+	if len(keyed) == 0 {
+		keyed = n.Settings.Providers(model.Provider.TakesKey)
 	}
-	if s.URL == "" && provider != "compatible" {
-		return nil
+	if len(servers) == 0 && n.Settings.ModelURL != "" {
+		servers = n.Settings.Providers(func(model.Provider) bool { return true })
 	}
-	// The URL stays out of the message, since it may hold a password.
-	if base, err := url.Parse(s.URL); err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return fmt.Errorf("%s needs the address of its server: set SATURDAY_MODEL_URL to one like http://127.0.0.1:8080/v1", s.Name)
+	switch {
+	case len(keyed) > 1:
+		return endpoint, mistake("the stages name both %s/ and %s/, but there is one model key; choose one of them", keyed[0], keyed[1])
+	case len(servers) > 1:
+		return endpoint, mistake("the stages name both %s/ and %s/, but there is one model URL; choose one of them, or remove the URL", servers[0], servers[1])
 	}
-	return nil
-}
-
-func (s Spec) price(provider string) (model.Price, error) {
-	if s.Price != nil {
-		return *s.Price, nil
+	provider, id, _ := strings.Cut(name, "/")
+	endpoint = model.Endpoint{ID: id, HTTP: n.HTTP}
+	if slices.Contains(servers, provider) {
+		endpoint.URL = n.Settings.ModelURL
 	}
-	price, listed := model.ListPrice(s.Name)
-	if !listed && provider != "compatible" {
-		return model.Price{}, fmt.Errorf("%s has no known price, so no dollar cap could hold: "+
-			"check the name, or give its input and output prices under \"prices\" in settings.yaml", s.Name)
-	}
-	return price, nil
-}
-
-func (s Spec) key(provider string) (key string, err error) {
-	if provider == "bedrock" {
-		return "", nil
-	}
-	if s.Key != nil {
-		if key, err = s.Key(provider); err != nil {
-			return "", fmt.Errorf("reading the key for %s: %w", s.Name, err)
+	if slices.Contains(keyed, provider) {
+		key, err := n.Vault.Get(ctx, vault.ModelKey)
+		if err != nil && !errors.Is(err, vault.ErrNotSet) {
+			return endpoint, err
 		}
+		endpoint.Key = strings.TrimSpace(key)
 	}
-	key = strings.TrimSpace(key)
-	if key == "" && provider != "compatible" {
-		return "", fmt.Errorf("%s needs a key: set SATURDAY_MODEL_KEY", s.Name)
-	}
-	return key, nil
+	return endpoint, nil
+}
+
+func mistake(format string, values ...any) error {
+	return &config.Error{File: "model", Message: fmt.Sprintf(format, values...)}
 }

@@ -100,6 +100,16 @@ func TestAMistakeInTheSetUpNamesItsRemedy(t *testing.T) {
 	}
 }
 
+func TestEveryProviderHasAnAdapter(t *testing.T) {
+	for _, provider := range model.ProviderNames() {
+		name := provider + "/m"
+		_, sent, err := research(t, stages(name, name)+address+"prices: {"+name+": {input: 1, output: 1}}", key)
+		if err != nil || !strings.Contains(sent.body, `"model":"m"`) {
+			t.Errorf("%s sent %q, %v", name, sent.body, err)
+		}
+	}
+}
+
 func TestAKeyAloneNamesNoModel(t *testing.T) {
 	if choice, _, err := research(t, "", key); choice != nil || err != nil {
 		t.Errorf("got %+v, %v", choice, err)

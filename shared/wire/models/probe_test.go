@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/saturday/saturday/shared/backend/vault/local"
+	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/wire/models"
@@ -15,9 +17,9 @@ func TestAProbeTriesTheKeyAndCallsNoModel(t *testing.T) {
 	server.Key = "right"
 	for _, provider := range []string{"anthropic", "openai", "compatible"} {
 		probe := func(key string) error {
-			choice, err := models.Choose(t.Context(), models.Spec{
-				Name: provider + "/m", URL: server.URL, Price: &model.Price{}, Key: func(string) (string, error) { return key, nil },
-			})
+			owner := settings.Settings{Model: provider + "/m", ModelURL: server.URL, Prices: map[string]model.Price{provider + "/m": {}}}
+			secrets := local.New(t.TempDir(), func(string) string { return key })
+			choice, err := models.Named{Settings: owner, Vault: secrets}.For(t.Context(), settings.Research)
 			if err != nil {
 				t.Fatal(err)
 			}

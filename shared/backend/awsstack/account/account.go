@@ -1,4 +1,4 @@
-// Package account asks AWS about the parts of a stack that its records cannot tell of. It only reads, with
+// Package account asks AWS about a stack's alarm subscribers and schedule. It only reads, with
 // sns:ListSubscriptionsByTopic and scheduler:ListSchedules.
 package account
 
@@ -22,7 +22,7 @@ type Account struct {
 	Outputs stack.Outputs
 }
 
-// Subscribers lists who hears the alarms, and who has yet to confirm.
+// Subscribers lists who receives the alarms, and who has yet to confirm.
 func (a Account) Subscribers(ctx context.Context) (confirmed, pending []string, err error) {
 	pages := sns.NewListSubscriptionsByTopicPaginator(sns.NewFromConfig(a.AWS), &sns.ListSubscriptionsByTopicInput{TopicArn: &a.Outputs.Alarms})
 	for pages.HasMorePages() {

@@ -14,14 +14,14 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 )
 
-// A parameter holds 4 KB, which two hundred repositories outgrow. Longer settings are stored in parts, named by
+// A parameter holds 4 KB, which is too little for two hundred repositories. Longer settings are stored in parts, named by
 // their content, and the settings parameter is then an index. It is written last, so no reader sees half a change.
 const (
 	maxValue = 4096
 	index    = "parts: %d in %s"
 )
 
-var errPartMissing = errors.New("this part of the settings is missing; if that lasts, run saturday setup")
+var errPartMissing = errors.New("this part of the settings is missing; if this happens again, run saturday setup")
 
 // Settings reads and checks the owner's settings. No environment overrides them, so every reader sees the same.
 func (p *Params) Settings(ctx context.Context) (settings.Settings, error) {
@@ -54,7 +54,7 @@ func (p *Params) SettingsText(ctx context.Context) (string, error) {
 	return text.String(), nil
 }
 
-// PutSettings checks the text of a settings file, of any length, and makes it the stack's.
+// PutSettings checks the text of a settings file, of any length, and stores it for the stack.
 func (p *Params) PutSettings(ctx context.Context, text string) error {
 	if _, err := p.parse(text); err != nil {
 		return err
@@ -89,7 +89,7 @@ func (p *Params) putParts(ctx context.Context, text string) (head string, err er
 	parts := split(text, maxValue-2)
 	head = fmt.Sprintf(index, len(parts), fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))))
 	for i, name := range p.partNames(head) {
-		// The bars keep the white space at a cut, which is indentation.
+		// The bars protect white space at the ends of a part, which may be indentation.
 		if err := p.put(ctx, name, "|"+parts[i]+"|"); err != nil {
 			return "", err
 		}

@@ -18,8 +18,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/privatefile"
 )
 
-// patience is how long a call waits for another process to finish writing.
-const patience = 30 * time.Second
+// busyTimeout is how long a call waits for another process to finish writing.
+const busyTimeout = 30 * time.Second
 
 // Open opens the database at path, creating it for this user alone if it is absent, and brings
 // its schema up to date. A database from a later release gives ErrNewer.
@@ -64,8 +64,8 @@ func open(ctx context.Context, path string) (*Store, error) {
 func address(path string) string {
 	options := url.Values{
 		"_txlock": {"immediate"},
-		// A record must outlast a power cut, since the email or merge it stands for does.
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()), "synchronous(FULL)"},
+		// A record must survive a power cut, or the email or merge that it records could be repeated.
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "synchronous(FULL)"},
 	}
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
 	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: options.Encode()}).String()
@@ -74,7 +74,7 @@ func address(path string) string {
 // useWAL lets readers and a writer work at once. When two processes make this change together,
 // SQLite fails one without waiting, so the waiting is done here.
 func (s *Store) useWAL(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, busyTimeout)
 	defer cancel()
 	for {
 		_, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL")

@@ -1,6 +1,6 @@
 // Package gitleaks masks secrets with the rules that are built into gitleaks.
 //
-// The text under study has no say: no .gitleaks.toml or .gitleaksignore is read, and a
+// The scanned repository cannot turn a rule off: no .gitleaks.toml or .gitleaksignore is read, and a
 // "gitleaks:allow" comment allows nothing.
 package gitleaks
 
@@ -16,13 +16,13 @@ import (
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
-// remembered is how many texts a masker knows the secrets of. The rules are slow, and a run
+// cacheSize is how many texts a masker keeps the results for. The rules are slow, and a run
 // reads, searches and quotes the same files again and again.
-const remembered = 4096
+const cacheSize = 4096
 
 // New returns a masker that is safe for concurrent use. It loads its rules when first used.
 func New() redact.Masker {
-	known, _ := lru.New[[sha256.Size]byte, []string](remembered) // it fails only for a size below 1
+	known, _ := lru.New[[sha256.Size]byte, []string](cacheSize) // it fails only for a size below 1
 	return masker{sync.OnceValue(load), known}
 }
 
@@ -63,7 +63,7 @@ func (m masker) secrets(text string) []string {
 	return secrets
 }
 
-// markAll marks every occurrence, because a rule may know a value as a secret in only one place.
+// markAll marks every occurrence, because a rule may match the value in only one of the places where it appears.
 func markAll(hidden []bool, text, value string) {
 	for at := 0; ; {
 		i := strings.Index(text[at:], value)

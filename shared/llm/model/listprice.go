@@ -8,25 +8,29 @@ import (
 
 // ListPrice returns the price that the vendor listed in December 2026 for a name such as "anthropic/claude-opus-5-6".
 func ListPrice(name string) (Price, bool) {
-	switch provider, id, _ := strings.Cut(name, "/"); provider {
-	case "anthropic":
-		return claudePrice(id, 1)
-	case "bedrock":
-		const regional = 1.1
-		routing, id, _ := strings.Cut(id, "anthropic.")
-		if routing == "global." {
-			return claudePrice(id, 1)
-		}
-		if routing == "us-gov." { // GovCloud has a dearer list of its own
-			return Price{}, false
-		}
-		return claudePrice(id, regional)
+	_, id, _ := strings.Cut(name, "/")
+	if lookUp := ProviderOf(name).listPrice; lookUp != nil {
+		return lookUp(id)
 	}
 	return Price{}, false
 }
 
+func anthropicPrice(id string) (Price, bool) { return claudePrice(id, 1) }
+
+func bedrockPrice(id string) (Price, bool) {
+	const regional = 1.1
+	switch routing, id, _ := strings.Cut(id, "anthropic."); routing {
+	case "global.":
+		return claudePrice(id, 1)
+	case "us-gov.": // GovCloud has higher prices of its own
+		return Price{}, false
+	default:
+		return claudePrice(id, regional)
+	}
+}
+
 // claudePrice matches whole ids only: a newer model of the same family may cost more.
-// Where the vendor's cache price is not known, it is the dearest ratio that any of its models has.
+// Where the vendor's cache price is not known, it is the highest ratio that any of its models has.
 func claudePrice(id string, surcharge float64) (Price, bool) {
 	priced := func(input, output, cacheRead float64) Price {
 		return Price{

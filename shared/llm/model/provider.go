@@ -1,0 +1,72 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// Provider is the part of a model's name before the slash, with what the rest of Saturday needs to know about it.
+type Provider struct {
+	Name string
+	API  API // picks the adapter, in wire/models
+	Auth Auth
+	// OwnServer means that the owner gives the server's address, and that a model is free unless the owner prices it.
+	OwnServer bool
+	listPrice func(id string) (Price, bool)
+}
+
+// API is a way of calling a model. Each has an adapter.
+type API int
+
+// The APIs.
+const (
+	Messages API = iota + 1
+	BedrockMessages
+	Responses
+	ChatCompletions
+)
+
+// Auth is how a provider identifies the caller.
+type Auth int
+
+// The kinds of Auth.
+const (
+	RequiredKey Auth = iota + 1
+	OptionalKey
+	AWSCredentials
+)
+
+func providers() []Provider {
+	return []Provider{
+		{Name: "anthropic", API: Messages, Auth: RequiredKey, listPrice: anthropicPrice},
+		{Name: "bedrock", API: BedrockMessages, Auth: AWSCredentials, listPrice: bedrockPrice},
+		{Name: "openai", API: Responses, Auth: RequiredKey},
+		{Name: "compatible", API: ChatCompletions, Auth: OptionalKey, OwnServer: true},
+	}
+}
+
+// ProviderOf returns the provider in a name such as "anthropic/claude-opus-5-6", or the zero Provider if it is unknown.
+func ProviderOf(name string) Provider {
+	prefix, _, _ := strings.Cut(name, "/")
+	if at := slices.IndexFunc(providers(), func(p Provider) bool { return p.Name == prefix }); at >= 0 {
+		return providers()[at]
+	}
+	return Provider{}
+}
+
+// TakesKey reports whether the model key may be sent to the provider.
+func (p Provider) TakesKey() bool { return p.Auth == RequiredKey || p.Auth == OptionalKey }
+
+// ProviderNames lists the providers.
+func ProviderNames() (names []string) {
+	for _, p := range providers() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// NameForms shows how a model is named, for help and error messages: "anthropic/ID, bedrock/ID or ...".
+func NameForms() string {
+	names := ProviderNames()
+	return strings.Join(names[:len(names)-1], "/ID, ") + "/ID or " + names[len(names)-1] + "/ID"
+}
