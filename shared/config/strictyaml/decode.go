@@ -29,7 +29,7 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, place string) error
 	switch d.values++; {
 	case d.values > maxValues:
 		return errorAt(d.file, node.Line, "aliases expand to more than %d values; write the values out", maxValues)
-	case node.Style&yaml.TaggedStyle != 0:
+	case node.Style&yaml.TaggedStyle != 0, node.Tag == "!":
 		return errorAt(d.file, node.Line, "YAML reads %q as a tag; remove it, or put the value in quotes", node.Tag)
 	case isEmpty(node):
 		return nil
@@ -51,7 +51,7 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, place string) error
 
 // scalar uses the text as it was typed, so that a name such as 1.10 or no stays what it is.
 func (d *decoder) scalar(node *yaml.Node, into reflect.Value, place string) error {
-	text, line := node.Value, min(node.Line, len(d.text))
+	text, line := node.Value, node.Line
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		return errorAt(d.file, line, "%s takes a single value here, not a list or keys; %s", place, quoteRemedy)
@@ -59,7 +59,7 @@ func (d *decoder) scalar(node *yaml.Node, into reflect.Value, place string) erro
 		return errorAt(d.file, line, `%s is in curly quotes, which YAML keeps as part of the value; use straight ones (")`, place)
 	case node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		text = strings.TrimSpace(text)
-	case node.Style == 0 && !strings.Contains(d.text[line-1], text):
+	case node.Style == 0 && node.Anchor == "" && !strings.Contains(d.text[line-1], text):
 		if strings.Contains(text, " - ") {
 			line++ // the item that is indented too far
 		}

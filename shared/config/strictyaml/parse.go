@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -59,6 +60,8 @@ func cleanLines(file, text string) ([]string, error) {
 		lines[i] = line
 		rest := strings.TrimLeft(line, " \t\u00a0")
 		switch indent := line[:len(line)-len(rest)]; {
+		case strings.ContainsFunc(line, isControl):
+			return nil, errorAt(file, i+1, "this line holds an invisible control character; type it again")
 		case strings.HasPrefix(line, "%YAML "):
 			lines[i] = "" // the library refuses every version but 1.1, and the version changes nothing here
 		case strings.HasPrefix(rest, "#"):
@@ -75,6 +78,9 @@ func cleanLines(file, text string) ([]string, error) {
 	}
 	return lines, nil
 }
+
+// isControl includes the Unicode line separators, which the library counts as line ends and editors do not.
+func isControl(r rune) bool { return r != '\t' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
 
 // parse returns the one document that is not empty, or nil if there is none.
 func parse(file string, lines []string) (*yaml.Node, error) {

@@ -59,7 +59,7 @@ func TestWhatIsLeftOutKeepsItsDefault(t *testing.T) {
 
 func TestAliasesWork(t *testing.T) {
 	var got document
-	if err := strictyaml.Decode("f.yaml", []byte("name: &n a\npaths: [*n]"), &got); err != nil || !reflect.DeepEqual(got.Paths, []string{"a"}) {
+	if err := strictyaml.Decode("f.yaml", []byte("name: &n\n  a\npaths: [*n]"), &got); err != nil || !reflect.DeepEqual(got.Paths, []string{"a"}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -86,6 +86,9 @@ func TestMistakesNameLineAndRemedy(t *testing.T) {
 		{"paths:\n  - *.go", 2, "in quotes"},
 		{"paths:\n  - **/x", 2, "in quotes"},
 		{"name: *other", 1, "in quotes"},
+		{"paths:\n  - ! vendor", 2, "as a tag"},
+		{"name: a\n# \a", 2, "control character"},
+		{"name: a\u2028b", 1, "control character"},
 		{"paths:\n  - !vendor x", 2, "as a tag"},
 		{"paths:\n  a\n  b", 2, `the one value "a b"`},
 		{"paths:\n  - a\n    - b", 3, "at the same depth"},
