@@ -12,7 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/improve/eval"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
@@ -52,7 +52,7 @@ func promptSuite(t *testing.T, heldout int, more string) string {
 		files = append(files, harness.File{Path: fmt.Sprintf("cases/heldout/%d.txt", i), Text: "b"})
 	}
 	dir := t.TempDir()
-	if err := eval.WriteFiles(dir, files); err != nil {
+	if err := edit.WriteFiles(dir, files); err != nil {
 		t.Fatal(err)
 	}
 	return dir

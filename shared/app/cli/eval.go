@@ -18,6 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
@@ -76,7 +77,7 @@ func suiteNames() cobra.CompletionFunc {
 // monthlyBudget holds limit, and counts what it pays for in the month's ledger.
 func monthlyBudget(home *wire.LocalHome, limit money.Amount) *budget.Shared {
 	funds := budget.NewShared(limit)
-	funds.Charge(eval.ThisMonth(home.Env, home.Settings.Caps))
+	funds.Charge(learn.ThisMonth(home.Env, home.Settings.Caps))
 	return funds
 }
 
@@ -181,15 +182,15 @@ type evalRun struct {
 }
 
 func (p *program) measureEval(ctx context.Context, home *wire.LocalHome, run evalRun, report *evalReport) error {
-	if run.suite.Most() > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
-		if err := eval.ThisMonth(home.Env, home.Settings.Caps).Covers(ctx, report.Cap); err != nil {
+	if run.suite.RunCap > 0 { // a candidate's runs are not cached, so it is better not to start than to be stopped
+		if err := learn.ThisMonth(home.Env, home.Settings.Caps).Covers(ctx, report.Cap); err != nil {
 			return fmt.Errorf("--cap: %w", err)
 		}
 	}
 	err := report.measure(ctx, run.suite, run.candidate, run.scores)
 	if atCap(err) {
 		return fmt.Errorf("stopped after %d of %d runs, having spent %s: one more may cost %s and pass the cap of %s. "+
-			"Run it again, or with a higher --cap; the baseline's runs so far are cached", run.log.count, report.Runs, run.funds.Spent(), run.suite.Most(), report.Cap)
+			"Run it again, or with a higher --cap; the baseline's runs so far are cached", run.log.count, report.Runs, run.funds.Spent(), run.suite.RunCap, report.Cap)
 	}
 	if err != nil {
 		return err
@@ -205,7 +206,7 @@ func (p *program) exportIncumbent(suite *eval.Suite, dir string) error {
 	if there, _ := os.ReadDir(dir); len(there) > 0 {
 		return usagef("--export %s: the folder is not empty; name a new one", dir)
 	}
-	if err := eval.WriteFiles(dir, suite.Incumbent()); err != nil {
+	if err := edit.WriteFiles(dir, suite.Incumbent()); err != nil {
 		return err
 	}
 	if p.json {

@@ -46,7 +46,7 @@ type evalReport struct {
 
 func planEval(name string, suite *eval.Suite, o evalFlags, limit money.Amount) *evalReport {
 	r := &evalReport{
-		Suite: name, Kind: suite.Kind(), Cap: limit, Repeats: cmp.Or(o.repeats, suite.Repeats()),
+		Suite: name, Kind: suite.Kind, Cap: limit, Repeats: cmp.Or(o.repeats, suite.Repeats),
 		Cases: map[score.Split]int{}, Results: []eval.Result{},
 	}
 	for _, split := range []score.Split{score.Tune, score.Heldout, score.Test} {
@@ -75,7 +75,7 @@ func (r *evalReport) measure(ctx context.Context, suite *eval.Suite, candidate [
 			return usageError{err}
 		}
 	}
-	r.Unit = suite.Unit()
+	r.Unit = suite.Unit
 	for _, split := range r.splits {
 		result, err := suite.Measure(ctx, split, candidate, r.Repeats)
 		if err != nil {

@@ -104,7 +104,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name st
 	}
 	defer unlock()
 	state, err := s.Run(ctx)
-	if sealed, ok := errors.AsType[*optimize.SealedError](err); ok && o.workspace != "" && !errors.Is(err, budget.ErrExceeded) && ctx.Err() == nil {
+	if sealed, ok := errors.AsType[*optimize.HiddenCaseError](err); ok && o.workspace != "" && !errors.Is(err, budget.ErrExceeded) && ctx.Err() == nil {
 		err = fmt.Errorf("the scorer failed on the %s cases; its words are kept from a proposer, and saturday eval shows them to the owner", sealed.Split)
 	}
 	switch {
@@ -121,8 +121,8 @@ func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name st
 func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name string, o optimizeOptions, funds *budget.Shared, waiting *folders) (optimize.Search, error) {
 	s := optimize.Search{
 		Options: o.Options, Suite: name, Budget: funds, DB: home.Env.DB, Blobs: home.Env.Blobs, Again: o.again,
-		Admit: func(ctx context.Context) error { return switches.Allow(ctx, home.Env.Switches, switches.All) },
-		Say:   func(line string) { p.remark("%s", line) },
+		Allow: func(ctx context.Context) error { return switches.Allow(ctx, home.Env.Switches, switches.All) },
+		Log:   func(line string) { p.remark("%s", line) },
 	}
 	options, err := evalOptions(ctx, home, funds)
 	if err != nil {
@@ -131,7 +131,7 @@ func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name stri
 	var once sync.Once
 	options.Fresh, options.Log = o.fresh, func(e eval.Entry) error {
 		if e.Cached {
-			once.Do(func() { s.Say("The incumbent's earlier runs are taken from the cache; --fresh measures it again.") })
+			once.Do(func() { s.Log("The incumbent's earlier runs are taken from the cache; --fresh measures it again.") })
 		}
 		return nil
 	}
@@ -147,8 +147,8 @@ func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name stri
 			return s, usagef("--workspace %s is inside the suite, next to cases that a proposer must not see; pick a folder elsewhere", o.workspace)
 		}
 	}
-	s.Scorer, s.Floor, s.Repeats = suite.Scorer(), suite.Floor(), cmp.Or(o.Repeats, suite.Repeats())
-	s.Models, s.Version, s.Headroom = fmt.Sprint(home.Settings.Stages), suite.Version(), suite.Most()
+	s.Scorer, s.Floor, s.Repeats = suite.Scorer(), suite.Floor, cmp.Or(o.Repeats, suite.Repeats)
+	s.Models, s.Version, s.Headroom = fmt.Sprint(home.Settings.Stages), suite.Version(), suite.RunCap
 	if o.proposer != "prune" {
 		choice, err := home.Models()(ctx, settings.Evolve)
 		if err != nil {

@@ -68,8 +68,8 @@ func Area(name string) string {
 	return ""
 }
 
-// Hide returns the keyed hash that stands for a person. Case and a leading @ make no difference.
-func Hide(key, person string) string {
+// HashPerson returns the keyed hash that stands for a person. Case and a leading @ make no difference.
+func HashPerson(key, person string) string {
 	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte(strings.ToLower(strings.TrimPrefix(strings.TrimSpace(person), "@"))))
 	return hex.EncodeToString(mac.Sum(nil)[:12])

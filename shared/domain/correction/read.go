@@ -51,15 +51,15 @@ func (l line) given() (g Given, err error) {
 	case g.Text == "":
 		return g, errors.New(`it has no "text"; give the words of the correction`)
 	}
-	if g.At, err = moment(l.At); err != nil {
+	if g.At, err = parseTime(l.At); err != nil {
 		return g, err
 	}
 	g.Label, err = ParseLabel(l.Wrong, l.Prevention)
 	return g, err
 }
 
-// moment takes a time with no zone to be in UTC.
-func moment(text string) (time.Time, error) {
+// parseTime takes a time with no zone to be in UTC.
+func parseTime(text string) (time.Time, error) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
 		if at, err := time.Parse(layout, strings.Replace(strings.TrimSpace(text), " ", "T", 1)); err == nil {
 			return at.UTC(), nil

@@ -31,7 +31,7 @@ func (h Collector) cases(ctx context.Context, repo string, findings []*record.Fi
 	byID := map[string]*record.Finding{}
 	for _, f := range findings {
 		byID[f.ID] = f
-		if answer := standing(f); (answer == finding.Yes || answer == finding.No) && f.Origin != finding.FromCode && len(f.Evidence) > 0 {
+		if answer := currentAnswer(f); (answer == finding.Yes || answer == finding.No) && f.Origin != finding.FromCode && len(f.Evidence) > 0 {
 			all = append(all, &record.Case{ID: record.NewID(repo, "case", f.ID, string(answer)), Commit: f.Commit, Finding: f.Finding, Answer: answer})
 		}
 	}
@@ -54,17 +54,17 @@ func (h Collector) cases(ctx context.Context, repo string, findings []*record.Fi
 	if _, err := addNew(ctx, h.DB, repo, all, func(c *record.Case) string { return c.ID }, func(*record.Case) {}); err != nil {
 		return err
 	}
-	return forget(ctx, h.DB, repo, func(c *record.Case) bool {
+	return deleteStale(ctx, h.DB, repo, func(c *record.Case) bool {
 		f := byID[c.Finding.ID]
-		if f == nil || c.Answer == "" || standing(f) == c.Answer {
+		if f == nil || c.Answer == "" || currentAnswer(f) == c.Answer {
 			return false
 		}
-		return c.Answer == finding.No || standing(f) != "" // only another answer takes a Yes back
+		return c.Answer == finding.No || currentAnswer(f) != "" // only another answer takes a Yes back
 	})
 }
 
-// standing is the owner's word on a finding, if any. A Yes whose build came to nothing was still a Yes.
-func standing(f *record.Finding) finding.Answer {
+// currentAnswer is the owner's word on a finding, if any. A Yes whose build came to nothing was still a Yes.
+func currentAnswer(f *record.Finding) finding.Answer {
 	switch {
 	case f.Decision != nil:
 		return f.Decision.Answer

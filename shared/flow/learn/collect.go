@@ -53,7 +53,7 @@ func (h Collector) Import(ctx context.Context, repo string, given []correction.G
 	for i, g := range given {
 		all[i] = correction.Correction{
 			ID: record.NewID(repo, "import", g.ID), Repo: repo, Source: correction.Imported, At: g.At,
-			Person: correction.Hide(key, g.Person), Text: g.Text, Path: g.Path, Label: g.Label,
+			Person: correction.HashPerson(key, g.Person), Text: g.Text, Path: g.Path, Label: g.Label,
 		}
 	}
 	return h.add(ctx, all)
@@ -101,7 +101,7 @@ func (h Collector) answers(ctx context.Context, repo string, findings []*record.
 	if _, err := h.add(ctx, all); err != nil {
 		return err
 	}
-	return forget(ctx, h.DB, repo, func(c *record.Correction) bool {
+	return deleteStale(ctx, h.DB, repo, func(c *record.Correction) bool {
 		id, known := standing[c.Finding]
 		return known && id != c.ID && (c.Source == correction.No || c.Source == correction.Other)
 	})
@@ -122,7 +122,7 @@ func (h Collector) review(ctx context.Context, b *record.Build) error {
 	var all []correction.Correction
 	for _, comment := range byMembers(comments) {
 		c := about(b.Finding, correction.Review, comment.ID)
-		if c.At, c.Person, c.Text = comment.At, correction.Hide(key, comment.Author), comment.Body; comment.Path != "" {
+		if c.At, c.Person, c.Text = comment.At, correction.HashPerson(key, comment.Author), comment.Body; comment.Path != "" {
 			c.Path = comment.Path
 		}
 		all = append(all, c)

@@ -15,8 +15,8 @@ import (
 	"github.com/saturday/saturday/shared/improve/recurring"
 )
 
-// followToTheEnd closes the pull request of a change that was rejected by link or command, since nobody would follow it.
-func (p Publisher) followToTheEnd(ctx context.Context, e *record.Effect) (flow.Result, error) {
+// followOrClose closes the pull request of a change that was rejected by link or command, since nobody would follow it.
+func (p Publisher) followOrClose(ctx context.Context, e *record.Effect) (flow.Result, error) {
 	if _, err := perform(p.Env, p.follow, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
 		return nil, err
 	}
@@ -24,14 +24,14 @@ func (p Publisher) followToTheEnd(ctx context.Context, e *record.Effect) (flow.R
 	if err != nil || ended.State != record.ProposalRejected || ended.Change.Pull == 0 {
 		return nil, err
 	}
-	err = p.withdraw(ctx, ended)
+	err = p.closePull(ctx, ended)
 	if hopeless(e, err) {
 		return nil, nil
 	}
 	return nil, err
 }
 
-func (p Publisher) withdraw(ctx context.Context, of *record.Proposal) error {
+func (p Publisher) closePull(ctx context.Context, of *record.Proposal) error {
 	pull, err := p.Pulls.PullRequest(ctx, of.Repo, of.Change.Pull)
 	if err != nil || !pull.Open {
 		return err
@@ -62,8 +62,8 @@ func (p Publisher) follow(ctx context.Context, seen *record.Proposal) error {
 			latest.Merged = merged
 			return move(ctx, p.Env, tx, latest, record.ProposalMerged, "")
 		})
-	case p.Now().Sub(seen.Merged) < recurring.Watch:
-		return &flow.RetryAt{At: p.Now().Add(min(day, seen.Merged.Add(recurring.Watch).Sub(p.Now())))}
+	case p.Now().Sub(seen.Merged) < recurring.ObservedFor:
+		return &flow.RetryAt{At: p.Now().Add(min(day, seen.Merged.Add(recurring.ObservedFor).Sub(p.Now())))}
 	}
 	return p.observe(ctx, seen)
 }
@@ -103,7 +103,7 @@ func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merge
 	if err != nil {
 		return merged, "", err
 	}
-	tips, err := p.trunks(ctx, repo, of.Change)
+	tips, err := p.mainBranchHeads(ctx, repo, of.Change)
 	if err != nil {
 		return merged, "", err
 	}
@@ -127,8 +127,8 @@ func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merge
 	return merged, "", err
 }
 
-// trunks lists the commits at which a change counts as merged. Any other branch that has it may only be trying it out.
-func (p Publisher) trunks(ctx context.Context, repo *record.Repo, c record.Change) (tips []string, err error) {
+// mainBranchHeads lists the commits at which a change counts as merged. Any other branch that has it may only be trying it out.
+func (p Publisher) mainBranchHeads(ctx context.Context, repo *record.Repo, c record.Change) (tips []string, err error) {
 	for _, branch := range []string{cmp.Or(c.Target, "main"), "main", "master"} {
 		switch tip, err := p.Branches.BranchHead(ctx, repo.ID, branch); {
 		case errors.Is(err, codehost.ErrNotFound):

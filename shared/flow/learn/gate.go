@@ -32,11 +32,11 @@ type Pass struct {
 type Assignment struct {
 	Repo string `json:"repo"`
 	// Base is the commit whose harness is the incumbent.
-	Base     string             `json:"base"`
-	Quote    record.Estimate    `json:"quote"`
-	Lesson   evolve.Lesson      `json:"lesson"`
-	Rule     evolve.Rule        `json:"rule"`
-	Rejected []evolve.Rejection `json:"rejected,omitempty"`
+	Base     string              `json:"base"`
+	Quote    record.Estimate     `json:"quote"`
+	Lesson   evolve.PatternBrief `json:"lesson"`
+	Rule     evolve.Rule         `json:"rule"`
+	Rejected []evolve.Rejection  `json:"rejected,omitempty"`
 	// Cases are a batch of dev cases, and the held-out ones, which will answer this many Queries.
 	Cases   []record.Case `json:"cases"`
 	Queries int           `json:"queries"`

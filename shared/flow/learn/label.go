@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"slices"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/llm/budget"
-	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
@@ -54,24 +52,13 @@ func (s Labeler) Label(ctx context.Context, repo string) error {
 	if err := switches.Allow(ctx, s.Switches, switches.All); err != nil {
 		return err
 	}
-	id, month, most := "sort-"+rand.Text(), "", labelCap
-	if choice.Price == (model.Price{}) {
-		most = 0
+	m := budget.Model{Choice: *choice, Budget: budget.NewShared(labelCap)}
+	m.Budget.Charge(ThisMonth(s.Env, s.Caps))
+	err = s.labelAndSplit(ctx, m, repo, all)
+	if errors.Is(err, budget.ErrExceeded) && m.Budget.Left() < evolve.Allowance {
+		return nil // it reached labelCap, and the next call does the rest
 	}
-	err = s.DB.Update(ctx, func(tx *record.Tx) (err error) {
-		month, err = hold(ctx, s.Env, tx, s.Caps, id, most)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	m := budget.Model{Choice: *choice, Budget: budget.NewShared(most)}
-	failure := s.labelAndSplit(ctx, m, repo, all)
-	if errors.Is(failure, budget.ErrExceeded) && m.Budget.Left() < evolve.Allowance {
-		failure = nil // sortCap is doing its job
-	}
-	ctx = context.WithoutCancel(ctx)
-	return errors.Join(failure, s.DB.Update(ctx, func(tx *record.Tx) error { return s.Settle(ctx, tx, month, id, m.Budget.Spent()) }))
+	return err
 }
 
 func (s Labeler) labelAndSplit(ctx context.Context, m budget.Model, repo string, all []correction.Correction) error {

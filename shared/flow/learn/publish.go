@@ -49,7 +49,7 @@ func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 	const limit = 3 * time.Minute
 	return map[record.EffectKind]flow.EffectHandler{
 		record.PublishProposal: {Layer: switches.All, Limit: limit, Slow: true, Do: perform(p.Env, p.publish, record.ProposalPassed)},
-		record.FollowProposal:  {Layer: switches.All, Limit: limit, Do: p.followToTheEnd},
+		record.FollowProposal:  {Layer: switches.All, Limit: limit, Do: p.followOrClose},
 	}
 }
 
@@ -98,7 +98,7 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 	}
 	return amend(ctx, p.Env, seen, func(tx *record.Tx, latest *record.Proposal) error {
 		latest.Change.Pull, latest.Change.Target, latest.Change.URL = pull.Number, cmp.Or(pull.Base, d.Change.Target), pull.URL
-		return move(ctx, p.Env, tx, latest, record.ProposalOpen, d.proof())
+		return move(ctx, p.Env, tx, latest, record.ProposalOpen, d.gateSummary())
 	})
 }
 

@@ -51,8 +51,8 @@ func addNew[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string
 	return added, nil
 }
 
-// forget deletes a repository's stale records. Any beyond one commit's worth go the next time.
-func forget[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string, stale func(P) bool) error {
+// deleteStale deletes a repository's stale records. Any beyond one commit's worth go the next time.
+func deleteStale[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string, stale func(P) bool) error {
 	return db.Update(ctx, func(tx *record.Tx) error {
 		all, err := record.List[T, P](ctx, db, record.Prefix(repo))
 		all = slices.DeleteFunc(all, func(r P) bool { return !stale(r) })

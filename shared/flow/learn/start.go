@@ -126,7 +126,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 	for _, c := range score.Only(score.Tune, a.guarded()) {
 		dev = append(dev, score.Case{ID: c.ID})
 	}
-	if err := shelf.cases.usage.See(ctx, dev); err != nil {
+	if err := shelf.cases.usage.MarkSeen(ctx, dev); err != nil {
 		return err
 	}
 	return amend(ctx, s.Env, seen, func(tx *record.Tx, p *record.Proposal) (err error) {
@@ -147,7 +147,7 @@ func (s Starter) assign(p *record.Proposal, shelf RepoPatterns) Assignment {
 			})
 		})
 		// Not the pattern's title: its cause was named from held-out corrections too.
-		a.Lesson = evolve.Lesson{Title: p.Group.Kind(), Label: p.Group.Label, Quotes: quotes(shown)}
+		a.Lesson = evolve.PatternBrief{Title: p.Group.Kind(), Label: p.Group.Label, Quotes: quotes(shown)}
 	}
 	dev, heldout := shelf.cases.pick(a.Rule)
 	a.Cases = slices.Concat(dev, heldout[:min(len(heldout), p.Quote.Heldout)])

@@ -69,7 +69,7 @@ func (d proposalDocs) subject() string {
 	return escape.Commit(escape.Cut(escape.Line(strings.Join(titles, "; ")), 72))
 }
 
-func (d proposalDocs) proof() string {
+func (d proposalDocs) gateSummary() string {
 	if d.Unmeasured {
 		return "This edit is not measured: there were too few cases to test it, and the owner adopted it as it stands."
 	}
@@ -98,7 +98,7 @@ func (d proposalDocs) sections() []section {
 		"Before the merge: close the pull request with a comment, or run `saturday evolve reject " + d.ID + " --reason WHY`. It then stays away for 90 days.",
 		"After the merge: `git revert` the commit. Nothing else depends on it.",
 	}}
-	return []section{change, evidence, {"The gate's report", append([]string{d.proof()}, d.figures()...)}, undo}
+	return []section{change, evidence, {"The gate's report", append([]string{d.gateSummary()}, d.figures()...)}, undo}
 }
 
 func (d proposalDocs) figures() []string {

@@ -1,6 +1,9 @@
 package edit
 
 import (
+	"errors"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +19,24 @@ func Text(files []harness.File, path string) (text string, ok bool) {
 		return "", false
 	}
 	return files[i].Text, true
+}
+
+// WriteFiles writes files into a folder, which it creates if necessary. No path or link can lead outside it.
+func WriteFiles(dir string, files []harness.File) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, f := range files {
+		if err := errors.Join(root.MkdirAll(path.Dir(f.Path), 0o700), root.WriteFile(f.Path, []byte(f.Text), 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Changed returns the files of after that differ from before.

@@ -34,8 +34,8 @@ type Screen struct {
 	Cases []score.Case
 	// Growth replaces UsualGrowth. It counts from the incumbent, so that rounds cannot add up.
 	Growth int
-	// MayAdd says which new files a candidate may have. Nil allows none.
-	MayAdd func(path string) bool
+	// MayAdd lets a candidate add files.
+	MayAdd bool
 }
 
 // Check says why a candidate is refused, in words that a proposer may see.
@@ -51,7 +51,7 @@ func (s Screen) Check(candidate []harness.File) error {
 	}
 	for _, f := range changed {
 		old, existed := Text(s.Incumbent, f.Path)
-		if !existed && (s.MayAdd == nil || !s.MayAdd(f.Path)) {
+		if !existed && !s.MayAdd {
 			return fmt.Errorf("%s is not one of the files that may vary", f.Path)
 		}
 		if err := cmp.Or(WellFormed(old, f), s.grown(old, f)); err != nil {

@@ -30,40 +30,40 @@ const (
 	referenceDir = "@reference/"
 )
 
-// place is a quote in a file, as labels write it.
-type place struct {
+// quoteYAML is a quote in a file, as labels write it.
+type quoteYAML struct {
 	Path  string `yaml:"path"`
 	Line  int    `yaml:"line"`
 	Quote string `yaml:"quote"`
 }
 
-type label struct {
-	Why string  `yaml:"why"`
-	At  []place `yaml:"at"`
+type labelYAML struct {
+	Why string      `yaml:"why"`
+	At  []quoteYAML `yaml:"at"`
 }
 
 type researchLabels struct {
-	Topic   string  `yaml:"topic"`
-	Find    []label `yaml:"find"`
-	Leave   []label `yaml:"leave"`
-	Partial bool    `yaml:"partial"`
+	Topic   string      `yaml:"topic"`
+	Find    []labelYAML `yaml:"find"`
+	Leave   []labelYAML `yaml:"leave"`
+	Partial bool        `yaml:"partial"`
 }
 
-// claim is a finding, as a case writes it.
-type claim struct {
-	Title    string  `yaml:"title"`
-	Body     string  `yaml:"body"`
-	Fix      string  `yaml:"fix"`
-	Severity string  `yaml:"severity"`
-	At       []place `yaml:"at"`
+// findingYAML is a finding, as a case writes it.
+type findingYAML struct {
+	Title    string      `yaml:"title"`
+	Body     string      `yaml:"body"`
+	Fix      string      `yaml:"fix"`
+	Severity string      `yaml:"severity"`
+	At       []quoteYAML `yaml:"at"`
 }
 
 type buildLabels struct {
-	Task claim    `yaml:"task"`
-	Test []string `yaml:"test"`
+	Task findingYAML `yaml:"task"`
+	Test []string    `yaml:"test"`
 }
 
-func evidenceAt(places []place) []finding.Evidence {
+func evidenceAt(places []quoteYAML) []finding.Evidence {
 	var all []finding.Evidence
 	for _, p := range places {
 		all = append(all, finding.Evidence{Path: p.Path, Line: p.Line, Quote: p.Quote})
@@ -71,7 +71,7 @@ func evidenceAt(places []place) []finding.Evidence {
 	return all
 }
 
-func spots(labels []label) []Label {
+func labelsFrom(labels []labelYAML) []Label {
 	var all []Label
 	for _, l := range labels {
 		all = append(all, Label{Why: l.Why, Evidence: evidenceAt(l.At)})
@@ -79,7 +79,7 @@ func spots(labels []label) []Label {
 	return all
 }
 
-func (c claim) finding() (finding.Finding, error) {
+func (c findingYAML) finding() (finding.Finding, error) {
 	f := finding.Finding{Title: c.Title, Body: c.Body, Fix: c.Fix, Severity: finding.Severity(c.Severity), Evidence: evidenceAt(c.At)}
 	if f.Title == "" || f.Body == "" || f.Severity.Rank() == 0 {
 		return f, errors.New("a finding needs a title, a body, and a severity of urgent, high, medium or low")
@@ -115,7 +115,7 @@ func ResearchCases(ctx context.Context, files fs.FS, name string, o Options) ([]
 		}
 		c := ResearchCase{
 			Case: score.Case{ID: file.id(), Split: file.split, Text: file.text}, Code: snapshot.FromFiles(files),
-			Topic: labels.Topic, Find: spots(labels.Find), Leave: spots(labels.Leave), Partial: labels.Partial,
+			Topic: labels.Topic, Find: labelsFrom(labels.Find), Leave: labelsFrom(labels.Leave), Partial: labels.Partial,
 		}
 		study, err := flow.ReadRepoContext(ctx, c.Code, o.Adopted)
 		if err != nil {
@@ -143,7 +143,7 @@ func (f *folder) research(ctx context.Context, o Options) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.closed(NewResearch(ctx, cases, incumbent, o))
+	return f.fixedFiles(NewResearch(ctx, cases, incumbent, o))
 }
 
 // BuildCases reads the cases of a build suite.
@@ -190,15 +190,15 @@ func (f *folder) build(ctx context.Context, o Options) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.closed(NewBuild(ctx, cases, incumbent, o))
+	return f.fixedFiles(NewBuild(ctx, cases, incumbent, o))
 }
 
-// closed holds a suite from a folder to the files that it names.
-func (f *folder) closed(s *Suite, err error) (*Suite, error) {
+// fixedFiles holds a suite from a folder to the files that it names.
+func (f *folder) fixedFiles(s *Suite, err error) (*Suite, error) {
 	if err != nil {
-		return nil, f.mistake(casesDir, err)
+		return nil, f.errorIn(casesDir, err)
 	}
-	s.growing = false
+	s.mayAddFiles = false
 	return s, nil
 }
 

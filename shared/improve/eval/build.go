@@ -38,7 +38,7 @@ type BuildCase struct {
 // NewBuild makes a suite of cases in memory. The incumbent is as for NewResearch.
 func NewBuild(ctx context.Context, cases []BuildCase, incumbent []harness.File, o Options) (*Suite, error) {
 	s := newSuite(Build, o)
-	s.incumbent, s.growing = incumbent, true
+	s.incumbent, s.mayAddFiles = incumbent, true
 	fixed := harness.New(build.Prompts()...).With(o.Adopted...)
 	crew, err := s.chooseModels(ctx, settings.Build, settings.Audit, buildCap, fixed)
 	if err != nil {
@@ -56,7 +56,7 @@ func NewBuild(ctx context.Context, cases []BuildCase, incumbent []harness.File, 
 		}
 		b.cases[c.ID] = c
 	}
-	s.scorer = single(b.run)
+	s.score = oneAtATime(b.run)
 	return s, nil
 }
 
@@ -125,7 +125,7 @@ func (b buildScorer) run(ctx context.Context, h harness.Harness, id string) (sco
 		return run, nil
 	}
 	result, err := c.test(ctx, b.Options, state.Edits)
-	run.Quality = one(result.Passed)
+	run.Quality = boolScore(result.Passed)
 	run.Trace = append(run.Trace, score.Step{Actor: "hidden tests", Text: result.Output, Failed: !result.Passed})
 	return run, err
 }

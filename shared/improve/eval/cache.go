@@ -32,23 +32,23 @@ func digestFiles(files []harness.File) string {
 }
 
 // key names a run by all that it depends on. Only the incumbent's runs have one: a candidate is always measured afresh.
-func (s *Suite) key(h harness.Harness, a attempt) (key string, cacheable bool) {
+func (s *Suite) key(h harness.Harness, a *attempt) (key string, cacheable bool) {
 	if s.options.Cache == nil || !slices.Equal(h.Files(), harness.New(s.incumbent...).Files()) {
 		return "", false
 	}
 	return "evals/cache/" + digest(s.identity, digestFiles(h.Files()), a.id, s.digests[a.id], strconv.Itoa(a.repeat)) + ".json", true
 }
 
-// kept is a run in the cache.
-type kept struct {
+// cachedRun is a run in the cache.
+type cachedRun struct {
 	score.Run
 	// Untraced is set if its trace was left out. It is then no use for a case that has rotated into the tune set.
 	Untraced bool `json:"untraced,omitempty"`
 }
 
-// recall leaves in a run what it was billed at the time, by which a search prices the runs to come.
-func (s *Suite) recall(ctx context.Context, h harness.Harness, o order, into *score.Run) (found bool, err error) {
-	key, cacheable := s.key(h, o.attempt)
+// readCache leaves in a run what it was billed at the time, by which a search prices the runs to come.
+func (s *Suite) readCache(ctx context.Context, h harness.Harness, a *attempt) (found bool, err error) {
+	key, cacheable := s.key(h, a)
 	if !cacheable || s.options.Fresh {
 		return false, nil
 	}
@@ -60,35 +60,37 @@ func (s *Suite) recall(ctx context.Context, h harness.Harness, o order, into *sc
 		return false, err
 	}
 	// A damaged entry is only a miss: the run is made again, and replaces it.
-	var old kept
-	if usable := json.Unmarshal(data, &old) == nil && old.Case == o.id && (!old.Untraced || !s.traced(o)); !usable {
+	var old cachedRun
+	if usable := json.Unmarshal(data, &old) == nil && old.Case == a.id && (!old.Untraced || !s.traced(*a)); !usable {
 		return false, nil
 	}
-	*into, old.Spent = old.Run, 0
-	return true, s.log(h, o, old.Run, true)
+	a.result = old.Run
+	logged := *a
+	logged.result.Spent = 0
+	return true, s.log(h, logged, true)
 }
 
-// remember keeps no run that broke, or one outage would lower the baseline for good.
-func (s *Suite) remember(ctx context.Context, h harness.Harness, o order, run score.Run) error {
-	key, cacheable := s.key(h, o.attempt)
-	if !cacheable || run.Error != "" {
+// writeCache keeps no run that broke, or one outage would lower the baseline for good.
+func (s *Suite) writeCache(ctx context.Context, h harness.Harness, a *attempt) error {
+	key, cacheable := s.key(h, a)
+	if !cacheable || a.result.Error != "" {
 		return nil
 	}
-	data, err := json.Marshal(kept{s.storable(o, run), !s.traced(o)})
+	data, err := json.Marshal(cachedRun{s.storable(*a), !s.traced(*a)})
 	if err != nil {
 		return err
 	}
 	return s.options.Cache.Put(ctx, key, data)
 }
 
-func (s *Suite) traced(o order) bool { return o.split == score.Tune || s.options.AllTraces }
+func (s *Suite) traced(a attempt) bool { return a.split == score.Tune || s.options.AllTraces }
 
 // storable drops a trace that quotes a held-out or test case, since a proposer might come upon it on disk.
-func (s *Suite) storable(o order, run score.Run) score.Run {
-	if !s.traced(o) {
-		run.Trace = nil
+func (s *Suite) storable(a attempt) score.Run {
+	if !s.traced(a) {
+		a.result.Trace = nil
 	}
-	return run
+	return a.result
 }
 
 // Version changes whenever a score could: with the scorer, its settings, the models or a case's labels.

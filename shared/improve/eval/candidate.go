@@ -17,7 +17,7 @@ func (s *Suite) ReadCandidate(dir string) ([]harness.File, error) {
 	var files []harness.File
 	err := fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() && entry.Name() != ".git" {
-			return f.mistake(name, err)
+			return f.errorIn(name, err)
 		}
 		_, stray := s.harness([]harness.File{{Path: name}})
 		if stray != nil && strings.HasPrefix(path.Base(name), ".") {
@@ -25,10 +25,10 @@ func (s *Suite) ReadCandidate(dir string) ([]harness.File, error) {
 		}
 		text, err := readText(f, name)
 		files = append(files, harness.File{Path: name, Text: text})
-		return f.mistake(name, errors.Join(stray, err))
+		return f.errorIn(name, errors.Join(stray, err))
 	})
 	if err == nil && len(files) == 0 {
-		err = f.mistake(".", errors.New("the candidate's folder is empty; fill it with saturday eval SUITE --export DIR"))
+		err = f.errorIn(".", errors.New("the candidate's folder is empty; fill it with saturday eval SUITE --export DIR"))
 	}
 	return files, err
 }

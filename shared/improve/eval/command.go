@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/config/jsonl"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
 )
 
@@ -43,13 +43,13 @@ type answer struct {
 	Cost    *float64 `json:"cost"`
 }
 
-func (c commandScorer) score(ctx context.Context, h harness.Harness, attempts []attempt) ([]score.Run, error) {
+func (c commandScorer) score(ctx context.Context, h harness.Harness, attempts []*attempt) ([]score.Run, error) {
 	candidate, err := os.MkdirTemp("", "saturday-candidate-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(candidate)
-	if err := WriteFiles(candidate, h.Files()); err != nil {
+	if err := edit.WriteFiles(candidate, h.Files()); err != nil {
 		return nil, err
 	}
 	var runs []score.Run
@@ -68,18 +68,7 @@ func (c commandScorer) score(ctx context.Context, h harness.Harness, attempts []
 	return runs, nil
 }
 
-// WriteFiles writes a harness into a folder.
-func WriteFiles(dir string, files []harness.File) error {
-	for _, f := range files {
-		name := filepath.Join(dir, filepath.FromSlash(f.Path))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(f.Text), 0o600)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c commandScorer) call(ctx context.Context, candidate string, attempts []attempt) ([]byte, error) {
+func (c commandScorer) call(ctx context.Context, candidate string, attempts []*attempt) ([]byte, error) {
 	var in, out, complaints bytes.Buffer
 	for _, a := range attempts {
 		if err := json.NewEncoder(&in).Encode(request{a.id, a.repeat, c.inputs[a.id]}); err != nil {
@@ -105,14 +94,18 @@ func (c commandScorer) call(ctx context.Context, candidate string, attempts []at
 }
 
 // readAnswers puts the program's lines, which may come in any order, in the order of the attempts.
-func readAnswers(output []byte, attempts []attempt) ([]score.Run, error) {
+func readAnswers(output []byte, attempts []*attempt) ([]score.Run, error) {
 	runs := make([]score.Run, len(attempts))
-	open := map[attempt]int{}
+	type key struct {
+		id     string
+		repeat int
+	}
+	open := map[key]int{}
 	for i, a := range attempts {
-		open[a] = i
+		open[key{a.id, a.repeat}] = i
 	}
 	_, err := jsonl.Read("its output", bytes.NewReader(output), func(a *answer) error {
-		answered := attempt{string(a.Case), a.Repeat}
+		answered := key{string(a.Case), a.Repeat}
 		i, asked := open[answered]
 		if !asked {
 			return fmt.Errorf("case %q, repeat %d, was not asked for or is answered twice", a.Case, a.Repeat)

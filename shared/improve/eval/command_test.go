@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
@@ -64,7 +65,7 @@ func folderOf(t *testing.T, files map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range files {
-		if err := eval.WriteFiles(dir, []harness.File{{Path: name, Text: text}}); err != nil {
+		if err := edit.WriteFiles(dir, []harness.File{{Path: name, Text: text}}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -108,7 +109,7 @@ func TestACommandScoresTheCandidate(t *testing.T) {
 		}
 		return text
 	}
-	if got := figures(scoreWith(t, suite)); got != "three=0/6 1=1/6 two=0/6 " || *suite.Floor() != 0.5 {
+	if got := figures(scoreWith(t, suite)); got != "three=0/6 1=1/6 two=0/6 " || *suite.Floor != 0.5 {
 		t.Errorf("the incumbent scored %s", got)
 	}
 	if got := figures(scoreWith(t, suite, harness.File{Path: "rules.md", Text: "tea milk"})); got != "three=1/8 1=0/8 two=1/8 " {
@@ -171,7 +172,7 @@ func TestTheBaselineIsCachedByContent(t *testing.T) {
 func TestAScriptOutsideTheFolderIsPartOfTheScorer(t *testing.T) {
 	dir := folderOf(t, map[string]string{"suite/suite.yaml": "kind: command\ncommand: [sh, ../score.sh]\nfiles: [a]", "suite/a": "", "suite/cases/tune/a": ""})
 	version := func(script string) string {
-		if err := eval.WriteFiles(dir, []harness.File{{Path: "score.sh", Text: script}}); err != nil {
+		if err := edit.WriteFiles(dir, []harness.File{{Path: "score.sh", Text: script}}); err != nil {
 			t.Fatal(err)
 		}
 		return open(t, filepath.Join(dir, "suite"), eval.Options{}).Version()

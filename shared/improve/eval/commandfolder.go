@@ -36,7 +36,7 @@ func (f *folder) command(o Options) (*Suite, error) {
 	s := newSuite(Command, o)
 	// A free program starts once for all its runs. One that spends is called for each, so the cap is checked between them.
 	if s.batch = math.MaxInt; o.RunCap > 0 {
-		s.most, c.most, s.batch = o.RunCap, o.RunCap, 1
+		s.RunCap, c.most, s.batch = o.RunCap, o.RunCap, 1
 	}
 	if s.incumbent, err = f.ownFiles(); err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (f *folder) command(o Options) (*Suite, error) {
 	if s.identity, err = f.programDigest(s.incumbent); err != nil {
 		return nil, err
 	}
-	s.scorer = c
+	s.score = c.score
 	return s, f.eachCase(func(file caseFile) error {
 		return f.inputs(file, func(id, text string, input json.RawMessage) error {
 			c.inputs[id] = input

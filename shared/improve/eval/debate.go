@@ -34,7 +34,7 @@ type debateScorer struct {
 	rubric    string
 	prompts   harness.Harness
 	incumbent harness.Harness
-	motions   map[string]debateCase
+	cases     map[string]debateCase
 }
 
 // debateRun is the calls that one hold on the purse pays for.
@@ -45,22 +45,22 @@ type debateRun struct {
 	budget agent.Budget
 }
 
-func (d *debateScorer) sit(id string) *debateRun {
-	return &debateRun{debateScorer: d, debateCase: d.motions[id]}
+func (d *debateScorer) newRun(id string) *debateRun {
+	return &debateRun{debateScorer: d, debateCase: d.cases[id]}
 }
 
-// speech is what one harness wrote for a motion.
-type speech struct {
+// response is what one harness wrote for a motion.
+type response struct {
 	text  string
 	fault error
 }
 
-func (s *debateRun) speak(ctx context.Context, h harness.Harness) speech {
+func (s *debateRun) respond(ctx context.Context, h harness.Harness) response {
 	text, err := s.write(ctx, agent.New(agent.Config{Model: s.meter.watch(s.worker), Budget: &s.budget, Cap: s.most}), h)
-	return speech{text, err}
+	return response{text, err}
 }
 
-func (s speech) step(actor string) score.Step {
+func (s response) step(actor string) score.Step {
 	if s.fault != nil {
 		return score.Step{Actor: actor, Text: fmt.Sprintf("%s\n(%v)", s.text, s.fault), Failed: true}
 	}
@@ -69,13 +69,13 @@ func (s speech) step(actor string) score.Step {
 
 // run scores a candidate by its share of two debates with the incumbent. The incumbent is level with itself.
 func (d *debateScorer) run(ctx context.Context, h harness.Harness, id string) (score.Run, error) {
-	s := d.sit(id)
-	own := s.speak(ctx, h)
+	s := d.newRun(id)
+	own := s.respond(ctx, h)
 	run := score.Run{Quality: 0.5, Cost: d.cost(&s.meter, s.budget.Spent)}
 	run.Trace = []score.Step{{Actor: "task", Text: s.task}, own.step("candidate")}
 	if !slices.Equal(h.Files(), d.incumbent.Files()) {
-		rival := s.speak(ctx, d.incumbent)
-		share, trace, err := s.meet(ctx, [2]speech{own, rival}, [2]string{"candidate", "incumbent"})
+		rival := s.respond(ctx, d.incumbent)
+		share, trace, err := s.debateBothWays(ctx, [2]response{own, rival}, [2]string{"candidate", "incumbent"})
 		run.Quality, run.Trace = share, slices.Concat(run.Trace, []score.Step{rival.step("incumbent")}, trace)
 		if err != nil {
 			run.Error = err.Error()
@@ -85,8 +85,8 @@ func (d *debateScorer) run(ctx context.Context, h harness.Harness, id string) (s
 	return run, cmp.Or(ctx.Err(), s.meter.outage())
 }
 
-// meet holds the debate in both orders, so that a judge's liking for a position cancels out, and returns the first speech's share.
-func (s *debateRun) meet(ctx context.Context, speeches [2]speech, names [2]string) (float64, []score.Step, error) {
+// debateBothWays holds the debate in both orders, so that a judge's liking for a position cancels out, and returns the first speech's share.
+func (s *debateRun) debateBothWays(ctx context.Context, speeches [2]response, names [2]string) (float64, []score.Step, error) {
 	if speeches[0].text == speeches[1].text {
 		return 0.5, []score.Step{{Actor: "judge", Text: "Both wrote the same text."}}, nil
 	}

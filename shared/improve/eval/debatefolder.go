@@ -22,32 +22,32 @@ func (f *folder) debate(ctx context.Context, o Options) (*Suite, error) {
 	if strings.TrimSpace(f.Rubric) == "" {
 		return nil, f.source.Errorf("rubric", "a debate suite needs a rubric: a few sentences on what makes one answer better than another")
 	}
-	s, read := newSuite(Debate, o), f.briefingMotion
+	s, read := newSuite(Debate, o), f.briefingDebateCase
 	var err error
 	if len(f.Files) == 0 {
 		s.incumbent, err = f.varying(brief.Prompts(), o)
 	} else {
 		s.incumbent, err = f.ownFiles()
-		read = plainMotion
+		read = plainDebateCase
 	}
 	if err != nil {
 		return nil, err
 	}
-	d := &debateScorer{rubric: f.Rubric, prompts: harness.New(harness.Prompts(prompts)...), incumbent: harness.New(s.incumbent...), motions: map[string]debateCase{}}
+	d := &debateScorer{rubric: f.Rubric, prompts: harness.New(harness.Prompts(prompts)...), incumbent: harness.New(s.incumbent...), cases: map[string]debateCase{}}
 	if d.models, err = s.chooseModels(ctx, settings.Brief, settings.Evolve, debateCap, d.prompts); err != nil {
 		return nil, err
 	}
-	s.debates, s.scorer = d, single(d.run)
+	s.debates, s.score = d, oneAtATime(d.run)
 	return s, f.eachCase(func(file caseFile) (err error) {
-		if d.motions[file.id()], err = read(file); err != nil {
+		if d.cases[file.id()], err = read(file); err != nil {
 			return err
 		}
 		return s.add(score.Case{ID: file.id(), Split: file.split, Text: file.text}, file.text)
 	})
 }
 
-// plainMotion puts the case's text to a model whose system prompt is the candidate.
-func plainMotion(file caseFile) (debateCase, error) {
+// plainDebateCase puts the case's text to a model whose system prompt is the candidate.
+func plainDebateCase(file caseFile) (debateCase, error) {
 	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Agent, h harness.Harness) (string, error) {
 		var parts []string
 		for _, f := range h.Files() {
@@ -57,10 +57,10 @@ func plainMotion(file caseFile) (debateCase, error) {
 	}}, nil
 }
 
-// briefingMotion has the real stage summarise the case's findings, checks and fallback included.
-func (f *folder) briefingMotion(file caseFile) (debateCase, error) {
+// briefingDebateCase has the real stage summarise the case's findings, checks and fallback included.
+func (f *folder) briefingDebateCase(file caseFile) (debateCase, error) {
 	var labels struct {
-		Findings []claim `yaml:"findings"`
+		Findings []findingYAML `yaml:"findings"`
 	}
 	if err := strictyaml.Decode(f.path(file.name), []byte(file.text), &labels); err != nil {
 		return debateCase{}, err

@@ -74,9 +74,9 @@ func OpenFS(ctx context.Context, files fs.FS, name string, o Options) (*Suite, e
 		return nil, err
 	}
 	if len(s.cases) == 0 {
-		return nil, f.mistake(casesDir, errors.New("the suite has no cases; put them in cases/tune, cases/heldout and cases/test"))
+		return nil, f.errorIn(casesDir, errors.New("the suite has no cases; put them in cases/tune, cases/heldout and cases/test"))
 	}
-	s.repeats, s.floor = f.Repeats, (*float64)(f.Floor)
+	s.Repeats, s.Floor = f.Repeats, (*float64)(f.Floor)
 	return s, nil
 }
 
@@ -138,8 +138,8 @@ func isShare(x float64) bool { return x >= 0 && x <= 1 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
 
-// mistake blames a file, unless err already names one.
-func (f *folder) mistake(name string, err error) error {
+// errorIn blames a file, unless err already names one.
+func (f *folder) errorIn(name string, err error) error {
 	if _, named := errors.AsType[*config.Error](err); named || err == nil {
 		return err
 	}
@@ -175,13 +175,13 @@ func (f *folder) eachCase(visit func(caseFile) error) error {
 		case name == casesDir && (err == nil || errors.Is(err, fs.ErrNotExist)):
 			return nil
 		case err != nil:
-			return f.mistake(name, err)
+			return f.errorIn(name, err)
 		case strings.HasPrefix(entry.Name(), "."):
 			return skip(entry)
 		case !slices.Contains(splits, parts[1]):
-			return f.mistake(name, fmt.Errorf("%q is not a split; %s", parts[1], config.Suggest(parts[1], splits)))
+			return f.errorIn(name, fmt.Errorf("%q is not a split; %s", parts[1], config.Suggest(parts[1], splits)))
 		case entry.IsDir() && len(parts) > 2:
-			return f.mistake(name, errors.New("a case is a file, not a folder; move its files up a level"))
+			return f.errorIn(name, errors.New("a case is a file, not a folder; move its files up a level"))
 		case entry.IsDir():
 			return nil
 		}
@@ -189,7 +189,7 @@ func (f *folder) eachCase(visit func(caseFile) error) error {
 		if err == nil {
 			err = visit(caseFile{name: name, text: text, split: score.Split(parts[1])})
 		}
-		return f.mistake(name, err)
+		return f.errorIn(name, err)
 	})
 }
 

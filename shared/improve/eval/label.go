@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// slack is how many lines from a spot a quote may lie, since two readers seldom pick the very same line.
-	slack = 2
-	// widest is the most lines that a finding may quote and still point at something.
-	widest = 15
+	// nearLines is how many lines from a spot a quote may lie, since two readers seldom pick the very same line.
+	nearLines = 2
+	// maxQuotedLines is the most lines that a finding may quote and still point at something.
+	maxQuotedLines = 15
 )
 
 // Label is a labelled place in a repository. Citing any one piece of its evidence is pointing at it.
@@ -32,7 +32,7 @@ func gap(a, b finding.Evidence) int {
 	case a.Path == "" && a == b:
 		return 0
 	case a.Path == "" || a.Path != b.Path:
-		return slack + 1
+		return nearLines + 1
 	}
 	return max(0, a.Line-(b.Line+lines(b)-1), b.Line-(a.Line+lines(a)-1))
 }
@@ -40,7 +40,7 @@ func gap(a, b finding.Evidence) int {
 // pointsAt returns the spot that a finding is about, or -1: the one that its earliest evidence lies on, or else near.
 // Of two spots under one quote the earlier wins, so callers list decoys first.
 func pointsAt(f finding.Finding, spots []Label) int {
-	for within := range slack + 1 {
+	for within := range nearLines + 1 {
 		for _, cited := range f.Evidence {
 			i := slices.IndexFunc(spots, func(s Label) bool {
 				return slices.ContainsFunc(s.Evidence, func(e finding.Evidence) bool { return gap(cited, e) <= within })
@@ -53,23 +53,23 @@ func pointsAt(f finding.Finding, spots []Label) int {
 	return -1
 }
 
-func blanket(f finding.Finding) bool {
+func quotesTooMuch(f finding.Finding) bool {
 	quoted := 0
 	for _, e := range f.Evidence {
 		quoted += lines(e)
 	}
-	return quoted > widest
+	return quoted > maxQuotedLines
 }
 
-// marking is how a run's kept findings compare with a case's labels.
-type marking struct {
+// tally is how a run's kept findings compare with a case's labels.
+type tally struct {
 	found, missed, wrong int
 	remarks              []score.Step
 }
 
-// mark matches findings to spots by their evidence alone, one finding to a defect.
-func (c ResearchCase) mark(kept []finding.Finding) marking {
-	var m marking
+// compare matches findings to spots by their evidence alone, one finding to a defect.
+func (c ResearchCase) compare(kept []finding.Finding) tally {
+	var m tally
 	say := func(failed bool, text string) {
 		m.remarks = append(m.remarks, score.Step{Actor: "scorer", Text: text, Failed: failed})
 	}
@@ -86,8 +86,8 @@ func (c ResearchCase) mark(kept []finding.Finding) marking {
 			fault = "that was to be left alone: " + spots[i].String()
 		case taken[i]:
 			fault = "an earlier finding is about the same defect"
-		case blanket(f) && !c.Partial:
-			fault = fmt.Sprintf("it quotes over %d lines, and so points at nothing", widest)
+		case quotesTooMuch(f) && !c.Partial:
+			fault = fmt.Sprintf("it quotes over %d lines, and so points at nothing", maxQuotedLines)
 		default:
 			m.found, taken[i] = m.found+1, true
 			say(false, "Found: "+spots[i].String())
@@ -106,14 +106,14 @@ func (c ResearchCase) mark(kept []finding.Finding) marking {
 }
 
 // grade is F1 where there is something to find. Elsewhere it is silence, which only a whole run can earn.
-func (m marking) grade(whole bool) (quality float64, measures map[string]float64) {
+func (m tally) grade(whole bool) (quality float64, measures map[string]float64) {
 	found, missed, wrong := float64(m.found), float64(m.missed), float64(m.wrong)
 	measures = map[string]float64{}
 	if found+wrong > 0 {
 		measures["precision"] = found / (found + wrong)
 	}
 	if found+missed == 0 {
-		measures["silence"] = one(whole && wrong == 0)
+		measures["silence"] = boolScore(whole && wrong == 0)
 		return measures["silence"], measures
 	}
 	measures["recall"] = found / (found + missed)

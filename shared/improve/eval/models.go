@@ -48,7 +48,7 @@ func (s *Suite) chooseModels(ctx context.Context, worker, judge settings.Stage, 
 		}
 	}
 	if chosen[0] == nil {
-		return models{}, &config.Error{File: "--model", Message: fmt.Sprintf("a %s suite needs a model; name one with --model or SATURDAY_MODEL", s.kind)}
+		return models{}, &config.Error{File: "--model", Message: fmt.Sprintf("a %s suite needs a model; name one with --model or SATURDAY_MODEL", s.Kind)}
 	}
 	c := models{worker: *chosen[0], judge: *cmp.Or(chosen[1], chosen[0]), unit: Dollars, most: cmp.Or(s.options.RunCap, most)}
 	if free := (model.Price{}); c.worker.Price == free {
@@ -56,8 +56,8 @@ func (s *Suite) chooseModels(ctx context.Context, worker, judge settings.Stage, 
 			c.most = 0
 		}
 	}
-	s.most, s.unit = c.most, c.unit
-	s.identity = digest(string(s.kind), revision(), describe(c.worker), describe(c.judge), c.most.String(), digestFiles(fixed.Files()))
+	s.RunCap, s.Unit = c.most, c.unit
+	s.identity = digest(string(s.Kind), revision(), describe(c.worker), describe(c.judge), c.most.String(), digestFiles(fixed.Files()))
 	return c, nil
 }
 
@@ -147,15 +147,15 @@ func steps(stage string, c *agent.Conversation) []score.Step {
 	return trace
 }
 
-// single makes a scorer of a function that makes one run.
-type single func(ctx context.Context, h harness.Harness, id string) (score.Run, error)
-
-func (run single) score(ctx context.Context, h harness.Harness, attempts []attempt) ([]score.Run, error) {
-	made, err := run(ctx, h, attempts[0].id)
-	return []score.Run{made}, err
+// oneAtATime makes a scoreFunc for a suite whose batch is 1.
+func oneAtATime(run func(ctx context.Context, h harness.Harness, id string) (score.Run, error)) scoreFunc {
+	return func(ctx context.Context, h harness.Harness, attempts []*attempt) ([]score.Run, error) {
+		made, err := run(ctx, h, attempts[0].id)
+		return []score.Run{made}, err
+	}
 }
 
-func one(yes bool) float64 {
+func boolScore(yes bool) float64 {
 	if yes {
 		return 1
 	}

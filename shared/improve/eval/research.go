@@ -52,7 +52,7 @@ type ResearchCase struct {
 // repository's harness. A candidate may also add guidance and topics of its own, but no prompt.
 func NewResearch(ctx context.Context, cases []ResearchCase, incumbent []harness.File, o Options) (*Suite, error) {
 	s := newSuite(Research, o)
-	s.incumbent, s.growing = incumbent, true
+	s.incumbent, s.mayAddFiles = incumbent, true
 	crew, err := s.chooseModels(ctx, settings.Research, settings.SecondPass, researchCap, flow.Builtin().With(o.Adopted...))
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func NewResearch(ctx context.Context, cases []ResearchCase, incumbent []harness.
 		}
 		r.cases[c.ID] = c
 	}
-	s.scorer = single(r.run)
+	s.score = oneAtATime(r.run)
 	return s, nil
 }
 
@@ -109,9 +109,9 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 	if err != nil {
 		return score.Run{Spent: r.most}, err
 	}
-	run := score.Run{Spent: work.Budget.Spent, Cost: r.cost(m, work.Budget.Spent), Error: trouble(told, c.Topic)}
+	run := score.Run{Spent: work.Budget.Spent, Cost: r.cost(m, work.Budget.Spent), Error: incompleteReason(told, c.Topic)}
 	// What code found, such as drift, owes nothing to the harness.
-	marks := c.mark(slices.DeleteFunc(told.Calls(), func(f finding.Finding) bool { return f.Origin == finding.FromCode }))
+	marks := c.compare(slices.DeleteFunc(told.Calls(), func(f finding.Finding) bool { return f.Origin == finding.FromCode }))
 	run.Quality, run.Measures = marks.grade(run.Error == "")
 	run.Trace = append(traceOf(work), marks.remarks...)
 	return run, cmp.Or(failure, m.outage())
@@ -150,8 +150,8 @@ func workOf(ctx context.Context, desk flow.Env, id string) (*scout.Checkpoint, e
 	return record.Load[scout.Checkpoint](ctx, desk.Blobs, run.Checkpoint)
 }
 
-// trouble says why a run's silence would not mean clean.
-func trouble(told briefing.Briefing, topic string) string {
+// incompleteReason says why a run's silence would not mean clean.
+func incompleteReason(told briefing.Briefing, topic string) string {
 	var texts []string
 	for _, t := range told.IncompleteReasons {
 		texts = append(texts, t.Text)

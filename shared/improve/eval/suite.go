@@ -58,47 +58,45 @@ type Entry struct {
 	Cached  bool        `json:"cached,omitempty"`
 }
 
-// attempt is one run that is still to be made.
+// attempt is one run of one case. Split is the case's current split, and result is set once it has run.
 type attempt struct {
 	id     string
 	repeat int
+	split  score.Split
+	result score.Run
 }
 
-// order is an attempt, with the split that its case is dealt to now.
-type order struct {
-	attempt
-	split score.Split
-}
+// scoreFunc is the part that differs between the kinds of suite. It returns one run for each attempt, in order,
+// and spends at most Suite.RunCap on each. With an error it still returns the runs that were billed.
+type scoreFunc func(ctx context.Context, h harness.Harness, attempts []*attempt) ([]score.Run, error)
 
-// scorer is what differs between the kinds of suite.
-type scorer interface {
-	// score makes one run for each attempt, in order, and spends at most Suite.most on each.
-	// Along with an error it returns whatever runs it was billed for.
-	score(ctx context.Context, h harness.Harness, attempts []attempt) ([]score.Run, error)
-}
-
-// Suite is a trial.Scorer.
+// Suite is a set of cases and the way to score a harness on them. It implements score.Scorer.
 type Suite struct {
+	Kind Kind
+	// Unit is what the runs' costs are counted in.
+	Unit Unit
+	// Repeats is how often each case should be run.
+	Repeats int
+	// Floor is the lowest quality allowed on a candidate's worst case, if the suite sets one.
+	Floor *float64
+	// RunCap is the most that one run may spend.
+	RunCap money.Amount
+
 	options Options
-	kind    Kind
-	unit    Unit
-	scorer  scorer
+	score   scoreFunc
 	// debates is set for a debate suite.
 	debates *debateScorer
-	// growing lets a candidate add files of guidance that the incumbent lacks.
-	growing   bool
-	incumbent []harness.File
-	cases     []score.Case
+	// mayAddFiles lets a candidate add guidance files that the incumbent lacks.
+	mayAddFiles bool
+	incumbent   []harness.File
+	cases       []score.Case
 	// digests identify each case by its content, labels included.
 	digests map[string]string
-	// identity is all else that a score depends on: the scorer, its settings and the models.
+	// identity is a digest of everything else that a score depends on: the scorer, its settings and the models.
 	identity string
-	// most is what one run may spend, and batch how many runs the scorer takes in one call.
-	most    money.Amount
-	batch   int
-	repeats int
-	floor   *float64
-	slots   chan struct{}
+	// batch is how many attempts score takes in one call.
+	batch int
+	slots chan struct{}
 }
 
 func newSuite(kind Kind, o Options) *Suite {
@@ -106,7 +104,7 @@ func newSuite(kind Kind, o Options) *Suite {
 		o.Budget = budget.NewShared(0)
 	}
 	return &Suite{
-		options: o, kind: kind, unit: OwnUnit, digests: map[string]string{}, batch: 1, repeats: defaultRepeats,
+		options: o, Kind: kind, Unit: OwnUnit, digests: map[string]string{}, batch: 1, Repeats: defaultRepeats,
 		slots: make(chan struct{}, cmp.Or(max(o.Parallel, 0), defaultParallel)),
 	}
 }
@@ -119,26 +117,11 @@ func (s *Suite) add(c score.Case, content ...string) error {
 	return nil
 }
 
-// Kind says how the suite is scored.
-func (s *Suite) Kind() Kind { return s.kind }
-
-// Unit is what its runs' costs are counted in.
-func (s *Suite) Unit() Unit { return s.unit }
-
 // Cases lists every case, of all splits.
 func (s *Suite) Cases() []score.Case { return slices.Clone(s.cases) }
 
 // Incumbent is the files that may vary, as they stand.
 func (s *Suite) Incumbent() []harness.File { return slices.Clone(s.incumbent) }
-
-// Repeats is how often the suite asks for each case to be run.
-func (s *Suite) Repeats() int { return s.repeats }
-
-// Floor is the least quality allowed on a candidate's worst case, if the suite sets one.
-func (s *Suite) Floor() *float64 { return s.floor }
-
-// Most is what one run may spend.
-func (s *Suite) Most() money.Amount { return s.most }
 
 // Scorer returns the suite as a search should hold it: for a debate suite, that is a trial.Ranker.
 func (s *Suite) Scorer() score.Scorer {
@@ -154,32 +137,32 @@ func (s *Suite) Score(ctx context.Context, candidate []harness.File, cases []sco
 	if err != nil {
 		return nil, err
 	}
-	orders, err := s.orders(cases, repeats)
+	attempts, err := s.attempts(cases, repeats)
 	if err != nil {
 		return nil, err
 	}
-	runs := make([]score.Run, len(orders))
-	var missing []int
-	for i, o := range orders {
-		found, err := s.recall(ctx, h, o, &runs[i])
-		if err != nil {
+	var missing []*attempt
+	for _, a := range attempts {
+		if found, err := s.readCache(ctx, h, a); err != nil {
 			return nil, err
-		}
-		if !found {
-			missing = append(missing, i)
+		} else if !found {
+			missing = append(missing, a)
 		}
 	}
 	batches := slices.Collect(slices.Chunk(missing, s.batch))
-	err = s.each(ctx, len(batches), func(b int) error { return s.fill(ctx, h, orders, batches[b], runs) })
-	if err != nil {
+	if err := s.each(ctx, len(batches), func(i int) error { return s.run(ctx, h, batches[i]...) }); err != nil {
 		return nil, err
+	}
+	runs := make([]score.Run, len(attempts))
+	for i, a := range attempts {
+		runs[i] = a.result
 	}
 	return runs, nil
 }
 
-// Probe implements trial.Prober.
+// Probe implements score.Prober.
 func (s *Suite) Probe(ctx context.Context, c score.Case) error {
-	return s.fill(ctx, harness.New(s.incumbent...), []order{{attempt{id: c.ID}, c.Split}}, []int{0}, make([]score.Run, 1))
+	return s.run(ctx, harness.New(s.incumbent...), &attempt{id: c.ID, split: c.Split})
 }
 
 func (s *Suite) harness(candidate []harness.File) (harness.Harness, error) {
@@ -188,24 +171,23 @@ func (s *Suite) harness(candidate []harness.File) (harness.Harness, error) {
 		paths = append(paths, f.Path)
 	}
 	for _, f := range candidate {
-		if added := s.growing && !strings.HasPrefix(f.Path, harness.PromptDir); !added && !slices.Contains(paths, f.Path) {
+		if added := s.mayAddFiles && !strings.HasPrefix(f.Path, harness.PromptDir); !added && !slices.Contains(paths, f.Path) {
 			return harness.Harness{}, fmt.Errorf("%s is not a file that this suite varies; %s", f.Path, config.Suggest(f.Path, paths))
 		}
 	}
 	return harness.New(s.incumbent...).With(candidate...), nil
 }
 
-func (s *Suite) orders(cases []score.Case, repeats int) ([]order, error) {
-	var orders []order
+func (s *Suite) attempts(cases []score.Case, repeats int) (all []*attempt, err error) {
 	for _, c := range cases {
 		if _, known := s.digests[c.ID]; !known {
 			return nil, fmt.Errorf("the suite has no case %q", c.ID)
 		}
 		for repeat := range repeats {
-			orders = append(orders, order{attempt{c.ID, repeat}, c.Split})
+			all = append(all, &attempt{id: c.ID, repeat: repeat, split: c.Split})
 		}
 	}
-	return orders, nil
+	return all, nil
 }
 
 // each does n pieces of work in parallel. After a failure it starts no more, but lets those under way
@@ -225,15 +207,11 @@ func (s *Suite) each(ctx context.Context, n int, work func(i int) error) error {
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-// fill carries out the orders at some places, and puts their runs at the same places.
-func (s *Suite) fill(ctx context.Context, h harness.Harness, orders []order, places []int, runs []score.Run) error {
-	batch := make([]attempt, len(places))
-	for i, place := range places {
-		batch[i] = orders[place].attempt
-	}
+// run pays for a batch of attempts, sets their results, and caches and logs them.
+func (s *Suite) run(ctx context.Context, h harness.Harness, batch ...*attempt) error {
 	var made []score.Run
-	err := s.options.Budget.Spend(ctx, s.most*money.Amount(len(batch)), func() (spent money.Amount, err error) {
-		made, err = s.scorer.score(ctx, h, batch)
+	err := s.options.Budget.Spend(ctx, s.RunCap*money.Amount(len(batch)), func() (spent money.Amount, err error) {
+		made, err = s.score(ctx, h, batch)
 		for _, run := range made {
 			spent += run.Spent
 		}
@@ -243,19 +221,19 @@ func (s *Suite) fill(ctx context.Context, h harness.Harness, orders []order, pla
 		return err
 	}
 	for i, run := range made {
-		o := orders[places[i]]
-		run.Case, run.Repeat = o.id, o.repeat
-		runs[places[i]] = run
-		if err := cmp.Or(s.remember(ctx, h, o, run), s.log(h, o, run, false)); err != nil {
+		a := batch[i]
+		run.Case, run.Repeat = a.id, a.repeat
+		a.result = run
+		if err := cmp.Or(s.writeCache(ctx, h, a), s.log(h, *a, false)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Suite) log(h harness.Harness, o order, run score.Run, cached bool) error {
+func (s *Suite) log(h harness.Harness, a attempt, cached bool) error {
 	if s.options.Log == nil {
 		return nil
 	}
-	return s.options.Log(Entry{Run: s.storable(o, run), Split: o.split, Harness: h.Hash(), Cached: cached})
+	return s.options.Log(Entry{Run: s.storable(a), Split: a.split, Harness: h.Hash(), Cached: cached})
 }

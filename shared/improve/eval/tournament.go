@@ -16,7 +16,7 @@ type tournament struct{ *Suite }
 
 // Rank has every pair of candidates meet on every case. A meeting that broke counts for neither side.
 func (t tournament) Rank(ctx context.Context, candidates [][]harness.File, cases []score.Case) (score.Standings, error) {
-	speeches, err := t.speeches(ctx, candidates, cases)
+	speeches, err := t.responses(ctx, candidates, cases)
 	if err != nil {
 		return score.Standings{}, err
 	}
@@ -32,9 +32,9 @@ func (t tournament) Rank(ctx context.Context, candidates [][]harness.File, cases
 	err = t.each(ctx, len(debates), func(i int) error {
 		d := &debates[i]
 		return t.paid(ctx, d.Case, func(s *debateRun) {
-			sides := [2]speech{speeches[d.Case][d.Between[0]], speeches[d.Case][d.Between[1]]}
+			sides := [2]response{speeches[d.Case][d.Between[0]], speeches[d.Case][d.Between[1]]}
 			names := [2]string{fmt.Sprint("candidate ", d.Between[0]), fmt.Sprint("candidate ", d.Between[1])}
-			share, trace, err := s.meet(ctx, sides, names)
+			share, trace, err := s.debateBothWays(ctx, sides, names)
 			d.Trace = append([]score.Step{{Actor: "task", Text: s.task}, sides[0].step(names[0]), sides[1].step(names[1])}, trace...)
 			if games[i] = (game{between: d.Between, share: share, played: err == nil}); err != nil {
 				d.Trace = append(d.Trace, score.Step{Actor: "judge", Text: err.Error(), Failed: true})
@@ -47,14 +47,14 @@ func (t tournament) Rank(ctx context.Context, candidates [][]harness.File, cases
 	return score.Standings{Elo: elo(len(candidates), games), Debates: debates}, nil
 }
 
-// speeches has each candidate write once for each case.
-func (t tournament) speeches(ctx context.Context, candidates [][]harness.File, cases []score.Case) (map[string][]speech, error) {
-	if _, err := t.orders(cases, 0); err != nil {
+// responses has each candidate write once for each case.
+func (t tournament) responses(ctx context.Context, candidates [][]harness.File, cases []score.Case) (map[string][]response, error) {
+	if _, err := t.attempts(cases, 0); err != nil {
 		return nil, err
 	}
-	speeches := map[string][]speech{}
+	speeches := map[string][]response{}
 	for _, c := range cases {
-		speeches[c.ID] = make([]speech, len(candidates))
+		speeches[c.ID] = make([]response, len(candidates))
 	}
 	return speeches, t.each(ctx, len(cases)*len(candidates), func(i int) error {
 		id, place := cases[i%len(cases)].ID, i/len(cases)
@@ -62,13 +62,13 @@ func (t tournament) speeches(ctx context.Context, candidates [][]harness.File, c
 		if err != nil {
 			return err
 		}
-		return t.paid(ctx, id, func(s *debateRun) { speeches[id][place] = s.speak(ctx, h) })
+		return t.paid(ctx, id, func(s *debateRun) { speeches[id][place] = s.respond(ctx, h) })
 	})
 }
 
 func (t tournament) paid(ctx context.Context, id string, work func(*debateRun)) error {
-	return t.options.Budget.Spend(ctx, t.most, func() (money.Amount, error) {
-		s := t.debates.sit(id)
+	return t.options.Budget.Spend(ctx, t.RunCap, func() (money.Amount, error) {
+		s := t.debates.newRun(id)
 		work(s)
 		return s.budget.Spent, cmp.Or(ctx.Err(), s.meter.outage())
 	})

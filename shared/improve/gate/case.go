@@ -28,8 +28,8 @@ func Pair(split score.Split, baseline, candidate []score.Run) []Case {
 		}
 		c := Case{Name: name, Split: split, Habits: map[string]float64{}}
 		var was, is map[string][]float64
-		c.Baseline, c.BaselineCost, was = columns(before)
-		c.Candidate, c.CandidateCost, is = columns(after[name])
+		c.Baseline, c.BaselineCost, was = score.Columns(before)
+		c.Candidate, c.CandidateCost, is = score.Columns(after[name])
 		for habit, kept := range is {
 			c.Habits[habit] = stats.Mean(kept) - 1 // a habit that never came up was never broken
 			if len(was[habit]) > 0 {
@@ -40,21 +40,6 @@ func Pair(split score.Split, baseline, candidate []score.Run) []Case {
 	}
 	slices.SortFunc(cases, func(a, b Case) int { return cmp.Compare(a.Name, b.Name) })
 	return cases
-}
-
-func columns(runs []score.Run) (quality, cost []float64, habits map[string][]float64) {
-	habits = map[string][]float64{}
-	for _, r := range runs {
-		quality, cost = append(quality, r.Quality), append(cost, r.Cost)
-		for habit, kept := range r.Habits {
-			share := 0.0
-			if kept {
-				share = 1
-			}
-			habits[habit] = append(habits[habit], share)
-		}
-	}
-	return quality, cost, habits
 }
 
 // change averages the repeats first: they are not independent evidence about other cases.

@@ -37,7 +37,7 @@ func (b Usage) Assign(ctx context.Context, most int) (hand Splits, err error) {
 		if err := b.rotateIfSpent(h); err != nil {
 			return err
 		}
-		hand = b.hand(h)
+		hand = b.splits(h)
 		seen, fresh := partition(hand.Tune, h.Seen)
 		hand.Tune = append(seen, fresh...)[:min(most, len(hand.Tune))]
 		h.Seen = union(h.Seen, fingerprints(hand.Tune))
@@ -55,7 +55,7 @@ func (b Usage) Ask(ctx context.Context, key string) (hand Splits, err error) {
 			}
 			h.Queries = append(h.Queries, key)
 		}
-		hand = b.hand(h)
+		hand = b.splits(h)
 		hand.Tune = nil // only Deal hands these out
 		h.Asked = union(h.Asked, fingerprints(hand.Heldout))
 		return nil
@@ -89,8 +89,8 @@ func (b Usage) find(ctx context.Context) (*record.Heldout, error) {
 	return best, err
 }
 
-// hand lists cases by fingerprint, an order that is fixed but has nothing to do with their names.
-func (b Usage) hand(h *record.Heldout) Splits {
+// splits lists cases by fingerprint, an order that is fixed but has nothing to do with their names.
+func (b Usage) splits(h *record.Heldout) Splits {
 	cases := slices.Clone(b.Cases)
 	slices.SortFunc(cases, func(a, b score.Case) int { return cmp.Compare(fingerprint(a), fingerprint(b)) })
 	for i, c := range cases {
@@ -111,7 +111,7 @@ func (b Usage) rotateIfSpent(h *record.Heldout) error {
 	if len(h.Queries) < gate.Queries {
 		return nil
 	}
-	hand := b.hand(h)
+	hand := b.splits(h)
 	_, added := partition(hand.Heldout, h.Asked)
 	_, fresh := partition(hand.Tune, h.Seen)
 	if have := len(added) + len(fresh); have < gate.Fewest {

@@ -25,11 +25,11 @@ func (b Usage) Peek(ctx context.Context) (Splits, error) {
 	if err == nil {
 		err = b.rotateIfSpent(h)
 	}
-	return b.hand(h), err
+	return b.splits(h), err
 }
 
-// See is Deal for a caller that has picked its own tune cases from Peek.
-func (b Usage) See(ctx context.Context, cases []score.Case) error {
+// MarkSeen is Deal for a caller that has picked its own tune cases from Peek.
+func (b Usage) MarkSeen(ctx context.Context, cases []score.Case) error {
 	return b.update(ctx, func(h *record.Heldout) error {
 		err := b.rotateIfSpent(h)
 		h.Seen = union(h.Seen, fingerprints(cases))

@@ -26,11 +26,11 @@ func (s *session) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Say(fmt.Sprintf("%s meets the gate, which leaves %d queries", leader.Name, splits.Left))
+	s.Log(fmt.Sprintf("%s meets the gate, which leaves %d queries", leader.Name, splits.Left))
 	// With the journal, an interrupted query resumes instead of giving the leader a second draw of noisy scores.
 	heldout, err := search.Runner{Scorer: s.Scorer, Journal: s.journal}.Heldout(ctx, s.Incumbent().Files, leader.Files, splits.Heldout, s.Repeats)
 	if err != nil {
-		return &SealedError{Split: score.Heldout, Err: err}
+		return &HiddenCaseError{Split: score.Heldout, Err: err}
 	}
 	s.Verdict = new(gate.Judge(append(gate.Pair(score.Tune, s.Incumbent().Runs, leader.Runs), heldout...), s.Gate))
 	return nil
@@ -45,7 +45,7 @@ func (s *session) test(ctx context.Context) error {
 		}
 		runs, err := s.runner().Score(ctx, c.Files, cases, s.Repeats)
 		if err != nil {
-			return &SealedError{Split: score.Test, Err: err}
+			return &HiddenCaseError{Split: score.Test, Err: err}
 		}
 		c.Test = new(score.Summarise(runs))
 		if err := s.save(ctx); err != nil {
@@ -56,11 +56,13 @@ func (s *session) test(ctx context.Context) error {
 	return nil
 }
 
-// SealedError is a failure on cases that no proposer may see. Its text may quote one.
-type SealedError struct {
+// HiddenCaseError is a failure on cases that no proposer may see. Its text may quote one.
+type HiddenCaseError struct {
 	Split score.Split
 	Err   error
 }
 
-func (e *SealedError) Error() string { return fmt.Sprintf("scoring the %s cases: %v", e.Split, e.Err) }
-func (e *SealedError) Unwrap() error { return e.Err }
+func (e *HiddenCaseError) Error() string {
+	return fmt.Sprintf("scoring the %s cases: %v", e.Split, e.Err)
+}
+func (e *HiddenCaseError) Unwrap() error { return e.Err }

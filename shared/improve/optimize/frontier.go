@@ -10,15 +10,15 @@ import (
 // Incumbent is the harness that the search started from.
 func (s *State) Incumbent() *Candidate { return s.Candidates[0] }
 
-// Standing reports whether a candidate was scored and its worst case is not under the floor.
-func (s *State) Standing(c *Candidate) bool {
-	return c.Tune != nil && c.Tune.Worst > s.Least-stats.Tiny
+// AboveFloor reports whether a candidate was scored and its worst case is not under the floor.
+func (s *State) AboveFloor(c *Candidate) bool {
+	return c.Tune != nil && c.Tune.Worst > s.QualityFloor-stats.Tiny
 }
 
 // Frontier lists the standing candidates that no other matches on one axis and beats on the other, cheapest first.
 // Of two that are level on both, the earlier stays.
 func (s *State) Frontier() []*Candidate {
-	standing := slices.DeleteFunc(slices.Clone(s.Candidates), func(c *Candidate) bool { return !s.Standing(c) })
+	standing := slices.DeleteFunc(slices.Clone(s.Candidates), func(c *Candidate) bool { return !s.AboveFloor(c) })
 	slices.SortStableFunc(standing, func(a, b *Candidate) int {
 		return cmp.Or(compare(a.Tune.Cost, b.Tune.Cost), compare(b.Tune.Quality, a.Tune.Quality))
 	})
@@ -38,14 +38,14 @@ func compare(a, b stats.Bounds) int {
 	return cmp.Compare(a.Mean, b.Mean)
 }
 
-// Holds reports whether a candidate keeps the tune quality of the incumbent, and of its parent too, so that
+// KeepsQuality reports whether a candidate keeps the tune quality of the incumbent, and of its parent too, so that
 // a gain is not sold off for a small saving. It may use half of a margin, which leaves the rest to the gate.
-func (s *State) Holds(c *Candidate) bool {
+func (s *State) KeepsQuality(c *Candidate) bool {
 	bar := s.Incumbent().Tune.Quality.Mean
 	if parent := s.Named(c.Parent); parent != nil {
 		bar = max(bar, parent.Tune.Quality.Mean)
 	}
-	return s.Standing(c) && c.Tune.Quality.Mean > bar-s.Plan.Gate.Margin/200-stats.Tiny
+	return s.AboveFloor(c) && c.Tune.Quality.Mean > bar-s.Plan.Gate.Margin/200-stats.Tiny
 }
 
 // Leader is the candidate that best meets the goal so far: the parent of the next round, and at the end the gate's.
@@ -53,7 +53,7 @@ func (s *State) Leader() *Candidate {
 	if t := s.Tournament; t != nil && t.Round == s.Round && s.Plan.Goal == Quality {
 		return s.Named(t.Names[0])
 	}
-	holding := slices.DeleteFunc(s.Frontier(), func(c *Candidate) bool { return !s.Holds(c) })
+	holding := slices.DeleteFunc(s.Frontier(), func(c *Candidate) bool { return !s.KeepsQuality(c) })
 	switch {
 	case len(holding) == 0:
 		return s.Incumbent()

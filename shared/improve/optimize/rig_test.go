@@ -104,7 +104,7 @@ func newRig(proposer optimize.Proposer) *rig {
 	r := &rig{quiz: q, Search: optimize.Search{
 		Options: optimize.Options{Goal: optimize.Quality, Rounds: 1, K: 3, Repeats: 1, TuneCases: 100},
 		Suite:   "quiz", Scorer: q, Proposer: proposer, DB: record.Open(storetest.Memory()), Blobs: blob.Memory(),
-		Admit: func(context.Context) error { return nil }, Say: func(string) {},
+		Allow: func(context.Context) error { return nil }, Log: func(string) {},
 	}}
 	r.restart(0)
 	return r

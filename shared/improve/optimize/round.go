@@ -23,7 +23,7 @@ const mostAllowance = 3 * money.Dollar
 
 func (s *session) rounds(ctx context.Context) error {
 	for s.Stopped == "" {
-		if err := s.Admit(ctx); err != nil {
+		if err := s.Allow(ctx); err != nil {
 			return err
 		}
 		err := s.round(ctx)
@@ -55,8 +55,8 @@ func (s *session) rounds(ctx context.Context) error {
 
 func scored(c *Candidate) bool { return c != nil && c.Tune != nil }
 
-// spare is what is left once this round's scoring, the gate and the test split are paid for.
-func (s *session) spare() money.Amount {
+// spareBudget is what is left once this round's scoring, the gate and the test split are paid for.
+func (s *session) spareBudget() money.Amount {
 	cases := 2*s.Reserved.Heldout + (len(s.Finalists())+1)*s.Reserved.Test + s.K*len(s.Tune)
 	for _, c := range s.Open {
 		if scored(c) {
@@ -67,7 +67,7 @@ func (s *session) spare() money.Amount {
 }
 
 func (s *session) round(ctx context.Context) error {
-	if s.spare() < 0 {
+	if s.spareBudget() < 0 {
 		return budget.ErrExceeded
 	}
 	if err := s.rank(ctx); err != nil {
@@ -87,7 +87,7 @@ func (s *session) round(ctx context.Context) error {
 		wg.Go(func() { proposed[slot] = s.propose(ctx, brief, slot) })
 	}
 	wg.Wait()
-	if err := s.fatal(ctx, proposed); err != nil {
+	if err := s.proposalFailure(ctx, proposed); err != nil {
 		return err
 	}
 	s.screen(brief, proposed)
@@ -98,8 +98,8 @@ func (s *session) round(ctx context.Context) error {
 	return nil
 }
 
-// keep changes the state from one of a round's slots, and saves it.
-func (s *session) keep(ctx context.Context, change func()) error {
+// update changes the state from one of a round's slots, and saves it.
+func (s *session) update(ctx context.Context, change func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
@@ -117,13 +117,13 @@ func (s *session) propose(ctx context.Context, b Brief, slot int) error {
 	if err != nil {
 		return err
 	}
-	return s.keep(ctx, func() {
+	return s.update(ctx, func() {
 		s.Open[slot] = &Candidate{Name: s.slotName(slot), Parent: b.Parent.Name, Note: p.Note, Files: harness.New(p.Files...).Files()}
 	})
 }
 
-// fatal lets a round go on if any slot has a proposal. A proposer that only fails is an error, not an empty result.
-func (s *session) fatal(ctx context.Context, errs []error) error {
+// proposalFailure lets a round go on if any slot has a proposal. A proposer that only fails is an error, not an empty result.
+func (s *session) proposalFailure(ctx context.Context, errs []error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -164,14 +164,14 @@ func (s *session) scoreOpen(ctx context.Context) error {
 		files = append(files, c.Files)
 	}
 	return s.runner().Round(ctx, files, s.Tune, s.Repeats, func(i int, runs []score.Run, err error) error {
-		if stop := s.interruption(ctx, err); stop != nil {
+		if stop := s.stopsSearch(ctx, err); stop != nil {
 			return stop
 		}
-		return s.keep(ctx, func() {
+		return s.update(ctx, func() {
 			if err != nil {
 				pending[i].Refused = "the scorer failed on it: " + err.Error()
 			} else {
-				pending[i].take(runs)
+				pending[i].setRuns(runs)
 			}
 		})
 	})
@@ -182,7 +182,7 @@ func (s *session) closeRound() {
 	for _, c := range s.Open {
 		if c != nil && (c.Tune != nil || c.Refused != "") {
 			s.Candidates = append(s.Candidates, c)
-			s.Say(strings.TrimSpace(c.Name + ": " + c.Outcome() + ". " + escape.Cut(escape.Line(c.Note), 60)))
+			s.Log(strings.TrimSpace(c.Name + ": " + c.Outcome() + ". " + escape.Cut(escape.Line(c.Note), 60)))
 		}
 	}
 	if s.Open = nil; len(s.Candidates) > before {
@@ -206,12 +206,12 @@ func (s *session) attribute(ctx context.Context, c *Candidate) (err error) {
 }
 
 func (s *session) allowance() money.Amount {
-	return min(max(s.spare(), 0)/money.Amount(s.K), mostAllowance)
+	return min(max(s.spareBudget(), 0)/money.Amount(s.K), mostAllowance)
 }
 
 func (s *session) brief() Brief {
 	b := Brief{
-		Search: fmt.Sprintf("%s-%d", s.State.ID, s.Attempt), Round: s.Round + 1, Goal: s.Goal, Floor: s.Least,
+		Search: fmt.Sprintf("%s-%d", s.State.ID, s.Attempt), Round: s.Round + 1, Goal: s.Goal, Floor: s.QualityFloor,
 		Parent: s.Leader(), Incumbent: s.Incumbent(), Growth: cmp.Or(s.Growth, edit.UsualGrowth), Cases: s.Tune, Allowance: s.allowance(),
 		Check: edit.Screen{Incumbent: s.Incumbent().Files, Cases: s.Scorer.Cases(), Growth: s.Growth}.Check,
 	}
@@ -220,8 +220,8 @@ func (s *session) brief() Brief {
 		if shown.Refused == edit.ErrLeak.Error() {
 			shown.Files, shown.Note = nil, "" // or the next proposer would be shown the very words
 		}
-		b.Tried = append(b.Tried, Attempt{Candidate: &shown, From: s.Named(c.Parent).Files, Held: s.Holds(c)})
+		b.Tried = append(b.Tried, Attempt{Candidate: &shown, From: s.Named(c.Parent).Files, Held: s.KeepsQuality(c)})
 	}
-	b.Rival, b.Debates = s.rivalry(b.Parent)
+	b.Rival, b.Debates = s.runnerUp(b.Parent)
 	return b
 }

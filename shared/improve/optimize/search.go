@@ -28,8 +28,8 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// ErrFrozen refuses a suite on which a search would win by deleting the harness.
-var ErrFrozen = errors.New("quality does not fall when the harness is emptied, so the suite cannot tell a good one from none; " +
+// ErrHarnessIgnored refuses a suite on which a search would win by deleting the harness.
+var ErrHarnessIgnored = errors.New("quality does not fall when the harness is emptied, so the suite cannot tell a good one from none; " +
 	"make its scorer run the candidate instead of replaying recorded outputs")
 
 // Goal says which end of the frontier a search pushes.
@@ -74,10 +74,10 @@ type Search struct {
 	Blobs    blob.Store
 	// Again starts afresh if this search has been run before.
 	Again bool
-	// Admit is asked before each stage and round. An error, such as a kill switch, interrupts the search.
-	Admit func(context.Context) error
-	// Say is told of progress, one line at a time.
-	Say func(line string)
+	// Allow is asked before each stage and round. An error, such as a kill switch, interrupts the search.
+	Allow func(context.Context) error
+	// Log is told of progress, one line at a time.
+	Log func(line string)
 }
 
 // ID is the same for the same search, which is how a killed one finds its state.
@@ -99,8 +99,8 @@ func (s Search) Run(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(context.Context) error{run.scoreIncumbent, run.refuseFrozen, run.rounds, run.judge, run.test} {
-		if err = s.Admit(ctx); err == nil {
+	for _, stage := range []func(context.Context) error{run.scoreIncumbent, run.checkScorerUsesHarness, run.rounds, run.judge, run.test} {
+		if err = s.Allow(ctx); err == nil {
 			err = stage(ctx)
 		}
 		if err = errors.Join(err, run.save(ctx)); err != nil {
@@ -124,18 +124,18 @@ func (s *session) scoreIncumbent(ctx context.Context) error {
 		return errors.New("the suite has no tune cases; add some under cases/tune")
 	}
 	s.Tune, s.Reserved = splits.Tune, Reserved{Heldout: len(splits.Heldout), Test: len(splits.Test)}
-	s.Say(s.power(splits))
+	s.Log(s.describeSplits(splits))
 	incumbent := &Candidate{Name: "incumbent", Files: harness.New(s.Scorer.Incumbent()...).Files()}
 	runs, err := s.scoreIfAffordable(ctx, incumbent.Files)
 	if err != nil {
 		return fmt.Errorf("scoring the incumbent: %w", err)
 	}
-	incumbent.take(runs)
-	s.Candidates, s.Least = []*Candidate{incumbent}, max(incumbent.Tune.Worst-gate.Delta/100, 0)
+	incumbent.setRuns(runs)
+	s.Candidates, s.QualityFloor = []*Candidate{incumbent}, max(incumbent.Tune.Worst-gate.Delta/100, 0)
 	if s.Floor != nil {
-		s.Least = *s.Floor
+		s.QualityFloor = *s.Floor
 	}
-	s.Say("incumbent: " + incumbent.Outcome())
+	s.Log("incumbent: " + incumbent.Outcome())
 	return nil
 }
 
@@ -151,14 +151,14 @@ func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) (
 	}
 	cases := (1+s.K)*len(s.Tune) - few + 2*(s.Reserved.Heldout+s.Reserved.Test)
 	if need := spentOn(runs)*money.Amount(cases)/few + s.Headroom; need > s.Budget.Left() {
-		s.Say(fmt.Sprintf("Going by %d cases, one round, the gate and the test split would cost about %s more.", few, need))
+		s.Log(fmt.Sprintf("Going by %d cases, one round, the gate and the test split would cost about %s more.", few, need))
 		return nil, budget.ErrExceeded
 	}
 	rest, err := s.runner().Baseline(ctx, files, s.Tune[few:], s.Repeats)
 	return append(runs, rest...), err
 }
 
-func (s *session) power(splits holdout.Splits) string {
+func (s *session) describeSplits(splits holdout.Splits) string {
 	counts := fmt.Sprintf("%d tune, %d held-out and %d test cases; the held-out set has %d queries left. ",
 		len(splits.Tune), len(splits.Heldout), len(splits.Test), splits.Left)
 	says, least := counts+gate.Reach(len(splits.Heldout), s.Repeats), 100*stats.Unseen(len(splits.Heldout))
@@ -168,18 +168,18 @@ func (s *session) power(splits holdout.Splits) string {
 	return says
 }
 
-func (s *session) refuseFrozen(ctx context.Context) error {
+func (s *session) checkScorerUsesHarness(ctx context.Context) error {
 	if s.Live {
 		return nil
 	}
 	runs, err := s.runner().Score(ctx, edit.Emptied(s.Incumbent().Files), s.Tune, s.Repeats)
-	if stop := s.interruption(ctx, err); stop != nil {
+	if stop := s.stopsSearch(ctx, err); stop != nil {
 		return stop
 	}
 	if err != nil {
-		s.Say(fmt.Sprintf("The scorer took the incumbent and fails on an emptied harness, so it does read it: %v", err))
+		s.Log(fmt.Sprintf("The scorer took the incumbent and fails on an emptied harness, so it does read it: %v", err))
 	} else if score.Summarise(runs).Quality.Mean > s.Incumbent().Tune.Quality.Mean-stats.Tiny {
-		return ErrFrozen
+		return ErrHarnessIgnored
 	}
 	s.Live = true
 	return nil
@@ -188,9 +188,9 @@ func (s *session) refuseFrozen(ctx context.Context) error {
 // runner has no journal: the state keeps each candidate's tune runs, along with the traces that proposers need.
 func (s *session) runner() search.Runner { return search.Runner{Scorer: s.Scorer} }
 
-// interruption returns an error that stops the search, and nil for one that is a candidate's own. A scorer that
+// stopsSearch returns an error that stops the search, and nil for one that is a candidate's own. A scorer that
 // has broken down would otherwise have every candidate refused, and the search end as if it had found nothing.
-func (s *session) interruption(ctx context.Context, err error) error {
+func (s *session) stopsSearch(ctx context.Context, err error) error {
 	if _, outage := errors.AsType[*model.Error](err); err == nil || outage || ctx.Err() != nil || errors.Is(err, budget.ErrExceeded) {
 		return err
 	}

@@ -100,13 +100,13 @@ func TestAnOverfittedLeaderIsRefused(t *testing.T) {
 func TestAFrozenReplayIsRefused(t *testing.T) {
 	r := newRig(propose.Prune{})
 	r.quiz.quality = func(string, score.Case) float64 { return 0.8 }
-	if state, err := r.Run(t.Context()); !errors.Is(err, optimize.ErrFrozen) || len(state.Candidates) > 1 {
+	if state, err := r.Run(t.Context()); !errors.Is(err, optimize.ErrHarnessIgnored) || len(state.Candidates) > 1 {
 		t.Errorf("%d candidates, %v", len(state.Candidates), err)
 	}
 }
 
 func TestFrontier(t *testing.T) {
-	state := optimize.State{Least: 0.2}
+	state := optimize.State{QualityFloor: 0.2}
 	add := func(name string, quality, cost, worst float64) {
 		state.Candidates = append(state.Candidates, &optimize.Candidate{
 			Name: name, Tune: &score.Summary{Quality: stats.Bounds{Mean: quality}, Cost: stats.Bounds{Mean: cost}, Worst: worst},

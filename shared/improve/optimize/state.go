@@ -24,16 +24,16 @@ const shownFailures = 3
 
 // State is all that a search knows. Of held-out and test cases it holds only the gate's report and summaries.
 type State struct {
-	ID       string       `json:"id"`
-	Attempt  int          `json:"attempt"`
-	Name     string       `json:"suite"`
-	By       string       `json:"proposer"`
-	ScoredBy string       `json:"scorer"`
-	Plan     Options      `json:"options"`
-	Tune     []score.Case `json:"tune"`
-	Reserved Reserved     `json:"reserved"`
-	Least    float64      `json:"floor"`
-	Live     bool         `json:"live"` // an emptied harness scored less
+	ID           string       `json:"id"`
+	Attempt      int          `json:"attempt"`
+	Name         string       `json:"suite"`
+	By           string       `json:"proposer"`
+	ScoredBy     string       `json:"scorer"`
+	Plan         Options      `json:"options"`
+	Tune         []score.Case `json:"tune"`
+	Reserved     Reserved     `json:"reserved"`
+	QualityFloor float64      `json:"floor"`
+	Live         bool         `json:"live"` // an emptied harness scored less
 	// Candidates start with the incumbent. Those of the open round wait in Open, by slot.
 	Candidates []*Candidate `json:"candidates"`
 	Open       []*Candidate `json:"open,omitempty"`
@@ -74,7 +74,7 @@ type Failure struct {
 	Blame attribution.Blame `json:"blame"`
 }
 
-func (c *Candidate) take(runs []score.Run) {
+func (c *Candidate) setRuns(runs []score.Run) {
 	c.Tune, c.Runs = new(score.Summarise(runs)), slices.Clone(runs)
 	slices.SortFunc(c.Runs, func(a, b score.Run) int {
 		return cmp.Or(cmp.Compare(a.Quality, b.Quality), cmp.Compare(a.Case, b.Case), cmp.Compare(a.Repeat, b.Repeat))
@@ -140,12 +140,12 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	}
 	switch {
 	case state.Done:
-		s.Say("This search is over, and these are its stored results. To start afresh, add --again.")
+		s.Log("This search is over, and these are its stored results. To start afresh, add --again.")
 	case len(state.Candidates) > 0:
-		s.Say(fmt.Sprintf("Resuming with %d rounds done and %s spent.", state.Round, s.Budget.Spent()))
+		s.Log(fmt.Sprintf("Resuming with %d rounds done and %s spent.", state.Round, s.Budget.Spent()))
 	}
 	if state.ScoredBy != s.Version {
-		s.Say("The suite's scorer has changed since this search began. If it now scores differently, add --again.")
+		s.Log("The suite's scorer has changed since this search began. If it now scores differently, add --again.")
 	}
 	run := &session{Search: s, State: state, journal: journal}
 	return run, run.save(ctx)

@@ -34,7 +34,7 @@ type Debate struct {
 // rank holds a tournament after each round, if the scorer can. Elo then picks the leader.
 func (s *session) rank(ctx context.Context) error {
 	ranker, ok := s.Scorer.(score.Ranker)
-	entrants := slices.DeleteFunc(slices.Clone(s.Candidates), func(c *Candidate) bool { return !s.Standing(c) })
+	entrants := slices.DeleteFunc(slices.Clone(s.Candidates), func(c *Candidate) bool { return !s.AboveFloor(c) })
 	if !ok || s.Goal != Quality || len(entrants) < 2 || (s.Tournament != nil && s.Tournament.Round == s.Round) {
 		return nil
 	}
@@ -59,8 +59,8 @@ func (s *session) rank(ctx context.Context) error {
 	return s.save(ctx)
 }
 
-// rivalry finds the runner-up, and its debates with the parent.
-func (s *State) rivalry(parent *Candidate) (rival *Candidate, debates []Debate) {
+// runnerUp finds the runner-up, and its debates with the parent.
+func (s *State) runnerUp(parent *Candidate) (rival *Candidate, debates []Debate) {
 	t := s.Tournament
 	if t == nil || t.Names[0] != parent.Name {
 		return nil, nil

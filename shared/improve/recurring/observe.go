@@ -7,8 +7,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/correction"
 )
 
-// Watch is how long a merged change is observed.
-const Watch = 30 * day
+// ObservedFor is how long a merged change is observed.
+const ObservedFor = 30 * day
 
 // Observation is a group's corrections in the Window before a change was merged, and in the Watch after.
 type Observation struct {
@@ -21,7 +21,7 @@ func Observe(key Key, all []correction.Correction, merged time.Time) Observation
 	var o Observation
 	for _, c := range all {
 		switch since := c.At.Sub(merged); {
-		case !key.Holds(c) || since < -Window || since > Watch:
+		case !key.Holds(c) || since < -Window || since > ObservedFor:
 		case since > 0:
 			o.After++
 		default:
@@ -33,5 +33,5 @@ func Observe(key Key, all []correction.Correction, merged time.Time) Observation
 
 func (o Observation) String() string {
 	return fmt.Sprintf("Corrections of this pattern per 30 days: %g before the merge (%d in 60 days), and %d after. "+
-		"This is an observation, not proof: other things changed in that time too.", float64(o.Before)*float64(Watch)/float64(Window), o.Before, o.After)
+		"This is an observation, not proof: other things changed in that time too.", float64(o.Before)*float64(ObservedFor)/float64(Window), o.Before, o.After)
 }

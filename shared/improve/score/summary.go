@@ -35,13 +35,14 @@ func Summarise(runs []Run) Summary {
 	var folded [][]stats.Measure
 	measures := map[string][]float64{}
 	for _, repeats := range ByCase(runs) {
-		var q, c []float64
+		q, c, own := Columns(repeats)
 		for _, r := range repeats {
-			q, c = append(q, r.Quality), append(c, r.Cost)
+			for name, value := range r.Measures {
+				own[name] = append(own[name], value)
+			}
 		}
 		quality, cost = append(quality, stats.Mean(q)), append(cost, stats.Mean(c))
 		parts := []stats.Measure{{Value: stats.Mean(q), Weight: 1}}
-		own := measuresOf(repeats)
 		for _, name := range slices.Sorted(maps.Keys(own)) {
 			mean := stats.Mean(own[name])
 			measures[name] = append(measures[name], mean)
@@ -63,19 +64,18 @@ func Summarise(runs []Run) Summary {
 	return s
 }
 
-func measuresOf(runs []Run) map[string][]float64 {
-	values := map[string][]float64{}
+// Columns lists the runs' qualities and costs, and for each habit a 1 where it was kept and a 0 where it was not.
+func Columns(runs []Run) (quality, cost []float64, habits map[string][]float64) {
+	habits = map[string][]float64{}
 	for _, r := range runs {
-		for name, value := range r.Measures {
-			values[name] = append(values[name], value)
-		}
-		for name, kept := range r.Habits {
-			value := 0.0
+		quality, cost = append(quality, r.Quality), append(cost, r.Cost)
+		for habit, kept := range r.Habits {
+			share := 0.0
 			if kept {
-				value = 1
+				share = 1
 			}
-			values[name] = append(values[name], value)
+			habits[habit] = append(habits[habit], share)
 		}
 	}
-	return values
+	return quality, cost, habits
 }

@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	// sure is the confidence under which a correction stays unlabelled.
-	sure     = 0.6
-	maxQuote = 600
-	maxCause = 80
+	// minConfidence is the confidence under which a correction stays unlabelled.
+	minConfidence = 0.6
+	maxQuote      = 600
+	maxCause      = 80
 )
 
-// said is a correction as a model sees it: with no person.
-type said struct {
+// shownCorrection is a correction as a model sees it: with no person.
+type shownCorrection struct {
 	N      int               `json:"n"`
 	Source correction.Source `json:"source"`
 	About  string            `json:"about,omitempty"`
@@ -31,10 +31,10 @@ type said struct {
 	Cause  string            `json:"cause,omitempty"`
 }
 
-func numbered(corrections []correction.Correction) []said {
-	shown := make([]said, len(corrections))
+func numbered(corrections []correction.Correction) []shownCorrection {
+	shown := make([]shownCorrection, len(corrections))
 	for i, c := range corrections {
-		shown[i] = said{i + 1, c.Source, c.About, c.Path, escape.Cut(c.Text, maxQuote), c.Cause.Name}
+		shown[i] = shownCorrection{i + 1, c.Source, c.About, c.Path, escape.Cut(c.Text, maxQuote), c.Cause.Name}
 	}
 	return shown
 }
@@ -64,7 +64,7 @@ func Label(ctx context.Context, m budget.Model, corrections []correction.Correct
 			if l.Confidence > 1 {
 				return "", errors.New("confidence runs from 0 to 1")
 			}
-			if l.Confidence >= sure {
+			if l.Confidence >= minConfidence {
 				read[l.N-1].Label = read[l.N-1].Label.Or(label)
 			}
 		}
@@ -81,10 +81,12 @@ func among(n int, corrections []correction.Correction) error {
 }
 
 type causes struct {
-	Causes []struct {
-		Name        string `json:"name" jsonschema:"the cause in a few words"`
-		Corrections []int  `json:"corrections" jsonschema:"the n of each correction that has it"`
-	} `json:"causes"`
+	Causes []cause `json:"causes"`
+}
+
+type cause struct {
+	Name        string `json:"name" jsonschema:"the cause in a few words"`
+	Corrections []int  `json:"corrections" jsonschema:"the n of each correction that has it"`
 }
 
 // Split gives a cause to each correction of a group that has none. One that has a cause keeps it, and
@@ -100,14 +102,10 @@ func Split(ctx context.Context, m budget.Model, group []correction.Correction) (
 
 func (a causes) assign(group []correction.Correction) ([]correction.Correction, error) {
 	sorted := slices.Clone(group)
-	order := make([]int, len(a.Causes))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(x, y int) int { return len(a.Causes[y].Corrections) - len(a.Causes[x].Corrections) })
-	for _, i := range order {
-		cause := causeNamed(escape.Cut(escape.Line(a.Causes[i].Name), maxCause), sorted)
-		for _, n := range a.Causes[i].Corrections {
+	slices.SortStableFunc(a.Causes, func(x, y cause) int { return len(y.Corrections) - len(x.Corrections) })
+	for _, given := range a.Causes {
+		cause := causeNamed(escape.Cut(escape.Line(given.Name), maxCause), sorted)
+		for _, n := range given.Corrections {
 			if err := among(n, sorted); err != nil {
 				return nil, err
 			}

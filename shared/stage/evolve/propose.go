@@ -27,15 +27,15 @@ const (
 	maxLine = 200
 )
 
-// Lesson is a pattern as a proposer sees it: with nothing from a held-out case.
-type Lesson struct {
+// PatternBrief is a pattern as a proposer sees it: with nothing from a held-out case.
+type PatternBrief struct {
 	Title string `json:"title"`
 	correction.Label
 	Quotes []string `json:"quotes"`
 }
 
-type briefing struct {
-	Pattern  Lesson         `json:"pattern"`
+type proposerInput struct {
+	Pattern  PatternBrief   `json:"pattern"`
 	Files    []harness.File `json:"files"`
 	Rejected []Rejection    `json:"rejected,omitempty"`
 }
@@ -52,8 +52,8 @@ type Proposed struct {
 
 // Propose has the model write edits, each to be tried alone. It is told why any was refused, and may mend
 // them; if it runs out of tries, those that passed the screen stand.
-func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson Lesson) (p Proposed, err error) {
-	shown := briefing{Pattern: lesson, Rejected: s.Rejected}
+func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson PatternBrief) (p Proposed, err error) {
+	shown := proposerInput{Pattern: lesson, Rejected: s.Rejected}
 	for _, f := range s.Incumbent {
 		shown.Files = append(shown.Files, harness.File{Path: f.Path, Text: mask.Mask(f.Text)})
 	}

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// leastRoom is how many bytes even the shortest file may grow by.
-	leastRoom = 200
-	// same is the share of words from which two changes are one change reworded.
-	same = 0.7
+	// minGrowthBytes is how many bytes even the shortest file may grow by.
+	minGrowthBytes = 200
+	// sameWording is the share of words from which two changes are one change reworded.
+	sameWording = 0.7
 )
 
 // Rejection is a change that a person turned down, and why.
@@ -46,24 +46,24 @@ func (s Screen) Check(edits ...edit.Edit) ([]harness.File, error) {
 	growth := edit.UsualGrowth
 	for _, e := range edits {
 		for _, r := range s.Rejected {
-			if r.Barred && r.holds(e) {
+			if r.Barred && r.matches(e) {
 				return nil, fmt.Errorf("the owner rejected this change: %s", r.Reason)
 			}
 		}
 		if old, _ := edit.Text(s.Incumbent, e.Path); old != "" {
-			growth = max(growth, 100*leastRoom/len(old))
+			growth = max(growth, 100*minGrowthBytes/len(old))
 		}
 	}
-	return files, edit.Screen{Incumbent: s.Incumbent, Cases: s.Cases, Growth: growth, MayAdd: func(string) bool { return true }}.Check(files)
+	return files, edit.Screen{Incumbent: s.Incumbent, Cases: s.Cases, Growth: growth, MayAdd: true}.Check(files)
 }
 
-// holds sees through a change of file or heading, and light rewording.
-func (r Rejection) holds(e edit.Edit) bool {
+// matches sees through a change of file or heading, and light rewording.
+func (r Rejection) matches(e edit.Edit) bool {
 	for _, was := range r.Edits {
 		if e.Kind == edit.Remove && was.Kind == edit.Remove && was.Path == e.Path && overlap(was.Heading+" x", e.Heading+" x") == 1 {
 			return true
 		}
-		if e.Kind != edit.Remove && overlap(was.Text, e.Text) >= same {
+		if e.Kind != edit.Remove && overlap(was.Text, e.Text) >= sameWording {
 			return true
 		}
 	}

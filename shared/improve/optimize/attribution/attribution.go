@@ -3,6 +3,7 @@
 package attribution
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -119,11 +120,7 @@ func (a Analysts) ask(ctx context.Context, stance string, run score.Run) (vote V
 			return "Counted.", nil
 		}).Final(),
 	}
-	focus := Marked(run).Step
-	if focus == 0 {
-		focus = len(run.Trace)
-	}
-	opening := fmt.Sprintf("The run scored %.2f of 1. %s\n\n%s", run.Quality, run.Error, View(run.Trace, focus))
+	opening := fmt.Sprintf("The run scored %.2f of 1. %s\n\n%s", run.Quality, run.Error, View(run.Trace, Marked(run).Step))
 	err = a.Model.Run(ctx, a.Allowance/money.Amount(len(stances())), agent.Open(prompt+"\n"+stance, opening, tools, turns), tools)
 	return vote, err
 }
@@ -148,6 +145,7 @@ func Tally(votes []Vote) Blame {
 
 // View shows the steps next to focus in full, and the others ever shorter.
 func View(trace []score.Step, focus int) string {
+	focus = cmp.Or(focus, len(trace))
 	var out strings.Builder
 	for i, step := range trace {
 		room := 20_000 // in full, short of filling the model's window

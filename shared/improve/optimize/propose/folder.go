@@ -3,7 +3,6 @@ package propose
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -52,7 +51,7 @@ func (f Folder) Propose(_ context.Context, b optimize.Brief) (optimize.Proposal,
 	return optimize.Proposal{}, optimize.ErrWaiting
 }
 
-func instructions(b optimize.Brief) string { return task + howTo + situation(b) }
+func instructions(b optimize.Brief) string { return task + howTo + describeRound(b) }
 
 // layOut writes the brief last, so that a folder with one is whole.
 func layOut(dir string, b optimize.Brief) error {
@@ -60,24 +59,11 @@ func layOut(dir string, b optimize.Brief) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
 	var files []harness.File
 	for _, f := range b.Parent.Files {
 		files = append(files, harness.File{Path: path.Join(filesDir, f.Path), Text: f.Text})
 	}
-	for _, f := range append(files, harness.File{Path: failuresFile, Text: string(failures)}, harness.File{Path: briefFile, Text: instructions(b)}) {
-		if err := errors.Join(root.MkdirAll(path.Dir(f.Path), 0o700), root.WriteFile(f.Path, []byte(f.Text), 0o600)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return edit.WriteFiles(dir, append(files, harness.File{Path: failuresFile, Text: string(failures)}, harness.File{Path: briefFile, Text: instructions(b)}))
 }
 
 // collect reads back every file, so that one added or deleted is refused and not just lost.
@@ -95,7 +81,7 @@ func collect(dir string, b optimize.Brief) (p optimize.Proposal, err error) {
 			return err
 		}
 		file := strings.TrimPrefix(name, filesDir+"/")
-		if _, named := edit.Text(b.Parent.Files, file); !named && litter(entry.Name()) {
+		if _, named := edit.Text(b.Parent.Files, file); !named && isEditorFile(entry.Name()) {
 			return nil
 		}
 		data, err := root.ReadFile(name)
@@ -108,8 +94,10 @@ func collect(dir string, b optimize.Brief) (p optimize.Proposal, err error) {
 	return p, err
 }
 
-// litter is what editors and file managers leave behind.
-func litter(name string) bool { return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") }
+// isEditorFile is what editors and file managers leave behind.
+func isEditorFile(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
+}
 
 func plain(data []byte) string {
 	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")

@@ -47,7 +47,7 @@ func (m Model) Propose(ctx context.Context, b optimize.Brief) (proposal optimize
 		}
 		return "Received.", refusal
 	}).Final()}
-	conversation := agent.Open(task, listing(b.Parent.Files)+"\n"+situation(b), tools, tries)
+	conversation := agent.Open(task, listing(b.Parent.Files)+"\n"+describeRound(b), tools, tries)
 	err = m.Model.Run(ctx, b.Allowance, conversation, tools)
 	if conversation.End != agent.OutOfTurns || refusal == nil {
 		return proposal, err

@@ -22,7 +22,7 @@ func (Prune) Name() string { return "prune" }
 // Propose takes the slot's place in a list of moves that follows from the brief alone.
 func (Prune) Propose(_ context.Context, b optimize.Brief) (optimize.Proposal, error) {
 	var fresh []optimize.Proposal
-	for _, move := range moves(b) {
+	for _, move := range removals(b) {
 		files := edit.Without(b.Parent.Files, move...)
 		tried := slices.ContainsFunc(b.Tried, func(a optimize.Attempt) bool { return slices.Equal(a.Files, files) })
 		if !tried && !slices.ContainsFunc(fresh, func(p optimize.Proposal) bool { return slices.Equal(p.Files, files) }) {
@@ -37,7 +37,7 @@ func (Prune) Propose(_ context.Context, b optimize.Brief) (optimize.Proposal, er
 
 type passage struct{ path, text string }
 
-func moves(b optimize.Brief) [][]edit.Section {
+func removals(b optimize.Brief) [][]edit.Section {
 	couldGo := evidence(b.Tried)
 	sections := edit.Sections(b.Parent.Files)
 	slices.SortStableFunc(sections, func(a, b edit.Section) int { return len(b.Text) - len(a.Text) })

@@ -25,14 +25,14 @@ const (
 	shownDebates  = 3
 )
 
-// situation is a brief as Markdown, without the parent's files.
-func situation(b optimize.Brief) string {
+// describeRound is a brief as Markdown, without the parent's files.
+func describeRound(b optimize.Brief) string {
 	var out strings.Builder
 	goal := "Raise quality. At equal quality, the lower cost wins."
 	if b.Goal == optimize.Cost {
 		goal = "Lower the cost, and keep the quality."
 	}
-	fmt.Fprintf(&out, "# Round %d, proposal %d\n\n%s %s\n\n", b.Round, b.Slot, goal, angle(b))
+	fmt.Fprintf(&out, "# Round %d, proposal %d\n\n%s %s\n\n", b.Round, b.Slot, goal, slotHint(b))
 	fmt.Fprintf(&out, "The harness as it stands: %s. A worst case under %.0f is out. A file may be %d%% longer than it began:\n\n",
 		b.Parent.Outcome(), 100*b.Floor, b.Growth)
 	for _, f := range b.Incumbent.Files {
@@ -56,8 +56,8 @@ func situation(b optimize.Brief) string {
 	return out.String()
 }
 
-// angle keeps the proposals of one round apart.
-func angle(b optimize.Brief) string {
+// slotHint keeps the proposals of one round apart.
+func slotHint(b optimize.Brief) string {
 	angles := []string{
 		"Start from the cause that the failures have in common.",
 		"Start from what could be removed, merged or said in fewer words.",
@@ -91,9 +91,6 @@ func raw(trace []score.Step, focus int) string {
 	}
 	if out.Len() <= traceRunes {
 		return out.String()
-	}
-	if focus == 0 {
-		focus = len(trace)
 	}
 	return attribution.View(trace, focus)
 }

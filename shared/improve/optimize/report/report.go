@@ -73,7 +73,7 @@ func place(s *optimize.State, c *optimize.Candidate, frontier []*optimize.Candid
 	switch {
 	case c.Tune == nil:
 		return "refused"
-	case !s.Standing(c):
+	case !s.AboveFloor(c):
 		return "under the floor"
 	case slices.Contains(frontier, c):
 		return "frontier"

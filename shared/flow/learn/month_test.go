@@ -1,32 +1,36 @@
-package eval_test
+package learn_test
 
 import (
 	"context"
 	"errors"
-	"net/http"
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/store"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/learn"
-	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/llm/budget"
-	"github.com/saturday/saturday/shared/wire"
 )
 
 func TestTheMonthBooksAllThatIsSpentAndRefusesWhatCannotFit(t *testing.T) {
-	now, env := time.Date(2026, 3, 14, 9, 0, 0, 0, time.UTC), map[string]string{"SATURDAY_HOME": t.TempDir()}
-	home := must(wire.Local(t.Context(), wire.System{Getenv: func(name string) string { return env[name] }, Now: func() time.Time { return now }, HTTP: &http.Client{}}))
-	defer home.Close()
-	booked := func() money.Amount { return must(home.Env.DB.Ledger(t.Context(), record.Month(now))).Committed() }
-	purse := budget.NewShared(100 * money.Dollar)
-	purse.Charge(eval.ThisMonth(home.Env, repoconfig.Caps{Month: 5 * money.Dollar}))
+	now := time.Date(2026, 3, 14, 9, 0, 0, 0, time.UTC)
+	env := flow.Env{DB: record.Open(store.Memory()), Now: func() time.Time { return now }}
+	booked := func() money.Amount {
+		ledger, err := env.DB.Ledger(t.Context(), record.Month(now))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return ledger.Committed()
+	}
+	funds := budget.NewShared(100 * money.Dollar)
+	funds.Charge(learn.ThisMonth(env, repoconfig.Caps{Month: 5 * money.Dollar}))
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	err := purse.Spend(ctx, 3*money.Dollar, func() (money.Amount, error) {
+	err := funds.Spend(ctx, 3*money.Dollar, func() (money.Amount, error) {
 		if interrupt(); booked() != 3*money.Dollar {
 			t.Errorf("a kill now would leave %s on the books", booked())
 		}
@@ -35,12 +39,12 @@ func TestTheMonthBooksAllThatIsSpentAndRefusesWhatCannotFit(t *testing.T) {
 	if err != nil || booked() != money.Dollar {
 		t.Fatalf("interrupted work is booked at %s: %v", booked(), err)
 	}
-	err = purse.Spend(t.Context(), 5*money.Dollar, func() (money.Amount, error) { return 0, errors.New("it ran") })
+	err = funds.Spend(t.Context(), 5*money.Dollar, func() (money.Amount, error) { return 0, errors.New("it ran") })
 	if short, ok := errors.AsType[*learn.MonthCapError](err); !ok || short.Left != 4*money.Dollar || booked() != money.Dollar {
 		t.Fatalf("work that cannot fit left %s on the books: %v", booked(), err)
 	}
 	// A user's command can spend more than it was allowed.
-	err = purse.Spend(t.Context(), money.Dollar, func() (money.Amount, error) { return 6 * money.Dollar, nil })
+	err = funds.Spend(t.Context(), money.Dollar, func() (money.Amount, error) { return 6 * money.Dollar, nil })
 	if err != nil || booked() != 7*money.Dollar {
 		t.Errorf("an overrun is booked at %s: %v", booked(), err)
 	}
