@@ -38,8 +38,8 @@ func (d Document) Fingerprint() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(d.Source+"\n"+d.Text)))
 }
 
-// SourceState is what a run knows of one source, besides its documents.
-type SourceState struct {
+// State is what a run knows of one source, besides its documents.
+type State struct {
 	Tools []model.Tool `json:"tools,omitempty"`
 	// Searches is how many web searches are left.
 	Searches int `json:"searches,omitempty"`
@@ -55,21 +55,21 @@ type SourceState struct {
 
 // Documents is everything that a run has read from outside sources. It is stored with the run's checkpoint.
 type Documents struct {
-	Sources   map[string]*SourceState `json:"shelves,omitempty"`
-	Documents []Document              `json:"documents,omitempty"`
+	Sources   map[string]*State `json:"shelves,omitempty"`
+	Documents []Document        `json:"documents,omitempty"`
 	// Lookups counts the links followed and the tools called.
 	Lookups int `json:"lookups,omitempty"`
 }
 
 // Store records what was gathered from a source, and the failure if there was one.
 func (ds *Documents) Store(mask redact.Masker, name string, fetched Fetched, failure error) {
-	state := &SourceState{Searches: fetched.Searches, Live: fetched.Searches > 0 || len(fetched.Tools) > 0}
+	state := &State{Searches: fetched.Searches, Live: fetched.Searches > 0 || len(fetched.Tools) > 0}
 	for _, tool := range fetched.Tools {
 		tool.Description = escape.Cut(mask.Mask(escape.Text(tool.Description)), 1000)
 		state.Tools = append(state.Tools, tool)
 	}
 	if ds.Sources == nil {
-		ds.Sources = map[string]*SourceState{}
+		ds.Sources = map[string]*State{}
 	}
 	ds.Sources[name] = state
 	size := 0

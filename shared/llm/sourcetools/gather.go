@@ -89,7 +89,7 @@ func (t Tools) keep(name string, citations []model.Citation) {
 // meter limits a model to the searches that the run has left, since a provider counts them only within one call.
 type meter struct {
 	model.Model
-	state    *source.SourceState
+	state    *source.State
 	answered func(model.Reply)
 }
 
