@@ -14,7 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/recurring"
@@ -40,7 +40,7 @@ func TestFromCorrectionsToTheThirtyDayFigure(t *testing.T) {
 	if ledger := r.ledger(); p.Spent == 0 || ledger.Spent < p.Spent || len(ledger.Held) > 0 {
 		t.Errorf("it spent %s, and the ledger is %+v", p.Spent, ledger)
 	}
-	if err := r.work(); !errors.Is(err, fix.ErrNotYours) {
+	if err := r.work(); !errors.Is(err, job.ErrNotYours) {
 		t.Errorf("a second job got %v", err)
 	}
 	r.after(day)
@@ -173,7 +173,10 @@ func TestOnlyMembersReviewsAndStandingAnswersCount(t *testing.T) {
 		r.repo.Comment(pull.Number, author, "jobs/a.go", "Wrap the error, as @maintainer says.")
 	}
 	r.repo.Revert(r.repo.Merge(pull.Number))
-	built := &record.Build{ID: record.NewID(r.repo.ID, "build"), Repo: r.repo.ID, Finding: finding.Finding{Repo: r.repo.ID}, State: record.BuildMerged, Since: r.now, Change: record.Change{Pull: pull.Number}}
+	built := &record.Build{
+		Task:    record.Task[record.BuildState]{ID: record.NewID(r.repo.ID, "build"), Repo: r.repo.ID, State: record.BuildMerged, Since: r.now},
+		Finding: finding.Finding{Repo: r.repo.ID}, Change: record.Change{Pull: pull.Number},
+	}
 	built.Change.Paths = []string{"jobs/a.go", "jobs/a_test.go"}
 	built.Patch, err = record.Add(t.Context(), r.Blobs, "builds", []byte("the patch"))
 	check(t, err)

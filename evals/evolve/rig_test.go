@@ -17,7 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/eval"
@@ -132,12 +132,11 @@ func (r *rig) approve(p *record.Proposal) {
 func (r *rig) work() error {
 	dispatch := r.repo.Dispatches()[len(r.repo.Dispatches())-1]
 	return learn.Job{
-		Gate: learn.Gatekeeper{Env: r.Env, Mask: mask()}.For(fix.Caller{Repo: r.repo.ID, Run: dispatch.Run}),
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return r.Open(ctx, &record.Repo{ID: repo}, commit)
 		},
 		Model: r.model, Scorer: eval.Options{Mask: mask(), Cache: r.Blobs}.FromHistory, Mask: mask(), Journal: r.journal,
-	}.Run(r.Context(), dispatch.Inputs[learn.Input])
+	}.Run(r.Context(), learn.NewGatekeeper(r.Env, mask()).For(job.Caller{Repo: r.repo.ID, Run: dispatch.Run}), dispatch.Inputs[job.Input])
 }
 
 // search says Yes to an offer, and sees it through.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/flow/scout"
 )
 
@@ -59,7 +60,7 @@ func (w *world) runJobs() {
 	for _, d := range w.hub.dispatches()[w.jobs:] {
 		w.jobs++
 		_ = w.invoke("job", func(ctx context.Context, p *process) error {
-			_, err := p.job(d).Run(ctx, d.build)
+			_, err := p.job(d).Run(ctx, gatePort{p, job.Caller{Repo: shopID, Run: d.run, Attempt: 1}}, d.build)
 			return err
 		})
 		w.hub.endRun(d.run)

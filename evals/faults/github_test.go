@@ -7,7 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
 	"github.com/saturday/saturday/shared/backend/codehost/github"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
@@ -62,7 +62,7 @@ func (g gitHub) pulls() (all []codehost.PullRequest) {
 
 func (g gitHub) dispatches() (all []dispatch) {
 	for _, d := range g.repo.Dispatches() {
-		all = append(all, dispatch{d.Run, d.Inputs[fix.Input]})
+		all = append(all, dispatch{d.Run, d.Inputs[job.Input]})
 	}
 	return all
 }

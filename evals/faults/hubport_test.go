@@ -8,13 +8,14 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // codeHost is all that the flow asks of GitHub.
 type codeHost interface {
 	decision.Tracker
-	fix.Workflows
+	job.Workflows
 	fix.Branches
 	fix.Pulls
 	Head(ctx context.Context, repo string) (string, error)

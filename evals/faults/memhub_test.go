@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
@@ -60,7 +60,7 @@ func (h *memHub) OpenIssue(_ context.Context, _, _, body string) (string, error)
 
 func (h *memHub) Dispatch(_ context.Context, _, _ string, inputs map[string]string) (int64, error) {
 	run := int64(len(h.started) + 1)
-	h.started = append(h.started, dispatch{run, inputs[fix.Input]})
+	h.started = append(h.started, dispatch{run, inputs[job.Input]})
 	return run, nil
 }
 

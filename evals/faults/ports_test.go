@@ -8,7 +8,9 @@ import (
 	"github.com/saturday/saturday/shared/backend/mail"
 	"github.com/saturday/saturday/shared/backend/store"
 	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
@@ -94,45 +96,45 @@ func (l launchPort) Launch(_ context.Context, name, run string) error {
 // gatePort is a job's way to the gatekeeper, where each request is a process of its own.
 type gatePort struct {
 	*process
-	caller fix.Caller
+	caller job.Caller
 }
 
 // ask tries again after all but a refusal, as a job's client does. It gives up sooner, so that a few faults can end a job.
-func ask[T any](g gatePort, name string, request func(context.Context, fix.Gate) (T, error)) (answer T, err error) {
+func ask[T any](g gatePort, name string, request func(context.Context, fix.API) (T, error)) (answer T, err error) {
 	for range 3 {
 		answer, err = call(g.process, op{"gate", name, writes}, func() (T, error) {
 			return spawn(g.world, "gatekeeper", func(ctx context.Context, p *process) (T, error) {
-				return request(ctx, fix.Gatekeeper{Env: p.desk(), Mask: unmasked{}}.For(g.caller))
+				return request(ctx, fix.NewGatekeeper(p.desk(), unmasked{}).For(g.caller))
 			})
 		})
-		if err == nil || errors.Is(err, fix.ErrNotYours) {
+		if err == nil || errors.Is(err, job.ErrNotYours) {
 			break
 		}
 	}
 	return answer, err
 }
 
-func (g gatePort) Claim(_ context.Context, pass fix.Pass) (fix.Assignment, error) {
-	a, err := ask(g, "claim", func(ctx context.Context, gate fix.Gate) (fix.Assignment, error) {
-		return gate.Claim(ctx, pass)
+func (g gatePort) Claim(_ context.Context, c job.Credential) (job.Claim[fix.Assignment], error) {
+	a, err := ask(g, "claim", func(ctx context.Context, gate fix.API) (job.Claim[fix.Assignment], error) {
+		return gate.Claim(ctx, c)
 	})
-	if err == nil {
+	if err == nil && a.Reply.Stop == "" {
 		g.builders++
 	}
 	return a, err
 }
 
-func (g gatePort) Report(_ context.Context, r fix.Report) (fix.Orders, error) {
-	orders, err := ask(g, "report", func(ctx context.Context, gate fix.Gate) (fix.Orders, error) { return gate.Report(ctx, r) })
+func (g gatePort) Report(_ context.Context, c job.Credential, spent money.Amount, r fix.Report) (job.Reply, error) {
+	orders, err := ask(g, "report", func(ctx context.Context, gate fix.API) (job.Reply, error) { return gate.Report(ctx, c, spent, r) })
 	if orders.Stop != "" {
 		g.builders-- // another may go on from where it stops
 	}
 	return orders, err
 }
 
-func (g gatePort) Submit(_ context.Context, s fix.Submission) error {
-	_, err := ask(g, "submit", func(ctx context.Context, gate fix.Gate) (struct{}, error) {
-		return struct{}{}, gate.Submit(ctx, s)
+func (g gatePort) Submit(_ context.Context, c job.Credential, spent money.Amount, s fix.Submission) error {
+	_, err := ask(g, "submit", func(ctx context.Context, gate fix.API) (struct{}, error) {
+		return struct{}{}, gate.Submit(ctx, c, spent, s)
 	})
 	return err
 }

@@ -77,7 +77,7 @@ func (p *process) decider() decision.Decider {
 
 func (p *process) job(d dispatch) fix.Job {
 	return fix.Job{
-		Gate: gatePort{p, fix.Caller{Repo: shopID, Run: d.run, Attempt: 1}}, Mask: unmasked{},
+		Mask: unmasked{},
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return p.code().Open(ctx, &record.Repo{ID: repo}, commit)
 		},

@@ -36,7 +36,7 @@ type nothing struct{}
 
 type evolver struct {
 	*cloud.Function
-	desk   flow.Env
+	env    flow.Env
 	mask   redact.Masker
 	github githubapp.Hub
 }
@@ -71,21 +71,21 @@ func (e evolver) round(ctx context.Context) error {
 
 // learn only gathers while evolution is off: that costs nothing, and reviews are read for 60 days at most.
 func (e evolver) learn(ctx context.Context, owner settings.Settings, repo string) error {
-	if off := switches.Allow(ctx, e.desk.Switches, switches.All); off != nil {
+	if off := switches.Allow(ctx, e.env.Switches, switches.All); off != nil {
 		return errors.Unwrap(off) // a switch that is off is no failure; one that cannot be read is
 	}
 	client := e.github.Client(owner)
 	peopleKey := func(ctx context.Context) (string, error) { return e.Vault.Get(ctx, vault.PeopleKey) }
-	harvested := learn.Collector{Env: e.desk, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Collect(ctx, repo)
-	if off := switches.Allow(ctx, e.desk.Switches, switches.Evolve); off != nil {
+	harvested := learn.Collector{Env: e.env, Mask: e.mask, Reviews: client, PeopleKey: peopleKey}.Collect(ctx, repo)
+	if off := switches.Allow(ctx, e.env.Switches, switches.Evolve); off != nil {
 		return errors.Join(harvested, errors.Unwrap(off))
 	}
 	named := models.Named{Settings: owner, Vault: e.Vault, HTTP: e.HTTP}
-	sorted := learn.Labeler{Env: e.desk, Models: named.For, Caps: owner.Caps}.Label(ctx, repo)
+	sorted := learn.Labeler{Env: e.env, Models: named.For, Caps: owner.Caps}.Label(ctx, repo)
 	if short, ok := errors.AsType[*learn.MonthCapError](sorted); ok { // the cap doing its job
 		e.Log.InfoContext(ctx, "left corrections unread", "repo", repo, "why", short.Error())
 		sorted = nil
 	}
-	_, offered := learn.Planner{Env: e.desk, Code: githubapp.Code{Client: client}, Settings: owner}.Offer(ctx, repo)
+	_, offered := learn.Planner{Env: e.env, Code: githubapp.Code{Client: client}, Settings: owner}.Offer(ctx, repo)
 	return errors.Join(harvested, sorted, offered)
 }

@@ -42,10 +42,10 @@ type (
 
 type keeper struct {
 	*cloud.Function
-	desk   flow.Env
+	env    flow.Env
 	mask   redact.Masker
 	github githubapp.Hub
-	doors  *jobauth.Cache
+	auth   *jobauth.Cache
 	binary *jobapi.Binary
 	self   sweeptrigger.Nudger
 }
@@ -54,7 +54,7 @@ func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 	bootstrap, err := os.Executable()
 	d, bucket := storage.New(f), s3.New(f.AWS, f.Env("SATURDAY_BUCKET"))
 	k := keeper{
-		Function: f, desk: d, mask: gitleaks.New(), github: githubapp.New(f, codehost.Publish), doors: jobauth.New(f),
+		Function: f, env: d, mask: gitleaks.New(), github: githubapp.New(f, codehost.Publish), auth: jobauth.New(f),
 		binary: &jobapi.Binary{File: filepath.Join(filepath.Dir(bootstrap), "saturday"), Blobs: bucket, Link: bucket.Link, Now: f.Now},
 		self:   sweeptrigger.New(f, d.DB, f.Env("SATURDAY_GATEKEEPER"), record.PublishBuild, record.PublishProposal),
 	}
@@ -68,13 +68,14 @@ func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 }
 
 func (k keeper) site(owner settings.Settings) http.Handler {
-	access := func(ctx context.Context) (jobapi.Access, error) { return jobapi.Grant(ctx, owner, k.Vault) }
-	builds := jobapi.Builds{Keeper: fix.Gatekeeper{Env: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
-	searches := jobapi.Searches{Keeper: learn.Gatekeeper{Env: k.desk, Mask: k.mask}, Access: access, Submitted: k.self.IfDue}
-	server := jobapi.Server{Auth: k.doors.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed}
-	return server.Handler(append(slices.Concat(builds.Endpoints(), searches.Endpoints()),
+	server := jobapi.Server{
+		Auth: k.auth.For(owner, k.github.Client(owner)), Log: k.Log, Failed: k.Failed, Submitted: k.self.IfDue,
+		Access: func(ctx context.Context) (jobapi.Access, error) { return jobapi.Grant(ctx, owner, k.Vault) },
+	}
+	builds, searches := jobapi.Endpoints(server, fix.NewGatekeeper(k.env, k.mask)), jobapi.Endpoints(server, learn.NewGatekeeper(k.env, k.mask))
+	return server.Handler(append(slices.Concat(builds, searches),
 		k.binary.Endpoint(fix.Workflow, learn.Workflow),
-		jobapi.DryRuns{Blobs: k.desk.Blobs}.Endpoint(fix.Workflow),
+		jobapi.DryRuns{Blobs: k.env.Blobs}.Endpoint(fix.Workflow),
 	)...)
 }
 
@@ -85,11 +86,11 @@ func (k keeper) sweep(ctx context.Context) error {
 	}
 	github := k.github.Client(owner)
 	publisher := fix.Publisher{
-		Env: k.desk, Code: githubapp.Code{Client: github}, Drift: docdrift.Engine{}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
+		Env: k.env, Code: githubapp.Code{Client: github}, Drift: docdrift.Engine{}, Mask: k.mask, Caps: owner.Caps, Keys: k.sealKeys, Branches: github, Pulls: github,
 	}
-	performers := learn.Publisher{Env: k.desk, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
-	maps.Copy(performers, publisher.Performers())
-	return flow.Sweep(ctx, flow.Effects{Env: k.desk, Handlers: performers})
+	handlers := learn.Publisher{Env: k.env, Code: publisher.Code, Mask: k.mask, Branches: github, Pulls: github}.Performers()
+	maps.Copy(handlers, publisher.Performers())
+	return flow.Sweep(ctx, flow.Effects{Env: k.env, Handlers: handlers})
 }
 
 func (k keeper) sealKeys(ctx context.Context) (keys signing.Keys, err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost/github"
 	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 )
 
 // DryDispatch is the check that starts a dry run in a repository, named as owner/name. Call it after StackChecks.
@@ -24,7 +25,7 @@ func (h *RemoteHome) DryDispatch(name string) doctor.Check {
 				return 0, err
 			}
 			options.Token = app.Tokens(codehost.Approve)
-			return github.New(options).Dispatch(ctx, repo, fix.Workflow, map[string]string{fix.Input: id})
+			return github.New(options).Dispatch(ctx, repo, fix.Workflow, map[string]string{job.Input: id})
 		},
 		Run: func(ctx context.Context, run int64) (codehost.Run, error) {
 			return github.New(options).Run(ctx, repo, run)

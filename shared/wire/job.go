@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/stage/build"
 
 	"github.com/saturday/saturday/shared/app/jobapi"
@@ -21,9 +23,9 @@ import (
 	"github.com/saturday/saturday/shared/wire/models"
 )
 
-// Runner is a GitHub Actions job. It has no home: all it has is a checkout, and a line to its stack.
+// Runner is a GitHub Actions job. It has no home: all it has is a checkout, and a client for its stack.
 type Runner struct {
-	Gate *jobapi.Gate
+	Client jobapi.Client
 
 	system   System
 	checkout *git.Repo
@@ -37,12 +39,19 @@ func InJob(ctx context.Context, system System, address, dir string) (*Runner, er
 	}
 	checkout, err := git.Open(ctx, dir)
 	client := jobapi.Client{URL: address, HTTP: system.HTTP, Token: source.Token, Sleep: retry.For}
-	return &Runner{&jobapi.Gate{Client: client}, system, checkout}, err
+	return &Runner{client, system, checkout}, err
 }
 
-// Job returns the job of a build.
-func (r *Runner) Job(progress func(flow.Progress)) fix.Job {
-	return fix.Job{Gate: r.Gate, Open: r.open, Model: r.model, Lint: r.lint, Mask: Mask(), Progress: progress}
+// Build runs the job of a build.
+func (r *Runner) Build(ctx context.Context, id string, progress func(flow.Progress)) (build.Outcome, error) {
+	api := &jobapi.Remote[fix.Assignment, fix.Report, fix.Submission]{Client: r.Client, Route: fix.Route()}
+	return fix.Job{Open: r.open, Model: r.models(&api.Access), Lint: r.lint, Mask: Mask(), Progress: progress}.Run(ctx, api, id)
+}
+
+// Search runs the job of a search. As in a build, no command is approved to run outside a sandbox.
+func (r *Runner) Search(ctx context.Context, id string, progress func(flow.Progress)) error {
+	api, mask := &jobapi.Remote[learn.Assignment, learn.Report, learn.Submission]{Client: r.Client, Route: learn.Route()}, Mask()
+	return learn.Job{Open: r.open, Model: r.models(&api.Access), Scorer: eval.Options{Mask: mask}.FromHistory, Mask: mask, Progress: progress}.Run(ctx, api, id)
 }
 
 // HasSandbox reports whether a linter would run here.
@@ -64,12 +73,11 @@ func (r *Runner) lint(ctx context.Context, _ string, command []string, code *sna
 	return sandbox.Runner{Mask: Mask(), Checkout: r.checkout.Root(), Getenv: r.system.Getenv}.Run(ctx, build.Linter(command), code)
 }
 
-func (r *Runner) model(ctx context.Context, named record.Model) (*model.Choice, error) {
-	return r.modelWith(ctx, r.Gate.Access, named)
-}
-
-func (r *Runner) modelWith(ctx context.Context, access jobapi.Access, named record.Model) (*model.Choice, error) {
-	return models.Named{Settings: access.Settings(), Vault: jobKeyVault(access.Key), HTTP: r.system.HTTP}.Promised(ctx, named)
+// models reads access only when a model is needed, since the claim fills it in.
+func (r *Runner) models(access *jobapi.Access) func(context.Context, record.Model) (*model.Choice, error) {
+	return func(ctx context.Context, named record.Model) (*model.Choice, error) {
+		return models.Named{Settings: access.Settings(), Vault: jobKeyVault(access.Key), HTTP: r.system.HTTP}.Promised(ctx, named)
+	}
 }
 
 // jobKeyVault is a vault that holds only the model key, in memory.

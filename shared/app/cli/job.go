@@ -9,17 +9,17 @@ import (
 	"github.com/saturday/saturday/shared/app/ciworkflow"
 	"github.com/saturday/saturday/shared/app/jobapi"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/wire"
 )
 
 // withJob gives a command the flag with which a workflow calls it.
 func withJob(command *cobra.Command, runJob func(context.Context) error) *cobra.Command {
-	var job bool
-	command.Flags().BoolVar(&job, "job", false, "run as a GitHub Actions job; the workflow from saturday init --github does this")
+	var asJob bool
+	command.Flags().BoolVar(&asJob, "job", false, "run as a GitHub Actions job; the workflow from saturday init --github does this")
 	args, run := command.Args, command.RunE
 	command.Args = func(command *cobra.Command, given []string) error {
-		if !job {
+		if !asJob {
 			return args(command, given)
 		}
 		if len(given) > 0 || command.Flags().NFlag() > 1 {
@@ -28,7 +28,7 @@ func withJob(command *cobra.Command, runJob func(context.Context) error) *cobra.
 		return nil
 	}
 	command.RunE = func(command *cobra.Command, given []string) error {
-		if job {
+		if asJob {
 			return runJob(command.Context())
 		}
 		return run(command, given)
@@ -46,10 +46,23 @@ func (p *program) runJob(ctx context.Context) error {
 	if jobapi.IsDry(id) {
 		return p.dryRun(ctx, runner, id)
 	}
-	outcome, err := runner.Job(func(at flow.Progress) { p.remark("%s · turn %d", at.Doing, at.Turn) }).Run(ctx, id)
+	outcome, err := runner.Build(ctx, id, func(at flow.Progress) { p.remark("%s · turn %d", at.Doing, at.Turn) })
+	return p.endJob("build", "The job ended: "+string(outcome), err)
+}
+
+// runSearchJob prints only counts. Its log may be public, and a held-out case is useless once it has been read.
+func (p *program) runSearchJob(ctx context.Context) error {
+	runner, id, err := p.openJob(ctx, ciworkflow.ProposalVariable, "proposal")
+	if err != nil {
+		return err
+	}
+	return p.endJob("search", "The search ended", runner.Search(ctx, id, func(at flow.Progress) { p.remark("%s", at.Doing) }))
+}
+
+func (p *program) endJob(task, ended string, err error) error {
 	switch {
-	case errors.Is(err, fix.ErrNotYours) && !runner.Gate.Claimed:
-		p.say("Nothing to do: another run has this build, or it is over.")
+	case errors.Is(err, job.ErrNothingToDo):
+		p.say("Nothing to do: another run has this %s, or it is over.", task)
 		return nil
 	case errors.Is(err, context.Canceled):
 		return errors.New("the job was cancelled; the stack will notice, and tell its owner")
@@ -57,12 +70,12 @@ func (p *program) runJob(ctx context.Context) error {
 		return err
 	}
 	// Whatever the outcome, the job did its part. A red run would be a second notice, from GitHub.
-	p.say("The job ended: %s. Its owner will hear the rest from Saturday.", outcome)
+	p.say("%s. Its owner will hear the rest from Saturday.", ended)
 	return nil
 }
 
 func (p *program) dryRun(ctx context.Context, runner *wire.Runner, id string) error {
-	if _, err := jobapi.Arrive.Make(ctx, runner.Gate.Client, jobapi.Arrival{ID: id, Sandbox: runner.HasSandbox(ctx)}); err != nil {
+	if _, err := jobapi.Arrive.Make(ctx, runner.Client, jobapi.Arrival{ID: id, Sandbox: runner.HasSandbox(ctx)}); err != nil {
 		return err
 	}
 	p.say("The dry run reached its stack.")

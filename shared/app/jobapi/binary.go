@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/blob"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 )
 
 const (
@@ -29,7 +29,7 @@ type link struct {
 }
 
 // Binary gives jobs the saturday program that was deployed with the gatekeeper, so the two always agree. It is too
-// large for an answer, and goes by way of the bucket; the checksum is the deployed file's, never the bucket's word.
+// large for an answer, and goes by way of the bucket; the checksum is taken from the deployed file, not from the bucket.
 type Binary struct {
 	File  string
 	Blobs blob.Store
@@ -45,7 +45,7 @@ type Binary struct {
 // Endpoint serves the jobs of these workflows.
 func (b *Binary) Endpoint(workflows ...string) Endpoint { return download.Serve(b.offer, workflows...) }
 
-func (b *Binary) offer(ctx context.Context, _ fix.Caller, _ Nothing) (link, error) {
+func (b *Binary) offer(ctx context.Context, _ job.Caller, _ Nothing) (link, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.Now().Sub(b.stored) > copyLife {

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 )
 
 const (
@@ -34,7 +35,7 @@ func unpack[T any](packed []byte) (value T, err error) {
 	}
 	text, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil || json.NewDecoder(io.LimitReader(text, maxUnpacked)).Decode(&value) != nil {
-		return value, fix.ErrBadRequest
+		return value, job.ErrBadRequest
 	}
 	return value, nil
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/retry"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
@@ -24,9 +24,9 @@ const (
 	maxReason   = 300
 )
 
-var errTooLarge = fmt.Errorf("%w for the gatekeeper", fix.ErrBadRequest)
+var errTooLarge = fmt.Errorf("%w for the gatekeeper", job.ErrBadRequest)
 
-// Client is a job's line to its stack.
+// Client makes a job's calls to its stack.
 type Client struct {
 	// URL ends in Path. It is also the audience of each token, so that one stack cannot use a token on another.
 	URL   string
@@ -39,7 +39,7 @@ type Client struct {
 func (c Call[In, Out]) Make(ctx context.Context, client Client, in In) (out Out, err error) {
 	body, err := pack(in)
 	if err != nil {
-		return out, fix.ErrBadRequest
+		return out, job.ErrBadRequest
 	}
 	if len(body) > maxPacked {
 		return out, errTooLarge

@@ -9,7 +9,7 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 )
 
 const dryPrefix = "dry-"
@@ -40,9 +40,9 @@ type DryRuns struct{ Blobs blob.Store }
 
 // Endpoint serves the jobs of these workflows.
 func (d DryRuns) Endpoint(workflows ...string) Endpoint {
-	return Arrive.Serve(func(ctx context.Context, caller fix.Caller, a Arrival) (Nothing, error) {
+	return Arrive.Serve(func(ctx context.Context, caller job.Caller, a Arrival) (Nothing, error) {
 		if !IsDry(a.ID) {
-			return Nothing{}, fix.ErrBadRequest
+			return Nothing{}, job.ErrBadRequest
 		}
 		return Nothing{}, record.Save(ctx, d.Blobs, dryKey(caller.Repo, a.ID), a)
 	}, workflows...)

@@ -20,21 +20,23 @@ import (
 
 	"github.com/saturday/saturday/shared/app/jobapi"
 	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/safety/jobidentity"
 	"github.com/saturday/saturday/shared/safety/jobidentity/jobidentitytest"
 	"github.com/saturday/saturday/shared/stage/build"
 	"github.com/saturday/saturday/shared/testenv"
 )
 
-func pass() fix.Pass {
-	return fix.Pass{Build: buildID, Token: "a token that the job made up"}
+func pass() job.Credential {
+	return job.Credential{ID: buildID, Token: "a token that the job made up"}
 }
 
 // upload adds a file, with every audit agreed.
 func upload(path string) fix.Submission {
-	s := fix.Submission{Report: fix.Report{Pass: pass()}, Outcome: build.Built}
+	s := fix.Submission{Outcome: build.Built}
 	s.Patch = fmt.Appendf(nil, "diff --git a/%[1]s b/%[1]s\nnew file mode 100644\n--- /dev/null\n+++ b/%[1]s\n@@ -0,0 +1 @@\n+new\n", path)
 	for _, phase := range build.Phases() {
 		if phase != phase.Subject() {
@@ -56,7 +58,7 @@ func TestOnlyTheDispatchedJobGetsAnything(t *testing.T) {
 		return r.issuer.Sign(draft)
 	}
 	sound := strings.Split(sign(func(*token) {}), ".")
-	invalid, stranger, notYours := jobidentity.ErrInvalid, jobapi.ErrForbidden, fix.ErrNotYours
+	invalid, stranger, notYours := jobidentity.ErrInvalid, jobapi.ErrForbidden, job.ErrNotYours
 	cases := map[string]struct {
 		token string
 		want  error
@@ -87,7 +89,7 @@ func TestOnlyTheDispatchedJobGetsAnything(t *testing.T) {
 		for name, c := range cases {
 			gate := r.with(func(context.Context, string) (string, error) { return c.token, nil })
 			_, claimErr := gate.Claim(t.Context(), pass())
-			if err := gate.Submit(t.Context(), upload("b.txt")); !errors.Is(claimErr, c.want) || !errors.Is(err, c.want) || gate.Access.Key != "" {
+			if err := gate.Submit(t.Context(), pass(), 0, upload("b.txt")); !errors.Is(claimErr, c.want) || !errors.Is(err, c.want) || gate.Access.Key != "" {
 				t.Errorf("%s: claim: %v; submit: %v; want %v", name, claimErr, err, c.want)
 			}
 		}
@@ -110,12 +112,12 @@ func TestAnUploadNeedsTheClaim(t *testing.T) {
 	r := newRig(t)
 	gate, rerun := r.as(r.job()), r.job()
 	rerun.Attempt++
-	testenv.Want(t, gate.Submit(t.Context(), upload("b.txt")), fix.ErrNotYours)
+	testenv.Want(t, gate.Submit(t.Context(), pass(), 0, upload("b.txt")), job.ErrNotYours)
 	_, err := gate.Claim(t.Context(), pass())
 	r.ok(err)
 	_, err = r.as(rerun).Claim(t.Context(), pass())
-	testenv.Want(t, err, fix.ErrNotYours)
-	testenv.Want(t, r.as(rerun).Submit(t.Context(), upload("b.txt")), fix.ErrNotYours)
+	testenv.Want(t, err, job.ErrNotYours)
+	testenv.Want(t, r.as(rerun).Submit(t.Context(), pass(), 0, upload("b.txt")), job.ErrNotYours)
 	if r.publish(); len(r.repo.PullRequests()) > 0 || r.submitted.Load() > 0 {
 		t.Error("a refused upload was published")
 	}
@@ -130,7 +132,7 @@ func TestThePolicyHoldsWhateverTheJobSays(t *testing.T) {
 			_, err := gate.Claim(t.Context(), pass())
 			r.ok(err)
 			r.lose.Store(1)
-			r.ok(gate.Submit(t.Context(), upload(path)))
+			r.ok(gate.Submit(t.Context(), pass(), 0, upload(path)))
 			if r.publish(); len(r.repo.PullRequests()) != pulls || (pulls == 0) != strings.Contains(r.build().Why, "patch was refused") {
 				t.Errorf("%d pull requests: %s", len(r.repo.PullRequests()), r.build().Why)
 			}
@@ -146,10 +148,10 @@ func TestTheKeyIsLentOnlyWhenItIsNeeded(t *testing.T) {
 		r := newRig(t)
 		gate := r.as(r.job())
 		r.ok(r.Switches.Set(t.Context(), switches.Build, false))
-		_, err := gate.Claim(t.Context(), pass())
+		session, _, err := job.Begin(t.Context(), gate, buildID)
 		r.ok(errors.Join(err, r.Switches.Set(t.Context(), switches.Build, true)))
-		if orders, err := gate.Report(t.Context(), fix.Report{Pass: pass()}); gate.Access.Key != "" || orders.Stop == "" {
-			t.Errorf("the key is %q, and the orders are %+v, %v", gate.Access.Key, orders, err)
+		if err := session.Report(t.Context(), 0, fix.Report{}); gate.Access.Key != "" || !errors.As(err, new(job.StopError)) {
+			t.Errorf("the key is %q, and a report gives %v", gate.Access.Key, err)
 		}
 	})
 	t.Run("an exact edit", func(t *testing.T) {
@@ -171,10 +173,14 @@ func TestLargeCheckpoints(t *testing.T) {
 	_, err := gate.Claim(t.Context(), pass())
 	r.ok(err)
 	for _, checkpoint := range []string{prose, `"` + base64.StdEncoding.EncodeToString(noise) + `"`} {
-		_, err = gate.Report(t.Context(), fix.Report{Pass: pass(), Checkpoint: json.RawMessage(checkpoint)})
-		r.ok(err)
-		if a, err := gate.Claim(t.Context(), pass()); string(a.Checkpoint) != prose {
-			t.Errorf("the checkpoint has %d bytes, %v", len(a.Checkpoint), err)
+		_, err = gate.Report(t.Context(), pass(), 0, fix.Report{Checkpoint: json.RawMessage(checkpoint)})
+		if checkpoint == prose {
+			r.ok(err)
+		} else {
+			testenv.Want(t, err, job.ErrBadRequest)
+		}
+		if a, err := gate.Claim(t.Context(), pass()); string(a.Assignment.Checkpoint) != prose {
+			t.Errorf("the checkpoint has %d bytes, %v", len(a.Assignment.Checkpoint), err)
 		}
 	}
 }
@@ -211,6 +217,27 @@ func TestMalformedRequests(t *testing.T) {
 				t.Errorf("%s with %q: %d", call, body, status)
 			}
 		}
+	}
+}
+
+// A job that is running while its stack is upgraded goes on sending these.
+func TestTheJSONOfEachCall(t *testing.T) {
+	r := newRig(t)
+	credential := `"build":"` + buildID + `","token":"a token that the job made up"`
+	call := func(name, fields string) map[string]json.RawMessage {
+		answer, err := jobapi.Call[json.RawMessage, map[string]json.RawMessage](name).Make(t.Context(), r.as(r.job()).Client, []byte("{"+credential+fields+"}"))
+		r.ok(err)
+		return answer
+	}
+	if answer := call("claim", ""); !strings.Contains(string(answer["assignment"]), `"terms":`) || answer["orders"] == nil || answer["access"] == nil {
+		t.Errorf("the claim gave %s", answer)
+	}
+	spent, err := json.Marshal(30 * money.Cent)
+	r.ok(err)
+	call("report", `,"phase":"plan","spent":`+string(spent))
+	call("submit", `,"outcome":"objected","why":"no","spent":`+string(spent))
+	if b := r.build(); b.State != record.BuildObjected || b.Spent != 30*money.Cent || len(b.Phases) != 1 {
+		t.Errorf("the build is %+v", b)
 	}
 }
 

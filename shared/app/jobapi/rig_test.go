@@ -37,6 +37,8 @@ const (
 	modelKey = "the owner's key"
 )
 
+type remote = jobapi.Remote[fix.Assignment, fix.Report, fix.Submission]
+
 // rig is a gatekeeper that watches two repositories, with one build that waits for its job.
 type rig struct {
 	*testing.T
@@ -60,17 +62,19 @@ func newRig(t *testing.T) *rig {
 	}
 	r.binary = &jobapi.Binary{Blobs: r.Blobs, Now: time.Now, Link: func(_ context.Context, key string, _ time.Duration) (string, error) { return key, nil }}
 	verifier := oidc.New(r.issuer.URL, &http.Client{}, time.Now)
-	builds := jobapi.Builds{
-		Keeper: fix.Gatekeeper{Env: r.Env, Mask: gitleaks.New()}, Submitted: func(context.Context) { r.submitted.Add(1) },
+	api := jobapi.Server{
+		Log: slog.New(slog.DiscardHandler), Failed: func(_ context.Context, err error) { t.Log(err) }, Submitted: func(context.Context) { r.submitted.Add(1) },
 		Access: func(context.Context) (jobapi.Access, error) { return jobapi.Access{Key: modelKey}, nil },
 	}
-	handler := jobapi.Server{Log: slog.New(slog.DiscardHandler), Failed: func(_ context.Context, err error) { t.Log(err) }, Auth: &jobapi.Authenticator{
+	api.Auth = &jobapi.Authenticator{
 		Verify: func(ctx context.Context, token string) (jobidentity.Job, error) {
 			return verifier.Verify(ctx, token, r.url)
 		},
 		Watched:    func(name string) (string, bool) { return "github.com/" + name, strings.HasPrefix(name, "acme/") },
 		Repository: r.github.Repository,
-	}}.Handler(append(builds.Endpoints(), r.binary.Endpoint(fix.Workflow), jobapi.DryRuns{Blobs: r.Blobs}.Endpoint(fix.Workflow))...)
+	}
+	builds := jobapi.Endpoints(api, fix.NewGatekeeper(r.Env, gitleaks.New()))
+	handler := api.Handler(append(builds, r.binary.Endpoint(fix.Workflow), jobapi.DryRuns{Blobs: r.Blobs}.Endpoint(fix.Workflow))...)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if r.lose.Add(-1) >= 0 {
 			w.WriteHeader(http.StatusGatewayTimeout)
@@ -84,7 +88,8 @@ func newRig(t *testing.T) *rig {
 	f, head := finding.Finding{ID: "f", Repo: r.repo.ID, Title: "It is old"}, r.repo.Head("")
 	r.ok(r.DB.Update(t.Context(), func(tx *record.Tx) error {
 		tx.Put(&record.Repo{ID: r.repo.ID}, &record.Finding{Finding: f, State: finding.Accepted, Build: buildID}, &record.Build{
-			ID: buildID, Repo: r.repo.ID, Finding: f, State: record.BuildStarting, Base: head, Cap: money.Dollar, Job: record.Job{Run: theRun},
+			Task:    record.Task[record.BuildState]{ID: buildID, Repo: r.repo.ID, State: record.BuildStarting, Job: record.Job{Run: theRun}},
+			Finding: f, Base: head, Cap: money.Dollar,
 			Approval: record.Approval{Most: money.Dollar, Writer: record.Model{Name: "compatible/m"}}, Limits: record.Limits{Commit: head, Files: 10, Lines: 500},
 		})
 		return nil
@@ -102,12 +107,12 @@ func (r *rig) job() jobidentity.Job {
 	return jobidentitytest.Dispatched(r.repo.Name, r.repo.Number, fix.Workflow, theRun)
 }
 
-func (r *rig) with(token func(context.Context, string) (string, error)) *jobapi.Gate {
-	return &jobapi.Gate{Client: jobapi.Client{URL: r.url, HTTP: &http.Client{}, Token: token, Sleep: func(context.Context, time.Duration) error { return nil }}}
+func (r *rig) with(token func(context.Context, string) (string, error)) *remote {
+	return &remote{Route: fix.Route(), Client: jobapi.Client{URL: r.url, HTTP: &http.Client{}, Token: token, Sleep: func(context.Context, time.Duration) error { return nil }}}
 }
 
 // as gets its tokens the way that a job does.
-func (r *rig) as(job jobidentity.Job) *jobapi.Gate {
+func (r *rig) as(job jobidentity.Job) *remote {
 	env := r.issuer.Env(job)
 	source, err := jobidentity.NewSource(&http.Client{}, func(name string) string { return env[name] })
 	r.ok(err)

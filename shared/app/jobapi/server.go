@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/jobidentity"
 )
@@ -24,7 +24,7 @@ const callLimit = 25 * time.Second
 type Endpoint struct {
 	name      string
 	workflows []string
-	answer    func(context.Context, fix.Caller, []byte) ([]byte, error)
+	answer    func(context.Context, job.Caller, []byte) ([]byte, error)
 }
 
 // Call names a call and its two types, for both ends. Every call must be safe to repeat.
@@ -34,8 +34,8 @@ type Call[In, Out any] string
 type Nothing struct{}
 
 // Serve makes the endpoint of a call.
-func (c Call[In, Out]) Serve(answer func(context.Context, fix.Caller, In) (Out, error), workflows ...string) Endpoint {
-	return Endpoint{string(c), workflows, func(ctx context.Context, caller fix.Caller, body []byte) ([]byte, error) {
+func (c Call[In, Out]) Serve(answer func(context.Context, job.Caller, In) (Out, error), workflows ...string) Endpoint {
+	return Endpoint{string(c), workflows, func(ctx context.Context, caller job.Caller, body []byte) ([]byte, error) {
 		in, err := unpack[In](body)
 		if err != nil {
 			return nil, err
@@ -48,12 +48,16 @@ func (c Call[In, Out]) Serve(answer func(context.Context, fix.Caller, In) (Out, 
 	}}
 }
 
-// Server answers jobs. What it says of an error may reach a public log, so causes go to its own.
+// Server answers jobs. Its answers may reach a public log, so the cause of an error goes only to its own log.
 type Server struct {
 	Auth *Authenticator
 	Log  *slog.Logger
-	// Failed hears of each error that is the stack's own.
+	// Failed is told of each error that is the stack's own.
 	Failed func(context.Context, error)
+	// Access reads what a job needs to call the owner's models.
+	Access func(context.Context) (Access, error)
+	// Submitted is told when a job has ended. It should start a sweep, since publishing takes longer than a request may.
+	Submitted func(context.Context)
 }
 
 // Handler serves endpoints.
@@ -89,7 +93,7 @@ func (s Server) answer(ctx context.Context, e Endpoint, r *http.Request) ([]byte
 	s.Log.InfoContext(ctx, "admitted a job", "call", e.name, "repo", caller.Repo, "workflow_run", caller.Run, "attempt", caller.Attempt)
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxPacked+1))
 	if err != nil || len(body) > maxPacked {
-		return nil, fix.ErrBadRequest
+		return nil, job.ErrBadRequest
 	}
 	return e.answer(ctx, caller, body)
 }
@@ -97,10 +101,10 @@ func (s Server) answer(ctx context.Context, e Endpoint, r *http.Request) ([]byte
 // refusals are the errors that cross the wire, by their status.
 func refusals() map[int]error {
 	return map[int]error{
-		http.StatusBadRequest:   fix.ErrBadRequest,
+		http.StatusBadRequest:   job.ErrBadRequest,
 		http.StatusUnauthorized: jobidentity.ErrInvalid,
 		http.StatusForbidden:    ErrForbidden,
-		http.StatusConflict:     fix.ErrNotYours,
+		http.StatusConflict:     job.ErrNotYours,
 	}
 }
 
@@ -109,7 +113,7 @@ func (s Server) refuse(ctx context.Context, w http.ResponseWriter, e Endpoint, c
 		if errors.Is(cause, refusal) {
 			s.Log.WarnContext(ctx, "refused a job", "call", e.name, "why", escape.Cut(cause.Error(), maxReason))
 			if status == http.StatusForbidden {
-				refusal = cause // the door's reasons are fixed words
+				refusal = cause // these reasons are fixed texts, so they are safe to show
 			}
 			http.Error(w, refusal.Error(), status)
 			return

@@ -13,9 +13,9 @@ import (
 func (r *rig) capped() (*record.Finding, *record.Build) {
 	f := waiting(shop, "Close error ignored")
 	b := &record.Build{
-		ID: record.NewID(shop, "build"), Repo: shop, Finding: f.Finding, State: record.BuildCapped, Why: "It reached the cap of 20 turns.",
+		Task:     record.Task[record.BuildState]{ID: record.NewID(shop, "build"), Repo: shop, State: record.BuildCapped, Why: "It reached the cap of 20 turns.", Spent: 3 * money.Dollar},
 		Approval: record.Approval{Most: 25 * money.Dollar, Writer: record.Model{Name: "compatible/script"}}, Limits: record.Limits{Files: 10, Lines: 500, Turns: 20},
-		Spent: 3 * money.Dollar, Plan: "Return <b>the</b> error.", Phases: []record.Phase{{Name: "plan"}, {Name: "audit-research", Spent: money.Dollar}},
+		Finding: f.Finding, Plan: "Return <b>the</b> error.", Phases: []record.Phase{{Name: "plan"}, {Name: "audit-research", Spent: money.Dollar}},
 		Audits: []record.Audit{{Angle: "Is the research done?", Agreed: true, Reason: "It read every caller."}},
 	}
 	f.State, f.Build, f.Decision = finding.Accepted, b.ID, &record.Decision{Answer: finding.Yes, Route: finding.ToBuild}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
@@ -86,7 +87,7 @@ func objectionToEvolving(err error) *formError {
 	switch {
 	case errors.Is(err, learn.ErrReasonNeeded):
 		return &formError{http.StatusUnprocessableEntity, "That needs a reason. Nothing was done.", "note"}
-	case errors.Is(err, learn.ErrNoPattern), errors.Is(err, learn.ErrNoEdit), errors.Is(err, learn.ErrMoved):
+	case errors.Is(err, learn.ErrNoPattern), errors.Is(err, learn.ErrNoEdit), errors.Is(err, job.ErrMoved):
 		return &formError{status: http.StatusConflict, Text: "That has changed since you opened this page. Nothing was done."}
 	}
 	return asFormError(err)

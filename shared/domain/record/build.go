@@ -11,7 +11,7 @@ import (
 
 // The effects of a build. The subject of each is a Build.
 const (
-	RunBuild     EffectKind = "build"   // starts its job, and lasts until no other can be needed
+	RunBuild     EffectKind = "build"   // starts its job, and lasts until it needs no more jobs
 	PublishBuild EffectKind = "publish" // checks, commits and seals its patch
 	MergeBuild   EffectKind = "merge"   // runs the merge check until that is settled
 	FollowBuild  EffectKind = "follow"  // records what a person does with it
@@ -59,34 +59,17 @@ func (s BuildState) HandedOver() bool { return s == BuildReady || s == BuildWait
 // Build is one attempt to fix one finding.
 type Build struct {
 	Meta
-	ID       string          `json:"id"`
-	Repo     string          `json:"repo"`
+	Task[BuildState]
 	Finding  finding.Finding `json:"finding"`
 	Approval Approval        `json:"leave"`
 
-	State BuildState `json:"state"`
-	// Why says in a sentence or two how it came to that state.
-	Why     string    `json:"why,omitempty"`
-	Created time.Time `json:"created"`
-	// Since is when it entered its state.
-	Since time.Time `json:"since"`
-
 	Base   string `json:"base,omitempty"`
 	Limits Limits `json:"terms,omitzero"`
+	// Cap is what Spent may reach. Patch is the key of the patch that its job submitted.
+	Cap   money.Amount `json:"cap"`
+	Patch string       `json:"patch,omitempty"`
 
-	// Cap is what Spent may reach. All of it beyond Settled is held in the ledger of Month, while that is set.
-	Cap     money.Amount `json:"cap"`
-	Spent   money.Amount `json:"spent"`
-	Settled money.Amount `json:"settled,omitempty"`
-	Month   string       `json:"month,omitempty"`
-
-	// Job is the latest of Jobs. Checkpoint and Patch are the keys of what they stored.
-	Job        Job    `json:"job,omitzero"`
-	Jobs       int    `json:"jobs,omitempty"`
-	Checkpoint string `json:"checkpoint,omitempty"`
-	Patch      string `json:"patch,omitempty"`
-
-	// Phases, Plan, Summary, Audits and Lint are the job's word.
+	// Phases, Plan, Summary, Audits and Lint are as the job reported them, and are not checked.
 	Phases  []Phase `json:"phases,omitempty"`
 	Plan    string  `json:"plan,omitempty"`
 	Summary string  `json:"summary,omitempty"`
@@ -99,7 +82,6 @@ type Build struct {
 }
 
 func (*Build) partition() string { return "build" }
-func (b *Build) key() string     { return b.ID }
 
 // Trailer is the line that names the build in its commit's message.
 func (b *Build) Trailer() string { return "Saturday-Build: " + b.ID }
@@ -121,10 +103,10 @@ type Approval struct {
 }
 
 // Unasked reports whether the build is to ship with no Yes.
-func (l Approval) Unasked() bool { return l.Run != "" }
+func (a Approval) Unasked() bool { return a.Run != "" }
 
 // Exact reports whether the build only applies the finding's own edits.
-func (l Approval) Exact() bool { return l.Writer.Name == "" }
+func (a Approval) Exact() bool { return a.Writer.Name == "" }
 
 // Model is a model, as provider/ID, and how hard it thinks.
 type Model struct {
@@ -144,16 +126,6 @@ type Limits struct {
 	AutoShip  bool     `json:"auto_ship,omitempty"`
 }
 
-// Job is one process that works on a build.
-type Job struct {
-	Dispatched time.Time `json:"dispatched,omitzero"`
-	// Run is the workflow run, if there is one and it is known.
-	Run int64 `json:"run,omitempty"`
-	// Lease is held by a digest of the claimant and its token.
-	Lease     Lease `json:"lease,omitzero"`
-	Submitted bool  `json:"submitted,omitempty"`
-}
-
 // Phase is the start of one phase of a build, and what had been spent by then.
 type Phase struct {
 	Name  string       `json:"name"`
@@ -161,7 +133,7 @@ type Phase struct {
 	Spent money.Amount `json:"spent"`
 }
 
-// Audit is one auditor's word on the plan or the change.
+// Audit is one auditor's verdict on the plan or the change.
 type Audit struct {
 	Phase  string `json:"phase"`
 	Angle  string `json:"angle"`

@@ -26,7 +26,7 @@ type ProposalState string
 const (
 	ProposalOffered  ProposalState = "offered"  // it waits for the owner's Yes to its cost
 	ProposalApproved ProposalState = "approved" // its cap is held
-	ProposalStarting ProposalState = "starting" // its cases are dealt, and one job may claim it
+	ProposalStarting ProposalState = "starting" // its cases are chosen, and one job may claim it
 	ProposalRunning  ProposalState = "running"
 	ProposalPassed   ProposalState = "passed"
 	ProposalOpen     ProposalState = "open" // a pull request or a branch, for a person to merge
@@ -51,10 +51,9 @@ func (s ProposalState) Live() bool {
 // Proposal is one attempt to change a repository's harness.
 type Proposal struct {
 	Meta
-	ID    string `json:"id"`
-	Repo  string `json:"repo"`
+	Task[ProposalState]
 	Title string `json:"title"`
-	// Pattern is the id of the pattern to mend, and Group its key. Both are empty for pruning.
+	// Pattern is the id of the pattern to fix, and Group its key. Both are empty for pruning.
 	Pattern string        `json:"pattern,omitempty"`
 	Group   recurring.Key `json:"group,omitzero"`
 	Count   int           `json:"count,omitempty"`
@@ -63,16 +62,8 @@ type Proposal struct {
 	// Unmeasured is set for a one-line edit that the owner adopted with no search.
 	Unmeasured bool `json:"unmeasured,omitempty"`
 
-	State   ProposalState `json:"state"`
-	Why     string        `json:"why,omitempty"`
-	Created time.Time     `json:"created"`
-	Since   time.Time     `json:"since"`
-
-	// Quote is what the owner is asked to say Yes to. Its Most is held in the ledger of Month, while that is set.
-	Quote Estimate     `json:"quote,omitzero"`
-	Month string       `json:"month,omitempty"`
-	Spent money.Amount `json:"spent"`
-	Job   Job          `json:"job,omitzero"`
+	// Quote is the cost that the owner is asked to say Yes to. Its Most is the search's cap.
+	Quote Estimate `json:"quote,omitzero"`
 	// Queries counts those put to the held-out cases. Assignment and Result are the keys of documents.
 	Queries    int    `json:"queries,omitempty"`
 	Assignment string `json:"assignment,omitempty"`
@@ -87,7 +78,6 @@ type Proposal struct {
 }
 
 func (*Proposal) partition() string { return "proposal" }
-func (p *Proposal) key() string     { return p.ID }
 
 // Pruning reports whether the proposal is to remove something that is not needed.
 func (p *Proposal) Pruning() bool { return p.Pattern == "" }
@@ -120,7 +110,7 @@ type Case struct {
 	Answer finding.Answer `json:"answer,omitempty"`
 	// Patch is a build's change, tests included.
 	Patch []byte `json:"patch,omitempty"`
-	// Split is set only while the case is dealt to a search.
+	// Split is set only while the case is assigned to a search.
 	Split score.Split `json:"split,omitempty"`
 }
 

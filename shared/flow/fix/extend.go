@@ -37,14 +37,14 @@ func Extend(ctx context.Context, d flow.Env, id string) (*record.Build, error) {
 		tx.Put(queue)
 		_, b.Approval.Most = Extension(b)
 		b.Approval.Extended = true
-		return move(ctx, d, tx, b, record.BuildQueued, "")
+		return builds(d).Move(ctx, tx, b, record.BuildQueued, "")
 	})
 }
 
 // Leave ends a build at its cap. Its finding waits for an answer again.
 func Leave(ctx context.Context, d flow.Env, id string) (*record.Build, error) {
 	return answerCap(ctx, d, id, func(tx *record.Tx, b *record.Build) error {
-		return move(ctx, d, tx, b, record.BuildLeft, b.Why)
+		return builds(d).Move(ctx, tx, b, record.BuildLeft, b.Why)
 	})
 }
 
@@ -52,7 +52,7 @@ func answerCap(ctx context.Context, d flow.Env, id string, answer func(*record.T
 	if err := switches.Allow(ctx, d.Switches, switches.Approval); err != nil {
 		return nil, err
 	}
-	return update(ctx, d, id, func(tx *record.Tx, b *record.Build) error {
+	return builds(d).Update(ctx, id, func(tx *record.Tx, b *record.Build) error {
 		if b.State != record.BuildCapped {
 			return ErrNotCapped
 		}
@@ -68,5 +68,5 @@ func (s Starter) lapse(ctx context.Context, b *record.Build) error {
 	if s.Now().Sub(b.Since) < extendWait {
 		return &flow.RetryAt{At: s.Now().Add(slowPoll)}
 	}
-	return conclude(ctx, s.Env, b, record.BuildLeft, b.Why+" It was not extended within two weeks.")
+	return builds(s.Env).Conclude(ctx, b, record.BuildLeft, b.Why+" It was not extended within two weeks.")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
@@ -24,8 +25,8 @@ func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, e
 	case mayHaveOpenPR(b) && p.Pulls != nil:
 		err = p.retract(ctx, b)
 	}
-	if flow.Permanent(err) && e.Tries >= flow.MaxFailures {
-		err = conclude(ctx, p.Env, b, record.BuildClosed, sentence("Saturday has lost sight of it: "+err.Error()))
+	if job.ShouldStopFollowing(err, e) {
+		err = builds(p.Env).Conclude(ctx, b, record.BuildClosed, sentence("Saturday can no longer check on it: "+err.Error()))
 	}
 	return nil, err
 }
@@ -77,9 +78,9 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	if f.State == finding.Shipped {
-		return conclude(ctx, p.Env, b, record.BuildFixed, f.Outcome)
+		return builds(p.Env).Conclude(ctx, b, record.BuildFixed, f.Outcome)
 	} else if f.State != finding.Accepted {
-		return conclude(ctx, p.Env, b, record.BuildOutdated, f.Outcome)
+		return builds(p.Env).Conclude(ctx, b, record.BuildOutdated, f.Outcome)
 	}
 	// A checkout that has moved or cannot be read is no news of the branch.
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, codehost.ErrNotFound) {
@@ -103,5 +104,5 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	case !holds:
 		return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 	}
-	return conclude(ctx, p.Env, b, record.BuildClosed, "Its branch was deleted, and the evidence still holds.")
+	return builds(p.Env).Conclude(ctx, b, record.BuildClosed, "Its branch was deleted, and the evidence still holds.")
 }

@@ -2,7 +2,6 @@ package fix
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/sandbox"
@@ -18,9 +18,8 @@ import (
 	"github.com/saturday/saturday/shared/stage/build"
 )
 
-// Job runs the phases of one build. It holds no key and no record, and can write only through its Gate.
+// Job runs the phases of one build. It holds no key and no record, and can write only through the API.
 type Job struct {
-	Gate Gate
 	// Open returns the files of a commit.
 	Open func(ctx context.Context, repo, commit string) (code *snapshot.Snapshot, release func(), err error)
 	// Model reaches a model that the owner named.
@@ -33,48 +32,44 @@ type Job struct {
 }
 
 // Run claims a build, works on it, and submits how that ended. Why a build failed goes to the gatekeeper alone:
-// an error is the Gate's or the context's, and is safe to print in a public log.
-func (j Job) Run(ctx context.Context, id string) (build.Outcome, error) {
-	w := &work{Job: j, pass: Pass{Build: id, Token: rand.Text()}}
-	var err error
-	if w.Assignment, err = j.Gate.Claim(ctx, w.pass); err != nil {
+// an error is the API's or the context's, and is safe to print in a public log.
+func (j Job) Run(ctx context.Context, api API, id string) (build.Outcome, error) {
+	session, assignment, err := job.Begin(ctx, api, id)
+	if err != nil {
 		return "", err
 	}
+	w := &work{Job: j, Assignment: assignment, session: session}
 	w.State, w.Budget = build.Begin(w.Finding, w.Approval.Note), agent.Budget{Spent: w.Spent}
 	failure := w.run(ctx)
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	s := Submission{Outcome: w.State.Outcome, Why: w.State.Why, Patch: w.State.Patch, Record: w.State.Record()}
-	if stop, ok := errors.AsType[stopOrder](failure); ok {
+	patch := w.State.Patch[:min(len(w.State.Patch), MaxPatch+1)] // enough to be refused for its size
+	s := Submission{Outcome: w.State.Outcome, Why: w.State.Why, Patch: patch, Record: w.State.Record()}
+	if stop, ok := errors.AsType[job.StopError](failure); ok {
 		s.Outcome, s.Why = Stopped, string(stop)
 	} else if failure != nil {
 		s.Outcome, s.Why = build.Failed, failure.Error()
 	}
-	if s.Report, err = w.report(true); err != nil {
-		return "", err
-	}
-	return s.Outcome, j.Gate.Submit(ctx, s)
+	return s.Outcome, w.send(true, func(r Report) error {
+		s.Report = r
+		return session.Submit(ctx, w.Budget.Spent, s)
+	})
 }
 
-// stopOrder is the gatekeeper's reason for stopping a job.
-type stopOrder string
-
-func (s stopOrder) Error() string { return string(s) }
-
-// work is a job with its assignment. It is the agent.Keeper of the build's conversations.
+// work is a job with its assignment. It checkpoints the build's conversations.
 type work struct {
 	Job
 	Assignment
 	checkpoint
-	pass Pass
+	session *job.Session[Assignment, Report, Submission]
 }
 
 func (w *work) run(ctx context.Context) error {
 	if err := w.restore(); err != nil {
 		return err
 	}
-	if err := w.ask(ctx); err != nil {
+	if err := w.report(ctx, false); err != nil {
 		return err
 	}
 	base, release, err := w.Open(ctx, w.Repo, w.Base)
@@ -139,7 +134,7 @@ func (w *work) runner(ctx context.Context, named record.Model) (agent.Agent, err
 // Admit lets a model call go ahead only if the gatekeeper does.
 func (w *work) Admit(ctx context.Context) error {
 	w.show(fmt.Sprintf("%d/8 %s", w.State.Phase.Number(), w.State.Phase))
-	return w.ask(ctx)
+	return w.report(ctx, false)
 }
 
 func (w *work) show(doing string) {
@@ -152,34 +147,33 @@ func (w *work) show(doing string) {
 	}
 }
 
-func (w *work) ask(ctx context.Context) error {
-	orders, err := w.send(ctx, false)
-	if err == nil && orders.Stop != "" {
-		return stopOrder(orders.Stop)
-	}
-	return err
-}
-
-// Save checkpoints the work.
+// Save checkpoints the work. An order to stop is left for the next Admit, since this turn is paid for.
 func (w *work) Save(ctx context.Context) error {
-	_, err := w.send(ctx, true)
+	err := w.report(ctx, true)
+	if _, stopped := errors.AsType[job.StopError](err); stopped {
+		return nil
+	}
 	return err
 }
 
-func (w *work) send(ctx context.Context, whole bool) (Orders, error) {
-	r, err := w.report(whole)
-	if err != nil {
-		return Orders{}, err
-	}
-	return w.Gate.Report(ctx, r)
+func (w *work) report(ctx context.Context, withCheckpoint bool) error {
+	return w.send(withCheckpoint, func(r Report) error { return w.session.Report(ctx, w.Budget.Spent, r) })
 }
 
-func (w *work) report(whole bool) (r Report, err error) {
-	r = Report{Pass: w.pass, Phase: string(w.State.Phase), Spent: w.Budget.Spent}
+// send makes a call with the job's progress. A checkpoint that is too large is left out, so the one before it stands.
+func (w *work) send(withCheckpoint bool, call func(Report) error) error {
 	if w.Approval.Exact() {
-		r.Phase = "exact edit" // it takes a moment, so it is done afresh and never resumed
-	} else if whole {
-		r.Checkpoint, err = json.Marshal(w.checkpoint)
+		return call(Report{Phase: "exact edit"}) // it takes a moment, so it is done afresh and never resumed
 	}
-	return r, err
+	phase := string(w.State.Phase)
+	if withCheckpoint {
+		saved, err := json.Marshal(w.checkpoint)
+		if err == nil {
+			err = call(Report{Phase: phase, Checkpoint: saved})
+		}
+		if !errors.Is(err, job.ErrBadRequest) {
+			return err
+		}
+	}
+	return call(Report{Phase: phase})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/stage/build"
@@ -92,9 +93,9 @@ func TestOfRacingJobsOneBuilds(t *testing.T) {
 	id := r.yes(r.defect())
 	var jobs sync.WaitGroup
 	var refused atomic.Int64
-	for run := range int64(8) {
+	for range 8 {
 		jobs.Go(func() {
-			if _, err := r.job(run).Run(t.Context(), id); errors.Is(err, fix.ErrNotYours) {
+			if _, err := r.job().Run(t.Context(), r.api(), id); errors.Is(err, job.ErrNotYours) {
 				refused.Add(1)
 			}
 		})
@@ -104,29 +105,29 @@ func TestOfRacingJobsOneBuilds(t *testing.T) {
 	r.want(id, record.BuildSubmitted, finding.Accepted)
 }
 
-func pass(id string) fix.Pass { return fix.Pass{Build: id, Token: strings.Repeat("t", 20)} }
+func pass(id string) job.Credential { return job.Credential{ID: id, Token: strings.Repeat("t", 20)} }
 
 func TestOnlyTheClaimantIsHeard(t *testing.T) {
 	r := newRig(t, nil)
 	id, ctx := r.yes(r.defect()), t.Context()
-	upload := fix.Submission{Report: fix.Report{Pass: pass(id)}, Outcome: build.Failed}
-	refused := func(err error) { t.Helper(); equal(r, errors.Is(err, fix.ErrNotYours), true) }
-	refused(r.gate(1).Submit(ctx, upload))
-	_, err := fix.Gatekeeper{Env: r.Env}.For(fix.Caller{Repo: "github.com/acme/other", Run: 1}).Claim(ctx, pass(id))
+	upload := fix.Submission{Outcome: build.Failed}
+	refused := func(err error) { t.Helper(); equal(r, errors.Is(err, job.ErrNotYours), true) }
+	refused(r.api().Submit(ctx, pass(id), 0, upload))
+	_, err := fix.NewGatekeeper(r.Env, mask()).For(job.Caller{Repo: "github.com/acme/other", Run: 1}).Claim(ctx, pass(id))
 	refused(err)
-	_, err = r.gate(1).Claim(ctx, pass("no-such-build"))
+	_, err = r.api().Claim(ctx, pass("no-such-build"))
 	refused(err)
 
-	equal(r, must(r.gate(1).Claim(ctx, pass(id))).Base, must(r.gate(1).Claim(ctx, pass(id))).Base)
-	refused(r.gate(2).Submit(ctx, upload))
-	guessed := upload
+	equal(r, must(r.api().Claim(ctx, pass(id))).Assignment.Base, must(r.api().Claim(ctx, pass(id))).Assignment.Base)
+	refused(r.apiFor(2).Submit(ctx, pass(id), 0, upload))
+	guessed := pass(id)
 	guessed.Token += "x"
-	refused(r.gate(1).Submit(ctx, guessed))
+	refused(r.api().Submit(ctx, guessed, 0, upload))
 	r.want(id, record.BuildRunning, finding.Accepted)
 
-	r.ok(r.gate(1).Submit(ctx, upload))
+	r.ok(r.api().Submit(ctx, pass(id), 0, upload))
 	upload.Outcome = build.Built
-	r.ok(r.gate(1).Submit(ctx, upload)) // a repeat changes nothing
+	r.ok(r.api().Submit(ctx, pass(id), 0, upload)) // a repeat changes nothing
 	r.want(id, record.BuildFailed, finding.Waiting)
 	r.wantMail("The build failed")
 }
@@ -160,9 +161,9 @@ func TestAnUploadIsCheckedAgain(t *testing.T) {
 				r.put(f)
 			}
 			id := r.yes(f)
-			must(r.gate(1).Claim(t.Context(), pass(id)))
+			must(r.api().Claim(t.Context(), pass(id)))
 			r.repo.Commit(files{repoconfig.File: "protected: [vault]\n"})
-			r.ok(r.gate(1).Submit(t.Context(), fix.Submission{Report: fix.Report{Pass: pass(id)}, Outcome: build.Built, Patch: []byte(c.patch), Record: c.record}))
+			r.ok(r.api().Submit(t.Context(), pass(id), 0, fix.Submission{Outcome: build.Built, Patch: []byte(c.patch), Record: c.record}))
 			r.wantMail("The build failed")
 			r.want(id, record.BuildFailed, finding.Waiting, why)
 			equal(r, r.repo.Head("saturday/"+id), "")
@@ -185,19 +186,43 @@ func TestADeadJobIsNoticedAndKeepsItsReservation(t *testing.T) {
 			f := r.defect()
 			id, run, spent := r.yes(f), r.repo.Dispatches()[0].Run, money.Amount(0)
 			if c.claimed {
-				spent = must(r.gate(run).Claim(t.Context(), pass(id))).Cap
+				spent = must(r.api().Claim(t.Context(), pass(id))).Assignment.Cap
 			}
 			r.repo.SetRun(run, c.run)
 			r.after(c.wait)
 			r.want(id, record.BuildFailed, finding.Waiting, why)
 			equal(r, r.ledger().Spent, spent)
-			_, err := r.gate(run).Report(t.Context(), fix.Report{Pass: pass(id)})
-			equal(r, errors.Is(err, fix.ErrNotYours), true)
+			_, err := r.api().Report(t.Context(), pass(id), 0, fix.Report{})
+			equal(r, errors.Is(err, job.ErrNotYours), true)
 			r.wantRest()
 			r.wantMail("The build failed")
 			r.want(r.yes(f), record.BuildStarting, finding.Accepted)
 		})
 	}
+}
+
+// noCheckpoints refuses every checkpoint, as the HTTP client does one that is too large.
+type noCheckpoints struct{ fix.API }
+
+func (n noCheckpoints) Report(ctx context.Context, c job.Credential, spent money.Amount, r fix.Report) (job.Reply, error) {
+	if r.Checkpoint != nil {
+		return job.Reply{}, job.ErrBadRequest
+	}
+	return n.API.Report(ctx, c, spent, r)
+}
+
+func (n noCheckpoints) Submit(ctx context.Context, c job.Credential, spent money.Amount, s fix.Submission) error {
+	if s.Checkpoint != nil {
+		return job.ErrBadRequest
+	}
+	return n.API.Submit(ctx, c, spent, s)
+}
+
+func TestABuildGoesOnWithoutACheckpointThatIsTooLarge(t *testing.T) {
+	r := newRig(t, nil)
+	id := r.yes(r.defect())
+	equal(r, must(r.job().Run(t.Context(), noCheckpoints{r.api()}, id)), build.Built)
+	equal(r, r.want(id, record.BuildSubmitted, finding.Accepted).Checkpoint, "")
 }
 
 // onEdit calls do once, when the model is first asked to implement, and returns how often it was asked to plan.

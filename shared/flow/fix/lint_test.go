@@ -13,11 +13,11 @@ import (
 func TestAChangeThatFailsTheLinterWaitsForAPerson(t *testing.T) {
 	r := newRig(t, files{".saturday/config.yaml": "checks: [test]\nlint: go vet ./...\n"})
 	id := r.yes(r.defect())
-	job := r.job(r.repo.Dispatches()[0].Run)
+	job := r.job()
 	job.Lint = func(context.Context, string, []string, *snapshot.Snapshot) (sandbox.Result, error) {
 		return sandbox.Result{Ran: true, Output: "total.go:3: unreachable code"}, nil
 	}
-	must(job.Run(r.Context(), id))
+	must(job.Run(r.Context(), r.api(), id))
 	r.after(0)
 	r.want(id, record.BuildWaiting, finding.Accepted, "linter fails")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
 )
 
@@ -122,7 +123,7 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	if verdict.Outcome == mergecheck.Wait {
-		return &flow.RetryAt{At: p.Now().Add(poll)}
+		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
 	result, err := p.Pulls.Merge(ctx, b.Repo, codehost.Merge{
 		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: limits.Commit, Title: subject(b), Message: account(b),
@@ -135,26 +136,26 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 	case result.Outcome == codehost.NotMergeable || facts.Overdue:
 		return p.note(ctx, b, limits, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
 	default: // a branch moved, so the facts are stale
-		return &flow.RetryAt{At: p.Now().Add(poll)}
+		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
 }
 
 // note records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
 func (p Publisher) note(ctx context.Context, seen *record.Build, limits record.Limits, v mergecheck.Verdict) error {
-	return amend(ctx, p.Env, seen, func(tx *record.Tx, b *record.Build) error {
+	return builds(p.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
 		b.Limits, b.Change.Reasons, b.Change.Merging = limits, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
 		if v.Outcome != mergecheck.Person {
 			return nil
 		}
-		return move(ctx, p.Env, tx, b, record.BuildWaiting, because("Saturday will not merge it", v.Reasons))
+		return builds(p.Env).Move(ctx, tx, b, record.BuildWaiting, because("Saturday will not merge it", v.Reasons))
 	})
 }
 
 // merged records a merge that the code host has confirmed, whatever the build was thought to be.
 func (p Publisher) merged(ctx context.Context, seen *record.Build) error {
-	_, err := update(ctx, p.Env, seen.ID, func(tx *record.Tx, b *record.Build) error {
+	_, err := builds(p.Env).Update(ctx, seen.ID, func(tx *record.Tx, b *record.Build) error {
 		b.Change.Merging, b.Change.Reasons = false, nil
-		return move(ctx, p.Env, tx, b, record.BuildMerged, "")
+		return builds(p.Env).Move(ctx, tx, b, record.BuildMerged, "")
 	})
 	return err
 }
@@ -163,5 +164,5 @@ func (p Publisher) closed(ctx context.Context, b *record.Build, pull codehost.Pu
 	if pull.Merged {
 		return p.merged(ctx, b)
 	}
-	return conclude(ctx, p.Env, b, record.BuildClosed, "Its pull request was closed.")
+	return builds(p.Env).Conclude(ctx, b, record.BuildClosed, "Its pull request was closed.")
 }

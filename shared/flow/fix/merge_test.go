@@ -120,7 +120,7 @@ func TestAChangeToAnExistingTestWaitsForAPerson(t *testing.T) {
 func TestLostAnswersRepeatNothing(t *testing.T) {
 	r := newRig(t, nil)
 	id := r.yes(r.defect())
-	must(r.job(r.repo.Dispatches()[0].Run).Run(t.Context(), id))
+	must(r.job().Run(t.Context(), r.api(), id))
 	for _, path := range []string{"/git/refs", "/pulls"} {
 		r.hub.Fail(codehosttest.Fault{Method: http.MethodPost, Path: path, Status: http.StatusBadGateway, After: true})
 	}

@@ -146,7 +146,8 @@ func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ 
 }
 
 func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f finding.Finding, approval record.Approval) *record.Build {
-	b := &record.Build{ID: id, Repo: f.Repo, Finding: f, Approval: approval, State: record.BuildQueued, Created: p.Now(), Since: p.Now()}
+	b := &record.Build{Finding: f, Approval: approval}
+	b.ID, b.Repo, b.State, b.Created, b.Since = id, f.Repo, record.BuildQueued, p.Now(), p.Now()
 	queue.Builds = append(queue.Builds, id)
 	tx.Put(b, queue, record.NewEffect(record.RunBuild, b.Repo, id, p.Now()))
 	return b

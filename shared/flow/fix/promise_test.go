@@ -67,7 +67,7 @@ func TestAMergeWaitsForASwitchThatCannotBeRead(t *testing.T) {
 func TestAFailedBuildClosesThePullRequestThatItNeverHeardOf(t *testing.T) {
 	r := newRig(t, nil)
 	id := r.yes(r.defect())
-	must(r.job(r.repo.Dispatches()[0].Run).Run(t.Context(), id))
+	must(r.job().Run(t.Context(), r.api(), id))
 	down := codehosttest.Fault{Path: "/pulls", Status: http.StatusBadGateway, Times: 1_000}
 	r.hub.Fail(codehosttest.Fault{Method: http.MethodPost, Path: "/pulls", Status: http.StatusBadGateway, After: true, First: func() { r.hub.Fail(down) }})
 	for range 7 {

@@ -61,9 +61,9 @@ type Publisher struct {
 func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 	const limit = 3 * time.Minute
 	return map[record.EffectKind]flow.EffectHandler{
-		record.PublishBuild: {Layer: switches.Build, Limit: limit, Do: perform(p.Env, record.BuildFailed, p.publish, record.BuildSubmitted)},
+		record.PublishBuild: {Layer: switches.Build, Limit: limit, Do: builds(p.Env).Repeat(p.publish, flow.ShouldGiveUp, record.BuildFailed, record.BuildSubmitted)},
 		// The merge switch is one of the check's facts, so that turning it off hands a pull request to a person.
-		record.MergeBuild:  {Layer: switches.All, Limit: limit, Do: perform(p.Env, record.BuildWaiting, p.merge, record.BuildChecking)},
+		record.MergeBuild:  {Layer: switches.All, Limit: limit, Do: builds(p.Env).Repeat(p.merge, flow.ShouldGiveUp, record.BuildWaiting, record.BuildChecking)},
 		record.FollowBuild: {Layer: switches.All, Limit: limit, Do: p.follow},
 	}
 }
@@ -81,19 +81,19 @@ func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 		if err != nil {
 			return err
 		}
-		return amend(ctx, p.Env, b, func(tx *record.Tx, b *record.Build) error {
+		return builds(p.Env).Amend(ctx, b, func(tx *record.Tx, b *record.Build) error {
 			b.Change.Reasons = verdict.Reasons
-			return move(ctx, p.Env, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
+			return builds(p.Env).Move(ctx, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
 		})
 	}
 	pull, err := p.Pulls.OpenPullRequest(ctx, b.Repo, codehost.NewPullRequest{Branch: b.Change.Branch, Title: subject(b), Body: pullText(b)})
 	if err != nil {
 		return err
 	}
-	return amend(ctx, p.Env, b, func(tx *record.Tx, b *record.Build) error {
+	return builds(p.Env).Amend(ctx, b, func(tx *record.Tx, b *record.Build) error {
 		b.Change.Pull, b.Change.Target, b.Change.URL = pull.Number, pull.Base, pull.URL
 		tx.Put(record.NewEffect(record.MergeBuild, b.Repo, b.ID, p.Now()))
-		return move(ctx, p.Env, tx, b, record.BuildChecking, "")
+		return builds(p.Env).Move(ctx, tx, b, record.BuildChecking, "")
 	})
 }
 
@@ -116,18 +116,18 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 		return err
 	}
 	if len(refusals) > 0 {
-		return conclude(ctx, p.Env, seen, record.BuildFailed, because("Its patch was refused", refusals))
+		return builds(p.Env).Conclude(ctx, seen, record.BuildFailed, because("Its patch was refused", refusals))
 	}
 	changes, err := diff.Apply(ctx, base)
 	if err != nil {
-		return conclude(ctx, p.Env, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
+		return builds(p.Env).Conclude(ctx, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
 	}
 	made, err := p.seal(ctx, seen, changes)
 	if err != nil {
 		return err
 	}
 	_, lines := diff.Stat()
-	return amend(ctx, p.Env, seen, func(_ *record.Tx, b *record.Build) error {
+	return builds(p.Env).Amend(ctx, seen, func(_ *record.Tx, b *record.Build) error {
 		b.Limits, b.Change = seen.Limits, record.Change{
 			Paths: diff.Paths(), Lines: lines, Audited: true, Sensitive: writepolicy.NeedsPerson(base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}

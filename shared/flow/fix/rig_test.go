@@ -27,6 +27,7 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/model"
@@ -145,7 +146,7 @@ func (r *rig) effects() flow.Effects {
 	performers := publisher.Performers()
 	starter := fix.Starter{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Caps: r.settings.Caps}
 	if performers[record.RunBuild] = starter.Dispatch(r.client); r.here {
-		performers[record.RunBuild] = starter.Here(r.job(0), func(string) (func(), bool, error) { return func() {}, true, nil })
+		performers[record.RunBuild] = starter.InProcess(r.job(), func(string) (func(), bool, error) { return func() {}, true, nil })
 	}
 	performers[record.SendMail], performers[record.TellOutcome] = r.post().Handler(), r.post().Outcomes()
 	performers[record.Accept] = decision.Acceptor{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Builds: r.planner()}.Handler()
@@ -157,12 +158,18 @@ func (r *rig) decider() decision.Decider {
 	return decision.Decider{Env: r.Env, Builds: r.planner(), Tracker: r.client, Effects: r.effects()}
 }
 
-func (r *rig) gate(run int64) fix.Gate {
-	return fix.Gatekeeper{Env: r.Env, Mask: mask()}.For(fix.Caller{Repo: r.repo.ID, Run: run, Attempt: 1})
+// api is the gatekeeper as the latest dispatched run reaches it.
+func (r *rig) api() fix.API {
+	dispatches := r.repo.Dispatches()
+	return r.apiFor(dispatches[len(dispatches)-1].Run)
+}
+
+func (r *rig) apiFor(run int64) fix.API {
+	return fix.NewGatekeeper(r.Env, mask()).For(job.Caller{Repo: r.repo.ID, Run: run, Attempt: 1})
 }
 
 // job has a model whose every call costs ten cents.
-func (r *rig) job(run int64) fix.Job {
+func (r *rig) job() fix.Job {
 	script := modeltest.Script(func(request model.Request) modeltest.Turn {
 		r.calls.Add(1)
 		turn := r.script(request)
@@ -170,7 +177,7 @@ func (r *rig) job(run int64) fix.Job {
 		return turn
 	})
 	return fix.Job{
-		Gate: r.gate(run), Mask: mask(),
+		Mask: mask(),
 		Open: func(ctx context.Context, _, commit string) (*snapshot.Snapshot, func(), error) {
 			return r.Open(ctx, nil, commit)
 		},
@@ -192,7 +199,7 @@ func (r *rig) work() build.Outcome {
 	r.Helper()
 	d := r.repo.Dispatches()[r.answered]
 	r.answered++
-	outcome, err := r.job(d.Run).Run(r.Context(), d.Inputs[fix.Input])
+	outcome, err := r.job().Run(r.Context(), r.apiFor(d.Run), d.Inputs[job.Input])
 	r.ok(err)
 	r.after(0)
 	return outcome

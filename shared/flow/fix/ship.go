@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
@@ -43,7 +44,7 @@ func (p Planner) Ship(ctx context.Context, run *record.Run, kept []finding.Findi
 	}
 	waiting := false
 	for _, b := range builds {
-		if err := p.hurry(ctx, b); err != nil && !errors.Is(err, errOvertaken) {
+		if err := p.hurry(ctx, b); err != nil && !errors.Is(err, job.ErrMoved) {
 			return nil, err
 		}
 		waiting = waiting || b.State.Underway()
@@ -52,7 +53,7 @@ func (p Planner) Ship(ctx context.Context, run *record.Run, kept []finding.Findi
 		}
 	}
 	if waiting {
-		return nil, &flow.RetryAt{At: p.Now().Add(poll)}
+		return nil, &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
 	return shipped, nil
 }
@@ -115,14 +116,14 @@ func (p Planner) hurry(ctx context.Context, seen *record.Build) error {
 	if !seen.State.Underway() || !late(seen, p.Now()) {
 		return nil
 	}
-	return amend(ctx, p.Env, seen, func(tx *record.Tx, b *record.Build) error {
+	return builds(p.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
 		if b.Change.Merging && !late(b, p.Now().Add(-shipGrace)) {
 			return nil
 		}
 		if b.State == record.BuildRunning {
 			b.Spent = max(b.Spent, b.Cap) // its job is cut off, and cannot say what it spent
 		}
-		return move(ctx, p.Env, tx, b, record.BuildWithdrawn, "It was not merged in time for the briefing.")
+		return builds(p.Env).Move(ctx, tx, b, record.BuildWithdrawn, "It was not merged in time for the briefing.")
 	})
 }
 

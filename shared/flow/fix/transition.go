@@ -2,64 +2,34 @@ package fix
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"time"
 
+	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/flow/job"
 )
 
-const maxWhy = 1_500
-
-// errOvertaken says that another worker moved the build on first.
-var errOvertaken = errors.New("the build has moved on")
-
-// update reads a build and stores it as change leaves it.
-func update(ctx context.Context, d flow.Env, id string, change func(*record.Tx, *record.Build) error) (b *record.Build, err error) {
-	err = d.DB.Update(ctx, func(tx *record.Tx) (err error) {
-		if b, err = record.Get[record.Build](ctx, d.DB, id); err != nil {
-			return err
-		}
-		tx.Put(b)
-		return change(tx, b)
-	})
-	return b, err
+// builds describes builds to the job protocol.
+func builds(env flow.Env) job.Kind[record.Build, *record.Build, record.BuildState] {
+	return job.Kind[record.Build, *record.Build, record.BuildState]{
+		Env: env, Route: Route(), Layer: switches.Build,
+		Lease: 30 * time.Minute, Life: 6 * time.Hour, // the lease outlasts the slowest model call
+		Starting: record.BuildStarting, Running: record.BuildRunning, Failed: record.BuildFailed, Restart: record.BuildQueued,
+		Pending: []record.BuildState{record.BuildQueued, record.BuildCapped},
+		Cap:     func(b *record.Build) money.Amount { return b.Cap }, Entered: entered,
+	}
 }
 
-// amend is update for a build that must still be where seen was. It brings seen up to date.
-func amend(ctx context.Context, d flow.Env, seen *record.Build, change func(*record.Tx, *record.Build) error) error {
-	b, err := update(ctx, d, seen.ID, func(tx *record.Tx, b *record.Build) error {
-		if b.State != seen.State || b.Jobs != seen.Jobs {
-			return errOvertaken
-		}
-		return change(tx, b)
-	})
-	if err == nil {
-		*seen = *b
+// entered keeps the queue, the effects, the outcome email and the finding in step with a build's new state.
+func entered(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, from record.BuildState) error {
+	if b.Approval.Unasked() && (b.State == record.BuildCapped || b.State.HandedOver() || mayHaveOpenPR(b)) {
+		b.State = record.BuildWithdrawn // nobody asked for it, so nobody is asked to take it further
 	}
-	return err
-}
-
-// conclude moves a build on from where it was seen.
-func conclude(ctx context.Context, d flow.Env, seen *record.Build, to record.BuildState, why string) error {
-	return amend(ctx, d, seen, func(tx *record.Tx, b *record.Build) error { return move(ctx, d, tx, b, to, why) })
-}
-
-// move puts a build in a state, and adds all that follows from that to the transaction.
-func move(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, to record.BuildState, why string) error {
-	from := b.State
-	if b.Approval.Unasked() && (to == record.BuildCapped || to.HandedOver() || (to == record.BuildFailed && b.Change.Branch != "")) {
-		to = record.BuildWithdrawn // nobody asked for it, so nobody is asked to take it further
-	}
-	b.State, b.Why, b.Since = to, escape.Cut(why, maxWhy), d.Now()
-	if b.Month != "" && to != record.BuildStarting && to != record.BuildRunning {
-		if err := d.Settle(ctx, tx, b.Month, b.ID, b.Spent-b.Settled); err != nil {
-			return err
-		}
-		b.Month, b.Settled = "", b.Spent
-	}
+	to := b.State
 	if needsJob(from) && !needsJob(to) {
 		if err := dequeue(ctx, d, tx, b); err != nil {
 			return err
@@ -71,10 +41,10 @@ func move(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, to re
 	if from.Underway() && !to.Underway() && !b.Approval.Unasked() {
 		d.Tell(tx, outcome(b))
 	}
-	return mirror(ctx, d, tx, b)
+	return updateFinding(ctx, d, tx, b)
 }
 
-// mayHaveOpenPR reports whether a build that came to nothing may have left a pull request open, known or not.
+// mayHaveOpenPR reports whether a failed or withdrawn build got far enough to have opened a pull request.
 func mayHaveOpenPR(b *record.Build) bool {
 	return (b.State == record.BuildWithdrawn || b.State == record.BuildFailed) && b.Change.Branch != ""
 }
@@ -108,8 +78,8 @@ func wake(ctx context.Context, d flow.Env, tx *record.Tx, kind record.EffectKind
 	return err
 }
 
-// mirror shows a build's state on its finding. One that was not fixed waits for an answer again.
-func mirror(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build) error {
+// updateFinding shows a build's state on its finding. A finding that was not fixed waits for an answer again.
+func updateFinding(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build) error {
 	f, err := record.Get[record.Finding](ctx, d.DB, b.Finding.ID)
 	switch {
 	case err != nil:
@@ -130,56 +100,4 @@ func mirror(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build) err
 
 func givenUp(s record.BuildState) bool {
 	return s == record.BuildFailed || s == record.BuildObjected || s == record.BuildLeft || s == record.BuildClosed
-}
-
-// perform makes a Performer's Do. Step works on a build for as long as it is in one of the states, and returns a
-// *flow.Later to wait. If it fails beyond hope, the build is put in the state lost.
-func perform(d flow.Env, lost record.BuildState, step func(context.Context, *record.Build) error, states ...record.BuildState) func(context.Context, *record.Effect) (flow.Result, error) {
-	return func(ctx context.Context, e *record.Effect) (flow.Result, error) {
-		for {
-			b, err := record.Get[record.Build](ctx, d.DB, e.Subject)
-			if err != nil || !slices.Contains(states, b.State) {
-				return sequels(d, e), err
-			}
-			if err = step(ctx, b); flow.ShouldGiveUp(err, e) && !errors.Is(err, errOvertaken) && b.State.Underway() {
-				if err = giveUp(ctx, d, b, lost, err); err == nil {
-					return sequels(d, e), nil
-				}
-			}
-			if err != nil && !errors.Is(err, errOvertaken) {
-				return nil, err
-			}
-		}
-	}
-}
-
-// giveUp outlives the attempt, since the cause may be that its time ran out.
-func giveUp(ctx context.Context, d flow.Env, b *record.Build, lost record.BuildState, cause error) error {
-	ctx, stop := flow.CleanupContext(ctx)
-	defer stop()
-	return conclude(ctx, d, b, lost, sentence("Saturday could not go on: "+cause.Error()))
-}
-
-// sequels hands on the effects that a build's moves have left due, so that they need not wait for the next sweep.
-func sequels(d flow.Env, done *record.Effect) flow.Result {
-	kinds := []record.EffectKind{record.RunBuild, record.PublishBuild, record.MergeBuild, record.FollowBuild, record.TellOutcome}
-	return func(ctx context.Context, tx *record.Tx) error {
-		for _, kind := range kinds {
-			prefix := done.Subject
-			switch kind {
-			case done.Kind:
-				continue
-			case record.TellOutcome:
-				prefix = outcomePrefix + prefix
-			}
-			effects, err := record.List[record.Effect](ctx, d.DB, record.EffectKey(kind, prefix))
-			if err != nil {
-				return err
-			}
-			for _, e := range effects {
-				tx.Put(e)
-			}
-		}
-		return nil
-	}
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
@@ -22,14 +24,14 @@ func (l Patterns) Approve(ctx context.Context, id string, shown money.Amount, ca
 	if err := cmp.Or(switches.Allow(ctx, l.Switches, switches.Approval), switches.Allow(ctx, l.Switches, switches.Evolve)); err != nil {
 		return err
 	}
-	return amend(ctx, l.Env, &record.Proposal{ID: id, State: record.ProposalOffered}, func(tx *record.Tx, p *record.Proposal) (err error) {
+	return proposals(l.Env).Amend(ctx, &record.Proposal{Task: record.Task[record.ProposalState]{ID: id, State: record.ProposalOffered}}, func(tx *record.Tx, p *record.Proposal) (err error) {
 		if p.Quote.Most != shown {
 			return decision.ErrOfferChanged
 		}
 		if p.Month, err = hold(ctx, l.Env, tx, caps, p.ID, p.Quote.Most); err != nil {
 			return err
 		}
-		return move(ctx, l.Env, tx, p, record.ProposalApproved, "")
+		return proposals(l.Env).Move(ctx, tx, p, record.ProposalApproved, "")
 	})
 }
 
@@ -44,11 +46,11 @@ func (l Patterns) Reject(ctx context.Context, id, reason string) error {
 	}
 	switch p.State {
 	case record.ProposalOffered:
-		return conclude(ctx, l.Env, p, record.ProposalDeclined, reason)
+		return proposals(l.Env).Conclude(ctx, p, record.ProposalDeclined, reason)
 	case record.ProposalOpen:
-		return conclude(ctx, l.Env, p, record.ProposalRejected, reason)
+		return proposals(l.Env).Conclude(ctx, p, record.ProposalRejected, reason)
 	}
-	return ErrMoved
+	return fmt.Errorf("%s %w", id, job.ErrMoved)
 }
 
 // Adopt turns a pattern's one-line edit, if it is still as shown, into a change for a person to merge.
@@ -71,7 +73,7 @@ func (l Patterns) Adopt(ctx context.Context, id, shown string) (proposal string,
 			return err
 		}
 		p.Unmeasured, proposal = true, p.ID
-		return move(ctx, l.Env, tx, p, record.ProposalPassed, "")
+		return proposals(l.Env).Move(ctx, tx, p, record.ProposalPassed, "")
 	})
 	return proposal, err
 }

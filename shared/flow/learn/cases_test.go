@@ -54,7 +54,7 @@ func TestTheShortfallCountsTheAnswersThatASearchNeeds(t *testing.T) {
 }
 
 func TestHeldOutCasesAreReplacedAfterTheirLastQuery(t *testing.T) {
-	db, proposal := record.Open(store.Memory()), &record.Proposal{ID: "p", Repo: "github.com/acme/shop"}
+	db, proposal := record.Open(store.Memory()), &record.Proposal{Task: record.Task[record.ProposalState]{ID: "p", Repo: "github.com/acme/shop"}}
 	var stored []*record.Case
 	for i := range 100 {
 		stored = append(stored, &record.Case{ID: record.NewID(proposal.Repo, "case", fmt.Sprint(i))})
@@ -102,7 +102,7 @@ func TestAPatternIsOfferedAgainOnlyWithANewCorrectionOrAfter90Days(t *testing.T)
 		"open, then repeated":    {record.ProposalOpen, 2 * day, day, false},
 		"failed":                 {record.ProposalFailed, day, 2 * day, true},
 	} {
-		p := Pattern{Proposal: &record.Proposal{State: c.state, Since: now.Add(-c.ended)}, corrections: []correction.Correction{{At: now.Add(-c.lastReported)}}}
+		p := Pattern{Proposal: &record.Proposal{Task: record.Task[record.ProposalState]{State: c.state, Since: now.Add(-c.ended)}}, corrections: []correction.Correction{{At: now.Add(-c.lastReported)}}}
 		if p.due(now) != c.due {
 			t.Errorf("%s: due is %t", name, !c.due)
 		}

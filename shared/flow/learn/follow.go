@@ -11,13 +11,14 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/recurring"
 )
 
 // followOrClose closes the pull request of a change that was rejected by link or command, since nobody would follow it.
 func (p Publisher) followOrClose(ctx context.Context, e *record.Effect) (flow.Result, error) {
-	if _, err := perform(p.Env, p.follow, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
+	if _, err := proposals(p.Env).Repeat(p.follow, job.ShouldStopFollowing, record.ProposalFailed, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
 		return nil, err
 	}
 	ended, err := record.Get[record.Proposal](ctx, p.DB, e.Subject)
@@ -25,7 +26,7 @@ func (p Publisher) followOrClose(ctx context.Context, e *record.Effect) (flow.Re
 		return nil, err
 	}
 	err = p.closePull(ctx, ended)
-	if hopeless(e, err) {
+	if job.ShouldStopFollowing(err, e) {
 		return nil, nil
 	}
 	return nil, err
@@ -54,13 +55,13 @@ func (p Publisher) follow(ctx context.Context, seen *record.Proposal) error {
 	case err != nil:
 		return err
 	case rejected != "":
-		return conclude(ctx, p.Env, seen, record.ProposalRejected, p.Mask.Mask(rejected))
+		return proposals(p.Env).Conclude(ctx, seen, record.ProposalRejected, p.Mask.Mask(rejected))
 	case merged.IsZero():
 		return &flow.RetryAt{At: p.Now().Add(time.Hour)}
 	case seen.State == record.ProposalOpen:
-		return amend(ctx, p.Env, seen, func(tx *record.Tx, latest *record.Proposal) error {
+		return proposals(p.Env).Amend(ctx, seen, func(tx *record.Tx, latest *record.Proposal) error {
 			latest.Merged = merged
-			return move(ctx, p.Env, tx, latest, record.ProposalMerged, "")
+			return proposals(p.Env).Move(ctx, tx, latest, record.ProposalMerged, "")
 		})
 	case p.Now().Sub(seen.Merged) < recurring.ObservedFor:
 		return &flow.RetryAt{At: p.Now().Add(min(day, seen.Merged.Add(recurring.ObservedFor).Sub(p.Now())))}
@@ -161,8 +162,8 @@ func (p Publisher) observe(ctx context.Context, seen *record.Proposal) error {
 			return err
 		}
 	}
-	return amend(ctx, p.Env, seen, func(tx *record.Tx, latest *record.Proposal) error {
+	return proposals(p.Env).Amend(ctx, seen, func(tx *record.Tx, latest *record.Proposal) error {
 		latest.Observation = observation
-		return move(ctx, p.Env, tx, latest, record.ProposalObserved, says)
+		return proposals(p.Env).Move(ctx, tx, latest, record.ProposalObserved, says)
 	})
 }

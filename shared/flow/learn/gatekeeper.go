@@ -3,145 +3,68 @@ package learn
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
-	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
-const (
-	// leaseLife outlasts the runs between two reports, and jobLife is when a job is cut off however often it reports.
-	leaseLife = 2 * time.Hour
-	jobLife   = 24 * time.Hour
-	maxResult = 1 << 20
-)
+const maxResult = 1 << 20
 
-// Gatekeeper answers jobs. It believes their scores, which it cannot check, and nothing else.
-type Gatekeeper struct {
+// Gatekeeper answers the jobs of searches.
+type Gatekeeper = job.Gatekeeper[Assignment, Report, Submission]
+
+// NewGatekeeper takes a job's scores on trust, since it cannot check them, and works out the verdict itself.
+func NewGatekeeper(env flow.Env, mask redact.Masker) Gatekeeper {
+	g := gatekeeper{env, mask}
+	return job.NewGatekeeper(proposals(env), job.Hooks[*record.Proposal, Assignment, Report, Submission]{Assign: g.assign, Progress: g.progress, Finish: g.finish})
+}
+
+type gatekeeper struct {
 	flow.Env
-	Mask redact.Masker
+	mask redact.Masker
 }
 
-// For returns the gate for one caller. After a Submit, sweep, or leave that to a sweeper.
-func (g Gatekeeper) For(caller fix.Caller) Gate { return keeper{g, caller} }
-
-type keeper struct {
-	Gatekeeper
-	caller fix.Caller
-}
-
-func (k keeper) holds(pass Pass, p *record.Proposal) bool {
-	return p.State == record.ProposalRunning && p.Job.Lease.Holder == k.caller.Holder(pass.Token) && k.Now().Sub(p.Since) < jobLife
-}
-
-// find refuses a proposal that is missing like one that is another's.
-func (k keeper) find(ctx context.Context, pass Pass) (*record.Proposal, error) {
-	if err := fix.CheckPass(pass.Proposal, pass.Token); err != nil {
-		return nil, err
-	}
-	p, err := record.Find[record.Proposal](ctx, k.DB, pass.Proposal)
-	if err == nil && (p == nil || p.Repo != k.caller.Repo) {
-		err = fix.ErrNotYours
-	}
-	return p, err
-}
-
-func (k keeper) amend(ctx context.Context, seen *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
-	if err := amend(ctx, k.Env, seen, change); !errors.Is(err, ErrMoved) {
-		return err
-	}
-	return fix.ErrNotYours
-}
-
-func (k keeper) Claim(ctx context.Context, pass Pass) (Assignment, error) {
-	p, err := k.find(ctx, pass)
-	switch {
-	case err != nil || k.holds(pass, p):
-	case p.State != record.ProposalStarting:
-		err = fix.ErrNotYours
-	default:
-		err = k.amend(ctx, p, func(tx *record.Tx, p *record.Proposal) error {
-			p.Job.Run, p.Job.Lease = k.caller.Run, record.Lease{Holder: k.caller.Holder(pass.Token), Until: k.Now().Add(leaseLife)}
-			return move(ctx, k.Env, tx, p, record.ProposalRunning, "")
-		})
-	}
+func (g gatekeeper) assign(ctx context.Context, p *record.Proposal) (Assignment, error) {
+	a, err := record.Load[Assignment](ctx, g.Blobs, p.Assignment)
 	if err != nil {
 		return Assignment{}, err
 	}
-	a, err := record.Load[Assignment](ctx, k.Blobs, p.Assignment)
-	if err != nil {
-		return Assignment{}, err
-	}
-	adopted, err := fix.Adoptions(ctx, k.DB)
+	adopted, err := fix.Adoptions(ctx, g.DB)
 	a.Adopted = adopted.Overlay()
 	return *a, err
 }
 
-func (k keeper) Report(ctx context.Context, r Report) (fix.Orders, error) {
-	p, err := k.find(ctx, r.Pass)
-	switch {
-	case err != nil:
-		return fix.Orders{}, err
-	case !k.holds(r.Pass, p):
-		return fix.Orders{}, fix.ErrNotYours
-	case r.Query > min(p.Queries+1, evolve.PruningQueries):
-		return fix.Orders{}, fix.ErrBadRequest
+// progress counts a new query of the held-out cases, unless the job is being stopped before it can run it.
+func (g gatekeeper) progress(ctx context.Context, p *record.Proposal, r Report, stopping bool) error {
+	if r.Query > min(p.Queries+1, evolve.PruningQueries) {
+		return job.ErrBadRequest
 	}
-	var orders fix.Orders
-	if off := switches.Allow(ctx, k.Switches, switches.Evolve); off != nil {
-		orders.Stop, r.Query = off.Error(), 0
-	}
-	if r.Query > p.Queries {
-		if err := ask(ctx, k.DB, p, r.Query); err != nil {
-			return fix.Orders{}, err
-		}
-	}
-	return orders, k.amend(ctx, p, func(_ *record.Tx, p *record.Proposal) error {
-		k.note(p, r)
-		p.Queries = max(p.Queries, r.Query)
+	if stopping || r.Query <= p.Queries {
 		return nil
-	})
-}
-
-// note takes the job's word for its spend, within bounds: no job may use up the month by saying so.
-func (k keeper) note(p *record.Proposal, r Report) {
-	p.Spent, p.Job.Lease.Until = min(max(r.Spent, p.Spent), 2*p.Quote.Most), k.Now().Add(leaseLife)
-}
-
-func (k keeper) Submit(ctx context.Context, s Submission) error {
-	p, err := k.find(ctx, s.Pass)
-	switch {
-	case err != nil:
-		return err
-	case p.Job.Submitted && p.Job.Lease.Holder == k.caller.Holder(s.Token):
-		return nil // the answer to its first Submit was lost
-	case !k.holds(s.Pass, p):
-		return fix.ErrNotYours
 	}
+	p.Queries = r.Query
+	return ask(ctx, g.DB, p, r.Query)
+}
+
+func (g gatekeeper) finish(ctx context.Context, tx *record.Tx, p *record.Proposal, s Submission) error {
 	if data, err := json.Marshal(s.Result); err != nil || len(data) > maxResult {
-		return fix.ErrBadRequest
+		return job.ErrBadRequest
 	}
-	a, err := record.Load[Assignment](ctx, k.Blobs, p.Assignment)
+	a, err := record.Load[Assignment](ctx, g.Blobs, p.Assignment)
 	if err != nil {
 		return err
 	}
-	result, err := record.Add(ctx, k.Blobs, folder(p), s.Result)
-	if err != nil {
+	if p.Result, err = record.Add(ctx, g.Blobs, folder(p), s.Result); err != nil {
 		return err
 	}
-	return k.amend(ctx, p, func(tx *record.Tx, p *record.Proposal) error {
-		k.note(p, s.Report)
-		p.Result, p.Job.Submitted = result, true
-		to, why := destination(p, a.Rule, s)
-		return move(ctx, k.Env, tx, p, to, k.Mask.Mask(why))
-	})
+	to, why := destination(p, a.Rule, s)
+	return proposals(g.Env).Move(ctx, tx, p, to, g.mask.Mask(why))
 }
 
 func folder(p *record.Proposal) string { return "proposals/" + p.ID }

@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/llm/budget"
@@ -34,9 +34,8 @@ type ScorerInput struct {
 	Budget    *budget.Shared
 }
 
-// Job runs one search. It reaches the records only through its Gate.
+// Job runs one search. It reaches the records only through the API.
 type Job struct {
-	Gate  Gate
 	Open  func(ctx context.Context, repo, commit string) (code *snapshot.Snapshot, release func(), err error)
 	Model func(context.Context, record.Model) (*model.Choice, error)
 	// Scorer leaves out the cases that cannot be run. eval.Options.Lived is one.
@@ -50,40 +49,44 @@ type Job struct {
 }
 
 // Run claims a proposal's search and submits what came of it. An error means that it could do neither.
-func (j Job) Run(ctx context.Context, id string) error {
-	w := &work{Job: j, pass: Pass{Proposal: id, Token: rand.Text()}}
+func (j Job) Run(ctx context.Context, api API, id string) error {
+	session, assignment, err := job.Begin(ctx, api, id)
+	if err != nil {
+		return err
+	}
+	w := &work{Job: j, Assignment: assignment, session: session}
 	store := j.Journal
 	if store == nil {
 		store = blob.Memory()
 	}
-	var err error
-	if w.Assignment, err = j.Gate.Claim(ctx, w.pass); err != nil {
-		return err
-	}
 	w.budget = budget.NewShared(w.Quote.Most)
 	if w.journal, err = search.OpenJournal(ctx, store, "proposals/"+id+"/journal.json", w.budget); err != nil {
-		return j.Gate.Submit(ctx, Submission{Report: Report{Pass: w.pass, Spent: w.Quote.Most}, Failure: err.Error()})
+		return session.Submit(ctx, w.Quote.Most, Submission{Failure: err.Error()})
 	}
 	result, err := w.search(ctx)
 	if outage, ok := errors.AsType[*model.Error](err); j.Journal != nil && (ctx.Err() != nil || ok && outage.Passing) {
+		_ = w.report(ctx, 0) // so that the spend is counted if the search is never resumed
 		return cmp.Or(ctx.Err(), err)
 	}
-	s := Submission{Report: Report{Pass: w.pass, Spent: w.budget.Spent()}, Result: result}
+	s := Submission{Result: result}
 	if err != nil {
 		s.Failure = err.Error()
 	}
-	return j.Gate.Submit(context.WithoutCancel(ctx), s)
+	return session.Submit(context.WithoutCancel(ctx), w.budget.Spent(), s)
 }
 
 type work struct {
 	Job
 	Assignment
-	pass    Pass
+	session *job.Session[Assignment, Report, Submission]
 	journal *search.Journal
 	budget  *budget.Shared
 }
 
 func (w *work) search(ctx context.Context) (evolve.Result, error) {
+	if err := w.report(ctx, 0); err != nil {
+		return evolve.Result{}, err
+	}
 	base, release, err := w.Open(ctx, w.Repo, w.Base)
 	if err != nil {
 		return evolve.Result{}, err
@@ -155,9 +158,5 @@ func (w *work) report(ctx context.Context, query int) error {
 	if w.Progress != nil {
 		w.Progress(flow.Progress{Doing: fmt.Sprintf("Searching · %d of at most %d runs · %s", w.journal.RunCount(), w.Quote.Runs, w.budget.Spent())})
 	}
-	orders, err := w.Gate.Report(ctx, Report{Pass: w.pass, Spent: w.budget.Spent(), Query: query})
-	if err == nil && orders.Stop != "" {
-		err = errors.New(orders.Stop)
-	}
-	return err
+	return w.session.Report(ctx, w.budget.Spent(), Report{Query: query})
 }

@@ -74,7 +74,7 @@ func (p Pattern) due(now time.Time) bool {
 }
 
 func (p Pattern) proposal() *record.Proposal {
-	return &record.Proposal{Repo: p.Repo, Title: p.Title, Pattern: p.ID, Group: p.Key, Count: p.Count, People: p.People, Quotes: p.Quotes}
+	return &record.Proposal{Task: record.Task[record.ProposalState]{Repo: p.Repo}, Title: p.Title, Pattern: p.ID, Group: p.Key, Count: p.Count, People: p.People, Quotes: p.Quotes}
 }
 
 func pruningRule(s settings.Evolution) evolve.Rule {
@@ -109,7 +109,7 @@ func (p Planner) pruningOffer(ctx context.Context, repo string, shelf RepoPatter
 		return nil, "", err
 	}
 	quote := size(shelf.cases, rule, len(removals), min(len(removals), evolve.PruningQueries))
-	return &record.Proposal{Repo: repo, Title: "The diet: guidance that may not earn its cost", Quote: quote}, "", nil
+	return &record.Proposal{Task: record.Task[record.ProposalState]{Repo: repo}, Title: "The diet: guidance that may not earn its cost", Quote: quote}, "", nil
 }
 
 // size counts the runs of the baseline, each edit and one merger, and then the gate's.
@@ -153,7 +153,7 @@ func (p Planner) store(ctx context.Context, repo string, known, wanted []*record
 	var failures []error
 	for _, old := range known {
 		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, func(w *record.Proposal) bool { return w.Pattern == old.Pattern }) {
-			failures = append(failures, conclude(ctx, p.Env, old, record.ProposalLapsed, "What it was for has gone, or was dismissed."))
+			failures = append(failures, proposals(p.Env).Conclude(ctx, old, record.ProposalLapsed, "What it was for has gone, or was dismissed."))
 		}
 	}
 	for _, offer := range wanted {
@@ -163,7 +163,7 @@ func (p Planner) store(ctx context.Context, repo string, known, wanted []*record
 					stored.Title, stored.Count, stored.People, stored.Quotes, stored.Quote = offer.Title, offer.Count, offer.People, offer.Quotes, offer.Quote
 					tx.Put(stored)
 				} else if !stored.Stored() {
-					return move(ctx, p.Env, tx, stored, record.ProposalOffered, "")
+					return proposals(p.Env).Move(ctx, tx, stored, record.ProposalOffered, "")
 				}
 				return nil
 			}))

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -48,7 +49,7 @@ type Publisher struct {
 func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 	const limit = 3 * time.Minute
 	return map[record.EffectKind]flow.EffectHandler{
-		record.PublishProposal: {Layer: switches.All, Limit: limit, Slow: true, Do: perform(p.Env, p.publish, record.ProposalPassed)},
+		record.PublishProposal: {Layer: switches.All, Limit: limit, Slow: true, Do: proposals(p.Env).Repeat(p.publish, flow.ShouldGiveUp, record.ProposalFailed, record.ProposalPassed)},
 		record.FollowProposal:  {Layer: switches.All, Limit: limit, Do: p.followOrClose},
 	}
 }
@@ -77,7 +78,7 @@ func (p Publisher) loadDocs(ctx context.Context, of *record.Proposal) (proposalD
 func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 	// An edit that the owner adopted by hand is theirs, and needs no leave to evolve.
 	if !seen.Unmeasured && switches.Allow(ctx, p.Switches, switches.Evolve) != nil {
-		return &flow.RetryAt{At: p.Now().Add(poll)}
+		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
 	d, err := p.loadDocs(ctx, seen)
 	if err != nil {
@@ -96,9 +97,9 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 			return err
 		}
 	}
-	return amend(ctx, p.Env, seen, func(tx *record.Tx, latest *record.Proposal) error {
+	return proposals(p.Env).Amend(ctx, seen, func(tx *record.Tx, latest *record.Proposal) error {
 		latest.Change.Pull, latest.Change.Target, latest.Change.URL = pull.Number, cmp.Or(pull.Base, d.Change.Target), pull.URL
-		return move(ctx, p.Env, tx, latest, record.ProposalOpen, d.gateSummary())
+		return proposals(p.Env).Move(ctx, tx, latest, record.ProposalOpen, d.gateSummary())
 	})
 }
 
@@ -118,7 +119,7 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 		after, refusal = evolve.Screen{Incumbent: before, Cases: d.assignment.guarded(), Rejected: d.assignment.Rejected}.Check(d.result.Edits...)
 	}
 	if refusal != nil {
-		return conclude(ctx, p.Env, d.Proposal, record.ProposalFailed, "Its edit cannot be made in today's files: "+refusal.Error()+".")
+		return proposals(p.Env).Conclude(ctx, d.Proposal, record.ProposalFailed, "Its edit cannot be made in today's files: "+refusal.Error()+".")
 	}
 	changes, paths := changesTo(ctx, base, edit.Changed(before, after))
 	diff, err := patch.Of(ctx, base, base.With(changes...), paths)
@@ -130,7 +131,7 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 		return err
 	}
 	if verdict := (writepolicy.Rules{Profile: writepolicy.Evolve(), Protected: conf.Protected, Mask: p.Mask}).Judge(base, diff); !verdict.Allowed {
-		return conclude(ctx, p.Env, d.Proposal, record.ProposalFailed, "The write policy refused its edit: "+strings.Join(verdict.Reasons, "; ")+".")
+		return proposals(p.Env).Conclude(ctx, d.Proposal, record.ProposalFailed, "The write policy refused its edit: "+strings.Join(verdict.Reasons, "; ")+".")
 	}
 	made, err := p.Branches.CreateCommit(ctx, d.Repo, codehost.NewCommit{Base: base.Commit(), Changes: changes, Message: p.Mask.Mask(d.commitText()), At: d.Since})
 	if err != nil {
@@ -142,7 +143,7 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 			return err
 		}
 	}
-	return amend(ctx, p.Env, d.Proposal, func(_ *record.Tx, latest *record.Proposal) error {
+	return proposals(p.Env).Amend(ctx, d.Proposal, func(_ *record.Tx, latest *record.Proposal) error {
 		latest.Diff = p.Mask.Mask(edit.Diff(before, after))
 		latest.Change = record.Change{Paths: paths, Commit: made.ID, Branch: "saturday/evolve-" + d.ID, Target: target}
 		return nil

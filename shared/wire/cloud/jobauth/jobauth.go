@@ -25,24 +25,24 @@ type Cache struct {
 // New makes no request.
 func New(f *cloud.Function) *Cache { return &Cache{f: f} }
 
-// For returns the door for the owner's settings.
-func (d *Cache) For(owner settings.Settings, host *github.Client) *jobapi.Authenticator {
-	if issuer := strings.TrimSuffix(cmp.Or(owner.GitHub.OIDCIssuer, jobidentity.GitHub), "/"); issuer != d.issuer {
-		d.issuer, d.verifier = issuer, oidc.New(issuer, d.f.HTTP, d.f.Now)
+// For returns the authenticator for the owner's settings.
+func (c *Cache) For(owner settings.Settings, host *github.Client) *jobapi.Authenticator {
+	if issuer := strings.TrimSuffix(cmp.Or(owner.GitHub.OIDCIssuer, jobidentity.GitHub), "/"); issuer != c.issuer {
+		c.issuer, c.verifier = issuer, oidc.New(issuer, c.f.HTTP, c.f.Now)
 	}
-	return &jobapi.Authenticator{Verify: d.verify, Repository: host.Repository, Watched: func(name string) (string, bool) {
+	return &jobapi.Authenticator{Verify: c.verify, Repository: host.Repository, Watched: func(name string) (string, bool) {
 		id := github.RepoID(owner.GitHub.APIURL, name)
 		return id, slices.ContainsFunc(owner.Repos, func(r settings.Repo) bool { return github.RepoID(owner.GitHub.APIURL, r.Name) == id })
 	}}
 }
 
-func (d *Cache) verify(ctx context.Context, token string) (jobidentity.Job, error) {
-	if d.audience == "" {
-		outputs, err := d.f.Params.Outputs(ctx)
+func (c *Cache) verify(ctx context.Context, token string) (jobidentity.Job, error) {
+	if c.audience == "" {
+		outputs, err := c.f.Params.Outputs(ctx)
 		if err != nil {
 			return jobidentity.Job{}, err
 		}
-		d.audience = outputs.Gatekeeper
+		c.audience = outputs.Gatekeeper
 	}
-	return d.verifier.Verify(ctx, token, d.audience)
+	return c.verifier.Verify(ctx, token, c.audience)
 }

@@ -1,45 +1,31 @@
 package fix
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/build"
 )
 
-// Gate is all that a job can ask. Requests and answers are plain JSON, and each call is safe to repeat.
-type Gate interface {
-	// Claim gives a build to the first job that asks for it.
-	Claim(context.Context, Pass) (Assignment, error)
-	// Report renews the job's lease and stores its progress.
-	Report(context.Context, Report) (Orders, error)
-	// Submit ends the job.
-	Submit(context.Context, Submission) error
-}
+// Workflow is the file in .github/workflows that runs a build's job.
+const Workflow = "saturday-build.yml"
 
-// Why a Gate refuses. Repeating the call cannot help, and neither says anything of a finding.
-var (
-	ErrNotYours   = errors.New("no build with this id is open to this job")
-	ErrBadRequest = errors.New("the request is malformed or too large")
-)
+// Route returns how a build's job reaches its stack.
+func Route() job.Route { return job.Route{Workflow: Workflow, IDField: "build"} }
+
+// API is the job protocol with a build's messages.
+type API = job.API[Assignment, Report, Submission]
 
 // The most that a job may send, in bytes.
 const (
 	MaxCheckpoint = 32 << 20
 	MaxPatch      = 1 << 20
 )
-
-// Pass names a build. Token is a secret that the job makes up, and then shows with every call.
-type Pass struct {
-	Build string `json:"build"`
-	Token string `json:"token"`
-}
 
 // Assignment is all that a job needs.
 type Assignment struct {
@@ -57,20 +43,14 @@ type Assignment struct {
 	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
 }
 
+// NeedsModel reports whether the job must be lent the owner's model key.
+func (a Assignment) NeedsModel() bool { return !a.Approval.Exact() }
+
 // Report is where a job stands.
 type Report struct {
-	Pass
 	Phase string `json:"phase,omitempty"`
-	// Spent includes the worst case of the call that is about to be made.
-	Spent money.Amount `json:"spent"`
 	// Checkpoint may be left out. The gatekeeper stores it unread.
 	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
-}
-
-// Orders answer a Report.
-type Orders struct {
-	// Stop says why the job must make no more calls to a model, if so.
-	Stop string `json:"stop,omitempty"`
 }
 
 // Stopped is the outcome of a job that was told to stop. Another goes on from its checkpoint.

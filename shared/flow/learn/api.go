@@ -1,32 +1,23 @@
 package learn
 
 import (
-	"context"
-
 	"github.com/saturday/saturday/shared/domain/harness"
-	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
-// Gate is all that a job can ask. Requests and answers are plain JSON, and each call is safe to repeat.
-// It refuses with building.ErrNotYours or building.ErrBadRequest, which are final.
-type Gate interface {
-	// Claim gives a search to the first job that asks for it.
-	Claim(context.Context, Pass) (Assignment, error)
-	// Report renews the job's lease, and records a query of the held-out cases before it is run.
-	Report(context.Context, Report) (fix.Orders, error)
-	// Submit ends the job.
-	Submit(context.Context, Submission) error
+// Workflow is the file in .github/workflows that runs a search's job.
+const Workflow = "saturday-evolve.yml"
+
+// Route returns how a search's job reaches its stack.
+func Route() job.Route {
+	return job.Route{Workflow: Workflow, CallPrefix: "search-", IDField: "proposal"}
 }
 
-// Pass names a proposal. Token is a secret that the job makes up, and then shows with every call.
-type Pass struct {
-	Proposal string `json:"proposal"`
-	Token    string `json:"token"`
-}
+// API is the job protocol with a search's messages.
+type API = job.API[Assignment, Report, Submission]
 
 // Assignment is all that a job needs.
 type Assignment struct {
@@ -44,7 +35,10 @@ type Assignment struct {
 	Adopted []harness.File `json:"adopted,omitempty"`
 }
 
-// guarded is the cases as a screen knows them.
+// NeedsModel reports whether the job must be lent the owner's model key.
+func (Assignment) NeedsModel() bool { return true }
+
+// guarded returns the cases with the text that an edit must not copy.
 func (a Assignment) guarded() []score.Case {
 	cases := make([]score.Case, len(a.Cases))
 	for i, c := range a.Cases {
@@ -58,15 +52,12 @@ func (a Assignment) guarded() []score.Case {
 
 // Report is where a job stands.
 type Report struct {
-	Pass
-	Spent money.Amount `json:"spent"`
-	// Query is the number, from 1, of the query that the job is about to run, if it is.
+	// Query is set, from 1, just before the job runs the held-out cases, so that the use is recorded first.
 	Query int `json:"query,omitempty"`
 }
 
 // Submission is how a job ended. It carries scores and no verdict: the gatekeeper works that out.
 type Submission struct {
-	Report
 	Result evolve.Result `json:"result"`
 	// Failure says why the search did not finish, if so.
 	Failure string `json:"failure,omitempty"`
