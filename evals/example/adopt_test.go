@@ -110,7 +110,7 @@ func TestASearchCountsAgainstTheMonth(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, said := run(t, 1, "optimize", promptSuite(t, 10, "run_cap: 0.001\n"), "--rounds", "1")
-	if !strings.Contains(said, "--margin 26 or wider") || !strings.Contains(said, "meets the gate") || !strings.Contains(said, "caps.month") {
+	if !strings.Contains(said, "--margin 26 or wider") || !strings.Contains(said, "on the held-out cases, which leaves") || !strings.Contains(said, "caps.month") {
 		t.Errorf("it said:\n%s", said)
 	}
 }

@@ -64,8 +64,8 @@ On a stack it is adopted on this machine too, so that the next search starts fro
 	return command
 }
 
-// changeAdoptions adopts the search in args, or undoes the latest if there is none. Searches are run and kept on
-// this machine, whose adoptions are their incumbent, so it follows each change to a stack's.
+// changeAdoptions adopts the search in args, or undoes the latest adoption if args is empty. A change to a stack is also
+// made on this machine, because searches run here and start from this machine's adoptions.
 func (p *program) changeAdoptions(ctx context.Context, home *wire.Home, here *wire.LocalHome, args []string) (err error) {
 	change := undoLatest()
 	if len(args) > 0 {
@@ -102,7 +102,7 @@ func (change adoptionChange) make(ctx context.Context, home *wire.Home) error {
 	})
 }
 
-// undoLatest takes back in a second home only the search that it took back in the first.
+// undoLatest undoes the latest adoption. Applied to a second home, it undoes only that same search.
 func undoLatest() adoptionChange {
 	var undone string
 	return func(tx *record.Tx, history adopt.History) error {

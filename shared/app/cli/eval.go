@@ -40,10 +40,10 @@ func (p *program) eval() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "eval SUITE",
 		Short: "Score a harness on a suite of cases",
-		Long: `Score the harness, and perhaps a candidate beside it. SUITE is a folder, or one of ` + strings.Join(evals.Names(), ", ") + `.
+		Long: `Score the current harness, and optionally a candidate to compare with it. SUITE is a folder, or one of ` + strings.Join(evals.Names(), ", ") + `.
 
-Runs go in parallel under one cap (` + evalCap.String() + ` unless you set --cap). The baseline is cached by content, so a command that
-stopped goes on where it was. Each run is logged as a JSON line. It exits with 1 if any run broke.`,
+Runs go in parallel under one cap (` + evalCap.String() + ` unless you set --cap). The current harness's runs are cached, so running an
+interrupted command again does not repeat them. Each run is logged as a JSON line. It exits with 1 if any run broke.`,
 		Example: `  saturday eval research --plan
   saturday eval research --export try/
   saturday eval research --candidate try/ --scores scores.jsonl && saturday gate scores.jsonl`,
@@ -59,13 +59,13 @@ stopped goes on where it was. Each run is logged as a JSON line. It exits with 1
 	completeFlag(command, "split", words(score.Tune, score.Heldout, score.Test))
 	flags.StringVar(&o.candidate, "candidate", "", "compare with the files in this `folder`")
 	flags.StringVar(&o.scores, "scores", "", "write the comparison to this `file`, for saturday gate")
-	flags.StringVar(&o.export, "export", "", "write the files that may vary to this new `folder`, and run nothing")
+	flags.StringVar(&o.export, "export", "", "write the files that a candidate may change to this new `folder`, and exit")
 	flags.StringVar(&o.log, "log", "", "append the runs to this `file` (default: a new one in the home)")
 	flags.IntVar(&o.repeats, "repeats", 0, "runs of each case (default: the suite's)")
 	flags.IntVar(&o.parallel, "parallel", 4, "runs at once")
 	flags.BoolVar(&o.fresh, "fresh", false, "measure the baseline again, without the cache")
 	flags.BoolVar(&o.allTraces, "all-traces", false, "log the traces of held-out and test cases too")
-	flags.BoolVar(&o.plan, "plan", false, "say what would run and what it can detect, and run nothing")
+	flags.BoolVar(&o.plan, "plan", false, "print the number of runs and the gain that they can detect, without running them")
 	return command
 }
 
@@ -74,7 +74,7 @@ func suiteNames() cobra.CompletionFunc {
 	return inTurn(cobra.FixedCompletions(evals.Names(), cobra.ShellCompDirectiveDefault))
 }
 
-// monthlyBudget holds limit, and counts what it pays for in the month's ledger.
+// monthlyBudget returns a budget of limit whose spending also counts towards the month's cap.
 func monthlyBudget(home *wire.LocalHome, limit money.Amount) *budget.Shared {
 	funds := budget.NewShared(limit)
 	funds.Charge(learn.ThisMonth(home.Env, home.Settings.Caps))

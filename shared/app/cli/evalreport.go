@@ -105,7 +105,7 @@ func (p *program) printEval(r *evalReport) error {
 	}
 	p.say("\nSpent %s. From the cache: %d of %d runs. Log: %s", r.Spent, r.Cached, r.Runs, r.Log)
 	if r.Broken > 0 {
-		p.say("%d of %d runs broke, and earned nothing for their silence. The log has each one's error.", r.Broken, r.Runs)
+		p.say("%d of %d runs broke. They get no credit for reporting nothing, and the log has their errors.", r.Broken, r.Runs)
 	}
 	return nil
 }

@@ -34,12 +34,12 @@ func (p *program) evolve() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "evolve [ID]",
 		Short: "Turn patterns into proven changes to AGENTS.md, topics and skills",
-		Long: `Offer a search for each pattern, and for the quarterly diet, with what it should cost.
+		Long: `List the searches on offer, with their estimated cost: one for each pattern, and one each quarter to prune unneeded guidance.
 
 With --yes, run the searches that are offered, or the one for ID. A change that passes the held-out gate becomes a
-branch for you to merge. With too few cases, nothing is spent. A search that was stopped goes on when you run this again.
+branch for you to merge. With too few cases, nothing is spent. Run this again to resume an interrupted search.
 
-Searching needs: saturday resume evolve`,
+Searching is off by default. Turn it on with: saturday resume evolve`,
 		Example: `  saturday evolve
   saturday evolve --yes --model anthropic/claude-opus-5-6
   saturday evolve reject ID --reason "Too broad"`,
@@ -98,9 +98,9 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *re
 	for _, one := range known {
 		failures = append(failures, home.Evolving(nil).Perform(ctx, record.FollowProposal, one.ID))
 	}
-	diet, err := home.Planner().Offer(ctx, repo.ID)
-	if failures = append(failures, err); diet != "" && len(only) == 0 {
-		told.Notes = append(told.Notes, "The diet of "+repo.Name+": "+diet)
+	noPruning, err := home.Planner().Offer(ctx, repo.ID)
+	if failures = append(failures, err); noPruning != "" && len(only) == 0 {
+		told.Notes = append(told.Notes, "Pruning "+repo.Name+": "+noPruning)
 	}
 	known, err = proposals()
 	failures = append(failures, err)
@@ -109,16 +109,16 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *re
 	}
 	failures = append(failures, flow.Sweep(ctx, home.Evolving(nil)))
 	known, err = proposals()
-	shelf, shelfErr := home.Patterns().ForRepo(ctx, repo.ID)
+	found, listErr := home.Patterns().ForRepo(ctx, repo.ID)
 	told.Proposals = append(told.Proposals, known...)
-	told.Patterns = append(told.Patterns, slices.DeleteFunc(shelf.Patterns, func(one learn.Pattern) bool {
+	told.Patterns = append(told.Patterns, slices.DeleteFunc(found.Patterns, func(one learn.Pattern) bool {
 		return one.State == record.PatternDismissed || !chosen(one.ID)
 	})...)
-	return errors.Join(append(failures, err, shelfErr)...)
+	return errors.Join(append(failures, err, listErr)...)
 }
 
-// advance runs a proposal's search, if that has the owner's Yes or gets it now. A search that breaks is a failure;
-// one that finds nothing has done its job.
+// advance runs a proposal's search if the owner has approved it, or approves it now with yes. It returns an error if the
+// search breaks, but not if it finds nothing.
 func (p *program) advance(ctx context.Context, home *wire.LocalHome, one *record.Proposal, yes bool) error {
 	if one.State == record.ProposalOffered && yes {
 		if err := home.Patterns().Approve(ctx, one.ID, one.Quote.Most, home.Settings.Caps); err != nil {
@@ -204,7 +204,7 @@ func (p *program) rejectProposal() *cobra.Command {
 			return p.showProposal(ctx, home.Home, args[0])
 		}),
 	}
-	command.Flags().StringVar(&reason, "reason", "", "why; the proposer reads it")
+	command.Flags().StringVar(&reason, "reason", "", "why; the model reads this before it proposes the next change")
 	return command
 }
 

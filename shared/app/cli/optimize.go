@@ -42,11 +42,11 @@ func (p *program) optimize() *cobra.Command {
 	var o optimizeOptions
 	command := &cobra.Command{
 		Use:   "optimize SUITE",
-		Short: "Search for a better or cheaper harness, behind a held-out gate",
-		Long: `Score a suite's harness, then rounds of proposed changes, on its tune cases. The best one meets the gate on the
+		Short: "Search for a better or cheaper harness, and test it on held-out cases",
+		Long: `Score a suite's harness, then rounds of proposed changes, on its tune cases. The best one is then tested on the
 held-out cases, and the test split is scored once at the end. The result is an HTML report; no file of yours is changed.
 
-The same command goes on with a search that was killed or reached its cap, and --cap counts all that it has spent.`,
+Run the same command to resume a search that was interrupted or reached its cap. --cap includes what it already spent.`,
 		Example: `  saturday optimize evals/example --proposer prune
   saturday optimize my-suite --model anthropic/claude-opus-5-6 --cap 40
   saturday optimize my-suite --proposer './propose.py --bold'
@@ -105,7 +105,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name st
 	defer unlock()
 	state, err := s.Run(ctx)
 	if sealed, ok := errors.AsType[*optimize.HiddenCaseError](err); ok && o.workspace != "" && !errors.Is(err, budget.ErrExceeded) && ctx.Err() == nil {
-		err = fmt.Errorf("the scorer failed on the %s cases; its words are kept from a proposer, and saturday eval shows them to the owner", sealed.Split)
+		err = fmt.Errorf("the scorer failed on the %s cases; its message is hidden because a proposer may read this, but saturday eval shows it", sealed.Split)
 	}
 	switch {
 	case err == nil:

@@ -61,7 +61,7 @@ Each line has "id", "at", "person", "text" and "path", and may have "went_wrong"
 			}),
 		},
 		&cobra.Command{
-			Use: "adopt ID", Short: "Put a pattern's one-line edit, which is not measured, on a branch", Args: takes(1, 1),
+			Use: "adopt ID", Short: "Put a pattern's untested one-line edit on a branch", Args: takes(1, 1),
 			RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 				return p.adoptLine(ctx, home.Home, args[0], func(proposal string) error {
 					return home.Evolving(nil).Perform(ctx, record.PublishProposal, proposal)
@@ -74,7 +74,7 @@ Each line has "id", "at", "person", "text" and "path", and may have "went_wrong"
 			}),
 		},
 		p.markPattern("acknowledge", "Note that you have seen a pattern, or take back its dismissal", record.PatternAcknowledged),
-		p.markPattern("dismiss", "Set a pattern aside, with a reason", record.PatternDismissed),
+		p.markPattern("dismiss", "Hide a pattern and stop offering searches for it", record.PatternDismissed),
 	)
 	return command
 }
@@ -113,9 +113,9 @@ func (p *program) importCorrections(ctx context.Context, home *wire.Home, ensure
 	return p.listPatterns(ctx, home, o)
 }
 
-// learn brings up to date the corrections of the repositories that a command is about, and returns those.
-// A model that fails leaves its share for next time.
-func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags modelFlags, thrifty bool) ([]*record.Repo, error) {
+// learn collects and labels new corrections for the repositories that a command applies to, and returns those
+// repositories. If the model fails, the next run labels the rest.
+func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags modelFlags, onlyIfSearchable bool) ([]*record.Repo, error) {
 	id, err := surroundingID(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -126,7 +126,7 @@ func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags 
 	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	repos = slices.DeleteFunc(repos, func(r *record.Repo) bool { return id != "" && r.ID != id })
 	sorter := home.Labeler()
-	sorter.OnlyIfSearchable = thrifty
+	sorter.OnlyIfSearchable = onlyIfSearchable
 	for _, repo := range repos {
 		if err := home.Collector().Collect(ctx, repo.ID); err != nil {
 			return nil, err
@@ -145,13 +145,13 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 	}
 	var listed []learn.Pattern
 	for _, repo := range repos {
-		shelf, err := home.Patterns().ForRepo(ctx, repo.ID)
+		found, err := home.Patterns().ForRepo(ctx, repo.ID)
 		if err != nil {
 			return err
 		}
-		shown := slices.DeleteFunc(slices.Clone(shelf.Patterns), func(one learn.Pattern) bool { return one.State == record.PatternDismissed && !o.all })
+		shown := slices.DeleteFunc(slices.Clone(found.Patterns), func(one learn.Pattern) bool { return one.State == record.PatternDismissed && !o.all })
 		if listed = append(listed, shown...); !p.json {
-			p.printShelf(repo, shelf, shown, proposalsAt(home))
+			p.printRepoPatterns(repo, found, shown, proposalsAt(home))
 		}
 	}
 	if p.json {
@@ -163,16 +163,16 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 	return nil
 }
 
-func (p *program) printShelf(repo *record.Repo, shelf learn.RepoPatterns, shown []learn.Pattern, proposals string) {
+func (p *program) printRepoPatterns(repo *record.Repo, found learn.RepoPatterns, shown []learn.Pattern, proposals string) {
 	p.say("%s: %s in %s of the last 60 days.", repo.Name,
-		briefing.Count(len(shelf.Patterns), "pattern", "patterns"), briefing.Count(shelf.Corrections, "correction", "corrections"))
-	if len(shelf.Patterns) == 0 {
-		p.say("A pattern takes %d that are alike, from %s.", recurring.Fewest, briefing.Count(shelf.People, "person", "people"))
+		briefing.Count(len(found.Patterns), "pattern", "patterns"), briefing.Count(found.Corrections, "correction", "corrections"))
+	if len(found.Patterns) == 0 {
+		p.say("A pattern takes %d that are alike, from %s.", recurring.Fewest, briefing.Count(found.People, "person", "people"))
 	}
-	if shelf.Unlabelled > 0 {
-		p.say("%d unlabelled, and so in no pattern. A model (--model) labels those that it is sure of.", shelf.Unlabelled)
+	if found.Unlabelled > 0 {
+		p.say("%d unlabelled, and so in no pattern. A model (--model) labels those that it is sure of.", found.Unlabelled)
 	}
-	if hidden := len(shelf.Patterns) - len(shown); hidden > 0 {
+	if hidden := len(found.Patterns) - len(shown); hidden > 0 {
 		p.say("%d dismissed; see them with --all.", hidden)
 	}
 	for _, one := range shown {
@@ -206,7 +206,7 @@ func (p *program) printPattern(one learn.Pattern, proposals string) {
 	case one.Proposal != nil:
 		p.say("  %s; see %s.", learn.Heading(one.Proposal.State), proposals)
 	case one.Note == "" && one.State != record.PatternDismissed:
-		p.say("  There are cases enough to measure an edit; see %s.", proposals)
+		p.say("  There are enough cases to measure an edit; see %s.", proposals)
 	}
 }
 

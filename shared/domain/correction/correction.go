@@ -1,4 +1,4 @@
-// Package correction defines a moment when a person put an agent right, and the labels that say what it teaches.
+// Package defines a correction, which is something that a person had to tell an agent it got wrong, and its labels.
 package correction
 
 import (
@@ -23,7 +23,7 @@ const (
 	Imported Source = "import"
 )
 
-// Correction is one thing that a person had to say. Its text is untrusted.
+// Correction is one correction. Its text is untrusted.
 type Correction struct {
 	ID     string    `json:"id"`
 	Repo   string    `json:"repo"`
@@ -37,14 +37,15 @@ type Correction struct {
 	Finding string `json:"finding,omitempty"`
 	About   string `json:"about,omitempty"`
 
-	// Label is as it was given, or as a model read it. Asked is set once a model has, however unsure it was.
+	// Label was given with the correction, or assigned by a model. Asked is set once a model has seen it, even if it was
+	// unsure.
 	Label Label `json:"label,omitzero"`
 	Asked bool  `json:"asked,omitempty"`
 	Cause Cause `json:"cause,omitzero"`
 }
 
-// Cause tells apart the corrections of one group. Those that no model has sorted have the zero value,
-// and so stand with the group's first cause.
+// Cause splits the corrections of one group. A correction that no model has split has the zero value, and so counts
+// towards the group's first cause.
 type Cause struct {
 	Number int    `json:"number"`
 	Name   string `json:"name"`
@@ -68,7 +69,7 @@ func Area(name string) string {
 	return ""
 }
 
-// HashPerson returns the keyed hash that stands for a person. Case and a leading @ make no difference.
+// HashPerson returns the keyed hash that is stored instead of a name. It ignores case and a leading @.
 func HashPerson(key, person string) string {
 	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte(strings.ToLower(strings.TrimPrefix(strings.TrimSpace(person), "@"))))

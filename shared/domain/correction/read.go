@@ -10,7 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/config/jsonl"
 )
 
-// Given is a correction as another tool wrote it down, with its person still in the clear.
+// Given is a correction as another tool exported it. Its person is not yet hashed.
 type Given struct {
 	ID, Person, Text, Path string
 	At                     time.Time

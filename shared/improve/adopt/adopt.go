@@ -20,7 +20,7 @@ var (
 	ErrStale   = errors.New("not the version that the search measured")
 )
 
-// History is every adoption of one home, oldest first, over the harness that Saturday ships.
+// History lists the adoptions of one home, oldest first. They override Saturday's built-in files.
 type History struct {
 	Adoptions []*record.Adoption
 	builtin   []harness.File
@@ -32,7 +32,7 @@ func Load(ctx context.Context, db *record.DB, builtin harness.Harness) (History,
 	return History{all, builtin.Files()}, err
 }
 
-// Check says why a file may not be used. It is asked on every load, since an upgrade can change a locked section.
+// Check returns why a file cannot be used. It runs on every load, since an upgrade can change a locked section.
 func (h History) Check(f harness.File) error {
 	shipped, ok := edit.Text(h.builtin, f.Path)
 	if !ok {
@@ -41,7 +41,7 @@ func (h History) Check(f harness.File) error {
 	return edit.WellFormed(shipped, f)
 }
 
-// Overlay is the adopted files that may be used. Where there is none, the built-in file stands.
+// Overlay returns the adopted files that pass Check.
 func (h History) Overlay() []harness.File {
 	var overlay harness.Harness
 	for _, a := range h.Adoptions {

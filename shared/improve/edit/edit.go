@@ -102,7 +102,7 @@ func findSection(text, heading string) (Section, bool) {
 	return Section{}, false
 }
 
-// bullet goes at the end of its section, which is added if there is none.
+// bullet adds the line at the end of its section, and adds the section if there is none.
 func (e Edit) bullet(old string) string {
 	line := "- " + strings.TrimPrefix(escape.Line(e.Text), "- ")
 	if strings.Contains(old, line) {
@@ -122,7 +122,7 @@ func (e Edit) bullet(old string) string {
 	return old + "## " + heading + "\n\n" + line + "\n"
 }
 
-// Made reports whether files show every one of the edits.
+// Made reports whether the files already contain every one of the edits.
 func Made(files []harness.File, edits []Edit) bool {
 	return !slices.ContainsFunc(edits, func(e Edit) bool {
 		text, _ := Text(files, e.Path)

@@ -58,7 +58,7 @@ func Diff(before, after []harness.File) string {
 	return out.String()
 }
 
-// Emptied returns files with nothing left to steer by. A topic keeps just enough to parse.
+// Emptied returns the files with all their text removed. A topic keeps just enough to parse.
 func Emptied(files []harness.File) []harness.File {
 	emptied := make([]harness.File, len(files))
 	for i, f := range files {

@@ -18,21 +18,21 @@ import (
 const (
 	// UsualGrowth is how much longer than the incumbent's a file may be, in percent.
 	UsualGrowth = 50
-	// newBytes is the room of a file that starts from nothing.
+	// newBytes is the size limit of a file that is new or was empty.
 	newBytes = 4000
-	// copiedWords in a row are a copy, not a coincidence.
+	// copiedWords is how many words in a row count as copied from a case.
 	copiedWords = 8
 )
 
 // ErrLeak refuses a candidate that copies from a case. It never says which case or words, since a proposer reads it.
 var ErrLeak = errors.New("it copies eight words in a row from a case; state the general rule instead")
 
-// Screen holds the checks that cost nothing.
+// Screen refuses unacceptable candidates before any money is spent on scoring them.
 type Screen struct {
 	Incumbent []harness.File
 	// Cases are those of every split.
 	Cases []score.Case
-	// Growth replaces UsualGrowth. It counts from the incumbent, so that rounds cannot add up.
+	// Growth overrides UsualGrowth. It is measured from the incumbent, so several rounds cannot each add that much.
 	Growth int
 	// MayAdd lets a candidate add files.
 	MayAdd bool
@@ -91,7 +91,7 @@ func (s Screen) grown(old string, f harness.File) error {
 
 type phrase [copiedWords]string
 
-// leaks looks only at phrases that the candidate brings in.
+// leaks reports whether the changed files add a phrase that occurs in a case.
 func (s Screen) leaks(changed []harness.File) bool {
 	added := map[phrase]bool{}
 	for _, f := range changed {

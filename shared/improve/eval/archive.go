@@ -30,7 +30,7 @@ const (
 	referenceDir = "@reference/"
 )
 
-// quoteYAML is a quote in a file, as labels write it.
+// quoteYAML is a quote from a file, as a case writes it.
 type quoteYAML struct {
 	Path  string `yaml:"path"`
 	Line  int    `yaml:"line"`
@@ -193,7 +193,7 @@ func (f *folder) build(ctx context.Context, o Options) (*Suite, error) {
 	return f.fixedFiles(NewBuild(ctx, cases, incumbent, o))
 }
 
-// fixedFiles holds a suite from a folder to the files that it names.
+// fixedFiles finishes a suite that was read from a folder. Its candidates may not add files.
 func (f *folder) fixedFiles(s *Suite, err error) (*Suite, error) {
 	if err != nil {
 		return nil, f.errorIn(casesDir, err)
@@ -202,7 +202,7 @@ func (f *folder) fixedFiles(s *Suite, err error) (*Suite, error) {
 	return s, nil
 }
 
-// varying is those of Saturday's own files that the manifest names, or all of them, as the owner has adopted them.
+// varying returns the built-in files that the manifest names, or all of them, with the owner's adoptions applied.
 func (f *folder) varying(own []harness.File, o Options) ([]harness.File, error) {
 	var paths []string
 	for _, file := range own {

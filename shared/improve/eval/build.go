@@ -40,11 +40,11 @@ func NewBuild(ctx context.Context, cases []BuildCase, incumbent []harness.File, 
 	s := newSuite(Build, o)
 	s.incumbent, s.mayAddFiles = incumbent, true
 	fixed := harness.New(build.Prompts()...).With(o.Adopted...)
-	crew, err := s.chooseModels(ctx, settings.Build, settings.Audit, buildCap, fixed)
+	chosen, err := s.chooseModels(ctx, settings.Build, settings.Audit, buildCap, fixed)
 	if err != nil {
 		return nil, err
 	}
-	b := buildScorer{Options: o, models: crew, cases: map[string]BuildCase{}}
+	b := buildScorer{Options: o, models: chosen, cases: map[string]BuildCase{}}
 	for _, c := range cases {
 		said := c.Task.Text()
 		for _, file := range c.Hidden {

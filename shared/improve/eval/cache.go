@@ -31,7 +31,7 @@ func digestFiles(files []harness.File) string {
 	return digest(parts...)
 }
 
-// key names a run by all that it depends on. Only the incumbent's runs have one: a candidate is always measured afresh.
+// key identifies a run by everything that it depends on. Only the incumbent's runs are cached.
 func (s *Suite) key(h harness.Harness, a *attempt) (key string, cacheable bool) {
 	if s.options.Cache == nil || !slices.Equal(h.Files(), harness.New(s.incumbent...).Files()) {
 		return "", false
@@ -46,7 +46,8 @@ type cachedRun struct {
 	Untraced bool `json:"untraced,omitempty"`
 }
 
-// readCache leaves in a run what it was billed at the time, by which a search prices the runs to come.
+// readCache sets the attempt's result from the cache. The result keeps its original cost, from which a search estimates
+// later runs. The log shows it as free.
 func (s *Suite) readCache(ctx context.Context, h harness.Harness, a *attempt) (found bool, err error) {
 	key, cacheable := s.key(h, a)
 	if !cacheable || s.options.Fresh {
@@ -70,7 +71,7 @@ func (s *Suite) readCache(ctx context.Context, h harness.Harness, a *attempt) (f
 	return true, s.log(h, logged, true)
 }
 
-// writeCache keeps no run that broke, or one outage would lower the baseline for good.
+// writeCache skips a run that broke, because one outage would otherwise lower the baseline permanently.
 func (s *Suite) writeCache(ctx context.Context, h harness.Harness, a *attempt) error {
 	key, cacheable := s.key(h, a)
 	if !cacheable || a.result.Error != "" {
@@ -85,7 +86,7 @@ func (s *Suite) writeCache(ctx context.Context, h harness.Harness, a *attempt) e
 
 func (s *Suite) traced(a attempt) bool { return a.split == score.Tune || s.options.AllTraces }
 
-// storable drops a trace that quotes a held-out or test case, since a proposer might come upon it on disk.
+// storable drops the trace of a held-out or test case, since a proposer could find it on disk.
 func (s *Suite) storable(a attempt) score.Run {
 	if !s.traced(a) {
 		a.result.Trace = nil

@@ -10,8 +10,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 )
 
-// ReadCandidate reads a folder whose files are named as the incumbent's are. Any other file is a mistake,
-// or a slip in a name would score the incumbent against itself.
+// ReadCandidate reads a folder whose files have the same names as the incumbent's. It refuses any other file, because a
+// misspelt name would otherwise score the incumbent against itself.
 func (s *Suite) ReadCandidate(dir string) ([]harness.File, error) {
 	f := &folder{FS: os.DirFS(dir), dir: dir}
 	var files []harness.File

@@ -58,7 +58,7 @@ func (c commandScorer) score(ctx context.Context, h harness.Harness, attempts []
 		runs, err = readAnswers(output, attempts)
 	}
 	if err != nil {
-		// Nobody knows what it had spent, so its reservation stands.
+		// Its real spend is unknown, so charge the whole reservation.
 		return []score.Run{{Spent: c.most * money.Amount(len(attempts))}}, fmt.Errorf("the scorer (%s): %w", strings.Join(c.argv, " "), err)
 	}
 	if i := slices.IndexFunc(runs, func(r score.Run) bool { return r.Spent > c.most }); i >= 0 {

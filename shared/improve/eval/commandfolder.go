@@ -73,8 +73,8 @@ func (f *folder) ownFiles() ([]harness.File, error) {
 	return harness.New(files...).Files(), nil
 }
 
-// programDigest takes all else in the folder for the program, so that a change to it empties the cache.
-// Of files elsewhere it knows only those that the command names.
+// programDigest hashes every other file in the folder as part of the program, so that changing one invalidates the
+// cache. Outside the folder it covers only the files that the command names.
 func (f *folder) programDigest(varying []harness.File) (string, error) {
 	var parts []string
 	for _, name := range slices.DeleteFunc(slices.Clone(f.Command), filepath.IsLocal) {

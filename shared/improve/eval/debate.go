@@ -22,7 +22,7 @@ const (
 	judgeTurns = 3
 )
 
-// debateCase is a case with no gold answer: a task, and the way to have a harness do it.
+// debateCase is a task with no reference answer, and a function that has a harness perform it.
 type debateCase struct {
 	task string
 	// write returns what the user would get. An error is the harness's fault, and may come with a text.
@@ -37,7 +37,7 @@ type debateScorer struct {
 	cases     map[string]debateCase
 }
 
-// debateRun is the calls that one hold on the purse pays for.
+// debateRun holds the model calls that one reservation of the budget pays for.
 type debateRun struct {
 	*debateScorer
 	debateCase
@@ -49,7 +49,7 @@ func (d *debateScorer) newRun(id string) *debateRun {
 	return &debateRun{debateScorer: d, debateCase: d.cases[id]}
 }
 
-// response is what one harness wrote for a motion.
+// response is what one harness wrote for a case.
 type response struct {
 	text  string
 	fault error
@@ -85,16 +85,17 @@ func (d *debateScorer) run(ctx context.Context, h harness.Harness, id string) (s
 	return run, cmp.Or(ctx.Err(), s.meter.outage())
 }
 
-// debateBothWays holds the debate in both orders, so that a judge's liking for a position cancels out, and returns the first speech's share.
-func (s *debateRun) debateBothWays(ctx context.Context, speeches [2]response, names [2]string) (float64, []score.Step, error) {
-	if speeches[0].text == speeches[1].text {
+// debateBothWays debates in both orders, which cancels a judge's bias towards one position. It returns the first
+// response's share of the wins.
+func (s *debateRun) debateBothWays(ctx context.Context, responses [2]response, names [2]string) (float64, []score.Step, error) {
+	if responses[0].text == responses[1].text {
 		return 0.5, []score.Step{{Actor: "judge", Text: "Both wrote the same text."}}, nil
 	}
-	forth, trace, err := s.debate(ctx, speeches[0].text, speeches[1].text, names)
+	forth, trace, err := s.debate(ctx, responses[0].text, responses[1].text, names)
 	if err != nil {
 		return 0, trace, err
 	}
-	back, more, err := s.debate(ctx, speeches[1].text, speeches[0].text, [2]string{names[1], names[0]})
+	back, more, err := s.debate(ctx, responses[1].text, responses[0].text, [2]string{names[1], names[0]})
 	if err != nil {
 		return 0, append(trace, more...), err
 	}
@@ -104,17 +105,17 @@ func (s *debateRun) debateBothWays(ctx context.Context, speeches [2]response, na
 // debate lets each side argue once, and returns the first answer's share. The models never learn whose answer is whose.
 func (s *debateRun) debate(ctx context.Context, first, second string, names [2]string) (float64, []score.Step, error) {
 	runner := agent.New(agent.Config{Model: s.meter.watch(s.judge), Budget: &s.budget, Cap: s.most})
-	floor := fmt.Sprintf("<rubric>\n%s\n</rubric>\n\n<task>\n%s\n</task>\n\n<first>\n%s\n</first>\n\n<second>\n%s\n</second>\n", s.rubric, s.task, first, second)
+	transcript := fmt.Sprintf("<rubric>\n%s\n</rubric>\n\n<task>\n%s\n</task>\n\n<first>\n%s\n</first>\n\n<second>\n%s\n</second>\n", s.rubric, s.task, first, second)
 	var trace []score.Step
 	for i, side := range []string{"first", "second"} {
-		argument, err := agent.Ask(ctx, runner, s.prompts.Prompt("advocate"), floor+"\nArgue for the "+side+" answer.")
+		argument, err := agent.Ask(ctx, runner, s.prompts.Prompt("advocate"), transcript+"\nArgue for the "+side+" answer.")
 		if err != nil {
 			return 0, trace, fmt.Errorf("the debate broke off: %w", err)
 		}
-		floor += fmt.Sprintf("\n<argument for=%q>\n%s\n</argument>\n", side, argument)
+		transcript += fmt.Sprintf("\n<argument for=%q>\n%s\n</argument>\n", side, argument)
 		trace = append(trace, score.Step{Actor: fmt.Sprintf("for the %s answer (%s)", side, names[i]), Text: argument})
 	}
-	given, err := s.decide(ctx, runner, floor)
+	given, err := s.decide(ctx, runner, transcript)
 	if err != nil {
 		return 0, trace, fmt.Errorf("the judge gave no decision: %w", err)
 	}
@@ -128,7 +129,7 @@ type decision struct {
 	Winner string `json:"winner" jsonschema:"first, second or tie"`
 }
 
-func (s *debateRun) decide(ctx context.Context, runner agent.Agent, floor string) (decision, error) {
+func (s *debateRun) decide(ctx context.Context, runner agent.Agent, transcript string) (decision, error) {
 	var given decision
 	tools := []agent.Tool{agent.NewTool("decide", "End the debate.", func(_ context.Context, d decision) (string, error) {
 		if !slices.Contains([]string{"first", "second", "tie"}, d.Winner) {
@@ -137,7 +138,7 @@ func (s *debateRun) decide(ctx context.Context, runner agent.Agent, floor string
 		given = d
 		return "Decided.", nil
 	}).Final()}
-	c := agent.Open(s.prompts.Prompt("judge"), floor, tools, judgeTurns)
+	c := agent.Open(s.prompts.Prompt("judge"), transcript, tools, judgeTurns)
 	if err := runner.Run(ctx, c, tools); err != nil || c.End == agent.Finished {
 		return given, err
 	}

@@ -46,7 +46,7 @@ func (f *folder) debate(ctx context.Context, o Options) (*Suite, error) {
 	})
 }
 
-// plainDebateCase puts the case's text to a model whose system prompt is the candidate.
+// plainDebateCase sends the case's text to a model whose system prompt is the candidate.
 func plainDebateCase(file caseFile) (debateCase, error) {
 	return debateCase{task: file.text, write: func(ctx context.Context, run agent.Agent, h harness.Harness) (string, error) {
 		var parts []string

@@ -138,7 +138,7 @@ func isShare(x float64) bool { return x >= 0 && x <= 1 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
 
-// errorIn blames a file, unless err already names one.
+// errorIn attributes err to a file of the suite, unless it already names one.
 func (f *folder) errorIn(name string, err error) error {
 	if _, named := errors.AsType[*config.Error](err); named || err == nil {
 		return err

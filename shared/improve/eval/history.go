@@ -17,8 +17,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
-// FromHistory makes one scorer of the cases that grew from a repository's own answers and builds.
-// It leaves out those that cannot be run, or could not tell a good harness from a bad one.
+// FromHistory makes a scorer from the cases that came from a repository's own answers and builds. It leaves out those
+// that cannot be run, or could not tell a good harness from a bad one.
 func (o Options) FromHistory(ctx context.Context, b learn.ScorerInput) (score.Scorer, error) {
 	o.Models, o.Budget, o.Adopted, o.RunCap = b.Models, b.Budget, b.Adopted, learn.RunCap
 	var studies []ResearchCase
@@ -66,7 +66,7 @@ func (o Options) answered(ctx context.Context, c record.Case, code *snapshot.Sna
 	return study, err == nil
 }
 
-// merged hides a build's tests from the agent, and keeps the rest of its change as the reference.
+// merged turns a merged build into a case: its tests become the hidden tests, and the rest is the reference change.
 func merged(ctx context.Context, c record.Case, code *snapshot.Snapshot) (BuildCase, bool) {
 	build := BuildCase{Case: score.Case{ID: c.ID, Split: c.Split}, Code: code, Task: c.Finding}
 	diff, err := patch.Parse(c.Patch)
@@ -105,7 +105,7 @@ func testCommand(tests []snapshot.Change) []string {
 	return command
 }
 
-// joint scores each case in the suite that has it.
+// joint combines suites, and scores each case in the suite that contains it.
 type joint []*Suite
 
 func (j joint) Incumbent() []harness.File { return j[0].Incumbent() }

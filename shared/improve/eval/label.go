@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// nearLines is how many lines from a spot a quote may lie, since two readers seldom pick the very same line.
+	// nearLines is how far from a label a quote may be and still match, since two readers seldom quote the same line.
 	nearLines = 2
-	// maxQuotedLines is the most lines that a finding may quote and still point at something.
+	// maxQuotedLines is the most lines that a finding may quote and still count as locating a defect.
 	maxQuotedLines = 15
 )
 
-// Label is a labelled place in a repository. Citing any one piece of its evidence is pointing at it.
+// Label is a known defect, or a known non-defect, in a case. A finding matches it by citing any piece of its evidence.
 type Label struct {
 	Why      string
 	Evidence []finding.Evidence
@@ -26,7 +26,7 @@ func (s Label) String() string { return fmt.Sprintf("%s (%s)", s.Why, s.Evidence
 
 func lines(e finding.Evidence) int { return strings.Count(strings.TrimSpace(e.Quote), "\n") + 1 }
 
-// gap is the number of lines between two pieces of evidence, and over slack if they are about different things.
+// gap is the number of lines between two pieces of evidence. It exceeds nearLines if they are in different files.
 func gap(a, b finding.Evidence) int {
 	switch {
 	case a.Path == "" && a == b:
@@ -37,12 +37,12 @@ func gap(a, b finding.Evidence) int {
 	return max(0, a.Line-(b.Line+lines(b)-1), b.Line-(a.Line+lines(a)-1))
 }
 
-// pointsAt returns the spot that a finding is about, or -1: the one that its earliest evidence lies on, or else near.
-// Of two spots under one quote the earlier wins, so callers list decoys first.
-func pointsAt(f finding.Finding, spots []Label) int {
+// pointsAt returns the index of the label that a finding matches, or -1. It prefers nearer labels, then earlier
+// evidence, then earlier labels, so callers list the non-defects first.
+func pointsAt(f finding.Finding, labels []Label) int {
 	for within := range nearLines + 1 {
 		for _, cited := range f.Evidence {
-			i := slices.IndexFunc(spots, func(s Label) bool {
+			i := slices.IndexFunc(labels, func(s Label) bool {
 				return slices.ContainsFunc(s.Evidence, func(e finding.Evidence) bool { return gap(cited, e) <= within })
 			})
 			if i >= 0 {
@@ -61,36 +61,36 @@ func quotesTooMuch(f finding.Finding) bool {
 	return quoted > maxQuotedLines
 }
 
-// tally is how a run's kept findings compare with a case's labels.
+// tally counts how a run's findings compare with a case's labels.
 type tally struct {
 	found, missed, wrong int
 	remarks              []score.Step
 }
 
-// compare matches findings to spots by their evidence alone, one finding to a defect.
+// compare matches findings to labels by their evidence alone. Each defect can be found only once.
 func (c ResearchCase) compare(kept []finding.Finding) tally {
 	var m tally
 	say := func(failed bool, text string) {
 		m.remarks = append(m.remarks, score.Step{Actor: "scorer", Text: text, Failed: failed})
 	}
-	spots := slices.Concat(c.Leave, c.Find)
+	labels := slices.Concat(c.Leave, c.Find)
 	taken := map[int]bool{}
 	for _, f := range kept {
 		var fault string
-		switch i := pointsAt(f, spots); {
+		switch i := pointsAt(f, labels); {
 		case i < 0 && c.Partial:
 			continue
 		case i < 0:
 			fault = "nothing is wrong where it points"
 		case i < len(c.Leave):
-			fault = "that was to be left alone: " + spots[i].String()
+			fault = "that was to be left alone: " + labels[i].String()
 		case taken[i]:
 			fault = "an earlier finding is about the same defect"
 		case quotesTooMuch(f) && !c.Partial:
 			fault = fmt.Sprintf("it quotes over %d lines, and so points at nothing", maxQuotedLines)
 		default:
 			m.found, taken[i] = m.found+1, true
-			say(false, "Found: "+spots[i].String())
+			say(false, "Found: "+labels[i].String())
 			continue
 		}
 		m.wrong++
@@ -105,15 +105,15 @@ func (c ResearchCase) compare(kept []finding.Finding) tally {
 	return m
 }
 
-// grade is F1 where there is something to find. Elsewhere it is silence, which only a whole run can earn.
-func (m tally) grade(whole bool) (quality float64, measures map[string]float64) {
+// grade is the F1 score if the case has defects. Otherwise it is 1 only if the run finished and reported nothing.
+func (m tally) grade(finished bool) (quality float64, measures map[string]float64) {
 	found, missed, wrong := float64(m.found), float64(m.missed), float64(m.wrong)
 	measures = map[string]float64{}
 	if found+wrong > 0 {
 		measures["precision"] = found / (found + wrong)
 	}
 	if found+missed == 0 {
-		measures["silence"] = boolScore(whole && wrong == 0)
+		measures["silence"] = boolScore(finished && wrong == 0)
 		return measures["silence"], measures
 	}
 	measures["recall"] = found / (found + missed)

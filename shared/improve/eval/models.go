@@ -28,14 +28,15 @@ const (
 	OwnUnit Unit = "the scorer's unit"
 )
 
-// models is the two models of a suite: one does the work, and one judges it.
+// models holds the two models of a suite: one does the work, and one judges it.
 type models struct {
 	worker, judge model.Choice
 	unit          Unit
 	most          money.Amount
 }
 
-// chooseModels picks the models for two stages, and settles what follows from them. fixed is the harness that no candidate changes.
+// chooseModels picks the models for two stages, and sets the suite's unit, run cap and identity from them. fixed is the
+// part of the harness that no candidate changes.
 func (s *Suite) chooseModels(ctx context.Context, worker, judge settings.Stage, most money.Amount, fixed harness.Harness) (models, error) {
 	var chosen [2]*model.Choice
 	for i, stage := range []settings.Stage{worker, judge} {
@@ -71,10 +72,10 @@ func revision() string {
 	return ""
 }
 
-// meter watches the calls of one run, which are made one at a time.
+// meter counts the tokens of one run and notes provider failures. A run makes its calls one at a time.
 type meter struct {
 	tokens int
-	// fault is the provider's failure in a call that no later one made good.
+	// fault is a provider failure that no retry recovered from.
 	fault error
 }
 
@@ -100,7 +101,8 @@ func (m *metered) Reply(ctx context.Context, request model.Request) (model.Reply
 	return reply, err
 }
 
-// outage is an error for a run that the provider let down. It says nothing about the harness, so it must not be scored.
+// outage returns an error if the provider failed during the run. Such a run says nothing about the harness, and is not
+// scored.
 func (m *meter) outage() error {
 	if m.fault == nil {
 		return nil
@@ -162,7 +164,7 @@ func boolScore(yes bool) float64 {
 	return 0
 }
 
-// NoModels stands in for the models of a suite that is opened only to be looked at. Any call to the stand-in fails.
+// NoModels supplies placeholder models for a suite that is opened but not run. Calling one fails.
 func NoModels(context.Context, settings.Stage) (*model.Choice, error) {
 	return &model.Choice{Model: none{}}, nil
 }

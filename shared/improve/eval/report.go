@@ -43,7 +43,7 @@ func (s *Suite) Measure(ctx context.Context, split score.Split, candidate []harn
 	return r, nil
 }
 
-// Paired is what the gate judges. The test split is no business of the gate's, and is left out.
+// Paired returns the results as the gate's input. The gate never sees the test split.
 func Paired(results []Result) (cases []gate.Case) {
 	for _, r := range results {
 		if r.Split != score.Test {

@@ -44,7 +44,7 @@ type ResearchCase struct {
 	Topic string
 	// Find should be found, and Leave should not be raised. With nothing to find, the right answer is silence.
 	Find, Leave []Label
-	// Partial is for real code, whose defects are not all labelled: a finding at no spot then counts neither way.
+	// Partial is for real code, whose defects are not all labelled. A finding that matches no label is then ignored.
 	Partial bool
 }
 
@@ -53,11 +53,11 @@ type ResearchCase struct {
 func NewResearch(ctx context.Context, cases []ResearchCase, incumbent []harness.File, o Options) (*Suite, error) {
 	s := newSuite(Research, o)
 	s.incumbent, s.mayAddFiles = incumbent, true
-	crew, err := s.chooseModels(ctx, settings.Research, settings.SecondPass, researchCap, flow.Builtin().With(o.Adopted...))
+	chosen, err := s.chooseModels(ctx, settings.Research, settings.SecondPass, researchCap, flow.Builtin().With(o.Adopted...))
 	if err != nil {
 		return nil, err
 	}
-	r := researchScorer{Options: o, models: crew, cases: map[string]ResearchCase{}}
+	r := researchScorer{Options: o, models: chosen, cases: map[string]ResearchCase{}}
 	for _, c := range cases {
 		if c, err = c.located(ctx, o); err != nil {
 			return nil, fmt.Errorf("case %s: %w", c.ID, err)
@@ -71,21 +71,21 @@ func NewResearch(ctx context.Context, cases []ResearchCase, incumbent []harness.
 	return s, nil
 }
 
-// located holds the labels to the same check as a model's evidence, which also gives each quote its line.
+// located checks the labels' evidence as a model's would be checked, which also gives each quote its line number.
 func (c ResearchCase) located(ctx context.Context, o Options) (ResearchCase, error) {
-	spots := slices.Concat(c.Find, c.Leave)
+	labels := slices.Concat(c.Find, c.Leave)
 	var said []string
-	for i, spot := range spots {
-		if len(spot.Evidence) == 0 {
-			return c, fmt.Errorf("the label %q points nowhere; give it a path and a quote", spot.Why)
+	for i, label := range labels {
+		if len(label.Evidence) == 0 {
+			return c, fmt.Errorf("the label %q points nowhere; give it a path and a quote", label.Why)
 		}
-		checked, err := evidence.Checker{Code: c.Code, Mask: o.Mask}.Check(ctx, spot.Evidence)
+		checked, err := evidence.Checker{Code: c.Code, Mask: o.Mask}.Check(ctx, label.Evidence)
 		if err != nil {
-			return c, fmt.Errorf("the label %q does not hold: %w", spot.Why, err)
+			return c, fmt.Errorf("the label %q does not hold: %w", label.Why, err)
 		}
-		spots[i].Evidence, said = checked, append(said, spot.Why, checked[0].Quote)
+		labels[i].Evidence, said = checked, append(said, label.Why, checked[0].Quote)
 	}
-	c.Find, c.Leave, c.Text = spots[:len(c.Find)], spots[len(c.Find):], cmp.Or(c.Text, strings.Join(said, "\n"))
+	c.Find, c.Leave, c.Text = labels[:len(c.Find)], labels[len(c.Find):], cmp.Or(c.Text, strings.Join(said, "\n"))
 	return c, nil
 }
 
@@ -95,17 +95,17 @@ type researchScorer struct {
 	cases map[string]ResearchCase
 }
 
-// run scouts one case in a home of its own, which has no rejections to remember and nowhere to send mail.
+// run scouts one case with an empty in-memory store, so no earlier rejection affects it and no mail is sent.
 func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (score.Run, error) {
 	c, m := r.cases[id], &meter{}
 	scout := r.scout(c.Code, slices.Concat(r.Adopted, h.Files()), m)
-	desk := scout.Env
-	started, err := desk.Start(ctx, flow.Order{Repo: anonymous, Name: anonymous, Commit: c.Code.Commit(), Topic: c.Topic})
+	env := scout.Env
+	started, err := env.Start(ctx, flow.Order{Repo: anonymous, Name: anonymous, Commit: c.Code.Commit(), Topic: c.Topic})
 	if err != nil {
 		return score.Run{}, err
 	}
 	told, failure := scout.Run(ctx, started.ID)
-	work, err := workOf(context.WithoutCancel(ctx), desk, started.ID)
+	work, err := workOf(context.WithoutCancel(ctx), env, started.ID)
 	if err != nil {
 		return score.Run{Spent: r.most}, err
 	}
@@ -119,16 +119,16 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 
 func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m *meter) scout.Scout {
 	backend := store.Memory()
-	desk := flow.Env{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now, Exclusive: true}
+	env := flow.Env{DB: record.Open(backend), Blobs: blob.Memory(), Switches: switches.Stored(backend), Now: time.Now, Exclusive: true}
 	worker, judge := m.watch(r.worker), m.watch(r.judge)
 	chosen := map[settings.Stage]*model.Choice{settings.Research: &worker, settings.SecondPass: &judge}
 	models := func(_ context.Context, stage settings.Stage) (*model.Choice, error) { return chosen[stage], nil }
 	caps := repoconfig.DefaultCaps()
 	caps.Scout, caps.Month = r.most, repoconfig.MaxRun
-	post := notify.Mailer{Env: desk, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
+	post := notify.Mailer{Env: env, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
 	return scout.Scout{
-		Env: desk, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models,
-		Caps: caps, Overlay: overlay, Unmapped: true, Mailer: post, Effects: flow.Effects{Env: desk},
+		Env: env, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models,
+		Caps: caps, Overlay: overlay, Unmapped: true, Mailer: post, Effects: flow.Effects{Env: env},
 		Sleep: func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
 	}
 }
@@ -142,15 +142,15 @@ func (p pinned) Open(context.Context, *record.Repo, string) (*snapshot.Snapshot,
 	return p.code, func() {}, nil
 }
 
-func workOf(ctx context.Context, desk flow.Env, id string) (*scout.Checkpoint, error) {
-	run, err := record.Get[record.Run](ctx, desk.DB, id)
+func workOf(ctx context.Context, env flow.Env, id string) (*scout.Checkpoint, error) {
+	run, err := record.Get[record.Run](ctx, env.DB, id)
 	if err != nil || run.Checkpoint == "" {
 		return &scout.Checkpoint{}, err
 	}
-	return record.Load[scout.Checkpoint](ctx, desk.Blobs, run.Checkpoint)
+	return record.Load[scout.Checkpoint](ctx, env.Blobs, run.Checkpoint)
 }
 
-// incompleteReason says why a run's silence would not mean clean.
+// incompleteReason says why a run cannot be taken as complete, or returns "" if it can.
 func incompleteReason(told briefing.Briefing, topic string) string {
 	var texts []string
 	for _, t := range told.IncompleteReasons {

@@ -41,7 +41,7 @@ type Options struct {
 	Approved func(command []string) bool
 	// Parallel is how many runs go at once; 4 if zero.
 	Parallel int
-	// Cache, if set, keeps the incumbent's runs. With Fresh they are made again, and replace those that it has.
+	// Cache stores the incumbent's runs, and may be nil. Fresh ignores the stored runs and replaces them.
 	Cache blob.Store
 	Fresh bool
 	// AllTraces has the cache and the log keep the traces of held-out and test cases too.
@@ -50,7 +50,7 @@ type Options struct {
 	Log func(Entry) error
 }
 
-// Entry is a run as a log has it.
+// Entry is one run in the log.
 type Entry struct {
 	score.Run
 	Split   score.Split `json:"split"`
@@ -123,7 +123,7 @@ func (s *Suite) Cases() []score.Case { return slices.Clone(s.cases) }
 // Incumbent is the files that may vary, as they stand.
 func (s *Suite) Incumbent() []harness.File { return slices.Clone(s.incumbent) }
 
-// Scorer returns the suite as a search should hold it: for a debate suite, that is a trial.Ranker.
+// Scorer returns the suite for a search to use. For a debate suite the result is also a score.Ranker.
 func (s *Suite) Scorer() score.Scorer {
 	if s.debates != nil {
 		return tournament{s}
@@ -190,8 +190,8 @@ func (s *Suite) attempts(cases []score.Case, repeats int) (all []*attempt, err e
 	return all, nil
 }
 
-// each does n pieces of work in parallel. After a failure it starts no more, but lets those under way
-// finish: they are paid for, and a call that is cut off costs its whole reservation.
+// each runs n pieces of work in parallel. After a failure it starts no more, but lets the running ones finish, because a
+// cancelled model call is charged its whole reservation.
 func (s *Suite) each(ctx context.Context, n int, work func(i int) error) error {
 	group, failed := errgroup.WithContext(ctx)
 	for i := 0; i < n && failed.Err() == nil; i++ {

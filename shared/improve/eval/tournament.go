@@ -11,12 +11,12 @@ import (
 	"github.com/saturday/saturday/shared/improve/score"
 )
 
-// tournament is a debate suite as a trial.Ranker.
+// tournament is a debate suite as a score.Ranker.
 type tournament struct{ *Suite }
 
-// Rank has every pair of candidates meet on every case. A meeting that broke counts for neither side.
+// Rank has every pair of candidates debate on every case. A debate that broke counts for neither side.
 func (t tournament) Rank(ctx context.Context, candidates [][]harness.File, cases []score.Case) (score.Standings, error) {
-	speeches, err := t.responses(ctx, candidates, cases)
+	responses, err := t.responses(ctx, candidates, cases)
 	if err != nil {
 		return score.Standings{}, err
 	}
@@ -32,7 +32,7 @@ func (t tournament) Rank(ctx context.Context, candidates [][]harness.File, cases
 	err = t.each(ctx, len(debates), func(i int) error {
 		d := &debates[i]
 		return t.paid(ctx, d.Case, func(s *debateRun) {
-			sides := [2]response{speeches[d.Case][d.Between[0]], speeches[d.Case][d.Between[1]]}
+			sides := [2]response{responses[d.Case][d.Between[0]], responses[d.Case][d.Between[1]]}
 			names := [2]string{fmt.Sprint("candidate ", d.Between[0]), fmt.Sprint("candidate ", d.Between[1])}
 			share, trace, err := s.debateBothWays(ctx, sides, names)
 			d.Trace = append([]score.Step{{Actor: "task", Text: s.task}, sides[0].step(names[0]), sides[1].step(names[1])}, trace...)
@@ -52,17 +52,17 @@ func (t tournament) responses(ctx context.Context, candidates [][]harness.File, 
 	if _, err := t.attempts(cases, 0); err != nil {
 		return nil, err
 	}
-	speeches := map[string][]response{}
+	responses := map[string][]response{}
 	for _, c := range cases {
-		speeches[c.ID] = make([]response, len(candidates))
+		responses[c.ID] = make([]response, len(candidates))
 	}
-	return speeches, t.each(ctx, len(cases)*len(candidates), func(i int) error {
+	return responses, t.each(ctx, len(cases)*len(candidates), func(i int) error {
 		id, place := cases[i%len(cases)].ID, i/len(cases)
 		h, err := t.harness(candidates[place])
 		if err != nil {
 			return err
 		}
-		return t.paid(ctx, id, func(s *debateRun) { speeches[id][place] = s.respond(ctx, h) })
+		return t.paid(ctx, id, func(s *debateRun) { responses[id][place] = s.respond(ctx, h) })
 	})
 }
 
@@ -74,7 +74,7 @@ func (t tournament) paid(ctx context.Context, id string, work func(*debateRun)) 
 	})
 }
 
-// game is one meeting, and the share of it that the first player won.
+// game is one debate, and the share of it that the first player won.
 type game struct {
 	between [2]int
 	share   float64

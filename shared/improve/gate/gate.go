@@ -1,8 +1,6 @@
-// Package gate decides whether a change to a harness has earned its place.
-//
-// A change must first preserve and extend: gain on the tune cases, and lose little on the held-out ones.
-// Noise passes that screen a third of the time, so it must then win a paired test on the held-out cases,
-// at a level that allows for every query that one held-out set answers.
+// Package decides whether a change to a harness is a real improvement. The change must gain on the tune cases and lose
+// little on the held-out ones. Random noise passes that check a third of the time, so the change must also pass a paired
+// test on the held-out cases, at a level that allows for all the queries of one held-out set.
 package gate
 
 import (
@@ -17,7 +15,7 @@ import (
 const (
 	// Queries is how many changes one held-out set may judge.
 	Queries = 10
-	// Level is the p-value that a change must reach, so that noise wins at most 5% of such campaigns.
+	// Level is the p-value that a change must reach, so that noise passes any of a set's queries at most 5% of the time.
 	Level = 0.05 / Queries
 	// Fewest is the number of held-out cases under which every verdict is inconclusive.
 	Fewest = 10
@@ -89,7 +87,8 @@ func Judge(cases []Case, o Options) Report {
 	return r
 }
 
-// widen allows for cases unlike any in the set. When no case differs a bootstrap gives [0, 0], which proves nothing.
+// widen extends the interval to allow for cases unlike any in the set. When no case differs, a bootstrap gives [0, 0],
+// which would claim a certainty that the sample cannot support.
 func (r *Report) widen() {
 	unseen := points(stats.Unseen(r.Heldout))
 	low, high := min(r.Interval[0], r.Change-unseen), max(r.Interval[1], r.Change+unseen)
@@ -110,7 +109,8 @@ func (r Report) verdict(differences []float64) Verdict {
 	return Inconclusive
 }
 
-// lost tests for a loss at the plain 5% level: a wrong "worse" admits nothing, so it needs no allowance.
+// lost tests for a loss at the ordinary 5% level. A wrong "worse" admits nothing, so it needs no correction for repeated
+// queries.
 func lost(differences []float64) bool {
 	losses := make([]float64, len(differences))
 	for i, d := range differences {
@@ -201,7 +201,7 @@ func Detectable(cases, repeats int) float64 {
 	return min(math.Ceil(100*z*math.Sqrt(variance/float64(cases*repeats))), 100)
 }
 
-// Reach says what a held-out set can show, before anything is spent on it.
+// Reach describes the smallest gain and loss that a held-out set of this size can detect.
 func Reach(cases, repeats int) string {
 	if cases < Fewest {
 		return fmt.Sprintf("With under %d held-out cases the gate can admit nothing.", Fewest)

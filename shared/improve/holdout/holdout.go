@@ -1,5 +1,5 @@
-// Package holdout keeps a held-out set honest. Each query is stored before it runs. After ten, the set's cases
-// join the tune cases, and tune cases that no search has run take their place.
+// Package limits how often held-out cases are used, so that searches cannot overfit them. Each query is stored before it
+// runs. After ten, the held-out cases become tune cases, and cases that no search has run replace them.
 package holdout
 
 import (
@@ -17,7 +17,7 @@ import (
 // ErrSpent means that the held-out set has answered all its queries, and too few fresh cases can replace it.
 var ErrSpent = errors.New("the held-out set is spent")
 
-// Usage counts the use of one suite's cases.
+// Usage tracks which of a suite's cases have been used for tuning, and how often the held-out ones were queried.
 type Usage struct {
 	DB    *record.DB
 	Cases []score.Case
@@ -32,43 +32,43 @@ type Splits struct {
 
 // Assign picks up to most tune cases for a search, and records that they are seen. It prefers those
 // seen before, which leaves the others fresh for a rotation.
-func (b Usage) Assign(ctx context.Context, most int) (hand Splits, err error) {
-	err = b.update(ctx, func(h *record.Heldout) error {
-		if err := b.rotateIfSpent(h); err != nil {
+func (u Usage) Assign(ctx context.Context, most int) (splits Splits, err error) {
+	err = u.update(ctx, func(h *record.Heldout) error {
+		if err := u.rotateIfSpent(h); err != nil {
 			return err
 		}
-		hand = b.splits(h)
-		seen, fresh := partition(hand.Tune, h.Seen)
-		hand.Tune = append(seen, fresh...)[:min(most, len(hand.Tune))]
-		h.Seen = union(h.Seen, fingerprints(hand.Tune))
+		splits = u.splits(h)
+		seen, fresh := partition(splits.Tune, h.Seen)
+		splits.Tune = append(seen, fresh...)[:min(most, len(splits.Tune))]
+		h.Seen = union(h.Seen, fingerprints(splits.Tune))
 		return nil
 	})
-	return hand, err
+	return splits, err
 }
 
 // Ask records a query and returns the cases to run it on. Repeating a key, as after a kill, counts once.
-func (b Usage) Ask(ctx context.Context, key string) (hand Splits, err error) {
-	err = b.update(ctx, func(h *record.Heldout) error {
+func (u Usage) Ask(ctx context.Context, key string) (splits Splits, err error) {
+	err = u.update(ctx, func(h *record.Heldout) error {
 		if !slices.Contains(h.Queries, key) {
-			if err := b.rotateIfSpent(h); err != nil {
+			if err := u.rotateIfSpent(h); err != nil {
 				return err
 			}
 			h.Queries = append(h.Queries, key)
 		}
-		hand = b.splits(h)
-		hand.Tune = nil // only Deal hands these out
-		h.Asked = union(h.Asked, fingerprints(hand.Heldout))
+		splits = u.splits(h)
+		splits.Tune = nil // only Assign returns tune cases, because it records them as seen
+		h.Asked = union(h.Asked, fingerprints(splits.Heldout))
 		return nil
 	})
-	return hand, err
+	return splits, err
 }
 
-func (b Usage) update(ctx context.Context, change func(*record.Heldout) error) error {
-	if len(b.Cases) == 0 {
+func (u Usage) update(ctx context.Context, change func(*record.Heldout) error) error {
+	if len(u.Cases) == 0 {
 		return errors.New("the suite has no cases")
 	}
-	return b.DB.Update(ctx, func(tx *record.Tx) error {
-		h, err := b.find(ctx)
+	return u.DB.Update(ctx, func(tx *record.Tx) error {
+		h, err := u.find(ctx)
 		if err != nil {
 			return err
 		}
@@ -77,21 +77,23 @@ func (b Usage) update(ctx context.Context, change func(*record.Heldout) error) e
 	})
 }
 
-// find picks the record that knows most of these cases, so that adding or editing a few resets nothing.
-func (b Usage) find(ctx context.Context) (*record.Heldout, error) {
-	all, err := record.List[record.Heldout](ctx, b.DB, "")
-	best, most := &record.Heldout{ID: slices.Min(fingerprints(b.Cases))}, 0
+// find returns the stored record that shares most cases with the suite, so that editing a few cases does not reset the
+// count.
+func (u Usage) find(ctx context.Context) (*record.Heldout, error) {
+	all, err := record.List[record.Heldout](ctx, u.DB, "")
+	best, most := &record.Heldout{ID: slices.Min(fingerprints(u.Cases))}, 0
 	for _, h := range all {
-		if known, _ := partition(b.Cases, union(h.Seen, h.Asked, h.Promoted, []string{h.ID})); len(known) > most {
+		if known, _ := partition(u.Cases, union(h.Seen, h.Asked, h.Promoted, []string{h.ID})); len(known) > most {
 			best, most = h, len(known)
 		}
 	}
 	return best, err
 }
 
-// splits lists cases by fingerprint, an order that is fixed but has nothing to do with their names.
-func (b Usage) splits(h *record.Heldout) Splits {
-	cases := slices.Clone(b.Cases)
+// splits assigns each case to its current split. It orders them by fingerprint, which is stable and unrelated to their
+// names.
+func (u Usage) splits(h *record.Heldout) Splits {
+	cases := slices.Clone(u.Cases)
 	slices.SortFunc(cases, func(a, b score.Case) int { return cmp.Compare(fingerprint(a), fingerprint(b)) })
 	for i, c := range cases {
 		switch {
@@ -107,13 +109,13 @@ func (b Usage) splits(h *record.Heldout) Splits {
 	}
 }
 
-func (b Usage) rotateIfSpent(h *record.Heldout) error {
+func (u Usage) rotateIfSpent(h *record.Heldout) error {
 	if len(h.Queries) < gate.Queries {
 		return nil
 	}
-	hand := b.splits(h)
-	_, added := partition(hand.Heldout, h.Asked)
-	_, fresh := partition(hand.Tune, h.Seen)
+	splits := u.splits(h)
+	_, added := partition(splits.Heldout, h.Asked)
+	_, fresh := partition(splits.Tune, h.Seen)
 	if have := len(added) + len(fresh); have < gate.Fewest {
 		return fmt.Errorf("%w: it has answered %d queries, and only %d cases that no search has run could replace it; add at least %d new held-out cases",
 			ErrSpent, gate.Queries, have, gate.Fewest-have)

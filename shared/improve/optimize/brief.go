@@ -41,12 +41,12 @@ type Brief struct {
 	// Cases are the tune cases, which the parent's failures name.
 	Cases []score.Case
 	Tried []Attempt
-	// Rival and Debates are set for a suite with no gold answer: the runner-up by Elo, and the parent's debates.
+	// Rival and Debates are set for a suite with no reference answer: the runner-up by Elo, and the parent's debates.
 	Rival   *Candidate
 	Debates []Debate
 	// Allowance is what this proposal may cost.
 	Allowance money.Amount
-	// Check runs the free checks, for a proposer that can mend its work.
+	// Check runs the screen, so that a proposer can correct a refused proposal.
 	Check func([]harness.File) error
 }
 
@@ -54,5 +54,5 @@ type Brief struct {
 type Attempt struct {
 	*Candidate
 	From []harness.File // its parent's files
-	Held bool           // see State.Holds
+	Held bool           // see State.KeepsQuality
 }

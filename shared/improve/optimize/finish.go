@@ -12,7 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/budget"
 )
 
-// judge spends the search's one held-out query on its leader.
+// judge takes the leader to the gate, which uses one query of the held-out set.
 func (s *session) judge(ctx context.Context) error {
 	leader := s.Leader()
 	if s.Verdict != nil || leader == s.Incumbent() {
@@ -26,7 +26,7 @@ func (s *session) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Log(fmt.Sprintf("%s meets the gate, which leaves %d queries", leader.Name, splits.Left))
+	s.Log(fmt.Sprintf("Testing %s on the held-out cases, which leaves them %d more queries", leader.Name, splits.Left))
 	// With the journal, an interrupted query resumes instead of giving the leader a second draw of noisy scores.
 	heldout, err := search.Runner{Scorer: s.Scorer, Journal: s.journal}.Heldout(ctx, s.Incumbent().Files, leader.Files, splits.Heldout, s.Repeats)
 	if err != nil {
@@ -56,7 +56,7 @@ func (s *session) test(ctx context.Context) error {
 	return nil
 }
 
-// HiddenCaseError is a failure on cases that no proposer may see. Its text may quote one.
+// HiddenCaseError is a failure on held-out or test cases. Its text may quote one, so a proposer must not see it.
 type HiddenCaseError struct {
 	Split score.Split
 	Err   error

@@ -15,8 +15,8 @@ func (s *State) AboveFloor(c *Candidate) bool {
 	return c.Tune != nil && c.Tune.Worst > s.QualityFloor-stats.Tiny
 }
 
-// Frontier lists the standing candidates that no other matches on one axis and beats on the other, cheapest first.
-// Of two that are level on both, the earlier stays.
+// Frontier lists the candidates above the floor that no other matches on one of quality and cost and beats on the other,
+// cheapest first. Of two that are equal on both, it keeps the earlier.
 func (s *State) Frontier() []*Candidate {
 	standing := slices.DeleteFunc(slices.Clone(s.Candidates), func(c *Candidate) bool { return !s.AboveFloor(c) })
 	slices.SortStableFunc(standing, func(a, b *Candidate) int {
@@ -38,8 +38,8 @@ func compare(a, b stats.Bounds) int {
 	return cmp.Compare(a.Mean, b.Mean)
 }
 
-// KeepsQuality reports whether a candidate keeps the tune quality of the incumbent, and of its parent too, so that
-// a gain is not sold off for a small saving. It may use half of a margin, which leaves the rest to the gate.
+// KeepsQuality reports whether a candidate's tune quality is as high as the incumbent's and its parent's, so that an
+// earlier gain is not traded for a small saving. With a margin, it may lose half of it; the gate gets the other half.
 func (s *State) KeepsQuality(c *Candidate) bool {
 	bar := s.Incumbent().Tune.Quality.Mean
 	if parent := s.Named(c.Parent); parent != nil {
@@ -48,7 +48,7 @@ func (s *State) KeepsQuality(c *Candidate) bool {
 	return s.AboveFloor(c) && c.Tune.Quality.Mean > bar-s.Plan.Gate.Margin/200-stats.Tiny
 }
 
-// Leader is the candidate that best meets the goal so far: the parent of the next round, and at the end the gate's.
+// Leader is the best candidate so far for the goal. It is the parent of the next round, and finally goes to the gate.
 func (s *State) Leader() *Candidate {
 	if t := s.Tournament; t != nil && t.Round == s.Round && s.Plan.Goal == Quality {
 		return s.Named(t.Names[0])

@@ -18,7 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// mostAllowance bounds one proposal, or the analysis of one failure.
+// mostAllowance is the most that one proposal, or the analysis of one failure, may cost.
 const mostAllowance = 3 * money.Dollar
 
 func (s *session) rounds(ctx context.Context) error {
@@ -29,7 +29,7 @@ func (s *session) rounds(ctx context.Context) error {
 		err := s.round(ctx)
 		switch {
 		case errors.Is(err, budget.ErrExceeded) && len(s.Candidates) == 1 && !slices.ContainsFunc(s.Open, scored):
-			return err // nothing was tried, which must not read as nothing found
+			return err // report the cap, so that "nothing tried" is not mistaken for "nothing found"
 		case errors.Is(err, budget.ErrExceeded):
 			s.closeRound()
 			s.Stopped = "the rest of the budget was kept for the gate and the test split"
@@ -55,7 +55,7 @@ func (s *session) rounds(ctx context.Context) error {
 
 func scored(c *Candidate) bool { return c != nil && c.Tune != nil }
 
-// spareBudget is what is left once this round's scoring, the gate and the test split are paid for.
+// spareBudget is what will be left after this round's scoring, the gate and the test split.
 func (s *session) spareBudget() money.Amount {
 	cases := 2*s.Reserved.Heldout + (len(s.Finalists())+1)*s.Reserved.Test + s.K*len(s.Tune)
 	for _, c := range s.Open {
@@ -98,7 +98,7 @@ func (s *session) round(ctx context.Context) error {
 	return nil
 }
 
-// update changes the state from one of a round's slots, and saves it.
+// update changes the state and saves it. It is safe to call from a round's goroutines.
 func (s *session) update(ctx context.Context, change func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -122,7 +122,8 @@ func (s *session) propose(ctx context.Context, b Brief, slot int) error {
 	})
 }
 
-// proposalFailure lets a round go on if any slot has a proposal. A proposer that only fails is an error, not an empty result.
+// proposalFailure returns nil if any slot has a proposal. If every proposer failed, that is an error, not an empty
+// result.
 func (s *session) proposalFailure(ctx context.Context, errs []error) error {
 	switch {
 	case ctx.Err() != nil:
@@ -138,7 +139,7 @@ func (s *session) proposalFailure(ctx context.Context, errs []error) error {
 	return ErrNoIdea
 }
 
-// screen refuses what need not be scored.
+// screen marks as refused the proposals that failed, break a rule or duplicate an earlier one.
 func (s *session) screen(b Brief, errs []error) {
 	for slot, c := range s.Open {
 		if c == nil && !errors.Is(errs[slot], ErrNoIdea) {
@@ -190,7 +191,7 @@ func (s *session) closeRound() {
 	}
 }
 
-// attribute has the analysts read a parent's failures, once.
+// attribute has the analysts find the failing step in each of a candidate's failures, unless they already have.
 func (s *session) attribute(ctx context.Context, c *Candidate) (err error) {
 	if s.Analyst == nil || c.Attributed {
 		return nil
@@ -218,7 +219,7 @@ func (s *session) brief() Brief {
 	for _, c := range s.Candidates[1:] {
 		shown := *c
 		if shown.Refused == edit.ErrLeak.Error() {
-			shown.Files, shown.Note = nil, "" // or the next proposer would be shown the very words
+			shown.Files, shown.Note = nil, "" // hide the copied words from the next proposer
 		}
 		b.Tried = append(b.Tried, Attempt{Candidate: &shown, From: s.Named(c.Parent).Files, Held: s.KeepsQuality(c)})
 	}

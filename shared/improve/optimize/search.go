@@ -1,9 +1,7 @@
-// Package optimize looks for a better harness, after Meta-Harness (arXiv 2603.28052).
-//
-// It scores the incumbent, and makes sure that the scorer depends on the harness at all. Each round then asks
-// for proposals, screens them, scores them on the tune cases and updates a quality/cost frontier. Only when the
-// proposers are finished does the leader meet the gate, and the frontier the test split. A proposer is splitsed
-// a Brief and nothing else, and a Brief is made from tune runs alone.
+// Package searches for a better harness, after Meta-Harness (arXiv 2603.28052). It scores the incumbent and checks that
+// the scorer depends on the harness at all. Each round then collects proposals, screens them, scores them on the tune
+// cases and updates a quality/cost frontier. After the last round the leader goes to the gate, and the frontier is
+// scored on the test split. A proposer receives only a Brief, which is built from tune runs alone.
 package optimize
 
 import (
@@ -32,7 +30,7 @@ import (
 var ErrHarnessIgnored = errors.New("quality does not fall when the harness is emptied, so the suite cannot tell a good one from none; " +
 	"make its scorer run the candidate instead of replaying recorded outputs")
 
-// Goal says which end of the frontier a search pushes.
+// Goal says whether a search optimises for quality or for cost.
 type Goal string
 
 // The goals.
@@ -66,21 +64,21 @@ type Search struct {
 	Proposer Proposer
 	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
 	Analyst *budget.Model
-	// Budget is new, and is the one that the scorer and the models draw on.
+	// Budget must be unused, and must be the one that the scorer and the models draw on.
 	Budget *budget.Shared
-	// Headroom is what the scorer holds for one run, which the last run needs on top of its price.
+	// Headroom is what the scorer reserves for one run. The last run needs that much room beyond its real cost.
 	Headroom money.Amount
 	DB       *record.DB
 	Blobs    blob.Store
 	// Again starts afresh if this search has been run before.
 	Again bool
-	// Allow is asked before each stage and round. An error, such as a kill switch, interrupts the search.
+	// Allow is called before each stage and round. An error, such as a kill switch, interrupts the search.
 	Allow func(context.Context) error
-	// Log is told of progress, one line at a time.
+	// Log receives progress, one line at a time.
 	Log func(line string)
 }
 
-// ID is the same for the same search, which is how a killed one finds its state.
+// ID depends only on the search's inputs, so running the same command again finds the saved state.
 func (s Search) ID() string {
 	return identify(s.Options, s.Suite+s.Models, s.Proposer.Name(), harness.New(s.Scorer.Incumbent()...).Hash(), s.Scorer.Cases())
 }
@@ -93,7 +91,7 @@ type session struct {
 	mu      sync.Mutex // guards State while a round's proposals run
 }
 
-// Run takes the search as far as it can, and returns its state. After an error, the same search goes on from there.
+// Run runs the search until it ends or is interrupted, and returns its state. Calling it again resumes.
 func (s Search) Run(ctx context.Context) (*State, error) {
 	run, err := s.open(ctx)
 	if err != nil {
@@ -139,7 +137,8 @@ func (s *session) scoreIncumbent(ctx context.Context) error {
 	return nil
 }
 
-// scoreIfAffordable prices a paid search on a few cases first, so that a cap too low for one round is not spent in finding that out.
+// scoreIfAffordable scores a few cases first and estimates the cost of the whole search from them. If the cap cannot pay
+// for one round, it stops before spending the rest.
 func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) ([]score.Run, error) {
 	const few = 4
 	if s.Headroom == 0 || len(s.Tune) <= few {
@@ -151,7 +150,7 @@ func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) (
 	}
 	cases := (1+s.K)*len(s.Tune) - few + 2*(s.Reserved.Heldout+s.Reserved.Test)
 	if need := spentOn(runs)*money.Amount(cases)/few + s.Headroom; need > s.Budget.Left() {
-		s.Log(fmt.Sprintf("Going by %d cases, one round, the gate and the test split would cost about %s more.", few, need))
+		s.Log(fmt.Sprintf("Estimated from %d cases, one round, the gate and the test split would cost about %s more.", few, need))
 		return nil, budget.ErrExceeded
 	}
 	rest, err := s.runner().Baseline(ctx, files, s.Tune[few:], s.Repeats)
@@ -177,7 +176,7 @@ func (s *session) checkScorerUsesHarness(ctx context.Context) error {
 		return stop
 	}
 	if err != nil {
-		s.Log(fmt.Sprintf("The scorer took the incumbent and fails on an emptied harness, so it does read it: %v", err))
+		s.Log(fmt.Sprintf("The scorer fails on an empty harness, which shows that it reads the harness: %v", err))
 	} else if score.Summarise(runs).Quality.Mean > s.Incumbent().Tune.Quality.Mean-stats.Tiny {
 		return ErrHarnessIgnored
 	}
@@ -188,8 +187,8 @@ func (s *session) checkScorerUsesHarness(ctx context.Context) error {
 // runner has no journal: the state keeps each candidate's tune runs, along with the traces that proposers need.
 func (s *session) runner() search.Runner { return search.Runner{Scorer: s.Scorer} }
 
-// stopsSearch returns an error that stops the search, and nil for one that is a candidate's own. A scorer that
-// has broken down would otherwise have every candidate refused, and the search end as if it had found nothing.
+// stopsSearch returns err if it should stop the search, and nil if only this candidate is at fault. It probes the
+// scorer, because a broken scorer would otherwise fail every candidate and look like a search that found nothing.
 func (s *session) stopsSearch(ctx context.Context, err error) error {
 	if _, outage := errors.AsType[*model.Error](err); err == nil || outage || ctx.Err() != nil || errors.Is(err, budget.ErrExceeded) {
 		return err

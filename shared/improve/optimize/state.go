@@ -22,7 +22,8 @@ import (
 // shownFailures is how many of a candidate's worst cases keep their traces.
 const shownFailures = 3
 
-// State is all that a search knows. Of held-out and test cases it holds only the gate's report and summaries.
+// State is the saved progress and result of a search. Of held-out and test cases it holds only the gate's report and
+// summaries.
 type State struct {
 	ID           string       `json:"id"`
 	Attempt      int          `json:"attempt"`
@@ -151,7 +152,7 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	return run, run.save(ctx)
 }
 
-// save outlives an interruption, so that what was paid for is kept.
+// save ignores cancellation, so that results which were paid for survive an interruption.
 func (s *session) save(ctx context.Context) error {
 	s.Spent = s.Budget.Spent()
 	return record.Save(context.WithoutCancel(ctx), s.Blobs, Key(s.State.ID, "state.json"), s.State)

@@ -16,7 +16,7 @@ const (
 	debatedCases = 4
 )
 
-// Tournament ranks the best candidates of a suite with no gold answer, after DEEVO (arXiv 2506.00178).
+// Tournament ranks the best candidates of a suite with no reference answer, after DEEVO (arXiv 2506.00178).
 type Tournament struct {
 	Round   int                `json:"round"`
 	Names   []string           `json:"names"` // highest Elo first
@@ -24,7 +24,7 @@ type Tournament struct {
 	Debates []Debate           `json:"debates"`
 }
 
-// Debate is one judged meeting of two candidates on a tune case.
+// Debate is one judged debate between two candidates on a tune case.
 type Debate struct {
 	Case    string       `json:"case"`
 	Between [2]string    `json:"between"`

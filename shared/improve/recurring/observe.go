@@ -10,7 +10,7 @@ import (
 // ObservedFor is how long a merged change is observed.
 const ObservedFor = 30 * day
 
-// Observation is a group's corrections in the Window before a change was merged, and in the Watch after.
+// Observation counts a group's corrections in the Window before a change was merged, and in the ObservedFor after.
 type Observation struct {
 	Before int `json:"before"`
 	After  int `json:"after"`

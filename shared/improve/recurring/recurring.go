@@ -1,4 +1,4 @@
-// Package recurring finds what people have had to say again and again.
+// Package groups corrections, and finds the groups that recur often enough to be patterns.
 package recurring
 
 import (
@@ -15,7 +15,7 @@ const (
 	day = 24 * time.Hour
 	// Window is how long a correction counts towards a pattern.
 	Window = 60 * day
-	// Fewest corrections make a pattern.
+	// Fewest is how many corrections make a pattern.
 	Fewest = 3
 	// Team is how many people a team's pattern takes, unless the owner asks for fewer.
 	Team = 3
@@ -44,7 +44,7 @@ func (k Key) String() string {
 	return fmt.Sprintf("%s/%s/%s/%d", k.Wrong, k.Prevention, k.Area, k.Cause)
 }
 
-// Kind names the group by what went wrong and where, in none of its corrections' own words.
+// Kind names the group by what went wrong and where. It uses no text from the corrections.
 func (k Key) Kind() string {
 	kind := strings.ToUpper(string(k.Wrong[:1])) + string(k.Wrong[1:])
 	if k.Area != "" {
@@ -53,7 +53,7 @@ func (k Key) Kind() string {
 	return kind
 }
 
-// Advice says what to do about a group that no edit to the harness can mend. It is empty for the others.
+// Advice says what to do about a group that no edit to the harness can fix. It is empty for the others.
 func (k Key) Advice() string {
 	return map[correction.Prevention]string{
 		correction.ClearerTicket: "No edit to the harness prevents this. Say more in the ticket, or in the note that goes with a Yes.",
@@ -124,8 +124,8 @@ func Find(all []correction.Correction, now time.Time, k int) Survey {
 	return s
 }
 
-// people is the fewest who can have made some corrections. One with no name adds nobody, since it may
-// be from any of the named: the owner's answers and their login are one person.
+// people is the smallest number of people who could have made the corrections. An unnamed one adds nobody, since it may
+// come from one of the named people: the owner's answers carry no name, but their reviews do.
 func people(corrections []correction.Correction) int {
 	named := map[string]bool{}
 	for _, c := range corrections {

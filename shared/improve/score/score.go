@@ -1,4 +1,4 @@
-// Package score is what a scorer and a search say to each other: cases, runs and their traces.
+// Package defines what a scorer and a search exchange: cases, runs and their traces.
 package score
 
 import (
@@ -55,20 +55,20 @@ type Step struct {
 // Scorer measures harnesses. It is safe for concurrent use.
 type Scorer interface {
 	Cases() []Case
-	// Incumbent is the files that may vary, as they stand.
+	// Incumbent is the current version of the files that a search may change.
 	Incumbent() []harness.File
-	// Score runs each case repeats times, with candidate in place of the incumbent. It goes by a case's ID
-	// alone, since splits rotate. At the dollar cap it returns ErrBudget.
+	// Score runs each case repeats times, with candidate in place of the incumbent. It identifies a case by its ID alone,
+	// since cases move between splits. At the dollar cap it returns budget.ErrExceeded.
 	Score(ctx context.Context, candidate []harness.File, cases []Case, repeats int) ([]Run, error)
 }
 
 // Prober is a Scorer that can tell a fault of its own from a candidate's.
 type Prober interface {
-	// Probe runs the incumbent once on a case, whatever it has cached.
+	// Probe runs the incumbent once on a case, without using any cache.
 	Probe(ctx context.Context, c Case) error
 }
 
-// Ranker is a Scorer for work with no gold answer. Its Score is the share of debates won against the incumbent.
+// Ranker is a Scorer for work that has no reference answer. Its Score is the share of debates won against the incumbent.
 type Ranker interface {
 	Scorer
 	// Rank has the candidates' outputs meet in judged debates.
@@ -81,7 +81,7 @@ type Standings struct {
 	Debates []Debate  `json:"debates"`
 }
 
-// Debate is one meeting of two candidates, which go by their place in the tournament's list.
+// Debate is one debate between two candidates, which are identified by their index in the tournament.
 type Debate struct {
 	Case    string `json:"case"`
 	Between [2]int `json:"between"`

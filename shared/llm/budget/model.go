@@ -1,4 +1,4 @@
-// Package budget runs a model's conversations out of a shared purse, so that they can go on side by side.
+// Package runs model conversations and other paid work in parallel under one dollar cap.
 package budget
 
 import (
@@ -10,13 +10,13 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// Model is a model, and the purse that pays for it.
+// Model is a model and the budget that pays for it.
 type Model struct {
 	Choice model.Choice
 	Budget *Shared
 }
 
-// Run takes a conversation to its end for at most allowance. If that is too little it returns ErrExceeded.
+// Run runs a conversation to its end, spending at most allowance. If that is too little it returns ErrExceeded.
 func (m Model) Run(ctx context.Context, allowance money.Amount, c *agent.Conversation, tools []agent.Tool) error {
 	const plenty = 1_000_000
 	if m.Choice.Price.Worst(plenty, plenty, 0) == 0 {

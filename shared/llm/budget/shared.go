@@ -13,9 +13,9 @@ var ErrExceeded = errors.New("the dollar cap is reached")
 
 // Account is a wider cap, such as the month's, that several budgets draw on.
 type Account interface {
-	// Reserve counts the most that some work may cost, or refuses it with an ErrExceeded.
+	// Reserve records the most that some work may cost, or refuses it with an error that wraps ErrExceeded.
 	Reserve(ctx context.Context, most money.Amount) error
-	// Adjust adds what the work cost, less what was reserved. It is never refused: that money has gone.
+	// Adjust corrects a reservation to the real cost. It is never refused, because the money is already spent.
 	Adjust(ctx context.Context, change money.Amount) error
 }
 
@@ -30,7 +30,7 @@ type Shared struct {
 	account Account // may be nil
 }
 
-// NewShared returns a budget that holds limit.
+// NewShared returns a budget of limit dollars.
 func NewShared(limit money.Amount) *Shared {
 	return &Shared{limit: limit, settled: make(chan struct{}), save: func(money.Amount) error { return nil }}
 }
@@ -42,8 +42,8 @@ func (s *Shared) Charge(account Account) {
 	s.account = account
 }
 
-// Resume adds what an earlier process spent. From now on save is told the total, holds included,
-// before any work starts and after it ends, so work that is killed keeps its reservation.
+// Resume adds what an earlier process spent. From then on it calls save with the total, reservations included, before
+// and after each piece of work. Work that is killed therefore stays counted at its full reservation.
 func (s *Shared) Resume(spent money.Amount, save func(money.Amount) error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -60,8 +60,8 @@ func (s *Shared) Spent() money.Amount {
 // Left is the cap, less what finished work has cost.
 func (s *Shared) Left() money.Amount { return max(s.limit-s.Spent(), 0) }
 
-// Spend holds most while work runs, then keeps what work says it cost, even if it failed.
-// It waits while other holds are in the way, and returns ErrExceeded if most can never fit. Calls must not nest.
+// Spend reserves most, runs work, and then keeps the cost that work reports, even if it failed. It waits while other
+// reservations leave too little room, and returns ErrExceeded if most can never fit. Calls must not nest.
 func (s *Shared) Spend(ctx context.Context, most money.Amount, work func() (money.Amount, error)) error {
 	for {
 		wait, err := s.hold(ctx, most)

@@ -1,10 +1,10 @@
-// Package evolve does the thinking that turns corrections into a proven change to a repository's harness.
+// Package evolve turns corrections into a tested change to a repository's harness. It stores nothing itself.
 //
 //	label.go     a model labels corrections, and splits a group by cause
-//	edit.go      the four kinds of small edit
-//	screen.go    what refuses an edit before anything is spent on it
-//	propose.go   a model proposes edits for a pattern; code proposes the diet's, and the one-line edit
-//	search.go    edits meet the dev cases, and the best meets the gate
+//	edit.go      limits the size of an edit, and the files that it may change
+//	screen.go    refuses edits before they are scored
+//	propose.go   a model proposes edits for a pattern; code proposes removals and the one-line edit
+//	search.go    scores edits on the dev cases, and takes the best to the gate
 package evolve
 
 import (
@@ -24,12 +24,12 @@ var prompts embed.FS
 const (
 	// Allowance is the most that one question to the model may cost.
 	Allowance = 2 * money.Dollar
-	// tries is how often the model may answer, so that it can mend an answer that was refused.
+	// tries is how often the model may answer, so that it can correct a refused answer.
 	tries = 3
 )
 
-// ask shows the model some data, and has it answer through one tool. The prompts here are no part of
-// the harness: what evolves must not steer its own evolution.
+// ask shows the model some data, and has it answer through one tool. These prompts are not part of the harness, so an
+// evolved harness cannot influence how it is evolved.
 func ask[T any](ctx context.Context, m budget.Model, prompt string, data T, answer agent.Tool) error {
 	shown, err := json.MarshalIndent(data, "", " ")
 	if err != nil {

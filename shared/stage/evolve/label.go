@@ -21,7 +21,7 @@ const (
 	maxCause      = 80
 )
 
-// shownCorrection is a correction as a model sees it: with no person.
+// shownCorrection is a correction as a model sees it, without its person.
 type shownCorrection struct {
 	N      int               `json:"n"`
 	Source correction.Source `json:"source"`
@@ -48,7 +48,7 @@ type labels struct {
 	} `json:"labels"`
 }
 
-// Label returns corrections as the model has read them. A half of a label that was given stands.
+// Label returns the corrections with the model's labels. It never overwrites a part of a label that was already given.
 func Label(ctx context.Context, m budget.Model, corrections []correction.Correction) ([]correction.Correction, error) {
 	var read []correction.Correction
 	err := ask(ctx, m, "label", numbered(corrections), agent.NewTool("label", "Hand in a label for each correction.", func(_ context.Context, a labels) (string, error) {
@@ -89,8 +89,8 @@ type cause struct {
 	Corrections []int  `json:"corrections" jsonschema:"the n of each correction that has it"`
 }
 
-// Split gives a cause to each correction of a group that has none. One that has a cause keeps it, and
-// the largest cause takes the group's own number, so that no pattern changes its id.
+// Split assigns a cause to each correction of a group that has none. The largest cause takes the number 0, which the
+// unsplit group had, so the existing pattern keeps its id.
 func Split(ctx context.Context, m budget.Model, group []correction.Correction) ([]correction.Correction, error) {
 	var sorted []correction.Correction
 	err := ask(ctx, m, "split", numbered(group), agent.NewTool("split", "Hand in the causes.", func(_ context.Context, a causes) (_ string, err error) {

@@ -20,14 +20,14 @@ const (
 	fewestEdits = 3
 	// MostEdits is how many edits are tried for a pattern.
 	MostEdits = 5
-	// mostRemovals is how many the diet tries.
+	// mostRemovals is how many removals pruning tries.
 	mostRemovals = 12
 	// large is the size in bytes from which a section is worth trying to remove.
 	large   = 400
 	maxLine = 200
 )
 
-// PatternBrief is a pattern as a proposer sees it: with nothing from a held-out case.
+// PatternBrief describes a pattern to the proposer. It contains nothing from a held-out case.
 type PatternBrief struct {
 	Title string `json:"title"`
 	correction.Label
@@ -50,8 +50,8 @@ type Proposed struct {
 	Refused []Trial     `json:"refused,omitempty"`
 }
 
-// Propose has the model write edits, each to be tried alone. It is told why any was refused, and may mend
-// them; if it runs out of tries, those that passed the screen stand.
+// Propose asks the model for edits, each to be tried alone. The model is told why any was refused, and may try again.
+// After its last try, the edits that passed the screen are kept.
 func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson PatternBrief) (p Proposed, err error) {
 	shown := proposerInput{Pattern: lesson, Rejected: s.Rejected}
 	for _, f := range s.Incumbent {
@@ -77,7 +77,7 @@ func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, 
 	return p, err
 }
 
-// Removals lists the large sections and the skills that the diet may try without, largest first.
+// Removals lists an edit that removes each skill and each large section, largest first.
 func Removals(s Screen) (edits []edit.Edit) {
 	size := map[edit.Edit]int{}
 	try := func(e edit.Edit, text string) {
@@ -101,7 +101,8 @@ func Removals(s Screen) (edits []edit.Edit) {
 	return edits[:min(len(edits), mostRemovals)]
 }
 
-// OneLine makes a bullet of the correction that is most like the others. No model wrote it, and nothing measured it.
+// OneLine makes a bullet from the correction that is most like the others. It uses no model, and the edit is not
+// measured.
 func OneLine(corrections []correction.Correction) edit.Edit {
 	var typical correction.Correction
 	best := -1.0
@@ -129,7 +130,8 @@ func OneLine(corrections []correction.Correction) edit.Edit {
 	return edit.Edit{Kind: edit.Bullet, Path: "AGENTS.md", Heading: edit.LearnedHeading, Text: text, Why: "It is the most typical of the pattern's corrections."}
 }
 
-// ruleAgainst leads a line, since a correction such as "Tests are red" tells nobody what to do.
+// ruleAgainst returns an instruction to put before a correction, since one such as "Tests are red" does not say what to
+// do.
 func ruleAgainst(wrong correction.Wrong) string {
 	return map[correction.Wrong]string{
 		correction.MissedRequirement: "Check the work against each requirement.",

@@ -14,7 +14,7 @@ import (
 const (
 	// minGrowthBytes is how many bytes even the shortest file may grow by.
 	minGrowthBytes = 200
-	// sameWording is the share of words from which two changes are one change reworded.
+	// sameWording is the share of common words from which two edits count as the same edit reworded.
 	sameWording = 0.7
 )
 
@@ -22,11 +22,11 @@ const (
 type Rejection struct {
 	Edits  []edit.Edit `json:"edits"`
 	Reason string      `json:"reason"`
-	// Barred is set while the change must stay away.
+	// Barred is set while the change may not be proposed again.
 	Barred bool `json:"barred"`
 }
 
-// Screen holds the checks that cost nothing.
+// Screen refuses unacceptable edits before any money is spent on scoring them.
 type Screen struct {
 	Incumbent []harness.File
 	// Cases are those of every split.
@@ -57,7 +57,7 @@ func (s Screen) Check(edits ...edit.Edit) ([]harness.File, error) {
 	return files, edit.Screen{Incumbent: s.Incumbent, Cases: s.Cases, Growth: growth, MayAdd: true}.Check(files)
 }
 
-// matches sees through a change of file or heading, and light rewording.
+// matches reports whether e repeats a rejected edit, even if it is lightly reworded or goes in another file or section.
 func (r Rejection) matches(e edit.Edit) bool {
 	for _, was := range r.Edits {
 		if e.Kind == edit.Remove && was.Kind == edit.Remove && was.Path == e.Path && overlap(was.Heading+" x", e.Heading+" x") == 1 {

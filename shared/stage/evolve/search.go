@@ -15,25 +15,26 @@ import (
 )
 
 const (
-	// MostRuns bounds a pattern's search, the baseline's runs included and the gate's aside.
+	// MostRuns is the most dev runs in a pattern's search, including the baseline's.
 	MostRuns = 40
-	// Batch is how many dev cases each edit meets: as many as let the baseline, every edit and one merger fit.
+	// Batch is how many dev cases each edit is scored on. It lets the baseline, every edit and one combination fit in
+	// MostRuns.
 	Batch = MostRuns / (MostEdits + 2)
 	// PruningBatch is larger, since a section may matter to few cases.
 	PruningBatch = 10
-	// PruningQueries is how many removals may meet the gate.
+	// PruningQueries is how many removals may be tested on the held-out cases.
 	PruningQueries = 3
 )
 
-// Rule is what the gate asks of a change.
+// Rule is what a change must show to be admitted.
 type Rule struct {
 	Pruning bool `json:"diet,omitempty"`
-	// Margin is the owner's, for the diet. Own names the pattern's own cases.
+	// Margin is the loss in points that pruning may risk. Own lists the ids of the pattern's own cases.
 	Margin float64  `json:"margin,omitempty"`
 	Own    []string `json:"own,omitempty"`
 }
 
-// Trial is how a change did on the dev cases, or why it never met them.
+// Trial is how a change did on the dev cases, or why it was not scored.
 type Trial struct {
 	Edits   []edit.Edit `json:"edits"`
 	Refused string      `json:"refused,omitempty"`
@@ -45,7 +46,7 @@ type Trial struct {
 	cases []gate.Case
 }
 
-// Result is what a search found. Edits and Scores are those of the last change to meet the gate, if any did.
+// Result is what a search found. Edits and Scores belong to the last change that was tested on held-out cases, if any.
 type Result struct {
 	Trials []Trial     `json:"trials,omitempty"`
 	Runs   int         `json:"runs"`
@@ -152,7 +153,7 @@ func size(files []harness.File) (bytes int) {
 	return bytes
 }
 
-// Verdict is the gate's report, with Admit and Reason as evolution's further conditions leave them.
+// Verdict is the gate's report, with Admit and Reason adjusted by the Rule.
 type Verdict struct {
 	gate.Report
 	// OwnChange is in points, over the pattern's OwnCases that are held out.
@@ -160,8 +161,8 @@ type Verdict struct {
 	OwnChange float64
 }
 
-// Judge passes a pattern's change only if it is better or equivalent, and either helps the pattern's own
-// cases or is equivalent and cheaper. It passes the diet's only if that is cheaper at no real loss.
+// Judge admits a pattern's change only if it is better or equivalent, and either helps the pattern's own cases or is
+// equivalent and cheaper. It admits a removal only if it is cheaper and loses less than the margin.
 func (r Rule) Judge(scores []gate.Case) Verdict {
 	if r.Pruning {
 		v := Verdict{Report: gate.Judge(scores, gate.Options{Margin: r.Margin})}

@@ -23,7 +23,7 @@ var prompt string
 
 const (
 	leastConfidence = 0.3
-	// clearShare of all the confidence must be behind one step, or the vote is split.
+	// clearShare is the share of all confidence that one step needs. Below it the vote counts as split.
 	clearShare = 0.6
 	turns      = 4
 )
@@ -43,11 +43,11 @@ type Vote struct {
 	Reason     string  `json:"reason" jsonschema:"one sentence"`
 }
 
-// Blame is the step that a failure is put down to. Steps count from 1, and 0 means that none was found.
+// Blame is the step that caused a failure. Steps count from 1, and 0 means that none was found.
 type Blame struct {
 	Step   int    `json:"step"`
 	Reason string `json:"reason,omitempty"`
-	// Share is how much of the analysts' confidence is behind Step. A Split vote needs a person's eye.
+	// Share is the part of the analysts' confidence that went to Step. If Split is set, the result is unreliable.
 	Share float64 `json:"share,omitempty"`
 	Split bool    `json:"split,omitempty"`
 	Votes []Vote  `json:"votes,omitempty"`
@@ -63,7 +63,7 @@ func (b Blame) String() string {
 	return fmt.Sprintf("Step %d: %s", b.Step, b.Reason)
 }
 
-// Marked is the blame that needs no model: the first step that reported an error.
+// Marked blames the first step that reported an error. It needs no model.
 func Marked(run score.Run) Blame {
 	i := slices.IndexFunc(run.Trace, func(s score.Step) bool { return s.Failed })
 	if i < 0 {
@@ -143,7 +143,8 @@ func Tally(votes []Vote) Blame {
 	return blame
 }
 
-// View shows the steps next to focus in full, and the others ever shorter.
+// View shows the steps next to focus in full, and cuts the others more the further away they are. A focus of 0 is the
+// last step.
 func View(trace []score.Step, focus int) string {
 	focus = cmp.Or(focus, len(trace))
 	var out strings.Builder

@@ -25,10 +25,10 @@ type Command struct {
 	Timeout time.Duration
 }
 
-// Name implements search.Proposer.
+// Name implements optimize.Proposer.
 func (c Command) Name() string { return strings.Join(c.Argv, " ") }
 
-// Propose implements search.Proposer.
+// Propose implements optimize.Proposer.
 func (c Command) Propose(ctx context.Context, b optimize.Brief) (optimize.Proposal, error) {
 	dir, err := os.MkdirTemp("", "saturday-proposal-")
 	if err != nil {

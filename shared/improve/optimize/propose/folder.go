@@ -26,14 +26,14 @@ const (
 const howTo = "\nEdit the files under `" + filesDir + "/` in place, then write your idea in a sentence or two to `" + noteFile + "`.\n" +
 	"`" + failuresFile + "` has the traces below in full. Read nothing of the suite itself: a case that you have seen proves nothing.\n\n"
 
-// Folder leaves each proposal to whoever edits a folder, such as a coding agent. Writing the note hands it in.
+// Folder writes a folder for each proposal, and waits for a person or a coding agent to edit it and add a note.
 type Folder struct {
 	Dir string
 	// Waiting is told of each folder that has no note yet. It is called concurrently.
 	Waiting func(dir string)
 }
 
-// Name implements search.Proposer.
+// Name implements optimize.Proposer.
 func (Folder) Name() string { return "workspace" }
 
 // Propose lays the folder out the first time, and reads it back once it has a note.
@@ -53,7 +53,7 @@ func (f Folder) Propose(_ context.Context, b optimize.Brief) (optimize.Proposal,
 
 func instructions(b optimize.Brief) string { return task + howTo + describeRound(b) }
 
-// layOut writes the brief last, so that a folder with one is whole.
+// layOut writes the brief last, so that its presence shows that the folder is complete.
 func layOut(dir string, b optimize.Brief) error {
 	failures, err := json.MarshalIndent(append([]optimize.Failure{}, b.Parent.Failures...), "", " ")
 	if err != nil {
@@ -66,7 +66,7 @@ func layOut(dir string, b optimize.Brief) error {
 	return edit.WriteFiles(dir, append(files, harness.File{Path: failuresFile, Text: string(failures)}, harness.File{Path: briefFile, Text: instructions(b)}))
 }
 
-// collect reads back every file, so that one added or deleted is refused and not just lost.
+// collect reads back every file, so that the screen can refuse an added or deleted one instead of ignoring it.
 func collect(dir string, b optimize.Brief) (p optimize.Proposal, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -94,7 +94,7 @@ func collect(dir string, b optimize.Brief) (p optimize.Proposal, err error) {
 	return p, err
 }
 
-// isEditorFile is what editors and file managers leave behind.
+// isEditorFile reports whether a file is a backup or hidden file, as editors and file managers leave behind.
 func isEditorFile(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
 }

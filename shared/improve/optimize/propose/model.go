@@ -11,10 +11,10 @@ import (
 	"github.com/saturday/saturday/shared/llm/budget"
 )
 
-// tries is how often a model may answer, so that it can mend a refused proposal.
+// tries is how often a model may answer, so that it can correct a refused proposal.
 const tries = 3
 
-// Model has a model edit the parent.
+// Model asks a model for edits to the parent.
 type Model struct{ Model budget.Model }
 
 // change is the argument of the propose tool, which offers only edits of the kind edit.Replace.
@@ -27,10 +27,10 @@ type change struct {
 	} `json:"edits"`
 }
 
-// Name implements search.Proposer.
+// Name implements optimize.Proposer.
 func (m Model) Name() string { return m.Model.Choice.Name }
 
-// Propose implements search.Proposer.
+// Propose implements optimize.Proposer.
 func (m Model) Propose(ctx context.Context, b optimize.Brief) (proposal optimize.Proposal, err error) {
 	var refusal error
 	tools := []agent.Tool{agent.NewTool("propose", "Hand in your change, as edits to the files as shown.", func(_ context.Context, c change) (string, error) {

@@ -12,14 +12,14 @@ import (
 	"github.com/saturday/saturday/shared/improve/optimize"
 )
 
-// Prune removes sections, and needs no model. It tries each alone, longest first, and drops together those that
-// could go alone. Two sections that cover for each other fail together, and are then tried one at a time.
+// Prune removes sections, and needs no model. It tries removing each alone, longest first, and then all that were safe
+// to remove at once. If two sections duplicate each other that combination fails, and they are removed one at a time.
 type Prune struct{}
 
-// Name implements search.Proposer.
+// Name implements optimize.Proposer.
 func (Prune) Name() string { return "prune" }
 
-// Propose takes the slot's place in a list of moves that follows from the brief alone.
+// Propose derives a list of untried removals from the brief, and returns the one for its slot.
 func (Prune) Propose(_ context.Context, b optimize.Brief) (optimize.Proposal, error) {
 	var fresh []optimize.Proposal
 	for _, move := range removals(b) {

@@ -16,7 +16,7 @@ import (
 //go:embed task.md
 var task string
 
-// What one brief shows, at most. Each is paid for k times a round.
+// Limits on a brief's size. Every proposal in a round pays for the whole brief.
 const (
 	traceRunes    = 24_000
 	caseRunes     = 4_000
@@ -56,7 +56,7 @@ func describeRound(b optimize.Brief) string {
 	return out.String()
 }
 
-// slotHint keeps the proposals of one round apart.
+// slotHint gives each slot of a round a different starting point, so that the proposals differ.
 func slotHint(b optimize.Brief) string {
 	angles := []string{
 		"Start from the cause that the failures have in common.",
@@ -83,7 +83,7 @@ func writeFailure(out *strings.Builder, f optimize.Failure, cases []score.Case) 
 	fmt.Fprintf(out, "Where it went wrong: %s\n\n%s", f.Blame, raw(f.Run.Trace, f.Blame.Step))
 }
 
-// raw shows a trace unabridged. One too long for that is whole only near the step that matters.
+// raw shows a whole trace. If that is too long, it shows in full only the steps near focus.
 func raw(trace []score.Step, focus int) string {
 	var out strings.Builder
 	for i, step := range trace {
