@@ -60,9 +60,9 @@ func TestOnALaptop(t *testing.T) {
 	// With three Nos and no model there is a pattern, and a line to adopt.
 	answer(t, home.Env, repo, first, finding.No, 0, 3)
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir, "--yes"), "nothing is spent", "more answers", "not measured")
-	shelf, err := home.Patterns().ForRepo(t.Context(), repo)
+	found, err := home.Patterns().ForRepo(t.Context(), repo)
 	check(t, err)
-	id := shelf.Patterns[0].ID
+	id := found.Patterns[0].ID
 	contains(t, post("127.0.0.1", "", signing.Dashboard, "?page=patterns", url.Values{"id": {id}, "do": {"dismissed"}}, http.StatusUnprocessableEntity), "needs a reason", "Adopt the line")
 	post("127.0.0.1", "", signing.Dashboard, "?page=patterns", url.Values{"id": {id}, "do": {"acknowledged"}}, http.StatusSeeOther)
 	contains(t, post("192.0.2.1", id, signing.Evolve, "", url.Values{"do": {"adopt"}}, http.StatusForbidden), "not measured", "passphrase")

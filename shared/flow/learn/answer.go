@@ -19,7 +19,8 @@ import (
 // ErrNoEdit means that a pattern has no one-line edit to adopt.
 var ErrNoEdit = errors.New("this pattern has no one-line edit to adopt")
 
-// Approve is the owner's Yes to a search that may cost as much as they were shown. It holds that in the month's ledger.
+// Approve records the owner's Yes to a search, if its cap is still the one that they were shown, and reserves that cap
+// in the month's ledger.
 func (l Patterns) Approve(ctx context.Context, id string, shown money.Amount, caps repoconfig.Caps) error {
 	if err := cmp.Or(switches.Allow(ctx, l.Switches, switches.Approval), switches.Allow(ctx, l.Switches, switches.Evolve)); err != nil {
 		return err

@@ -21,7 +21,7 @@ import (
 
 const (
 	maxPatch = 30 << 10
-	// mostHeldout bounds what the gate costs, and still lets it find a change equivalent.
+	// mostHeldout limits the gate's cost, and is still enough for it to find a change equivalent.
 	mostHeldout = 80
 )
 
@@ -63,7 +63,7 @@ func (h Collector) cases(ctx context.Context, repo string, findings []*record.Fi
 	})
 }
 
-// currentAnswer is the owner's word on a finding, if any. A Yes whose build came to nothing was still a Yes.
+// currentAnswer is the owner's answer to a finding, if any. A Yes whose build failed still counts as a Yes.
 func currentAnswer(f *record.Finding) finding.Answer {
 	switch {
 	case f.Decision != nil:
@@ -74,7 +74,7 @@ func currentAnswer(f *record.Finding) finding.Answer {
 	return ""
 }
 
-// caseSet is a repository's cases, each under the split that it has now.
+// caseSet is a repository's cases, each in its current split.
 type caseSet struct {
 	usage holdout.Usage
 	all   []record.Case
@@ -82,7 +82,8 @@ type caseSet struct {
 	queriesLeft int
 }
 
-// loadCaseSet splits cases by a hash of the case and the rotation. The book keeps any that has been used where it was.
+// loadCaseSet splits the cases by a hash of their id and the rotation count. A case that has been used stays in its
+// split.
 func loadCaseSet(ctx context.Context, db *record.DB, repo string) (caseSet, error) {
 	stored, err := record.List[record.Case](ctx, db, record.Prefix(repo))
 	if err != nil {
@@ -120,8 +121,8 @@ func ask(ctx context.Context, db *record.DB, p *record.Proposal, n int) error {
 	return err
 }
 
-// own names a pattern's cases: those of the findings that it corrected. A correction that was given to
-// another agent has no finding, and the cases in its area stand in for it.
+// own lists the ids of a pattern's cases: those of the findings that it corrected. An imported correction has no
+// finding, so the cases in its top-level folder are used instead.
 func (d caseSet) own(key recurring.Key, corrections []correction.Correction) (ids []string) {
 	corrected := map[string]bool{}
 	for _, c := range corrections {
@@ -136,8 +137,8 @@ func (d caseSet) own(key recurring.Key, corrections []correction.Correction) (id
 	return ids
 }
 
-// pick picks a search's cases. The pattern's own come first, and a part of the batch is left for the
-// others, to show what an edit breaks.
+// pick chooses a search's cases. The pattern's own come first, but two fifths of the places go to others, to show what
+// an edit breaks.
 func (d caseSet) pick(rule evolve.Rule) (dev, heldout []record.Case) {
 	pick := func(split score.Split, most int) []record.Case {
 		var own, others []record.Case
@@ -158,7 +159,8 @@ func (d caseSet) pick(rule evolve.Rule) (dev, heldout []record.Case) {
 	return pick(score.Tune, evolve.Batch), pick(score.Heldout, mostHeldout)
 }
 
-// heldoutNeeded is the fewest held-out cases on which the gate could pass a change. The diet must bound a loss, which takes more.
+// heldoutNeeded is the fewest held-out cases on which the gate could pass a change. Pruning must rule out a loss, which
+// takes more.
 func heldoutNeeded(rule evolve.Rule) int {
 	n := gate.Fewest
 	for rule.Pruning && 100*stats.Unseen(n) >= rule.Margin {
@@ -167,7 +169,7 @@ func heldoutNeeded(rule evolve.Rule) int {
 	return n
 }
 
-// shortfall says which cases a search still needs, and about how many more answers will bring them.
+// shortfall says which cases a search still needs, and about how many more answers would provide them.
 func (d caseSet) shortfall(rule evolve.Rule) (answers int, says string) {
 	dev, heldout := d.pick(rule)
 	ownIn := func(cases []record.Case) bool {

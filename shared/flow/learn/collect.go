@@ -26,14 +26,14 @@ const (
 	maxPath   = 1_000
 )
 
-// Reviews is what people did with pull requests.
+// Reviews reads the comments on pull requests, and their reverts.
 type Reviews interface {
 	Comments(ctx context.Context, repo string, number int) ([]codehost.Comment, error)
-	// Reverted returns forge.ErrNotFound for a change that stands.
+	// Reverted returns codehost.ErrNotFound for a change that stands.
 	Reverted(ctx context.Context, repo string, number int) (codehost.Commit, error)
 }
 
-// Collector gathers corrections and cases. Each has an id that follows from its origin, so gathering twice adds nothing.
+// Collector gathers corrections and cases. Their ids are derived from their origin, so collecting twice adds nothing.
 type Collector struct {
 	flow.Env
 	Mask redact.Masker
@@ -59,7 +59,7 @@ func (h Collector) Import(ctx context.Context, repo string, given []correction.G
 	return h.add(ctx, all)
 }
 
-// Collect stores what a repository's answers and pull requests teach.
+// Collect stores the corrections and cases found in a repository's answers and pull requests.
 func (h Collector) Collect(ctx context.Context, repo string) error {
 	findings, err := h.DB.Findings(ctx, repo)
 	if err != nil {
@@ -86,7 +86,7 @@ func about(f finding.Finding, source correction.Source, origin ...string) correc
 	return c
 }
 
-// answers also forgets the correction of an answer that was undone.
+// answers stores the corrections in the owner's answers, and deletes those of answers that were undone.
 func (h Collector) answers(ctx context.Context, repo string, findings []*record.Finding) error {
 	var all []correction.Correction
 	standing := map[string]string{}
@@ -109,7 +109,8 @@ func (h Collector) answers(ctx context.Context, repo string, findings []*record.
 
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s(])@[A-Za-z0-9][\w-]*`) })
 
-// review takes what members said on a build's pull request. Closing it counts only if they said nothing.
+// review stores members' comments on a build's pull request, and its revert. Closing it counts only if they left no
+// comment.
 func (h Collector) review(ctx context.Context, b *record.Build) error {
 	comments, err := h.Reviews.Comments(ctx, b.Repo, b.Change.Pull)
 	if err != nil {
@@ -146,7 +147,7 @@ func (h Collector) review(ctx context.Context, b *record.Build) error {
 	return err
 }
 
-// byMembers leaves out bots and strangers, and the names that members mention.
+// byMembers keeps only the comments of human members, and removes the names that they mention.
 func byMembers(comments []codehost.Comment) (kept []codehost.Comment) {
 	for _, c := range comments {
 		if c.Body = strings.TrimSpace(mention().ReplaceAllString(c.Body, "${1}@someone")); c.Member && !c.Bot && c.Body != "" {

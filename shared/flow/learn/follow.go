@@ -16,7 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/recurring"
 )
 
-// followOrClose closes the pull request of a change that was rejected by link or command, since nobody would follow it.
+// followOrClose follows a proposal. If the owner rejected it by link or command, it also closes the pull request.
 func (p Publisher) followOrClose(ctx context.Context, e *record.Effect) (flow.Result, error) {
 	if _, err := proposals(p.Env).Repeat(p.follow, job.ShouldStopFollowing, record.ProposalFailed, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (p Publisher) closePull(ctx context.Context, of *record.Proposal) error {
 		return err
 	}
 	// The reason was given in private, and a pull request may be public.
-	if err := p.Pulls.Comment(ctx, of.Repo, pull.Number, "rejected-"+of.ID, "The owner rejected this change. It stays away for 90 days."); err != nil {
+	if err := p.Pulls.Comment(ctx, of.Repo, pull.Number, "rejected-"+of.ID, "The owner rejected this change. It will not be proposed again for 90 days."); err != nil {
 		return err
 	}
 	return p.Pulls.ClosePullRequest(ctx, of.Repo, pull.Number)
@@ -87,11 +87,12 @@ func (p Publisher) lookAtPull(ctx context.Context, of *record.Proposal) (merged 
 	for _, c := range byMembers(comments) {
 		said = append(said, c.Body)
 	}
-	slices.Reverse(said) // the last word first, in case the rest is cut
+	slices.Reverse(said) // latest first, in case the rest is cut
 	return merged, cmp.Or(strings.Join(said, "\n"), "Its pull request was closed with no reason given."), err
 }
 
-// lookAtBranch goes by the text on the trunks, which sees a squash or a copy by hand as well as a merge.
+// lookAtBranch looks for the edited text on the main branches, which detects a squash or a manual copy as well as a
+// merge.
 func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merged time.Time, rejected string, err error) {
 	if of.State == record.ProposalMerged {
 		return of.Merged, "", nil
@@ -128,7 +129,7 @@ func (p Publisher) lookAtBranch(ctx context.Context, of *record.Proposal) (merge
 	return merged, "", err
 }
 
-// mainBranchHeads lists the commits at which a change counts as merged. Any other branch that has it may only be trying it out.
+// mainBranchHeads lists the commits at which a change counts as merged. Other branches may only be trying it out.
 func (p Publisher) mainBranchHeads(ctx context.Context, repo *record.Repo, c record.Change) (tips []string, err error) {
 	for _, branch := range []string{cmp.Or(c.Target, "main"), "main", "master"} {
 		switch tip, err := p.Branches.BranchHead(ctx, repo.ID, branch); {
@@ -142,7 +143,7 @@ func (p Publisher) mainBranchHeads(ctx context.Context, repo *record.Repo, c rec
 	if len(tips) > 0 {
 		return tips, nil
 	}
-	head, err := p.Code.Head(ctx, repo) // its trunk was renamed, so HEAD is all there is to go by
+	head, err := p.Code.Head(ctx, repo) // the main branch was renamed, so fall back to HEAD
 	return []string{head}, err
 }
 
@@ -151,7 +152,7 @@ func (p Publisher) observe(ctx context.Context, seen *record.Proposal) error {
 	if err != nil {
 		return err
 	}
-	observation, says := new(recurring.Observe(seen.Group, all, seen.Merged)), "It has stood for 30 days."
+	observation, says := new(recurring.Observe(seen.Group, all, seen.Merged)), "It has been merged for 30 days."
 	if seen.Pruning() {
 		observation = nil
 	} else {

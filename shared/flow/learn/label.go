@@ -18,22 +18,22 @@ import (
 )
 
 const (
-	// labelCap is the most that one Sort may spend. What it leaves is for the next.
+	// labelCap is the most that one call of Label may spend. The next call continues where it stopped.
 	labelCap = 2 * evolve.Allowance
 	// perQuestion is how many new corrections the model is shown at once.
 	perQuestion = 25
 )
 
-// Labeler has the model label corrections and split groups by cause. It reads each correction once for each.
+// Labeler has a model label corrections and split groups by cause. Each correction is labelled once and split once.
 type Labeler struct {
 	flow.Env
 	Models flow.Models
 	Caps   repoconfig.Caps
-	// OnlyIfSearchable spends nothing on a repository that has too few cases for any search.
+	// OnlyIfSearchable skips a repository that has too few cases for any search.
 	OnlyIfSearchable bool
 }
 
-// Label does nothing if no model is named, or nothing is new.
+// Label labels and splits a repository's new corrections. It does nothing if no model is configured.
 func (s Labeler) Label(ctx context.Context, repo string) error {
 	all, err := s.DB.Corrections(ctx, repo)
 	if err != nil || (len(s.unread(all)) == 0 && len(s.unsplit(all)) == 0) {

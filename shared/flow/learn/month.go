@@ -11,16 +11,17 @@ import (
 	"github.com/saturday/saturday/shared/llm/budget"
 )
 
-// MonthCapError says that the month's cap has too little left. It is a budget.ErrExceeded that no higher --cap mends.
+// MonthCapError means that too little is left of the month's cap. It wraps budget.ErrExceeded, but a higher --cap does
+// not help.
 type MonthCapError struct{ Want, Left money.Amount }
 
 func (e *MonthCapError) Error() string {
-	return fmt.Sprintf("this may spend %s, and the month's cap leaves %s after the scouts to come; raise caps.month, or wait for next month", e.Want, e.Left)
+	return fmt.Sprintf("this may spend %s, and the month's cap leaves %s after its remaining scouts; raise caps.month, or wait for next month", e.Want, e.Left)
 }
 
 func (*MonthCapError) Unwrap() error { return budget.ErrExceeded }
 
-// hold sets aside all of want in this month's ledger, leaving the scouts their share, and returns the month.
+// hold reserves want in this month's ledger, after the share kept for scouts, and returns the month.
 func hold(ctx context.Context, d flow.Env, tx *record.Tx, caps repoconfig.Caps, id string, want money.Amount) (string, error) {
 	spare, err := d.MonthBudget(ctx, record.Month(d.Now()), caps)
 	if err != nil {
@@ -33,8 +34,8 @@ func hold(ctx context.Context, d flow.Env, tx *record.Tx, caps repoconfig.Caps, 
 	return spare.Ledger.Month, nil
 }
 
-// Month is the budget.Account of evals and searches: the ledger of the month in which they began, less its scouts' share.
-// Work is counted as it goes, so that a process which is killed leaves only its calls in flight on the books.
+// Month is a budget.Account that charges the ledger of the month in which work began, and leaves the scouts their share.
+// Each call is charged as it happens, so a killed process is overcharged only for its unfinished calls.
 type Month struct {
 	env  flow.Env
 	caps repoconfig.Caps
@@ -68,7 +69,7 @@ func (m Month) Adjust(ctx context.Context, change money.Amount) error {
 	return m.add(ctx, change, func() error { return nil })
 }
 
-// add reads the ledger before it checks, so that a rival's charge in between is a conflict, and is tried again.
+// add reads the ledger before it checks, so that another process's charge in between causes a conflict and a retry.
 func (m Month) add(ctx context.Context, change money.Amount, check func() error) error {
 	return m.env.DB.Update(ctx, func(tx *record.Tx) error {
 		ledger, err := m.env.DB.Ledger(ctx, m.name)

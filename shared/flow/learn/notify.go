@@ -14,7 +14,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-// Notifier performs record.TellProposal. News that is stale by then is dropped, and an offer waits for the evolve switch.
+// Notifier emails the owner when a proposal changes state. It skips a state that the proposal has already left, and
+// delays an offer until the evolve switch is on.
 func Notifier(post notify.Mailer) flow.EffectHandler {
 	return flow.EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		id, state, _ := strings.Cut(e.Subject, "/")

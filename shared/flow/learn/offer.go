@@ -23,14 +23,14 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// barredFor is how long a rejected change stays away, and quarter how often the diet is offered.
+	// barredFor is how long a rejected change is not proposed again. Pruning is offered once a quarter.
 	barredFor = 90 * day
 	quarter   = 91 * day
-	// usualRun is what a run is taken to cost until a scout has been paid for.
+	// usualRun is the assumed cost of a run until the repository has had a paid scout.
 	usualRun = 50 * money.Cent
 	// RunCap is the most that one run may cost.
 	RunCap = 2 * money.Dollar
-	// gateRuns is how many runs of each harness the gate would like. It repeats cases, up to three times, to get them.
+	// gateRuns is how many held-out runs of each harness to aim for, by repeating each case up to three times.
 	gateRuns = 60
 )
 
@@ -41,29 +41,29 @@ type Planner struct {
 	Settings settings.Settings
 }
 
-// Offer offers a search for each pattern that can be measured, and the diet when it is due. It withdraws the
-// offers that no longer stand, and returns why there is none for the diet, if that is for want of cases.
-func (p Planner) Offer(ctx context.Context, repo string) (diet string, err error) {
-	shelf, err := Patterns{p.Env, p.Settings.Evolution}.ForRepo(ctx, repo)
+// Offer offers a search for each pattern that can be measured, and pruning when it is due. It withdraws offers that no
+// longer apply. If there are too few cases for pruning, it returns a sentence that says so.
+func (p Planner) Offer(ctx context.Context, repo string) (noPruning string, err error) {
+	found, err := Patterns{p.Env, p.Settings.Evolution}.ForRepo(ctx, repo)
 	if err != nil {
 		return "", err
 	}
 	var wanted []*record.Proposal
-	for _, one := range shelf.Patterns {
+	for _, one := range found.Patterns {
 		if !one.Advisory && one.State != record.PatternDismissed && one.Needs == 0 && one.due(p.Now()) {
 			offer := one.proposal()
-			offer.Quote = size(shelf.cases, one.rule, evolve.MostEdits, 1)
+			offer.Quote = size(found.cases, one.rule, evolve.MostEdits, 1)
 			wanted = append(wanted, offer)
 		}
 	}
-	offer, diet, dietErr := p.pruningOffer(ctx, repo, shelf)
+	offer, noPruning, pruningErr := p.pruningOffer(ctx, repo, found)
 	if offer != nil {
 		wanted = append(wanted, offer)
 	}
-	return diet, errors.Join(dietErr, p.store(ctx, repo, shelf.proposals, wanted))
+	return noPruning, errors.Join(pruningErr, p.store(ctx, repo, found.proposals, wanted))
 }
 
-// due holds a pattern back after an attempt, until there is something new to say or 90 days have passed.
+// due reports whether to offer a search. After an attempt, that takes a new correction or 90 days.
 func (p Pattern) due(now time.Time) bool {
 	last := p.Proposal
 	if last == nil || slices.Contains([]record.ProposalState{record.ProposalOffered, record.ProposalLapsed, record.ProposalFailed}, last.State) {
@@ -81,9 +81,9 @@ func pruningRule(s settings.Evolution) evolve.Rule {
 	return evolve.Rule{Pruning: true, Margin: cmp.Or(float64(s.Margin), gate.Delta)}
 }
 
-func (p Planner) pruningOffer(ctx context.Context, repo string, shelf RepoPatterns) (offer *record.Proposal, lacks string, err error) {
-	if i := slices.IndexFunc(shelf.proposals, (*record.Proposal).Pruning); i >= 0 {
-		last := shelf.proposals[i]
+func (p Planner) pruningOffer(ctx context.Context, repo string, found RepoPatterns) (offer *record.Proposal, lacks string, err error) {
+	if i := slices.IndexFunc(found.proposals, (*record.Proposal).Pruning); i >= 0 {
+		last := found.proposals[i]
 		again := slices.Contains([]record.ProposalState{record.ProposalOffered, record.ProposalLapsed, record.ProposalFailed}, last.State)
 		ended := cmp.Or(last.Merged, last.Since) // not when it was offered, since an offer can wait for months
 		if !again && (last.State.Live() || p.Now().Sub(ended) < quarter) {
@@ -91,7 +91,7 @@ func (p Planner) pruningOffer(ctx context.Context, repo string, shelf RepoPatter
 		}
 	}
 	rule := pruningRule(p.Settings.Evolution)
-	if _, lacks := shelf.cases.shortfall(rule); lacks != "" {
+	if _, lacks := found.cases.shortfall(rule); lacks != "" {
 		return nil, lacks, nil
 	}
 	code, release, err := p.OpenHead(ctx, p.Code, repo)
@@ -103,16 +103,16 @@ func (p Planner) pruningOffer(ctx context.Context, repo string, shelf RepoPatter
 	if err != nil {
 		return nil, "", err
 	}
-	rejected, err := rejections(ctx, p.Env, shelf.proposals)
+	rejected, err := rejections(ctx, p.Env, found.proposals)
 	removals := evolve.Removals(evolve.Screen{Incumbent: files, Rejected: rejected})
 	if len(removals) == 0 || err != nil {
 		return nil, "", err
 	}
-	quote := size(shelf.cases, rule, len(removals), min(len(removals), evolve.PruningQueries))
-	return &record.Proposal{Task: record.Task[record.ProposalState]{Repo: repo}, Title: "The diet: guidance that may not earn its cost", Quote: quote}, "", nil
+	quote := size(found.cases, rule, len(removals), min(len(removals), evolve.PruningQueries))
+	return &record.Proposal{Task: record.Task[record.ProposalState]{Repo: repo}, Title: "Pruning: guidance that may not be worth its cost", Quote: quote}, "", nil
 }
 
-// size counts the runs of the baseline, each edit and one merger, and then the gate's.
+// size counts a search's runs: the baseline, each edit and one combination on the dev cases, and then the held-out runs.
 func size(d caseSet, rule evolve.Rule, edits, queries int) record.Estimate {
 	dev, heldout := d.pick(rule)
 	q := record.Estimate{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3)}
@@ -153,7 +153,7 @@ func (p Planner) store(ctx context.Context, repo string, known, wanted []*record
 	var failures []error
 	for _, old := range known {
 		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, func(w *record.Proposal) bool { return w.Pattern == old.Pattern }) {
-			failures = append(failures, proposals(p.Env).Conclude(ctx, old, record.ProposalLapsed, "What it was for has gone, or was dismissed."))
+			failures = append(failures, proposals(p.Env).Conclude(ctx, old, record.ProposalLapsed, "Its pattern was dismissed, or there is no longer anything to search for."))
 		}
 	}
 	for _, offer := range wanted {
@@ -172,8 +172,8 @@ func (p Planner) store(ctx context.Context, repo string, known, wanted []*record
 	return errors.Join(failures...)
 }
 
-// put changes the live proposal for a draft's pattern, or else a copy of the draft. Its id counts the
-// earlier ones, so that two workers cannot each add one.
+// put applies change to the live proposal for the draft's pattern, or else to a new copy of the draft. A new id is
+// derived from the number of earlier proposals, so two workers cannot each add one.
 func put(ctx context.Context, d flow.Env, draft *record.Proposal, change func(*record.Tx, *record.Proposal) error) error {
 	return d.DB.Update(ctx, func(tx *record.Tx) error {
 		earlier, err := d.DB.Proposals(ctx, draft.Repo)

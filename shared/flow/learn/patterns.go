@@ -26,13 +26,14 @@ const (
 	maxQuote  = 300
 )
 
-// Why the owner's word on a pattern is not taken.
+// Errors for an answer to a pattern.
 var (
 	ErrNoPattern    = errors.New("there is no such pattern; list them with saturday patterns")
 	ErrReasonNeeded = errors.New("this needs a reason")
 )
 
-// Patterns works out patterns from the records. It opens no code and calls no model.
+// Patterns finds patterns in the stored corrections, and records the owner's answers to them. It opens no code and calls
+// no model.
 type Patterns struct {
 	flow.Env
 	Settings settings.Evolution
@@ -46,24 +47,24 @@ type Pattern struct {
 	recurring.Key
 	Count  int `json:"count"`
 	People int `json:"people"`
-	// Advisory is set when no edit to the harness can mend it. Note says what can, or what happens next.
+	// Advisory is set when no edit to the harness can fix the pattern. Note says what can, or what happens next.
 	Advisory bool                `json:"advisory"`
 	Note     string              `json:"note"`
 	State    record.PatternState `json:"state"`
 	Reason   string              `json:"reason,omitempty"`
-	// Quotes come without their authors, and in an order that says nothing of them.
+	// Quotes have no authors, and are sorted so that their order does not reveal any.
 	Quotes []string `json:"quotes"`
-	// Needs is about how many more answers it takes to measure an edit. Until then Edit is one that is not measured.
+	// Needs is about how many more answers it takes to measure an edit. Until then, Edit offers an unmeasured one.
 	Needs int        `json:"needs,omitempty"`
 	Edit  *edit.Edit `json:"edit,omitempty"`
-	// Proposal is the latest for it.
+	// Proposal is the pattern's latest proposal, if any.
 	Proposal *record.Proposal `json:"proposal,omitempty"`
 
 	corrections []correction.Correction
 	rule        evolve.Rule
 }
 
-// RepoPatterns is one repository's patterns, and what they were found in.
+// RepoPatterns is one repository's patterns, with the records that they were found in.
 type RepoPatterns struct {
 	Patterns                []Pattern
 	Corrections, Unlabelled int
@@ -83,14 +84,14 @@ func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error
 		return RepoPatterns{}, err
 	}
 	survey := recurring.Find(all, l.Now(), l.Settings.People)
-	shelf := RepoPatterns{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People, corrections: all}
-	if shelf.proposals, err = l.DB.Proposals(ctx, repo); err != nil {
+	result := RepoPatterns{Corrections: survey.Corrections, Unlabelled: survey.Unlabelled, People: survey.People, corrections: all}
+	if result.proposals, err = l.DB.Proposals(ctx, repo); err != nil {
 		return RepoPatterns{}, err
 	}
-	if shelf.cases, err = loadCaseSet(ctx, l.DB, repo); err != nil {
+	if result.cases, err = loadCaseSet(ctx, l.DB, repo); err != nil {
 		return RepoPatterns{}, err
 	}
-	rejected, err := rejections(ctx, l.Env, shelf.proposals)
+	rejected, err := rejections(ctx, l.Env, result.proposals)
 	if err != nil {
 		return RepoPatterns{}, err
 	}
@@ -107,9 +108,9 @@ func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error
 		if mark != nil {
 			p.State, p.Reason = mark.State, mark.Reason
 		}
-		shelf.Patterns = append(shelf.Patterns, shelf.advise(p, rejected))
+		result.Patterns = append(result.Patterns, result.advise(p, rejected))
 	}
-	return shelf, nil
+	return result, nil
 }
 
 // advise adds what is being done about a pattern, or why nothing can be.
@@ -149,14 +150,14 @@ func (l Patterns) Pattern(ctx context.Context, id string) (Pattern, error) {
 	if repo == nil {
 		return Pattern{}, cmp.Or(err, ErrNoPattern)
 	}
-	shelf, err := l.ForRepo(ctx, repo.ID)
-	if i := slices.IndexFunc(shelf.Patterns, func(p Pattern) bool { return p.ID == id }); i >= 0 {
-		return shelf.Patterns[i], err
+	result, err := l.ForRepo(ctx, repo.ID)
+	if i := slices.IndexFunc(result.Patterns, func(p Pattern) bool { return p.ID == id }); i >= 0 {
+		return result.Patterns[i], err
 	}
 	return Pattern{}, cmp.Or(err, ErrNoPattern)
 }
 
-// Mark stores the owner's word on a pattern. Dismissing takes a reason, and acknowledging undoes it.
+// Mark acknowledges or dismisses a pattern. Dismissing needs a reason, and acknowledging undoes it.
 func (l Patterns) Mark(ctx context.Context, id string, state record.PatternState, reason string) error {
 	reason, err := checkReason(reason, state == record.PatternDismissed)
 	if err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); err != nil {

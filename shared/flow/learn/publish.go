@@ -24,7 +24,8 @@ import (
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
-// Pulls is the code host's pull requests, without the means to merge one. Every call is safe to repeat.
+// Pulls is the part of the code host that handles pull requests. It deliberately cannot merge. Every call is safe to
+// repeat.
 type Pulls interface {
 	Reviews
 	OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error)
@@ -33,7 +34,8 @@ type Pulls interface {
 	ClosePullRequest(ctx context.Context, repo string, number int) error
 }
 
-// Publisher hands changes to a person, and observes those that are merged. It seals nothing, so no merge check can pass one.
+// Publisher gives changes to a person to merge, and observes those that are merged. It signs no commit, so Saturday's
+// merge check can never pass one.
 type Publisher struct {
 	flow.Env
 	Code     flow.Code
@@ -54,7 +56,7 @@ func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 	}
 }
 
-// proposalDocs is a proposal with its documents. One that is unmeasured has an empty Assignment.
+// proposalDocs is a proposal with its stored assignment and result. An unmeasured proposal has an empty assignment.
 type proposalDocs struct {
 	*record.Proposal
 	assignment Assignment
@@ -76,7 +78,7 @@ func (p Publisher) loadDocs(ctx context.Context, of *record.Proposal) (proposalD
 }
 
 func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
-	// An edit that the owner adopted by hand is theirs, and needs no leave to evolve.
+	// An edit that the owner adopted by hand does not need the evolve switch.
 	if !seen.Unmeasured && switches.Allow(ctx, p.Switches, switches.Evolve) != nil {
 		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
@@ -103,7 +105,8 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 	})
 }
 
-// commit makes the edits afresh at today's head, under the screen and the policy, and records the commit before any branch holds it.
+// commit applies the edits to the current head, checks them again with the screen and the write policy, and records the
+// commit before a branch is created for it.
 func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 	base, release, err := p.OpenHead(ctx, p.Code, d.Repo)
 	if err != nil {

@@ -12,7 +12,8 @@ type pointer[T any] interface {
 	record.Record
 }
 
-// addNew stores those of a repository's records that are not there yet, each after prepare, and counts them.
+// addNew stores the records that the repository does not have yet, calling prepare on each, and returns how many it
+// added.
 func addNew[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string, all []P, id func(P) string, prepare func(P)) (added int, err error) {
 	stored, err := record.List[T, P](ctx, db, record.Prefix(repo))
 	if err != nil {
@@ -51,7 +52,7 @@ func addNew[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string
 	return added, nil
 }
 
-// deleteStale deletes a repository's stale records. Any beyond one commit's worth go the next time.
+// deleteStale deletes as many of a repository's stale records as fit in one commit. The next call deletes more.
 func deleteStale[T any, P pointer[T]](ctx context.Context, db *record.DB, repo string, stale func(P) bool) error {
 	return db.Update(ctx, func(tx *record.Tx) error {
 		all, err := record.List[T, P](ctx, db, record.Prefix(repo))

@@ -22,10 +22,10 @@ func Heading(s record.ProposalState) string {
 		record.ProposalMerged:   "Merged, and being observed",
 		record.ProposalObserved: "Thirty days after the merge",
 		record.ProposalDeclined: "You said No to the search",
-		record.ProposalLapsed:   "The offer has lapsed",
-		record.ProposalRefused:  "No edit earned its place",
+		record.ProposalLapsed:   "The offer no longer applies",
+		record.ProposalRefused:  "No edit was shown to help",
 		record.ProposalFailed:   "It did not finish",
-		record.ProposalRejected: "Rejected, and away for 90 days",
+		record.ProposalRejected: "Rejected; not proposed again for 90 days",
 	}[s]
 }
 
@@ -71,12 +71,12 @@ func (d proposalDocs) subject() string {
 
 func (d proposalDocs) gateSummary() string {
 	if d.Unmeasured {
-		return "This edit is not measured: there were too few cases to test it, and the owner adopted it as it stands."
+		return "This edit is not measured: there were too few cases to test it, and the owner adopted it untested."
 	}
 	return "It passed the gate: " + d.assignment.Rule.Judge(d.result.Scores).Reason + "."
 }
 
-// section is a part of the case for a change, as untrusted text.
+// section is one part of a pull request's description. Its points are untrusted text.
 type section struct {
 	heading string
 	points  []string
@@ -95,7 +95,7 @@ func (d proposalDocs) sections() []section {
 		evidence.points = append(evidence.points, "“"+quote+"”")
 	}
 	undo := section{"How to undo it", []string{
-		"Before the merge: close the pull request with a comment, or run `saturday evolve reject " + d.ID + " --reason WHY`. It then stays away for 90 days.",
+		"Before the merge: close the pull request with a comment, or run `saturday evolve reject " + d.ID + " --reason WHY`. It is then not proposed again for 90 days.",
 		"After the merge: `git revert` the commit. Nothing else depends on it.",
 	}}
 	return []section{change, evidence, {"The gate's report", append([]string{d.gateSummary()}, d.figures()...)}, undo}

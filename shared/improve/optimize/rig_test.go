@@ -28,7 +28,7 @@ const (
 
 // quiz passes a case if the prompt names its subject. A third are about plums, which the incumbent does not know.
 type quiz struct {
-	purse *budget.Shared
+	funds *budget.Shared
 	each  money.Amount
 	// quality replaces the usual marking, and before is called ahead of each Score.
 	quality func(text string, c score.Case) float64
@@ -62,7 +62,7 @@ func (q *quiz) Score(ctx context.Context, files []harness.File, cases []score.Ca
 	}
 	text := files[0].Text
 	for _, c := range cases {
-		if err := q.purse.Spend(ctx, q.each, func() (money.Amount, error) { return q.each, ctx.Err() }); err != nil {
+		if err := q.funds.Spend(ctx, q.each, func() (money.Amount, error) { return q.each, ctx.Err() }); err != nil {
 			return nil, err
 		}
 		run := score.Run{Case: c.ID, Cost: float64(len(text)), Spent: q.each, Trace: []score.Step{
@@ -110,8 +110,8 @@ func newRig(proposer optimize.Proposer) *rig {
 	return r
 }
 
-// restart gives the rig what a new process would have: the same stores, and a full purse.
+// restart gives the rig what a new process would have: the same stores, and a full budget.
 func (r *rig) restart(limit money.Amount) {
 	r.Budget = budget.NewShared(limit)
-	r.quiz.purse = r.Budget
+	r.quiz.funds = r.Budget
 }

@@ -164,7 +164,7 @@ func TestAnInterruptionAnywhereLosesAndRepeatsNothing(t *testing.T) {
 		if got == nil || !slices.Equal(got.Files, want.Files) || r.queries(t) != 1 {
 			t.Fatalf("stopped at call %d: winner %+v, %d queries", stop, got, r.queries(t))
 		}
-		for _, split := range []score.Split{score.Tune, score.Test} {
+		for _, split := range []score.Split{score.Tune, score.Heldout, score.Test} {
 			if len(r.quiz.scored[split]) != len(whole.quiz.scored[split]) {
 				t.Errorf("stopped at call %d: scored %q on %s", stop, r.quiz.scored[split], split)
 			}
