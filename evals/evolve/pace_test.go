@@ -51,11 +51,11 @@ func TestLabellingStopsAtItsCapAndGoesOnNextTime(t *testing.T) {
 		turn.Usage = &model.Usage{Output: 8_000} // 80 cents
 		return turn
 	})
-	sorter := learn.Labeler{Env: r.Env, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
+	labeler := learn.Labeler{Env: r.Env, Caps: r.settings.Caps, Models: func(context.Context, settings.Stage) (*model.Choice, error) {
 		return &model.Choice{Model: dear, Name: r.settings.Model, Price: model.Price{Output: 100 * money.Dollar}}, nil
 	}}
 	for _, want := range []int{125, 150} {
-		check(t, sorter.Label(t.Context(), r.repo.ID))
+		check(t, labeler.Label(t.Context(), r.repo.ID))
 		all, err := r.DB.Corrections(t.Context(), r.repo.ID)
 		check(t, err)
 		read := 0

@@ -125,13 +125,13 @@ func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags 
 	}
 	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	repos = slices.DeleteFunc(repos, func(r *record.Repo) bool { return id != "" && r.ID != id })
-	sorter := home.Labeler()
-	sorter.OnlyIfSearchable = onlyIfSearchable
+	labeler := home.Labeler()
+	labeler.OnlyIfSearchable = onlyIfSearchable
 	for _, repo := range repos {
 		if err := home.Collector().Collect(ctx, repo.ID); err != nil {
 			return nil, err
 		}
-		if err := sorter.Label(ctx, repo.ID); err != nil {
+		if err := labeler.Label(ctx, repo.ID); err != nil {
 			p.remark("The model has not read every correction of %s: %v", repo.Name, err)
 		}
 	}

@@ -96,25 +96,25 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	if err != nil {
 		return evolve.Result{}, err
 	}
-	bench := ScorerInput{
+	input := ScorerInput{
 		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: incumbent, Adopted: w.Adopted,
 		Models: w.models, Budget: w.budget,
 	}
 	for _, c := range w.Cases {
-		if bench.Code[c.Commit] != nil {
+		if input.Code[c.Commit] != nil {
 			continue
 		}
 		if code, release, err := w.Open(ctx, w.Repo, c.Commit); err == nil { // a commit can be rewritten away
-			bench.Code[c.Commit] = code
+			input.Code[c.Commit] = code
 			defer release()
 		}
 	}
-	scorer, err := w.Scorer(ctx, bench)
+	scorer, err := w.Scorer(ctx, input)
 	if err != nil {
 		return evolve.Result{}, err
 	}
 	s := evolve.Search{
-		Screen: evolve.Screen{Incumbent: bench.Incumbent, Cases: w.guarded(), Rejected: w.Rejected}, Rule: w.Rule,
+		Screen: evolve.Screen{Incumbent: input.Incumbent, Cases: w.guarded(), Rejected: w.Rejected}, Rule: w.Rule,
 		Runner: search.Runner{Scorer: scorer, Journal: w.journal, BatchSize: perReport, BeforeBatch: func(ctx context.Context) error { return w.report(ctx, 0) }},
 		Dev:    score.Only(score.Tune, scorer.Cases()), Heldout: score.Only(score.Heldout, scorer.Cases()),
 		Repeats: w.Quote.Repeats, Queries: w.Queries, Query: w.report,

@@ -51,10 +51,10 @@ func (o Options) answered(ctx context.Context, c record.Case, code *snapshot.Sna
 		study.Topic = "correctness"
 	}
 	inCode := slices.DeleteFunc(slices.Clone(c.Finding.Evidence), func(e finding.Evidence) bool { return e.Source != "" })
-	if spot := []Label{{Why: c.Finding.Title, Evidence: inCode}}; c.Answer == finding.Yes {
-		study.Find = spot
+	if labels := []Label{{Why: c.Finding.Title, Evidence: inCode}}; c.Answer == finding.Yes {
+		study.Find = labels
 	} else {
-		study.Leave = spot
+		study.Leave = labels
 	}
 	known, err := flow.ReadRepoContext(ctx, code, incumbent)
 	if err == nil {

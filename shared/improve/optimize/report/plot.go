@@ -65,11 +65,11 @@ func (a axis) ticks() []tick {
 
 func plotOf(s *optimize.State) plot {
 	scored := slices.DeleteFunc(slices.Clone(s.Candidates), func(c *optimize.Candidate) bool { return c.Tune == nil })
-	dearest, worst := 0.0, 90.0
+	maxCost, worst := 0.0, 90.0
 	for _, c := range scored {
-		dearest, worst = max(dearest, c.Tune.Cost.High), min(worst, 100*c.Tune.Quality.Low)
+		maxCost, worst = max(maxCost, c.Tune.Cost.High), min(worst, 100*c.Tune.Quality.Low)
 	}
-	x, y := newAxis(0, dearest, left, right), newAxis(worst, 100, bottom, top)
+	x, y := newAxis(0, maxCost, left, right), newAxis(worst, 100, bottom, top)
 	p, frontier, leader := plot{XTicks: x.ticks(), YTicks: y.ticks()}, s.Frontier(), s.Leader()
 	var labelled []dot // drawn last, on top
 	for _, c := range scored {
