@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 
@@ -15,26 +14,23 @@ import (
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
-// confirmation is the page of a finding that waits.
+// confirmation is the page of a finding that is waiting for an answer.
 type confirmation struct {
-	Heading, Action string
-	Answer          finding.Answer
-	Finding         *record.Finding
-	Offer           decide.Offer
-	Note            string
-	Guard           guard
-	Error           *formError
-	Undone          bool
+	form
+	Answer  finding.Answer
+	Finding *record.Finding
+	Offer   decide.Offer
+	Note    string
+	Undone  bool
 }
 
-// outcome is the page of a finding that no longer waits.
+// outcome is the page of a finding that has been answered or closed.
 type outcome struct {
-	Heading, Action string
-	Finding         *record.Finding
+	form
+	Finding *record.Finding
 	// Used is set unless the visitor has only just answered.
 	Used    bool
 	CanUndo bool
-	Error   *formError
 }
 
 // answer serves Yes, No and Other.
@@ -68,7 +64,7 @@ func (v *visit) finding(ctx context.Context) (f *record.Finding, repoName string
 }
 
 func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err error) {
-	c := confirmation{Action: v.self(""), Answer: finding.Answer(v.link.Action), Finding: f, Note: v.field("note"), Undone: v.query("done") == "undo"}
+	c := confirmation{form: form{Action: v.self("")}, Answer: finding.Answer(v.link.Action), Finding: f, Note: v.field("note"), Undone: v.query("done") == "undo"}
 	c.Heading = map[finding.Answer]string{finding.Yes: "Say Yes to this fix?", finding.No: "Say No to this finding?", finding.Other: "Answer with a note"}[c.Answer]
 	if c.Offer, err = v.Decider.Offer(ctx, f, c.Answer); err != nil {
 		return page{}, err
@@ -79,7 +75,7 @@ func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err erro
 		}
 	}
 	if !v.posted() {
-		c.Error = switchedOff(switches.Allow(ctx, v.Env.Switches, switches.Approval))
+		c.Error = asFormError(switches.Allow(ctx, v.Env.Switches, switches.Approval))
 		return show(c.Heading, "confirm.html", c), nil
 	}
 	latest, err := c.decide(ctx, v)
@@ -90,7 +86,7 @@ func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err erro
 		return settled(ctx, v, latest)
 	}
 	if c.Error = asFormError(err); c.Error == nil {
-		// The form goes back with its note, so that a fault of ours loses nothing typed.
+		// Show the form again with its note, so that nothing typed is lost.
 		v.log(ctx, err)
 		c.Error = &formError{status: http.StatusInternalServerError, Text: "Something went wrong; the cause is in Saturday’s log. It is safe to confirm again."}
 	}
@@ -101,7 +97,7 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	if err := c.Guard.check(ctx, v); err != nil {
 		return nil, err
 	}
-	// The form says what its page promised. One that does not has promised nothing.
+	// The form repeats the offer that its page showed. Refuse it if that is missing or no longer what would happen.
 	shown := finding.Route(v.field("route"))
 	round, _ := strconv.Atoi(v.field("round"))
 	if shown == "" || round < 1 || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
@@ -110,35 +106,18 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	return v.Decider.Decide(ctx, c.Finding.ID, decision.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round})
 }
 
-// asFormError words an error that the visitor can do something about, or returns nil.
-func asFormError(err error) *formError {
-	if o, ok := errors.AsType[*formError](err); ok {
-		return o
-	}
-	switch {
-	case errors.Is(err, decision.ErrNoteNeeded):
-		return &formError{http.StatusUnprocessableEntity, "Other needs a note. Say what should happen instead.", "note"}
-	case errors.Is(err, decision.ErrNoteTooLong):
-		return &formError{http.StatusUnprocessableEntity, fmt.Sprintf("That is too long. Shorten it to %d characters.", decision.MaxNote), "note"}
-	case errors.Is(err, decision.ErrOfferChanged):
-		return &formError{status: http.StatusConflict, Text: "What Confirm does has changed since you opened this page. Read it again, then confirm."}
-	case errors.Is(err, decision.ErrRoundOver):
-		return &formError{status: http.StatusConflict, Text: "This was answered since you opened the page, and now waits again. Confirm only if you mean to answer once more."}
-	}
-	return switchedOff(err)
-}
-
 // settled shows what became of a finding. Only its No link can undo a No.
 func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
 	sayingNo := finding.Answer(v.link.Action) == finding.No
-	o := outcome{Action: v.self(""), Finding: f, CanUndo: sayingNo && f.State == finding.Declined}
+	o := outcome{form: form{Action: v.self("")}, Finding: f, CanUndo: sayingNo && f.State == finding.Declined}
 	o.Used = v.posted() || v.query("done") != "answer"
 	o.Heading = outcomeHeading(f, o.Used)
+	shown := show(o.Heading, "outcome.html", &o)
 	switch {
 	case !v.posted():
-		return show(o.Heading, "outcome.html", o), nil
+		return shown, nil
 	case v.field("do") != "undo":
-		return show(o.Heading, "outcome.html", o).withStatus(http.StatusConflict), nil
+		return shown.withStatus(http.StatusConflict), nil
 	case !sayingNo:
 		return badForm(), nil
 	}
@@ -146,10 +125,7 @@ func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
 	if err == nil || errors.Is(err, decision.ErrNotRejected) {
 		return seeOther(v.self("undo")), nil
 	}
-	if o.Error = asFormError(err); o.Error == nil {
-		return page{}, err
-	}
-	return show(o.Heading, "outcome.html", o).withStatus(o.Error.status), nil
+	return o.refuse(shown, err)
 }
 
 func outcomeHeading(f *record.Finding, used bool) string {

@@ -240,7 +240,7 @@ func TestAnExpiredLinkMailsAFreshOneOnceADay(t *testing.T) {
 	r.now = r.now.Add(oneDay)
 	ask(yes, "on its way", 3)
 	must(t, r.desk.Switches.Set(t.Context(), switches.All, false))
-	ask(pause, "must wait", 3)
+	ask(pause, "cannot be sent yet", 3)
 	r.wantState(f, finding.Waiting)
 }
 

@@ -14,29 +14,29 @@ type runRow struct {
 	Place, URL string
 }
 
-func briefingsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	runs, err := b.Env.DB.Runs(ctx, b.repo)
-	return show("Briefings", "briefings.html", paginate(b, runs, func(run *record.Run) runRow {
-		return runRow{run, b.label(run.Repo), b.to("briefing", url.Values{"run": {run.ID}})}
+func briefingsPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	runs, err := d.Env.DB.Runs(ctx, d.repo)
+	return show("Briefings", "briefings.html", paginate(d, runs, func(run *record.Run) runRow {
+		return runRow{run, d.label(run.Repo), d.to("briefing", url.Values{"run": {run.ID}})}
 	})), err
 }
 
-// pastBriefing is a briefing as it was told, with its kept findings as they stand today.
+// pastBriefing is a briefing as it was sent, with the current state of its kept findings.
 type pastBriefing struct {
 	briefing.Briefing
 	Kept    []entry
 	Dropped []finding.Judged
 }
 
-func briefingPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	if b.query("run") == "" {
+func briefingPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	if d.query("run") == "" {
 		return notFound(), nil
 	}
-	told, err := b.Env.Briefing(ctx, b.query("run"))
+	told, err := d.Env.Briefing(ctx, d.query("run"))
 	if err != nil {
 		return page{}, err
 	}
-	stored, err := b.Env.DB.Findings(ctx, told.Repo)
+	stored, err := d.Env.DB.Findings(ctx, told.Repo)
 	today := map[string]*record.Finding{}
 	for _, f := range stored {
 		today[f.ID] = f
@@ -47,7 +47,7 @@ func briefingPanel(ctx context.Context, b *dashboardVisit) (page, error) {
 		case j.Verdict != finding.Kept:
 			past.Dropped = append(past.Dropped, j)
 		case today[j.ID] != nil:
-			past.Kept = append(past.Kept, b.entry(today[j.ID]))
+			past.Kept = append(past.Kept, d.entry(today[j.ID]))
 		default:
 			past.Kept = append(past.Kept, entry{Finding: &record.Finding{Finding: j.Finding, Found: told.At}})
 		}

@@ -39,12 +39,12 @@ func cardOf(b *record.Build) buildCard {
 	return c
 }
 
-func buildsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	builds, err := b.Env.DB.Builds(ctx, b.repo)
-	return show("Builds", "builds.html", paginate(b, builds, func(build *record.Build) buildCard {
+func buildsPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	builds, err := d.Env.DB.Builds(ctx, d.repo)
+	return show("Builds", "builds.html", paginate(d, builds, func(build *record.Build) buildCard {
 		c := cardOf(build)
-		if c.Place = b.label(build.Repo); build.State == record.BuildCapped {
-			c.Extend = b.linkTo(build.Repo, build.ID, signing.Extend)
+		if c.Place = d.label(build.Repo); build.State == record.BuildCapped {
+			c.Extend = d.linkTo(build.Repo, build.ID, signing.Extend)
 		}
 		return c
 	})), err
@@ -52,16 +52,14 @@ func buildsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
 
 // extension is the page of a build that reached a cap.
 type extension struct {
-	Heading, Action string
-	Card            buildCard
+	form
+	Card buildCard
 	// Promise is empty unless the build waits at its cap.
 	Promise string
 	Most    money.Amount
-	Guard   guard
-	Error   *formError
 }
 
-// extend serves an extension link. Extending spends money, so it is guarded as Yes is; leaving is not.
+// extend serves an extension link. Extending spends money, so it needs the passphrase; leaving the build does not.
 func extend(ctx context.Context, v *visit) (p page, err error) {
 	b, err := record.Get[record.Build](ctx, v.Env.DB, v.link.Subject)
 	if err != nil {
@@ -70,7 +68,7 @@ func extend(ctx context.Context, v *visit) (p page, err error) {
 	if b.Repo != v.link.Repo {
 		return notFound(), nil
 	}
-	e := extension{Heading: fix.Heading(b.State), Action: v.self(""), Card: cardOf(b)}
+	e := extension{form: form{Heading: fix.Heading(b.State), Action: v.self("")}, Card: cardOf(b)}
 	if b.State != record.BuildCapped {
 		if p = show(e.Heading, "extend.html", e); v.posted() {
 			p = p.withStatus(http.StatusConflict)
@@ -78,9 +76,10 @@ func extend(ctx context.Context, v *visit) (p page, err error) {
 		return p, nil
 	}
 	e.Heading = "Extend this build?"
+	shown := show(e.Heading, "extend.html", &e)
 	e.Promise, e.Most = fix.Extension(b)
 	if e.Guard, err = v.guard(ctx); err != nil || !v.posted() {
-		return show(e.Heading, "extend.html", e), err
+		return shown, err
 	}
 	switch v.field("do") {
 	case "extend":
@@ -95,8 +94,5 @@ func extend(ctx context.Context, v *visit) (p page, err error) {
 	if err == nil || errors.Is(err, fix.ErrNotCapped) {
 		return seeOther(v.self("")), nil
 	}
-	if e.Error = asFormError(err); e.Error == nil {
-		return page{}, err
-	}
-	return show(e.Heading, "extend.html", e).withStatus(e.Error.status), nil
+	return e.refuse(shown, err)
 }

@@ -48,19 +48,19 @@ type share struct {
 
 func (s share) Percent() int { return (100*s.Yes + s.Answered/2) / s.Answered }
 
-func chartsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	year, month, _ := b.now.UTC().Date()
+func chartsPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	year, month, _ := d.now.UTC().Date()
 	months := make([]column, chartMonths)
 	for i := range months {
 		start := time.Date(year, month-time.Month(chartMonths-1-i), 1, 0, 0, 0, 0, time.UTC)
-		ledger, err := b.Env.DB.Ledger(ctx, record.Month(start))
+		ledger, err := d.Env.DB.Ledger(ctx, record.Month(start))
 		if err != nil {
 			return page{}, err
 		}
 		months[i] = column{Month: start, Spent: ledger.Spent, Held: ledger.Committed() - ledger.Spent}
 	}
-	findings, err := b.Env.DB.Findings(ctx, b.repo)
-	return show("Charts", "charts.html", charts{plot(months, b.Caps.Month), shares(findings)}), err
+	findings, err := d.Env.DB.Findings(ctx, d.repo)
+	return show("Charts", "charts.html", charts{plot(months, d.Caps.Month), shares(findings)}), err
 }
 
 func plot(months []column, limit money.Amount) spend {

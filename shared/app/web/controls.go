@@ -12,26 +12,26 @@ import (
 type switchRow struct {
 	switchState
 	URL string
-	// Held is set for a layer that is on while all is off.
+	// Held is set for a switch that is on while Saturday as a whole is paused.
 	Held bool
 }
 
-func switchesPanel(ctx context.Context, b *dashboardVisit) (page, error) {
+func switchesPanel(ctx context.Context, d *dashboardVisit) (page, error) {
 	var rows []switchRow
 	paused := false
 	for _, name := range switches.Names() {
-		p := b.readSwitch(ctx, name)
-		rows = append(rows, switchRow{p, b.linkTo("", string(name), signing.Pause), p.On && paused})
+		p := d.readSwitch(ctx, name)
+		rows = append(rows, switchRow{p, d.linkTo("", string(name), signing.Pause), p.On && paused})
 		paused = paused || (name == switches.All && !p.On)
 	}
 	return show("Switches", "switches.html", rows), nil
 }
 
 // stuck lists the effects whose latest attempt failed, oldest first.
-func (b *dashboardVisit) stuck(ctx context.Context) ([]*record.Effect, error) {
-	effects, err := record.List[record.Effect](ctx, b.Env.DB, "")
+func (d *dashboardVisit) stuck(ctx context.Context) ([]*record.Effect, error) {
+	effects, err := record.List[record.Effect](ctx, d.Env.DB, "")
 	effects = slices.DeleteFunc(effects, func(e *record.Effect) bool {
-		return e.Error == "" || (b.repo != "" && e.Repo != "" && e.Repo != b.repo)
+		return e.Error == "" || (d.repo != "" && e.Repo != "" && e.Repo != d.repo)
 	})
 	slices.SortStableFunc(effects, func(x, y *record.Effect) int { return x.Created.Compare(y.Created) })
 	return effects, err
@@ -42,10 +42,10 @@ type effectRow struct {
 	Task, Place string
 }
 
-func stuckPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	effects, err := b.stuck(ctx)
-	return show("Stuck tasks", "stuck.html", paginate(b, effects, func(e *record.Effect) effectRow {
-		return effectRow{e, task(e.Kind), b.label(e.Repo)}
+func stuckPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	effects, err := d.stuck(ctx)
+	return show("Stuck tasks", "stuck.html", paginate(d, effects, func(e *record.Effect) effectRow {
+		return effectRow{e, task(e.Kind), d.label(e.Repo)}
 	})), err
 }
 

@@ -12,7 +12,7 @@ import (
 
 // panel is one page of the dashboard.
 type panel struct {
-	// name is its ?page=. One without a label has no tab, and lights up that of its parent.
+	// name is its ?page=. One without a label has no tab, and highlights its parent's.
 	name, label, parent string
 	// posts is set for a panel with a form of its own. The others only link to pages that act.
 	posts bool
@@ -60,51 +60,51 @@ func dashboard(ctx context.Context, v *visit) (p page, err error) {
 		v.header.Set("Allow", "GET, HEAD")
 		return wrongMethod(), nil
 	}
-	b := &dashboardVisit{visit: v, names: map[string]string{}}
-	if b.repos, err = record.List[record.Repo](ctx, v.Env.DB, ""); err != nil {
+	d := &dashboardVisit{visit: v, names: map[string]string{}}
+	if d.repos, err = record.List[record.Repo](ctx, v.Env.DB, ""); err != nil {
 		return page{}, err
 	}
-	for _, repo := range b.repos {
-		b.names[repo.ID] = cmp.Or(repo.Name, repo.ID)
-		if record.Tag(repo.ID) == cmp.Or(v.query("repo"), record.Tag(v.link.Repo)) || len(b.repos) == 1 {
-			b.repo = repo.ID
+	for _, repo := range d.repos {
+		d.names[repo.ID] = cmp.Or(repo.Name, repo.ID)
+		if record.Tag(repo.ID) == cmp.Or(v.query("repo"), record.Tag(v.link.Repo)) || len(d.repos) == 1 {
+			d.repo = repo.ID
 		}
 	}
-	if p, err = all[at].serve(ctx, b); err != nil {
+	if p, err = all[at].serve(ctx, d); err != nil {
 		return page{}, err
 	}
-	p.Place, p.Menu = cmp.Or(b.names[b.repo], "all repositories"), b.menu(all, cmp.Or(all[at].parent, all[at].name))
+	p.Place, p.Menu = cmp.Or(d.names[d.repo], "all repositories"), d.menu(all, cmp.Or(all[at].parent, all[at].name))
 	return p, nil
 }
 
-func (b *dashboardVisit) menu(all []panel, current string) *menu {
+func (d *dashboardVisit) menu(all []panel, current string) *menu {
 	var m menu
 	for _, p := range all {
 		if p.label != "" {
-			m.Tabs = append(m.Tabs, anchor{p.label, b.to(p.name, nil), p.name == current})
+			m.Tabs = append(m.Tabs, anchor{p.label, d.to(p.name, nil), p.name == current})
 		}
 	}
-	if len(b.repos) > 1 {
-		m.Choose = b.to("repositories", nil)
+	if len(d.repos) > 1 {
+		m.Choose = d.to("repositories", nil)
 	}
 	return &m
 }
 
 // to is the address of a panel. It keeps the chosen repository unless the query names another.
-func (b *dashboardVisit) to(panel string, query url.Values) string {
-	whole := url.Values{"page": {panel}, "repo": {b.query("repo")}}
+func (d *dashboardVisit) to(panel string, query url.Values) string {
+	whole := url.Values{"page": {panel}, "repo": {d.query("repo")}}
 	for name, values := range query {
 		whole[name] = values
 	}
-	return address(b.token, whole)
+	return address(d.token, whole)
 }
 
 // label names a repository on a page that shows several, and is otherwise empty.
-func (b *dashboardVisit) label(repo string) string {
-	if b.repo != "" {
+func (d *dashboardVisit) label(repo string) string {
+	if d.repo != "" {
 		return ""
 	}
-	return cmp.Or(b.names[repo], repo)
+	return cmp.Or(d.names[repo], repo)
 }
 
 const perPage = 20
@@ -117,18 +117,18 @@ type paged[T any] struct {
 }
 
 // paginate cuts out the part of a list that ?n= asks for, and makes rows of that part alone.
-func paginate[T, Row any](b *dashboardVisit, all []T, row func(T) Row) paged[Row] {
+func paginate[T, Row any](d *dashboardVisit, all []T, row func(T) Row) paged[Row] {
 	pages := max((len(all)+perPage-1)/perPage, 1)
-	n, _ := strconv.Atoi(b.query("n")) // anything else is the first page
+	n, _ := strconv.Atoi(d.query("n")) // anything else is the first page
 	n = min(max(n, 1), pages)
 	p := paged[Row]{First: (n-1)*perPage + 1, Last: min(n*perPage, len(all)), Total: len(all)}
 	for _, item := range all[p.First-1 : p.Last] {
 		p.Items = append(p.Items, row(item))
 	}
 	turn := func(to int) string {
-		query := b.request.URL.Query()
+		query := d.request.URL.Query()
 		query.Set("n", strconv.Itoa(to))
-		return address(b.token, query)
+		return address(d.token, query)
 	}
 	if n > 1 {
 		p.Previous = turn(n - 1)

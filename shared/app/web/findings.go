@@ -21,13 +21,13 @@ type entry struct {
 	Undo           string
 }
 
-func (b *dashboardVisit) entry(f *record.Finding) entry {
-	e := entry{Finding: f, Place: b.label(f.Repo)}
+func (d *dashboardVisit) entry(f *record.Finding) entry {
+	e := entry{Finding: f, Place: d.label(f.Repo)}
 	switch f.State {
 	case finding.Waiting:
-		e.Yes, e.No, e.Other = b.linkTo(f.Repo, f.ID, signing.Yes), b.linkTo(f.Repo, f.ID, signing.No), b.linkTo(f.Repo, f.ID, signing.Other)
+		e.Yes, e.No, e.Other = d.linkTo(f.Repo, f.ID, signing.Yes), d.linkTo(f.Repo, f.ID, signing.No), d.linkTo(f.Repo, f.ID, signing.Other)
 	case finding.Declined:
-		e.Undo = b.linkTo(f.Repo, f.ID, signing.No)
+		e.Undo = d.linkTo(f.Repo, f.ID, signing.No)
 	}
 	return e
 }
@@ -42,64 +42,64 @@ type listing struct {
 // alert is something that keeps Saturday from its work.
 type alert struct{ Text, Label, URL string }
 
-func waitingPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	waiting, err := b.Env.DB.Findings(ctx, b.repo, finding.Waiting)
+func waitingPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	waiting, err := d.Env.DB.Findings(ctx, d.repo, finding.Waiting)
 	if err != nil {
 		return page{}, err
 	}
-	l := listing{paged: paginate(b, waiting, b.entry), Heading: "Nothing needs your call"}
+	l := listing{paged: paginate(d, waiting, d.entry), Heading: "Nothing needs your call"}
 	switch {
 	case len(waiting) > 0:
 		l.Heading = briefing.Count(len(waiting), "finding needs", "findings need") + " your call"
-	case len(b.repos) == 0:
+	case len(d.repos) == 0:
 		l.Lead = "Nothing has been audited yet. Run `saturday scout` in a checkout."
 	default:
-		l.Lead = "Findings wait here until you answer them, or their evidence goes."
+		l.Lead = "Findings stay here until you answer them, or until the code that they cite changes."
 	}
-	l.Alerts, err = b.alerts(ctx)
+	l.Alerts, err = d.alerts(ctx)
 	return show("Waiting", "findings.html", l), err
 }
 
-// alerts keeps an empty list from reading as clean while Saturday is stopped, stuck or unfinished.
-func (b *dashboardVisit) alerts(ctx context.Context) ([]alert, error) {
+// alerts warns when Saturday is paused, stuck or did not finish, so that an empty list is not taken to mean that all is well.
+func (d *dashboardVisit) alerts(ctx context.Context) ([]alert, error) {
 	var alerts []alert
 	for _, name := range []switches.Name{switches.All, switches.Research, switches.Email, switches.Approval} {
-		if p := b.readSwitch(ctx, name); !p.On {
-			alerts = append(alerts, alert{p.heading(false) + ".", "Turn it back on", b.linkTo("", string(name), signing.Pause)})
+		if p := d.readSwitch(ctx, name); !p.On {
+			alerts = append(alerts, alert{p.heading(false) + ".", "Turn it back on", d.linkTo("", string(name), signing.Pause)})
 		}
 	}
-	stuck, err := b.stuck(ctx)
+	stuck, err := d.stuck(ctx)
 	if len(stuck) > 0 {
-		alerts = append(alerts, alert{briefing.Count(len(stuck), "task has failed and is", "tasks have failed and are") + " being retried.", "See why", b.to("stuck", nil)})
+		alerts = append(alerts, alert{briefing.Count(len(stuck), "task has failed and is", "tasks have failed and are") + " being retried.", "See why", d.to("stuck", nil)})
 	}
-	troubled := slices.DeleteFunc(b.shown(), func(r *record.Repo) bool { return !scout.Troubled(r) })
+	troubled := slices.DeleteFunc(d.shown(), func(r *record.Repo) bool { return !scout.Troubled(r) })
 	if len(troubled) > 0 {
 		text := "The latest audit did not finish"
-		if b.repo == "" {
+		if d.repo == "" {
 			text += " in " + briefing.Count(len(troubled), "repository", "repositories")
 		}
-		alerts = append(alerts, alert{text + ".", "See the briefings", b.to("briefings", nil)})
+		alerts = append(alerts, alert{text + ".", "See the briefings", d.to("briefings", nil)})
 	}
 	return alerts, err
 }
 
-func decidedPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	return b.history(ctx, "Decided", "What you accepted or noted, and what closed by itself.", "Nothing has been accepted, noted or closed yet.",
+func decidedPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	return d.history(ctx, "Decided", "What you accepted or noted, and what closed by itself.", "Nothing has been accepted, noted or closed yet.",
 		finding.Accepted, finding.Noted, finding.Shipped, finding.Outdated)
 }
 
-func rejectionsPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	return b.history(ctx, "Rejections", "Saturday does not raise these again, even in other words. Undo one, and it waits for an answer again.",
+func rejectionsPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	return d.history(ctx, "Rejections", "Saturday does not raise these again, even in other words. If you undo one, it goes back to Waiting.",
 		"You have not said No to anything.", finding.Declined)
 }
 
-func (b *dashboardVisit) history(ctx context.Context, heading, lead, empty string, states ...finding.State) (page, error) {
-	found, err := b.Env.DB.Findings(ctx, b.repo, states...)
+func (d *dashboardVisit) history(ctx context.Context, heading, lead, empty string, states ...finding.State) (page, error) {
+	found, err := d.Env.DB.Findings(ctx, d.repo, states...)
 	slices.SortStableFunc(found, func(x, y *record.Finding) int { return lastTouched(y).Compare(lastTouched(x)) })
 	if len(found) == 0 {
 		lead = empty
 	}
-	return show(heading, "findings.html", listing{paged: paginate(b, found, b.entry), Heading: heading, Lead: lead}), err
+	return show(heading, "findings.html", listing{paged: paginate(d, found, d.entry), Heading: heading, Lead: lead}), err
 }
 
 func lastTouched(f *record.Finding) time.Time {

@@ -18,14 +18,14 @@ import (
 const (
 	deviceLife    = 180 * 24 * time.Hour
 	devicePurpose = "device"
-	noPassphrase  = "Away from the computer that runs Saturday this needs your passphrase, and none is set. " +
+	noPassphrase  = "This needs your passphrase, because you are not at the computer that runs Saturday, and none is set. " +
 		"Set one with `saturday passphrase` (on AWS, `saturday setup`), then try again."
 )
 
-// guard stands before whatever spends money or turns something on, so that a forwarded email approves nothing.
-// A page shows it with the "passphrase" template, and calls pass before it acts.
+// guard asks for the passphrase before anything that spends money or turns something on, so that a forwarded email approves nothing.
+// A page shows it with the "passphrase" template, and calls check before it acts.
 type guard struct {
-	// Ask is set when this device must give the passphrase. Barred says why it cannot, if none is set.
+	// Ask is set when this device must give the passphrase. Blocked tells the visitor if one is needed and none is set.
 	Ask     bool
 	Blocked string
 	hash    string
@@ -43,7 +43,7 @@ func (v *visit) guard(ctx context.Context) (guard, error) {
 	return guard{Ask: err != nil || !v.trusted(hash), hash: hash}, err
 }
 
-// check checks the posted passphrase, if one is needed, and remembers the device. It refuses with an *objection.
+// check checks the posted passphrase, if one is needed, and remembers the device. It refuses with an *formError.
 func (g *guard) check(ctx context.Context, v *visit) error {
 	guess := v.field("passphrase")
 	switch {
@@ -61,7 +61,7 @@ func (g *guard) check(ctx context.Context, v *visit) error {
 	if wait > 0 {
 		v.header.Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
 		return &formError{status: http.StatusTooManyRequests, Text: "There have been too many wrong passphrases, so this one was not checked. " +
-			"Try again in " + roughly(wait) + ", or use a device that has given it before."}
+			"Try again in " + roughly(wait) + ", or use a device on which you have entered it before."}
 	}
 	if err := signing.CheckPassphrase(g.hash, guess); errors.Is(err, signing.ErrWrongPassphrase) {
 		return &formError{http.StatusForbidden, "That is not the passphrase. Nothing was done.", "passphrase"}
@@ -98,8 +98,8 @@ func (v *visit) trusted(hash string) bool {
 	})
 }
 
-// loopback reports whether the visitor is at this computer. The peer alone would not show it: a tunnel connects
-// from loopback too, and so does a browser that another site has led here by rebinding its name.
+// loopback reports whether the visitor is at this computer. The remote address is not enough: a tunnel also
+// connects from loopback, and so does a browser under a DNS rebinding attack.
 func loopback(base string, r *http.Request) bool {
 	for name := range r.Header {
 		if forwards(strings.ToLower(name)) {

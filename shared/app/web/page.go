@@ -23,7 +23,7 @@ var templates = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("").Funcs(functions()).ParseFS(files, "templates/*.html")
 })
 
-// style is as a browser will hash it, whichever line ends the source was checked out with.
+// style has no carriage returns, since a browser drops them before it checks the hash in the content policy.
 var style = sync.OnceValue(func() string { return strings.ReplaceAll(styleFile, "\r", "") })
 
 var contentPolicy = sync.OnceValue(func() string {
@@ -65,7 +65,8 @@ type anchor struct {
 	Current    bool
 }
 
-// show makes a page of the template with that file name.
+// show makes a page of the template with that file name. The template runs when the page is written,
+// so data may be a pointer to something that is still being filled in.
 func show[T any](title, name string, data T) page {
 	return page{Title: title, status: http.StatusOK, body: func(t *template.Template, w io.Writer) error {
 		return t.ExecuteTemplate(w, name, data)

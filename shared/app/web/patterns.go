@@ -7,7 +7,6 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
@@ -18,7 +17,7 @@ func (v *visit) patterns() learn.Patterns {
 
 type patternCard struct {
 	learn.Pattern
-	// Action takes the owner's word on it, and Adopt leads to the page of its one-line edit.
+	// Action is where its form is posted, and Adopt leads to the page of its one-line edit.
 	Place, Action, Adopt string
 }
 
@@ -33,83 +32,69 @@ func proposalCardOf(p *record.Proposal) proposalCard {
 }
 
 type patternsPage struct {
+	form
 	paged[patternCard]
 	Corrections, Unlabelled int
 	Proposals               []proposalCard
-	Error                   *formError
 }
 
-func patternsPanel(ctx context.Context, b *dashboardVisit) (p page, err error) {
+func patternsPanel(ctx context.Context, d *dashboardVisit) (p page, err error) {
 	var shown patternsPage
 	status := http.StatusOK
-	if b.posted() {
-		state := record.PatternState(b.field("do"))
+	if d.posted() {
+		state := record.PatternState(d.field("do"))
 		if state != record.PatternAcknowledged && state != record.PatternDismissed {
 			return badForm(), nil
 		}
-		if err = b.patterns().Mark(ctx, b.field("id"), state, b.field("note")); err == nil {
-			return seeOther(b.self("")), nil
+		if err = d.patterns().Mark(ctx, d.field("id"), state, d.field("note")); err == nil {
+			return seeOther(d.self("")), nil
 		}
-		if shown.Error = objectionToEvolving(err); shown.Error == nil {
+		if shown.Error = asFormError(err); shown.Error == nil {
 			return page{}, err
 		}
 		status = shown.Error.status
 	}
 	var all []learn.Pattern
-	for _, repo := range b.shown() {
-		shelf, err := b.patterns().ForRepo(ctx, repo.ID)
+	for _, repo := range d.shown() {
+		found, err := d.patterns().ForRepo(ctx, repo.ID)
 		if err != nil {
 			return page{}, err
 		}
-		all, shown.Corrections, shown.Unlabelled = append(all, shelf.Patterns...), shown.Corrections+shelf.Corrections, shown.Unlabelled+shelf.Unlabelled
+		all, shown.Corrections, shown.Unlabelled = append(all, found.Patterns...), shown.Corrections+found.Corrections, shown.Unlabelled+found.Unlabelled
 	}
-	shown.paged = paginate(b, all, func(one learn.Pattern) patternCard {
-		c := patternCard{Pattern: one, Place: b.label(one.Repo), Action: b.self("")}
+	shown.paged = paginate(d, all, func(one learn.Pattern) patternCard {
+		c := patternCard{Pattern: one, Place: d.label(one.Repo), Action: d.self("")}
 		if one.Edit != nil {
-			c.Adopt = b.linkTo(one.Repo, one.ID, signing.Evolve)
+			c.Adopt = d.linkTo(one.Repo, one.ID, signing.Evolve)
 		}
 		return c
 	})
-	proposals, err := b.Env.DB.Proposals(ctx, b.repo)
+	proposals, err := d.Env.DB.Proposals(ctx, d.repo)
 	for i, one := range proposals {
 		if c := proposalCardOf(one); i < perPage || one.State.Live() {
-			c.Place, c.Link = b.label(one.Repo), b.linkTo(one.Repo, one.ID, signing.Evolve)
+			c.Place, c.Link = d.label(one.Repo), d.linkTo(one.Repo, one.ID, signing.Evolve)
 			shown.Proposals = append(shown.Proposals, c)
 		}
 	}
 	return show("Patterns", "patterns.html", shown).withStatus(status), err
 }
 
-func objectionToEvolving(err error) *formError {
-	if short, ok := errors.AsType[*learn.MonthCapError](err); ok {
-		return &formError{status: http.StatusConflict, Text: "Nothing was done: " + short.Error() + "."}
-	}
-	switch {
-	case errors.Is(err, learn.ErrReasonNeeded):
-		return &formError{http.StatusUnprocessableEntity, "That needs a reason. Nothing was done.", "note"}
-	case errors.Is(err, learn.ErrNoPattern), errors.Is(err, learn.ErrNoEdit), errors.Is(err, job.ErrMoved):
-		return &formError{status: http.StatusConflict, Text: "That has changed since you opened this page. Nothing was done."}
-	}
-	return asFormError(err)
-}
-
 // evolution is the page of a proposal, or else of a pattern's one-line edit.
 type evolution struct {
-	Heading, Action string
-	Card            *proposalCard
-	Pattern         learn.Pattern
-	Guard           guard
-	Error           *formError
+	form
+	Card    *proposalCard
+	Pattern learn.Pattern
 }
 
-// evolve serves an evolve link. Spending money and writing a branch are guarded as Yes is; saying No is not.
+// evolve serves an evolve link. Spending money and writing a branch need the passphrase; saying No does not.
 func evolve(ctx context.Context, v *visit) (page, error) {
 	e, err := v.evolution(ctx)
 	if err != nil {
 		return page{}, err
 	}
+	shown := show(e.Heading, "evolve.html", &e)
 	if e.Guard, err = v.guard(ctx); err != nil || !v.posted() {
-		return show(e.Heading, "evolve.html", e), err
+		return shown, err
 	}
 	switch do, id := v.field("do"), v.link.Subject; {
 	case do == "reject" && e.Card != nil:
@@ -132,10 +117,7 @@ func evolve(ctx context.Context, v *visit) (page, error) {
 	if err == nil {
 		return seeOther(v.self("")), nil
 	}
-	if e.Error = objectionToEvolving(err); e.Error == nil {
-		return page{}, err
-	}
-	return show(e.Heading, "evolve.html", e).withStatus(e.Error.status), nil
+	return e.refuse(shown, err)
 }
 
 func (v *visit) evolution(ctx context.Context) (e evolution, err error) {

@@ -39,8 +39,8 @@ func renew(ctx context.Context, v *visit) (page, error) {
 		return page{}, err
 	}
 	if switches.Allow(ctx, v.Env.Switches, switches.Email) != nil {
-		return messagePage(http.StatusOK, "The fresh link must wait", //nolint:nilerr // the page is the answer
-			"Saturday is paused or its email is off, so the link goes out only once it resumes.",
+		return messagePage(http.StatusOK, "The fresh link cannot be sent yet", //nolint:nilerr // the page is the answer
+			"Saturday is paused or its email is off, so the link will be sent once you turn it back on.",
 			"Run `saturday resume`, or `saturday link` for the dashboard."), nil
 	}
 	v.Decider.Effects.Attempt(ctx, caused...)
@@ -66,7 +66,7 @@ func (v *visit) freshEmail(ctx context.Context) (key string, write func(render.L
 	return keyFor(link.Action), func(links render.Links) (mail.Message, error) {
 		return render.Notice(render.Note{
 			Subject: "A fresh link to Saturday", Heading: "Here is a fresh link", At: v.now,
-			Paragraphs: []string{"An expired link was used to ask for this. If that was not you, there is nothing to do."},
+			Paragraphs: []string{"Someone opened an expired link and asked for a new one. If that was not you, you can ignore this email."},
 			Buttons:    []render.Button{{Label: "Open the page", URL: links(link.Subject, link.Action)}},
 		}, links)
 	}, nil

@@ -15,8 +15,8 @@ import (
 )
 
 // shown returns a copy of the list of repositories that the page is about.
-func (b *dashboardVisit) shown() []*record.Repo {
-	return slices.DeleteFunc(slices.Clone(b.repos), func(r *record.Repo) bool { return b.repo != "" && r.ID != b.repo })
+func (d *dashboardVisit) shown() []*record.Repo {
+	return slices.DeleteFunc(slices.Clone(d.repos), func(r *record.Repo) bool { return d.repo != "" && r.ID != d.repo })
 }
 
 type repoRow struct {
@@ -31,23 +31,23 @@ type repoList struct {
 }
 
 // repositoriesPanel lists those with the most waiting findings first.
-func repositoriesPanel(ctx context.Context, b *dashboardVisit) (page, error) {
-	findings, err := b.Env.DB.Findings(ctx, "", finding.Waiting)
+func repositoriesPanel(ctx context.Context, d *dashboardVisit) (page, error) {
+	findings, err := d.Env.DB.Findings(ctx, "", finding.Waiting)
 	waiting := map[string]int{}
 	for _, f := range findings {
 		waiting[f.Repo]++
 	}
-	search := strings.TrimSpace(b.query("q"))
-	repos := slices.DeleteFunc(slices.Clone(b.repos), func(r *record.Repo) bool {
+	search := strings.TrimSpace(d.query("q"))
+	repos := slices.DeleteFunc(slices.Clone(d.repos), func(r *record.Repo) bool {
 		return !strings.Contains(strings.ToLower(r.Name+" "+r.ID), strings.ToLower(search))
 	})
 	slices.SortFunc(repos, func(x, y *record.Repo) int {
 		return cmp.Or(cmp.Compare(waiting[y.ID], waiting[x.ID]), cmp.Compare(x.Name, y.Name), cmp.Compare(x.ID, y.ID))
 	})
-	rows := paginate(b, repos, func(r *record.Repo) repoRow {
-		return repoRow{r, b.names[r.ID], b.to("", url.Values{"repo": {record.Tag(r.ID)}}), waiting[r.ID], len(coverage.Queue(r.Topics, b.now))}
+	rows := paginate(d, repos, func(r *record.Repo) repoRow {
+		return repoRow{r, d.names[r.ID], d.to("", url.Values{"repo": {record.Tag(r.ID)}}), waiting[r.ID], len(coverage.Queue(r.Topics, d.now))}
 	})
-	return show("Repositories", "repositories.html", repoList{rows, b.token, search, b.to("", url.Values{"repo": {allRepos}})}), err
+	return show("Repositories", "repositories.html", repoList{rows, d.token, search, d.to("", url.Values{"repo": {allRepos}})}), err
 }
 
 type topicRow struct {
@@ -57,24 +57,24 @@ type topicRow struct {
 }
 
 // topicsPanel lists the most overdue first.
-func topicsPanel(_ context.Context, b *dashboardVisit) (page, error) {
+func topicsPanel(_ context.Context, d *dashboardVisit) (page, error) {
 	var rows []topicRow
-	for _, repo := range b.shown() {
-		for _, turn := range repo.Topics {
-			rows = append(rows, topicRow{TopicDue: turn, Place: b.label(repo.ID)})
+	for _, repo := range d.shown() {
+		for _, due := range repo.Topics {
+			rows = append(rows, topicRow{TopicDue: due, Place: d.label(repo.ID)})
 		}
 	}
 	lateness := func(row topicRow) time.Duration {
 		if row.Done.IsZero() {
 			return math.MaxInt64
 		}
-		return row.Overdue(b.now)
+		return row.Overdue(d.now)
 	}
 	slices.SortStableFunc(rows, func(x, y topicRow) int {
 		return cmp.Or(cmp.Compare(lateness(y), lateness(x)), cmp.Compare(y.Priority, x.Priority))
 	})
-	return show("Topics", "topics.html", paginate(b, rows, func(row topicRow) topicRow {
-		row.Standing, row.Late, row.Period = dueText(row.TopicDue, b.now), row.Due(b.now), "every run"
+	return show("Topics", "topics.html", paginate(d, rows, func(row topicRow) topicRow {
+		row.Standing, row.Late, row.Period = dueText(row.TopicDue, d.now), row.Due(d.now), "every run"
 		if row.Every > 0 {
 			row.Period = "every " + strings.TrimPrefix(roughly(row.Every), "1 ")
 		}
@@ -85,9 +85,9 @@ func topicsPanel(_ context.Context, b *dashboardVisit) (page, error) {
 func dueText(t coverage.TopicDue, now time.Time) string {
 	switch overdue := t.Overdue(now); {
 	case t.Done.IsZero() && t.Read > 0:
-		return "Part way"
+		return "Partly read"
 	case t.Done.IsZero():
-		return "Not yet studied"
+		return "Not yet audited"
 	case !t.Due(now):
 		return "Due in " + roughly(-overdue)
 	case t.Every == 0 || overdue < 24*time.Hour:

@@ -26,9 +26,9 @@ func allows(name switches.Name) string {
 		switches.All:      "do whatever the other switches allow",
 		switches.Research: "audit your repositories, and pay a model to read them",
 		switches.Email:    "send you email",
-		switches.Approval: "take your answers and follow them up",
+		switches.Approval: "accept your answers and act on them",
 		switches.Build:    "build the fixes that you say Yes to",
-		switches.AutoShip: "ship small fixes to documents without asking first",
+		switches.AutoShip: "make and merge small fixes to documents without asking first",
 		switches.Merge:    "merge its own pull requests once the merge check agrees",
 		switches.Evolve:   "pay a model to propose changes to its own prompts",
 	}[name]
@@ -37,13 +37,11 @@ func allows(name switches.Name) string {
 // switchPage is the page of one switch.
 type switchPage struct {
 	switchState
-	Heading, Action string
-	Guard           guard
-	Error           *formError
+	form
 }
 
 // serveSwitch serves a pause link. Its subject is a switch, or empty for all. The link alone turns it off;
-// turning it on is guarded.
+// turning it on needs the passphrase.
 func serveSwitch(ctx context.Context, v *visit) (p page, err error) {
 	name := cmp.Or(switches.Name(v.link.Subject), switches.All)
 	if name.Check() != nil {
@@ -57,21 +55,19 @@ func serveSwitch(ctx context.Context, v *visit) (p page, err error) {
 	case v.posted() && to != "on":
 		return badForm(), nil
 	}
-	l := switchPage{switchState: v.readSwitch(ctx, name), Action: v.self("")}
-	l.Heading = l.heading(v.query("done") == "on")
-	if l.On && !v.posted() {
-		return show(l.Heading, "switch.html", l), nil
+	s := switchPage{switchState: v.readSwitch(ctx, name), form: form{Action: v.self("")}}
+	s.Heading = s.heading(v.query("done") == "on")
+	shown := show(s.Heading, "switch.html", &s)
+	if s.On && !v.posted() {
+		return shown, nil
 	}
-	if l.Guard, err = v.guard(ctx); err != nil || !v.posted() {
-		return show(l.Heading, "switch.html", l), err
+	if s.Guard, err = v.guard(ctx); err != nil || !v.posted() {
+		return shown, err
 	}
-	if err = l.Guard.check(ctx, v); err == nil {
+	if err = s.Guard.check(ctx, v); err == nil {
 		return seeOther(v.self("on")), v.Env.Switches.Set(ctx, name, true)
 	}
-	if l.Error = asFormError(err); l.Error == nil {
-		return page{}, err
-	}
-	return show(l.Heading, "switch.html", l).withStatus(l.Error.status), nil
+	return s.refuse(shown, err)
 }
 
 func (p switchState) heading(resumed bool) string {

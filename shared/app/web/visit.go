@@ -31,7 +31,7 @@ func (v *visit) field(name string) string {
 
 func (v *visit) query(name string) string { return v.request.URL.Query().Get(name) }
 
-// linkTo returns the relative address of another link, which never outlives this one and leads back to it.
+// linkTo returns the relative address of another link, which expires no later than this one and leads back to it.
 func (v *visit) linkTo(repo, subject string, action signing.Action) string {
 	link := signing.Link{Repo: repo, Subject: subject, Action: action, Expires: v.now.Add(v.linker.Life)}
 	if v.link.Expires.Before(link.Expires) {

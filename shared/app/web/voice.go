@@ -9,17 +9,17 @@ import (
 )
 
 const (
-	// maxPaste keeps a check well inside a request's time, and maxHits its answer to a page that can be read.
+	// maxPaste keeps a check well inside a request's time, and maxHits keeps the result readable.
 	maxPaste = 100_000
 	maxHits  = 200
 )
 
 // voicePage is the page that scores pasted prose.
 type voicePage struct {
-	Action, Text string
-	Error        *formError
-	Report       *voice.Report
-	Unshown      int
+	form
+	Text    string
+	Report  *voice.Report
+	Unshown int
 	// Repo names the repository whose overlay applies. It is empty while several are shown.
 	Repo    string
 	Overlay voice.Overlay
@@ -27,16 +27,16 @@ type voicePage struct {
 }
 
 // voicePanel stores nothing, so its POST is answered in place.
-func voicePanel(_ context.Context, b *dashboardVisit) (page, error) {
-	p := voicePage{Action: b.to("voice", nil), Text: b.field("text")}
-	if shown := b.shown(); len(shown) == 1 {
-		p.Repo, p.Overlay = b.names[shown[0].ID], shown[0].Voice
+func voicePanel(_ context.Context, d *dashboardVisit) (page, error) {
+	p := voicePage{form: form{Action: d.to("voice", nil)}, Text: d.field("text")}
+	if shown := d.shown(); len(shown) == 1 {
+		p.Repo, p.Overlay = d.names[shown[0].ID], shown[0].Voice
 	}
 	switch {
 	case len(p.Text) > maxPaste:
 		p.Error = &formError{http.StatusRequestEntityTooLarge, "That is over 100 kB. Paste a part of it, or run `saturday voice` on the file.", "text"}
 		return show("Voice", "voice.html", p).withStatus(p.Error.status), nil
-	case b.posted():
+	case d.posted():
 		report := voice.Builtin().Check(voice.Plain(p.Text), p.Overlay)
 		// Bans come first, so that none is among the hits that are left out.
 		report.Hits = slices.Concat(hitsThatBan(report, true), hitsThatBan(report, false))

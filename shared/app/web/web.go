@@ -1,6 +1,6 @@
 // Package web serves the pages behind Saturday's links: the confirmations and the dashboard.
 //
-// There is one route, /l/TOKEN. The token's seal is checked before anything is read, and its action picks
+// There is one route, /l/TOKEN. The token's signature is checked before anything is read, and its action picks
 // the page. GET and HEAD change nothing; only a form POST acts. No page has a script or loads anything else.
 package web
 
@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// maxWait is the longest that a page waits for what a POST sets off. The sweeper finishes the rest.
+	// maxWait is the longest that a page waits for the work that a POST starts. The sweeper finishes the rest.
 	maxWait = 15 * time.Second
 	// deadlineMargin is kept before a request's deadline, to store an unfinished effect and to answer.
 	deadlineMargin = 8 * time.Second
@@ -34,7 +34,7 @@ const (
 type Options struct {
 	Env     flow.Env
 	Decider decision.Decider
-	// Mailer mails fresh links. Its Linker also supplies the keys that open links, and the address of the pages.
+	// Mailer sends fresh links. Its Linker also supplies the keys that verify links, and the address of the pages.
 	Mailer notify.Mailer
 	// Vault holds the hash of the owner's passphrase.
 	Vault vault.Vault
@@ -47,7 +47,7 @@ type Options struct {
 	Acted func()
 }
 
-// handler answers a visit whose seal holds. It acts only if the visit is a POST.
+// handler answers a visit whose link has a valid signature. It acts only if the visit is a POST.
 type handler func(context.Context, *visit) (page, error)
 
 // actions lists what a link can be for.

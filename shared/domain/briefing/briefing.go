@@ -19,7 +19,7 @@ const (
 	Paused     Status = "paused"
 )
 
-// Briefing holds all that is said of one run. Every string in it is plain, untrusted text.
+// Briefing is the report of one run. Every string in it is plain, untrusted text.
 type Briefing struct {
 	Run    string    `json:"run"`
 	Status Status    `json:"status"`
@@ -39,13 +39,13 @@ type Briefing struct {
 	Waiting int `json:"waiting"`
 	// Closed are the titles of findings whose branch was merged, or whose evidence has gone.
 	Closed []string `json:"closed,omitempty"`
-	// Shipped are findings of this run that were fixed and merged unasked. They get no buttons.
+	// Shipped are findings of this run that were fixed and merged without asking the owner. They get no buttons.
 	Shipped []Shipment `json:"shipped,omitempty"`
 	// Sections are further parts of the briefing, such as a digest.
 	Sections []Section `json:"sections,omitempty"`
 	// IncompleteReasons say why the run is incomplete.
 	IncompleteReasons []IncompleteReason `json:"troubles,omitempty"`
-	// Notes are remarks for the foot, such as topics that were skipped.
+	// Notes are remarks for the footer, such as topics that were skipped.
 	Notes []string `json:"notes,omitempty"`
 
 	Passes []Pass       `json:"passes"`
@@ -71,11 +71,11 @@ type IncompleteReason struct {
 	Cause string `json:"cause"`
 	// Text says what happened and what to do about it.
 	Text string `json:"text"`
-	// Progress is set for a cap that was reached while coverage advanced, which is no failure.
+	// Progress is set if the run reached a cap but read files that no earlier run had. That is not a failure.
 	Progress bool `json:"progress,omitempty"`
 }
 
-// Shipment is a merge that the forge confirmed.
+// Shipment is a merge that the code host confirmed.
 type Shipment struct {
 	Finding string `json:"finding"`
 	Title   string `json:"title"`
@@ -88,7 +88,7 @@ type Section struct {
 	Items   []Item `json:"items"`
 }
 
-// Item is a sentence or two, with what it rests on.
+// Item is a sentence or two, with the evidence for it.
 type Item struct {
 	Text  string             `json:"text"`
 	Cites []finding.Evidence `json:"cites,omitempty"`

@@ -12,7 +12,7 @@ const (
 	Duplicate  Verdict = "duplicate"
 )
 
-// Judged is a finding with its verdict. Dropped findings travel on, so that each drop can be explained.
+// Judged is a finding with its verdict. Dropped findings are kept in the briefing, so that each drop can be explained.
 type Judged struct {
 	Finding
 	Verdict Verdict `json:"verdict"`

@@ -13,7 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
-// Acceptor follows up a Yes: nothing is spent or opened for a finding that the code has outgrown.
+// Acceptor acts on a Yes. It first checks that the finding still applies, so that nothing is spent on an outdated one.
 type Acceptor struct {
 	flow.Env
 	Code  flow.Code
@@ -23,7 +23,7 @@ type Acceptor struct {
 	Builds Builds
 }
 
-// Handler checks accepted findings against today's head, and sends each on its route.
+// Handler checks accepted findings against the latest commit, then starts each one's build or issue.
 func (a Acceptor) Handler() flow.EffectHandler {
 	return flow.EffectHandler{Layer: switches.Approval, Limit: 3 * time.Minute, Do: a.accept}
 }
@@ -47,13 +47,13 @@ func (a Acceptor) accept(ctx context.Context, e *record.Effect) (flow.Result, er
 		switch {
 		case !holds:
 			f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+flow.ShortCommit(head)+", so nothing was started and nothing was spent."
-			notifyOutcome(a.Env, tx, f, "Already out of date")
+			notifyOutcome(a.Env, tx, f, "This finding no longer applies")
 		case f.Decision.Route == finding.ToBuild && a.Builds != nil:
 			return a.Builds.Queue(ctx, tx, f, head)
 		case f.Decision.Route == finding.ToIssue:
 			queueIssue(a.Env, tx, f)
 		default:
-			f.Outcome = "The evidence still holds. It is marked as accepted, and closes by itself once it is fixed."
+			f.Outcome = "The evidence still holds. The finding is marked as accepted, and Saturday will close it once you have fixed it."
 			notifyOutcome(a.Env, tx, f, "Accepted, for you to fix")
 		}
 		return nil
@@ -100,7 +100,7 @@ func (a Acceptor) recheck(ctx context.Context, id string) (fresh finding.Finding
 	return fresh, head, holds, err
 }
 
-// notifyOutcome tells the outcome of a Yes that led to no build.
+// notifyOutcome queues the email about a Yes that led to no build.
 func notifyOutcome(d flow.Env, tx *record.Tx, f *record.Finding, heading string) {
 	o := record.Outcome{
 		Key: "outcome-" + record.NewID(f.Repo, f.ID, f.Decision.Nonce), Repo: f.Repo,

@@ -1,3 +1,4 @@
+// Package decision records the owner's answer to a finding and carries it out: a build, an issue or a remembered No.
 package decision
 
 import (
@@ -53,7 +54,7 @@ type Reply struct {
 	Via    string
 	// Shown is the route that the owner was promised, if they were shown one.
 	Shown finding.Route
-	// Round is the finding's, when it was shown. It keeps a form that is sent again from being a new answer.
+	// Round is the finding's round when it was shown, so that a form that is posted twice does not count as a new answer.
 	Round int
 }
 
@@ -118,7 +119,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 		Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Merges: offer.Merges, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce,
 	}
 	f.Answers++
-	f.Build, f.URL = "", "" // those of an earlier Yes that came to nothing
+	f.Build, f.URL = "", "" // they belong to an earlier Yes that did not lead to a fix
 	tx.Put(f)
 	switch {
 	case reply.Answer == finding.Yes:
@@ -136,7 +137,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 }
 
 func (r Reply) check(f *record.Finding) error {
-	// This is no second answer: a Yes gets the build that it could not have at the time.
+	// A Yes that was given while builds were not possible may be repeated, to start the build.
 	buildsAfterAll := f.Unbuilt() && r.Answer == finding.Yes && r.Shown == finding.ToBuild
 	switch {
 	case r.Answer != finding.Yes && r.Answer != finding.No && r.Answer != finding.Other:

@@ -25,7 +25,7 @@ func queueIssue(d flow.Env, tx *record.Tx, f *record.Finding) {
 	tx.Put(record.NewEffect(record.OpenIssue, f.Repo, f.ID, d.Now()))
 }
 
-// Issues returns the performer that opens one issue for a finding.
+// Issues returns the handler that opens one issue for a finding.
 func Issues(d flow.Env, tracker Tracker) flow.EffectHandler {
 	return flow.EffectHandler{Layer: switches.Approval, Limit: time.Minute, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
 		url, err := openIssue(ctx, d, tracker, e)
@@ -56,7 +56,7 @@ func openIssue(ctx context.Context, d flow.Env, tracker Tracker, e *record.Effec
 		return "", err
 	}
 	if !e.UnknownSince.IsZero() {
-		// An hour's margin, since GitHub's clock is not ours.
+		// Look an hour further back, in case GitHub's clock differs from ours.
 		if url, err = tracker.FindIssue(ctx, f.Repo, decide.Marker(f.ID), e.UnknownSince.Add(-time.Hour)); url != "" || err != nil {
 			return url, err
 		}

@@ -33,17 +33,17 @@ type BriefCommitter struct {
 
 // Handler commits briefs for one call of Sweep: a few, one at a time, with the rest spread over later sweeps.
 func (a BriefCommitter) Handler() flow.EffectHandler {
-	met := 0
+	handled := 0
 	return flow.EffectHandler{Layer: switches.All, Limit: time.Minute, Slow: true, Do: func(ctx context.Context, e *record.Effect) (flow.Result, error) {
-		ahead := time.Duration(met / briefsPerSweep)
-		if met++; ahead > 0 {
+		ahead := time.Duration(handled / briefsPerSweep)
+		if handled++; ahead > 0 {
 			return nil, &flow.RetryAt{At: a.Now().Add(ahead*sweepEvery - sweepEvery/2), Undone: true}
 		}
 		return nil, a.commit(ctx, e)
 	}}
 }
 
-// commit gives up on no refusal: a gap in the trail should stay in sight until the owner mends its cause.
+// commit is retried even after a permanent error, so that a missing brief stays among the stuck tasks until the owner fixes the cause.
 func (a BriefCommitter) commit(ctx context.Context, e *record.Effect) error {
 	w, watched := a.Fleet.Find(e.Repo)
 	if !watched {

@@ -1,3 +1,4 @@
+// Package notify tells the owner what happened: it queues and sends emails, and commits each run's brief to GitHub.
 package notify
 
 import (
@@ -20,7 +21,7 @@ const (
 	keyLife = 23 * time.Hour
 	// mailLife is when an email that could not be sent is too old to be worth it.
 	mailLife = 14 * 24 * time.Hour
-	// unconfirmedSuffix marks the notice about an email whose fate is unknown.
+	// unconfirmedSuffix marks the notice about an email that may or may not have been sent.
 	unconfirmedSuffix = "-doubt"
 )
 
@@ -82,7 +83,7 @@ func (p Mailer) send(ctx context.Context, e *record.Effect) (flow.Result, error)
 	return p.update(e, func(m *record.Mail) { m.Accepted, m.Receipt = p.Now(), receipt }), err
 }
 
-// prepare addresses an email only now, so that mending a wrong sender in the settings frees what is waiting.
+// prepare addresses an email only now, so that correcting the sender in the settings also fixes the queued emails.
 func (p Mailer) prepare(ctx context.Context, key string) (mail.Sender, *mail.Message, error) {
 	queued, err := record.Get[record.Mail](ctx, p.DB, key)
 	if err != nil {
@@ -108,8 +109,8 @@ func (p Mailer) update(e *record.Effect, change func(*record.Mail)) flow.Result 
 	}
 }
 
-// giveUpUnconfirmed gives up an email that may have gone, now that the service would no longer catch a second copy.
-// A short notice goes in its place, so that the owner is neither told twice nor left unaware.
+// giveUpUnconfirmed stops retrying an email that may have been sent, once the service would no longer detect
+// a duplicate. It queues a short notice instead, so that the owner neither gets the email twice nor misses it.
 func (p Mailer) giveUpUnconfirmed(e *record.Effect) flow.Result {
 	return func(ctx context.Context, tx *record.Tx) error {
 		queued, err := record.Get[record.Mail](ctx, p.DB, e.Subject)
@@ -123,8 +124,8 @@ func (p Mailer) giveUpUnconfirmed(e *record.Effect) flow.Result {
 		}
 		return p.Queue(ctx, tx, queued.Key+unconfirmedSuffix, e.Repo, func(links render.Links) (mail.Message, error) {
 			return render.Notice(render.Note{
-				Subject: "An email from Saturday may not have reached you", Heading: "One email is in doubt", At: p.Now(),
-				Paragraphs: []string{fmt.Sprintf("The mail service never confirmed “%s”. Everything it said is on the dashboard.", queued.Subject)},
+				Subject: "An email from Saturday may not have reached you", Heading: "One email may not have arrived", At: p.Now(),
+				Paragraphs: []string{fmt.Sprintf("The mail service never confirmed that it sent “%s”. Everything in that email is on the dashboard.", queued.Subject)},
 				Buttons:    []render.Button{{Label: "Open the dashboard", URL: links("", signing.Dashboard)}},
 			}, links)
 		})

@@ -13,7 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-// Outcomes returns the performer that writes the email for an outcome.
+// Outcomes returns the handler that emails the owner what became of a Yes.
 func (p Mailer) Outcomes() flow.EffectHandler {
 	return flow.EffectHandler{Layer: switches.Email, Limit: 20 * time.Second, Do: func(_ context.Context, e *record.Effect) (flow.Result, error) {
 		return func(ctx context.Context, tx *record.Tx) error {

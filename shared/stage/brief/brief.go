@@ -1,5 +1,5 @@
-// Package brief writes the summary at the top of a briefing: in a model's words where
-// code can hold them to the findings, and otherwise from a template.
+// Package brief writes the summary at the top of a briefing. It uses a model's text if code finds
+// nothing in it that goes beyond the findings, and a template otherwise.
 package brief
 
 import (
@@ -40,7 +40,7 @@ func Summarise(ctx context.Context, run agent.Agent, h harness.Harness, overlay 
 		}
 		found := styleProblems(text, overlay)
 		if len(found) == 0 {
-			// Whether the run was whole is for code to say.
+			// Only code may say whether the run was complete.
 			return strings.TrimSpace(text + " " + caveat(b)), true
 		}
 		question += rewrite(text, found)
@@ -48,7 +48,7 @@ func Summarise(ctx context.Context, run agent.Agent, h harness.Harness, overlay 
 	return Plain(b), false
 }
 
-// facts is all that the model may speak of. It never holds a dropped claim.
+// facts is all that the model is told. It never holds a dropped claim.
 type facts struct {
 	Calls, Shipped []finding.Finding
 }
@@ -65,7 +65,7 @@ func gather(b briefing.Briefing) facts {
 	return m
 }
 
-// maxShown bounds the question, and so its cost. A paragraph has no room for more.
+// maxShown limits the findings in the prompt, and so its cost. One paragraph could not cover more.
 const maxShown = 20
 
 // promptFinding is a finding as the model sees it.

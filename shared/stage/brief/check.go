@@ -20,7 +20,7 @@ import (
 const maxSummaryRunes = 1200
 
 // check refuses a summary that holds a figure, path, name in backticks or URL that the findings do not.
-// It cannot tell whether a figure that they do hold is put to the right use.
+// It cannot tell whether a figure from the findings is used correctly.
 func check(summary string, m facts) error {
 	if summary == "" || utf8.RuneCountInString(summary) > maxSummaryRunes {
 		return errors.New("the summary is empty, or more than a paragraph")

@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// Plain is the summary that needs no model: the counts, the gravest finding, and whether the run was whole.
+// Plain is the summary that needs no model: the counts, the gravest finding, and whether the run was complete.
 func Plain(b briefing.Briefing) string {
 	sentences := []string{lead(b)}
 	if n := len(b.Shipped); n > 0 {
@@ -80,7 +80,7 @@ func sentence(f finding.Finding) string {
 	return title + "."
 }
 
-// caveat keeps a partial run from reading as a clean one. It is empty for a whole run.
+// caveat says that a run was partial, so that it is not taken for a clean one. It is empty for a complete run.
 func caveat(b briefing.Briefing) string {
 	switch {
 	case b.Status == briefing.Paused:

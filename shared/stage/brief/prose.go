@@ -10,7 +10,7 @@ import (
 // maxVoiceScore is the highest voice score that a summary may have, unless the overlay sets another.
 const maxVoiceScore = 50
 
-// styleProblems lists what the voice guard holds against a summary. It is empty for one that passes.
+// styleProblems lists the voice check's objections to a summary. It is empty for one that passes.
 func styleProblems(summary string, overlay voice.Overlay) []string {
 	report, limit := voice.Builtin().Check(voice.Plain(summary), overlay), overlay.Limit(maxVoiceScore)
 	if report.Passes(limit) {

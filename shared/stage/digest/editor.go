@@ -25,7 +25,7 @@ type Editor struct {
 	Past      source.Memory
 }
 
-// Check returns an item with its quotes masked, or why it cannot be told. before are the brief's earlier items.
+// Check returns an item with its quotes masked, or the reason to leave it out. before holds the items already in this brief.
 func (e Editor) Check(ctx context.Context, item briefing.Item, before []briefing.Item) (briefing.Item, error) {
 	switch {
 	case item.Text == "" || utf8.RuneCountInString(item.Text) > maxText:
