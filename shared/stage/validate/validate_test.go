@@ -4,8 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
@@ -27,5 +29,17 @@ func TestColourChangesNoVerdict(t *testing.T) {
 				t.Errorf("%q is %s, want %s; %v", claim, got.Verdict, want, err)
 			}
 		}
+	}
+}
+
+type hideToken struct{}
+
+func (hideToken) Mask(text string) string { return strings.ReplaceAll(text, "tok_123", redact.Mask) }
+
+func TestAFindingFromCodeIsMaskedEvenWhenDropped(t *testing.T) {
+	claim := finding.Finding{ID: "1", Origin: finding.FromCode, Key: "k", Title: "A link to a.md?tok_123 is dead"}
+	got, err := validate.New(validate.Memory{}, &evidence.Checker{Mask: hideToken{}}).Screen(t.Context(), claim)
+	if err != nil || got.Verdict != finding.Unproven || got.Title != "A link to a.md?"+redact.Mask+" is dead" {
+		t.Errorf("%q is %s; %v", got.Title, got.Verdict, err)
 	}
 }
