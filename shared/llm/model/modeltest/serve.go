@@ -123,7 +123,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (h *Handler) list(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
-	if h.Key != "" && r.Header.Get("X-Api-Key") != h.Key && r.Header.Get("Authorization") != "Bearer "+h.Key {
+	if h.Key != "" && r.Header.Get("Authorization") != "Bearer "+h.Key {
 		w.WriteHeader(http.StatusUnauthorized)
 		fmt.Fprint(w, `{"error": {"type": "authentication_error", "message": "invalid key"}}`)
 		return

@@ -88,7 +88,7 @@ func (a *Attempt) send(c Client, method, path string, body []byte) error {
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	a.host = request.URL.Host
 	trace := &httptrace.ClientTrace{WroteRequest: func(info httptrace.WroteRequestInfo) { a.sent.Store(info.Err == nil) }}
-	if a.response, err = client.Do(request.WithContext(httptrace.WithClientTrace(a.ctx, trace))); err != nil {
+	if a.response, err = client.Do(request.WithContext(httptrace.WithClientTrace(a.ctx, trace))); err != nil { //nolint:bodyclose // close does it
 		return err
 	}
 	status := a.response.StatusCode
