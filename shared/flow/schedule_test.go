@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/backend/store/storetest"
+	"github.com/saturday/saturday/shared/backend/store"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -30,7 +30,7 @@ type scheduled struct {
 
 // onSchedule starts at six on a Saturday in New York, the day before clocks go forward.
 func onSchedule(t *testing.T, repos int, every time.Duration) *scheduled {
-	s, backend := &scheduled{t: t, now: time.Date(2027, 3, 13, 11, 0, 0, 0, time.UTC)}, storetest.Memory()
+	s, backend := &scheduled{t: t, now: time.Date(2027, 3, 13, 11, 0, 0, 0, time.UTC)}, store.Memory()
 	s.Env = flow.Env{DB: record.Open(backend), Switches: switches.Stored(backend), Now: func() time.Time { return s.now }}
 	s.Slots, s.Launcher = 3, s
 	s.keep("cron(0 6 ? * SAT *)")

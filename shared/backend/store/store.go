@@ -1,6 +1,6 @@
 // Package store is the contract between Saturday's records and the database under them: get,
 // a paged list and an atomic conditional commit. The adapters are store/sqlite and store/dynamo;
-// store/storetest has the stand-in and the suite that all three pass.
+// Memory is a third back end, and store/storetest has the suite that all three pass.
 package store
 
 import (

@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/saturday/saturday/shared/backend/store/storetest"
+	"github.com/saturday/saturday/shared/backend/store"
 	"github.com/saturday/saturday/shared/domain/money"
 )
 
 func TestRacingHoldsNeverPassTheMonthsCap(t *testing.T) {
-	db := Open(storetest.Memory())
+	db := Open(store.Memory())
 	var workers sync.WaitGroup
 	for i := range 50 {
 		workers.Go(func() {

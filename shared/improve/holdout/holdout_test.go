@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/saturday/saturday/shared/backend/store/storetest"
+	"github.com/saturday/saturday/shared/backend/store"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/holdout"
@@ -43,7 +43,7 @@ func spend(t *testing.T, book holdout.Usage, name string) (set []score.Case) {
 }
 
 func TestASetAnswersTenQueriesThenRotatesUntilNothingIsFresh(t *testing.T) {
-	book := holdout.Usage{DB: record.Open(storetest.Memory()), Cases: slices.Concat(cases(score.Tune, "t", 25), cases(score.Heldout, "h", 12))}
+	book := holdout.Usage{DB: record.Open(store.Memory()), Cases: slices.Concat(cases(score.Tune, "t", 25), cases(score.Heldout, "h", 12))}
 	dealt, err := book.Assign(t.Context(), 10)
 	if err != nil || len(dealt.Tune) != 10 {
 		t.Fatal(dealt, err)
@@ -69,7 +69,7 @@ func TestASetAnswersTenQueriesThenRotatesUntilNothingIsFresh(t *testing.T) {
 }
 
 func TestACaseThatWasRunIsNeverHeldOut(t *testing.T) {
-	book := holdout.Usage{DB: record.Open(storetest.Memory()), Cases: cases(score.Tune, "t", 12)}
+	book := holdout.Usage{DB: record.Open(store.Memory()), Cases: cases(score.Tune, "t", 12)}
 	if _, err := book.Assign(t.Context(), 12); err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/saturday/saturday/shared/backend/blob"
-	"github.com/saturday/saturday/shared/backend/store/storetest"
+	"github.com/saturday/saturday/shared/backend/store"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -103,7 +103,7 @@ func newRig(proposer optimize.Proposer) *rig {
 	q := &quiz{scored: map[score.Split][]string{}}
 	r := &rig{quiz: q, Search: optimize.Search{
 		Options: optimize.Options{Goal: optimize.Quality, Rounds: 1, K: 3, Repeats: 1, TuneCases: 100},
-		Suite:   "quiz", Scorer: q, Proposer: proposer, DB: record.Open(storetest.Memory()), Blobs: blob.Memory(),
+		Suite:   "quiz", Scorer: q, Proposer: proposer, DB: record.Open(store.Memory()), Blobs: blob.Memory(),
 		Allow: func(context.Context) error { return nil }, Log: func(string) {},
 	}}
 	r.restart(0)

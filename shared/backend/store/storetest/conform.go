@@ -1,3 +1,4 @@
+// Package storetest has the suite that every back end passes.
 package storetest
 
 import (

@@ -1,5 +1,9 @@
 package storetest
 
-import "testing"
+import (
+	"testing"
 
-func TestMemoryConforms(t *testing.T) { Conform(t, Memory()) }
+	"github.com/saturday/saturday/shared/backend/store"
+)
+
+func TestMemoryConforms(t *testing.T) { Conform(t, store.Memory()) }
