@@ -1,4 +1,4 @@
-// Package defines a correction, which is something that a person had to tell an agent it got wrong, and its labels.
+// Package correction defines a correction, which is something that a person had to tell an agent it got wrong, and its labels.
 package correction
 
 import (

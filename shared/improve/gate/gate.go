@@ -1,4 +1,4 @@
-// Package decides whether a change to a harness is a real improvement. The change must gain on the tune cases and lose
+// Package gate decides whether a change to a harness is a real improvement. The change must gain on the tune cases and lose
 // little on the held-out ones. Random noise passes that check a third of the time, so the change must also pass a paired
 // test on the held-out cases, at a level that allows for all the queries of one held-out set.
 package gate

@@ -1,4 +1,4 @@
-// Package limits how often held-out cases are used, so that searches cannot overfit them. Each query is stored before it
+// Package holdout limits how often held-out cases are used, so that searches cannot overfit them. Each query is stored before it
 // runs. After ten, the held-out cases become tune cases, and cases that no search has run replace them.
 package holdout
 

@@ -1,4 +1,4 @@
-// Package searches for a better harness, after Meta-Harness (arXiv 2603.28052). It scores the incumbent and checks that
+// Package optimize searches for a better harness, after Meta-Harness (arXiv 2603.28052). It scores the incumbent and checks that
 // the scorer depends on the harness at all. Each round then collects proposals, screens them, scores them on the tune
 // cases and updates a quality/cost frontier. After the last round the leader goes to the gate, and the frontier is
 // scored on the test split. A proposer receives only a Brief, which is built from tune runs alone.

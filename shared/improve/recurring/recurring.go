@@ -1,4 +1,4 @@
-// Package groups corrections, and finds the groups that recur often enough to be patterns.
+// Package recurring groups corrections, and finds the groups that recur often enough to be patterns.
 package recurring
 
 import (

@@ -1,4 +1,4 @@
-// Package defines what a scorer and a search exchange: cases, runs and their traces.
+// Package score defines what a scorer and a search exchange: cases, runs and their traces.
 package score
 
 import (

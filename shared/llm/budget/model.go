@@ -1,4 +1,4 @@
-// Package runs model conversations and other paid work in parallel under one dollar cap.
+// Package budget runs model conversations and other paid work in parallel under one dollar cap.
 package budget
 
 import (
