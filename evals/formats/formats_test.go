@@ -176,7 +176,7 @@ func checkDocuments(t *testing.T, home *wire.LocalHome) {
 		}
 	}
 	checkDocument[coverage.Coverage](t, home, must(record.List[record.Repo](ctx, db, ""))[0].Reviewed.Coverage)
-	keys, links := must(home.Keys(ctx, vault.LinkKeys)), 0
+	keys, links := must(vault.SigningKeys(ctx, home.Vault, vault.LinkKeys)), 0
 	for _, sent := range must(record.List[record.Mail](ctx, db, "")) {
 		for _, link := range regexp.MustCompile(`/l/(\S+)`).FindAllStringSubmatch(checkDocument[mail.Message](t, home, sent.Message).Text, -1) {
 			if _, err := keys.Open(link[1], home.Env.Now()); err != nil {

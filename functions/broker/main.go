@@ -22,9 +22,13 @@ func wire(f *cloud.Function) (cloud.Handler[tokenbroker.Request, codehost.Token]
 		if err != nil {
 			return codehost.Token{}, err
 		}
-		app, err := signIn(ctx, f, owner.GitHub.APIURL)
+		secret, err := f.Vault.Get(ctx, vault.GitHubApp)
 		if err != nil {
 			return codehost.Token{}, err
+		}
+		app, err := github.OpenApp(github.Options{HTTP: f.HTTP, APIURL: owner.GitHub.APIURL, Now: f.Now}, secret)
+		if err != nil {
+			return codehost.Token{}, cloud.Refusal(err)
 		}
 		b := tokenbroker.Broker{Mint: app.Token}
 		for _, repo := range owner.Repos {
@@ -38,16 +42,4 @@ func wire(f *cloud.Function) (cloud.Handler[tokenbroker.Request, codehost.Token]
 		f.Log.InfoContext(ctx, "was asked for a token", "role", tokenbroker.Role(invoked), "repo", request.Repo, "given", err == nil)
 		return token, err
 	}, nil
-}
-
-func signIn(ctx context.Context, f *cloud.Function, apiURL string) (*github.App, error) {
-	secret, err := f.Vault.Get(ctx, vault.GitHubApp)
-	if err != nil {
-		return nil, err
-	}
-	credentials, err := github.ParseCredentials(secret)
-	if err != nil {
-		return nil, cloud.Refusal(err)
-	}
-	return github.NewApp(github.Options{HTTP: f.HTTP, APIURL: apiURL, Now: f.Now}, credentials)
 }

@@ -94,9 +94,5 @@ func (k keeper) sweep(ctx context.Context) error {
 }
 
 func (k keeper) sealKeys(ctx context.Context) (keys signing.Keys, err error) {
-	text, err := k.Vault.Get(ctx, vault.SealKeys)
-	if err != nil {
-		return keys, err
-	}
-	return signing.ParseKeys(text)
+	return vault.SigningKeys(ctx, k.Vault, vault.SealKeys)
 }

@@ -4,19 +4,17 @@ import (
 	"context"
 	"maps"
 
-	"github.com/saturday/saturday/shared/domain/finding"
-	"github.com/saturday/saturday/shared/flow/decision"
-
-	"github.com/saturday/saturday/shared/stage/build"
-
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/signing"
+	"github.com/saturday/saturday/shared/stage/build"
 )
 
 // Builds offers and queues builds that end in a local branch.
@@ -28,7 +26,9 @@ func (h *LocalHome) Builds() fix.Planner {
 func (h *LocalHome) Publisher() fix.Publisher {
 	return fix.Publisher{
 		Env: h.Env, Code: h.Code, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Env.DB},
-		Keys: func(ctx context.Context) (signing.Keys, error) { return h.Keys(ctx, vault.SealKeys) },
+		Keys: func(ctx context.Context) (signing.Keys, error) {
+			return vault.SigningKeys(ctx, h.Vault, vault.SealKeys)
+		},
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/saturday/saturday/shared/app/doctor"
 	"github.com/saturday/saturday/shared/backend/awsstack/account"
-	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/codehost/github"
 	"github.com/saturday/saturday/shared/backend/mail/resend"
 	"github.com/saturday/saturday/shared/backend/switches"
@@ -68,19 +67,4 @@ func (h *RemoteHome) lateness(ctx context.Context, slots stack.Schedule) (time.D
 		s.Fleet = append(s.Fleet, schedule.Watched{Repo: github.RepoID(h.Settings.GitHub.APIURL, repo.Name), Every: repo.Every})
 	}
 	return s.Lateness(ctx)
-}
-
-// installed is the App as setup and doctor see it, with repositories named as the settings name them.
-type installed struct {
-	app     *github.App
-	options github.Options
-}
-
-func (i installed) Check(ctx context.Context, repo string) error {
-	return i.app.Check(ctx, github.RepoID(i.options.APIURL, repo))
-}
-
-func (i installed) HasWorkflow(ctx context.Context, repo, workflow string) (bool, error) {
-	i.options.Token = i.app.Tokens(codehost.Read)
-	return github.New(i.options).HasWorkflow(ctx, github.RepoID(i.options.APIURL, repo), workflow)
 }

@@ -2,25 +2,12 @@ package wire
 
 import (
 	"context"
-	"errors"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/codehost/github"
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/config/settings"
 )
-
-// connectGitHub lets a laptop open issues, if the owner gave it a token.
-func (h *LocalHome) connectGitHub(ctx context.Context) error {
-	token, err := h.Vault.Get(ctx, vault.GitHubToken)
-	if errors.Is(err, vault.ErrNotSet) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	h.tracker = h.withToken(token)
-	return nil
-}
 
 func (h *Home) withToken(token string) *github.Client {
 	options := h.githubOptions(h.Settings)
@@ -46,13 +33,24 @@ func (h *RemoteHome) app(ctx context.Context) (*github.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	credentials, err := github.ParseCredentials(secret)
-	if err != nil {
-		return nil, err
-	}
-	return github.NewApp(h.githubOptions(h.Settings), credentials)
+	return github.OpenApp(h.githubOptions(h.Settings), secret)
 }
 
 func (h *Home) githubOptions(owner settings.Settings) github.Options {
 	return github.Options{HTTP: h.system.HTTP, APIURL: owner.GitHub.APIURL, Now: h.system.Now}
+}
+
+// installed adapts the App for setup and doctor, which name repositories as owner/name.
+type installed struct {
+	app     *github.App
+	options github.Options
+}
+
+func (i installed) Check(ctx context.Context, repo string) error {
+	return i.app.Check(ctx, github.RepoID(i.options.APIURL, repo))
+}
+
+func (i installed) HasWorkflow(ctx context.Context, repo, workflow string) (bool, error) {
+	i.options.Token = i.app.Tokens(codehost.Read)
+	return github.New(i.options).HasWorkflow(ctx, github.RepoID(i.options.APIURL, repo), workflow)
 }

@@ -6,14 +6,16 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/saturday/saturday/shared/safety/signing"
-	"github.com/saturday/saturday/shared/wire/models"
-
+	"github.com/saturday/saturday/shared/backend/codehost/github"
+	"github.com/saturday/saturday/shared/backend/source"
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
+	"github.com/saturday/saturday/shared/safety/signing"
+	"github.com/saturday/saturday/shared/wire/models"
+	"github.com/saturday/saturday/shared/wire/sources"
 )
 
 // System is what the process is given from outside.
@@ -33,8 +35,6 @@ type Home struct {
 	Mask     redact.Masker
 
 	system System
-	// key reads a signing key. A local home creates it on first use; a stack gets its keys from setup.
-	key func(context.Context, vault.Name) (string, error)
 }
 
 // Mask returns the masker of secrets. It loads its rules on first use.
@@ -47,20 +47,20 @@ func (h *Home) named() models.Named {
 	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP}
 }
 
-// Keys returns a set of signing keys.
-func (h *Home) Keys(ctx context.Context, name vault.Name) (signing.Keys, error) {
-	text, err := h.key(ctx, name)
-	if err != nil {
-		return signing.Keys{}, err
-	}
-	return signing.ParseKeys(text)
-}
-
 // peopleKey is never rotated: a new one would count everybody twice.
-func (h *Home) peopleKey(ctx context.Context) (string, error) { return h.key(ctx, vault.PeopleKey) }
+func (h *Home) peopleKey(ctx context.Context) (string, error) {
+	return h.Vault.Get(ctx, vault.PeopleKey)
+}
 
 // Linker signs links to this home's pages.
 func (h *Home) Linker(ctx context.Context) (signing.Linker, error) {
-	keys, err := h.Keys(ctx, vault.LinkKeys)
+	keys, err := vault.SigningKeys(ctx, h.Vault, vault.LinkKeys)
 	return signing.Linker{Base: h.Settings.URL, Keys: keys, Life: h.Settings.LinkLife}, err
+}
+
+// Sources opens the outside sources in the owner's settings.
+func (h *Home) Sources() source.Catalogue {
+	options := h.githubOptions(h.Settings)
+	options.Token = func(ctx context.Context, _ string) (string, error) { return h.Vault.Get(ctx, vault.GitHubToken) }
+	return sources.Named{Settings: h.Settings, Vault: h.Vault, GitHub: github.New(options), Getenv: h.system.Getenv}
 }

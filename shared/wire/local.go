@@ -7,9 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/saturday/saturday/shared/repo/git"
-	"github.com/saturday/saturday/shared/safety/signing"
-
 	"github.com/saturday/saturday/shared/backend/blob/dir"
 	"github.com/saturday/saturday/shared/backend/store/sqlite"
 	"github.com/saturday/saturday/shared/backend/switches"
@@ -19,6 +16,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // LocalHome is the home on this machine. Its scouts, builds and searches run in this process.
@@ -47,8 +46,10 @@ func Local(ctx context.Context, system System) (*LocalHome, error) {
 		return nil, err
 	}
 	h.Settings = owner
-	if err := h.connectGitHub(ctx); err != nil {
+	if token, err := vault.Optional(ctx, h.Vault, vault.GitHubToken); err != nil {
 		return nil, errors.Join(err, h.Close())
+	} else if token != "" {
+		h.tracker = h.withToken(token)
 	}
 	return h, nil
 }
@@ -66,24 +67,26 @@ func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &LocalHome{Dir: root, Code: checkouts{}, store: backend}
-	h.Home = &Home{
+	home := &Home{
 		Target: LocalTarget(root),
 		Env:    flow.Env{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: system.Now},
-		Vault:  local.New(filepath.Join(root, "secrets"), system.Getenv),
-		Mask:   Mask(), system: system, key: h.readOrCreateKey,
+		Vault:  keyCreatingVault{local.New(filepath.Join(root, "secrets"), system.Getenv)},
+		Mask:   Mask(), system: system,
 	}
-	return h, nil
+	return &LocalHome{Home: home, Dir: root, Code: checkouts{}, store: backend}, nil
 }
 
 // Close releases the home's database.
 func (h *LocalHome) Close() error { return h.store.Close() }
 
-func (h *LocalHome) readOrCreateKey(ctx context.Context, name vault.Name) (string, error) {
-	text, err := h.Vault.Get(ctx, name)
-	if errors.Is(err, vault.ErrNotSet) {
-		if err = h.Vault.Create(ctx, name, signing.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
-			return h.Vault.Get(ctx, name)
+// keyCreatingVault generates Saturday's own keys on first use, because this machine has no setup step.
+type keyCreatingVault struct{ vault.Vault }
+
+func (v keyCreatingVault) Get(ctx context.Context, name vault.Name) (string, error) {
+	text, err := v.Vault.Get(ctx, name)
+	if errors.Is(err, vault.ErrNotSet) && (name == vault.LinkKeys || name == vault.SealKeys || name == vault.PeopleKey) {
+		if err = v.Create(ctx, name, signing.NewKeys().Encode()); err == nil || errors.Is(err, vault.ErrExists) {
+			return v.Vault.Get(ctx, name)
 		}
 	}
 	return text, err

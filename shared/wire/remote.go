@@ -7,11 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/saturday/saturday/shared/flow/decision"
-	"github.com/saturday/saturday/shared/flow/fix"
-	"github.com/saturday/saturday/shared/repo/git"
-	"github.com/saturday/saturday/shared/wire/models"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -27,6 +22,10 @@ import (
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/flow/fix"
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/wire/models"
 )
 
 // reachLimit is how long a command waits for a stack's first answer.
@@ -59,13 +58,12 @@ func OnStack(ctx context.Context, system System, where settings.Stack) (*RemoteH
 	if err := h.readOutputs(ctx); err != nil {
 		return nil, fmt.Errorf("the stack %s in %s cannot be reached: %w", name, h.Region, err)
 	}
-	secrets := vaultssm.New(cfg, name.Secrets(), system.Now)
 	h.Home = &Home{
 		Target: StackTarget(settings.Stack{Name: where.Name, Region: h.Region}),
 		Env: flow.Env{
 			DB: record.Open(dynamo.New(cfg, h.Outputs.Table)), Blobs: s3.New(cfg, h.Outputs.Bucket), Switches: h.switches, Now: system.Now,
 		},
-		Vault: secrets, Mask: Mask(), system: system, key: secrets.Get,
+		Vault: vaultssm.New(cfg, name.Secrets(), system.Now), Mask: Mask(), system: system,
 	}
 	if machine, err := arn.Parse(h.Outputs.Machine); err == nil {
 		h.Target.Account = machine.AccountID

@@ -51,11 +51,7 @@ func (p *program) runCheck(ctx context.Context, file, dir string) error {
 	rules := writepolicy.Rules{Profile: writepolicy.Build(), Mask: wire.Mask()}
 	var base *snapshot.Snapshot
 	if dir != "" {
-		checkout, err := git.Open(ctx, dir)
-		if err != nil {
-			return err
-		}
-		if base, err = head(ctx, checkout); err != nil {
+		if _, base, err = git.OpenHead(ctx, dir); err != nil {
 			return err
 		}
 		defer base.Close()

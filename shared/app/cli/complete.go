@@ -75,11 +75,7 @@ func (p *program) findingIDs(states ...finding.State) cobra.CompletionFunc {
 func topicNames(command *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 	const only = cobra.ShellCompDirectiveNoFileComp
 	ctx := command.Context()
-	checkout, err := git.Open(ctx, dirArgument(args))
-	if err != nil {
-		return nil, only
-	}
-	code, err := head(ctx, checkout)
+	_, code, err := git.OpenHead(ctx, dirArgument(args))
 	if err != nil {
 		return nil, only
 	}

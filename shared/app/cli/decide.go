@@ -135,19 +135,15 @@ func (p *program) tellSetbacks(ctx context.Context, home *wire.Home, f *record.F
 
 func (p *program) offer(ctx context.Context, decider decision.Decider, f *record.Finding, answer finding.Answer) error {
 	offer, err := decider.Offer(ctx, f, answer)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case p.json:
-		return emit(p, struct {
-			Home wire.Target `json:"home"`
-			decide.Offer
-		}{p.home, offer})
 	}
-	if offer.Most == 0 {
-		p.say("%s It costs nothing.", offer.Promise)
-	} else {
-		p.say("%s It costs at most %s.", offer.Promise, offer.Most)
+	cost := "nothing"
+	if offer.Most != 0 {
+		cost = "at most " + offer.Most.String()
 	}
-	return nil
+	return printResult(p, struct {
+		Home wire.Target `json:"home"`
+		decide.Offer
+	}{p.home, offer}, "%s It costs %s.", offer.Promise, cost)
 }

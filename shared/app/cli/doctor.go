@@ -27,7 +27,7 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, dir := command.Context(), dirArgument(args)
 			if len(args) > 0 {
-				if _, err := surrounding(ctx, dir); err != nil {
+				if _, err := surroundingID(ctx, dir); err != nil {
 					return err
 				}
 			}

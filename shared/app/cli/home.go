@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/saturday/saturday/shared/config"
-
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/repo/git"
-	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -157,30 +155,18 @@ func dirArgument(args []string) string {
 	return "."
 }
 
-// surrounding returns the checkout that a daily command is about. Outside one it returns nil, which means all.
-// A folder that was named must be a checkout.
-func surrounding(ctx context.Context, dir string) (*git.Repo, error) {
-	checkout, err := git.Open(ctx, dir)
-	if dir == "." && errors.Is(err, git.ErrNotRepository) {
-		return nil, nil
-	}
-	return checkout, err
-}
-
-// head opens a checkout's HEAD commit. The caller closes it.
-func head(ctx context.Context, checkout *git.Repo) (*snapshot.Snapshot, error) {
-	commit, err := checkout.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return checkout.Snapshot(ctx, commit)
-}
-
-// surroundingID is the id of the surrounding checkout, or "" for all repositories.
+// surroundingID returns the id of the checkout around dir, or "" for all repositories.
 func surroundingID(ctx context.Context, dir string) (string, error) {
-	checkout, err := surrounding(ctx, dir)
-	if checkout == nil {
+	checkout, err := git.Open(ctx, dir)
+	if meansAllRepos(dir, err) {
+		return "", nil
+	} else if err != nil {
 		return "", err
 	}
 	return checkout.ID(), nil
+}
+
+// meansAllRepos reports whether a command was run outside any checkout. A folder that was named must be a checkout.
+func meansAllRepos(dir string, openErr error) bool {
+	return dir == "." && errors.Is(openErr, git.ErrNotRepository)
 }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,47 +16,69 @@ import (
 	"github.com/saturday/saturday/shared/repo/git"
 )
 
-// planting is what init did in a checkout, by path from its root.
-type planting struct {
+// initResult is what init did in a checkout. Paths are relative to its root.
+type initResult struct {
 	Written []string `json:"written"`
-	Kept    []string `json:"kept"` // these were there already
+	Kept    []string `json:"kept"` // these existed already
+
+	root *os.Root
 }
 
 func (p *program) init() *cobra.Command {
-	var skill bool
+	var skill, github bool
+	var gatekeeper string
 	command := &cobra.Command{
 		Use:     "init [DIR]",
 		Short:   "Write a commented starter configuration into a checkout",
 		Long:    "Write .saturday/config.yaml and an example topic. Both are optional, and a file that exists is left alone.",
-		Example: "  saturday init && git add .saturday",
+		Example: "  saturday init && git add .saturday\n  saturday init --github && git add .saturday .github",
 		Args:    takes(0, 1),
-		RunE: func(command *cobra.Command, args []string) error {
-			return p.runInit(command.Context(), dirArgument(args), skill)
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if !github && slices.ContainsFunc([]string{"gatekeeper", "stack", "region"}, command.Flags().Changed) {
+				return usagef("--gatekeeper, --stack and --region go with --github")
+			}
+			if github && gatekeeper == "" {
+				if gatekeeper, err = p.gatekeeperAddress(command); err != nil {
+					return err
+				}
+			}
+			root, err := openFiles(command.Context(), dirArgument(args))
+			if err != nil {
+				return err
+			}
+			defer root.Close()
+			done := initResult{Written: []string{}, Kept: []string{}, root: root}
+			if github {
+				return p.runInitGitHub(done, strings.TrimSuffix(strings.TrimSpace(gatekeeper), "/"))
+			}
+			return p.runInit(done, skill)
 		},
 	}
-	command.Flags().BoolVar(&skill, "skill", false, "instead, install the skill that lets a coding agent propose changes for optimize")
+	flags := command.Flags()
+	flags.BoolVar(&skill, "skill", false, "install only the skill that lets a coding agent propose changes to saturday optimize")
+	flags.BoolVar(&github, "github", false, "write the workflows that run a stack's builds and searches, and detect the linter and CI checks")
+	flags.StringVar(&gatekeeper, "gatekeeper", "", "with --github: the `URL` that jobs call (default: read from the stack)")
+	command.MarkFlagsMutuallyExclusive("github", "skill")
 	return command
 }
 
-func (p *program) runInit(ctx context.Context, dir string, skill bool) error {
+// openFiles opens a checkout as an os.Root, so that a symbolic link in it cannot lead a write outside it.
+func openFiles(ctx context.Context, dir string) (*os.Root, error) {
 	checkout, err := git.Open(ctx, dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if checkout.Bare() {
-		return usagef("%s has no files checked out; run saturday init in a checkout", checkout.Root())
+		return nil, usagef("%s has no files checked out; run saturday init in a checkout", checkout.Root())
 	}
-	// A root keeps a link in a stranger's checkout from leading a write outside it.
-	root, err := os.OpenRoot(checkout.Root())
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	done := planting{Written: []string{}, Kept: []string{}}
+	return os.OpenRoot(checkout.Root())
+}
+
+func (p *program) runInit(done initResult, skill bool) (err error) {
 	if skill {
-		err = errors.Join(done.plantAll(root, ".agents", plugin.Files), done.plantAll(root, ".claude", plugin.Files))
+		err = errors.Join(done.createAll(".agents", plugin.Files), done.createAll(".claude", plugin.Files))
 	} else {
-		err = done.plantAll(root, repoconfig.Dir, repoconfig.Starter())
+		err = done.createAll(repoconfig.Dir, repoconfig.Starter())
 	}
 	if err != nil {
 		return err
@@ -62,19 +86,23 @@ func (p *program) runInit(ctx context.Context, dir string, skill bool) error {
 	if p.json {
 		return emit(p, done)
 	}
+	p.printFiles(done)
+	if !skill {
+		p.say("Saturday reads the HEAD commit, so these take effect once you commit them.")
+	}
+	return nil
+}
+
+func (p *program) printFiles(done initResult) {
 	for _, file := range done.Written {
 		p.say("Wrote %s", file)
 	}
 	for _, file := range done.Kept {
 		p.say("Left %s as it is", file)
 	}
-	if !skill {
-		p.say("Saturday reads the HEAD commit, so commit these for them to count.")
-	}
-	return nil
 }
 
-func (done *planting) plantAll(root *os.Root, dir string, files fs.FS) error {
+func (done *initResult) createAll(dir string, files fs.FS) error {
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -83,15 +111,16 @@ func (done *planting) plantAll(root *os.Root, dir string, files fs.FS) error {
 		if err != nil {
 			return err
 		}
-		return done.plant(root, path.Join(dir, name), data)
+		return done.create(path.Join(dir, name), data)
 	})
 }
 
-func (done *planting) plant(root *os.Root, name string, data []byte) error {
-	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+// create writes a file unless it exists.
+func (done *initResult) create(name string, data []byte) error {
+	if err := done.root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	file, err := done.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		done.Kept = append(done.Kept, name)
 		return nil

@@ -2,13 +2,11 @@ package cli
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,45 +15,18 @@ import (
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
-	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/wire"
 )
 
-// fitting is what init --github did.
-type fitting struct {
-	planting
+// githubInitResult is what init --github did.
+type githubInitResult struct {
+	initResult
 	// Added is what was appended to the configuration.
 	Added string             `json:"added,omitempty"`
 	Found ciworkflow.Project `json:"found"`
 
 	elsewhere []string // the workflows that were kept, and name another gatekeeper
-}
-
-// withGitHub gives init the flags that write the workflows.
-func (p *program) withGitHub(command *cobra.Command) *cobra.Command {
-	var github bool
-	var address string
-	command.Flags().BoolVar(&github, "github", false, "write the workflows that run a stack's builds and searches, and detect the linter and CI checks")
-	command.Flags().StringVar(&address, "gatekeeper", "", "with --github: the gatekeeper's `URL`, so that the stack need not be asked")
-	command.MarkFlagsMutuallyExclusive("github", "skill")
-	command.Example += "\n  saturday init --github && git add .saturday .github"
-	run := command.RunE
-	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		if !github {
-			if slices.ContainsFunc([]string{"gatekeeper", "stack", "region"}, command.Flags().Changed) {
-				return usagef("--gatekeeper, --stack and --region go with --github")
-			}
-			return run(command, args)
-		}
-		if address == "" {
-			if address, err = p.gatekeeperAddress(command); err != nil {
-				return err
-			}
-		}
-		return p.runInitGitHub(command.Context(), dirArgument(args), strings.TrimSuffix(strings.TrimSpace(address), "/"))
-	}
-	return command
 }
 
 func (p *program) gatekeeperAddress(command *cobra.Command) (string, error) {
@@ -74,17 +45,8 @@ func (p *program) gatekeeperAddress(command *cobra.Command) (string, error) {
 	return home.Outputs.Gatekeeper, nil
 }
 
-func (p *program) runInitGitHub(ctx context.Context, dir, address string) error {
-	checkout, err := git.Open(ctx, dir)
-	if err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(checkout.Root())
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	done := fitting{planting: planting{Written: []string{}, Kept: []string{}}, Found: ciworkflow.Detect(root.FS())}
+func (p *program) runInitGitHub(files initResult, address string) error {
+	done := githubInitResult{initResult: files, Found: ciworkflow.Detect(files.root.FS())}
 	text, err := done.Found.Workflow(address)
 	if err != nil {
 		return usageError{err}
@@ -93,25 +55,25 @@ func (p *program) runInitGitHub(ctx context.Context, dir, address string) error 
 	if err != nil {
 		return err
 	}
-	if err := done.configure(root); err != nil {
+	if err := done.configure(); err != nil {
 		return err
 	}
-	if err := errors.Join(done.plantWorkflow(root, fix.Workflow, text, address), done.plantWorkflow(root, learn.Workflow, search, address)); err != nil {
+	if err := errors.Join(done.createWorkflow(fix.Workflow, text, address), done.createWorkflow(learn.Workflow, search, address)); err != nil {
 		return err
 	}
 	if p.json {
 		return emit(p, done)
 	}
-	p.printFitting(done)
+	p.printGitHubInit(done)
 	return nil
 }
 
-func (done *fitting) plantWorkflow(root *os.Root, name string, text []byte, address string) error {
+func (done *githubInitResult) createWorkflow(name string, text []byte, address string) error {
 	file := path.Join(ciworkflow.Dir, name)
-	if err := done.plant(root, file, text); err != nil {
+	if err := done.create(file, text); err != nil {
 		return err
 	}
-	kept, err := root.ReadFile(file)
+	kept, err := done.root.ReadFile(file)
 	if !bytes.Contains(kept, []byte(address)) {
 		done.elsewhere = append(done.elsewhere, file)
 	}
@@ -119,22 +81,22 @@ func (done *fitting) plantWorkflow(root *os.Root, name string, text []byte, addr
 }
 
 // configure only ever appends, to the starter if there is no configuration.
-func (done *fitting) configure(root *os.Root) error {
+func (done *githubInitResult) configure() error {
 	starter, err := fs.ReadFile(repoconfig.Starter(), path.Base(repoconfig.File))
 	if err != nil {
 		return err
 	}
-	if err := done.plant(root, repoconfig.File, starter); err != nil {
+	if err := done.create(repoconfig.File, starter); err != nil {
 		return err
 	}
-	existing, err := root.ReadFile(repoconfig.File)
+	existing, err := done.root.ReadFile(repoconfig.File)
 	if err != nil {
 		return err
 	}
 	if done.Added, err = done.Found.Additions(existing); done.Added == "" {
 		return err
 	}
-	file, err := root.OpenFile(repoconfig.File, os.O_WRONLY|os.O_APPEND, 0)
+	file, err := done.root.OpenFile(repoconfig.File, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
@@ -143,13 +105,8 @@ func (done *fitting) configure(root *os.Root) error {
 	return errors.Join(err, file.Close())
 }
 
-func (p *program) printFitting(done fitting) {
-	for _, file := range done.Written {
-		p.say("Wrote %s", file)
-	}
-	for _, file := range done.Kept {
-		p.say("Left %s as it is", file)
-	}
+func (p *program) printGitHubInit(done githubInitResult) {
+	p.printFiles(done.initResult)
 	for _, file := range done.elsewhere {
 		p.say("%s names another gatekeeper. Delete it, and run this again.", file)
 	}

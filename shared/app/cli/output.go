@@ -22,6 +22,15 @@ func emit[T any](p *program, value T) error {
 	return encoder.Encode(value)
 }
 
+// printResult prints a command's result: value with --json, and otherwise the text.
+func printResult[T any](p *program, value T, format string, args ...any) error {
+	if p.json {
+		return emit(p, value)
+	}
+	p.say(format, args...)
+	return nil
+}
+
 // say prints a line of the command's result. Escapes in it stay text.
 func (p *program) say(format string, args ...any) {
 	fmt.Fprintln(p.Out, escape.Terminal(fmt.Sprintf(format, args...)))
@@ -47,8 +56,8 @@ func (p *program) table(rows [][]string) {
 
 // screen returns the width of a stream that is a terminal, and whether it takes colour and cursor movement.
 func (p *program) screen(stream io.Writer) (width int, styled bool) {
-	file, ok := stream.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) {
+	file, ok := asTerminal(stream)
+	if !ok {
 		return 0, false
 	}
 	width, _, _ = term.GetSize(int(file.Fd()))

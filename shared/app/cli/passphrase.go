@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -39,28 +36,24 @@ Each device is asked once; setting it again makes them all ask again.`,
 			if err := home.Vault.Put(ctx, vault.Passphrase, hash); err != nil {
 				return err
 			}
-			if p.json {
-				return emit(p, struct {
-					Home wire.Target `json:"home"`
-				}{home.Target})
-			}
-			p.say("The passphrase is set on %s. Each device will ask for it once.", home.Target)
-			return nil
+			return printResult(p, struct {
+				Home wire.Target `json:"home"`
+			}{home.Target}, "The passphrase is set on %s. Each device will ask for it once.", home.Target)
 		}),
 	}
 }
 
 // newPassphrase reads a passphrase, twice if it is typed, and returns its hash.
 func (p *program) newPassphrase(ctx context.Context) (string, error) {
-	file, ok := p.In.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) {
+	file, ok := asTerminal(p.In)
+	if !ok {
 		piped, err := io.ReadAll(io.LimitReader(p.In, vault.MaxValue+1))
 		if err != nil {
 			return "", err
 		}
 		return passphraseHash(string(piped))
 	}
-	first, err := p.askUnseen(ctx, file, "New passphrase: ")
+	first, err := prompts{p, file}.AskSecret(ctx, "New passphrase")
 	if err != nil {
 		return "", err
 	}
@@ -68,7 +61,7 @@ func (p *program) newPassphrase(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	second, err := p.askUnseen(ctx, file, "Once more: ")
+	second, err := prompts{p, file}.AskSecret(ctx, "Once more")
 	if err == nil && first != second {
 		err = usagef("the two differ, so nothing was changed; try again")
 	}
@@ -86,29 +79,4 @@ func passphraseHash(text string) (string, error) {
 		return "", usageError{err}
 	}
 	return hash, nil
-}
-
-// askUnseen reads a line without echo, and turns the echo back on even if it is interrupted.
-func (p *program) askUnseen(ctx context.Context, terminal *os.File, prompt string) (string, error) {
-	fd := int(terminal.Fd())
-	before, err := term.GetState(fd)
-	if err != nil {
-		return "", err
-	}
-	fmt.Fprint(p.Err, prompt)
-	defer fmt.Fprintln(p.Err)
-	var line []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		line, err = term.ReadPassword(fd)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return string(line), err
-	case <-ctx.Done():
-		_ = term.Restore(fd, before)
-		return "", ctx.Err()
-	}
 }

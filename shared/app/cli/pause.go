@@ -49,15 +49,11 @@ func (p *program) switching(on bool, command *cobra.Command) *cobra.Command {
 			return err
 		}
 		now := readBoard(ctx, home)
-		if p.json {
-			return emit(p, now)
-		}
 		verb := "Paused"
 		if on {
 			verb = "Resumed"
 		}
-		p.say("%s %s on %s, for every repository.\n%s", verb, strings.Join(args, ", "), home.Target, now)
-		return nil
+		return printResult(p, now, "%s %s on %s, for every repository.\n%s", verb, strings.Join(args, ", "), home.Target, now)
 	})
 	return command
 }

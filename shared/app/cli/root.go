@@ -94,7 +94,7 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.resume(),
 	)
 	group(root, "Setting up:",
-		p.withGitHub(p.init()),
+		p.init(),
 		p.setup(),
 		p.doctor(),
 		p.passphrase(),

@@ -54,11 +54,7 @@ On a stack, the run is of the default branch on GitHub, with the stack's model a
 }
 
 func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string, o scoutOptions) error {
-	checkout, err := git.Open(ctx, dir)
-	if err != nil {
-		return err
-	}
-	code, err := head(ctx, checkout)
+	checkout, code, err := git.OpenHead(ctx, dir)
 	if err != nil {
 		return err
 	}

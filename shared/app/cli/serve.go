@@ -96,14 +96,10 @@ func (p *program) announceServing(ctx context.Context, home *wire.LocalHome, add
 		p.remark("No passphrase is set, so Yes and resume are refused off loopback. Set one with: saturday passphrase")
 	}
 	address := linker.URL(p.Now(), "", "", signing.Dashboard)
-	if p.json {
-		return emit(p, struct {
-			Addr string `json:"addr"`
-			URL  string `json:"url"`
-		}{addr.String(), address})
-	}
-	p.say("%s", address)
-	return nil
+	return printResult(p, struct {
+		Addr string `json:"addr"`
+		URL  string `json:"url"`
+	}{addr.String(), address}, "%s", address)
 }
 
 // servePages serves and sweeps until the context ends, which is no error.

@@ -80,7 +80,10 @@ func (p *program) runSetup(ctx context.Context, home *wire.RemoteHome, request s
 	if show {
 		return p.showSettings(ctx, s.Settings)
 	}
-	s.Terminal, s.Say = p.terminal(), func(line string) { p.remark("%s", line) }
+	s.Say = func(line string) { p.remark("%s", line) }
+	if file, ok := asTerminal(p.In); ok {
+		s.Terminal = prompts{p, file}
+	}
 	report, err := s.Run(ctx, request)
 	if _, mistake := errors.AsType[setup.Mistake](err); mistake {
 		return usageError{err}

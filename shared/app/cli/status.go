@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/flow/fix"
-
 	"github.com/spf13/cobra"
 
 	"github.com/saturday/saturday/shared/domain/briefing"
@@ -18,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -111,32 +110,22 @@ func (p *program) readStatus(ctx context.Context, home *wire.Home, dir string) (
 
 // reposOf returns every repository, or the surrounding one with the topics that its HEAD has now.
 func reposOf(ctx context.Context, db *record.DB, dir string) ([]*record.Repo, error) {
-	checkout, err := surrounding(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	if checkout == nil {
+	checkout, code, err := git.OpenHead(ctx, dir)
+	if meansAllRepos(dir, err) {
 		return record.List[record.Repo](ctx, db, "")
-	}
-	repo, err := db.Repo(ctx, checkout.ID())
-	if errors.Is(err, record.ErrNotFound) {
-		repo, err = &record.Repo{ID: checkout.ID()}, nil
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, err
-	}
-	return []*record.Repo{repo}, syncTopics(ctx, checkout, repo)
-}
-
-func syncTopics(ctx context.Context, checkout *git.Repo, repo *record.Repo) error {
-	code, err := head(ctx, checkout)
-	if err != nil {
-		return err
 	}
 	defer code.Close()
-	study, err := flow.ReadRepoContext(ctx, code, nil)
-	repo.Topics = coverage.Sync(repo.Topics, study.Topics)
-	return err
+	repo, err := db.Repo(ctx, checkout.ID())
+	if errors.Is(err, record.ErrNotFound) {
+		repo = &record.Repo{ID: checkout.ID()}
+	} else if err != nil {
+		return nil, err
+	}
+	current, err := flow.ReadRepoContext(ctx, code, nil)
+	repo.Topics = coverage.Sync(repo.Topics, current.Topics)
+	return []*record.Repo{repo}, err
 }
 
 func (p *program) readRepo(ctx context.Context, db *record.DB, repo *record.Repo) (repoStatus, error) {

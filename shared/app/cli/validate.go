@@ -85,11 +85,7 @@ func (p *program) runValidate(ctx context.Context, file, dir, rejectedFile strin
 	}
 	var checker *evidence.Checker
 	if dir != "" {
-		checkout, err := git.Open(ctx, dir)
-		if err != nil {
-			return err
-		}
-		code, err := head(ctx, checkout)
+		_, code, err := git.OpenHead(ctx, dir)
 		if err != nil {
 			return err
 		}

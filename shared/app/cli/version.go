@@ -12,13 +12,9 @@ func (p *program) version() *cobra.Command {
 		Short: "Print the release of this program",
 		Args:  takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			if p.json {
-				return emit(p, struct {
-					Version string `json:"version"`
-				}{version(p.Version)})
-			}
-			p.say("saturday version %s", version(p.Version))
-			return nil
+			return printResult(p, struct {
+				Version string `json:"version"`
+			}{version(p.Version)}, "saturday version %s", version(p.Version))
 		},
 	}
 }

@@ -15,76 +15,67 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// atHead looks at the checkout's HEAD commit. Outside a checkout it returns git.ErrNotRepository.
-func (h Home) atHead(ctx context.Context, look func(*git.Repo, *snapshot.Snapshot) error) error {
-	checkout, err := git.Open(ctx, h.Dir)
-	if err != nil {
-		return err
-	}
-	commit, err := checkout.Head(ctx)
-	if err != nil {
-		return err
-	}
-	code, err := checkout.Snapshot(ctx, commit)
-	if err != nil {
-		return err
+func (h Home) configuration(ctx context.Context) []Result {
+	const remedy = "fix it, and commit"
+	checkout, code, err := git.OpenHead(ctx, h.Dir)
+	if errors.Is(err, git.ErrNotRepository) {
+		return ok("this folder is not a checkout; run doctor in one to check its configuration and harness")
+	} else if err != nil {
+		return failure(err, remedy)
 	}
 	defer code.Close()
-	return look(checkout, code)
-}
-
-func (h Home) configuration(ctx context.Context) (results []Result) {
-	err := h.atHead(ctx, func(checkout *git.Repo, code *snapshot.Snapshot) error {
-		conf, err := repoconfig.Load(ctx, code)
-		if err != nil {
-			return err
-		}
-		own, err := harness.FromRepo(ctx, code)
-		if err != nil {
-			return err
-		}
-		topics, err := harness.New(harness.Builtin()...).With(own...).Topics()
-		if err != nil {
-			return err
-		}
-		var names []string
-		for _, t := range topics {
-			names = append(names, t.Name)
-		}
-		results = ok("%s has %d topics at HEAD", checkout.Name(), len(slices.DeleteFunc(slices.Clone(names), func(n string) bool { return slices.Contains(conf.Skip, n) })))
-		return conf.CheckSkip(names)
-	})
-	if errors.Is(err, git.ErrNotRepository) {
-		return ok("this folder is no checkout; run doctor in one to check its configuration and take its census")
-	} else if err != nil {
-		return failure(err, "mend it, and commit")
+	topics, err := countTopics(ctx, code)
+	if err != nil {
+		return failure(err, remedy)
 	}
-	return results
+	return ok("%s has %d topics at HEAD", checkout.Name(), topics)
 }
 
-// census leaves a checkout that cannot be read to the check of its configuration.
-func (h Home) census(ctx context.Context) (results []Result) {
-	_ = h.atHead(ctx, func(checkout *git.Repo, code *snapshot.Snapshot) error {
-		facts, err := h.facts(ctx, checkout)
-		if err != nil {
-			results = failure(err, "check that you may read the checkout and the home's records")
-			return nil
-		}
-		gaps, err := harnesslint.Check(ctx, code, facts)
-		if err != nil {
-			return err
-		}
-		for _, gap := range gaps {
-			status := Warning
-			if gap.Kind == harnesslint.MatchesNothing { // it looks like a clean audit, or stops every run
-				status = Failed
-			}
-			results = append(results, Result{Status: status, Detail: gap.Says, Remedy: gap.Remedy})
-		}
-		results = orOK(results, "the harness is as it describes itself")
+// countTopics counts the topics that are not skipped. It fails if the configuration or a topic is invalid.
+func countTopics(ctx context.Context, code *snapshot.Snapshot) (int, error) {
+	conf, err := repoconfig.Load(ctx, code)
+	if err != nil {
+		return 0, err
+	}
+	own, err := harness.FromRepo(ctx, code)
+	if err != nil {
+		return 0, err
+	}
+	topics, err := harness.New(harness.Builtin()...).With(own...).Topics()
+	if err != nil {
+		return 0, err
+	}
+	var names []string
+	for _, t := range topics {
+		names = append(names, t.Name)
+	}
+	err = conf.CheckSkip(names)
+	return len(slices.DeleteFunc(names, func(name string) bool { return slices.Contains(conf.Skip, name) })), err
+}
+
+// lintHarness says nothing about a checkout that cannot be read, because the configuration check reports that.
+func (h Home) lintHarness(ctx context.Context) (results []Result) {
+	checkout, code, err := git.OpenHead(ctx, h.Dir)
+	if err != nil {
 		return nil
-	})
-	return results
+	}
+	defer code.Close()
+	facts, err := h.facts(ctx, checkout)
+	if err != nil {
+		return failure(err, "check that you may read the checkout and the home's records")
+	}
+	gaps, err := harnesslint.Check(ctx, code, facts)
+	if err != nil {
+		return nil
+	}
+	for _, gap := range gaps {
+		status := Warning
+		if gap.Kind == harnesslint.MatchesNothing { // this would look like a clean audit, or stop every run
+			status = Failed
+		}
+		results = append(results, Result{Status: status, Detail: gap.Says, Remedy: gap.Remedy})
+	}
+	return orOK(results, "the harness files are consistent with each other and with the repository")
 }
 
 func (h Home) facts(ctx context.Context, checkout *git.Repo) (facts harnesslint.Facts, err error) {

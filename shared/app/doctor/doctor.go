@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/saturday/saturday/shared/config/settings"
 )
 
 // Status is how a check came out.
@@ -83,4 +85,14 @@ func orOK(problems []Result, format string, args ...any) []Result {
 		return problems
 	}
 	return ok(format, args...)
+}
+
+// Variables is the check that warns of each mistyped variable. With none, it says nothing.
+func Variables(strays []settings.Stray) Check {
+	return Check{"variables", func(context.Context) (results []Result) {
+		for _, stray := range strays {
+			results = append(results, warning(stray.Problem(), stray.Remedy())...)
+		}
+		return results
+	}}
 }

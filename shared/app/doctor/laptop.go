@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/source"
 	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/llm/sourcetools"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/safety/redact"
@@ -51,7 +53,7 @@ func (l Laptop) Checks() []Check {
 		{"sandbox", l.sandbox},
 		{"configuration", l.configuration},
 		{"sources", l.sources},
-		{"census", l.census},
+		{"census", l.lintHarness},
 		{"effects", l.effects},
 	}
 }
@@ -128,4 +130,33 @@ func (l Laptop) sandbox(ctx context.Context) []Result {
 			"on Linux, install bubblewrap and allow it user namespaces; or list the command under approved_lint in settings.yaml")
 	}
 	return ok("a build's linter runs in bubblewrap")
+}
+
+// sources reads each outside source once. Some are about a repository, so it needs a checkout.
+func (l Laptop) sources(ctx context.Context) (results []Result) {
+	if len(l.Settings.Sources) == 0 {
+		return nil
+	}
+	untried := warning("the outside sources were not tried", "run doctor in a checkout that has a commit")
+	checkout, code, err := git.OpenHead(ctx, l.Dir)
+	if err != nil {
+		return untried
+	}
+	defer code.Close()
+	about := source.Subject{Repo: checkout.ID(), Code: code, Now: l.Now()}
+	probed, err := sourcetools.Probe(ctx, l.Sources, l.Sources.Names(about.Repo), about, l.Mask)
+	if err != nil {
+		return untried
+	}
+	for _, s := range probed {
+		switch {
+		case s.Down != "":
+			results = append(results, failure(fmt.Errorf("%s cannot be read: %s", s.Name, s.Down), "fix its address or its key in the settings, or remove it")...)
+		case l.Settings.Sources[s.Name].Search > 0:
+			results = append(results, ok("%s is web search, which costs money and was not tried", s.Name)...)
+		default:
+			results = append(results, ok("%s answers", s.Name)...)
+		}
+	}
+	return results
 }

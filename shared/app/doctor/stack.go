@@ -67,7 +67,7 @@ func (s Stack) Checks() []Check {
 		{"runs", s.runs},
 		{"effects", s.effects},
 		{"configuration", s.configuration},
-		{"census", s.census},
+		{"census", s.lintHarness},
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config/settings"
 )
 
 func (w *walk) githubApp(ctx context.Context) error {
@@ -62,7 +63,7 @@ func (w *walk) createApp(ctx context.Context) error {
 
 // installations checks the App on each repository, and at a terminal waits for the owner to install it.
 func (w *walk) installations(ctx context.Context) error {
-	secret, err := w.get(ctx, vault.GitHubApp)
+	secret, err := vault.Optional(ctx, w.Vault, vault.GitHubApp)
 	if secret == "" || len(w.owner.Repos) == 0 {
 		return err
 	}
@@ -74,13 +75,13 @@ func (w *walk) installations(ctx context.Context) error {
 	left := slices.Clone(w.owner.Repos)
 	for {
 		var problems []string
-		for i := 0; i < len(left); i++ {
-			if err := app.Check(ctx, left[i].Name); err != nil {
-				problems = append(problems, "the App on "+left[i].Name+": "+err.Error())
-			} else {
-				left, i = slices.Delete(left, i, i+1), i-1
+		left = slices.DeleteFunc(left, func(repo settings.Repo) bool {
+			err := app.Check(ctx, repo.Name)
+			if err != nil {
+				problems = append(problems, "the App on "+repo.Name+": "+err.Error())
 			}
-		}
+			return err == nil
+		})
 		if len(left) == 0 {
 			w.did("The GitHub App can work on every repository.")
 			return nil

@@ -98,7 +98,7 @@ func (w *walk) testEmail(ctx context.Context) error {
 	if w.NoTestEmail {
 		return nil
 	}
-	key, err := w.get(ctx, vault.ResendKey)
+	key, err := vault.Optional(ctx, w.Vault, vault.ResendKey)
 	if key == "" || len(w.owner.Mail.To) == 0 {
 		return err
 	}
@@ -106,7 +106,7 @@ func (w *walk) testEmail(ctx context.Context) error {
 		w.warn("No test email was sent, and nothing was resumed: %v.", err)
 		return nil
 	}
-	keys, err := w.keys(ctx, vault.LinkKeys)
+	keys, err := vault.SigningKeys(ctx, w.Vault, vault.LinkKeys)
 	if err != nil {
 		return err
 	}

@@ -37,21 +37,12 @@ func (w *walk) checkRequest(context.Context) error {
 
 func (w *walk) variable(name vault.Name) string { return vault.Trim(w.Getenv(name.Variable())) }
 
-// get returns "" for a secret that is not set.
-func (w *walk) get(ctx context.Context, name vault.Name) (string, error) {
-	value, err := w.Vault.Get(ctx, name)
-	if errors.Is(err, vault.ErrNotSet) {
-		return "", nil
-	}
-	return value, err
-}
-
 // wanted reports whether a secret is to get a value: it has none, or its replacement was asked for.
 func (w *walk) wanted(ctx context.Context, name vault.Name) (bool, error) {
 	if slices.Contains(w.Replace, name) {
 		return true, nil
 	}
-	value, err := w.get(ctx, name)
+	value, err := vault.Optional(ctx, w.Vault, name)
 	return value == "" && err == nil, err
 }
 
@@ -102,16 +93,8 @@ func (w *walk) generateKeys(ctx context.Context) error {
 	return nil
 }
 
-func (w *walk) keys(ctx context.Context, name vault.Name) (signing.Keys, error) {
-	text, err := w.Vault.Get(ctx, name)
-	if err != nil {
-		return signing.Keys{}, err
-	}
-	return signing.ParseKeys(text)
-}
-
 func (w *walk) rotate(ctx context.Context, name vault.Name) error {
-	keys, err := w.keys(ctx, name)
+	keys, err := vault.SigningKeys(ctx, w.Vault, name)
 	if err != nil {
 		return err
 	}
@@ -150,7 +133,7 @@ func (w *walk) modelKey(ctx context.Context) error {
 	if key != "" {
 		return w.store(ctx, vault.ModelKey, key)
 	}
-	if kept, err := w.get(ctx, vault.ModelKey); err != nil || kept == "" || !moved {
+	if kept, err := vault.Optional(ctx, w.Vault, vault.ModelKey); err != nil || kept == "" || !moved {
 		return err // checkModels tells of a key that is needed
 	}
 	return refusal

@@ -25,7 +25,7 @@ func TestASourcesSecretIsStoredKeptAndReplaced(t *testing.T) {
 		if err := errors.Join(w.checkRequest(t.Context()), w.sourceSecrets(t.Context())); err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := w.get(t.Context(), "source-chat"); got != step.want || (got == "") != (len(w.report.Missing) == 1) {
+		if got, _ := vault.Optional(t.Context(), w.Vault, "source-chat"); got != step.want || (got == "") != (len(w.report.Missing) == 1) {
 			t.Errorf("%+v: it is %q, and missing are %q", step, got, w.report.Missing)
 		}
 	}

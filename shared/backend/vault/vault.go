@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/safety/signing"
 )
 
 // Name is a secret. Its text is also the name of its file or parameter.
@@ -77,4 +79,22 @@ func Prepare(name Name, value string) (string, error) {
 		return "", fmt.Errorf("the secret %s must be text of 1 to %d bytes; it has %d", name, MaxValue, len(value))
 	}
 	return value, nil
+}
+
+// Optional returns a secret, or "" if it is not set.
+func Optional(ctx context.Context, v Vault, name Name) (string, error) {
+	value, err := v.Get(ctx, name)
+	if errors.Is(err, ErrNotSet) {
+		return "", nil
+	}
+	return value, err
+}
+
+// SigningKeys reads LinkKeys or SealKeys.
+func SigningKeys(ctx context.Context, v Vault, name Name) (signing.Keys, error) {
+	text, err := v.Get(ctx, name)
+	if err != nil {
+		return signing.Keys{}, err
+	}
+	return signing.ParseKeys(text)
 }

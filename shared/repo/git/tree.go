@@ -84,3 +84,17 @@ func parseTree(listing io.Reader) ([]snapshot.Entry, error) {
 		}
 	}
 }
+
+// OpenHead opens the checkout around dir, and returns it with the files of its HEAD commit. Close the snapshot.
+func OpenHead(ctx context.Context, dir string) (*Repo, *snapshot.Snapshot, error) {
+	r, err := Open(ctx, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	commit, err := r.Head(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	code, err := r.Snapshot(ctx, commit)
+	return r, code, err
+}

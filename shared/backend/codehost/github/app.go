@@ -87,6 +87,15 @@ func NewApp(o Options, credentials Credentials) (*App, error) {
 	return &App{client, sdk, credentials}, nil
 }
 
+// OpenApp is NewApp for credentials as the vault holds them.
+func OpenApp(o Options, secret string) (*App, error) {
+	credentials, err := ParseCredentials(secret)
+	if err != nil {
+		return nil, err
+	}
+	return NewApp(o, credentials)
+}
+
 // asApp signs each request with a fresh JWT.
 type asApp struct {
 	id   int64

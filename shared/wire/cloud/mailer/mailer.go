@@ -17,13 +17,13 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-// New returns the stack's post. It reads no secret until one is needed.
-func New(f *cloud.Function, desk flow.Env, owner settings.Settings) notify.Mailer {
-	o := &office{Function: f, owner: owner}
-	return notify.Mailer{Env: desk, Linker: o.linker, Sender: o.sender, From: owner.Mail.Sender(), To: owner.Mail.To}
+// New returns the stack's mailer. It reads no secret until one is needed.
+func New(f *cloud.Function, env flow.Env, owner settings.Settings) notify.Mailer {
+	a := &adapters{Function: f, owner: owner}
+	return notify.Mailer{Env: env, Linker: a.linker, Sender: a.sender, From: owner.Mail.Sender(), To: owner.Mail.To}
 }
 
-type office struct {
+type adapters struct {
 	*cloud.Function
 	owner settings.Settings
 
@@ -31,32 +31,22 @@ type office struct {
 	outputs stack.Outputs
 }
 
-func (o *office) sender(ctx context.Context) (mail.Sender, error) {
-	if len(o.owner.Mail.To) == 0 {
+func (a *adapters) sender(ctx context.Context) (mail.Sender, error) {
+	if len(a.owner.Mail.To) == 0 {
 		return nil, errors.New("the settings name nobody to write to; run saturday setup")
 	}
-	key, err := o.Vault.Get(ctx, vault.ResendKey)
-	return resend.New(o.HTTP, o.owner.Mail.ResendURL, key), err
+	key, err := a.Vault.Get(ctx, vault.ResendKey)
+	return resend.New(a.HTTP, a.owner.Mail.ResendURL, key), err
 }
 
-func (o *office) linker(ctx context.Context) (signing.Linker, error) {
-	base, err := o.base(ctx)
-	if err != nil {
-		return signing.Linker{}, err
+func (a *adapters) linker(ctx context.Context) (_ signing.Linker, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.outputs.URL == "" {
+		if a.outputs, err = a.Params.Outputs(ctx); err != nil {
+			return signing.Linker{}, err
+		}
 	}
-	text, err := o.Vault.Get(ctx, vault.LinkKeys)
-	if err != nil {
-		return signing.Linker{}, err
-	}
-	keys, err := signing.ParseKeys(text)
-	return signing.Linker{Base: base, Keys: keys, Life: o.owner.LinkLife}, err
-}
-
-func (o *office) base(ctx context.Context) (_ string, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.outputs.URL == "" {
-		o.outputs, err = o.Params.Outputs(ctx)
-	}
-	return o.outputs.Pages(o.owner.URL), err
+	keys, err := vault.SigningKeys(ctx, a.Vault, vault.LinkKeys)
+	return signing.Linker{Base: a.outputs.Pages(a.owner.URL), Keys: keys, Life: a.owner.LinkLife}, err
 }
