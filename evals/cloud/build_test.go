@@ -160,7 +160,7 @@ func dryDispatch(t *testing.T, w *rig.World, repo *codehosttest.Repo, linted boo
 		return "success"
 	})
 	report, _ := w.Saturday(t.TempDir(), "doctor", "--dispatch", repo.Name) // other checks are of no matter here
-	says(t, report, map[bool]string{true: "acme/shop fetched its program", false: "acme/shop was admitted, but has no sandbox"}[linted])
+	says(t, report, map[bool]string{true: "acme/shop downloaded Saturday and signed in to the stack", false: "acme/shop signed in to the stack, but has no sandbox"}[linted])
 	t.Log("the job had a sandbox:", linted)
 	if len(w.Model.Requests()) != calls {
 		t.Error("a dry run called the model")

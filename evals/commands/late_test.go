@@ -35,9 +35,9 @@ func TestAYesGivenWithNoModelIsBuiltOnceOneIsNamed(t *testing.T) {
 	run(0, "saturday build "+id, "decide", id, "yes")
 	run(1, "needs a model", "build", id)
 	run(1, "no longer waiting", "decide", id, "no")
-	run(0, "the audits hold", "build", id, "--model", "compatible/script")
+	run(0, "Its seal is valid, and it passed the write policy and the audits", "build", id, "--model", "compatible/script")
 	calls := len(server.Requests())
-	run(0, "the audits hold", "build", id, "--model", "compatible/script")
+	run(0, "Its seal is valid, and it passed the write policy and the audits", "build", id, "--model", "compatible/script")
 	if again := len(server.Requests()) - calls; again > 0 {
 		t.Errorf("asking again made %d more calls", again)
 	}

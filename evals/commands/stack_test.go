@@ -166,7 +166,7 @@ func (d *deployed) setUpAgain(t *testing.T) {
 }
 
 func (d *deployed) examine(t *testing.T) {
-	d.run(t, 1, "doctor", "nobody is subscribed", "no enabled schedule", "could not be tried") // the model's address is no model server's
+	d.run(t, 1, "doctor", "nobody is subscribed", "no enabled schedule", "could not be tested") // the model's address is no model server's
 	_, err := sns.NewFromConfig(d.aws).Subscribe(t.Context(), &sns.SubscribeInput{
 		TopicArn: new(d.home(t).Outputs.Alarms), Protocol: new("email"), Endpoint: new("owner@example.com"),
 	})
@@ -206,7 +206,7 @@ func (d *deployed) put(t *testing.T, name, value string) {
 func (d *deployed) wrongHome(t *testing.T) {
 	d.run(t, 2, "serve --stack team", "runs only on this machine")
 	d.run(t, 2, "pause --stack=", "--stack is empty")
-	d.run(t, 2, "pause --local --stack team", "choose one home")
+	d.run(t, 2, "pause --local --stack team", "--local cannot be combined with --stack")
 	d.run(t, 1, "pause --region eu-west-1", "no such stack", "Nothing was done")
 	d.run(t, 0, "status --local --json", `"home":{"kind":"local","path":`, `"all":true`)
 	d.run(t, 0, "pause --local", "Paused all on this machine")

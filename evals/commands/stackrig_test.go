@@ -97,12 +97,12 @@ func deploy(t *testing.T) *deployed {
 	return d
 }
 
-func (d *deployed) world() wire.System {
+func (d *deployed) system() wire.System {
 	return wire.System{Getenv: os.Getenv, Now: func() time.Time { return time.Now().Add(d.skew) }, HTTP: &http.Client{}}
 }
 
 func (d *deployed) home(t *testing.T) *wire.RemoteHome {
-	home, err := wire.OnStack(t.Context(), d.world(), settings.Stack{Name: "team"})
+	home, err := wire.OnStack(t.Context(), d.system(), settings.Stack{Name: "team"})
 	must(t, err)
 	return home
 }
@@ -160,7 +160,7 @@ func (d *deployed) run(t *testing.T, code int, line string, phrases ...string) s
 	t.Helper()
 	var out bytes.Buffer
 	remarks := listener{heard: d.heard}
-	got := cli.Run(t.Context(), strings.Fields(line), cli.Process{System: d.world(), In: strings.NewReader(""), Out: &out, Err: &remarks})
+	got := cli.Run(t.Context(), strings.Fields(line), cli.Process{System: d.system(), In: strings.NewReader(""), Out: &out, Err: &remarks})
 	all := remarks.String() + out.String()
 	if got != code || strings.Contains(all, resendKey) || strings.Contains(all, "PRIVATE KEY") {
 		t.Fatalf("saturday %s: exit %d, want %d and no secret:\n%s", line, got, code, all)

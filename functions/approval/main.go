@@ -24,19 +24,19 @@ import (
 func main() { cloud.Serve("approval", wire) }
 
 func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse], error) {
-	d, approver := storage.New(f), githubapp.New(f, codehost.Approve)
-	sweeper := sweeptrigger.New(f, d.DB, f.Env("SATURDAY_SWEEPER"), record.RunBuild, record.RunSearch) // it opens the code, and dispatches
+	env, approver := storage.New(f), githubapp.New(f, codehost.Approve)
+	sweeper := sweeptrigger.New(f, env.DB, f.Env("SATURDAY_SWEEPER"), record.RunBuild, record.RunSearch) // these need the code, which only the sweeper opens
 	return httpapi.Handler(f, func(owner settings.Settings) http.Handler {
-		mail, github := mailer.New(f, d, owner), approver.Client(owner)
-		builds := fix.InActions(d, owner, github)
-		effects := flow.Effects{Env: d, Handlers: map[record.EffectKind]flow.EffectHandler{
+		mail, github := mailer.New(f, env, owner), approver.Client(owner)
+		builds := fix.InActions(env, owner, github)
+		effects := flow.Effects{Env: env, Handlers: map[record.EffectKind]flow.EffectHandler{
 			record.SendMail:    mail.Handler(),
 			record.TellOutcome: mail.Outcomes(),
-			record.Accept:      decision.Acceptor{Env: d, Code: githubapp.HeadOnly{Code: githubapp.Code{Client: github}, Now: f.Now}, Builds: builds}.Handler(),
-			record.OpenIssue:   decision.Issues(d, github),
+			record.Accept:      decision.Acceptor{Env: env, Code: githubapp.HeadOnly{Code: githubapp.Code{Client: github}, Now: f.Now}, Builds: builds}.Handler(),
+			record.OpenIssue:   decision.Issues(env, github),
 		}}
 		return sweeper.AfterForms(web.New(web.Options{
-			Env: d, Decider: decision.Decider{Env: d, Builds: builds, Tracker: github, Effects: effects},
+			Env: env, Decider: decision.Decider{Env: env, Builds: builds, Tracker: github, Effects: effects},
 			Mailer: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, Log: f.Log,
 		}))
 	}), nil

@@ -38,7 +38,7 @@ type evolver struct {
 	*cloud.Function
 	env    flow.Env
 	mask   redact.Masker
-	github githubapp.Hub
+	github githubapp.Access
 }
 
 func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {

@@ -44,10 +44,10 @@ type keeper struct {
 	*cloud.Function
 	env    flow.Env
 	mask   redact.Masker
-	github githubapp.Hub
+	github githubapp.Access
 	auth   *jobauth.Cache
 	binary *jobapi.Binary
-	self   sweeptrigger.Nudger
+	self   sweeptrigger.Trigger
 }
 
 func wire(f *cloud.Function) (cloud.Handler[request, response], error) {

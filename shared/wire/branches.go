@@ -11,7 +11,8 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// branches writes commits and branches into the checkout in which a repository was last scouted, and no file of it.
+// branches writes commits and branches into the checkout in which a repository was last scouted.
+// It never touches the working tree.
 type branches struct{ db *record.DB }
 
 func (b branches) checkout(ctx context.Context, id string) (*git.Repo, error) {

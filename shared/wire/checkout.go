@@ -63,13 +63,13 @@ func (c checkouts) Copied(ctx context.Context, repo *record.Repo, commit string,
 	return checkout.Repeats(ctx, commit, b.Change.Commit)
 }
 
-// loaded serves a snapshot that is already open to every step that asks for its commit.
-type loaded struct {
+// preloadedCode serves a snapshot that is already open to every step that asks for its commit.
+type preloadedCode struct {
 	flow.Code
 	code *snapshot.Snapshot
 }
 
-func (l loaded) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
+func (l preloadedCode) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
 	if commit == l.code.Commit() {
 		return l.code, func() {}, nil
 	}

@@ -42,13 +42,13 @@ func (h *RemoteHome) StackChecks(ctx context.Context, dir string) []doctor.Check
 	return doctor.Stack{
 		Home: h.forDoctor(dir, h.modelsFor(h.Settings)), Outputs: h.Outputs, BadSettings: bad,
 		Account:  account.Account{AWS: h.aws, Outputs: h.Outputs},
-		Workflow: fix.Workflow, Searcher: learn.Workflow, Lateness: h.lateness,
+		Workflow: fix.Workflow, SearchWorkflow: learn.Workflow, Lateness: h.lateness,
 		GitHub: func(ctx context.Context) (doctor.App, error) {
 			app, err := h.app(ctx)
 			if err != nil {
 				return nil, err
 			}
-			return installed{app, h.githubOptions(h.Settings)}, nil
+			return installedApp{app, h.githubOptions(h.Settings)}, nil
 		},
 	}.Checks()
 }

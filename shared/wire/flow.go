@@ -16,17 +16,17 @@ import (
 
 // Effects performs every kind of effect that this home can.
 func (h *LocalHome) Effects() flow.Effects {
-	performers := map[record.EffectKind]flow.EffectHandler{
+	handlers := map[record.EffectKind]flow.EffectHandler{
 		record.SendMail:    h.Mailer().Handler(),
 		record.TellOutcome: h.Mailer().Outcomes(),
 		record.Accept:      decision.Acceptor{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Builds: h.Builds()}.Handler(),
 	}
-	maps.Copy(performers, h.buildPerformers(nil))
-	maps.Copy(performers, h.Evolving(nil).Handlers)
+	maps.Copy(handlers, h.buildPerformers(nil))
+	maps.Copy(handlers, h.Evolving(nil).Handlers)
 	if h.tracker != nil {
-		performers[record.OpenIssue] = decision.Issues(h.Env, h.tracker)
+		handlers[record.OpenIssue] = decision.Issues(h.Env, h.tracker)
 	}
-	return flow.Effects{Env: h.Env, Handlers: performers}
+	return flow.Effects{Env: h.Env, Handlers: handlers}
 }
 
 // Decider takes the owner's answers.
@@ -36,10 +36,10 @@ func (h *LocalHome) Decider() decision.Decider {
 
 // Scout runs the steps in this process, on a snapshot that is already open. The caller holds the repository's Lock.
 func (h *LocalHome) Scout(code *snapshot.Snapshot, progress func(flow.Progress)) scout.Scout {
-	desk, source, caps := h.Env, loaded{h.Code, code}, h.Settings.Caps
-	desk.Exclusive = true
+	env, source, caps := h.Env, preloadedCode{h.Code, code}, h.Settings.Caps
+	env.Exclusive = true
 	return scout.Scout{
-		Env: desk, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask,
+		Env: env, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask,
 		Models: h.Models(), Caps: caps, Progress: progress, History: checkouts{}, Mailer: h.Mailer(), Effects: h.Effects(),
 		Sleep: func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.system.Now())) },
 	}

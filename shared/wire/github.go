@@ -40,17 +40,17 @@ func (h *Home) githubOptions(owner settings.Settings) github.Options {
 	return github.Options{HTTP: h.system.HTTP, APIURL: owner.GitHub.APIURL, Now: h.system.Now}
 }
 
-// installed adapts the App for setup and doctor, which name repositories as owner/name.
-type installed struct {
+// installedApp adapts the App for setup and doctor, which name repositories as owner/name.
+type installedApp struct {
 	app     *github.App
 	options github.Options
 }
 
-func (i installed) Check(ctx context.Context, repo string) error {
+func (i installedApp) Check(ctx context.Context, repo string) error {
 	return i.app.Check(ctx, github.RepoID(i.options.APIURL, repo))
 }
 
-func (i installed) HasWorkflow(ctx context.Context, repo, workflow string) (bool, error) {
+func (i installedApp) HasWorkflow(ctx context.Context, repo, workflow string) (bool, error) {
 	i.options.Token = i.app.Tokens(codehost.Read)
 	return github.New(i.options).HasWorkflow(ctx, github.RepoID(i.options.APIURL, repo), workflow)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/wire/sources"
 )
 
-// System is what the process is given from outside.
+// System is the environment, clock and HTTP client. Tests replace them.
 type System struct {
 	Getenv func(string) string
 	Now    func() time.Time
@@ -47,7 +47,7 @@ func (h *Home) named() models.Named {
 	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP}
 }
 
-// peopleKey is never rotated: a new one would count everybody twice.
+// peopleKey is never rotated: a new key would give each person a second identity.
 func (h *Home) peopleKey(ctx context.Context) (string, error) {
 	return h.Vault.Get(ctx, vault.PeopleKey)
 }

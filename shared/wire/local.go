@@ -31,7 +31,7 @@ type LocalHome struct {
 	tracker decision.Tracker // nil unless the owner has given a GitHub token
 }
 
-// Local opens the laptop's home, and creates it if need be.
+// Local opens the home on this machine, creating it if necessary.
 func Local(ctx context.Context, system System) (*LocalHome, error) {
 	root, err := settings.Home(system.Getenv)
 	if err != nil {
@@ -54,7 +54,7 @@ func Local(ctx context.Context, system System) (*LocalHome, error) {
 	return h, nil
 }
 
-// LocalRecords opens the laptop's home without its settings, so it serves only to read records and set switches.
+// LocalRecords is Local without the settings. Use it only to read records and set switches.
 func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
 	root, err := settings.Home(system.Getenv)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Lock keeps other processes on this machine from a piece of work, calling busy if it has to wait for one.
+// Lock takes a named lock across this machine's processes, and calls busy if it has to wait.
 // The system drops the lock when a process dies, so a killed run can be resumed at once.
 func (h *LocalHome) Lock(ctx context.Context, name string, busy func()) (unlock func(), err error) {
 	lock, got, err := h.tryLock(name)
@@ -20,7 +20,7 @@ func (h *LocalHome) Lock(ctx context.Context, name string, busy func()) (unlock 
 	return func() { _ = lock.Unlock() }, err
 }
 
-// lockBuild is a building.Lock.
+// lockBuild takes a job's lock without waiting.
 func (h *LocalHome) lockBuild(id string) (unlock func(), got bool, err error) {
 	lock, got, err := h.tryLock("build-" + id)
 	return func() { _ = lock.Unlock() }, got, err

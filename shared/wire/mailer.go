@@ -14,11 +14,11 @@ import (
 
 // Mailer sends through Resend if there is a key for it, and otherwise into the outbox.
 func (h *LocalHome) Mailer() notify.Mailer {
-	post := notify.Mailer{Env: h.Env, Linker: h.Linker, Sender: h.sender, From: h.Settings.Mail.Sender(), To: h.Settings.Mail.To}
-	if len(post.To) == 0 {
-		post.To = []string{"owner@localhost"}
+	mailer := notify.Mailer{Env: h.Env, Linker: h.Linker, Sender: h.sender, From: h.Settings.Mail.Sender(), To: h.Settings.Mail.To}
+	if len(mailer.To) == 0 {
+		mailer.To = []string{"owner@localhost"}
 	}
-	return post
+	return mailer
 }
 
 func (h *LocalHome) sender(ctx context.Context) (mail.Sender, error) {
@@ -29,7 +29,7 @@ func (h *LocalHome) sender(ctx context.Context) (mail.Sender, error) {
 	case err != nil:
 		return nil, err
 	case len(h.Settings.Mail.To) == 0:
-		return nil, errors.New("there is a Resend key but nobody to write to; set SATURDAY_MAIL_TO, or mail.to in settings.yaml")
+		return nil, errors.New("there is a Resend key but no recipient; set SATURDAY_MAIL_TO, or mail.to in settings.yaml")
 	}
 	return resend.New(h.system.HTTP, h.Settings.Mail.ResendURL, key), nil
 }

@@ -92,5 +92,5 @@ func (s services) App(owner settings.Settings, secret string) (doctor.App, strin
 	}
 	options := s.home.githubOptions(owner)
 	app, err := github.NewApp(options, credentials)
-	return installed{app, options}, credentials.InstallURL(), err
+	return installedApp{app, options}, credentials.InstallURL(), err
 }

@@ -1,4 +1,4 @@
-// Package ciworkflow fits a repository for builds in GitHub Actions. From its files it works out how to install its
+// Package ciworkflow prepares a repository for builds in GitHub Actions. From its files it works out how to install its
 // dependencies, lint it and name its CI checks, and writes the workflow and the configuration to match.
 package ciworkflow
 
@@ -25,14 +25,14 @@ const (
 	GatekeeperVariable = "SATURDAY_GATEKEEPER"
 )
 
-// Project is what a repository's files say of it.
+// Project is what was detected from a repository's files.
 type Project struct {
 	Toolchains []Toolchain `json:"toolchains"`
 	// Lint is the first linter that was found, as a command.
 	Lint string `json:"lint,omitempty"`
 	// Checks are the CI checks that every pull request gets.
 	Checks []string `json:"checks"`
-	// Unsure says of each workflow or job that was left out of Checks why it was.
+	// Unsure explains why each remaining workflow or job was left out of Checks.
 	Unsure []string `json:"unsure"`
 }
 
@@ -60,7 +60,7 @@ func (p Project) Workflow(gatekeeper string) ([]byte, error) {
 	return p.render(gatekeeper, infra.BuildWorkflow)
 }
 
-// EvolveWorkflow writes the workflow that runs searches. It installs the same, since a case may be a build with tests.
+// EvolveWorkflow writes the workflow that runs searches. It installs the same tools, since a case may be a build with tests.
 func (p Project) EvolveWorkflow(gatekeeper string) ([]byte, error) {
 	return p.render(gatekeeper, infra.BuildWorkflow, infra.EvolveWorkflow)
 }
@@ -84,7 +84,7 @@ func (p Project) render(gatekeeper string, templates ...string) ([]byte, error) 
 	return text.Bytes(), err
 }
 
-// folder reads files for clues. One that cannot be read gives none.
+// folder reads a repository's files, treating an unreadable file as empty.
 type folder struct{ fs.FS }
 
 func (f folder) has(patterns ...string) bool { return f.first(patterns...) != "" }

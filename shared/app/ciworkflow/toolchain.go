@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Toolchain is a language that a repository uses. Its commands are Saturday's own words, chosen by which files
-// exist, and never text from those files.
+// Toolchain is a language that a repository uses. Its commands are fixed strings, chosen by which files
+// exist, and never contain text from those files.
 type Toolchain struct {
 	Language    string   `json:"language"`
 	VersionFile string   `json:"version_file,omitempty"`
@@ -35,7 +35,7 @@ func golang(root folder) *Toolchain {
 	return &Toolchain{Language: "Go", Install: []string{"go mod download"}, lint: "go vet ./..."}
 }
 
-// node runs no package's install script: any process in the job could claim its build.
+// node disables install scripts, because any process in the job could obtain the job's credentials.
 func node(root folder) *Toolchain {
 	if !root.has("package.json") {
 		return nil

@@ -26,24 +26,26 @@ func (p *program) build() *cobra.Command {
 	var o buildOptions
 	command := &cobra.Command{
 		Use:   "build ID",
-		Short: "Say Yes to a finding, and build its fix on a sealed branch",
-		Long: `Say Yes to a finding, and build its fix on a sealed branch. Your working tree is never touched.
+		Short: "Say Yes to a finding, and build its fix on a new branch",
+		Long: `Say Yes to a finding, and build its fix on a new branch. Your working tree is never touched.
 
-An exact edit needs no model. Any other fix is planned, audited three times, written, and audited three times more.
-Run it again to go on with a build that was interrupted, or to check the seal on its branch.
-ID is a finding's or a build's. The exit code is 0 only if there is a branch whose seal holds, or a scout has seen it merged.`,
+A finding that comes with an exact edit needs no model. For any other, a model writes a plan and then the code, and
+each is audited three times. The result is sealed (signed), so that any later change to the branch is detected.
+
+Run it again to continue an interrupted build, or to check the seal. ID is the id of a finding or a build.
+It exits with 0 only if the branch exists with a valid seal, or a scout has found it merged.`,
 		Example: `  saturday build k3m9x2-7fq2ne4d
   saturday build k3m9x2-7fq2ne4d --model anthropic/ID --cap 5
   saturday build k3m9x2-7fq2ne4d --extend`,
 		Args:              takes(1, 1),
-		ValidArgsFunction: inTurn(p.findingIDs(finding.Waiting, finding.Accepted)),
+		ValidArgsFunction: byPosition(p.findingIDs(finding.Waiting, finding.Accepted)),
 		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runBuild(ctx, home, strings.ToLower(args[0]), o)
 		}),
 	}
 	o.add(command)
-	command.Flags().StringVar(&o.note, "note", "", "something for the model to bear in mind")
-	command.Flags().BoolVar(&o.extend, "extend", false, "double the caps of a build that reached one; this can be done once")
+	command.Flags().StringVar(&o.note, "note", "", "extra guidance for the model")
+	command.Flags().BoolVar(&o.extend, "extend", false, "continue a build that reached a cap, with its caps doubled (allowed once)")
 	command.Flags().BoolVar(&o.leave, "leave", false, "give up a build that reached a cap")
 	command.MarkFlagsMutuallyExclusive("extend", "leave")
 	return command
@@ -70,7 +72,7 @@ func (p *program) runBuild(ctx context.Context, home *wire.LocalHome, id string,
 	}
 	sound, err := p.reportBuild(ctx, home, b)
 	if err == nil && !sound && !o.leave {
-		return errSaid
+		return errReported
 	}
 	return err
 }
@@ -121,11 +123,11 @@ func (p *program) printBuild(b *record.Build, check *mergecheck.Verdict) {
 	if check == nil {
 		p.say("%s", fix.Status(b))
 	} else {
-		seal := "Its seal, the policy and the audits hold."
+		seal := "Its seal is valid, and it passed the write policy and the audits."
 		if !check.Sound {
-			seal = "It is NOT as Saturday left it, or is no longer allowed."
+			seal = "It has CHANGED since Saturday built it, or the write policy no longer allows it."
 		} else if b.Approval.Exact() {
-			seal = "Its seal and the policy hold."
+			seal = "Its seal is valid, and it passed the write policy."
 		}
 		p.say("The fix is on the branch %s. %s\n  changes: %s\n  merge check: %s", b.Change.Branch, seal, strings.Join(b.Change.Paths, ", "), strings.Join(check.Reasons, "; "))
 	}
@@ -159,7 +161,7 @@ func (p *program) buildAfterYes(ctx context.Context, home *wire.LocalHome, f *re
 		_, err = p.reportBuild(ctx, home, b)
 	}
 	if err == nil && (f.State == finding.Waiting || b.State == record.BuildCapped) {
-		err = errSaid
+		err = errReported
 	}
 	return err
 }

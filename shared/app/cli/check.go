@@ -99,7 +99,7 @@ func (p *program) tellCheck(result checkResult) error {
 		p.say("Allowed.")
 	}
 	if !result.Allowed {
-		return errSaid
+		return errReported
 	}
 	return nil
 }

@@ -16,14 +16,14 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
-// A completion that fails offers nothing: an error has nowhere to go but the middle of what is being typed.
+// A completion that fails offers nothing: an error message would appear in the middle of the command line.
 
 func words[T ~string](all ...T) cobra.CompletionFunc {
 	return cobra.FixedCompletions(each(all, func(word T) string { return string(word) }), cobra.ShellCompDirectiveNoFileComp)
 }
 
-// inTurn completes each argument with the function in its place.
-func inTurn(places ...cobra.CompletionFunc) cobra.CompletionFunc {
+// byPosition completes each argument with the function at the same position.
+func byPosition(places ...cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if len(args) >= len(places) {
 			return nil, cobra.ShellCompDirectiveNoFileComp
@@ -40,7 +40,7 @@ func completeFlag(command *cobra.Command, flag string, with cobra.CompletionFunc
 func completeFolders(root *cobra.Command) {
 	for _, command := range root.Commands() {
 		if strings.HasSuffix(command.Use, " [DIR]") {
-			command.ValidArgsFunction = inTurn(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+			command.ValidArgsFunction = byPosition(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 		}
 	}
 }
@@ -80,8 +80,8 @@ func topicNames(command *cobra.Command, args []string, _ string) (names []string
 		return nil, only
 	}
 	defer code.Close()
-	study, _ := flow.ReadRepoContext(ctx, code, nil)
-	for _, t := range study.Topics {
+	repo, _ := flow.ReadRepoContext(ctx, code, nil)
+	for _, t := range repo.Topics {
 		names = append(names, t.Name)
 	}
 	slices.Sort(names)

@@ -31,14 +31,14 @@ func (p *program) decide() *cobra.Command {
 		Short: "Answer a finding, as the email's buttons do",
 		Long: `Answer a finding.
 
-  yes     check that it still holds, then build the fix or open an issue
-  no      never raise it again; a reason teaches Saturday what else to leave alone
+  yes     check that the finding still applies, then build the fix or open an issue
+  no      never raise it again; if you give a reason, Saturday uses it to avoid similar findings
   other   keep a note on it, and open a GitHub issue if GitHub is set up
-  undo    forget a no`,
+  undo    take back a no`,
 		Example: `  saturday decide k3m9x2-7fq2ne4d yes --dry-run
   saturday decide k3m9x2-7fq2ne4d no "the file is read-only, so Close cannot fail"`,
 		Args:              takes(2, anyNumber),
-		ValidArgsFunction: inTurn(p.findingIDs(finding.Waiting, finding.Declined), words(finding.Yes, finding.No, finding.Other, undo)),
+		ValidArgsFunction: byPosition(p.findingIDs(finding.Waiting, finding.Declined), words(finding.Yes, finding.No, finding.Other, undo)),
 		RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.decideLocally(ctx, home, args, o)
 		}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
@@ -64,9 +64,9 @@ func (p *program) decideLocally(ctx context.Context, home *wire.LocalHome, args 
 	}
 	p.printState(f)
 	if f.Unbuilt() {
-		p.remark("saturday build %s says why there is no build, or starts one once it can.", f.ID)
+		p.remark("No build was started. To see why, or to try again, run: saturday build %s", f.ID)
 	}
-	return p.tellSetbacks(ctx, home.Home, f)
+	return p.reportFailedEffects(ctx, home.Home, f)
 }
 
 func (p *program) decideOnStack(ctx context.Context, home *wire.RemoteHome, args []string, o decideOptions) error {
@@ -82,7 +82,7 @@ func (p *program) decideOnStack(ctx context.Context, home *wire.RemoteHome, args
 		p.remark("The answer is stored. The stack will act on it within five minutes.")
 		return nil
 	}
-	return p.tellSetbacks(ctx, home.Home, f)
+	return p.reportFailedEffects(ctx, home.Home, f)
 }
 
 // answer stores the answer given on the command line. With --dry-run it prints what the answer would do instead.
@@ -122,12 +122,12 @@ func (p *program) printState(f *record.Finding) {
 	p.say("%s", strings.TrimSpace(fmt.Sprintf("%s is %s. %s %s", f.ID, f.State, f.Outcome, f.URL)))
 }
 
-// tellSetbacks says why what an answer set off has not happened yet.
-func (p *program) tellSetbacks(ctx context.Context, home *wire.Home, f *record.Finding) error {
+// reportFailedEffects reports the follow-up steps of an answer that have failed.
+func (p *program) reportFailedEffects(ctx context.Context, home *wire.Home, f *record.Finding) error {
 	effects, err := record.List[record.Effect](ctx, home.Env.DB, "")
 	for _, e := range effects {
 		if e.Subject == f.ID && e.Error != "" {
-			p.remark("The answer is stored, but what follows it failed, and the next scout or serve will try again: %s", e.Error)
+			p.remark("The answer is stored, but a follow-up step failed. The next saturday scout or serve will retry it: %s", e.Error)
 		}
 	}
 	return err

@@ -18,8 +18,9 @@ func (p *program) doctor() *cobra.Command {
 	var dispatch string
 	command := &cobra.Command{
 		Use:   "doctor [DIR]",
-		Short: "Check the set-up, and name the remedy for what is wrong",
-		Long: `Check the home, and in a checkout its configuration and harness. Each check is ok, a warning or failed.
+		Short: "Check the set-up, and say how to fix what is wrong",
+		Long: `Check the set-up of this machine or of a stack. In a checkout, also check its configuration, topics and agent
+instructions. Each check reports ok, warning or failed.
 
 It changes nothing, sends no email and calls no model. It exits with 1 if a check failed.`,
 		Example: "  saturday doctor\n  saturday doctor --json | jq '.checks[] | select(.status != \"ok\")'",
@@ -33,13 +34,13 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 			}
 			where, err := p.chosenStack(command)
 			if _, unreadable := errors.AsType[*config.Error](err); unreadable && where.Name == "" {
-				err = nil // the laptop's checks say so
+				err = nil // the settings check will report it
 			}
 			switch {
 			case err != nil:
 				return err
 			case where.Name != "":
-				return p.examineStack(ctx, where, dir, dispatch)
+				return p.checkStack(ctx, where, dir, dispatch)
 			case dispatch != "":
 				return usagef("--dispatch is for a stack; name one with --stack")
 			}
@@ -49,26 +50,26 @@ It changes nothing, sends no email and calls no model. It exits with 1 if a chec
 			}
 			checks, release := wire.LaptopChecks(ctx, p.System, root, dir)
 			defer release()
-			return p.examine(ctx, wire.LocalTarget(root), checks)
+			return p.runChecks(ctx, wire.LocalTarget(root), checks)
 		},
 	}
 	command.Flags().StringVar(&dispatch, "dispatch", "", "also start a dry run of the build workflow in `OWNER/NAME`, and wait for its job")
 	return command
 }
 
-func (p *program) examineStack(ctx context.Context, where settings.Stack, dir, dispatch string) error {
+func (p *program) checkStack(ctx context.Context, where settings.Stack, dir, dispatch string) error {
 	home, err := wire.OnStack(ctx, p.System, where)
 	if err != nil {
-		return p.examine(ctx, wire.StackTarget(where), []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
+		return p.runChecks(ctx, wire.StackTarget(where), []doctor.Check{doctor.Broken("outputs", err, "check --stack, --region and your AWS credentials")})
 	}
 	checks := home.StackChecks(ctx, dir)
 	if dispatch != "" {
 		checks = append(checks, home.DryDispatch(dispatch))
 	}
-	return p.examine(ctx, home.Target, checks)
+	return p.runChecks(ctx, home.Target, checks)
 }
 
-func (p *program) examine(ctx context.Context, home wire.Target, checks []doctor.Check) error {
+func (p *program) runChecks(ctx context.Context, home wire.Target, checks []doctor.Check) error {
 	p.announceHome(home)
 	checks = append(checks, doctor.Variables(settings.Strays(p.Environ, p.Getenv)))
 	var results []doctor.Result
@@ -94,7 +95,7 @@ func (p *program) examine(ctx context.Context, home wire.Target, checks []doctor
 		p.say("\n%d ok, %s, %d failed.", count[doctor.OK], briefing.Count(count[doctor.Warning], "warning", "warnings"), count[doctor.Failed])
 	}
 	if err == nil && count[doctor.Failed] > 0 {
-		return errSaid
+		return errReported
 	}
 	return err
 }

@@ -71,7 +71,7 @@ interrupted command again does not repeat them. Each run is logged as a JSON lin
 
 // suiteNames leaves the shell to offer folders when no built-in suite fits what is typed.
 func suiteNames() cobra.CompletionFunc {
-	return inTurn(cobra.FixedCompletions(evals.Names(), cobra.ShellCompDirectiveDefault))
+	return byPosition(cobra.FixedCompletions(evals.Names(), cobra.ShellCompDirectiveDefault))
 }
 
 // monthlyBudget returns a budget of limit whose spending also counts towards the month's cap.
@@ -199,7 +199,7 @@ func (p *program) measureEval(ctx context.Context, home *wire.LocalHome, run eva
 	if err := p.printEval(report); err != nil || report.Broken == 0 {
 		return err
 	}
-	return errSaid
+	return errReported
 }
 
 func (p *program) exportIncumbent(suite *eval.Suite, dir string) error {

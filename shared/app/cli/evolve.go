@@ -186,7 +186,7 @@ func (p *program) showProposal(ctx context.Context, home *wire.Home, id string) 
 		p.printProposal(one)
 	}
 	if err == nil && one.State == record.ProposalFailed {
-		err = errSaid
+		err = errReported
 	}
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// errSaid is for a command that did not do its job and has already said why.
-var errSaid = errors.New("already said")
+// errReported makes a command exit with 1 when it has already printed the reason.
+var errReported = errors.New("already reported")
 
 type usageError struct{ error }
 
@@ -22,10 +22,10 @@ func (p *program) exit(err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errSaid):
+	case errors.Is(err, errReported):
 		return 1
 	case errors.Is(err, context.Canceled):
-		err = errors.New("interrupted; run the same command to go on from here")
+		err = errors.New("interrupted; run the same command to continue")
 	}
 	fmt.Fprintln(p.Err, "saturday:", escape.Terminal(err.Error()))
 	_, usage := errors.AsType[usageError](err)

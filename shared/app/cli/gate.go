@@ -61,7 +61,7 @@ func (p *program) runGate(file string, o gate.Options) error {
 		p.printGate(report)
 	}
 	if err == nil && !report.Admit {
-		return errSaid
+		return errReported
 	}
 	return err
 }

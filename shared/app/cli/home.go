@@ -21,7 +21,7 @@ type homeChoice struct {
 	stack settings.Stack
 }
 
-// worksOnStack lists the commands that either home can serve. The rest run work on this machine.
+// worksOnStack reports whether a command can act on a stack. The others run only on this machine.
 func worksOnStack(command *cobra.Command) bool {
 	for command.HasParent() && command.Parent().HasParent() {
 		command = command.Parent()
@@ -29,9 +29,9 @@ func worksOnStack(command *cobra.Command) bool {
 	return slices.Contains([]string{"scout", "findings", "patterns", "adopt", "decide", "show", "status", "link", "pause", "resume", "passphrase", "doctor", "setup", "init"}, command.Name())
 }
 
-// addHomeFlags gives each command the choice of home, or a clear refusal of it.
+// addHomeFlags adds --local, --stack and --region. A command that runs only here rejects --stack with an explanation.
 func (p *program) addHomeFlags(root *cobra.Command) {
-	// Unless the root knows that it takes no value, "saturday --local scout" loses its command.
+	// The root must know that --local takes no value, or "saturday --local scout" reads scout as that value.
 	root.Flags().BoolVar(&p.choice.local, "local", false, "")
 	root.Flags().Lookup("local").Hidden = true
 	for _, command := range root.Commands() {
@@ -52,7 +52,7 @@ func (p *program) chosenStack(command *cobra.Command) (settings.Stack, error) {
 	named := p.choice.stack
 	switch {
 	case p.choice.local && named != settings.Stack{}:
-		return named, usagef("--local goes with neither --stack nor --region; choose one home")
+		return named, usagef("--local cannot be combined with --stack or --region")
 	case p.choice.local, named.Name != "" && named.Region != "":
 		return named, nil
 	}
@@ -92,7 +92,7 @@ func (p *program) byHome(local action[*wire.LocalHome], remote action[*wire.Remo
 	return func(command *cobra.Command, args []string) error {
 		where, err := p.chosenStack(command)
 		if _, unreadable := errors.AsType[*config.Error](err); unreadable && skipsSettings(command) {
-			return fmt.Errorf("%w\nNothing was paused, since the settings say which home is meant. Add --local, or --stack and --region", err)
+			return fmt.Errorf("%w\nNothing was paused, because the settings are needed to choose between this machine and a stack. Add --local, or --stack and --region", err)
 		} else if err != nil {
 			return err
 		}

@@ -35,11 +35,11 @@ func (p *program) gatekeeperAddress(command *cobra.Command) (string, error) {
 		return "", err
 	}
 	if where.Name == "" {
-		return "", usagef("the workflow works for a stack, and none is set up here; run saturday setup, or give --stack NAME or --gatekeeper URL")
+		return "", usagef("these workflows need a stack, and none is set up here; run saturday setup, or give --stack NAME or --gatekeeper URL")
 	}
 	home, err := wire.OnStack(command.Context(), p.System, where)
 	if err != nil {
-		return "", fmt.Errorf("%w\nNothing was written. With --gatekeeper URL the stack is not asked", err)
+		return "", fmt.Errorf("%w\nNothing was written. To do without the stack, give --gatekeeper URL", err)
 	}
 	p.announceHome(home.Target)
 	return home.Outputs.Gatekeeper, nil
@@ -80,7 +80,7 @@ func (done *githubInitResult) createWorkflow(name string, text []byte, address s
 	return err
 }
 
-// configure only ever appends, to the starter if there is no configuration.
+// configure appends the detected linter and checks to the configuration, creating the starter file if there is none.
 func (done *githubInitResult) configure() error {
 	starter, err := fs.ReadFile(repoconfig.Starter(), path.Base(repoconfig.File))
 	if err != nil {
@@ -108,7 +108,7 @@ func (done *githubInitResult) configure() error {
 func (p *program) printGitHubInit(done githubInitResult) {
 	p.printFiles(done.initResult)
 	for _, file := range done.elsewhere {
-		p.say("%s names another gatekeeper. Delete it, and run this again.", file)
+		p.say("%s points at a different gatekeeper URL. Delete it, and run this again.", file)
 	}
 	if done.Added != "" {
 		p.say("Added to %s:\n%s", repoconfig.File, strings.ReplaceAll(done.Added, "\r", ""))
@@ -123,7 +123,7 @@ func (p *program) printGitHubInit(done githubInitResult) {
 		p.say("Not counted as a check: %s.", escape.Line(why))
 	}
 	if len(done.Found.Checks) == 0 {
-		p.say("Found no CI check that every pull request gets. Saturday merges nothing unless checks in %s names one.", repoconfig.File)
+		p.say("Found no CI check that every pull request gets. Saturday merges nothing until you list one under checks in %s.", repoconfig.File)
 	}
-	p.say("Push these to the default branch, then prove the chain: saturday doctor --dispatch OWNER/NAME")
+	p.say("Push these to the default branch, then test the workflow with: saturday doctor --dispatch OWNER/NAME")
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
-// Records are never printed as they are stored. Scripts rely on these fields for good, while leases, nonces and
-// the keys of blobs must stay free to change.
+// Records are never printed as they are stored. Scripts depend on the fields below, whereas stored details
+// such as leases, nonces and blob keys must be free to change.
 
 type findingJSON struct {
 	Home wire.Target `json:"home,omitzero"` // left out in a list
@@ -70,7 +70,7 @@ type buildJSON struct {
 	Commit   string            `json:"commit,omitempty"`
 	Branch   string            `json:"branch,omitempty"`
 	Paths    []string          `json:"paths,omitempty"`
-	// Check is the merge check on its branch as that is now.
+	// Check is the result of the merge check on the branch as it is now.
 	Check *mergecheck.Verdict `json:"merge_check,omitempty"`
 }
 

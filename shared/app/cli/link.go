@@ -15,10 +15,10 @@ func (p *program) link() *cobra.Command {
 	var life string
 	command := &cobra.Command{
 		Use:   "link [DIR]",
-		Short: "Print a signed address of the dashboard, to bookmark",
-		Long: `Print a signed address of the dashboard. In a checkout, it shows that repository first.
+		Short: "Print a signed link to the dashboard, to bookmark",
+		Long: `Print a signed link to the dashboard. If you run this in a checkout, the page shows that repository first.
 
-Whoever has the address can read every repository's findings, answer No or Other, and pause.`,
+Anyone who has the link can read every repository's findings, answer No or Other, and pause.`,
 		Example: "  saturday link\n  saturday link --for 90d",
 		Args:    takes(0, 1),
 	}

@@ -29,8 +29,8 @@ func (f *modelFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.dollars, "cap", "", "the most `dollars` that this may spend")
 }
 
-// apply puts the flags over the home's settings, and --cap into limit. It refuses a model for one of
-// the stages that could not be used, before anything is recorded.
+// apply overrides the home's settings with the flags, and stores --cap in limit. It fails if the model of any of
+// the given stages cannot be used, so that the command stops before it records anything.
 func (f modelFlags) apply(ctx context.Context, home *wire.Home, limit *money.Amount, stages ...settings.Stage) error {
 	if f.dollars != "" {
 		amount, err := money.Parse(f.dollars)

@@ -58,13 +58,13 @@ func (p *program) awaitProposals(state *optimize.State, dirs []string) error {
 		if err := emit(p, searchResult{Search: state.ID, Status: "waiting", Spent: state.Spent, Waiting: dirs}); err != nil {
 			return err
 		}
-		return errSaid
+		return errReported
 	}
 	p.say("Round %d waits for proposals. Follow BRIEF.md in each folder, then run the same command again.", state.Round+1)
 	for _, dir := range dirs {
 		p.say("  %s", dir)
 	}
-	return errSaid
+	return errReported
 }
 
 // concludeSearch writes the report and prints the result. If a proposer is reading, it names no held-out case.

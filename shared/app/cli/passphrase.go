@@ -16,14 +16,15 @@ import (
 func (p *program) passphrase() *cobra.Command {
 	return &cobra.Command{
 		Use:   "passphrase",
-		Short: "Set the passphrase that Yes and resume need on other devices",
-		Long: `Set the passphrase that Yes and resume need off loopback, so that a forwarded email approves nothing.
+		Short: "Set the passphrase that other devices need to answer Yes or resume",
+		Long: `Set the passphrase that other devices need to answer Yes or resume. It keeps someone who gets a forwarded email
+from approving anything.
 
-It is read from the terminal, unseen, or else from standard input. Only its hash is stored.
+It is read from the terminal without being shown, or from standard input. Only its hash is stored.
 Each device is asked once; setting it again makes them all ask again.`,
 		Example: "  saturday passphrase\n  saturday passphrase < passphrase.txt",
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 { // cobra's own complaint would print it
+			if len(args) > 0 { // cobra's own error would print the passphrase
 				return usagef("a passphrase on the command line stays in the shell's history; run the command alone, and type it when asked")
 			}
 			return nil
@@ -63,7 +64,7 @@ func (p *program) newPassphrase(ctx context.Context) (string, error) {
 	}
 	second, err := prompts{p, file}.AskSecret(ctx, "Once more")
 	if err == nil && first != second {
-		err = usagef("the two differ, so nothing was changed; try again")
+		err = usagef("the two passphrases differ, so nothing was changed; try again")
 	}
 	return hash, err
 }

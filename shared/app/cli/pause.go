@@ -11,13 +11,13 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
-const switchList = "The switches are all (the default), research, email, approval, build, autoship, merge and evolve.\nEach covers every repository."
+const switchList = "SWITCH is one of: all (the default), research, email, approval, build, autoship, merge, evolve.\nEach applies to every repository."
 
 func (p *program) pause() *cobra.Command {
 	return p.switching(false, &cobra.Command{
 		Use:     "pause [SWITCH...]",
-		Short:   "Turn a kill switch off",
-		Long:    "Turn kill switches off. Work under way stops before its next model call or side effect, and loses nothing.\n\n" + switchList,
+		Short:   "Pause one part of Saturday, or all of it",
+		Long:    "Pause parts of Saturday. Work in progress stops before its next model call, email or write, and nothing is lost.\n\n" + switchList,
 		Example: "  saturday pause\n  saturday pause build merge",
 	})
 }
@@ -25,14 +25,14 @@ func (p *program) pause() *cobra.Command {
 func (p *program) resume() *cobra.Command {
 	return p.switching(true, &cobra.Command{
 		Use:     "resume [SWITCH...]",
-		Short:   "Turn a kill switch on",
-		Long:    "Turn kill switches on. With no name it undoes a plain pause. A switch that was paused by name comes on only\nby name, as do autoship, merge and evolve, which start off.\n\n" + switchList,
+		Short:   "Resume what was paused, or turn on an optional part",
+		Long:    "Without a name, this undoes saturday pause. A part that you paused by name must be resumed by name.\nAutoship, merge and evolve are off until you resume them by name.\n\n" + switchList,
 		Example: "  saturday resume\n  saturday resume merge",
 	})
 }
 
-// board is the switches of a home.
-type board struct {
+// switchStates says which of a home's switches are on.
+type switchStates struct {
 	Home     wire.Target            `json:"home"`
 	Switches map[switches.Name]bool `json:"switches"`
 }
@@ -48,7 +48,7 @@ func (p *program) switching(on bool, command *cobra.Command) *cobra.Command {
 		if err := setSwitches(ctx, home, args, on); err != nil {
 			return err
 		}
-		now := readBoard(ctx, home)
+		now := readSwitches(ctx, home)
 		verb := "Paused"
 		if on {
 			verb = "Resumed"
@@ -75,16 +75,16 @@ func setSwitches(ctx context.Context, home *wire.Home, words []string, on bool) 
 	return nil
 }
 
-// readBoard shows a switch that cannot be read as off, which is how it acts.
-func readBoard(ctx context.Context, home *wire.Home) board {
-	b := board{Home: home.Target, Switches: map[switches.Name]bool{}}
+// readSwitches shows a switch that cannot be read as off, because Saturday treats it as off.
+func readSwitches(ctx context.Context, home *wire.Home) switchStates {
+	b := switchStates{Home: home.Target, Switches: map[switches.Name]bool{}}
 	for _, name := range switches.Names() {
 		b.Switches[name], _ = home.Env.Switches.On(ctx, name)
 	}
 	return b
 }
 
-func (b board) String() string {
+func (b switchStates) String() string {
 	if !b.Switches[switches.All] {
 		return "Everything is paused. To go on: saturday resume"
 	}

@@ -9,8 +9,8 @@ import (
 
 const eraseLine = "\r\x1b[K"
 
-// progress shows where work has got to, on standard error: in place on a terminal, else a line a turn.
-// The returned stop clears it away.
+// progress reports progress on standard error. A terminal gets one line that is rewritten, and stop erases it.
+// Any other stream gets a line for each model turn.
 func (p *program) progress() (show func(flow.Progress), stop func()) {
 	width, live := p.screen(p.Err)
 	show = func(at flow.Progress) {
@@ -21,7 +21,7 @@ func (p *program) progress() (show func(flow.Progress), stop func()) {
 		switch {
 		case live:
 			fmt.Fprint(p.Err, eraseLine, escape.Cut(line, max(width-1, 40)))
-		case at.Turn > 0: // the rest is over in a moment, and not worth a line in a log
+		case at.Turn > 0: // other steps are too short to be worth a line in a log
 			fmt.Fprintln(p.Err, line)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package cli is the saturday command. Each command has a file; they return errors, and exit.go prints them.
+// Package cli is the saturday command. Each command has its own file, and returns its errors for exit.go to print.
 package cli
 
 import (
@@ -11,14 +11,14 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
-// Process is what a command may use of the process that it runs in.
+// Process is the environment and the streams that a command runs with.
 type Process struct {
 	wire.System
-	// Environ is every variable, as NAME=VALUE. It serves only to notice those that are mistyped.
+	// Environ is every variable, as NAME=VALUE. It is used only to find mistyped names.
 	Environ  []string
 	In       io.Reader
 	Out, Err io.Writer
-	// Version is the release that the program was built as, if it was.
+	// Version is set by a release build, and is otherwise empty.
 	Version string
 }
 
@@ -39,8 +39,8 @@ func Run(ctx context.Context, args []string, process Process) int {
 	root.SetIn(p.In)
 	root.SetOut(p.Out)
 	root.SetErr(p.Err)
-	tightenBuiltins(root)
-	// Cobra's own complaints about arguments and flags come before this hook.
+	rejectUnknownWords(root)
+	// Cobra reports bad arguments and flags before it calls this hook.
 	parsed := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := checkFlags(command)
@@ -55,7 +55,7 @@ func Run(ctx context.Context, args []string, process Process) int {
 	return p.exit(err)
 }
 
-// warnOfStrays does not refuse, since a variable may be meant for another release.
+// warnOfStrays warns of unknown SATURDAY_ variables. They are not errors, since they may be meant for another release.
 func (p *program) warnOfStrays(command *cobra.Command) {
 	if name := command.Name(); name == "doctor" || name == cobra.ShellCompRequestCmd { // doctor has a check for them
 		return
@@ -69,13 +69,13 @@ func (p *program) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "saturday",
 		Short: "Audit a repository while you are away",
-		Long: `Saturday audits a repository, proves each claim in a second pass, and stays silent when there is nothing to say.
+		Long: `Saturday audits a repository, checks each finding in a second pass, and emails you only when something needs your attention.
 
 It keeps its records in $SATURDAY_HOME, and uses a model only if you name one.
-Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or configuration.`,
+It exits with 0 on success, 1 if the work was incomplete, refused or failed, and 2 for wrong usage or configuration.`,
 		Example: `  saturday scout                 audit this checkout; needs no set-up
-  saturday findings              what waits for your answer
-  saturday decide ID yes         answer one`,
+  saturday findings              list the findings that wait for your answer
+  saturday decide ID yes         answer a finding`,
 		Version:       version(p.Version),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -99,14 +99,14 @@ Exit codes: 0 did its job, 1 incomplete, refused or failed, 2 wrong usage or con
 		p.doctor(),
 		p.passphrase(),
 	)
-	group(root, "Improving the harness:",
+	group(root, "Improving prompts, topics and agent instructions:",
 		p.eval(),
 		p.optimize(),
 		p.adopt(),
 		p.patterns(),
 		withJob(p.evolve(), p.runSearchJob),
 	)
-	group(root, "Checks that work on their own:",
+	group(root, "Standalone checks:",
 		p.validate(),
 		p.check(),
 		p.gate(),

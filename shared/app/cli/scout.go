@@ -33,9 +33,9 @@ func (p *program) scout() *cobra.Command {
 		Long: `Audit the HEAD commit of a checkout. Nothing is written into it, and uncommitted changes are not read.
 
 Every run checks the docs against the code. With a model, it also reviews what changed since the last run,
-then studies the most overdue topic. A run that was killed or paused goes on where it stopped.
+then studies the most overdue topic. A run that was killed or paused continues where it stopped.
 
-On a stack, the run is of the default branch on GitHub, with the stack's model and caps.`,
+A stack audits the default branch on GitHub instead, with its own model and caps.`,
 		Example: `  saturday scout
   saturday scout ~/src/shop --topic security --model anthropic/claude-opus-5-6 --cap 5
   saturday scout --json | jq '.findings[] | select(.verdict == "kept") | .title'`,
@@ -47,7 +47,7 @@ On a stack, the run is of the default branch on GitHub, with the stack's model a
 		}),
 	}
 	o.add(command)
-	command.Flags().StringVar(&o.topic, "topic", "", "study this topic instead")
+	command.Flags().StringVar(&o.topic, "topic", "", "study this topic instead of the most overdue one")
 	completeFlag(command, "topic", topicNames)
 	command.Flags().BoolVar(&o.again, "again", false, "study the topic even if its files have not changed")
 	return command
@@ -74,16 +74,17 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 		return err
 	}
 	defer unlock()
-	// A deleted branch hands its finding back, for this briefing to count. A merged one shows only after the run.
+	// Check the branches before the run, so that the briefing counts a finding whose branch was deleted,
+	// and again afterwards, because only the run reveals that a branch was merged.
 	early := home.BuildDriver(nil).FollowBranches(ctx, order.Repo)
 	told, err := p.drive(ctx, home, code, order)
 	if err != nil {
 		return err
 	}
-	err = p.tell(ctx, home.Home, told, func() {
+	err = p.reportBriefing(ctx, home.Home, told, func() {
 		p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
 	})
-	// What earlier runs and answers left undone comes last, so that the briefing does not wait for it.
+	// Work left over from earlier runs and answers comes last, so that the briefing does not wait for it.
 	if failure := errors.Join(early, home.BuildDriver(nil).FollowBranches(ctx, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
 		p.remark("Not done yet, and will be tried again: %v", failure)
 	}
@@ -92,15 +93,15 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 
 // checkTopic finds mistakes in the repository's configuration, or in --topic, before a run is recorded.
 func checkTopic(ctx context.Context, code *snapshot.Snapshot, name string) (string, error) {
-	study, err := flow.ReadRepoContext(ctx, code, nil)
+	repo, err := flow.ReadRepoContext(ctx, code, nil)
 	if err != nil || name == "" {
 		return "", err
 	}
-	t, err := study.Topic(strings.ToLower(name))
+	t, err := repo.Topic(strings.ToLower(name))
 	return t.Name, err
 }
 
-// noteNewOrigin explains, once, why a checkout whose origin has changed starts with no memory.
+// noteNewOrigin explains, once, why a checkout whose origin has changed has none of its earlier findings.
 func (p *program) noteNewOrigin(ctx context.Context, home *wire.LocalHome, order flow.Order) error {
 	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	if slices.ContainsFunc(repos, func(r *record.Repo) bool { return r.ID == order.Repo }) {
@@ -112,7 +113,7 @@ func (p *program) noteNewOrigin(ctx context.Context, home *wire.LocalHome, order
 	return err
 }
 
-// drive runs the order, after any earlier run that still has findings to tell.
+// drive carries out the order, after finishing any earlier run that has unreported findings.
 func (p *program) drive(ctx context.Context, home *wire.LocalHome, code *snapshot.Snapshot, order flow.Order) (briefing.Briefing, error) {
 	show, stop := p.progress()
 	defer stop()
@@ -133,14 +134,14 @@ func (p *program) drive(ctx context.Context, home *wire.LocalHome, code *snapsho
 	}
 }
 
-// tell prints a briefing. If one was stored and mailed, it calls locate to say where it is, and reports on the email.
-func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Briefing, locate func()) error {
+// reportBriefing prints a briefing. If one was stored and mailed, it calls locate to say where it is, and reports on the email.
+func (p *program) reportBriefing(ctx context.Context, home *wire.Home, told briefing.Briefing, locate func()) error {
 	if err := p.print(told); err != nil {
 		return err
 	}
 	switch told.Status {
 	case briefing.Paused:
-		return errSaid
+		return errReported
 	case briefing.Quiet:
 		for _, note := range told.Notes {
 			p.remark("%s", note)
@@ -148,10 +149,10 @@ func (p *program) tell(ctx context.Context, home *wire.Home, told briefing.Brief
 		return nil
 	}
 	locate()
-	if err := p.tellMail(ctx, home, told.Run); err != nil || told.Status == briefing.Briefed {
+	if err := p.reportMail(ctx, home, told.Run); err != nil || told.Status == briefing.Briefed {
 		return err
 	}
-	return errSaid
+	return errReported
 }
 
 func (p *program) print(told briefing.Briefing) error {
@@ -170,7 +171,7 @@ func (p *program) print(told briefing.Briefing) error {
 	return err
 }
 
-func (p *program) tellMail(ctx context.Context, home *wire.Home, run string) error {
+func (p *program) reportMail(ctx context.Context, home *wire.Home, run string) error {
 	sent, err := record.Find[record.Mail](ctx, home.Env.DB, run)
 	if sent == nil {
 		return err
@@ -190,5 +191,5 @@ func waitingFor(e *record.Effect) string {
 	if e.Error != "" {
 		return e.Error
 	}
-	return "it waits for its switch, or for the next scout or serve (on a stack, the next sweep)"
+	return "it is paused, or waits for the next saturday scout or serve (a stack retries every five minutes)"
 }

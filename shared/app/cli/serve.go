@@ -32,9 +32,9 @@ func (p *program) serve() *cobra.Command {
 	var addr string
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the dashboard and the pages behind an email's buttons",
-		Long: `Serve the dashboard and the pages behind an email's buttons, until interrupted.
-Meanwhile it finishes what is left to do, such as an email that could not be sent.
+		Short: "Serve the dashboard and the pages that an email's buttons open",
+		Long: `Serve the dashboard and the pages that an email's buttons open, until interrupted.
+While it runs, it also retries unfinished work, such as an email that could not be sent.
 
 Links point at SATURDAY_URL. To answer from a phone, set that to a tunnel's address and set a passphrase.`,
 		Example: "  saturday serve\n  SATURDAY_URL=https://laptop.example.net saturday serve",
@@ -93,7 +93,7 @@ func (p *program) announceServing(ctx context.Context, home *wire.LocalHome, add
 		linker.Base = "http://" + reachable.String()
 	}
 	if _, err := home.Vault.Get(ctx, vault.Passphrase); errors.Is(err, vault.ErrNotSet) && (configured == "" || !addr.IP.IsLoopback()) {
-		p.remark("No passphrase is set, so Yes and resume are refused off loopback. Set one with: saturday passphrase")
+		p.remark("No passphrase is set, so other devices cannot answer Yes or resume. Set one with: saturday passphrase")
 	}
 	address := linker.URL(p.Now(), "", "", signing.Dashboard)
 	return printResult(p, struct {
@@ -102,16 +102,16 @@ func (p *program) announceServing(ctx context.Context, home *wire.LocalHome, add
 	}{addr.String(), address}, "%s", address)
 }
 
-// servePages serves and sweeps until the context ends, which is no error.
+// servePages serves and sweeps until the context ends, which is not an error.
 func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener, log *slog.Logger) error {
-	// A build can keep the first sweep for hours, and mail must not wait for it.
+	// A build can occupy the first sweep for hours, so a second sweep does quick work such as mail.
 	sweeps := []sweep{{home.Effects(), make(chan struct{}, 1)}, {home.Effects().Quick(), make(chan struct{}, 1)}}
 	server := &http.Server{
 		Handler: web.New(web.Options{
 			Env: home.Env, Decider: home.Decider(), Mailer: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
 			Acted: func() {
 				for _, s := range sweeps {
-					s.hurry()
+					s.runNow()
 				}
 			},
 		}),
@@ -145,10 +145,10 @@ type sweep struct {
 	wanted  chan struct{}
 }
 
-func (s sweep) hurry() {
+func (s sweep) runNow() {
 	select {
 	case s.wanted <- struct{}{}:
-	default: // one is coming already
+	default: // a sweep is already requested
 	}
 }
 

@@ -20,13 +20,14 @@ func (p *program) setup() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "setup",
 		Short: "Give a deployed stack its settings, secrets and switches, or change them",
-		Long: `Set up a stack after make deploy, and make it the default home of the daily commands.
+		Long: `Set up a stack after make deploy, and make commands such as scout and findings use it by default.
 
 It asks for what the stack lacks, and ends with a test email. It is safe to repeat: it keeps what is set,
-resumes nothing, and replaces a secret only when asked.
+leaves paused parts paused, and replaces a secret only when asked.
 
-With no terminal, give flags. Secrets come from SATURDAY_RESEND_KEY, SATURDAY_MODEL_KEY and SATURDAY_PASSPHRASE.
-A variable fills only what the stack lacks; a flag changes what it has. It exits with 1 while something is missing.`,
+In a script, use the flags. Secrets come from SATURDAY_RESEND_KEY, SATURDAY_MODEL_KEY and SATURDAY_PASSPHRASE.
+An environment variable is used only for a value that the stack lacks, whereas a flag also changes an existing one.
+It exits with 1 if anything is still missing.`,
 		Example: `  saturday setup --stack saturday
   saturday setup --repo acme/shop --month-cap 300 --no-test-email
   saturday setup --replace resend-key --rotate link-keys
@@ -51,7 +52,7 @@ A variable fills only what the stack lacks; a flag changes what it has. It exits
 
 func (p *program) stackToSetUp(command *cobra.Command) (*wire.RemoteHome, error) {
 	if p.choice.local {
-		return nil, usagef("setup is for a stack, and this machine needs none; saturday doctor --local checks it")
+		return nil, usagef("setup is only for a stack; to check this machine, run saturday doctor --local")
 	}
 	where, err := p.chosenStack(command)
 	if err != nil {
@@ -85,21 +86,21 @@ func (p *program) runSetup(ctx context.Context, home *wire.RemoteHome, request s
 		s.Terminal = prompts{p, file}
 	}
 	report, err := s.Run(ctx, request)
-	if _, mistake := errors.AsType[setup.Mistake](err); mistake {
+	if _, mistake := errors.AsType[setup.UsageError](err); mistake {
 		return usageError{err}
 	} else if err != nil {
 		return err
 	}
 	name := string(home.Name)
 	if changed, err := setup.MakeDefault(root, settings.Stack{Name: name, Region: home.Region}); err != nil {
-		return fmt.Errorf("the stack keeps all of the above, but is not the default home: %w", err)
+		return fmt.Errorf("the changes above are stored, but the stack could not be made the default: %w", err)
 	} else if changed {
-		p.remark("The daily commands now act on the stack %s. For this machine, add --local.", name)
+		p.remark("Commands now act on the stack %s by default. To act on this machine, add --local.", name)
 	}
-	return p.tellSetup(report)
+	return p.reportSetup(report)
 }
 
-func (p *program) tellSetup(report setup.Report) (err error) {
+func (p *program) reportSetup(report setup.Report) (err error) {
 	ready := len(report.Missing) == 0
 	switch {
 	case p.json:
@@ -115,7 +116,7 @@ func (p *program) tellSetup(report setup.Report) (err error) {
 		p.say("The stack is not ready. Run saturday setup again with what is missing; it keeps the rest.")
 	}
 	if err == nil && !ready {
-		return errSaid
+		return errReported
 	}
 	return err
 }

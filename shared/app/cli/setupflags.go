@@ -30,12 +30,12 @@ func (o *setupOptions) add(command *cobra.Command) {
 		{"mail-from", "mail.from", "send them from this `address`, on a domain verified at Resend"},
 		{"model", "model", "the model's `name`: anthropic/ID, bedrock/ID, openai/ID or compatible/ID"},
 		{"model-url", "model_url", "the `address` of a compatible/ server"},
-		{"scout-cap", "caps.scout", "the most `dollars` for a scout"},
-		{"month-cap", "caps.month", "the most `dollars` for a month"},
+		{"scout-cap", "caps.scout", "the most `dollars` that one scout may spend"},
+		{"month-cap", "caps.month", "the most `dollars` to spend in a month"},
 	} {
 		flags.Func(f[0], f[2], func(value string) error { return o.edit(f[1] + "=" + value) })
 	}
-	flags.Func("set", "change any setting, as `key=value`, such as caps.build=40; no value restores the default", o.edit)
+	flags.Func("set", "change any setting, as `key=value`, such as caps.build=40; an empty value restores the default", o.edit)
 	flags.StringVar(&o.file, "settings", "", "replace all the settings with this `file`, or - for standard input")
 	flags.BoolVar(&o.show, "show", false, "only print the stack's settings")
 	flags.BoolVar(&o.CreateApp, "create-app", false, "create the GitHub App in a browser, even with no terminal")
@@ -43,7 +43,7 @@ func (o *setupOptions) add(command *cobra.Command) {
 	flags.Int64Var(&o.appID, "app-id", 0, "the `id` of a GitHub App that exists")
 	flags.StringVar(&o.appKey, "app-key", "", "the `file` of that App's private key")
 	flags.Func("rotate", "sign with a new `key` from now on: link-keys or seal-keys", secretNames(&o.Rotate))
-	flags.Func("replace", "discard a `secret` for a new one: those two, people-key, passphrase, resend-key, model-key or github-app", secretNames(&o.Replace))
+	flags.Func("replace", "replace a `secret`: link-keys, seal-keys, people-key, passphrase, resend-key, model-key or github-app", secretNames(&o.Replace))
 	flags.BoolVar(&o.NoTestEmail, "no-test-email", false, "send no test email")
 	command.MarkFlagsRequiredTogether("app-id", "app-key")
 	command.MarkFlagsMutuallyExclusive("app-id", "create-app")

@@ -16,14 +16,14 @@ import (
 
 const (
 	followEvery = time.Second
-	// mailWait is how long after a run's end its email usually goes.
+	// mailWait is how long to wait for the email after a run has ended.
 	mailWait = 10 * time.Second
 )
 
 // scoutOnStack has the stack audit the checkout's repository, and follows the run's record.
 func (p *program) scoutOnStack(ctx context.Context, home *wire.RemoteHome, dir string, o scoutOptions) error {
 	if o.modelFlags != (modelFlags{}) {
-		return usagef("--model, --effort and --cap do not apply to a stack, which runs by its own settings; change those with saturday setup, or add --local")
+		return usagef("--model, --effort and --cap do not apply to a stack, which uses its own settings; change those with saturday setup, or add --local")
 	}
 	checkout, err := git.Open(ctx, dir)
 	if err != nil {
@@ -47,7 +47,7 @@ func (p *program) scoutOnStack(ctx context.Context, home *wire.RemoteHome, dir s
 			return err
 		}
 		if !started.Earlier || told.Status == briefing.Paused {
-			return p.tell(ctx, home.Home, told, func() {
+			return p.reportBriefing(ctx, home.Home, told, func() {
 				p.remark("Briefing: saturday show %s", told.Run)
 				awaitMail(ctx, home, told.Run)
 			})
@@ -56,7 +56,7 @@ func (p *program) scoutOnStack(ctx context.Context, home *wire.RemoteHome, dir s
 	}
 }
 
-// follow shows each change in a run, until it ends or a switch holds it.
+// follow shows each change in a run, until it ends or is paused.
 func (p *program) follow(ctx context.Context, home *wire.RemoteHome, id string) error {
 	show, stop := p.progress()
 	defer stop()
@@ -66,7 +66,7 @@ func (p *program) follow(ctx context.Context, home *wire.RemoteHome, id string) 
 		if err != nil || run.Step == record.Ended || run.Status == briefing.Paused {
 			return err
 		}
-		if now := runStanding(run); now != shown {
+		if now := runStatusLine(run); now != shown {
 			if shown = now; live {
 				show(flow.Progress{Doing: now})
 			} else {
@@ -79,7 +79,7 @@ func (p *program) follow(ctx context.Context, home *wire.RemoteHome, id string) 
 	}
 }
 
-func runStanding(run *record.Run) string {
+func runStatusLine(run *record.Run) string {
 	if run.Executions == 0 {
 		return "run " + run.ID + " · waiting for other runs to end"
 	}
@@ -95,7 +95,7 @@ func awaitMail(ctx context.Context, home *wire.RemoteHome, run string) {
 	ctx, stop := context.WithTimeout(ctx, mailWait)
 	defer stop()
 	for {
-		pending, _ := record.Find[record.Effect](ctx, home.Env.DB, record.EffectKey(record.SendMail, run)) // tellMail reports a failure
+		pending, _ := record.Find[record.Effect](ctx, home.Env.DB, record.EffectKey(record.SendMail, run)) // reportMail reports a failure
 		if pending == nil || pending.Error != "" || retry.For(ctx, followEvery) != nil {
 			return
 		}

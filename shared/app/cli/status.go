@@ -24,7 +24,7 @@ import (
 const day = 24 * time.Hour
 
 type homeStatus struct {
-	board
+	switchStates
 	Spent   money.Amount  `json:"month_spent"`
 	Cap     money.Amount  `json:"month_cap"`
 	Repos   []repoStatus  `json:"repos"`
@@ -65,7 +65,7 @@ func (p *program) status() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status [DIR]",
 		Short:   "Show each topic's last run and how overdue it is",
-		Long:    "Show topics, switches, the month's spend and unfinished work, for this checkout or, outside one, for every repository.",
+		Long:    "Show each topic's last run, what is paused, this month's spending and any unfinished work.\nIn a checkout it shows that repository; elsewhere it shows all of them.",
 		Example: "  saturday status\n  saturday status --json | jq '.repos[].topics[] | select(.due)'",
 		Args:    takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
@@ -83,7 +83,7 @@ func (p *program) status() *cobra.Command {
 }
 
 func (p *program) readStatus(ctx context.Context, home *wire.Home, dir string) (homeStatus, error) {
-	s := homeStatus{board: readBoard(ctx, home), Cap: home.Settings.Caps.Month, Repos: []repoStatus{}, Pending: []pendingWork{}}
+	s := homeStatus{switchStates: readSwitches(ctx, home), Cap: home.Settings.Caps.Month, Repos: []repoStatus{}, Pending: []pendingWork{}}
 	db := home.Env.DB
 	ledger, err := db.Ledger(ctx, record.Month(p.Now()))
 	if err != nil {
@@ -130,13 +130,13 @@ func reposOf(ctx context.Context, db *record.DB, dir string) ([]*record.Repo, er
 
 func (p *program) readRepo(ctx context.Context, db *record.DB, repo *record.Repo) (repoStatus, error) {
 	s, now := repoStatus{Repo: repo.ID, Topics: []topicStatus{}}, p.Now()
-	for _, turn := range coverage.Order(repo.Topics) {
+	for _, topic := range coverage.Order(repo.Topics) {
 		t := topicStatus{
-			Topic: turn.Topic, EveryDays: float64(turn.Every) / float64(day), LastRun: turn.Done, Due: turn.Due(now),
-			Read: turn.Read, Files: turn.Files, standing: turn.Standing(now),
+			Topic: topic.Topic, EveryDays: float64(topic.Every) / float64(day), LastRun: topic.Done, Due: topic.Due(now),
+			Read: topic.Read, Files: topic.Files, standing: topic.Standing(now),
 		}
-		if !turn.Done.IsZero() {
-			t.OverdueDays = max(0, float64(turn.Overdue(now).Round(time.Hour))/float64(day))
+		if !topic.Done.IsZero() {
+			t.OverdueDays = max(0, float64(topic.Overdue(now).Round(time.Hour))/float64(day))
 		}
 		s.Topics = append(s.Topics, t)
 	}
@@ -155,7 +155,7 @@ func (p *program) readRepo(ctx context.Context, db *record.DB, repo *record.Repo
 func (p *program) printStatus(s homeStatus) {
 	for _, repo := range s.Repos {
 		p.say("%s", repo.Repo)
-		rows := [][]string{{"TOPIC", "EVERY", "LAST RUN", "FILES READ", "STANDING"}}
+		rows := [][]string{{"TOPIC", "EVERY", "LAST RUN", "FILES READ", "STATUS"}}
 		for _, t := range repo.Topics {
 			last, read := "never", "-"
 			if !t.LastRun.IsZero() {
@@ -178,7 +178,7 @@ func (p *program) printStatus(s homeStatus) {
 	for _, work := range s.Pending {
 		p.say("Not done yet: %s %s: %s", work.Kind, work.Subject, work.Why)
 	}
-	p.say("Home: %s. Spent this month: %s of %s.\n%s", s.Home, s.Spent, s.Cap, s.board)
+	p.say("Home: %s. Spent this month: %s of %s.\n%s", s.Home, s.Spent, s.Cap, s.switchStates)
 }
 
 // pendingOf says why an effect is not done. For an effect of a build, the reason is the build's status.

@@ -13,7 +13,7 @@ import (
 const anyNumber = math.MaxInt
 
 // takes checks the number of a command's arguments. It refuses an empty one, which is usually an unset shell
-// variable, unless that is among the free words at the end.
+// variable, except in free text at the end of the command.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		var fault string
@@ -45,9 +45,9 @@ func checkFlags(command *cobra.Command) (err error) {
 	return command.ValidateFlagGroups()
 }
 
-// tightenBuiltins makes help and completion fail on a word that they do not know. Cobra would print help and exit
-// with 0, and that help would be saved as a shell's script.
-func tightenBuiltins(root *cobra.Command) {
+// rejectUnknownWords makes help and completion fail on a word that they do not know. Cobra would print help and exit
+// with 0, so the help text could end up saved as a completion script.
+func rejectUnknownWords(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {

@@ -77,7 +77,7 @@ func (p *program) runVoice(files []string, flags voiceFlags) error {
 			result.limit = *flags.limit
 		}
 		if result.Pass = result.Passes(result.limit); !result.Pass {
-			failed = errSaid
+			failed = errReported
 		}
 		if err := p.tellVoice(result); err != nil {
 			return err

@@ -10,7 +10,8 @@ import (
 
 const dispatchPoll = 3 * time.Second
 
-// Dispatch proves the chain from the App to a job and back, with a run that builds nothing and calls no model.
+// Dispatch tests that the App can start a workflow and that its job can reach the stack. The run builds nothing
+// and calls no model.
 type Dispatch struct {
 	Repo string
 	// Start dispatches the run. Its id is zero if GitHub gave none.
@@ -22,12 +23,12 @@ type Dispatch struct {
 }
 
 // Check waits for the job for as long as a check may take.
-func (d Dispatch) Check() Check { return Check{"dispatch", d.prove} }
+func (d Dispatch) Check() Check { return Check{"dispatch", d.run} }
 
-func (d Dispatch) prove(ctx context.Context) []Result {
+func (d Dispatch) run(ctx context.Context) []Result {
 	id, err := d.Start(ctx)
 	if err != nil {
-		return failure(err, "mend the github and workflow checks first")
+		return failure(err, "fix the github and workflow checks first")
 	}
 	run := codehost.Run{URL: "the Actions tab of " + d.Repo}
 	for {
@@ -41,15 +42,15 @@ func (d Dispatch) prove(ctx context.Context) []Result {
 		case err != nil && ctx.Err() == nil:
 			return failure(err, "check your AWS credentials")
 		case arrived && sandbox:
-			return ok("a job in %s fetched its program, and the gatekeeper admitted it", d.Repo)
+			return ok("a job in %s downloaded Saturday and signed in to the stack", d.Repo)
 		case arrived:
-			return warning("a job in "+d.Repo+" was admitted, but has no sandbox, so builds run no linter", "see that the workflow installs bubblewrap")
+			return warning("a job in "+d.Repo+" signed in to the stack, but has no sandbox, so builds run no linter", "make sure that the workflow installs bubblewrap")
 		case run.Done:
 			return failed(fmt.Sprintf("the run ended (%s), and its job never reached the gatekeeper", run.Conclusion),
 				"read "+run.URL+"; after a 401 or 403 there, search the stack's log for \"refused a job\"")
 		}
 		if d.Sleep(ctx, dispatchPoll) != nil {
-			return warning("the job has not reached the gatekeeper yet", "it may be waiting for a runner; the chain works if this run ends green: "+run.URL)
+			return warning("the job has not reached the gatekeeper yet", "it may be waiting for a runner; the set-up works if this run succeeds: "+run.URL)
 		}
 	}
 }

@@ -19,7 +19,7 @@ func TestDispatch(t *testing.T) {
 		want             doctor.Status
 		says             string
 	}{
-		"all is well":       {ended: "success", arrives: true, sandbox: true, want: doctor.OK, says: "admitted"},
+		"all is well":       {ended: "success", arrives: true, sandbox: true, want: doctor.OK, says: "downloaded Saturday and signed in to the stack"},
 		"no sandbox":        {arrives: true, want: doctor.Warning, says: "bubblewrap"},
 		"refused":           {refusal: errors.New("no workflow; push it"), want: doctor.Failed, says: "push it"},
 		"green, but silent": {ended: "success", want: doctor.Failed, says: "runs/7"},

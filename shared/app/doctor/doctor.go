@@ -1,4 +1,4 @@
-// Package doctor checks that a home can do its job, and names the remedy where it cannot.
+// Package doctor checks that a home can do its job, and says how to fix each problem.
 // No check changes anything or calls a model. To add one, write its method and list it in Checks.
 package doctor
 
@@ -11,7 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 )
 
-// Status is how a check came out.
+// Status is the outcome of a check.
 type Status string
 
 // The statuses. A warning is something that works now, but less well than the owner may think.
@@ -29,7 +29,7 @@ type Result struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
-// Check is a named check. One that does not apply, or rests on another that fails, returns nothing.
+// Check is a named check. It returns nothing if it does not apply, or depends on another check that fails.
 type Check struct {
 	Name string
 	Run  func(context.Context) []Result
@@ -38,7 +38,7 @@ type Check struct {
 // checkLimit allows for a check that asks GitHub about each of two hundred repositories.
 const checkLimit = 3 * time.Minute
 
-// Run runs the checks in order, and hands on each result as it comes.
+// Run runs the checks in order, and calls each with every result as it arrives.
 func Run(ctx context.Context, checks []Check, each func(Result)) error {
 	for _, check := range checks {
 		limited, stop := context.WithTimeout(ctx, checkLimit)
@@ -71,7 +71,7 @@ func failed(detail, remedy string) []Result {
 	return []Result{{Status: Failed, Detail: detail, Remedy: remedy}}
 }
 
-// failure reports an error. Saturday's own end in their remedy, after a semicolon; otherwise is for the rest.
+// failure reports an error. Saturday's own errors give a remedy after a semicolon; any other gets the remedy otherwise.
 func failure(err error, otherwise string) []Result {
 	if cause, remedy, found := strings.Cut(err.Error(), "; "); found {
 		return failed(cause, remedy)

@@ -16,14 +16,14 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// stuckAfter is when an effect that keeps failing is no longer a passing fault. A stack's alarm agrees.
+// stuckAfter is how long an effect may keep failing before it counts as stuck. The stack's alarm uses the same time.
 const stuckAfter = 6 * time.Hour
 
 // Resend is a Resend account.
 type Resend interface {
 	// Check returns nil if the key is good.
 	Check(ctx context.Context) error
-	// Verified lists the domains that may send. A key that may only send cannot tell.
+	// Verified lists the domains that may send. With a send-only key, known is false.
 	Verified(ctx context.Context) (domains []string, known bool, err error)
 }
 
@@ -55,9 +55,9 @@ func (h Home) resend(ctx context.Context, newKey, newAddress string) []Result {
 		return failed(err.Error(), "if the key is wrong, "+newKey)
 	}
 	if len(h.Settings.Mail.To) == 0 {
-		return failed("there is a Resend key but nobody to write to", newAddress)
+		return failed("there is a Resend key but no recipient", newAddress)
 	}
-	return append(ok("Resend knows the key; briefings go to %s", strings.Join(h.Settings.Mail.To, ", ")), sender(ctx, account, h.Settings.Mail.From)...)
+	return append(ok("Resend accepts the key; briefings go to %s", strings.Join(h.Settings.Mail.To, ", ")), sender(ctx, account, h.Settings.Mail.From)...)
 }
 
 func sender(ctx context.Context, account Resend, from string) []Result {
@@ -66,14 +66,14 @@ func sender(ctx context.Context, account Resend, from string) []Result {
 		domain = strings.ToLower(address.Address[strings.LastIndex(address.Address, "@")+1:])
 	}
 	if domain == "resend.dev" {
-		return warning("the sender is Resend's own, which reaches only the address of the Resend account",
+		return warning("the sender is Resend's test address, which can send only to the owner of the Resend account",
 			"to write to anyone else, verify a domain at Resend and set mail.from")
 	}
 	switch verified, known, err := account.Verified(ctx); {
 	case err != nil:
 		return failure(err, "try again")
 	case !known:
-		return ok("the key may only send, so it cannot show that %s is verified; a test email does", domain)
+		return ok("the key is send-only, so it cannot check that %s is verified; a test email will show that", domain)
 	case !slices.Contains(verified, domain):
 		return failed("the sender's domain, "+domain+", is not verified at Resend", "verify it at https://resend.com/domains, or change mail.from")
 	}
@@ -87,13 +87,13 @@ func (h Home) switches(ctx context.Context) (problems []Result) {
 	var off []string
 	for _, name := range switches.Names() {
 		if on, err := h.Switches.On(ctx, name); err != nil {
-			problems = append(problems, failed(err.Error(), "it acts as off; set it with saturday pause "+string(name)+" or saturday resume "+string(name))...)
+			problems = append(problems, failed(err.Error(), "it is treated as off; set it with saturday pause "+string(name)+" or saturday resume "+string(name))...)
 		} else if !on && name.StartsOn() {
 			off = append(off, string(name))
 		}
 	}
 	if names := strings.Join(off, " "); names != "" {
-		problems = append(problems, warning("paused: "+names, "if that is not meant, run saturday resume "+names)...)
+		problems = append(problems, warning("paused: "+names, "if that is unintended, run saturday resume "+names)...)
 	}
 	return orOK(problems, "nothing is paused")
 }
@@ -111,11 +111,11 @@ func (h Home) effects(ctx context.Context) (problems []Result) {
 		detail := fmt.Sprintf("%s %s has waited %s", e.Kind, e.Subject, age.Round(time.Minute))
 		switch {
 		case e.Error != "" && age > stuckAfter:
-			problems = append(problems, failed(detail+": "+e.Error, "mend that cause, and it is tried again")...)
+			problems = append(problems, failed(detail+": "+e.Error, "fix the cause; it will then be retried")...)
 		case e.Error != "":
-			problems = append(problems, warning(detail+": "+e.Error, "it will be tried again; mend the cause if it lasts")...)
+			problems = append(problems, warning(detail+": "+e.Error, "it will be tried again; fix the cause if it lasts")...)
 		case h.Now().Sub(e.Due) > stuckAfter:
-			problems = append(problems, warning(detail, "see that its switch is on; on a laptop, saturday scout or serve does it")...)
+			problems = append(problems, warning(detail, "make sure that it is not paused; on this machine, run saturday scout or serve to carry it out")...)
 		}
 	}
 	return orOK(problems, "nothing is stuck")

@@ -28,7 +28,7 @@ type Repositories interface {
 // Laptop is the home on this machine.
 type Laptop struct {
 	Home
-	// Root is $SATURDAY_HOME. BadRecords and BadSettings say why what it holds could not be read.
+	// Root is $SATURDAY_HOME. BadRecords and BadSettings are the errors from reading its database and settings.
 	Root                    string
 	BadRecords, BadSettings error
 	GitHub                  func(token string) Repositories
@@ -40,7 +40,7 @@ type Laptop struct {
 // Checks lists the checks of a laptop.
 func (l Laptop) Checks() []Check {
 	if l.BadSettings != nil {
-		return []Check{{"git", gitProgram}, {"home", l.root}, Broken("settings", l.BadSettings, "mend it; the other checks need the settings")}
+		return []Check{{"git", gitProgram}, {"home", l.root}, Broken("settings", l.BadSettings, "fix it; the other checks need the settings")}
 	}
 	return []Check{
 		{"git", gitProgram},
@@ -87,11 +87,11 @@ func (l Laptop) settings(context.Context) []Result {
 }
 
 func (l Laptop) model(ctx context.Context) []Result {
-	return l.models(ctx, "set "+vault.ModelKey.Variable()+" anew")
+	return l.models(ctx, "set "+vault.ModelKey.Variable()+" to a working key")
 }
 
 func (l Laptop) mail(ctx context.Context) []Result {
-	results := l.resend(ctx, "set "+vault.ResendKey.Variable()+" anew", "set SATURDAY_MAIL_TO, or mail.to in settings.yaml")
+	results := l.resend(ctx, "set "+vault.ResendKey.Variable()+" to a working key", "set SATURDAY_MAIL_TO, or mail.to in settings.yaml")
 	if results == nil && len(l.Settings.Mail.To) > 0 {
 		return warning("recipients are named, but there is no Resend key, so emails stay in the outbox", "set "+vault.ResendKey.Variable())
 	}
@@ -116,7 +116,7 @@ func (l Laptop) github(ctx context.Context) []Result {
 	case err != nil:
 		return failure(err, remedy)
 	case !repo.HasIssues:
-		return warning(repo.Name+" has its issues turned off", "turn them on, or answers can open none")
+		return warning(repo.Name+" has its issues turned off", "turn them on so that your answers can open issues")
 	}
 	return ok("the token reads %s", repo.Name)
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// models checks each model that is named. NewKey is how the owner changes the key.
+// models checks each model that is named. newKey is the remedy for a rejected key.
 func (h Home) models(ctx context.Context, newKey string) (results []Result) {
 	var names []string
 	for _, stage := range settings.Stages() {
 		choice, err := h.Model(ctx, stage)
 		if err != nil {
-			return failure(err, "mend the model's settings; docs/configuration.md lists them")
+			return failure(err, "fix the model's settings; docs/configuration.md lists them")
 		}
 		if choice != nil && !slices.Contains(names, choice.Name) {
 			names, results = append(names, choice.Name), append(results, probe(ctx, choice, newKey)...)
@@ -29,19 +29,19 @@ func (h Home) models(ctx context.Context, newKey string) (results []Result) {
 	return results
 }
 
-// probe fails only on a key that is refused outright. One that may call a model need not be allowed to list them.
+// probe fails only if the key is rejected, because a valid key may lack permission to list models.
 func probe(ctx context.Context, choice *model.Choice, newKey string) []Result {
 	prober, can := choice.Model.(model.Prober)
 	if !can {
-		return ok("%s is set up; its provider was not asked", choice.Name)
+		return ok("%s is set up; its provider offers no free way to test it", choice.Name)
 	}
 	err := prober.Probe(ctx)
 	refusal, _ := errors.AsType[*model.Error](err)
 	switch {
 	case err == nil:
-		return ok("%s is set up, and its provider lists its models to Saturday", choice.Name)
+		return ok("%s is set up, and its provider answers", choice.Name)
 	case refusal != nil && refusal.Status == http.StatusUnauthorized:
 		return failed("the provider of "+choice.Name+" does not accept the key", newKey)
 	}
-	return warning("the key for "+choice.Name+" could not be tried: "+err.Error(), "some keys and servers list no models; a scout shows whether this one works")
+	return warning("the key for "+choice.Name+" could not be tested: "+err.Error(), "some keys and servers list no models; a scout shows whether this one works")
 }

@@ -55,7 +55,7 @@ func (s Stack) installations(ctx context.Context) []Result {
 			return failure(err, "check that GitHub can be reached, and try again")
 		}
 		return nil
-	}), "the App has each permission on every repository")
+	}), "the App has the permissions that it needs on every repository")
 }
 
 func (s Stack) workflows(ctx context.Context) []Result {
@@ -64,8 +64,8 @@ func (s Stack) workflows(ctx context.Context) []Result {
 		return nil
 	}
 	results := s.workflow(ctx, app, s.Workflow, "a Yes cannot build")
-	if on, _ := s.Switches.On(ctx, switches.Evolve); on { // one that cannot be read has its own check
-		results = append(results, s.workflow(ctx, app, s.Searcher, "no search can run")...)
+	if on, _ := s.Switches.On(ctx, switches.Evolve); on { // the switches check reports a switch that cannot be read
+		results = append(results, s.workflow(ctx, app, s.SearchWorkflow, "no search can run")...)
 	}
 	return results
 }
@@ -74,7 +74,7 @@ func (s Stack) workflow(ctx context.Context, app App, file, loss string) []Resul
 	return orOK(s.eachRepo(func(repo string) []Result {
 		switch has, err := app.HasWorkflow(ctx, repo, file); {
 		case err != nil:
-			return warning(repo+" could not be read", "mend the github check first; the cause was: "+err.Error())
+			return warning(repo+" could not be read", "fix the github check first; the cause was: "+err.Error())
 		case !has:
 			return warning(repo+" has no .github/workflows/"+file+", so "+loss+" there", "run saturday init --github in its checkout, and push to the default branch")
 		}
@@ -82,8 +82,8 @@ func (s Stack) workflow(ctx context.Context, app App, file, loss string) []Resul
 	}), "every repository has %s", file)
 }
 
-// Budget holds the monthly cap against the scouts of the schedule's busiest month. Known are the repositories' records,
-// which say what their scouts have cost.
+// Budget checks that the monthly cap covers the scouts of the schedule's busiest month. It takes their past costs
+// from the known repositories.
 func Budget(owner settings.Settings, known []*record.Repo, slots stack.Schedule, now time.Time) []Result {
 	var need money.Amount
 	scouts, caps := 0, owner.Caps
@@ -93,14 +93,14 @@ func Budget(owner settings.Settings, known []*record.Repo, slots stack.Schedule,
 			past = known[i]
 		}
 		first, cost := slots.Next(now), record.ScoutCost(past, known, caps.Scout)
-		// Half a day's slack lets a slot count that daylight saving brings early.
+		// Subtract half a day so that a slot still counts when daylight saving moves it earlier.
 		for slot := first; slot.Before(first.AddDate(0, 0, 31)); slot = slots.Next(slot.Add(max(repo.Every-12*time.Hour, 0))) {
 			scouts, need = scouts+1, need+cost
 		}
 	}
 	basis := "their cap of " + caps.Scout.String() + " each"
 	if need < money.Amount(scouts)*caps.Scout {
-		basis, need = "the dearest of their latest costs", max(need, caps.Scout)
+		basis, need = "the highest of their recent costs", max(need, caps.Scout)
 	}
 	detail := fmt.Sprintf("a month has up to %d scouts, or %s at %s, and its cap is %s", scouts, need, basis, caps.Month)
 	raise := fmt.Sprintf("raise it with saturday setup --month-cap %.0f, or lower --scout-cap", math.Ceil((need + caps.Build).Float()))

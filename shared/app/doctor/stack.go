@@ -23,9 +23,9 @@ const (
 	lateAfter, overdueAfter = 6 * time.Hour, 24 * time.Hour
 )
 
-// Account tells of the parts of a stack that only AWS can.
+// Account reads the parts of a stack that only AWS's own APIs describe.
 type Account interface {
-	// Subscribers lists who hears the alarms, and who has yet to confirm.
+	// Subscribers lists who receives the alarms, and who has yet to confirm.
 	Subscribers(ctx context.Context) (confirmed, pending []string, err error)
 	// Scheduled reports whether a schedule that is enabled calls the researcher.
 	Scheduled(ctx context.Context) (bool, error)
@@ -40,8 +40,8 @@ type Stack struct {
 	Account     Account
 	// GitHub signs in as the App.
 	GitHub func(context.Context) (App, error)
-	// Workflow is the file name of the workflow that builds, and Searcher of the one that searches.
-	Workflow, Searcher string
+	// Workflow is the file name of the workflow that builds, and SearchWorkflow of the one that searches.
+	Workflow, SearchWorkflow string
 	// Lateness is how long the most overdue repository has waited for a run.
 	Lateness func(context.Context, stack.Schedule) (time.Duration, string, error)
 }
@@ -74,7 +74,7 @@ func (s Stack) Checks() []Check {
 func (s Stack) outputs(ctx context.Context) []Result {
 	o := s.Outputs
 	if slices.Contains([]string{o.URL, o.Table, o.Bucket, o.Researcher, o.Machine, o.Alarms}, "") {
-		return failed("the stack does not say where all its parts are", redeploy)
+		return failed("some of the stack's outputs are missing", redeploy)
 	}
 	if _, err := s.DB.Ledger(ctx, record.Month(s.Now())); err != nil {
 		return failure(err, "check that the table "+o.Table+" exists, and that your AWS credentials may read it")
@@ -100,7 +100,7 @@ func (s Stack) secrets(ctx context.Context) (results []Result) {
 		case err != nil:
 			results = append(results, failure(err, mayRead)...)
 		case damaged(name, value):
-			results = append(results, failed(string(name)+" is not as setup wrote it", "run saturday setup --replace "+string(name))...)
+			results = append(results, failed(string(name)+" is damaged", "run saturday setup --replace "+string(name))...)
 		default:
 			results = append(results, ok("%s is set", name)...)
 		}
@@ -119,7 +119,7 @@ func damaged(name vault.Name, value string) bool {
 	return false
 }
 
-// bedrock covers what the check of the model cannot, since that runs with the owner's own credentials.
+// bedrock checks the stack's own access to Bedrock. The model check cannot, since it uses the owner's credentials.
 func (s Stack) bedrock(context.Context) (results []Result) {
 	var inFunctions, inJobs bool
 	for _, stage := range settings.Stages() {
@@ -133,7 +133,7 @@ func (s Stack) bedrock(context.Context) (results []Result) {
 	}
 	if inJobs {
 		results = append(results, warning("builds use a bedrock/ model, and the stack gives a job no AWS credentials",
-			"see that "+s.Workflow+" assumes a role of yours that may call Bedrock; docs/actions.md says how")...)
+			"make sure that "+s.Workflow+" assumes a role of yours that may call Bedrock; docs/actions.md says how")...)
 	}
 	return results
 }
@@ -169,7 +169,7 @@ func (s Stack) schedule(ctx context.Context) []Result {
 	} else if !enabled {
 		return failed("no enabled schedule calls "+s.Outputs.Researcher, "enable it in the EventBridge Scheduler console; to stop runs, use saturday pause")
 	}
-	return ok("enabled; the next slot is %s", slots.Next(s.Now()).Format("Mon 2 Jan 2006, 15:04 MST"))
+	return ok("enabled; the next scheduled time is %s", slots.Next(s.Now()).Format("Mon 2 Jan 2006, 15:04 MST"))
 }
 
 func (s Stack) budget(ctx context.Context) []Result {
@@ -195,7 +195,7 @@ func (s Stack) runs(ctx context.Context) []Result {
 	case err != nil:
 		return failure(err, mayRead)
 	case late >= overdueAfter:
-		return failed(detail, "see that nothing is paused, then read the log group "+s.Outputs.LogGroup)
+		return failed(detail, "make sure that nothing is paused, then read the log group "+s.Outputs.LogGroup)
 	case late >= lateAfter:
 		return warning(detail, "if many repositories are queued, deploy with a higher Concurrency")
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 )
 
-func (w *walk) githubApp(ctx context.Context) error {
+func (w *wizard) githubApp(ctx context.Context) error {
 	wanted, err := w.wanted(ctx, vault.GitHubApp)
 	if !wanted {
 		if err == nil && (w.App != "" || w.CreateApp) {
@@ -20,18 +20,18 @@ func (w *walk) githubApp(ctx context.Context) error {
 	}
 	if secret := cmp.Or(w.App, w.variable(vault.GitHubApp)); secret != "" {
 		if _, _, err := w.Services.App(w.owner, secret); err != nil {
-			return Mistake{err}
+			return UsageError{err}
 		}
 		return w.store(ctx, vault.GitHubApp, secret)
 	}
 	if w.Terminal == nil && !w.CreateApp {
-		w.lack("the GitHub App; give --create-app to make one in a browser, or --app-id and --app-key for one that exists.")
+		w.missing("the GitHub App; give --create-app to make one in a browser, or --app-id and --app-key for one that exists.")
 		return nil
 	}
 	return w.createApp(ctx)
 }
 
-func (w *walk) createApp(ctx context.Context) error {
+func (w *wizard) createApp(ctx context.Context) error {
 	org, account := w.Org, w.Org
 	if org == "" && len(w.owner.Repos) > 0 {
 		account, _, _ = strings.Cut(w.owner.Repos[0].Name, "/")
@@ -62,14 +62,14 @@ func (w *walk) createApp(ctx context.Context) error {
 }
 
 // installations checks the App on each repository, and at a terminal waits for the owner to install it.
-func (w *walk) installations(ctx context.Context) error {
+func (w *wizard) installations(ctx context.Context) error {
 	secret, err := vault.Optional(ctx, w.Vault, vault.GitHubApp)
 	if secret == "" || len(w.owner.Repos) == 0 {
 		return err
 	}
 	app, installURL, err := w.Services.App(w.owner, secret)
 	if err != nil {
-		w.lack("a GitHub App that works: %v. Add --replace github-app.", err)
+		w.missing("a GitHub App that works: %v. Add --replace github-app.", err)
 		return nil
 	}
 	left := slices.Clone(w.owner.Repos)
@@ -92,14 +92,14 @@ func (w *walk) installations(ctx context.Context) error {
 		}
 		if !again {
 			for _, problem := range problems {
-				w.lack("%s", problem)
+				w.missing("%s", problem)
 			}
 			return nil
 		}
 	}
 }
 
-func (w *walk) awaitInstall(ctx context.Context, installURL string, problems []string) (again bool, err error) {
+func (w *wizard) awaitInstall(ctx context.Context, installURL string, problems []string) (again bool, err error) {
 	if w.Terminal == nil || ctx.Err() != nil {
 		return false, ctx.Err()
 	}

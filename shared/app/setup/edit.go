@@ -23,12 +23,12 @@ type Edit struct{ Key, Value string }
 func (e Edit) apply(text string) (string, error) {
 	path := strings.Split(e.Key, ".")
 	if slices.Contains(path, "") {
-		return "", mistakef("%q is not a setting; write it like caps.month=200", e.Key)
+		return "", usagef("%q is not a setting; write it like caps.month=200", e.Key)
 	}
 	return rewrite(text, path[0], func(parent *yaml.Node) error {
 		for _, key := range path[:len(path)-1] {
 			if parent = child(parent, key, yaml.MappingNode); parent.Kind != yaml.MappingNode {
-				return mistakef("%s holds a value, not keys; to reshape it, edit the file and give it with --settings", key)
+				return usagef("%s holds a value, not keys; to reshape it, edit the file and give it with --settings", key)
 			}
 		}
 		key := path[len(path)-1]
@@ -92,7 +92,7 @@ func rewrite(text, key string, change func(top *yaml.Node) error) (string, error
 	before, block, after := cutBlock(body, key)
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(block, "\r\n", "\n")), &doc); err != nil {
-		return "", mistakef("the setting %s cannot be edited (%v); change it by hand", key, err)
+		return "", usagef("the setting %s cannot be edited (%v); change it by hand", key, err)
 	}
 	top := &yaml.Node{Kind: yaml.MappingNode}
 	if len(doc.Content) > 0 && doc.Content[0].Kind == yaml.MappingNode {
@@ -121,7 +121,7 @@ func rewrite(text, key string, change func(top *yaml.Node) error) (string, error
 	return before + block + after, nil
 }
 
-// cutBlock finds a top-level key's lines, less the comments that follow them. An absent key's place is the end.
+// cutBlock finds a top-level key's lines, without the comments after them. A missing key goes at the end.
 func cutBlock(text, key string) (before, block, after string) {
 	lines := strings.SplitAfter(text, "\n")
 	start := slices.IndexFunc(lines, regexp.MustCompile(`^["']?`+regexp.QuoteMeta(key)+`["']?\s*:(\s|$)`).MatchString)
@@ -145,7 +145,7 @@ func cutBlock(text, key string) (before, block, after string) {
 func MakeDefault(home string, stack settings.Stack) (changed bool, err error) {
 	file := filepath.Join(home, settings.FileName)
 	for _, name := range []string{"settings.yml", settings.FileName} {
-		if target, err := filepath.EvalSymlinks(filepath.Join(home, name)); err == nil { // a link into dotfiles stays one
+		if target, err := filepath.EvalSymlinks(filepath.Join(home, name)); err == nil { // write through a symbolic link, so that it stays a link
 			file = target
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-func (w *walk) createSwitches(ctx context.Context) error {
+func (w *wizard) createSwitches(ctx context.Context) error {
 	created, err := w.Switches.Create(ctx)
 	if err == nil && len(created) > 0 {
 		w.did("Created %d switches. Merging, auto-ship and evolution start off.", len(created))
@@ -27,9 +27,9 @@ func (w *walk) createSwitches(ctx context.Context) error {
 	return err
 }
 
-func (w *walk) checkModels(ctx context.Context) error {
+func (w *wizard) checkModels(ctx context.Context) error {
 	if err := w.Services.CheckModels(ctx, w.owner); err != nil {
-		w.lack("%v", err)
+		w.missing("%v", err)
 	} else if w.owner.For(settings.Research).Model == "" {
 		w.warn("No model is named, so runs only check the docs against the code. To name one, give --model.")
 	}
@@ -39,9 +39,9 @@ func (w *walk) checkModels(ctx context.Context) error {
 	return nil
 }
 
-// importRejections copies the laptop's Nos on watched repositories. One that the stack knows already is left as
-// it stands there, so a No that was undone stays undone.
-func (w *walk) importRejections(ctx context.Context) error {
+// importRejections copies the laptop's Nos on watched repositories. A finding that the stack already has is
+// left unchanged, so a No that was undone stays undone.
+func (w *wizard) importRejections(ctx context.Context) error {
 	if w.Laptop == nil {
 		return nil
 	}
@@ -70,15 +70,15 @@ func (w *walk) importRejections(ctx context.Context) error {
 		}
 	}
 	if imported > 0 {
-		w.did("Imported this machine's rejections: %d.", imported)
+		w.did("Findings that you said No to on this machine, now copied to the stack: %d.", imported)
 	}
 	return nil
 }
 
-func (w *walk) checkBudget(ctx context.Context) error {
+func (w *wizard) checkBudget(ctx context.Context) error {
 	slots, err := stack.ParseSchedule(w.Outputs.Schedule, w.Outputs.TimeZone)
 	if err != nil {
-		w.lack("a schedule that works: %v. Deploy again.", err)
+		w.missing("a schedule that works: %v. Deploy again.", err)
 		return nil
 	}
 	known, err := record.List[record.Repo](ctx, w.DB, "")
@@ -93,8 +93,8 @@ func (w *walk) checkBudget(ctx context.Context) error {
 	return nil
 }
 
-// testEmail goes the way that a briefing would, with a link that tries the pages and the link key too.
-func (w *walk) testEmail(ctx context.Context) error {
+// testEmail is sent the same way as a briefing. Its link also tests the pages and the link key.
+func (w *wizard) testEmail(ctx context.Context) error {
 	if w.NoTestEmail {
 		return nil
 	}
@@ -114,7 +114,7 @@ func (w *walk) testEmail(ctx context.Context) error {
 	links := func(subject string, action signing.Action) string { return linker.URL(w.Now(), "", subject, action) }
 	message, err := render.Notice(render.Note{
 		Subject: "Saturday can reach you", Heading: "This is a test", At: w.Now(),
-		Paragraphs: []string{fmt.Sprintf("Briefings from the stack %s will come this way. In a quiet week there is none.", w.Stack)},
+		Paragraphs: []string{fmt.Sprintf("Briefings from the stack %s will be sent to this address. If a run finds nothing, no email is sent.", w.Stack)},
 		Buttons:    []render.Button{{Label: "Open the dashboard", URL: links("", signing.Dashboard)}},
 	}, links)
 	if err != nil {
@@ -122,7 +122,7 @@ func (w *walk) testEmail(ctx context.Context) error {
 	}
 	message.From, message.To = w.owner.Mail.Sender(), w.owner.Mail.To
 	if _, err := w.Services.Resend(w.owner, key).Send(ctx, "setup-"+rand.Text(), message); err != nil {
-		w.lack("a test email that goes through: %v", err)
+		w.missing("a test email that goes through: %v", err)
 		return ctx.Err()
 	}
 	w.did("Resend accepted a test email to %s.", strings.Join(message.To, ", "))

@@ -57,7 +57,7 @@ func manifest(account, redirect string) (string, error) {
 	return string(text), err
 }
 
-// awaitCode serves the two ends of GitHub's manifest flow on loopback, and returns the code that it ends with.
+// awaitCode serves the first and last page of GitHub's manifest flow on loopback, and returns the code that it ends with.
 // The first page's path and the state are secrets, so that no other page can hand setup an App of its own.
 func awaitCode(ctx context.Context, registration, account string, announce func(page string)) (string, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
@@ -100,7 +100,7 @@ func awaitCode(ctx context.Context, registration, account string, announce func(
 	}
 }
 
-// drain lets the last page go out, but does not wait on a browser's spare connections.
+// drain lets the last response finish, but does not wait for a browser's idle connections.
 func drain(ctx context.Context, server *http.Server) {
 	ctx, stop := context.WithTimeout(ctx, time.Second)
 	defer stop()

@@ -13,11 +13,11 @@ import (
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
-// checkRequest refuses, before anything is stored, what could not be carried out.
-func (w *walk) checkRequest(context.Context) error {
+// checkRequest rejects an impossible request before anything is stored.
+func (w *wizard) checkRequest(context.Context) error {
 	for _, name := range w.Rotate {
 		if name != vault.LinkKeys && name != vault.SealKeys {
-			return mistakef("--rotate takes link-keys or seal-keys, not %q; for another secret use --replace", name)
+			return usagef("--rotate takes link-keys or seal-keys, not %q; for another secret use --replace", name)
 		}
 	}
 	for _, name := range w.Replace {
@@ -26,19 +26,19 @@ func (w *walk) checkRequest(context.Context) error {
 		case name != vault.GitHubToken && name.Check() == nil:
 			otherwise := name == vault.GitHubApp && (w.CreateApp || w.App != "")
 			if w.Terminal == nil && w.variable(name) == "" && !otherwise {
-				return mistakef("--replace %s needs the new value; set %s, or run this in a terminal", name, name.Variable())
+				return usagef("--replace %s needs the new value; set %s, or run this in a terminal", name, name.Variable())
 			}
-		default: // not repeated, since it may be the secret itself
-			return mistakef("--replace takes the name of a secret: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, github-app or source-NAME")
+		default: // the name is not echoed, since the owner may have typed the secret itself
+			return usagef("--replace takes the name of a secret: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, github-app or source-NAME")
 		}
 	}
 	return nil
 }
 
-func (w *walk) variable(name vault.Name) string { return vault.Trim(w.Getenv(name.Variable())) }
+func (w *wizard) variable(name vault.Name) string { return vault.Trim(w.Getenv(name.Variable())) }
 
 // wanted reports whether a secret is to get a value: it has none, or its replacement was asked for.
-func (w *walk) wanted(ctx context.Context, name vault.Name) (bool, error) {
+func (w *wizard) wanted(ctx context.Context, name vault.Name) (bool, error) {
 	if slices.Contains(w.Replace, name) {
 		return true, nil
 	}
@@ -47,7 +47,7 @@ func (w *walk) wanted(ctx context.Context, name vault.Name) (bool, error) {
 }
 
 // store overwrites only what it was asked to, even if another setup is running.
-func (w *walk) store(ctx context.Context, name vault.Name, value string) error {
+func (w *wizard) store(ctx context.Context, name vault.Name, value string) error {
 	put, verb := w.Vault.Create, "Stored"
 	if slices.Contains(w.Replace, name) {
 		put, verb = w.Vault.Put, "Replaced"
@@ -62,7 +62,7 @@ func (w *walk) store(ctx context.Context, name vault.Name, value string) error {
 }
 
 // obtain returns a secret from its variable or else from the owner, or "" if neither has it.
-func (w *walk) obtain(ctx context.Context, name vault.Name, question string) (string, error) {
+func (w *wizard) obtain(ctx context.Context, name vault.Name, question string) (string, error) {
 	if value := w.variable(name); value != "" {
 		w.Say("Taking " + string(name) + " from " + name.Variable() + ".")
 		return value, nil
@@ -74,7 +74,7 @@ func (w *walk) obtain(ctx context.Context, name vault.Name, question string) (st
 	return vault.Trim(value), err
 }
 
-func (w *walk) generateKeys(ctx context.Context) error {
+func (w *wizard) generateKeys(ctx context.Context) error {
 	for _, name := range []vault.Name{vault.LinkKeys, vault.SealKeys, vault.PeopleKey} {
 		fresh := signing.NewKeys().Encode()
 		if name == vault.PeopleKey {
@@ -93,7 +93,7 @@ func (w *walk) generateKeys(ctx context.Context) error {
 	return nil
 }
 
-func (w *walk) rotate(ctx context.Context, name vault.Name) error {
+func (w *wizard) rotate(ctx context.Context, name vault.Name) error {
 	keys, err := vault.SigningKeys(ctx, w.Vault, name)
 	if err != nil {
 		return err
@@ -101,17 +101,17 @@ func (w *walk) rotate(ctx context.Context, name vault.Name) error {
 	if err := w.Vault.Put(ctx, name, keys.Rotate().Encode()); err != nil {
 		return err
 	}
-	w.did("Rotated %s. What the older keys signed still holds; --replace revokes it.", name)
+	w.did("Rotated %s. Whatever the older keys signed stays valid; use --replace to revoke it.", name)
 	return nil
 }
 
-// keyHolders names whoever the model's key may be sent to. Bedrock takes AWS credentials instead.
+// keyHolders lists the providers and the address that the model key may be sent to. Bedrock takes AWS credentials instead.
 func keyHolders(owner settings.Settings) (providers []string, address string) {
 	return owner.Providers(model.Provider.TakesKey), owner.ModelURL
 }
 
 // modelKey comes before the settings are stored, so that one provider's key is never sent to another.
-func (w *walk) modelKey(ctx context.Context) error {
+func (w *wizard) modelKey(ctx context.Context) error {
 	providers, address := keyHolders(w.owner)
 	oldProviders, oldAddress := keyHolders(w.before)
 	wanted, err := w.wanted(ctx, vault.ModelKey)
@@ -119,7 +119,7 @@ func (w *walk) modelKey(ctx context.Context) error {
 		return err
 	}
 	moved := w.stored != "" && (!slices.Equal(providers, oldProviders) || address != oldAddress)
-	refusal := mistakef("the stored model key would go to another provider or address, so nothing was changed; " +
+	refusal := usagef("the stored model key would go to another provider or address, so nothing was changed; " +
 		"add --replace model-key, and give the key again (any word, for a server that needs none)")
 	if !wanted && moved {
 		return refusal
@@ -134,13 +134,13 @@ func (w *walk) modelKey(ctx context.Context) error {
 		return w.store(ctx, vault.ModelKey, key)
 	}
 	if kept, err := vault.Optional(ctx, w.Vault, vault.ModelKey); err != nil || kept == "" || !moved {
-		return err // checkModels tells of a key that is needed
+		return err // checkModels reports a missing key
 	}
 	return refusal
 }
 
-// resendKey stores no key that Resend does not know.
-func (w *walk) resendKey(ctx context.Context) error {
+// resendKey stores a key only if Resend accepts it.
+func (w *wizard) resendKey(ctx context.Context) error {
 	if wanted, err := w.wanted(ctx, vault.ResendKey); !wanted {
 		return err
 	}
@@ -150,39 +150,39 @@ func (w *walk) resendKey(ctx context.Context) error {
 			return err
 		}
 		if key == "" {
-			w.lack("a Resend key; set %s.", vault.ResendKey.Variable())
+			w.missing("a Resend key; set %s.", vault.ResendKey.Variable())
 			return nil
 		}
 		if err = w.Services.Resend(w.owner, key).Check(ctx); err == nil {
 			return w.store(ctx, vault.ResendKey, key)
 		}
 		if w.variable(vault.ResendKey) != "" {
-			w.lack("a Resend key that works; the one in %s was not stored: %v", vault.ResendKey.Variable(), err)
+			w.missing("a Resend key that works; the one in %s was not stored: %v", vault.ResendKey.Variable(), err)
 			return ctx.Err()
 		}
 		w.Say(err.Error())
 	}
 }
 
-func (w *walk) passphrase(ctx context.Context) error {
+func (w *wizard) passphrase(ctx context.Context) error {
 	if wanted, err := w.wanted(ctx, vault.Passphrase); !wanted {
 		return err
 	}
 	var hash string
 	var err error
 	switch words := w.variable(vault.Passphrase); {
-	case strings.HasPrefix(words, "$argon2id$"): // as a laptop's vault takes it
+	case strings.HasPrefix(words, "$argon2id$"): // already hashed, as the local vault also allows
 		hash = words
 	case words != "":
 		if hash, err = signing.HashPassphrase(words); err != nil {
-			w.lack("a passphrase; %s was not stored: %v.", vault.Passphrase.Variable(), err)
+			w.missing("a passphrase; %s was not stored: %v.", vault.Passphrase.Variable(), err)
 			return nil
 		}
 	case w.Terminal == nil:
-		w.lack("the passphrase that Yes needs; set %s.", vault.Passphrase.Variable())
+		w.missing("the passphrase that Yes needs; set %s.", vault.Passphrase.Variable())
 		return nil
 	default:
-		w.Say("Yes needs a passphrase, once on each device, so that a forwarded email approves nothing.")
+		w.Say("Each device asks for a passphrase before its first Yes, so that a forwarded email cannot approve anything.")
 		if hash, err = w.Terminal.AskPassphrase(ctx); err != nil {
 			return err
 		}
@@ -190,8 +190,8 @@ func (w *walk) passphrase(ctx context.Context) error {
 	return w.store(ctx, vault.Passphrase, hash)
 }
 
-// sourceSecrets stores what the outside sources in the settings sign in with.
-func (w *walk) sourceSecrets(ctx context.Context) error {
+// sourceSecrets stores the credentials of the outside sources in the settings.
+func (w *wizard) sourceSecrets(ctx context.Context) error {
 	names := vault.ForSources(w.owner.SourceVariables())
 	for _, name := range w.Replace {
 		if _, ofSource := vault.ForSource(name.Variable()); ofSource && !slices.Contains(names, name) {
@@ -206,7 +206,7 @@ func (w *walk) sourceSecrets(ctx context.Context) error {
 	return nil
 }
 
-func (w *walk) sourceSecret(ctx context.Context, name vault.Name) error {
+func (w *wizard) sourceSecret(ctx context.Context, name vault.Name) error {
 	if wanted, err := w.wanted(ctx, name); !wanted {
 		return err
 	}
@@ -215,7 +215,7 @@ func (w *walk) sourceSecret(ctx context.Context, name vault.Name) error {
 		return err
 	}
 	if value == "" {
-		w.lack("a source's secret; set %s.", name.Variable())
+		w.missing("a source's secret; set %s.", name.Variable())
 		return nil
 	}
 	return w.store(ctx, name, value)

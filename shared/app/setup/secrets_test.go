@@ -17,7 +17,7 @@ func TestASourcesSecretIsStoredKeptAndReplaced(t *testing.T) {
 		want    string
 	}{{"", nil, ""}, {"first", nil, "first"}, {"second", nil, "first"}, {"second", []vault.Name{"source-chat"}, "second"}} {
 		env := map[string]string{"SATURDAY_SOURCE_CHAT": step.given}
-		w := walk{
+		w := wizard{
 			Setup:   Setup{Vault: secrets, Getenv: func(name string) string { return env[name] }, Say: func(string) {}},
 			Request: Request{Replace: step.replace},
 			owner:   settings.Settings{Sources: map[string]settings.Source{"chat": {Auth: "SATURDAY_SOURCE_CHAT"}, "open": {}}},

@@ -13,12 +13,12 @@ import (
 
 const suggestedModel = "anthropic/claude-opus-5-6"
 
-// draftSettings puts the variables and then the flags over what the stack has. A mistake stores nothing.
-func (w *walk) draftSettings(ctx context.Context) (err error) {
+// draftSettings applies the environment variables and then the flags to the stack's settings. It stores nothing.
+func (w *wizard) draftSettings(ctx context.Context) (err error) {
 	if w.stored, err = w.Settings.Read(ctx); err != nil {
 		return err
 	}
-	w.before, _ = parse("", w.stored) // the request may be what mends them
+	w.before, _ = parse("", w.stored) // invalid settings are not an error here, since the request may fix them
 	text := w.stored
 	if w.Text != nil {
 		text = *w.Text
@@ -38,12 +38,12 @@ func (w *walk) draftSettings(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return w.adopt(text)
+	return w.setDraft(text)
 }
 
 // fromVariables fills only the parts that the stack lacks. The variables are also this laptop's own settings,
 // and must not become the stack's whenever setup is run for something else.
-func (w *walk) fromVariables() (edits []Edit) {
+func (w *wizard) fromVariables() (edits []Edit) {
 	take := func(lacking bool, keys ...string) {
 		for pair := range slices.Chunk(keys, 2) {
 			if value := strings.TrimSpace(w.Getenv(pair[0])); lacking && value != "" {
@@ -60,8 +60,8 @@ func (w *walk) fromVariables() (edits []Edit) {
 	return edits
 }
 
-// adopt makes a text the draft, if it is sound.
-func (w *walk) adopt(text string) error {
+// setDraft makes text the draft, if it is valid.
+func (w *wizard) setDraft(text string) error {
 	owner, err := parse("the stack's settings", text)
 	if err == nil {
 		w.text, w.owner = text, owner
@@ -70,7 +70,7 @@ func (w *walk) adopt(text string) error {
 }
 
 // askSettings asks for what the draft still lacks.
-func (w *walk) askSettings(ctx context.Context) error {
+func (w *wizard) askSettings(ctx context.Context) error {
 	if w.Terminal == nil {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (w *walk) askSettings(ctx context.Context) error {
 		{func() bool { return unaddressed }, "mail.to", "Send briefings to", ""},
 		{func() bool { return unaddressed && w.owner.Mail.From == "" }, "mail.from", "Send them from, on a domain verified at Resend", settings.Mail{}.Sender()},
 		{func() bool { return w.owner.For(settings.Research).Model == "" }, "model", "Model, or none to check only the docs", suggestedModel},
-		{func() bool { return model.ProviderOf(w.owner.Model).OwnServer && w.owner.ModelURL == "" }, "model_url", "Address of its server", ""},
+		{func() bool { return model.ProviderOf(w.owner.Model).OwnServer && w.owner.ModelURL == "" }, "model_url", "Address of the model's server", ""},
 	} {
 		if !q.needed() {
 			continue
@@ -97,8 +97,8 @@ type question struct {
 	key, text, suggested string
 }
 
-// ask repeats a question until its answer makes sound settings, or it is passed over.
-func (w *walk) ask(ctx context.Context, q question) error {
+// ask repeats a question until the answer gives valid settings, or the owner skips it.
+func (w *wizard) ask(ctx context.Context, q question) error {
 	if q.suggested != "" {
 		q.text += " [" + q.suggested + "]"
 	}
@@ -114,7 +114,7 @@ func (w *walk) ask(ctx context.Context, q question) error {
 			text, err = Edit{q.key, answer}.apply(w.text)
 		}
 		if err == nil {
-			if err = w.adopt(text); err == nil {
+			if err = w.setDraft(text); err == nil {
 				return nil
 			}
 		}
@@ -122,7 +122,7 @@ func (w *walk) ask(ctx context.Context, q question) error {
 	}
 }
 
-func (w *walk) storeSettings(ctx context.Context) error {
+func (w *wizard) storeSettings(ctx context.Context) error {
 	if w.text != w.stored || w.stored == "" {
 		if err := w.Settings.Write(ctx, w.text); err != nil {
 			return err
@@ -130,10 +130,10 @@ func (w *walk) storeSettings(ctx context.Context) error {
 		w.did("Stored the settings.")
 	}
 	if len(w.owner.Repos) == 0 {
-		w.lack("a repository to watch; give --repo OWNER/NAME.")
+		w.missing("a repository to watch; give --repo OWNER/NAME.")
 	}
 	if len(w.owner.Mail.To) == 0 {
-		w.lack("somebody to write to; give --mail-to ADDRESS.")
+		w.missing("a recipient for briefings; give --mail-to ADDRESS.")
 	}
 	return nil
 }

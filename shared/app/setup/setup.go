@@ -1,5 +1,5 @@
 // Package setup gives a deployed stack what a deploy cannot: its settings, secrets and switches.
-// It is safe to repeat. What is set stays, unless the request names it.
+// It is safe to repeat. An existing value is kept unless the request asks to change it.
 package setup
 
 import (
@@ -36,14 +36,14 @@ type Resend interface {
 	Check(ctx context.Context) error
 }
 
-// Services reaches the outside, as the settings so far describe it.
+// Services calls outside services, using the settings as drafted so far.
 type Services interface {
 	Resend(owner settings.Settings, key string) Resend
 	// CheckModels says why a stage's model could not be called. It calls none.
 	CheckModels(ctx context.Context, owner settings.Settings) error
 	// RepoID is the id of a repository that the settings name.
 	RepoID(owner settings.Settings, name string) string
-	// ConvertManifest trades the code that ends GitHub's manifest flow for the App's secret.
+	// ConvertManifest exchanges the code that ends GitHub's manifest flow for the App's secret.
 	ConvertManifest(ctx context.Context, owner settings.Settings, code string) (secret string, err error)
 	// App checks the form of the App's secret, and signs in with it.
 	App(owner settings.Settings, secret string) (app doctor.App, installURL string, err error)
@@ -77,12 +77,12 @@ type Request struct {
 	NoTestEmail bool
 }
 
-// Mistake is an error in what the owner asked for.
-type Mistake struct{ error }
+// UsageError is an error in what the owner asked for.
+type UsageError struct{ error }
 
-func mistakef(format string, args ...any) error { return Mistake{fmt.Errorf(format, args...)} }
+func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
-// Report is what a set-up did and left.
+// Report is what setup did, and what remains to do.
 type Report struct {
 	Done     []string `json:"done"`
 	Warnings []string `json:"warnings"`
@@ -105,23 +105,23 @@ type Setup struct {
 	Terminal Terminal
 	Getenv   func(string) string
 	Now      func() time.Time
-	// Say tells of each step as it happens.
+	// Say reports each step as it happens.
 	Say func(line string)
 }
 
-// walk is one pass through the steps.
-type walk struct {
+// wizard holds the state of one run of setup.
+type wizard struct {
 	Setup
 	Request
 	report Report
-	// stored is the text of the stack's settings, and text what it is to be. before and owner are what they say.
+	// stored is the text of the stack's current settings, and text is the draft. before and owner are their parsed forms.
 	stored, text  string
 	before, owner settings.Settings
 }
 
-// Run does all that it can. What it lacks the means for is reported as missing, and is no error.
+// Run carries out every step that it can. A value that it cannot obtain is reported as missing, not as an error.
 func (s Setup) Run(ctx context.Context, request Request) (Report, error) {
-	w := &walk{Setup: s, Request: request, report: Report{Done: []string{}, Warnings: []string{}, Missing: []string{}}}
+	w := &wizard{Setup: s, Request: request, report: Report{Done: []string{}, Warnings: []string{}, Missing: []string{}}}
 	for _, step := range []func(context.Context) error{
 		w.checkRequest, w.draftSettings, w.askSettings, w.modelKey, w.storeSettings, w.createSwitches,
 		w.generateKeys, w.resendKey, w.passphrase, w.sourceSecrets, w.githubApp, w.installations,
@@ -134,13 +134,15 @@ func (s Setup) Run(ctx context.Context, request Request) (Report, error) {
 	return w.report, nil
 }
 
-func (w *walk) did(format string, args ...any) { w.note(&w.report.Done, "", format, args) }
-func (w *walk) warn(format string, args ...any) {
+func (w *wizard) did(format string, args ...any) { w.note(&w.report.Done, "", format, args) }
+func (w *wizard) warn(format string, args ...any) {
 	w.note(&w.report.Warnings, "Warning: ", format, args)
 }
-func (w *walk) lack(format string, args ...any) { w.note(&w.report.Missing, "Missing: ", format, args) }
+func (w *wizard) missing(format string, args ...any) {
+	w.note(&w.report.Missing, "Missing: ", format, args)
+}
 
-func (w *walk) note(list *[]string, label, format string, args []any) {
+func (w *wizard) note(list *[]string, label, format string, args []any) {
 	line := fmt.Sprintf(format, args...)
 	*list = append(*list, line)
 	w.Say(label + line)

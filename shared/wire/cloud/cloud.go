@@ -1,7 +1,7 @@
 // Package cloud is what every Lambda function starts from: its environment, log, settings and secrets.
 //
-// The packages below it each wire one more thing, so that a function links only what it calls: desk the records,
-// post the mail, hub GitHub, and fleet the state machine.
+// Each package below it wires one service, such as storage, mail or GitHub, so that a function links only
+// the SDKs that it calls.
 package cloud
 
 import (
@@ -107,7 +107,7 @@ type permanent interface {
 	Permanent() bool
 }
 
-// Refusal marks an error that only the owner can mend. The caller gets it as stack.Refused.
+// Refusal marks an error that only the owner can fix. The caller gets it as stack.Refused.
 func Refusal(err error) error { return refusal{err} }
 
 type refusal struct{ error }

@@ -28,7 +28,7 @@ var credentials = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(/l/)[\w.~-]{20,}|(https?://[^\s"?]+\?)[^\s"]+|(://)[^\s"/@]+@`)
 })
 
-// scrub is the last fence for errors, which are fond of quoting the address that failed.
+// scrub removes credentials from addresses, because errors often quote the URL that failed.
 func scrub(text string) string { return credentials().ReplaceAllString(text, "${1}${2}${3}…") }
 
 type subjectKey struct{}

@@ -21,19 +21,19 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-// Hub is a role's access to GitHub. It keeps each token while it lasts.
-type Hub struct{ options github.Options }
+// Access is a role's access to GitHub. It keeps each token while it lasts.
+type Access struct{ options github.Options }
 
 // New asks for tokens through the broker's alias for a role. The function's policy must allow that alias.
-func New(f *cloud.Function, role codehost.Role) Hub {
+func New(f *cloud.Function, role codehost.Role) Access {
 	a := alias{client: lambda.NewFromConfig(f.AWS), function: f.Env("SATURDAY_BROKER"), role: role}
-	return Hub{github.Options{HTTP: f.HTTP, Now: f.Now, Token: codehost.CacheTokens(f.Now, a.token)}}
+	return Access{github.Options{HTTP: f.HTTP, Now: f.Now, Token: codehost.CacheTokens(f.Now, a.token)}}
 }
 
 // Client returns a client for the GitHub in the owner's settings.
-func (h Hub) Client(owner settings.Settings) *github.Client {
-	h.options.APIURL = owner.GitHub.APIURL
-	return github.New(h.options)
+func (a Access) Client(owner settings.Settings) *github.Client {
+	a.options.APIURL = owner.GitHub.APIURL
+	return github.New(a.options)
 }
 
 type alias struct {

@@ -13,7 +13,8 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-// settingsLife keeps strangers' requests from using up SSM's throughput, which the kill switches need.
+// settingsLife is how long settings are cached, so that anonymous requests cannot use up the SSM throughput
+// that the kill switches need.
 const settingsLife = time.Minute
 
 // Handler answers the API's events with what build makes of the owner's settings.

@@ -15,7 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-// Cache keeps what outlasts one reading of the settings. Lambda gives an instance one event at a time.
+// Cache keeps the verifier and the audience between requests. Lambda gives an instance one event at a time.
 type Cache struct {
 	f                *cloud.Function
 	issuer, audience string

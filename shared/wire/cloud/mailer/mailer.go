@@ -33,7 +33,7 @@ type adapters struct {
 
 func (a *adapters) sender(ctx context.Context) (mail.Sender, error) {
 	if len(a.owner.Mail.To) == 0 {
-		return nil, errors.New("the settings name nobody to write to; run saturday setup")
+		return nil, errors.New("the settings name no recipient; run saturday setup")
 	}
 	key, err := a.Vault.Get(ctx, vault.ResendKey)
 	return resend.New(a.HTTP, a.owner.Mail.ResendURL, key), err

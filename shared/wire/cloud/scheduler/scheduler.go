@@ -21,30 +21,30 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-// Fleet is the part of a scheduler that the stack's parameters fix.
-type Fleet struct {
+// Stack holds the parts of a scheduler that come from the stack's parameters rather than from the settings.
+type Stack struct {
 	schedule.RunQueue
 	timetable schedule.Timetable
 	params    *params.Params
 }
 
 // New reads the stack's schedule and concurrency.
-func New(f *cloud.Function, desk flow.Env) (Fleet, error) {
+func New(f *cloud.Function, env flow.Env) (Stack, error) {
 	timetable, err := stack.ParseSchedule(f.Env("SATURDAY_SCHEDULE"), f.Env("SATURDAY_TIME_ZONE"))
-	seats, notNumber := strconv.Atoi(f.Env("SATURDAY_SEATS"))
+	slots, notNumber := strconv.Atoi(f.Env("SATURDAY_SEATS"))
 	launcher := machine{Function: f, client: sfn.NewFromConfig(f.AWS), arn: f.Env("SATURDAY_MACHINE")}
-	return Fleet{RunQueue: schedule.RunQueue{Env: desk, Slots: seats, Launcher: launcher}, timetable: timetable, params: f.Params}, errors.Join(err, notNumber)
+	return Stack{RunQueue: schedule.RunQueue{Env: env, Slots: slots, Launcher: launcher}, timetable: timetable, params: f.Params}, errors.Join(err, notNumber)
 }
 
 // Scheduler schedules the repositories in the owner's settings.
-func (f Fleet) Scheduler(owner settings.Settings) schedule.Scheduler {
-	s := schedule.Scheduler{RunQueue: f.RunQueue, Timetable: f.timetable}
+func (s Stack) Scheduler(owner settings.Settings) schedule.Scheduler {
+	scheduler := schedule.Scheduler{RunQueue: s.RunQueue, Timetable: s.timetable}
 	for _, repo := range owner.Repos {
-		s.Fleet = append(s.Fleet, schedule.Watched{
+		scheduler.Fleet = append(scheduler.Fleet, schedule.Watched{
 			Repo: github.RepoID(owner.GitHub.APIURL, repo.Name), Name: repo.Name, Every: repo.Every, PublicBriefs: repo.PublicBriefs,
 		})
 	}
-	return s
+	return scheduler
 }
 
 type machine struct {
@@ -71,25 +71,25 @@ func (m machine) Launch(ctx context.Context, execution, run string) error {
 }
 
 // Tick answers the schedule's event.
-func (f Fleet) Tick(ctx context.Context, event stack.Event) error {
+func (s Stack) Tick(ctx context.Context, event stack.Event) error {
 	if event.Slot.IsZero() {
 		return cloud.Refusal(errors.New(`a tick needs its "slot", a time like 2026-12-26T06:00:00Z`))
 	}
-	owner, err := f.params.Settings(ctx)
+	owner, err := s.params.Settings(ctx)
 	if err != nil {
 		return err
 	}
-	return f.Scheduler(owner).Tick(ctx, event.Slot)
+	return s.Scheduler(owner).Tick(ctx, event.Slot)
 }
 
 // Scout answers the command line's event.
-func (f Fleet) Scout(ctx context.Context, event stack.Event) (stack.Started, error) {
-	owner, err := f.params.Settings(ctx)
+func (s Stack) Scout(ctx context.Context, event stack.Event) (stack.Started, error) {
+	owner, err := s.params.Settings(ctx)
 	if err != nil {
 		return stack.Started{}, err
 	}
 	order := flow.Order{Repo: github.RepoID(owner.GitHub.APIURL, event.Repo), Topic: event.Topic, Again: event.Again}
-	run, err := f.Scheduler(owner).Scout(ctx, order)
+	run, err := s.Scheduler(owner).Scout(ctx, order)
 	if errors.Is(err, schedule.ErrNotWatched) {
 		err = cloud.Refusal(err)
 	}
@@ -97,7 +97,7 @@ func (f Fleet) Scout(ctx context.Context, event stack.Event) (stack.Started, err
 		return stack.Started{}, err
 	}
 	cloud.About(ctx, "run", run.ID)
-	if run, err = record.Get[record.Run](ctx, f.DB, run.ID); err != nil {
+	if run, err = record.Get[record.Run](ctx, s.DB, run.ID); err != nil {
 		return stack.Started{}, err
 	}
 	return stack.Started{Run: run.ID, Earlier: !order.Answers(run), Queued: run.Executions == 0}, nil

@@ -18,7 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/wire/cloud"
 )
 
-// New returns the stack's desk.
+// New returns the stack's records, blobs and switches.
 func New(f *cloud.Function) flow.Env {
 	return flow.Env{
 		DB:       record.Open(dynamo.New(f.AWS, f.Env("SATURDAY_TABLE"))),

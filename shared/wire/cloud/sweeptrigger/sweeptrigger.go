@@ -1,4 +1,5 @@
-// Package sweeptrigger starts a sweep early, for slow work that a request has left due. The schedule does it anyway.
+// Package sweeptrigger starts a sweep at once when a request has left slow work to do.
+// If that fails, the next scheduled sweep does the work.
 package sweeptrigger
 
 import (
@@ -16,8 +17,8 @@ import (
 
 const limit = 4 * time.Second
 
-// Nudger invokes one function, and does not wait for it.
-type Nudger struct {
+// Trigger invokes one function, and does not wait for it.
+type Trigger struct {
 	f        *cloud.Function
 	db       *record.DB
 	client   *lambda.Client
@@ -26,39 +27,39 @@ type Nudger struct {
 }
 
 // New names the function that performs some kinds of effect. The caller's policy must allow invoking it.
-func New(f *cloud.Function, db *record.DB, function string, kinds ...record.EffectKind) Nudger {
-	return Nudger{f, db, lambda.NewFromConfig(f.AWS), function, kinds}
+func New(f *cloud.Function, db *record.DB, function string, kinds ...record.EffectKind) Trigger {
+	return Trigger{f, db, lambda.NewFromConfig(f.AWS), function, kinds}
 }
 
 // IfDue starts a sweep if there is such an effect for it.
-func (n Nudger) IfDue(ctx context.Context) {
+func (t Trigger) IfDue(ctx context.Context) {
 	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
-	effects, err := record.List[record.Effect](ctx, n.db, "")
-	if slices.ContainsFunc(effects, func(e *record.Effect) bool { return slices.Contains(n.kinds, e.Kind) && !e.Due.After(n.f.Now()) }) {
-		_, err = n.client.Invoke(ctx, &lambda.InvokeInput{FunctionName: &n.function, InvocationType: types.InvocationTypeEvent, Payload: []byte("{}")})
+	effects, err := record.List[record.Effect](ctx, t.db, "")
+	if slices.ContainsFunc(effects, func(e *record.Effect) bool { return slices.Contains(t.kinds, e.Kind) && !e.Due.After(t.f.Now()) }) {
+		_, err = t.client.Invoke(ctx, &lambda.InvokeInput{FunctionName: &t.function, InvocationType: types.InvocationTypeEvent, Payload: []byte("{}")})
 	}
 	if err != nil {
-		n.f.Log.WarnContext(ctx, "left work for the next sweep", "error", err)
+		t.f.Log.WarnContext(ctx, "left work for the next sweep", "error", err)
 	}
 }
 
-// AfterForms nudges when a form has been accepted, which a stranger's never is.
-func (n Nudger) AfterForms(site http.Handler) http.Handler {
+// AfterForms calls IfDue after each accepted form, so an unauthorized request cannot start a sweep.
+func (t Trigger) AfterForms(site http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		answer := &noted{ResponseWriter: w}
+		answer := &statusRecorder{ResponseWriter: w}
 		if site.ServeHTTP(answer, r); r.Method == http.MethodPost && answer.status < http.StatusBadRequest {
-			n.IfDue(r.Context())
+			t.IfDue(r.Context())
 		}
 	})
 }
 
-type noted struct {
+type statusRecorder struct {
 	http.ResponseWriter
 	status int
 }
 
-func (n *noted) WriteHeader(status int) {
-	n.status = status
-	n.ResponseWriter.WriteHeader(status)
+func (r *statusRecorder) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
 }
