@@ -77,7 +77,7 @@ func (d *deployed) setUp(t *testing.T) {
 		}
 	}
 	d.run(t, 0, "setup --repo acme/shop --mail-to owner@example.com --mail-from saturday@example.com --create-app --org acme --month-cap 40",
-		"Stored github-app", "rejections: 1", "5 scouts", "cannot fund the schedule", "The stack is set up")
+		"Stored github-app", "said No to on this machine, now copied to the stack: 1", "5 scouts", "cannot fund the schedule", "The stack is set up")
 	d.heard = nil
 	if sent := d.resend.Sent(); len(sent) != 1 || !strings.Contains(sent[0].Text, "https://pages.example.com/l/") {
 		t.Errorf("want one test email with a link to the stack, got %v", sent)
