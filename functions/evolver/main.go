@@ -46,7 +46,7 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 	return func(ctx context.Context, _ nothing) (nothing, error) { return nothing{}, e.round(ctx) }, nil
 }
 
-// round takes the repositories in a new order each day, so that running out of time starves none.
+// round takes the repositories in a new order each day, so that running out of time does not always skip the same ones.
 func (e evolver) round(ctx context.Context) error {
 	ctx, stop := context.WithTimeout(ctx, workTime)
 	defer stop()
@@ -69,7 +69,7 @@ func (e evolver) round(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
-// learn only gathers while evolution is off: that costs nothing, and reviews are read for 60 days at most.
+// learn collects corrections even while evolution is off, since that is free and reviews are read for only 60 days.
 func (e evolver) learn(ctx context.Context, owner settings.Settings, repo string) error {
 	if off := switches.Allow(ctx, e.env.Switches, switches.All); off != nil {
 		return errors.Unwrap(off) // a switch that is off is no failure; one that cannot be read is
@@ -82,7 +82,7 @@ func (e evolver) learn(ctx context.Context, owner settings.Settings, repo string
 	}
 	named := models.Named{Settings: owner, Vault: e.Vault, HTTP: e.HTTP}
 	sorted := learn.Labeler{Env: e.env, Models: named.For, Caps: owner.Caps}.Label(ctx, repo)
-	if short, ok := errors.AsType[*learn.MonthCapError](sorted); ok { // the cap doing its job
+	if short, ok := errors.AsType[*learn.MonthCapError](sorted); ok { // reaching the cap is not a failure
 		e.Log.InfoContext(ctx, "left corrections unread", "repo", repo, "why", short.Error())
 		sorted = nil
 	}

@@ -60,7 +60,7 @@ func wire(f *cloud.Function) (cloud.Handler[request, response], error) {
 	}
 	answer := httpapi.Handler(f, k.site)
 	return func(ctx context.Context, event request) (response, error) {
-		if event.RequestContext.HTTP.Method == "" { // the schedule's event, or a nudge
+		if event.RequestContext.HTTP.Method == "" { // the schedule's event, or a request for a sweep
 			return response{}, k.sweep(ctx)
 		}
 		return answer(ctx, event)

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// folder holds what the gatekeeper stores for a short while. The bucket forgets it after a week.
+	// folder holds what the gatekeeper stores for a short while. The bucket deletes it after a week.
 	folder = "job/"
-	// A copy is stored again long before that.
+	// The program is stored again after copyLife, long before it would be deleted.
 	copyLife = 24 * time.Hour
 	linkLife = 5 * time.Minute
 )

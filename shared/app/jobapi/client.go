@@ -80,7 +80,7 @@ func (c Client) post(ctx context.Context, name string, body []byte) (answer []by
 		return answer, err != nil, err
 	}
 	status := response.StatusCode
-	// A true token is refused for half a minute if the issuer has just changed its key.
+	// A valid token is refused for half a minute if the issuer has just changed its key.
 	again = status == http.StatusUnauthorized || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 	return nil, again, refused{status, escape.Cut(escape.Line(strings.TrimSpace(string(answer))), maxReason)}
 }

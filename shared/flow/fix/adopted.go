@@ -9,7 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/stage/build"
 )
 
-// Adoptions reads what a home has adopted, over all that Saturday ships for scouts and builds.
+// Adoptions reads the prompt changes that the owner has adopted on top of Saturday's built-in prompts.
 func Adoptions(ctx context.Context, db *record.DB) (adopt.History, error) {
 	return adopt.Load(ctx, db, flow.Builtin().With(build.Prompts()...))
 }

@@ -39,7 +39,7 @@ type Assignment struct {
 	// Spent is what earlier jobs spent, and Cap what that may reach.
 	Spent money.Amount `json:"spent"`
 	Cap   money.Amount `json:"cap"`
-	// Checkpoint is the latest that an earlier job stored.
+	// Checkpoint is the latest progress that an earlier job stored.
 	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
 }
 

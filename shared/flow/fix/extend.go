@@ -13,7 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 )
 
-// extendWait is how long a build waits at its cap before its finding is handed back.
+// extendWait is how long a build waits at its cap before its finding waits for an answer again.
 const extendWait = 14 * 24 * time.Hour
 
 // ErrNotCapped refuses an answer to a build that does not wait at a cap.
@@ -63,8 +63,8 @@ func answerCap(ctx context.Context, d flow.Env, id string, answer func(*record.T
 	})
 }
 
-// lapse leaves a build at its cap once the owner has had time enough, so that its finding is not hidden for ever.
-func (s Starter) lapse(ctx context.Context, b *record.Build) error {
+// expireCapped ends a capped build that the owner has not answered in time, so that its finding is not hidden for ever.
+func (s Starter) expireCapped(ctx context.Context, b *record.Build) error {
 	if s.Now().Sub(b.Since) < extendWait {
 		return &flow.RetryAt{At: s.Now().Add(slowPoll)}
 	}

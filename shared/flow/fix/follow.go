@@ -13,7 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
-// follow watches what has been handed to a person, slowly, and records what they do. It never merges.
+// follow checks each hour on a branch or pull request that waits for a person, and records what they did. It never merges.
 func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, error) {
 	b, err := record.Get[record.Build](ctx, p.DB, e.Subject)
 	switch {
@@ -23,7 +23,7 @@ func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, e
 	case b.State == record.BuildWaiting:
 		err = p.followPull(ctx, b)
 	case mayHaveOpenPR(b) && p.Pulls != nil:
-		err = p.retract(ctx, b)
+		err = p.closeAbandonedPull(ctx, b)
 	}
 	if job.ShouldStopFollowing(err, e) {
 		err = builds(p.Env).Conclude(ctx, b, record.BuildClosed, sentence("Saturday can no longer check on it: "+err.Error()))
@@ -45,8 +45,8 @@ func (p Publisher) followPull(ctx context.Context, b *record.Build) error {
 	return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 }
 
-// retract closes the pull request of a fix that failed or did not ship, so that none is left open that nobody follows.
-func (p Publisher) retract(ctx context.Context, b *record.Build) error {
+// closeAbandonedPull closes the pull request of a fix that failed or did not ship, so that it is not left open unwatched.
+func (p Publisher) closeAbandonedPull(ctx context.Context, b *record.Build) error {
 	pull, err := p.Pulls.FindPullRequest(ctx, b.Repo, b.Change.Branch)
 	switch {
 	case errors.Is(err, codehost.ErrNotFound):
@@ -61,9 +61,9 @@ func (p Publisher) retract(ctx context.Context, b *record.Build) error {
 	case !pull.Open:
 		return nil
 	}
-	text := "This was to ship unasked, and did not. " + escape.Markdown(b.Why) + " Its finding is in the briefing, where Yes builds it afresh."
+	text := "Auto-ship did not merge this. " + escape.Markdown(b.Why) + " Its finding is in the briefing, where Yes starts a new build."
 	if !b.Approval.Unasked() {
-		text = "The build failed as this was being opened. " + escape.Markdown(b.Why) + " Its finding waits for an answer again, and Yes builds it afresh."
+		text = "The build failed while this pull request was being opened. " + escape.Markdown(b.Why) + " Its finding waits for an answer again, and Yes starts a new build."
 	}
 	if err := p.Pulls.Comment(ctx, b.Repo, pull.Number, "withdrawn-"+b.ID, text); err != nil {
 		return err
@@ -71,7 +71,7 @@ func (p Publisher) retract(ctx context.Context, b *record.Build) error {
 	return p.Pulls.ClosePullRequest(ctx, b.Repo, pull.Number)
 }
 
-// followBranch hands a finding back if its branch is deleted unmerged. One that has been fixed closes at the next scout.
+// followBranch reopens a finding if its branch is deleted unmerged. A finding that was fixed is closed by the next scout.
 func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	f, err := record.Get[record.Finding](ctx, p.DB, b.Finding.ID)
 	if err != nil {
@@ -82,7 +82,7 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	} else if f.State != finding.Accepted {
 		return builds(p.Env).Conclude(ctx, b, record.BuildOutdated, f.Outcome)
 	}
-	// A checkout that has moved or cannot be read is no news of the branch.
+	// Any other error, such as a checkout that has moved, does not show that the branch is gone.
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, codehost.ErrNotFound) {
 		return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 	}

@@ -82,7 +82,7 @@ func (g gatekeeper) finish(ctx context.Context, tx *record.Tx, b *record.Build, 
 	if len(s.Patch) > MaxPatch {
 		s.Outcome, s.Why = build.Failed, "its patch is too large to review"
 	}
-	g.keep(b, s.Record)
+	g.storeRecord(b, s.Record)
 	if s.Outcome != build.Built {
 		return builds(g.Env).Move(ctx, tx, b, destination(b, s.Outcome), g.mask.Mask(explain(b, s)))
 	}
@@ -121,8 +121,8 @@ func explain(b *record.Build, s Submission) string {
 	return why
 }
 
-// keep stores the job's account of its work.
-func (g gatekeeper) keep(b *record.Build, r build.Record) {
+// storeRecord stores the job's account of its work.
+func (g gatekeeper) storeRecord(b *record.Build, r build.Record) {
 	if b.Approval.Exact() {
 		r = build.Record{Lint: r.Lint} // no model had anything to say
 	}

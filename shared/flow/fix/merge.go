@@ -21,7 +21,7 @@ const mergeWait = 2 * time.Hour
 // maxReasons keeps a verdict within one record.
 const maxReasons = 18
 
-// Inspect runs the merge check on a local branch as it is now, and changes nothing. A branch that is gone is forge.ErrNotFound.
+// Inspect runs the merge check on a local branch as it is now, and changes nothing. A branch that is gone is codehost.ErrNotFound.
 func (p Publisher) Inspect(ctx context.Context, b *record.Build) (mergecheck.Verdict, error) {
 	head, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch)
 	if err != nil {
@@ -63,12 +63,12 @@ func (p Publisher) pullFacts(ctx context.Context, b *record.Build, pull codehost
 		return f, limits, err
 	}
 	f.Overdue = p.Now().Sub(b.Since) >= mergeWait
-	f.Withheld, err = p.withheld(ctx, b, limits)
+	f.Withheld, err = p.whyNotAllowed(ctx, b, limits)
 	return f, limits, err
 }
 
-// withheld says why Saturday has no leave to merge now.
-func (p Publisher) withheld(ctx context.Context, b *record.Build, limits record.Limits) ([]string, error) {
+// whyNotAllowed says why Saturday is not allowed to merge now.
+func (p Publisher) whyNotAllowed(ctx context.Context, b *record.Build, limits record.Limits) ([]string, error) {
 	if !b.Approval.Merge {
 		return []string{"merging was off when you said Yes"}, nil
 	}
@@ -92,8 +92,8 @@ func (p Publisher) withheld(ctx context.Context, b *record.Build, limits record.
 	return reasons, err
 }
 
-// switchedOff says which of some switches, and the switch for all, do not read as on. The error names one that cannot
-// be read: a verdict that is final should wait for it.
+// switchedOff lists which of the named switches, and the master switch, are not on. It returns an error as well if
+// one cannot be read, since a final verdict should then wait.
 func switchedOff(ctx context.Context, board switches.Board, names ...switches.Name) (reasons []string, unreadable error) {
 	for _, name := range names {
 		if off, ok := errors.AsType[*switches.OffError](switches.Allow(ctx, board, name)); ok {
@@ -119,14 +119,14 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	verdict := mergecheck.Check(facts)
-	if err := p.note(ctx, b, limits, verdict); err != nil || verdict.Outcome == mergecheck.Person {
+	if err := p.recordVerdict(ctx, b, limits, verdict); err != nil || verdict.Outcome == mergecheck.Person {
 		return err
 	}
 	if verdict.Outcome == mergecheck.Wait {
 		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
 	result, err := p.Pulls.Merge(ctx, b.Repo, codehost.Merge{
-		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: limits.Commit, Title: subject(b), Message: account(b),
+		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: limits.Commit, Title: subject(b), Message: commitBody(b),
 	})
 	switch {
 	case err != nil:
@@ -134,14 +134,14 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 	case result.Outcome == codehost.Merged:
 		return p.merged(ctx, b)
 	case result.Outcome == codehost.NotMergeable || facts.Overdue:
-		return p.note(ctx, b, limits, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
+		return p.recordVerdict(ctx, b, limits, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
 	default: // a branch moved, so the facts are stale
 		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
 }
 
-// note records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
-func (p Publisher) note(ctx context.Context, seen *record.Build, limits record.Limits, v mergecheck.Verdict) error {
+// recordVerdict records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
+func (p Publisher) recordVerdict(ctx context.Context, seen *record.Build, limits record.Limits, v mergecheck.Verdict) error {
 	return builds(p.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
 		b.Limits, b.Change.Reasons, b.Change.Merging = limits, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
 		if v.Outcome != mergecheck.Person {
@@ -151,7 +151,7 @@ func (p Publisher) note(ctx context.Context, seen *record.Build, limits record.L
 	})
 }
 
-// merged records a merge that the code host has confirmed, whatever the build was thought to be.
+// merged records a merge that the code host has confirmed, whatever state the build is in.
 func (p Publisher) merged(ctx context.Context, seen *record.Build) error {
 	_, err := builds(p.Env).Update(ctx, seen.ID, func(tx *record.Tx, b *record.Build) error {
 		b.Change.Merging, b.Change.Reasons = false, nil

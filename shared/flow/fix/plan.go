@@ -16,7 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
-// NeedsModel is what an offer says of a fix that could be built if a model were named.
+// NeedsModel is the reason given when a fix could be built, but no model is set.
 const NeedsModel = "Building this fix needs a model, and none is named."
 
 // Planner says what a build would do, and queues it. It is a flow.Builds and a flow.Shipper, and opens no code.
@@ -81,7 +81,7 @@ func (p Planner) merges(ctx context.Context) (bool, error) {
 	return off == nil, nil
 }
 
-// approval is what a build of the finding would be allowed today, merging aside.
+// approval is what a build of the finding would be allowed today, apart from merging.
 func (p Planner) approval(repo *record.Repo, f finding.Finding) record.Approval {
 	approval := record.Approval{At: p.Now()}
 	if writer, auditor := p.Settings.For(settings.Build), p.Settings.For(settings.Audit); len(f.Edits) == 0 && writer.Model != "" {
@@ -94,7 +94,7 @@ func (p Planner) approval(repo *record.Repo, f finding.Finding) record.Approval 
 
 // obstacle says why no build can take a finding, or returns "".
 func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Finding, approval record.Approval, profile writepolicy.Profile) (string, error) {
-	if err := barred(writepolicy.Rules{Profile: profile, Protected: repo.Protected}, f); err != nil {
+	if err := checkProtected(writepolicy.Rules{Profile: profile, Protected: repo.Protected}, f); err != nil {
 		return sentence("No build can make this fix: " + err.Error()), nil //nolint:nilerr // the refusal is the answer
 	}
 	if len(f.Edits) == 0 && approval.Exact() {
@@ -106,9 +106,9 @@ func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Find
 	return p.SetUp(ctx, repo)
 }
 
-// barred refuses a finding whose edits touch a protected path. Without edits, a protected file may be only its
-// witness, so it is refused when there is no other file that it points at.
-func barred(rules writepolicy.Rules, f finding.Finding) (refusal error) {
+// checkProtected refuses a finding whose edits touch a protected path. Without edits, a protected file may only be
+// evidence, so the finding is refused only if every file that it cites is protected.
+func checkProtected(rules writepolicy.Rules, f finding.Finding) (refusal error) {
 	for _, edit := range f.Edits {
 		refusal = cmp.Or(refusal, rules.Path(edit.Path))
 	}
@@ -153,7 +153,7 @@ func (p Planner) enqueue(tx *record.Tx, queue *record.BuildQueue, id string, f f
 	return b
 }
 
-// limitsOf joins the owner's caps to a commit's configuration.
+// limitsOf combines the owner's caps with a commit's configuration.
 func limitsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, commit string) record.Limits {
 	caps, times := owner.Lower(conf.Caps), 1
 	if b.Approval.Extended {
@@ -165,7 +165,7 @@ func limitsOf(b *record.Build, owner repoconfig.Caps, conf repoconfig.Config, co
 	}
 }
 
-// rulesOf is the write policy of a build, less its masker.
+// rulesOf is the write policy of a build. The caller sets its masker.
 func rulesOf(approval record.Approval, limits record.Limits) writepolicy.Rules {
 	rules := writepolicy.Rules{Profile: writepolicy.Build(), Files: limits.Files, Lines: limits.Lines, Protected: limits.Protected}
 	if approval.Unasked() {

@@ -23,9 +23,9 @@ import (
 type Branches interface {
 	CreateTree(ctx context.Context, repo, base string, changes []snapshot.Change) (string, error)
 	CreateCommit(ctx context.Context, repo string, n codehost.NewCommit) (codehost.Commit, error)
-	// CreateBranch never moves a branch: it returns forge.ErrBranchTaken.
+	// CreateBranch never moves a branch: it returns codehost.ErrBranchTaken.
 	CreateBranch(ctx context.Context, repo, branch, commit string) error
-	// BranchHead returns forge.ErrNotFound for a branch that is gone.
+	// BranchHead returns codehost.ErrNotFound for a branch that is gone.
 	BranchHead(ctx context.Context, repo, branch string) (string, error)
 	Commit(ctx context.Context, repo, commit string) (codehost.Commit, error)
 }
@@ -72,7 +72,7 @@ func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 	if b.Change.Commit == "" {
 		return p.commit(ctx, b)
 	}
-	// A branch that a person has pushed to since an earlier attempt is the merge check's to judge.
+	// If a person has pushed to the branch since an earlier attempt, the merge check will notice.
 	if err := p.Branches.CreateBranch(ctx, b.Repo, b.Change.Branch, b.Change.Commit); err != nil && !errors.Is(err, codehost.ErrBranchTaken) {
 		return err
 	}
@@ -111,7 +111,7 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 		return err
 	}
 	defer release()
-	diff, refusals, err := p.vet(ctx, seen, base)
+	diff, refusals, err := p.checkPatch(ctx, seen, base)
 	if err != nil {
 		return err
 	}
@@ -135,8 +135,8 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 	})
 }
 
-// vet holds the submitted patch against the base branch's policy, and the audits against the patch.
-func (p Publisher) vet(ctx context.Context, b *record.Build, base *snapshot.Snapshot) (diff patch.Patch, refusals []string, err error) {
+// checkPatch checks the submitted patch against the base branch's write policy, and that it was audited or is the exact edit.
+func (p Publisher) checkPatch(ctx context.Context, b *record.Build, base *snapshot.Snapshot) (diff patch.Patch, refusals []string, err error) {
 	text, err := record.Load[[]byte](ctx, p.Blobs, b.Patch)
 	if err != nil {
 		return diff, nil, err

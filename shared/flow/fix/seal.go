@@ -38,14 +38,14 @@ func subject(b *record.Build) string {
 	return escape.Cut(escape.Commit(escape.Line("Fix: "+briefing.Headline(b.Finding))), 72)
 }
 
-// account is the body of a commit message. The seal is not in it, since it would not hold for a squashed commit.
-func account(b *record.Build) string {
+// commitBody is the body of a commit message. The seal is not in it, since it would not hold for a squashed commit.
+func commitBody(b *record.Build) string {
 	return fmt.Sprintf("%s\n\nSaturday-Finding: %s\n%s\nSaturday-Approval: %s",
 		escape.Commit(escape.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)), b.Finding.ID, b.Trailer(), approval(b))
 }
 
 func sealedMessage(keys signing.Keys, b *record.Build, tree string) string {
-	return subject(b) + "\n\n" + account(b) + "\n" + sealTrailer + keys.Stamp(sealPurpose, sealed(b, b.Base, tree)...)
+	return subject(b) + "\n\n" + commitBody(b) + "\n" + sealTrailer + keys.Stamp(sealPurpose, sealed(b, b.Base, tree)...)
 }
 
 // verify takes the parent and the tree from the commit itself, so that no other commit can borrow a seal.

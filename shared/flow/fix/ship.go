@@ -19,7 +19,7 @@ import (
 const (
 	// shipWait is how long a briefing waits for fixes that ship unasked. No merge of one starts after it.
 	shipWait = 45 * time.Minute
-	// shipGrace is how much longer it waits to hear of a merge that had started.
+	// shipGrace is how much longer it waits for the result of a merge that had started.
 	shipGrace = 6 * time.Minute
 	shipMost  = 3 * money.Dollar
 	week      = 7 * 24 * time.Hour
@@ -34,8 +34,8 @@ func (p Planner) Ship(ctx context.Context, run *record.Run, kept []finding.Findi
 	kept = slices.DeleteFunc(slices.Clone(kept), func(f finding.Finding) bool { return f.Severity != finding.Low })
 	var builds []*record.Build
 	err = p.DB.Update(ctx, func(tx *record.Tx) (err error) {
-		if builds, err = p.shipping(ctx, run, kept); len(builds) == 0 && err == nil {
-			builds, err = p.launch(ctx, tx, run, kept)
+		if builds, err = p.alreadyQueued(ctx, run, kept); len(builds) == 0 && err == nil {
+			builds, err = p.queueAutoShip(ctx, tx, run, kept)
 		}
 		return err
 	})
@@ -44,7 +44,7 @@ func (p Planner) Ship(ctx context.Context, run *record.Run, kept []finding.Findi
 	}
 	waiting := false
 	for _, b := range builds {
-		if err := p.hurry(ctx, b); err != nil && !errors.Is(err, job.ErrMoved) {
+		if err := p.withdrawIfLate(ctx, b); err != nil && !errors.Is(err, job.ErrMoved) {
 			return nil, err
 		}
 		waiting = waiting || b.State.Underway()
@@ -62,8 +62,8 @@ func unaskedID(run *record.Run, f finding.Finding) string {
 	return record.NewID(run.Repo, "unasked", run.ID, f.ID)
 }
 
-// shipping finds the builds that an earlier call began.
-func (p Planner) shipping(ctx context.Context, run *record.Run, kept []finding.Finding) (builds []*record.Build, err error) {
+// alreadyQueued finds the builds that an earlier call began.
+func (p Planner) alreadyQueued(ctx context.Context, run *record.Run, kept []finding.Finding) (builds []*record.Build, err error) {
 	for _, f := range kept {
 		b, err := record.Find[record.Build](ctx, p.DB, unaskedID(run, f))
 		if err != nil {
@@ -76,11 +76,11 @@ func (p Planner) shipping(ctx context.Context, run *record.Run, kept []finding.F
 	return builds, nil
 }
 
-// launchLimit keeps one commit well under what a store allows.
-const launchLimit = 10
+// maxQueuedAtOnce keeps one transaction well under the store's size limit.
+const maxQueuedAtOnce = 10
 
-// launch queues as many findings as the week allows. Attempts count, so failures cannot spend without end.
-func (p Planner) launch(ctx context.Context, tx *record.Tx, run *record.Run, kept []finding.Finding) (builds []*record.Build, err error) {
+// queueAutoShip queues as many findings as the weekly limit allows. Failed attempts count too, which bounds their cost.
+func (p Planner) queueAutoShip(ctx context.Context, tx *record.Tx, run *record.Run, kept []finding.Finding) (builds []*record.Build, err error) {
 	repo, err := p.DB.Repo(ctx, run.Repo)
 	if err != nil || repo.AutoShip == 0 {
 		return nil, err
@@ -94,7 +94,7 @@ func (p Planner) launch(ctx context.Context, tx *record.Tx, run *record.Run, kep
 	}
 	queue.Unasked = slices.DeleteFunc(queue.Unasked, func(at time.Time) bool { return p.Now().Sub(at) >= week })
 	for _, f := range kept {
-		if len(queue.Unasked) >= repo.AutoShip || len(builds) == launchLimit {
+		if len(queue.Unasked) >= repo.AutoShip || len(builds) == maxQueuedAtOnce {
 			break
 		}
 		approval := p.approval(repo, f)
@@ -111,8 +111,8 @@ func (p Planner) launch(ctx context.Context, tx *record.Tx, run *record.Run, kep
 	return builds, nil
 }
 
-// hurry withdraws a build that has run out of time.
-func (p Planner) hurry(ctx context.Context, seen *record.Build) error {
+// withdrawIfLate withdraws a build that has run out of time.
+func (p Planner) withdrawIfLate(ctx context.Context, seen *record.Build) error {
 	if !seen.State.Underway() || !late(seen, p.Now()) {
 		return nil
 	}

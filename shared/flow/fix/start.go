@@ -45,7 +45,7 @@ func (s Starter) Dispatch(workflows job.Workflows) flow.EffectHandler {
 // prepare waits for the build's turn, then checks its evidence at today's head before anything is spent.
 func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 	if seen.State == record.BuildCapped {
-		return s.lapse(ctx, seen)
+		return s.expireCapped(ctx, seen)
 	}
 	queue, err := s.DB.BuildQueue(ctx, seen.Repo)
 	switch {
@@ -84,12 +84,12 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 			b.Approval.Most = repoconfig.Caps{Build: b.Approval.Most}.Lower(conf.Caps).Build
 		}
 		b.Limits = limitsOf(b, s.Caps, conf, code.Commit())
-		return s.open(ctx, tx, b)
+		return s.holdCap(ctx, tx, b)
 	})
 }
 
-// open holds the build's cap, leaving enough for the month's scouts, and lets one job claim it.
-func (s Starter) open(ctx context.Context, tx *record.Tx, b *record.Build) error {
+// holdCap holds the build's cap, leaving enough for the month's scouts, and lets one job claim it.
+func (s Starter) holdCap(ctx context.Context, tx *record.Tx, b *record.Build) error {
 	b.Cap = b.Spent
 	if want := b.Approval.Most - b.Spent; want > 0 {
 		spare, err := s.MonthBudget(ctx, record.Month(s.Now()), s.Caps)

@@ -61,7 +61,7 @@ func Status(b *record.Build) string {
 // Detail is Status for a place that has shown the Heading.
 func Detail(b *record.Build) string { return strings.TrimPrefix(Status(b), Heading(b.State)+". ") }
 
-// outcome is the email that ends a Yes. An extension is a Yes of its own.
+// outcome is the email that says how a build ended. An extended build gets a second one.
 func outcome(b *record.Build) record.Outcome {
 	o := record.Outcome{
 		Key: outcomePrefix + b.ID, Repo: b.Repo, Heading: Heading(b.State), Title: briefing.Headline(b.Finding), URL: b.Change.URL,
@@ -90,10 +90,10 @@ func outcome(b *record.Build) record.Outcome {
 	return o
 }
 
-// Plan is what a build that reached a cap hands back.
+// Plan shows the plan of a build that reached a cap.
 func Plan(b *record.Build) string {
 	if b.Plan == "" {
-		return "It had no plan to hand back."
+		return "It stopped before it had a plan."
 	}
 	return "Its plan: " + b.Plan
 }
@@ -106,7 +106,7 @@ func Cost(b *record.Build) string {
 	return fmt.Sprintf("It cost %s of the %s allowed.", b.Spent, b.Approval.Most)
 }
 
-// nothingLeft says why the month has no money for a build, and what cap would leave want.
+// nothingLeft says why the month has no money for a build, and what monthly cap would make want available.
 func nothingLeft(s flow.MonthBudget, want money.Amount) string {
 	enough := math.Ceil((s.Cap - s.Left() + want).Float())
 	return fmt.Sprintf("Nothing is left of the month's cap of %s: %s is spent or held, and %s is kept for the scouts to come. "+
