@@ -145,8 +145,8 @@ func (k keeper[T, Task, S, A, P, R]) reply(ctx context.Context, task Task) Reply
 		names = append(names, k.hooks.Switches(task)...)
 	}
 	for _, name := range names {
-		if off, ok := errors.AsType[*switches.OffError](switches.Allow(ctx, k.Switches, name)); ok {
-			return Reply{Stop: "the " + string(off.Name) + " switch is off"}
+		if off := switches.Allow(ctx, k.Switches, name); off != nil {
+			return Reply{Stop: off.Error()}
 		}
 	}
 	return Reply{}
