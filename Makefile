@@ -11,6 +11,7 @@ include infra/cloud.mk
 include infra/dist.mk
 include infra/bench.mk
 include infra/faults.mk
+include infra/refit.mk
 
 # Leaving out the debugger's tables shortens the first build. To debug, use plain go build.
 NO_DEBUG := -gcflags=all=-dwarf=false -ldflags='-s -w'

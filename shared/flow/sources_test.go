@@ -188,7 +188,7 @@ func TestADigestTellsOnlyWhatIsNewAndCited(t *testing.T) {
 	told := r.consulting(news, r.order(""))
 	r.want(told, briefing.Briefed, 1)
 	r.contains(r.resend.Sent()[0].Subject, "morning brief on field, 2 January 2027")
-	r.contains(told.Markdown(), "outruns its source")
+	r.contains(told.Markdown(), "does not appear in anything that it cites")
 	if len(told.Sections[0].Items) != 1 || r.turn("correctness").Done.IsZero() {
 		t.Fatalf("an item that does not hold was told, or the audit lost its turn:\n%s", told.Markdown())
 	}

@@ -32,7 +32,7 @@ func TestRuleNoActingOnWhatTheCodeOutgrew(t *testing.T) {
 	r.contains(r.finding(id).Outcome, "nothing was started")
 }
 
-func TestRuleNoOutrunningTheSource(t *testing.T) {
+func TestRuleNoFactsBeyondTheSource(t *testing.T) {
 	r := newRig(t, shop())
 	invented, reasoned := closeIgnored(), injection()
 	invented.Body += " This loses 37% of orders."
@@ -40,8 +40,8 @@ func TestRuleNoOutrunningTheSource(t *testing.T) {
 	r.researcher = reports("store.go", invented, reasoned)
 	told := r.scout("correctness")
 	r.want(told, briefing.Briefed, 1, finding.Kept, finding.Unproven)
-	r.contains(told.Markdown(), "it outruns its source: the figure 37")
-	r.contains(shown(r.requests[2]), "it outruns its source: the figure 37") // the researcher's next turn
+	r.contains(told.Markdown(), "the figure 37 does not appear")
+	r.contains(shown(r.requests[2]), "the figure 37 does not appear") // the researcher's next turn
 }
 
 func TestRuleNoVerdictFromTheWrongPlace(t *testing.T) {

@@ -15,18 +15,19 @@ import (
 )
 
 const (
-	rounds, pace = 1000, 0.25
+	rounds       = 2000
+	learningRate = 0.25
 	momentum     = 0.9
 	ridge        = 0.001
 	// A rule that fewer texts show keeps the weight that it was given.
 	fewestTexts = 50
-	// least keeps a weight on the side of zero that its rule's author chose.
-	least = 0.1
+	// leastWeight keeps a weight on the side of zero that its rule's author chose.
+	leastWeight = 0.1
 	// A false alarm on plain prose costs this many misses.
-	caution = 3
+	falseAlarmCost = 3
 )
 
-// example is a text's strengths, after a 1 for the bias. Its share gives each set an equal say.
+// example is a text's strengths, after a 1 for the bias. Its share makes each set count equally.
 type example struct {
 	strengths    []float64
 	label, share float64
@@ -83,36 +84,42 @@ func examples(rules *voice.Rules, sets []pairs.Set) (all []example) {
 			}
 		}
 		for i := first; i < len(all); i++ {
-			all[i].share = (caution - (caution-1)*all[i].label) / 2 / float64((len(all)-first)*len(sets))
+			all[i].share = (falseAlarmCost - (falseAlarmCost-1)*all[i].label) / 2 / float64((len(all)-first)*len(sets))
 		}
 	}
 	return all
 }
 
+// fit replaces the weights by gradient descent. It takes only their signs from the old ones, so that fitting
+// twice gives the same result as fitting once.
 func fit(weights []float64, all []example) {
-	shown, speed := make([]int, len(weights)), make([]float64, len(weights))
-	for _, e := range all {
-		for i, strength := range e.strengths {
-			if strength > 0 {
-				shown[i]++
-			}
+	var fitted []int
+	for i := 1; i < len(weights); i++ {
+		if textsShowing(i, all) >= fewestTexts {
+			fitted, weights[i] = append(fitted, i), math.Copysign(leastWeight, weights[i])
 		}
 	}
+	weights[0] = 0
+	velocity := make([]float64, len(weights))
 	for range rounds {
-		for i, slope := range gradient(weights, all) {
-			if shown[i] < fewestTexts {
-				continue
-			}
-			if i == 0 {
-				speed[0] = momentum*speed[0] - pace*slope
-				weights[0] += speed[0]
-				continue
-			}
-			speed[i] = momentum*speed[i] - pace*(slope+ridge*weights[i])
-			side := math.Copysign(1, weights[i])
-			weights[i] = side * max(side*(weights[i]+speed[i]), least)
+		slopes := gradient(weights, all)
+		velocity[0] = momentum*velocity[0] - learningRate*slopes[0]
+		weights[0] += velocity[0]
+		for _, i := range fitted {
+			velocity[i] = momentum*velocity[i] - learningRate*(slopes[i]+ridge*weights[i])
+			sign := math.Copysign(1, weights[i])
+			weights[i] = sign * max(sign*(weights[i]+velocity[i]), leastWeight)
 		}
 	}
+}
+
+func textsShowing(rule int, all []example) (n int) {
+	for _, e := range all {
+		if e.strengths[rule] > 0 {
+			n++
+		}
+	}
+	return n
 }
 
 func gradient(weights []float64, all []example) []float64 {

@@ -59,19 +59,25 @@ const (
 // Matched cleans both texts and cuts them to one length. It reports false if that is under Fewest words.
 // Even the shorter loses a tenth, or a broken last sentence would give the longer away.
 func (p Pair) Matched() (plain, machine voice.Prose, ok bool) {
-	a, b := words(p.Plain), words(p.Machine)
+	a, b := clean(p.Plain), clean(p.Machine)
 	n := min(min(len(a), len(b))*9/10, most)
 	return voice.Plain(strings.Join(a[:n], " ")), voice.Plain(strings.Join(b[:n], " ")), n >= Fewest
 }
 
 var (
 	markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^\\s*(?:[-•]|\\d+\\.) |[*#~`]") })
+	// A chat model may open with a line such as "Here is the story:". Both PubMed answers repeat their question.
+	preamble = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:Here|Sure|Certainly)\b.*:\s*\n|^Question: .* Answer: `)
+	})
 	// Some sets hold their human texts as a tokeniser left them: "I do n't know ."
 	spaced = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` (n't\b|'(?:s|m|d|re|ve|ll)\b|[.,;:!?)])|(\() `) })
 )
 
-// words drops what a set's collection did to a text: line breaks, markup, curly quotes and tokenised spacing.
-func words(text string) []string {
+// clean returns a text's words without what would give its origin away apart from the prose: a chat preamble,
+// line breaks, markup, curly quotes and tokenised spacing.
+func clean(text string) []string {
+	text = preamble().ReplaceAllString(text, "")
 	text = strings.NewReplacer(" ’ ", "'", "’", "'", "‘", "'", "“", `"`, "”", `"`, "``", `"`, "''", `"`).Replace(text)
 	text = strings.Join(strings.Fields(markup().ReplaceAllString(text, "")), " ")
 	return strings.Fields(spaced().ReplaceAllString(text, "$1$2"))

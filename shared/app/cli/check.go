@@ -24,7 +24,7 @@ func (p *program) check() *cobra.Command {
 	var repo string
 	command := &cobra.Command{
 		Use:   "check PATCH|-",
-		Short: "Put any patch before the write policy",
+		Short: "Check a patch against the rules for what a build may write",
 		Long: `Say whether a build would be allowed to write this git diff, and if not, why. Exits with 1 when it is refused.
 
 With --repo it also knows that repository's protected paths, caps, links and submodules, as of its HEAD commit.
@@ -63,7 +63,7 @@ func (p *program) runCheck(ctx context.Context, file, dir string) error {
 	if parsed, err := patch.Parse(diff); err == nil && result.Allowed {
 		result.NeedsPerson = writepolicy.NeedsPerson(base, parsed)
 	}
-	return p.tellCheck(result)
+	return p.printCheck(result)
 }
 
 // rulesFor adds the limits that a build of base would have.
@@ -73,7 +73,7 @@ func (p *program) rulesFor(ctx context.Context, base *snapshot.Snapshot, rules w
 		return rules, err
 	}
 	caps := repoconfig.DefaultCaps()
-	if home, homeless := settings.Home(p.Getenv); homeless == nil {
+	if home, err := settings.Home(p.Getenv); err == nil {
 		owner, err := settings.Load(home, p.Getenv)
 		if err != nil {
 			return rules, err
@@ -85,7 +85,7 @@ func (p *program) rulesFor(ctx context.Context, base *snapshot.Snapshot, rules w
 	return rules, nil
 }
 
-func (p *program) tellCheck(result checkResult) error {
+func (p *program) printCheck(result checkResult) error {
 	switch {
 	case p.json:
 		if err := emit(p, result); err != nil {

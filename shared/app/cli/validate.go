@@ -54,7 +54,7 @@ func (p *program) validate() *cobra.Command {
 	var repo, rejected string
 	command := &cobra.Command{
 		Use:   "validate FILE|-",
-		Short: "Judge findings from any source, by code alone",
+		Short: "Check findings from any source, without a model",
 		Long: `Judge findings given as JSON lines. Each needs an "id" and a "body"; "title", "repo" and "evidence" help.
 
 Each gets a verdict: kept, non-finding, unproven, rejected or duplicate. Repeats and rejections are judged
@@ -118,7 +118,7 @@ func (p *program) judge(ctx context.Context, claims, rejections []claimLine, che
 		rows = append(rows, []string{s.ID, string(s.Verdict), s.Reason})
 	}
 	if len(claims) == 0 {
-		p.remark("There are no findings in it.")
+		p.remark("The input holds no findings.")
 	} else if !p.json {
 		p.table(rows)
 	}

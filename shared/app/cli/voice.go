@@ -79,7 +79,7 @@ func (p *program) runVoice(files []string, flags voiceFlags) error {
 		if result.Pass = result.Passes(result.limit); !result.Pass {
 			failed = errReported
 		}
-		if err := p.tellVoice(result); err != nil {
+		if err := p.printVoice(result); err != nil {
 			return err
 		}
 	}
@@ -98,8 +98,8 @@ func (p *program) readProse(file string) (voice.Prose, error) {
 	return extract.Read(file, in)
 }
 
-// overlayAbove finds the nearest overlay in the folders above a file, up to the top of its checkout. For - that
-// begins in the working directory.
+// overlayAbove finds the nearest overlay in the folders above a file, up to the top of its checkout. For standard
+// input it starts in the working directory.
 func overlayAbove(file string) string {
 	at, err := filepath.Abs(file)
 	for err == nil && at != filepath.Dir(at) {
@@ -127,7 +127,7 @@ func readOverlay(file string) (voice.Overlay, error) {
 	return voice.ParseOverlay(file, data)
 }
 
-func (p *program) tellVoice(result voiceResult) error {
+func (p *program) printVoice(result voiceResult) error {
 	if p.json {
 		return emit(p, result)
 	}

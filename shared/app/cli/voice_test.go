@@ -26,7 +26,7 @@ func TestVoiceJudgesFiles(t *testing.T) {
 		exit       int
 	}{
 		{"--json|docs/empty.md", `{"file":"docs/empty.md","score":0,"words":0,"hits":[],"pass":true}`, 0},
-		{"docs/banned.md|docs/empty.md", `docs/banned.md:3: "synergy": the overlay bans`, 1},
+		{"docs/banned.md|docs/empty.md", `docs/banned.md:3: "synergy": voice.yaml bans`, 1},
 		{"-", `-:1: "Synergy"`, 1},
 		{elsewhere + "/a.md", "in 1 word", 0},
 		{"--rules=other.yaml|docs/banned.md", `:1: "Fine"`, 1},
@@ -41,7 +41,7 @@ func TestVoiceJudgesFiles(t *testing.T) {
 		var out bytes.Buffer
 		exit := cli.Run(t.Context(), append([]string{"voice"}, strings.Split(c.args, "|")...), cli.Process{
 			System: wire.System{Getenv: func(string) string { return "" }},
-			In:      strings.NewReader("Synergy."), Out: &out, Err: &out,
+			In:     strings.NewReader("Synergy."), Out: &out, Err: &out,
 		})
 		if exit != c.exit || !strings.Contains(out.String(), c.want) {
 			t.Errorf("voice %s: exit %d, %s\nwant exit %d, %s", c.args, exit, &out, c.exit, c.want)

@@ -90,6 +90,6 @@ func (h Home) facts(ctx context.Context, checkout *git.Repo) (facts harnesslint.
 		return facts, err
 	}
 	runs, err := h.DB.Runs(ctx, repo.ID)
-	facts.Turns, facts.Runs = repo.Topics, len(slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Briefing == "" }))
+	facts.Topics, facts.Runs = repo.Topics, len(slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Briefing == "" }))
 	return facts, err
 }

@@ -129,7 +129,7 @@ func checkPromises(t testing.TB, code *snapshot.Snapshot, f finding.Finding) {
 	if err != nil || !slices.Equal(checked, f.Evidence) {
 		t.Errorf("%s: evidence: %v\n%s", f.Key, err, cmp.Diff(f.Evidence, checked))
 	}
-	if actionable, reason := nonfinding.Judge(f.Text()); !actionable {
+	if class, reason := nonfinding.Judge(f.Text()); class == nonfinding.Plain {
 		t.Errorf("%s would be dropped as a non-finding: %s", f.Key, reason)
 	}
 	fresh, holds, err := docdrift.Recheck(t.Context(), code, nil, f)

@@ -28,7 +28,7 @@ func (c Checker) checkAbsent(ctx context.Context, e finding.Evidence) (finding.E
 	if len(found.Matches) > 0 {
 		return e, c.present(ctx, e, found.Matches[0], "")
 	}
-	// As a pattern, "Close(ctx)" finds nothing in a file that is full of those very characters.
+	// As a pattern, "Close(ctx)" finds nothing in a file that contains exactly that text.
 	if query.Literal = true; regexp.QuoteMeta(e.Absent) != e.Absent {
 		spelled, err := c.Code.Search(ctx, query)
 		if err != nil {
@@ -57,7 +57,7 @@ func (c Checker) searchedWhole(ctx context.Context, glob string, found snapshot.
 		hidden := redact.IsFile(e.Path)
 		if e.Mode == snapshot.Symlink {
 			var err error
-			if hidden, err = c.leadsOutOf(ctx, e.Path, scope); err != nil {
+			if hidden, err = c.linksOutside(ctx, e.Path, scope); err != nil {
 				return err
 			}
 		}
@@ -69,7 +69,7 @@ func (c Checker) searchedWhole(ctx context.Context, glob string, found snapshot.
 	case c.Code.Truncated():
 		return unchecked("the list of files is incomplete, so nothing can be shown to be absent")
 	case len(unread) > 0:
-		return unchecked(`%s takes in %s, which cannot be searched; narrow "in" to where the thing would be`, glob, few(unread))
+		return unchecked(`%s includes %s, which cannot be searched; narrow "in" to where the thing would be`, glob, few(unread))
 	case found.Searched == 0:
 		return unchecked("%s matches no text file, so finding nothing there proves nothing; "+
 			`a glob starts at the root, as in "**/*.go"`, glob)
@@ -77,9 +77,9 @@ func (c Checker) searchedWhole(ctx context.Context, glob string, found snapshot.
 	return nil
 }
 
-// leadsOutOf reports whether a link stands for files of the repository that scope leaves out.
+// linksOutside reports whether a link points to files of the repository that scope leaves out.
 // One that points within the scope, or at nothing, hides no text.
-func (c Checker) leadsOutOf(ctx context.Context, link string, scope []snapshot.Entry) (bool, error) {
+func (c Checker) linksOutside(ctx context.Context, link string, scope []snapshot.Entry) (bool, error) {
 	data, err := c.Code.Bytes(ctx, link)
 	if errors.Is(err, snapshot.ErrUnavailable) {
 		return true, nil

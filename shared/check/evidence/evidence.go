@@ -88,7 +88,7 @@ func inRepository(name string) (string, error) {
 	return clean, nil
 }
 
-// few names the first of many paths.
+// few lists up to three paths, and counts the rest.
 func few(paths []string) string {
 	const most = 3
 	if len(paths) <= most {

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 func (c Checker) checkQuote(ctx context.Context, e finding.Evidence) (finding.Evidence, error) {
@@ -19,30 +20,30 @@ func (c Checker) checkQuote(ctx context.Context, e finding.Evidence) (finding.Ev
 	if e.Path, err = inRepository(e.Path); err != nil {
 		return e, err
 	}
-	if err := substantial(e.Quote); err != nil {
+	if err := checkLongEnough(e.Quote); err != nil {
 		return e, err
 	}
 	text, err := c.quotable(ctx, e.Path)
 	if errors.Is(err, snapshot.ErrNotFound) {
-		return e, c.notThere(ctx, e, "there is no file "+e.Path, c.namesakes(e.Path))
+		return e, c.notThere(ctx, e, "there is no file "+e.Path, c.sameNameHint(e.Path))
 	}
 	if err != nil {
 		return e, err
 	}
 	s, ok := c.find(text, e.Quote, e.Line)
 	if !ok {
-		return e, c.notThere(ctx, e, "the quote is not in "+e.Path, c.instead(text, e))
+		return e, c.notThere(ctx, e, "the quote is not in "+e.Path, c.describeLine(text, e))
 	}
 	e.Line, e.Quote = s.line(), c.safeQuote(s, e.Quote)
 	return e, nil
 }
 
 func (c Checker) checkSource(e finding.Evidence) (finding.Evidence, error) {
-	if err := substantial(e.Quote); err != nil {
+	if err := checkLongEnough(e.Quote); err != nil {
 		return e, err
 	}
 	if c.Sources == nil {
-		return e, unchecked("no outside documents are at hand to look for %s in", e.Source)
+		return e, unchecked("%s cannot be checked, because no outside documents were loaded", e.Source)
 	}
 	text, ok := c.Sources(e.Source)
 	if !ok {
@@ -56,10 +57,9 @@ func (c Checker) checkSource(e finding.Evidence) (finding.Evidence, error) {
 	return e, nil
 }
 
-// substantial refuses a quote that nearly any file would hold.
-func substantial(quote string) error {
-	wordy := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	if utf8.RuneCountInString(squeeze(quote)) < 3 || !strings.ContainsFunc(quote, wordy) {
+// checkLongEnough refuses a quote that nearly any file would hold.
+func checkLongEnough(quote string) error {
+	if utf8.RuneCountInString(withoutSpace(quote)) < 3 || !strings.ContainsFunc(quote, words.InWord) {
 		return refuted("the quote is too short to prove anything; copy the whole line that shows the problem")
 	}
 	return nil
@@ -107,7 +107,7 @@ func (c Checker) safeQuote(s span, quote string) string {
 	return quote
 }
 
-// notThere words the failure of a quote: where it really is, or else the hint.
+// notThere explains a failed quote by saying where it really is, or else with the hint.
 func (c Checker) notThere(ctx context.Context, e finding.Evidence, problem, hint string) error {
 	places, _, err := c.elsewhere(ctx, e)
 	if err != nil {
@@ -123,8 +123,8 @@ func (c Checker) notThere(ctx context.Context, e finding.Evidence, problem, hint
 	return refuted("%s; that text is at %s", problem, few(where))
 }
 
-// namesakes points to files with the same name in other folders, or in other letter case.
-func (c Checker) namesakes(name string) string {
+// sameNameHint points to files with the same name in other folders, or in other letter case.
+func (c Checker) sameNameHint(name string) string {
 	var same []string
 	for _, e := range c.Code.Entries() {
 		if strings.EqualFold(path.Base(e.Path), path.Base(name)) {
@@ -137,11 +137,11 @@ func (c Checker) namesakes(name string) string {
 	return "files of that name: " + few(same)
 }
 
-// instead says what the file has where the quote was expected.
-func (c Checker) instead(text string, e finding.Evidence) string {
+// describeLine says what the file has where the quote was expected.
+func (c Checker) describeLine(text string, e finding.Evidence) string {
 	const advice = "copy the text exactly, with no line numbers and nothing left out"
 	lines := strings.Split(strings.TrimSpace(e.Quote), "\n")
-	if start, ok := locate(text, lines[0], e.Line); ok && substantial(lines[0]) == nil {
+	if start, ok := locate(text, lines[0], e.Line); ok && checkLongEnough(lines[0]) == nil {
 		return fmt.Sprintf("its first line is at line %d, but the rest differs; %s", start.line(), advice)
 	}
 	if line, ok := lineAt(text, e.Line); ok {

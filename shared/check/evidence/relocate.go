@@ -18,7 +18,7 @@ import (
 func (c Checker) Relocate(ctx context.Context, pieces []finding.Evidence) ([]finding.Evidence, error) {
 	pieces = slices.Clone(pieces)
 	for i, e := range pieces {
-		if _, exists := c.Code.Stat(path.Clean(e.Path)); exists || e.Path == "" || substantial(e.Quote) != nil {
+		if _, exists := c.Code.Stat(path.Clean(e.Path)); exists || e.Path == "" || checkLongEnough(e.Quote) != nil {
 			continue
 		}
 		places, all, err := c.elsewhere(ctx, e)
@@ -38,7 +38,7 @@ func (c Checker) Relocate(ctx context.Context, pieces []finding.Evidence) ([]fin
 // elsewhere returns the places of a quote in other files, and whether that is all of them.
 func (c Checker) elsewhere(ctx context.Context, e finding.Evidence) (places []finding.Evidence, all bool, err error) {
 	const mostLines = 200
-	pattern := longestStretch(e.Quote)
+	pattern := searchPattern(e.Quote)
 	if pattern == "" {
 		return nil, false, nil
 	}
@@ -60,8 +60,8 @@ func (c Checker) elsewhere(ctx context.Context, e finding.Evidence) (places []fi
 	return places, !found.More, nil
 }
 
-// longestStretch returns a pattern for the longest part of a quote that is on one line and not masked.
-func longestStretch(quote string) string {
+// searchPattern returns a pattern for the longest part of a quote that is on one line and not masked.
+func searchPattern(quote string) string {
 	const mostRunes = 200
 	longest := ""
 	for line := range strings.Lines(strings.ReplaceAll(quote, redact.Mask, "\n")) {

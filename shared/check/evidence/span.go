@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// span is a stretch of a text.
+// span is a part of a text.
 type span struct {
 	text       string
 	start, end int // bytes
@@ -39,7 +39,7 @@ func lineAt(text string, n int) (span, bool) {
 
 // locate finds the occurrence of quote, white space aside, that starts nearest to line.
 func locate(text, quote string, line int) (best span, found bool) {
-	needle, haystack := squeeze(quote), squeeze(text)
+	needle, haystack := withoutSpace(quote), withoutSpace(text)
 	if needle == "" {
 		return span{}, false
 	}
@@ -69,8 +69,8 @@ func (s span) cutsNumber() bool {
 	return digit(s.start-1) && digit(s.start) || digit(s.end-1) && digit(s.end)
 }
 
-// squeeze drops white space, and keeps every other byte as it is.
-func squeeze(text string) string {
+// withoutSpace drops white space, and keeps every other byte as it is.
+func withoutSpace(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	for word := range strings.FieldsSeq(text) {
@@ -79,14 +79,14 @@ func squeeze(text string) string {
 	return out.String()
 }
 
-// cursor walks a text in step with its squeezed form.
+// cursor walks a text in step with its copy that has no white space.
 type cursor struct {
 	text     string
 	at, line int
 	squeezed int // bytes before at that are not white space
 }
 
-// seek moves forward to the byte that is at this offset in the squeezed text.
+// seek moves forward to the byte that is at this offset in that copy.
 func (c cursor) seek(offset int) cursor {
 	for {
 		r, size := utf8.DecodeRuneInString(c.text[c.at:])

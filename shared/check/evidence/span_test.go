@@ -21,13 +21,13 @@ func TestLocateFindsTheNearestOccurrence(t *testing.T) {
 		want := 0
 		for at := range text {
 			n := span{text: text, start: at}.line()
-			if text[at] == 'a' && strings.HasPrefix(squeeze(text[at:]), squeeze(quote)) &&
+			if text[at] == 'a' && strings.HasPrefix(withoutSpace(text[at:]), withoutSpace(quote)) &&
 				(want == 0 || max(n-line, line-n) < max(want-line, line-want)) {
 				want = n
 			}
 		}
 		got, ok := locate(text, quote, line)
-		if ok != (want > 0) || ok && (got.line() != want || squeeze(got.String()) != squeeze(quote)) {
+		if ok != (want > 0) || ok && (got.line() != want || withoutSpace(got.String()) != withoutSpace(quote)) {
 			t.Fatalf("locate(%q, %q, %d) = %q at line %d; want line %d", text, quote, line, got, got.line(), want)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 )
 
-// Supports holds a claim's words against the whole of the files and documents that it cites, which Check has
-// passed. The error is a *Failure for the first quotation, figure or version that is in none of them.
+// Supports compares a claim's text with the whole of the files and documents that it cites. The pieces must have
+// passed Check. The error is a *Failure for the first quotation, figure or version that is in none of them.
 func (c Checker) Supports(ctx context.Context, claim string, pieces []finding.Evidence) error {
 	var cited citedfacts.Cited
 	for _, e := range pieces {
@@ -34,5 +34,5 @@ func (c Checker) Supports(ctx context.Context, claim string, pieces []finding.Ev
 	if !found {
 		return nil
 	}
-	return &Failure{Reason: c.Mask.Mask(fmt.Sprintf("it outruns its source: the %s is in nothing that it cites", fact))}
+	return &Failure{Reason: c.Mask.Mask(fmt.Sprintf("the %s does not appear in anything that it cites", fact))}
 }

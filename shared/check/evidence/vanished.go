@@ -6,14 +6,15 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
-// Vanished reports whether nothing is left of the code that some evidence quotes. It is far slower to say so than
-// Relocate: a quote that was moved, copied or edited is still there, and so is one that cannot be looked for.
+// Vanished reports whether nothing is left of the code that some evidence quotes. It is stricter than Relocate:
+// a quote that was moved, copied or edited counts as still there, and so does one that cannot be searched for.
 func (c Checker) Vanished(ctx context.Context, pieces []finding.Evidence) (bool, error) {
 	quoted := false
 	for _, e := range pieces {
@@ -44,7 +45,7 @@ func (c Checker) remains(ctx context.Context, e finding.Evidence) (bool, error) 
 			return true, err
 		}
 	}
-	pattern := longestStretch(e.Quote)
+	pattern := searchPattern(e.Quote)
 	if pattern == "" {
 		return true, nil
 	}
@@ -54,12 +55,12 @@ func (c Checker) remains(ctx context.Context, e finding.Evidence) (bool, error) 
 
 // resembles reports whether some line of a text has at least half the words of a quote's longest line.
 func resembles(text, quote string) bool {
-	words := func(line string) []string {
-		return strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	identifiers := func(line string) []string {
+		return strings.FieldsFunc(line, func(r rune) bool { return !words.InWord(r) && r != '_' })
 	}
-	wanted := words(slices.MaxFunc(strings.Split(quote, "\n"), func(a, b string) int { return len(a) - len(b) }))
+	wanted := identifiers(slices.MaxFunc(strings.Split(quote, "\n"), func(a, b string) int { return len(a) - len(b) }))
 	for line := range strings.Lines(text) {
-		has := words(line)
+		has := identifiers(line)
 		missing := slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return slices.Contains(has, word) })
 		if 2*len(missing) <= len(wanted) {
 			return true

@@ -30,10 +30,10 @@ func OnDisk(tree fs.FS) (files []string, err error) {
 
 func uncommitted(code *snapshot.Snapshot, onDisk []string) (gaps []Gap) {
 	for _, name := range onDisk {
-		if _, committed := code.Stat(name); !committed && !hidden(code, name) {
+		if _, committed := code.Stat(name); !committed && !behindLink(code, name) {
 			gaps = append(gaps, Gap{
 				Uncommitted, name, name + " is not under version control, so no run sees it.",
-				"Commit it. If git ignores it, mend .gitignore first.",
+				"Commit it. If git ignores it, fix .gitignore first.",
 			})
 		}
 	}

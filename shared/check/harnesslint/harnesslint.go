@@ -1,5 +1,5 @@
-// Package harnesslint holds a repository's harness against its own description: what it names must exist, and what
-// it defines must be in use. It reads one snapshot and the facts that it is given, and nothing else.
+// Package harnesslint checks a repository's topics, sources, skills and hooks: whatever they name must exist, and
+// whatever they define must be used. It reads one snapshot and the facts that it is given, and nothing else.
 package harnesslint
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// Kind is a way in which a harness falls short.
+// Kind is a type of problem.
 type Kind string
 
 // The kinds of gap.
@@ -25,7 +25,7 @@ const (
 	Uncommitted       Kind = "uncommitted"
 )
 
-// Gap is one difference between the harness and its description. Its text quotes the repository, and is untrusted.
+// Gap is one problem with the harness. Its text quotes the repository, and is untrusted.
 type Gap struct {
 	Kind Kind `json:"kind"`
 	// Subject is the topic, source, skill, hook or file.
@@ -37,9 +37,9 @@ type Gap struct {
 
 // Facts are what the snapshot cannot tell.
 type Facts struct {
-	// Turns are the repository's topics as its records have them, and Runs counts its finished runs.
-	Turns []coverage.TopicDue
-	Runs  int
+	// Topics is the stored progress of each topic, and Runs counts its finished runs.
+	Topics []coverage.TopicDue
+	Runs   int
 	// Sources are all those in the owner's settings.
 	Sources []Source
 	// OnDisk lists the harness files in a working tree, if there is one. See the function of that name.
@@ -71,7 +71,7 @@ func sourceGaps(sources []Source) (gaps []Gap) {
 		if s.Down != "" {
 			gaps = append(gaps, Gap{
 				SourceUnreachable, s.Name, fmt.Sprintf("The source %s cannot be reached: %s", s.Name, s.Down),
-				"Mend its address or its key in the settings, or remove it.",
+				"Fix its address or its key in the settings, or remove it.",
 			})
 		}
 	}

@@ -31,8 +31,8 @@ func TestGaps(t *testing.T) {
 		},
 		"not scouted yet":  {files: files{money: "Sums.\n"}},
 		"own topic unrun":  {files: files{money: "Sums.\n"}, facts: harnesslint.Facts{Runs: 1}, want: []string{"topic-never-ran money"}},
-		"own topic ran":    {files: files{money: "Sums.\n"}, facts: harnesslint.Facts{Runs: 1, Turns: ran("money")}},
-		"skipped or empty": {files: files{".saturday/config.yaml": skipAll}, facts: harnesslint.Facts{Runs: 9, Turns: ran("drift")}},
+		"own topic ran":    {files: files{money: "Sums.\n"}, facts: harnesslint.Facts{Runs: 1, Topics: ran("money")}},
+		"skipped or empty": {files: files{".saturday/config.yaml": skipAll}, facts: harnesslint.Facts{Runs: 9, Topics: ran("drift")}},
 		"built-in topic passed over": {
 			files: files{".saturday/config.yaml": skipAll, "README.md": "# Pay\n"}, facts: harnesslint.Facts{Runs: 9}, want: []string{"topic-never-ran drift"},
 		},

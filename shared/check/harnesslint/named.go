@@ -43,12 +43,12 @@ func namedGaps(ctx context.Context, code *snapshot.Snapshot) (gaps []Gap, err er
 		mentions := inText(file, text)
 		if file == claudeSettings {
 			if mentions, err = inSettings(text); err != nil {
-				gaps = append(gaps, Gap{HookAbsent, file, fmt.Sprintf("%s cannot be read, so none of its hooks runs: %v", file, err), "Mend its JSON."})
+				gaps = append(gaps, Gap{HookAbsent, file, fmt.Sprintf("%s cannot be read, so none of its hooks runs: %v", file, err), "Fix its JSON."})
 			}
 		}
 		for _, m := range mentions {
-			told := slices.ContainsFunc(gaps, func(g Gap) bool { return g.Kind == m.kind && g.Subject == m.name })
-			if !told && m.absent(code) {
+			reported := slices.ContainsFunc(gaps, func(g Gap) bool { return g.Kind == m.kind && g.Subject == m.name })
+			if !reported && m.absent(code) {
 				gaps = append(gaps, m.gap())
 			}
 		}
@@ -106,16 +106,17 @@ func (m mention) absent(code *snapshot.Snapshot) bool {
 	if m.path == "" {
 		name := strings.ToLower(m.name)
 		return len(code.Glob("**/skills/"+name+"/SKILL.md", ".claude/commands/**/"+name+".md")) == 0 &&
-			!hidden(code, ".claude/skills/"+name) && !hidden(code, ".agents/skills/"+name)
+			!behindLink(code, ".claude/skills/"+name) && !behindLink(code, ".agents/skills/"+name)
 	}
 	if strings.ContainsAny(m.path, "*<>{}$…") || strings.HasPrefix(m.path, "../") || snapshot.Vendored(m.path) {
 		return false
 	}
 	_, isFile := code.Stat(m.path)
-	return !isFile && !code.IsDir(m.path) && !hidden(code, m.path)
+	return !isFile && !code.IsDir(m.path) && !behindLink(code, m.path)
 }
 
-func hidden(code *snapshot.Snapshot, name string) bool {
+// behindLink reports whether a path goes through a symbolic link or a submodule.
+func behindLink(code *snapshot.Snapshot, name string) bool {
 	for ; name != "."; name = path.Dir(name) {
 		if e, found := code.Stat(name); found && (e.Mode == snapshot.Symlink || e.Mode == snapshot.Submodule) {
 			return true

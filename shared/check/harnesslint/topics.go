@@ -32,20 +32,20 @@ func topicGaps(ctx context.Context, code *snapshot.Snapshot, facts Facts) (gaps 
 		paths = append(paths, e.Path)
 	}
 	for _, t := range topics {
-		// A built-in topic promises nothing about this repository, and waits its turn: a run takes one topic.
+		// A built-in topic may match nothing here. It is overdue only after a run for each topic, as a run takes one topic.
 		ours := strings.HasPrefix(t.File, harness.TopicDir)
-		owed := facts.Runs >= len(topics) || (ours && facts.Runs > 0)
+		overdue := facts.Runs >= len(topics) || (ours && facts.Runs > 0)
 		empty := !t.Digest && len(coverage.ScopeOf(code, t, conf.Ignore)) == 0
-		turn := coverage.Find(facts.Turns, t.Name)
-		switch stray := t.CheckPaths(paths); {
-		case stray != nil:
-			gaps = append(gaps, Gap{MatchesNothing, t.Name, stray.Error(), "Mend the pattern: no run starts while it matches nothing."})
+		progress := coverage.Find(facts.Topics, t.Name)
+		switch badPattern := t.CheckPaths(paths); {
+		case badPattern != nil:
+			gaps = append(gaps, Gap{MatchesNothing, t.Name, badPattern.Error(), "Fix the pattern: no run starts while it matches nothing."})
 		case empty && ours:
 			gaps = append(gaps, Gap{
 				MatchesNothing, t.Name, fmt.Sprintf("%s: the topic matches no file that Saturday would read.", t.File),
 				"Widen its paths, or narrow the ignore list in " + repoconfig.File + ".",
 			})
-		case !empty && owed && (turn == nil || (turn.Done.IsZero() && turn.Read == 0)):
+		case !empty && overdue && (progress == nil || (progress.Done.IsZero() && progress.Read == 0)):
 			gaps = append(gaps, Gap{
 				NeverRan, t.Name, fmt.Sprintf("The topic %s has never run.", t.Name),
 				"With a model named, run saturday scout --topic " + t.Name + "; or list it under skip in " + repoconfig.File + ".",

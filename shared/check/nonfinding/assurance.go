@@ -8,14 +8,14 @@ func (r *reader) assurance(m mark) {
 	case idle:
 		r.approve(m, nothingToReport, firm)
 	case dismissal:
-		if !r.supposed {
+		if !r.hypothetical {
 			r.withdraw()
 			r.dismisses = true
 		}
 		r.assure(allClear, conclusive)
 	case verdict:
 		r.approve(m, allClear, conclusive)
-		if slices.ContainsFunc(r.clause[m.to:min(m.to+maxGap, len(r.clause))], r.in("@proviso")) {
+		if slices.ContainsFunc(r.clause[m.to:min(m.to+provisoReach, len(r.clause))], r.in("@proviso")) {
 			r.object(reservation)
 		}
 	case praise:
@@ -31,23 +31,23 @@ func (r *reader) assurance(m mark) {
 	case repair:
 		r.approve(m, completedFix, firm)
 		r.repaired = r.repaired || r.kind == completedFix
-		r.shield(m)
+		r.openGuard(m)
 	case guard:
 		r.approve(m, confirmation, 0)
-		r.shield(m)
+		r.openGuard(m)
 	}
 }
 
 func (r *reader) approve(m mark, kind reason, weight int) {
 	switch {
 	case r.scope == negated && m.from-r.since <= nearby && m.role == support:
-		r.symptoms++
+		r.doubts += conclusive
 	case r.scope == negated && m.from-r.since <= nearby:
 		r.raise(m, namesProblem)
 	case r.scope == negated, r.scope == excluded, r.scope == denied && weight < firm:
 	case r.scope == denied:
 		r.hedges++
-	case r.word(m.from-1) == "which": // "Get, which correctly locks" is mostly the foil for another
+	case r.word(m.from-1) == "which": // "Get, which correctly locks" usually introduces a function that does not
 		r.assure(kind, min(weight, slight))
 	default:
 		r.assure(kind, weight)
@@ -55,13 +55,13 @@ func (r *reader) approve(m mark, kind reason, weight int) {
 }
 
 func (r *reader) assure(kind reason, weight int) {
-	if !r.supposed {
+	if !r.hypothetical {
 		r.credit(kind, weight)
 	}
 }
 
-func (r *reader) shield(m mark) {
-	if r.scope == asserted && !r.supposed {
+func (r *reader) openGuard(m mark) {
+	if r.scope == asserted && !r.hypothetical {
 		r.scope, r.since = guarded, m.to
 	}
 }

@@ -17,10 +17,11 @@ const (
 	guarded        // "prevents a leak", "fixed the leak"
 )
 
-// How many words a negation and a guard reach over. A denial runs on through its list.
+// How many words each kind of phrase applies to. A denial applies to the whole of its list.
 const (
 	negationReach = 5
 	guardReach    = 8
+	provisoReach  = 4 // "LGTM to me once it is rebased"
 	nearby        = 2 // within this many, the word is surely the one meant
 )
 
@@ -28,12 +29,12 @@ const (
 type reader struct {
 	*lexicon
 	*tally
-	clause   clause
-	scope    scope
-	since    int  // where the scope opened
-	item     int  // where the latest item of a denied list began
-	supposed bool // after "if" or "claims", approval is not the writer's own
-	denials  int
+	clause       clause
+	scope        scope
+	since        int  // where the scope opened
+	item         int  // where the latest item of a denied list began
+	hypothetical bool // after "if" or "claims", approval is not the writer's own
+	denials      int
 
 	aside       bool // the clause is in brackets
 	subordinate bool // after "which", "if" or "would"
@@ -42,7 +43,7 @@ type reader struct {
 func (r *reader) read() {
 	switch {
 	case !r.hasCommand(r.clause):
-	case r.aside || !slices.ContainsFunc(r.clause[:min(len(r.clause), 3)], r.in("@command")): // may be a noun, or a step retold
+	case r.aside || !slices.ContainsFunc(r.clause[:min(len(r.clause), 3)], r.in("@command")): // it may be a noun, or a step that was taken
 		r.mention(asksForChange)
 	default:
 		r.object(asksForChange)
@@ -98,18 +99,18 @@ func (r *reader) structure(m mark) {
 			r.scope = excluded
 		}
 		if r.is("@auxiliary", r.word(m.from-1)) {
-			r.negations++
+			r.doubts++
 		}
 	case exclusion:
 		r.scope, r.since = excluded, m.to
 	case conjunction:
 		r.scope = asserted
-		r.supposed = r.supposed && r.word(m.from-1) != ","
+		r.hypothetical = r.hypothetical && r.word(m.from-1) != ","
 	case condition:
-		r.scope, r.supposed = asserted, true
+		r.scope, r.hypothetical = asserted, true
 		r.hedges++
 	case hearsay:
-		r.supposed = true
+		r.hypothetical = true
 		r.hedges++
 	case contrast:
 		r.scope, r.subordinate = asserted, false

@@ -34,8 +34,8 @@ func (r *reader) complaint(m mark) {
 	}
 }
 
-// raise objects outright in a main clause, and in passing elsewhere: approving texts name faults
-// in brackets, in subordinate clauses and in the past tense to say what does not happen.
+// raise records an objection in a main clause, and only a remark elsewhere. Approving texts also name faults
+// in brackets, in subordinate clauses and in the past tense, to say what does not happen.
 func (r *reader) raise(m mark, why reason) {
 	if r.aside || r.subordinate || why == namesProblem && r.isPast(m) {
 		r.mention(why)
@@ -63,16 +63,16 @@ func (r *reader) weighFault(m mark) {
 	switch {
 	case r.scope != asserted:
 		r.weighAbsentFault(m)
-	case r.isDefused(m.to):
+	case r.isCalledHarmless(m.to):
 		r.assure(confirmation, firm)
 	case r.isRepaired(m.to), r.isHistory(m), r.is("@approvingly", r.word(m.from-1)):
 		// Mentioned, but not held against the code.
 	case m.role == fault:
 		r.raise(m, namesProblem)
 	case m.role == symptom:
-		r.symptoms++
+		r.doubts += conclusive
 	default:
-		r.troubles++
+		r.doubts++
 	}
 }
 
@@ -86,15 +86,15 @@ func (r *reader) weighAbsentFault(m mark) {
 	case r.scope == guarded:
 		r.assure(confirmation, slight)
 	case !r.governs(m):
-		r.troubles++
+		r.doubts++
 	case r.scope == negated && m.role != trouble: // "does not leak"
-		r.negations = max(0, r.negations-1)
+		r.doubts = max(0, r.doubts-1)
 		r.assure(allClear, firm)
 	case r.scope == denied && r.endsPlainly(m.to), // "no leaks found"
 		r.word(0) == "no" && m.from == 1 && m.role == fault: // "No unused imports"
 		r.assure(allClear, firm)
 	case r.scope == denied && r.is("@auxiliary", r.word(m.to)): // "no errors are kept"
-		r.troubles++
+		r.doubts++
 	default:
 		r.assure(allClear, slight)
 	}
@@ -121,8 +121,8 @@ func (r *reader) isRepaired(at int) bool {
 	return false
 }
 
-// isDefused reports whether the fault that ends at a position goes on "is prevented" or the like.
-func (r *reader) isDefused(at int) bool {
+// isCalledHarmless reports whether the fault that ends at a position goes on "is prevented" or the like.
+func (r *reader) isCalledHarmless(at int) bool {
 	if !r.is("@be", r.word(at)) {
 		return false
 	}

@@ -27,16 +27,21 @@ func BenchmarkLabelled(b *testing.B) {
 func score(b *testing.B, texts []labelled) {
 	b.Helper()
 	total, right := map[bool]float64{}, map[bool]float64{}
+	doubtful := map[bool]int{}
 	for _, l := range texts {
 		isFinding := l.Label == "finding"
+		if class, _ := Judge(l.Text); class == Doubtful {
+			doubtful[isFinding]++
+		}
 		total[isFinding]++
-		if kept, why := Judge(l.Text); kept == isFinding {
+		if class, why := Judge(l.Text); (class != Plain) == isFinding {
 			right[isFinding]++
 		} else if testing.Verbose() {
 			b.Logf("%s judged as %q: %s", l.Label, why, l.Text)
 		}
 	}
 	b.Logf("kept %.0f of %.0f findings, dropped %.0f of %.0f non-findings", right[true], total[true], right[false], total[false])
+	b.Logf("doubtful: %d findings and %d non-findings", doubtful[true], doubtful[false])
 	b.ReportMetric(100*right[true]/total[true], "%findings-kept")
 	b.ReportMetric(100*right[false]/total[false], "%non-findings-dropped")
 }

@@ -2,16 +2,18 @@ package nonfinding
 
 import (
 	_ "embed"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 // A role is the part a phrase plays in a clause. Each is a section of a word list, and is explained there.
 type role string
 
 const (
-	plain role = "plain"
-
 	// words/grammar.txt
 	idiom       role = "idiom"
 	denial      role = "denial"
@@ -58,60 +60,42 @@ var (
 	assuranceList string
 )
 
-type lexicon struct {
-	phrases map[string][]phrase // by first word
-	classes map[string]wordSet
-	weighty wordSet
-}
+// lexicon holds the phrases of all four lists, each labelled with its role.
+type lexicon struct{ words.Phrases[role] }
 
 var english = sync.OnceValue(func() *lexicon {
-	l := &lexicon{phrases: map[string][]phrase{}, classes: map[string]wordSet{}, weighty: wordSet{}}
-	for _, list := range []string{grammarList, problemList, requestList, assuranceList} {
-		l.load(list)
+	l := &lexicon{words.Phrases[role]{Classes: map[string]words.Set{}, Unskippable: words.Set{}}}
+	var section string
+	for line := range words.Lines(grammarList + problemList + requestList + assuranceList) {
+		switch {
+		case line[0] == '[':
+			section = strings.Trim(line, "[]")
+		case section[0] == '@':
+			class := maps.Clone(l.Expand(strings.Join(strings.Fields(line), "/")))
+			maps.Copy(class, l.Classes[section])
+			l.Classes[section] = class
+		default:
+			l.add(role(section), line)
+		}
 	}
 	return l
 })
 
-func (l *lexicon) load(list string) {
-	var section string
-	for line := range strings.Lines(list) {
-		line = strings.TrimSpace(line)
-		switch {
-		case line == "" || line[0] == '#':
-		case line[0] == '[':
-			section = strings.Trim(line, "[]")
-		case section[0] == '@':
-			l.addToClass(section, line)
-		default:
-			for entry := range strings.SplitSeq(line, ",") {
-				l.add(parsePhrase(entry, role(section), l.classes))
+func (l *lexicon) add(r role, line string) {
+	if err := l.Add(r, line); err != nil {
+		panic(err) // the lists are embedded, and every test loads them
+	}
+	// A gap in another phrase must not hide a word that by itself objects or negates.
+	if slices.Contains([]role{fault, symptom, lapse, request, obligation, denial, negation, contrast, condition, hearsay}, r) {
+		for phrase := range strings.SplitSeq(line, " | ") {
+			if !strings.ContainsAny(phrase, " ^") {
+				maps.Copy(l.Unskippable, l.Expand(phrase))
 			}
 		}
 	}
 }
 
-func (l *lexicon) addToClass(name, line string) {
-	if l.classes[name] == nil {
-		l.classes[name] = wordSet{}
-	}
-	for word := range expand(strings.Join(strings.Fields(line), "|"), l.classes) {
-		l.classes[name][word] = true
-	}
-}
-
-func (l *lexicon) add(p phrase) {
-	for word := range p.slots[0].words {
-		l.phrases[word] = append(l.phrases[word], p)
-		switch p.role {
-		case fault, symptom, lapse, request, obligation, denial, negation, contrast, condition, hearsay:
-			if len(p.slots) == 1 && !p.opening {
-				l.weighty[word] = true
-			}
-		}
-	}
-}
-
-// A mark is a stretch of a clause with its role.
+// A mark is a run of words in a clause, with its role.
 type mark struct {
 	role     role
 	from, to int
@@ -119,35 +103,28 @@ type mark struct {
 
 func (m mark) isComplaint() bool { return m.role == fault || m.role == symptom || m.role == trouble }
 
-// markAt gives the role of the words that start at a position.
+// markAt returns the longest phrase that starts at a position, or else the one word there.
 func (l *lexicon) markAt(c clause, at int) mark {
+	longest := mark{from: at, to: at}
 	if at == len(c) {
-		return mark{role: plain, from: at, to: at}
+		return longest
 	}
-	if p, end := l.longest(c, at); end > at {
-		return mark{role: p.role, from: at, to: end}
+	isStart := at == 0 || l.is("@opener", c[0]) && (at == 1 || at == 2 && c[1] == ",")
+	for r, end := range l.At(c, at, isStart) {
+		if end > longest.to {
+			longest.role, longest.to = r, end
+		}
+	}
+	if longest.to > at {
+		return longest
 	}
 	if i := strings.LastIndexByte(c[at], '-'); i > 0 && l.is("@assuring", c[at][i+1:]) && !l.is("@undoing", c[at][:i]) {
 		return mark{role: support, from: at, to: at + 1}
 	}
-	return mark{role: plain, from: at, to: at + 1}
+	return mark{from: at, to: at + 1}
 }
 
-// longest finds the longest phrase that starts at a position. Of two as long, the one listed first wins.
-func (l *lexicon) longest(c clause, at int) (best phrase, to int) {
-	opens := at == 0 || at == 1 && l.is("@opener", c[0]) || at == 2 && c[1] == "," && l.is("@opener", c[0])
-	for _, p := range l.phrases[c[at]] {
-		if p.opening && !opens {
-			continue
-		}
-		if end := match(p.slots, c, at, l.weighty); end > to {
-			best, to = p, end
-		}
-	}
-	return best, to
-}
-
-func (l *lexicon) is(class, word string) bool { return l.classes[class][word] }
+func (l *lexicon) is(class, word string) bool { return l.Classes[class][word] }
 
 func (l *lexicon) in(class string) func(string) bool {
 	return func(word string) bool { return l.is(class, word) }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 // A slip in a list does not fail to load: it makes a phrase that never matches.
@@ -13,52 +15,27 @@ func TestListsAreWellFormed(t *testing.T) {
 		fault, lapse, symptom, trouble, doubt, request, obligation,
 		idle, dismissal, verdict, praise, approval, quality, support, guard, repair, summary,
 	}
-	for first, phrases := range english().phrases {
-		for _, p := range phrases {
-			if !slices.Contains(roles, p.role) {
-				t.Fatalf("unknown section [%s]", p.role)
+	for line := range words.Lines(grammarList + problemList + requestList + assuranceList) {
+		if section, ok := strings.CutPrefix(strings.TrimSuffix(line, "]"), "["); ok {
+			if section[0] != '@' && !slices.Contains(roles, role(section)) {
+				t.Errorf("unknown section [%s]", section)
 			}
-			if s := p.slots[0]; s.optional || s.gap || s.end {
-				t.Errorf("[%s] a phrase must start with a word, not an optional %q", p.role, first)
-			}
-			for _, s := range p.slots {
-				checkWords(t, string(p.role), s)
+			continue
+		}
+		for field := range strings.FieldsSeq(line) {
+			if field != "|" && field != "~?" && field != "$" {
+				checkWords(t, english().Expand(strings.TrimPrefix(strings.TrimSuffix(field, "?"), "^")))
 			}
 		}
-	}
-	for name, class := range english().classes {
-		checkWords(t, name, slot{words: class})
 	}
 }
 
-// A count that was renamed since the last fit would lose its weight unseen.
-func TestWeightsNameWhatIsCounted(t *testing.T) {
-	counted := wordSet{Presumption: true}
-	for _, e := range append(examples(t, "findings.txt"), examples(t, "non-findings.txt")...) {
-		clues, _ := Clues(e.text)
-		for _, c := range clues {
-			counted[c.Name] = true
-		}
-	}
-	for name := range weights() {
-		if !(Clue{Name: name}).IsWord() && !counted[name] {
-			t.Errorf("weights.txt weighs %q, which no example shows", name)
-		}
-	}
-	if weights()[Presumption] >= 0 {
-		t.Error("a text must start as a finding")
-	}
-}
-
-func checkWords(t *testing.T, section string, s slot) {
+func checkWords(t *testing.T, set words.Set) {
 	t.Helper()
-	if s.gap || s.end {
-		return
-	}
-	for word := range s.words {
+	for word := range set {
 		masked := word == codeWord || word == numberWord || word == zeroWord
-		if word == "" || strings.ContainsAny(word, "@^$?+.") || word != strings.ToLower(word) && !masked {
-			t.Errorf("[%s] %q is neither a word nor a class defined above it", section, word)
+		if word == "" || strings.ContainsAny(word, "@^$?+.|~") || word != strings.ToLower(word) && !masked {
+			t.Errorf("%q is neither a word nor a class", word)
 		}
 	}
 }

@@ -1,16 +1,15 @@
 // Package nonfinding decides, from a review text alone, whether it leaves anything to act on.
 //
-// Losing a real finding is the worse mistake, so a text is dropped only on positive evidence:
-// it makes no outright objection, and its assurances outweigh its doubts. What the grammar does not
-// understand, such as a bare description of behaviour or another language, is kept.
+// Losing a real finding is the worse mistake, so a text is an all-clear only if it says so plainly. What the rules
+// do not understand, such as a bare description of behaviour or another language, counts as a finding.
 //
 // A text passes through four steps, each linear in its length:
 //
 //   - text.go masks code and quotations, and cuts the rest into sentences and clauses.
 //   - lexicon.go gives each phrase a role, from the lists in words/.
-//   - clause.go reads the roles in order and tracks negation, by which complaint.go and assurance.go
-//     score them: "leaks" objects, "never leaks" assures, "never closed" objects.
-//   - clues.go lists the tallies and the words, and weigh.go adds up their weights, which evals/nonfindings fits.
+//   - clause.go reads the roles in order and tracks negation, so that complaint.go and assurance.go can tell
+//     "leaks" and "never closed" from "never leaks".
+//   - tally.go adds up each sentence, and Judge adds up the text.
 package nonfinding
 
 import (
@@ -18,33 +17,55 @@ import (
 	"slices"
 )
 
-// Judge reports whether text asserts a specific problem or asks for a specific change.
-// The reason names the kind of text, and is meant for users.
-func Judge(text string) (actionable bool, reason string) {
+// Class is what a text is taken for.
+type Class int
+
+const (
+	// Finding objects to something, or approves of nothing.
+	Finding Class = iota
+	// Doubtful approves, but also says things that may be a defect. Only a model or a person can tell.
+	Doubtful
+	// Plain clearly leaves nothing to act on: an all-clear, praise, a completed fix or vague advice.
+	Plain
+)
+
+// Judge classifies a text. The reason is meant for users.
+func Judge(text string) (class Class, why string) {
 	sentences := parse(text)
 	if len(sentences) == 0 {
-		return false, string(empty)
+		return Plain, string(empty)
 	}
 	tallies := english().read(sentences)
-	switch all := sum(tallies); {
-	case all.objection != "":
-		return true, string(all.objection)
-	case all.isOpen() && (onlyAssure(tallies) || isCleared(tallies)):
-		return false, string(all.kind)
-	default:
-		return true, string(cmp.Or(all.remark, notCleared))
+	var all tally
+	balance := 0
+	for _, t := range tallies {
+		all.object(t.objection)
+		all.mention(t.remark)
+		if t.strongest > all.strongest {
+			all.kind, all.strongest = t.kind, t.strongest
+		}
+		balance += t.balance()
 	}
+	switch {
+	case all.objection != "":
+		return Finding, string(all.objection)
+	case all.strongest < firm:
+		return Finding, string(cmp.Or(all.remark, notCleared))
+	case balance <= 0 || tallies[len(tallies)-1].isNeutral(): // a review often makes its point last
+		return Doubtful, string(cmp.Or(all.remark, notCleared))
+	}
+	return Plain, string(all.kind)
 }
 
-// read tallies each sentence that has a bearing.
+// read tallies each sentence, except those that are only code and advice that follows "no change needed".
 func (l *lexicon) read(sentences []sentence) (tallies []tally) {
 	withdrawn := 0
 	for _, s := range sentences {
 		t := tally{sentence: s, repaired: len(tallies) > 0 && tallies[len(tallies)-1].repaired}
 		l.readSentence(s, &t)
-		t.settle()
-		moot := withdrawn > 0 && t.remark == asksForChange && t.objection == "" // "No change needed. If it grows, split the file."
-		if moot || !s.question && slices.Equal(s.words(), []string{codeWord}) {
+		t.finish()
+		optional := withdrawn > 0 && t.remark == asksForChange && t.objection == "" // "No change needed. If it grows, split the file."
+		if optional || !s.question && slices.Equal(s.words(), []string{codeWord}) {
 			continue
 		}
 		for ; t.dismisses && withdrawn < len(tallies); withdrawn++ {

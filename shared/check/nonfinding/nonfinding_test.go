@@ -35,7 +35,7 @@ func examples(t testing.TB, name string) []example {
 
 func TestFindingsAreKept(t *testing.T) {
 	for _, e := range examples(t, "findings.txt") {
-		if kept, why := Judge(e.text); !kept {
+		if class, why := Judge(e.text); class == Plain {
 			t.Errorf("%q was dropped as %s", e.text, why)
 		}
 	}
@@ -43,8 +43,8 @@ func TestFindingsAreKept(t *testing.T) {
 
 func TestNonFindingsAreDroppedWithTheirKind(t *testing.T) {
 	for _, e := range examples(t, "non-findings.txt") {
-		if kept, why := Judge(e.text); kept || !strings.HasPrefix(why, e.kind) {
-			t.Errorf("%q: kept %v, %q; want it dropped as %s", e.text, kept, why, e.kind)
+		if class, why := Judge(e.text); class != Plain || !strings.HasPrefix(why, e.kind) {
+			t.Errorf("%q: class %v, %q; want it dropped as %s", e.text, class, why, e.kind)
 		}
 	}
 }
@@ -58,7 +58,7 @@ func TestPraiseNeverOutweighsAnObjection(t *testing.T) {
 			for range 5 {
 				text.WriteString(harmless[random.IntN(len(harmless))].text + "\n\n")
 			}
-			if kept, why := Judge(text.String() + objection); !kept {
+			if class, why := Judge(text.String() + objection); class == Plain {
 				t.Fatalf("%q was dropped as %s", text.String()+objection, why)
 			}
 		}
@@ -78,6 +78,20 @@ func TestLayoutDoesNotChangeTheDecision(t *testing.T) {
 			if _, got := Judge(layout(e.text)); got != want {
 				t.Errorf("%q with %s: %q, want %q", e.text, name, got, want)
 			}
+		}
+	}
+}
+
+func TestClasses(t *testing.T) {
+	for text, want := range map[string]Class{
+		"Auth works as expected.":                                               Plain,
+		"Auth works as expected. Guests can open the admin page.":               Doubtful,
+		"Fixed the reader, which now crashes.":                                  Doubtful,
+		"Shutdown closes the job queue while Push may be sending, which panics": Finding,
+		"Sessions survive logout.":                                              Finding,
+	} {
+		if got, why := Judge(text); got != want {
+			t.Errorf("Judge(%q) gives class %d (%s), want %d", text, got, why, want)
 		}
 	}
 }

@@ -23,71 +23,74 @@ const (
 	vagueAdvice     reason = "vague advice: it names no specific problem or change"
 )
 
-// How strong an assurance is.
+// How much a phrase counts for or against the code.
 const (
-	slight     = 1 // "matches", "unchanged"
+	slight     = 1 // "matches", "unchanged"; against: "may", "is not", "error"
 	firm       = 2 // "is correct", "was fixed"
-	conclusive = 3 // "no issues found"
+	conclusive = 3 // "no issues found"; against: "race", "attacker"
 )
 
 // A tally is what one sentence asserts.
 type tally struct {
 	sentence
-	verdicts, approvals, supports         int // assurances: conclusive, firm and slight
-	hedges, negations, troubles, symptoms int // doubts: "may", "is not", "error" and "race"
+	assurances int // the sum of their weights
+	doubts     int // the same for negations and words of trouble
+	hedges     int // "may", "if", "only"
 
-	objection reason // the gravest that is made outright; one is enough to keep the text
-	remark    reason // the gravest that is made in passing
-	kind      reason // of the weightiest assurance
-	heaviest  int
-	repaired  bool // a fix was reported, here or earlier, so a fault in the past tense is its history
+	objection reason // the most serious that is made outright; one makes the text a finding
+	remark    reason // the most serious that is made in passing
+	kind      reason // of the strongest assurance
+	strongest int
+	repaired  bool // a fix was reported, here or earlier, so a fault in the past tense is the one that was fixed
 	dismisses bool // "no action needed"
 }
 
-func graver(a, b reason) reason {
-	gravity := []reason{reservation, namesProblem, unread, asksQuestion, asksForChange}
-	if slices.Index(gravity, b) > slices.Index(gravity, a) {
+// balance is the weight of what the sentence says for the code, less what may be against it.
+func (t tally) balance() int {
+	balance := t.assurances - t.doubts - t.hedges
+	if t.remark != "" {
+		balance -= conclusive
+	}
+	// A statement that does not approve may describe a defect in words that no list has.
+	if t.isNeutral() || t.isStatement() && t.strongest < firm && (t.doubts > 0 || t.remark != "") {
+		balance -= firm
+	}
+	return balance
+}
+
+// isNeutral reports whether the sentence states something and approves of nothing.
+func (t tally) isNeutral() bool { return t.isStatement() && t.strongest == 0 }
+
+func moreSerious(a, b reason) reason {
+	order := []reason{reservation, namesProblem, unread, asksQuestion, asksForChange}
+	if slices.Index(order, b) > slices.Index(order, a) {
 		return b
 	}
 	return a
 }
 
-func (t *tally) object(why reason) { t.objection = graver(t.objection, why) }
+func (t *tally) object(why reason) { t.objection = moreSerious(t.objection, why) }
 
-// isOpen reports whether a text may be dropped at all: it assures of something, and objects to nothing outright.
-func (t tally) isOpen() bool { return t.objection == "" && (t.heaviest >= firm || t.supports > 1) }
-
-func (t tally) isDoubtful() bool {
-	return t.objection != "" || t.remark != "" || t.negations+t.troubles+t.symptoms > 0
-}
-
-// mention notes an objection that may be none, such as a fault named in a subordinate clause.
-func (t *tally) mention(why reason) { t.remark = graver(t.remark, why) }
+// mention notes what may be an objection, such as a fault named in a subordinate clause.
+func (t *tally) mention(why reason) { t.remark = moreSerious(t.remark, why) }
 
 func (t *tally) credit(kind reason, weight int) {
-	switch weight {
-	case conclusive:
-		t.verdicts++
-	case firm:
-		t.approvals++
-	case slight:
-		t.supports++
-	}
+	t.assurances += weight
 	if weight >= firm && t.objection == reservation { // "odd but harmless"
 		t.objection = ""
 		t.mention(reservation)
 	}
-	if weight > t.heaviest {
-		t.kind, t.heaviest = kind, weight
+	if weight > t.strongest {
+		t.kind, t.strongest = kind, weight
 	}
 }
 
-// settle applies what only a whole sentence shows.
-func (t *tally) settle() {
-	if t.remark == namesProblem && t.kind == completedFix { // the account of what was fixed
+// finish applies the rules that need the whole sentence.
+func (t *tally) finish() {
+	if t.remark == namesProblem && t.kind == completedFix && len(t.asides) > 0 { // "CR-01 (path traversal) is fixed"
 		t.remark = ""
 	}
-	if t.objection == namesProblem && t.heaviest >= firm && t.kind != nothingToReport { // approval has to name what it rules out
+	if t.objection == namesProblem && t.strongest >= firm && t.kind != nothingToReport { // approval often names what it rules out
 		t.objection = ""
 		t.mention(namesProblem)
 	}
@@ -98,24 +101,5 @@ func (t *tally) withdraw() {
 	if t.objection == namesProblem || t.objection == reservation {
 		t.objection = ""
 	}
-	t.remark, t.hedges, t.negations, t.troubles, t.symptoms = "", 0, 0, 0, 0
-}
-
-// sum tallies a whole text.
-func sum(sentences []tally) (all tally) {
-	for _, t := range sentences {
-		all.object(t.objection)
-		all.mention(t.remark)
-		if t.heaviest > all.heaviest {
-			all.kind, all.heaviest = t.kind, t.heaviest
-		}
-		all.verdicts += t.verdicts
-		all.approvals += t.approvals
-		all.supports += t.supports
-		all.hedges += t.hedges
-		all.negations += t.negations
-		all.troubles += t.troubles
-		all.symptoms += t.symptoms
-	}
-	return all
+	t.remark, t.hedges, t.doubts = "", 0, 0
 }

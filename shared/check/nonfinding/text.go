@@ -6,9 +6,15 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
-// Stand-ins for what is mentioned rather than said. The word lists use them too.
+// maxHeading is the most words in a clause that is taken for a heading.
+const maxHeading = 4
+
+// Placeholders for code and numbers. The word lists use them too.
 const (
 	codeWord   = "CODE"
 	numberWord = "NUM"
@@ -30,23 +36,21 @@ func (s sentence) words() []string {
 	return slices.Concat(slices.Concat(s.clauses, s.asides)...)
 }
 
-// mentions matches fenced and inline code, quotations and the arguments of a call.
+// codeOrQuote matches fenced and inline code, quotations and the arguments of a call.
 // No alternative reads past its own next opener, which keeps a search linear.
-var mentions = sync.OnceValue(func() *regexp.Regexp {
+var codeOrQuote = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?s:```.*?```)|`[^`\n]*`" + `|"[^"\n]*"|“[^“”\n]*”|‘[^‘'\n]*'|\B'[^'\n]*'\B|\b\([^()\n]*\)`)
 })
 
-// parse cuts text into sentences. Lines that were only wrapped are joined again.
+// parse cuts text into sentences. A line that starts in lower case was only wrapped, and continues the sentence.
 func parse(text string) []sentence {
 	text = strings.NewReplacer("\ufeff", "", "’", "'", "—", " - ", "–", " - ", "**", "").Replace(text)
-	text = mentions().ReplaceAllString(text, "\x00")
 	var p parser
-	for line := range strings.Lines(text) {
-		fields := strings.Fields(line)
-		if len(fields) == 0 || !unicode.IsLower([]rune(fields[0])[0]) {
+	for line := range strings.Lines(codeOrQuote().ReplaceAllString(text, words.Code)) {
+		if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(line)); !unicode.IsLower(first) {
 			p.endSentence()
 		}
-		for _, field := range fields {
+		for field := range strings.FieldsSeq(line) {
 			p.field(field)
 		}
 	}
@@ -62,66 +66,54 @@ type parser struct {
 	inAside     bool
 }
 
-// field takes one run of characters between spaces: a word with the punctuation around it.
+// field takes the characters between two spaces. Its words stay together, as in "off-by-one" or a path.
 func (p *parser) field(field string) {
 	switch strings.ToLower(strings.Trim(field, "(,")) {
-	case "e.g.", "i.e.", "etc.", "vs.", "cf.":
+	case "e.g.", "i.e.", "etc.", "vs.", "cf.", "??", "?:":
 		return
 	case "-", "--", "|":
 		p.endClause()
 		return
 	case "&":
-		p.add("and")
-		return
+		field = "and"
 	}
-	isMark := func(r rune) bool { return r != 0 && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	rest := strings.TrimLeftFunc(field, isMark)
-	core := strings.TrimRightFunc(rest, isMark)
-	before, after := field[:len(field)-len(rest)], rest[len(core):]
-	if core == "" {
-		before, after = "", field
-	}
-	if strings.Contains(before, "(") {
-		p.endAside()
-		p.inAside = true
-	}
-	if core != "" && strings.HasSuffix(before, "-") {
-		core = "\x00" // a command-line flag
-	}
-	p.add(words(core)...)
-	if strings.Contains(after, "??") && core == "" || strings.Contains(after, "?:") {
-		return // an operator
-	}
-	p.punctuate(after)
-}
-
-func (p *parser) punctuate(marks string) {
-	for _, mark := range marks {
-		switch mark {
-		case ',':
-			p.add(",")
-		case ':':
-			p.endClause()
-		case ';':
-			if p.inAside {
-				p.endClause()
-			} else {
-				p.endSentence()
-			}
-		case ')':
+	if found := slices.DeleteFunc(words.Split(field), func(t words.Token) bool { return !t.Word }); len(found) > 0 {
+		from, to := found[0].From, found[len(found)-1].To
+		if strings.Contains(field[:from], "(") {
 			p.endAside()
-		case '.', '!', '?':
-			p.sentence.question = mark == '?' && len(p.main)+len(p.aside) > 1
-			p.endSentence()
+			p.inAside = true
 		}
+		if strings.HasSuffix(field[:from], "-") { // a command-line flag
+			p.add(codeWord)
+		} else {
+			p.add(spell(field[from:to])...)
+		}
+		field = field[to:]
+	}
+	for _, mark := range field {
+		p.punctuate(mark)
 	}
 }
 
-func (p *parser) add(words ...string) {
+func (p *parser) punctuate(mark rune) {
+	switch {
+	case mark == ',':
+		p.add(",")
+	case mark == ')':
+		p.endAside()
+	case mark == ':', mark == ';' && p.inAside:
+		p.endClause()
+	case strings.ContainsRune(";.!?", mark):
+		p.sentence.question = mark == '?' && len(p.main)+len(p.aside) > 1
+		p.endSentence()
+	}
+}
+
+func (p *parser) add(keys ...string) {
 	if p.inAside {
-		p.aside = append(p.aside, words...)
+		p.aside = append(p.aside, keys...)
 	} else {
-		p.main = append(p.main, words...)
+		p.main = append(p.main, keys...)
 	}
 }
 
@@ -156,12 +148,10 @@ func (p *parser) endSentence() {
 	p.sentence = sentence{}
 }
 
-// words spells a field the way the lists do: contractions opened, identifiers and numbers masked.
-func words(field string) []string {
+// spell writes a word the way the lists do: contractions in full, and placeholders for identifiers and numbers.
+func spell(field string) []string {
 	lower := strings.ToLower(field)
 	switch {
-	case field == "":
-		return nil
 	case field == "0":
 		return []string{zeroWord}
 	case strings.Trim(field, "0123456789.,/%") == "":
@@ -169,7 +159,7 @@ func words(field string) []string {
 			return []string{"all", numberWord}
 		}
 		return []string{numberWord}
-	case isCode(field):
+	case strings.Contains(field, words.Code) || isCode(field):
 		return []string{codeWord}
 	case lower == "can't" || lower == "cannot":
 		return []string{"can", "not"}

@@ -5,8 +5,8 @@ import "slices"
 // longestSwap is how many words of a sentence may be exchanged before it counts as reworded.
 const longestSwap = 2
 
-// doubt says why two findings may differ although their texts score as the same, or is empty.
-func doubt(a, b profile, where relation) string {
+// reasonToDiffer says why two findings may differ although their texts score as the same, or is empty.
+func reasonToDiffer(a, b profile, where relation) string {
 	switch {
 	case where == elsewhere:
 		return "says the same of other code"
@@ -33,19 +33,19 @@ func opensWithOwnCode(a, b profile) bool {
 func (w wording) opening() []string { return w.sequence[:w.lead] }
 
 // swapped reports whether b opens as a does but for a word, as in "the email is not validated" and "the phone is
-// not validated". Nearly all is shared, but the little that differs is the point. It is let pass if each text
-// has the other's word further on, unless they quote different code.
+// not validated". Nearly all is shared, but the little that differs is the point. The swap is ignored if each
+// text has the other's word further on, unless they quote different code.
 func swapped(a, b wording, where relation) bool {
-	frameA, ownA := sift(a.opening(), b.opening())
-	frameB, ownB := sift(b.opening(), a.opening())
+	frameA, ownA := partition(a.opening(), b.opening())
+	frameB, ownB := partition(b.opening(), a.opening())
 	if len(ownA) == 0 || len(ownB) == 0 || max(len(ownA), len(ownB)) > min(longestSwap, len(frameA)) || !slices.Equal(frameA, frameB) {
 		return false
 	}
 	return where == otherCode || !slices.ContainsFunc(ownA, b.has) || !slices.ContainsFunc(ownB, a.has)
 }
 
-// sift parts stems into those that are among others and those that are not, in order.
-func sift(stems, others []string) (shared, own []string) {
+// partition splits stems into those that are among others and those that are not, in order.
+func partition(stems, others []string) (shared, own []string) {
 	for _, stem := range stems {
 		if slices.Contains(others, stem) {
 			shared = append(shared, stem)

@@ -17,8 +17,9 @@ import (
 
 const (
 	maxNear = 3
-	// handful is how many findings Repeat takes before it asks for more than Match.
-	handful = 8
+	// Beyond smallBatch known findings, Repeat adds crowdPenalty to the threshold each time that their number doubles.
+	smallBatch   = 8
+	crowdPenalty = 0.03
 )
 
 // Match is a known finding that resembles the one looked up.
@@ -39,7 +40,7 @@ type Result struct {
 // Index holds the known findings of one repository. Match is safe for concurrent use, but not during Add.
 type Index struct {
 	lexicon  *lexicon
-	readings map[string]reading // stemming is the dearest part of Add, and most words recur
+	readings map[string]reading // stemming is the slowest part of Add, and most words recur
 	known    []profile
 	byKey    map[string]string
 	postings postings
@@ -65,33 +66,33 @@ func (x *Index) Add(f finding.Finding) {
 	if _, taken := x.byKey[f.Key]; f.Key != "" && !taken {
 		x.byKey[f.Key] = f.ID
 	}
-	p := x.profile(f, x.readAndKeep)
+	p := x.profile(f, x.readAndCache)
 	x.postings.add(len(x.known), p)
 	x.known = append(x.known, p)
 }
 
 // Match looks f up among the known findings. Two findings with keys are the same exactly when their keys are.
-func (x *Index) Match(f finding.Finding) Result { return x.match(f, sameOdds) }
+func (x *Index) Match(f finding.Finding) Result { return x.match(f, sameScore) }
 
 // Repeat is Match among findings that are mostly unrelated, such as one batch. Each is one more chance of a
 // false match, so the more there are, the closer a text must be to count with no quoted code to go by.
 func (x *Index) Repeat(f finding.Finding) Result {
-	return x.match(f, sameOdds+math.Log(max(1, float64(len(x.known))/handful)))
+	return x.match(f, sameScore+crowdPenalty*math.Log2(max(1, float64(len(x.known))/smallBatch)))
 }
 
-func (x *Index) match(f finding.Finding, textOdds float64) Result {
+func (x *Index) match(f finding.Finding, textScore float64) Result {
 	if id, ok := x.byKey[f.Key]; ok {
 		return Result{Same: &Match{ID: id, Score: 1, Why: "has the same subject"}}
 	}
 	p := x.profile(f, x.read)
 	found := map[likeness][]Match{}
 	for _, i := range x.postings.shortlist(p, x.known) {
-		r := judge(p, x.known[i], coefficients())
-		if r.likeness == same && r.odds < textOdds && relate(p.place, x.known[i].place) == unknown &&
+		r := judge(p, x.known[i])
+		if r.likeness == same && r.score < textScore && relate(p.place, x.known[i].place) == unknown &&
 			!slices.Equal(p.wording.sequence, x.known[i].wording.sequence) {
 			r.likeness, r.why = near, "is worded alike, as one of many may be by chance"
 		}
-		found[r.likeness] = append(found[r.likeness], Match{ID: x.known[i].id, Score: logistic(r.odds), Why: r.why})
+		found[r.likeness] = append(found[r.likeness], Match{ID: x.known[i].id, Score: min(max(r.score, 0), 1), Why: r.why})
 	}
 	if len(found[same]) > 0 {
 		return Result{Same: &best(found[same], 1)[0]}
@@ -116,7 +117,7 @@ func (x *Index) read(word string) reading {
 	return x.lexicon.read(word)
 }
 
-func (x *Index) readAndKeep(word string) reading {
+func (x *Index) readAndCache(word string) reading {
 	r, ok := x.readings[word]
 	if !ok {
 		r = x.lexicon.read(word)

@@ -2,17 +2,19 @@ package similarity
 
 import "slices"
 
-// Thresholds and adjustments, in log-odds.
+// Thresholds and adjustments, on the scale of overlap. docs/figures/rewordings.md says how they were chosen.
 const (
-	// sameOdds leans towards showing a finding twice: a hidden defect costs more than a repeat.
-	sameOdds = 1.4
-	nearOdds = -2.5
+	// sameScore leans towards showing a finding twice, because a hidden defect costs more than a repeat.
+	sameScore = 0.4
+	nearScore = 0.2
 	// sameKindBonus is for the same kind of defect in the same code. The same code alone earns nothing.
-	sameKindBonus = 5.0
+	sameKindBonus = 0.2
 	// otherCodePenalty is for one file quoted in different places.
-	otherCodePenalty = 2.0
+	otherCodePenalty = 0.1
 	// oneKindPenalty is for the same code, when only one of the two names a kind of defect.
-	oneKindPenalty = 1.5
+	oneKindPenalty = 0.05
+	// otherNamesPenalty is for texts that name different identifiers.
+	otherNamesPenalty = 0.1
 )
 
 // quotedWeight is what a shared word counts for when it comes from code that both findings quote.
@@ -36,51 +38,51 @@ const (
 
 type ruling struct {
 	likeness likeness
-	odds     float64
+	score    float64
 	why      string
 }
 
 // judge rules on two findings from what they say and quote, and from nothing else.
-func judge(a, b profile, coefficients signals) ruling {
+func judge(a, b profile) ruling {
 	where := relate(a.place, b.place)
-	odds := weigh(a, b, where, coefficients)
+	score := weigh(a, b, where)
 	switch {
-	case odds < sameOdds && where == sameCode:
-		return ruling{near, odds, "quotes the same code"}
-	case odds < nearOdds:
-		return ruling{different, odds, ""}
-	case odds < sameOdds:
-		return ruling{near, odds, "is worded somewhat alike"}
+	case score < sameScore && where == sameCode:
+		return ruling{near, score, "quotes the same code"}
+	case score < nearScore:
+		return ruling{different, score, ""}
+	case score < sameScore:
+		return ruling{near, score, "is worded somewhat alike"}
 	}
-	if why := doubt(a, b, where); why != "" {
-		return ruling{near, odds, why}
+	if why := reasonToDiffer(a, b, where); why != "" {
+		return ruling{near, score, why}
 	}
 	if where == sameCode {
-		return ruling{same, odds, "says the same of the same code"}
+		return ruling{same, score, "says the same of the same code"}
 	}
-	return ruling{same, odds, "says the same"}
+	return ruling{same, score, "says the same"}
 }
 
-// weigh returns the log-odds that two findings are the same.
-func weigh(a, b profile, where relation, coefficients signals) float64 {
-	var odds float64
+// weigh scores how alike two findings are.
+func weigh(a, b profile, where relation) float64 {
+	var score float64
 	if where == sameCode {
-		odds = weighSameCode(a, b, coefficients)
+		score = weighSameCode(a, b)
 	} else {
-		odds = compare(a.wording, b.wording).odds(coefficients)
+		score = overlap(a.wording, b.wording)
 	}
 	if len(a.wording.sequence) > 0 && slices.Equal(a.wording.sequence, b.wording.sequence) {
-		return max(odds, sameOdds) // however short
+		return max(score, sameScore) // however short
 	}
 	if where == otherCode {
-		odds -= otherCodePenalty
+		score -= otherCodePenalty
 	}
-	return odds
+	return score
 }
 
 // weighSameCode discounts the words of the quoted code, which any two findings about it will share, and rewards
 // opening with the same kind of defect in the same part of it.
-func weighSameCode(a, b profile, coefficients signals) float64 {
+func weighSameCode(a, b profile) float64 {
 	var shared []string
 	var aRefers, bRefers bool
 	for _, stem := range slices.Concat(a.place.stems, b.place.stems) {
@@ -90,16 +92,16 @@ func weighSameCode(a, b profile, coefficients signals) float64 {
 			shared = append(shared, stem)
 		}
 	}
-	odds := compare(a.wording.muted(shared, quotedWeight), b.wording.muted(shared, quotedWeight)).odds(coefficients)
+	score := overlap(a.wording.discounted(shared, quotedWeight), b.wording.discounted(shared, quotedWeight))
 	aKinds, bKinds := a.wording.kinds, b.wording.kinds
 	switch {
 	case len(aKinds) == 0 && len(bKinds) == 0:
-		return odds
+		return score
 	case len(aKinds) == 0 || len(bKinds) == 0:
-		return odds - oneKindPenalty
+		return score - oneKindPenalty
 	case aKinds[0].what == bKinds[0].what && (len(shared) > 0 || !aRefers && !bRefers):
-		return odds + sameKindBonus
+		return score + sameKindBonus
 	default:
-		return odds
+		return score
 	}
 }

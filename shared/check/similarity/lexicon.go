@@ -2,11 +2,12 @@ package similarity
 
 import (
 	_ "embed"
-	"iter"
 	"strings"
 	"sync"
 
 	"github.com/kljensen/snowball/english"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 var (
@@ -18,57 +19,44 @@ var (
 	kindList string
 )
 
-// A phrase is two stems in a row, or an empty string and one stem.
-type phrase [2]string
-
 // lexicon is all that the package knows of English. Nothing in it is learned from the findings in an index,
 // so a pair scores the same whatever else is known.
 type lexicon struct {
 	filler   map[string]bool
 	synonyms map[string]string
-	kinds    map[phrase]string
+	kinds    words.Phrases[string] // of stems, labelled with the kind of defect that they signal
 }
 
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	l := &lexicon{filler: map[string]bool{}, synonyms: map[string]string{}, kinds: map[phrase]string{}}
-	for words := range rows(fillerList) {
-		for _, w := range words {
+	l := &lexicon{filler: map[string]bool{}, synonyms: map[string]string{}}
+	for line := range words.Lines(fillerList) {
+		for w := range strings.FieldsSeq(line) {
 			l.filler[english.Stem(w, true)] = true
 		}
 	}
-	for words := range rows(synonymList) {
-		for _, w := range words {
-			l.synonyms[english.Stem(w, true)] = english.Stem(words[0], true)
+	for line := range words.Lines(synonymList) {
+		synonyms := strings.Fields(line)
+		for _, w := range synonyms {
+			l.synonyms[english.Stem(w, true)] = english.Stem(synonyms[0], true)
 		}
 	}
-	for words := range rows(kindList) {
-		kind := strings.TrimSuffix(words[0], ":")
-		for _, w := range words[1:] {
-			if first, second, pair := strings.Cut(w, "_"); pair {
-				l.kinds[phrase{l.look(first).stem, l.look(second).stem}] = kind
-			} else {
-				l.kinds[phrase{"", l.look(w).stem}] = kind
-			}
+	for line := range words.Lines(kindList) {
+		kind, phrases, _ := strings.Cut(line, ":")
+		stems := strings.Fields(phrases)
+		for i, w := range stems {
+			stems[i] = l.look(w).stem
+		}
+		if err := l.kinds.Add(kind, strings.Join(stems, " ")); err != nil {
+			panic(err) // the list is embedded, and every test loads it
 		}
 	}
 	return l
 })
 
-// rows yields the words on each line of a list, comments aside.
-func rows(list string) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		for line := range strings.Lines(list) {
-			if words := strings.Fields(line); len(words) > 0 && words[0] != "#" && !yield(words) {
-				return
-			}
-		}
-	}
-}
-
 // sense is what a word contributes to a text.
 type sense struct {
 	stem    string // shared by the word's inflections and synonyms
-	idle    bool   // says nothing of the subject
+	filler  bool   // says nothing of the subject
 	skipped bool   // may stand inside a phrase, as "the" does in "drops the error"
 	listed  bool   // has synonyms, or signals a kind of defect
 }
@@ -77,7 +65,7 @@ type sense struct {
 func (l *lexicon) look(word string) sense {
 	stem := english.Stem(word, true)
 	stop := english.IsStopWord(word)
-	s := sense{stem: stem, skipped: stop, idle: stop || l.filler[stem] || len(word) == 1 && !isNumber(word)}
+	s := sense{stem: stem, skipped: stop, filler: stop || l.filler[stem] || len(word) == 1 && !isNumber(word)}
 	switch word {
 	case "no", "not", "off", "out", "up":
 		s.skipped = false
@@ -85,6 +73,8 @@ func (l *lexicon) look(word string) sense {
 	if first, ok := l.synonyms[stem]; ok {
 		s.stem, s.listed = first, true
 	}
-	s.listed = s.listed || l.kinds[phrase{"", s.stem}] != ""
+	for range l.kinds.At([]string{s.stem}, 0, false) {
+		s.listed = true
+	}
 	return s
 }

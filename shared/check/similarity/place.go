@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/saturday/saturday/shared/domain/finding"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 const (
@@ -22,7 +24,7 @@ type place struct {
 	files  []string
 	quotes []string // without white space
 	stems  []string // of the words in the quotes
-	lines  []string // the same, line by line, but only those long enough to tell
+	lines  []string // of the quotes, if they are long enough to identify the code
 }
 
 // newPlace treats the scope of a search, or an outside source, as a file, and what was sought as a quote.
@@ -33,10 +35,10 @@ func newPlace(f finding.Finding, read func(string) reading) place {
 			p.files = append(p.files, path.Clean(strings.ReplaceAll(file, `\`, "/")))
 		}
 		quote := cmp.Or(e.Quote, e.Absent, e.NoFile)
-		if whole := squeeze(quote); whole != "" {
+		if whole := withoutSpace(quote); whole != "" {
 			p.quotes = append(p.quotes, whole)
 		}
-		for w := range words(quote) {
+		for w := range wordsOf(quote) {
 			r := read(w.text)
 			p.stems = append(p.stems, r.whole.stem)
 			for _, part := range r.parts {
@@ -44,7 +46,7 @@ func newPlace(f finding.Finding, read func(string) reading) place {
 			}
 		}
 		for line := range strings.Lines(quote) {
-			if line = squeeze(line); len(line) >= shortestLine && len(p.lines) < maxLines {
+			if line = withoutSpace(line); len(line) >= shortestLine && len(p.lines) < maxLines {
 				p.lines = append(p.lines, line)
 			}
 		}
@@ -54,7 +56,7 @@ func newPlace(f finding.Finding, read func(string) reading) place {
 	return p
 }
 
-func squeeze(code string) string { return strings.Join(strings.Fields(code), "") }
+func withoutSpace(code string) string { return strings.Join(strings.Fields(code), "") }
 
 // without removes the place's own file names from a text: they change with a rename, and every finding in a
 // file shares them.
@@ -71,7 +73,7 @@ func (p place) without(text string) string {
 func erase(text, name string) string {
 	pieces := strings.Split(text, name)
 	for i, before := range pieces[:len(pieces)-1] {
-		if last, _ := utf8.DecodeLastRuneInString(before); inWord(last) {
+		if last, _ := utf8.DecodeLastRuneInString(before); words.InWord(last) || last == '_' {
 			pieces[i] += name
 		}
 	}

@@ -8,10 +8,10 @@ import (
 // shortlistSize is how many known findings are judged in full.
 const shortlistSize = 32
 
-// A clue is something that two findings may share: a stem, a file or quoted code.
-type clue struct{ stem, file, code string }
+// A feature is something that two findings may share: a stem, a file or quoted code.
+type feature struct{ stem, file, code string }
 
-// posting says that a known finding has a clue.
+// posting says that a known finding has a feature.
 type posting struct {
 	known int32
 	share float32 // of that finding's weight
@@ -19,10 +19,10 @@ type posting struct {
 }
 
 // postings is the inverted index.
-type postings map[clue][]posting
+type postings map[feature][]posting
 
 func (ps postings) add(known int, p profile) {
-	for c, entry := range clues(p) {
+	for c, entry := range features(p) {
 		entry.known = int32(known)
 		if list := ps[c]; len(list) == 0 || list[len(list)-1].known != entry.known {
 			ps[c] = append(list, entry)
@@ -30,23 +30,23 @@ func (ps postings) add(known int, p profile) {
 	}
 }
 
-// clues weighs a finding's quoted code as a quarter of its text, and its files as a tenth.
-func clues(p profile) iter.Seq2[clue, posting] {
-	return func(yield func(clue, posting) bool) {
+// features weighs a finding's quoted code as a quarter of its text, and its files as a tenth.
+func features(p profile) iter.Seq2[feature, posting] {
+	return func(yield func(feature, posting) bool) {
 		total := max(p.wording.weight(), leastWeight)
 		for _, t := range p.wording.terms {
-			if !yield(clue{stem: t.stem}, posting{share: float32(t.weight / total), reach: float32(t.reach)}) {
+			if !yield(feature{stem: t.stem}, posting{share: float32(t.weight / total), reach: float32(t.reach)}) {
 				return
 			}
 		}
 		code := slices.Concat(p.place.quotes, p.place.lines)
 		for _, c := range code {
-			if !yield(clue{code: c}, posting{share: 0.25 / float32(len(code)), reach: 1}) {
+			if !yield(feature{code: c}, posting{share: 0.25 / float32(len(code)), reach: 1}) {
 				return
 			}
 		}
 		for _, file := range p.place.files {
-			if !yield(clue{file: file}, posting{share: 0.1 / float32(len(p.place.files)), reach: 1}) {
+			if !yield(feature{file: file}, posting{share: 0.1 / float32(len(p.place.files)), reach: 1}) {
 				return
 			}
 		}
@@ -55,25 +55,25 @@ func clues(p profile) iter.Seq2[clue, posting] {
 
 // shortlist returns the known findings that share most with p, leaving out those that a key tells apart from it.
 func (ps postings) shortlist(p profile, known []profile) []int {
-	overlap := make([]float32, len(known))
-	for c, own := range clues(p) {
+	shares := make([]float32, len(known))
+	for c, own := range features(p) {
 		for _, other := range ps[c] {
-			overlap[other.known] += own.share*other.reach + other.share*own.reach
+			shares[other.known] += own.share*other.reach + other.share*own.reach
 		}
 	}
 	top := make([]int, 0, shortlistSize+1)
 	floor := float32(0)
-	for i, shared := range overlap {
+	for i, shared := range shares {
 		if shared <= floor || p.key != "" && known[i].key != "" {
 			continue
 		}
 		at := len(top)
-		for at > 0 && overlap[top[at-1]] < shared {
+		for at > 0 && shares[top[at-1]] < shared {
 			at--
 		}
 		if top = slices.Insert(top, at, i); len(top) >= shortlistSize {
 			top = top[:shortlistSize]
-			floor = overlap[top[shortlistSize-1]]
+			floor = shares[top[shortlistSize-1]]
 		}
 	}
 	return top

@@ -12,8 +12,6 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 )
 
-const folds = 5
-
 type comment struct {
 	Text string `json:"text"`
 }
@@ -22,12 +20,7 @@ type labelledPair struct {
 	A      comment `json:"a"`
 	B      comment `json:"b"`
 	Same   bool    `json:"same"`
-	Group  string  `json:"group"`
 	Subset string  `json:"subset"`
-
-	a, b    profile
-	signals signals
-	fold    int
 }
 
 // BenchmarkRewordings reports how many rewordings are recognised and how many different findings are hidden, on
@@ -52,9 +45,7 @@ func BenchmarkRewordings(b *testing.B) {
 	all := shipped["all"]
 	b.ReportMetric(percent(all.rewordings, same), "%recognised")
 	b.ReportMetric(percent(all.others, same), "%hidden")
-	b.Logf("as shipped:%s", shipped)
-	b.Logf("cross-validated by group:%s", crossValidate(pairs))
-	b.Logf("coefficients fitted on every pair: %.1f", fit(pairs))
+	b.Log(shipped)
 }
 
 func readPairs(b *testing.B) []labelledPair {
@@ -68,61 +59,14 @@ func readPairs(b *testing.B) []labelledPair {
 	}
 	defer file.Close()
 	var pairs []labelledPair
-	x, foldOf := NewIndex(nil), map[string]int{}
 	for lines := json.NewDecoder(file); lines.More(); {
 		var p labelledPair
 		if err := lines.Decode(&p); err != nil {
 			b.Fatal(err)
 		}
-		if _, ok := foldOf[p.Group]; !ok {
-			foldOf[p.Group] = len(foldOf) % folds
-		}
-		p.fold = foldOf[p.Group]
-		p.a = x.profile(finding.Finding{Body: p.A.Text}, x.readAndKeep)
-		p.b = x.profile(finding.Finding{Body: p.B.Text}, x.readAndKeep)
-		p.signals = compare(p.a.wording, p.b.wording)
 		pairs = append(pairs, p)
 	}
 	return pairs
-}
-
-// crossValidate judges each fold with coefficients fitted on the others.
-func crossValidate(pairs []labelledPair) tally {
-	t := tally{}
-	for fold := range folds {
-		fitted := fit(slices.DeleteFunc(slices.Clone(pairs), func(p labelledPair) bool { return p.fold == fold }))
-		for _, p := range pairs {
-			if p.fold == fold {
-				t.count(p, judge(p.a, p.b, fitted).likeness)
-			}
-		}
-	}
-	return t
-}
-
-// fit is logistic regression by gradient descent, with a light ridge penalty.
-func fit(pairs []labelledPair) signals {
-	const steps, rate, ridge = 10000, 3, 0.03
-	var fitted signals
-	for range steps {
-		var gradient signals
-		for _, p := range pairs {
-			miss := logistic(p.signals.odds(fitted))
-			if p.Same {
-				miss--
-			}
-			for i, s := range p.signals {
-				gradient[i] += miss * s
-			}
-		}
-		for i := range fitted {
-			if i != bias {
-				gradient[i] += ridge * fitted[i]
-			}
-			fitted[i] -= rate * gradient[i] / float64(len(pairs))
-		}
-	}
-	return fitted
 }
 
 type rulings [same + 1]int

@@ -1,31 +1,8 @@
 package similarity
 
 import (
-	"math"
 	"strings"
 )
-
-// The signals taken from a pair of texts. Each runs from 0 to 1, and is the same either way round.
-const (
-	bias         = iota // always 1
-	mostCovered         // the share of one text found in the other, for the text where it is larger
-	leastCovered        // the same for the other text
-	proseCovered        // mostCovered, leaving identifiers out
-	otherNames          // both name identifiers, and not the same ones
-	otherKinds          // both name a kind of defect, and not the same one
-	sameKinds           // how far the kinds of defect they name are the same
-	signalCount
-)
-
-type signals [signalCount]float64
-
-// coefficients are a logistic regression's. BenchmarkRewordings fits and prints them.
-func coefficients() signals {
-	return signals{
-		bias: -7.4, mostCovered: 10.8, leastCovered: 6.0, proseCovered: 5.4,
-		otherNames: -2.2, otherKinds: -1.0, sameKinds: 1.0,
-	}
-}
 
 const (
 	// A text is taken to weigh at least this, so that a few words cannot match all that contains them.
@@ -35,30 +12,14 @@ const (
 	prefixCredit   = 0.7
 )
 
-func compare(a, b wording) signals {
+// overlap scores two texts up to 1, the same either way round. It is a mean of the shares of each text that are
+// found in the other. The larger share counts double, because one finding often adds detail to the other.
+func overlap(a, b wording) float64 {
 	allA, proseA := covered(a, b)
 	allB, proseB := covered(b, a)
-	return signals{
-		bias:         1,
-		mostCovered:  max(allA, allB),
-		leastCovered: min(allA, allB),
-		proseCovered: max(proseA, proseB),
-		otherNames:   conflict(a.names, b.names),
-		otherKinds:   conflict(a.kinds, b.kinds),
-		sameKinds:    math.Sqrt(within(a.kinds, b.kinds) * within(b.kinds, a.kinds)),
-	}
+	mean := (2*max(allA, allB) + min(allA, allB) + max(proseA, proseB)) / 4
+	return mean - otherNamesPenalty*conflict(a.names, b.names)
 }
-
-// odds returns the log-odds that the two texts say the same.
-func (s signals) odds(coefficients signals) float64 {
-	sum := 0.0
-	for i, c := range coefficients {
-		sum += c * s[i]
-	}
-	return sum
-}
-
-func logistic(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
 
 // covered returns the share of w, and of its prose, that is found in other.
 func covered(w, other wording) (all, prose float64) {

@@ -4,50 +4,35 @@ import (
 	"iter"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
-// word is a run of letters, digits and underscores.
+// word is a word of prose, or one name in code.
 type word struct {
 	text string
-	code bool // punctuated as code: called, or beside the dot of a selector
-	last bool // of a sentence or a title
+	code bool // it is called, or is part of a selector such as os.Open
+	last bool // it ends a sentence or a title
 }
 
-// words yields the words of a text, without line numbers, which move.
-func words(text string) iter.Seq[word] {
+// wordsOf yields the words of a text, without line numbers, because lines move.
+func wordsOf(text string) iter.Seq[word] {
 	return func(yield func(word) bool) {
-		for at := 0; ; {
-			gap := strings.IndexFunc(text[at:], inWord)
-			if gap < 0 {
-				return
-			}
-			start := at + gap
-			at = start + wordLength(text[start:])
-			before, w, after := text[:start], text[start:at], text[at:]
-			if isNumber(w) && leadsToLineNumber(before) {
+		for _, t := range words.Split(text) {
+			before, after := text[:t.From], text[t.To:]
+			if !t.Word || isNumber(t.Key) && leadsToLineNumber(before) {
 				continue
 			}
-			if !yield(word{text: w, code: punctuatedAsCode(before, after), last: endsSentence(after)}) {
-				return
+			written := text[t.From:t.To]
+			code := strings.Contains(written, ".") || strings.HasPrefix(after, "(") || strings.HasSuffix(before, ".")
+			names := strings.FieldsFunc(written, func(r rune) bool { return strings.ContainsRune(".'’", r) })
+			for i, name := range names {
+				if !yield(word{text: name, code: code, last: i == len(names)-1 && endsSentence(after)}) {
+					return
+				}
 			}
 		}
 	}
-}
-
-func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// wordLength takes an ideograph for a word, since no space marks where theirs end.
-func wordLength(text string) int {
-	for i, r := range text {
-		switch ideograph := r >= utf8.RuneSelf && unicode.Is(unicode.Ideographic, r); {
-		case ideograph && i == 0:
-			return utf8.RuneLen(r)
-		case ideograph || !inWord(r):
-			return i
-		}
-	}
-	return len(text)
 }
 
 func isNumber(w string) bool { return strings.TrimLeft(w, "0123456789") == "" }
@@ -61,18 +46,9 @@ func leadsToLineNumber(before string) bool {
 	return strings.HasSuffix(before, ":") || strings.HasSuffix(before, "line ") || strings.HasSuffix(before, "lines ")
 }
 
-func punctuatedAsCode(before, after string) bool {
-	if selected, ok := strings.CutPrefix(after, "."); ok {
-		if next, _ := utf8.DecodeRuneInString(selected); unicode.IsLetter(next) {
-			return true
-		}
-	}
-	return strings.HasPrefix(after, "(") || strings.HasSuffix(before, ".")
-}
-
 // endsSentence looks at the punctuation between a word and the next.
 func endsSentence(after string) bool {
-	if next := strings.IndexFunc(after, inWord); next >= 0 {
+	if next := strings.IndexFunc(after, words.InWord); next >= 0 {
 		gap := after[:next]
 		return strings.Contains(gap, "\n") || strings.Contains(gap, ". ")
 	}

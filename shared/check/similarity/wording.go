@@ -10,7 +10,7 @@ const (
 	// maxWords is how much of a text is read. Later words would weigh next to nothing.
 	maxWords = 400
 	// A word counts half for its own text at halfWeight words in, and half as an answer to another text's word
-	// at halfReach: a finding states its claim first, then wanders through the code around it.
+	// at halfReach: a finding states its claim first, and the context afterwards.
 	halfWeight = 100
 	halfReach  = 50
 )
@@ -58,24 +58,23 @@ func (l *lexicon) read(w string) reading {
 	return r
 }
 
-// newWording reduces a text. The caller supplies read so that it can spare the stemmer words it has seen.
+// newWording reduces a text. The caller supplies read so that it can cache stems.
 func newWording(text string, l *lexicon, read func(string) reading) wording {
 	var (
 		w        wording
 		uses     []term
-		previous string
+		stems    []string // in which to look for kinds of defect
+		reaches  []float64
 		position float64
 	)
-	for word := range words(text) {
+	for word := range wordsOf(text) {
 		r := read(word.text)
 		weight, reach := 1/(1+position/halfWeight), 1/(1+position*position/(halfReach*halfReach))
 		isName := word.code || len(r.parts) > 0
 		if !r.whole.skipped {
-			w.kinds = note(w.kinds, l.kinds[phrase{"", r.whole.stem}], reach)
-			w.kinds = note(w.kinds, l.kinds[phrase{previous, r.whole.stem}], reach)
-			previous = r.whole.stem
+			stems, reaches = append(stems, r.whole.stem), append(reaches, reach)
 		}
-		if !r.whole.idle {
+		if !r.whole.filler {
 			use := term{stem: r.whole.stem, weight: weight, prose: weight, reach: reach}
 			if isName {
 				use.prose = 0
@@ -85,7 +84,7 @@ func newWording(text string, l *lexicon, read func(string) reading) wording {
 			w.sequence = append(w.sequence, use.stem)
 		}
 		for _, part := range r.parts {
-			if !part.idle {
+			if !part.filler {
 				uses = append(uses, term{stem: part.stem, weight: weight / float64(len(r.parts)), reach: reach})
 			}
 		}
@@ -94,6 +93,11 @@ func newWording(text string, l *lexicon, read func(string) reading) wording {
 		}
 		if position++; position == maxWords {
 			break
+		}
+	}
+	for at := range stems {
+		for kind := range l.kinds.At(stems, at, false) {
+			w.kinds = note(w.kinds, kind, reaches[at])
 		}
 	}
 	w.terms = merge(uses)
@@ -111,7 +115,7 @@ func mentioned(mentions []mention, what string) bool {
 	return slices.ContainsFunc(mentions, func(m mention) bool { return m.what == what })
 }
 
-// merge makes one term of each stem's uses. Weights add in quadrature: four uses count double.
+// merge makes one term of each stem's uses. The weight is the root of the sum of squares, so four uses count double.
 func merge(uses []term) []term {
 	slices.SortFunc(uses, func(a, b term) int { return strings.Compare(a.stem, b.stem) })
 	terms := uses[:0]
@@ -136,8 +140,8 @@ func (w wording) has(stem string) bool {
 	return ok
 }
 
-// muted returns w with the given stems counting for a fraction of their weight.
-func (w wording) muted(stems []string, fraction float64) wording {
+// discounted returns w with the given stems counting for a fraction of their weight.
+func (w wording) discounted(stems []string, fraction float64) wording {
 	w.terms = slices.Clone(w.terms)
 	for i := range w.terms {
 		if t := &w.terms[i]; slices.Contains(stems, t.stem) {

@@ -17,15 +17,15 @@ func measures() map[string]measure {
 		"longest-sentence": longestSentence,
 		"variety":          variety,
 		"comma-sentences":  commaSentences,
-		"slips":            slips,
+		"slips":            lowerCaseStarts,
 	}
 }
 
 // fullSentences is how many sentences it takes to trust a measure.
 const fullSentences = 4
 
-// gauge places a text between the rule's from, 0, and its to, 1.
-func (r rule) gauge(t text) float64 {
+// strength scales the rule's measure of a text, from 0 at r.from to 1 at r.to.
+func (r rule) strength(t text) float64 {
 	if len(t.sentences) < 2 {
 		return 0
 	}
@@ -43,13 +43,13 @@ func sentenceSpread(t text) float64 {
 	return math.Sqrt(sum/float64(len(t.sentences)-1)) / mean
 }
 
-// stretch is how many sentences are compared at once, so that a measure means the same in a long text.
-const stretch = 8
+// window is how many sentences are compared at once, so that a measure means the same in a long text.
+const window = 8
 
-// longestSentence is the mean, over the stretches of a text, of the words in the longest sentence.
+// longestSentence is the mean, over windows of sentences, of the words in the longest sentence.
 func longestSentence(t text) float64 {
 	sum := 0
-	for part := range slices.Chunk(t.sentences, stretch) {
+	for part := range slices.Chunk(t.sentences, window) {
 		sum += len(part) * slices.MaxFunc(part, func(a, b sentence) int { return a.words - b.words }).words
 	}
 	return float64(sum) / float64(len(t.sentences))
@@ -59,7 +59,7 @@ func longestSentence(t text) float64 {
 func commaSentences(t text) float64 {
 	n := 0
 	for _, s := range t.sentences {
-		if slices.ContainsFunc(s.tokens, func(t token) bool { return t.key == "," }) {
+		if slices.ContainsFunc(s.tokens, func(t token) bool { return t.Key == "," }) {
 			n++
 		}
 	}
@@ -75,14 +75,14 @@ func wordLength(t text) float64 {
 	return float64(letters) / float64(t.words)
 }
 
-// recall is how many words back a repeat is looked for.
-const recall = 25
+// repeatDistance is how many words back a repeat is looked for.
+const repeatDistance = 25
 
 // variety is the share of words that repeat none of those just before them.
 func variety(t text) float64 {
 	seen, at, fresh := map[string]int{}, 0, 0
 	for word := range t.eachWord {
-		if last, ok := seen[word]; !ok || at-last > recall {
+		if last, ok := seen[word]; !ok || at-last > repeatDistance {
 			fresh++
 		}
 		seen[word] = at
@@ -94,18 +94,18 @@ func variety(t text) float64 {
 func (t text) eachWord(yield func(string) bool) {
 	for _, s := range t.sentences {
 		for _, token := range s.tokens {
-			if token.word && !yield(token.key) {
+			if token.Word && !yield(token.Key) {
 				return
 			}
 		}
 	}
 }
 
-// slips is the share of sentences that open in lower case.
-func slips(t text) float64 {
+// lowerCaseStarts is the share of sentences that open in lower case.
+func lowerCaseStarts(t text) float64 {
 	n := 0
 	for _, s := range t.sentences {
-		if first, _ := utf8.DecodeRuneInString(s.block[s.tokens[0].from:]); unicode.IsLower(first) {
+		if first, _ := utf8.DecodeRuneInString(s.block[s.tokens[0].From:]); unicode.IsLower(first) {
 			n++
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // OverlayFiles lists the names that a repository's overlay may have. The first that exists is read.
 func OverlayFiles() []string { return []string{".saturday/voice.yaml", ".saturday/voice.yml"} }
 
-// Overlay is the second layer: what an owner will not have in their prose. The zero value bans nothing.
+// Overlay lists what an owner bans from their prose. The zero value bans nothing.
 type Overlay struct {
 	// Words and Phrases match whole words in any letter case, also across a line break.
 	Words   []string `yaml:"words" json:"words,omitempty"`
@@ -111,7 +111,7 @@ func (o Overlay) hits(prose Prose) []Hit {
 			want := keys(entry)
 			for i, b := range prose {
 				for _, found := range occurrences(tokens[i], want) {
-					hits = append(hits, Hit{found[0].line, list.rule, sentence{block: b.Text}.quote(found), fmt.Sprintf("the overlay bans %q", entry), true})
+					hits = append(hits, Hit{found[0].line, list.rule, sentence{block: b.Text}.quote(found), fmt.Sprintf("voice.yaml bans %q", entry), true})
 				}
 			}
 		}
@@ -124,7 +124,7 @@ func (o Overlay) hits(prose Prose) []Hit {
 
 func occurrences(tokens, want []token) (found [][]token) {
 	same := func(have, want token) bool {
-		return have.key == want.key || strings.TrimSuffix(have.key, "'s") == want.key
+		return have.Key == want.Key || strings.TrimSuffix(have.Key, "'s") == want.Key
 	}
 	for i := 0; len(want) > 0 && i+len(want) <= len(tokens); i++ {
 		if here := tokens[i : i+len(want)]; slices.EqualFunc(here, want, same) {
@@ -144,7 +144,7 @@ func patternHits(prose Prose, pattern string) (hits []Hit) {
 		for _, span := range re.FindAllStringIndex(strings.ReplaceAll(b.Text, "\n", " "), -1) {
 			line += strings.Count(b.Text[at:span[0]], "\n")
 			at = span[0]
-			hits = append(hits, Hit{line, "Banned pattern", oneLine(b.Text[at:span[1]]), "the overlay bans the pattern " + pattern, true})
+			hits = append(hits, Hit{line, "Banned pattern", oneLine(b.Text[at:span[1]]), "voice.yaml bans the pattern " + pattern, true})
 		}
 	}
 	return hits

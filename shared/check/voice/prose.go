@@ -4,10 +4,12 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 // Code stands in a Block for a code span or an address. It counts as one word and matches none.
-const Code = "\ufffc"
+const Code = words.Code
 
 // Prose is the running text of a document.
 type Prose []Block

@@ -12,9 +12,11 @@ import (
 	"sync"
 
 	"github.com/saturday/saturday/shared/config"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
-// RulesFile is the name of the first layer's rules, here and in a candidate for them.
+// RulesFile is the name of the scoring rules, here and in a candidate for them.
 const RulesFile = "rules.md"
 
 //go:embed rules.md
@@ -34,26 +36,27 @@ var builtin = sync.OnceValue(func() *Rules {
 // Builtin returns the rules that Saturday ships.
 func Builtin() *Rules { return builtin() }
 
-// Rules are the first layer.
+// Rules turn prose into a score.
 type Rules struct {
 	// Bias is the log-odds of a text that shows no rule.
 	Bias    float64
 	rules   []rule
-	phrases phrasebook
+	phrases words.Phrases[int] // labelled with the index of their rule
 }
 
 // rule counts phrases or takes a measure. One that gives no reason moves the score and makes no hit.
 type rule struct {
-	name, why     string
-	line, phrases int
-	weight        float64
-	measure       measure
-	from, to      float64
+	name, why  string
+	line       int
+	hasPhrases bool
+	weight     float64
+	measure    measure
+	from, to   float64
 }
 
 // ParseRules reads a rules file, whose head describes the format. A mistake is a *config.Error.
 func ParseRules(text string) (*Rules, error) {
-	r := &Rules{phrases: phrasebook{byWord: map[string][]phrase{}}}
+	r := &Rules{}
 	for i, line := range strings.Split(text, "\n") {
 		if name, ok := strings.CutPrefix(line, "## "); ok {
 			r.rules = append(r.rules, rule{name: strings.TrimSpace(name), line: i + 1})
@@ -65,7 +68,7 @@ func ParseRules(text string) (*Rules, error) {
 		}
 	}
 	for _, rule := range r.rules {
-		if (rule.measure == nil) == (rule.phrases == 0) || rule.measure != nil && rule.from == rule.to {
+		if (rule.measure != nil) == rule.hasPhrases || rule.measure != nil && rule.from == rule.to {
 			return nil, &config.Error{File: RulesFile, Line: rule.line, Message: "give this rule either phrases to match, or a measure with a from and a to that differ"}
 		}
 	}
@@ -95,22 +98,13 @@ func (r *Rules) set(key, value string) (err error) {
 			return fmt.Errorf("unknown measure %q; %s", value, config.Suggest(value, slices.Sorted(maps.Keys(measures()))))
 		}
 	case "match":
-		for source := range strings.SplitSeq(value, "|") {
-			p := parsePhrase(len(r.rules)-1, source)
-			if len(p.steps) == 0 || len(p.steps) > maxSteps {
-				return fmt.Errorf("each phrase between bars needs from 1 to %d words", maxSteps)
-			}
-			r.phrases.add(p)
-			rule.phrases++
-		}
+		rule.hasPhrases = true
+		err = r.phrases.Add(len(r.rules)-1, strings.ReplaceAll(words.Fold(normal(value)), "`", Code))
 	default:
 		return errors.New("unknown key; " + config.Suggest(key, []string{"why", "weight", "match", "measure", "from", "to"}))
 	}
 	return err
 }
-
-// maxSteps bounds the backtracking of a phrase that is full of gaps.
-const maxSteps = 8
 
 func parseNumber(value string) (float64, error) {
 	n, err := strconv.ParseFloat(value, 64)

@@ -1,14 +1,13 @@
 package voice
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 // text is prose cut into sentences.
@@ -23,53 +22,44 @@ type sentence struct {
 	words  int
 }
 
-// token is a word or a mark.
+// token is a word or a punctuation mark, with the line that it is on.
 type token struct {
-	key            string // folded
-	from, to, line int
-	word           bool
+	words.Token
+	line int
 }
-
-var (
-	tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[\pL\pN][\pL\pN\pM]*(?:['’._][\pL\pN]+)*|\.{3,}|--+|[^\s\pZ*_]`)
-	})
-	typography = sync.OnceValue(func() *strings.Replacer {
-		return strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`, "…", "...")
-	})
-)
 
 // normal spells accents one way, whichever editor saved them.
 func normal(s string) string { return norm.NFC.String(s) }
 
-// fold evens out letter case and typography.
-func fold(s string) string { return typography().Replace(strings.ToLower(s)) }
-
-func tokenise(b Block) []token {
-	spans := tokenPattern().FindAllStringIndex(b.Text, -1)
-	tokens := make([]token, len(spans))
+func tokenise(b Block) (tokens []token) {
 	line, at := b.Line, 0
-	for i, span := range spans {
-		line += strings.Count(b.Text[at:span[0]], "\n")
-		at = span[0]
-		key := fold(b.Text[at:span[1]])
-		first, _ := utf8.DecodeRuneInString(key)
-		tokens[i] = token{key, at, span[1], line, key == Code || unicode.IsLetter(first) || unicode.IsNumber(first)}
+	for _, t := range words.Split(b.Text) {
+		line += strings.Count(b.Text[at:t.From], "\n")
+		at = t.From
+		tokens = append(tokens, token{t, line})
 	}
 	return tokens
 }
 
+func (s sentence) keys() []string {
+	keys := make([]string, len(s.tokens))
+	for i, t := range s.tokens {
+		keys[i] = t.Key
+	}
+	return keys
+}
+
 func split(prose Prose) (t text) {
 	for _, b := range prose {
-		tokens, start, words := tokenise(b), 0, 0
+		tokens, start, count := tokenise(b), 0, 0
 		for i, token := range tokens {
-			if token.word {
-				words++
+			if token.Word {
+				count++
 			}
-			if words > 0 && (i == len(tokens)-1 || ends(tokens[start:i+1], tokens[i+1])) {
-				t.sentences = append(t.sentences, sentence{b.Text, tokens[start : i+1], words})
-				t.words += words
-				start, words = i+1, 0
+			if count > 0 && (i == len(tokens)-1 || ends(tokens[start:i+1], tokens[i+1])) {
+				t.sentences = append(t.sentences, sentence{b.Text, tokens[start : i+1], count})
+				t.words += count
+				start, count = i+1, 0
 			}
 		}
 	}
@@ -79,18 +69,18 @@ func split(prose Prose) (t text) {
 // ends reports whether tokens make a whole sentence, given the one that follows.
 func ends(tokens []token, next token) bool {
 	last := len(tokens) - 1
-	if next.from == tokens[last].to {
+	if next.From == tokens[last].To {
 		return false
 	}
 	// Only a few closing marks are passed over, or a long run of them would take quadratic time.
-	for last > max(0, len(tokens)-8) && strings.Contains(`"')]`, tokens[last].key) {
+	for last > max(0, len(tokens)-8) && strings.Contains(`"')]`, tokens[last].Key) {
 		last--
 	}
-	switch tokens[last].key {
+	switch tokens[last].Key {
 	case "!", "?":
 		return true
 	case ".":
-		return last == 0 || !abbreviation(tokens[last-1].key)
+		return last == 0 || !abbreviation(tokens[last-1].Key)
 	}
 	return false
 }
@@ -102,7 +92,7 @@ func abbreviation(word string) bool {
 
 // quote returns some of a sentence's tokens as they were written, on one line.
 func (s sentence) quote(tokens []token) string {
-	return oneLine(s.block[tokens[0].from:tokens[len(tokens)-1].to])
+	return oneLine(s.block[tokens[0].From:tokens[len(tokens)-1].To])
 }
 
 func oneLine(s string) string {

@@ -1,4 +1,4 @@
-// Package voice judges prose in two layers: a score for the habits of machine prose, and an owner's bans.
+// Package voice scores prose for the habits of machine writing, and finds what an owner has banned.
 // It judges style alone. No score can tell who wrote a text.
 package voice
 
@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// Report is what both layers make of a text.
+// Report is the score of a text, with the places that raised it or broke a ban.
 type Report struct {
 	// Score runs from 0, plain, to 100.
 	Score float64 `json:"score"`
@@ -16,7 +16,7 @@ type Report struct {
 	Hits  []Hit   `json:"hits"`
 }
 
-// Hit is one thing to mend.
+// Hit is one thing to fix.
 type Hit struct {
 	Line   int    `json:"line"`
 	Rule   string `json:"rule"`
@@ -34,7 +34,7 @@ func (r Report) Passes(limit float64) bool { return !r.Banned() && r.Score <= li
 // fullWords is the length below which a score is scaled down, since a few words show no habit.
 const fullWords = 40
 
-// Check puts prose through both layers.
+// Check scores prose and looks for the overlay's bans.
 func (r *Rules) Check(prose Prose, overlay Overlay) Report {
 	t := split(prose)
 	signals, hits := r.read(t)
@@ -60,13 +60,13 @@ func (r *Rules) Signals(prose Prose) []Signal {
 	return signals
 }
 
-// marked is the strength from which a measure of the whole text is worth a hit.
-const marked = 0.75
+// reportedStrength is the strength from which a measure of the whole text is worth a hit.
+const reportedStrength = 0.75
 
 func (r *Rules) read(t text) (signals []Signal, hits []Hit) {
 	counts := make([]int, len(r.rules))
 	for _, s := range t.sentences {
-		r.phrases.find(s, func(i int, found []token) {
+		r.findPhrases(s, func(i int, found []token) {
 			counts[i]++
 			if rule := r.rules[i]; rule.why != "" {
 				hits = append(hits, Hit{Line: found[0].line, Rule: rule.name, Text: s.quote(found), Reason: rule.why})
@@ -76,14 +76,28 @@ func (r *Rules) read(t text) (signals []Signal, hits []Hit) {
 	for i, rule := range r.rules {
 		strength := rate(counts[i], t.words)
 		if rule.measure != nil {
-			strength = rule.gauge(t)
-			if strength >= marked && rule.why != "" {
+			strength = rule.strength(t)
+			if strength >= reportedStrength && rule.why != "" {
 				hits = append(hits, Hit{Line: t.sentences[0].tokens[0].line, Rule: rule.name, Reason: rule.why})
 			}
 		}
 		signals = append(signals, Signal{rule.name, rule.weight, strength})
 	}
 	return signals, hits
+}
+
+// findPhrases reports each match in a sentence. The matches of one rule do not overlap.
+func (r *Rules) findPhrases(s sentence, report func(rule int, found []token)) {
+	keys, matchedUpTo := s.keys(), map[int]int{}
+	firstWord := slices.IndexFunc(s.tokens, func(t token) bool { return t.Word })
+	for at := range keys {
+		for rule, end := range r.phrases.At(keys, at, at == firstWord) {
+			if at >= matchedUpTo[rule] {
+				matchedUpTo[rule] = end
+				report(rule, s.tokens[at:end])
+			}
+		}
+	}
 }
 
 // rate grows ever more slowly with the matches in a hundred words, so that no one habit decides a score.

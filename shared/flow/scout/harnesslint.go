@@ -57,7 +57,7 @@ func (q *researchRun) facts(ctx context.Context) (harnesslint.Facts, error) {
 	if err != nil {
 		return harnesslint.Facts{}, err
 	}
-	facts := harnesslint.Facts{Turns: q.repo.Topics, Runs: len(slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Briefing == "" || r.Digests }))}
+	facts := harnesslint.Facts{Topics: q.repo.Topics, Runs: len(slices.DeleteFunc(runs, func(r *record.Run) bool { return r.Briefing == "" || r.Digests }))}
 	if q.repo.Dir != "" {
 		facts.OnDisk, _ = harnesslint.OnDisk(os.DirFS(q.repo.Dir)) // a working tree that cannot be read is no reason to fail a run
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/safety/redact"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 var errRepeat = errors.New("it is not news")
@@ -64,27 +66,18 @@ func (e Editor) fresh(c finding.Evidence) bool {
 func sameQuotes(item, earlier briefing.Item) bool {
 	const telling = 6 // words
 	return !slices.ContainsFunc(item.Cites, func(c finding.Evidence) bool {
-		quote := words(c.Quote)
+		quote := words.Of(c.Quote)
 		return !slices.ContainsFunc(earlier.Cites, func(old finding.Evidence) bool {
-			return (old.Source == c.Source || len(quote) >= telling) && strings.Contains(phrase(words(old.Quote)), phrase(quote))
+			return (old.Source == c.Source || len(quote) >= telling) && strings.Contains(phrase(words.Of(old.Quote)), phrase(quote))
 		})
 	})
 }
 
 // sameWords reports whether a text has nearly all the words of an earlier one, and no new figure.
 func sameWords(text, earlier string) bool {
-	all, old := words(text), words(earlier)
+	all, old := words.Of(text), words.Of(earlier)
 	added := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return slices.Contains(old, word) })
 	return 10*len(added) <= len(all) && !strings.ContainsFunc(phrase(added), unicode.IsDigit)
 }
 
-// words keeps a version in one piece.
-func words(text string) []string {
-	all := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' })
-	for i, word := range all {
-		all[i] = strings.Trim(word, ".")
-	}
-	return all
-}
-
-func phrase(words []string) string { return " " + strings.Join(words, " ") + " " }
+func phrase(keys []string) string { return " " + strings.Join(keys, " ") + " " }

@@ -76,7 +76,7 @@ func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened
 	}
 	text := escape.Uncoloured(claim.Text()) // a linter's output may be pasted as it came
 	// What code made needs no reading: it is a defect by construction.
-	if actionable, reason := nonfinding.Judge(text); !actionable && claim.Origin != finding.FromCode {
+	if class, reason := nonfinding.Judge(text); class == nonfinding.Plain && claim.Origin != finding.FromCode {
 		return dropped(claim, finding.NonFinding, reason), nil
 	}
 	reason := "it asserts a problem; its evidence was not checked"

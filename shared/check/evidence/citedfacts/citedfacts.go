@@ -2,7 +2,7 @@
 // what it cites.
 //
 // A claim about code also reasons: it tries an input, works out a result, names a status. None of that need be in
-// the code, so such wording is let pass. The more a claim leans on outside documents, the less is let pass.
+// the code, so such wording is allowed. Less is allowed when a claim cites outside documents.
 package citedfacts
 
 import (
@@ -15,6 +15,8 @@ import (
 
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/redact"
+
+	"github.com/saturday/saturday/shared/check/words"
 )
 
 // Cited is the text of all that a claim cites.
@@ -69,7 +71,7 @@ var grammar = sync.OnceValue(func() patterns {
 func Unsupported(claim string, cited Cited) (Fact, bool) {
 	g := grammar()
 	r := reading{
-		patterns: g, held: strings.Join(slices.Concat(cited.Code, cited.Documents), "\n"),
+		patterns: g, cited: strings.Join(slices.Concat(cited.Code, cited.Documents), "\n"),
 		code: len(cited.Code) > 0, outside: len(cited.Documents) > 0,
 	}
 	// A span of code is a name or an example, unless all it holds is a version.
@@ -85,7 +87,7 @@ func Unsupported(claim string, cited Cited) (Fact, bool) {
 		name    string
 		pattern *regexp.Regexp
 		passes  func(mention) bool
-	}{{"quotation", g.quotation, r.quoted}, {"advisory", g.advisory, r.named}, {"version", g.version, r.released}, {"figure", g.number, r.counted}} {
+	}{{"quotation", g.quotation, r.allowsQuotation}, {"advisory", g.advisory, r.allowsAdvisory}, {"version", g.version, r.allowsVersion}, {"figure", g.number, r.allowsFigure}} {
 		for _, at := range kind.pattern.FindAllStringIndex(r.rest, -1) {
 			if m := r.mention(at[0], at[1]); !kind.passes(m) {
 				return Fact{kind.name, m.text}, true
@@ -98,10 +100,12 @@ func Unsupported(claim string, cited Cited) (Fact, bool) {
 
 func blank(s string) string { return strings.Repeat(" ", len(s)) }
 
-// reading is one claim beside what it cites.
+// reading is one claim with the text that it cites.
 type reading struct {
 	patterns
-	claim, rest, held string
+	claim, cited string
+	// rest is the claim with the facts that were already checked blanked out.
+	rest string
 	// code and outside say which kinds of evidence the claim has.
 	code, outside bool
 }
@@ -123,42 +127,43 @@ func (r reading) mention(start, end int) mention {
 	return mention{r.claim[from:start], strings.Trim(r.claim[start:end], " \n\"'“”‘’.,;:"), r.claim[end:to]}
 }
 
-// imagined reports whether a mention is an example, or part of a case that the claim works through.
-func (r reading) imagined(m mention) bool {
+// isHypothetical reports whether a mention is an example, or part of a case that the claim works through.
+func (r reading) isHypothetical(m mention) bool {
 	return r.code && (r.example.MatchString(m.before) || r.supposing.MatchString(m.before+m.after) || r.result.MatchString(m.before))
 }
 
-func (r reading) quoted(m mention) bool {
-	words := len(strings.Fields(m.text))
+func (r reading) allowsQuotation(m mention) bool {
+	length := len(strings.Fields(m.text))
 	switch {
-	case words < 2:
+	case length < 2:
 		return true
 	case !r.code, r.attributed.MatchString(m.before) && !r.example.MatchString(m.before) && !strings.Contains(m.before, "should say"):
-	case words < 4, r.imagined(m), r.outcome.MatchString(m.before):
+	case length < 4, r.isHypothetical(m), r.outcome.MatchString(m.before):
 		return true
 	}
-	// Letters and digits alone are compared: a comment wraps, and its marks fall in the middle of a sentence.
-	held := bare(r.held)
+	// Letters and digits alone are compared: a comment wraps, and its comment markers fall in the middle of a sentence.
+	cited := lettersAndDigits(r.cited)
 	parts := strings.Split(strings.NewReplacer("...", "…", redact.Mask, "…").Replace(m.text), "…")
-	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(held, bare(part)) })
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(cited, lettersAndDigits(part)) })
 }
 
-func bare(text string) string {
+func lettersAndDigits(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		if words.InWord(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
 	}, text)
 }
 
-func (r reading) named(m mention) bool {
-	return slices.Contains(r.advisory.FindAllString(r.held, -1), m.text)
+func (r reading) allowsAdvisory(m mention) bool {
+	return slices.Contains(r.advisory.FindAllString(r.cited, -1), m.text)
 }
 
-// released lets v1.22 stand for 1.22.3, and 1.22.0 for 1.22. Four parts are taken for an address, used as an example.
-func (r reading) released(m mention) bool {
-	if r.code && (strings.Count(m.text, ".") == 3 || r.example.MatchString(m.before) || (!r.outside && r.imagined(m))) {
+// allowsVersion reports whether a version is cited. v1.22 matches 1.22.3, and 1.22.0 matches 1.22.
+// Four parts are taken for an address, used as an example.
+func (r reading) allowsVersion(m mention) bool {
+	if r.code && (strings.Count(m.text, ".") == 3 || r.example.MatchString(m.before) || (!r.outside && r.isHypothetical(m))) {
 		return true
 	}
 	version := strings.TrimPrefix(m.text, "v")
@@ -166,5 +171,5 @@ func (r reading) released(m mention) bool {
 	if short, ok := strings.CutSuffix(version, ".0"); ok && strings.Contains(short, ".") {
 		whole += `|` + regexp.QuoteMeta(short) + `(?:[^\d.]|\.\D|\.?$)`
 	}
-	return regexp.MustCompile(`(?:^|[^\d.]|\D\.)(?:` + whole + `)`).MatchString(r.held)
+	return regexp.MustCompile(`(?:^|[^\d.]|\D\.)(?:` + whole + `)`).MatchString(r.cited)
 }

@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-// countable is the largest number that a reader is taken to have counted for itself.
+// countable is the largest number that a reader is assumed to have counted, not copied.
 const countable = 12
 
-// counted reports whether a figure is in what the claim cites, or need not be.
-func (r reading) counted(m mention) bool {
+// allowsFigure reports whether a figure is in what the claim cites, or need not be.
+func (r reading) allowsFigure(m mention) bool {
 	n := value(m.text)
 	whole, measured := !strings.Contains(m.text, "."), r.unit.MatchString(m.after)
 	percent := strings.HasPrefix(strings.TrimSpace(m.after), "%") || strings.HasPrefix(m.after, " percent")
@@ -23,23 +23,23 @@ func (r reading) counted(m mention) bool {
 	case !r.code:
 	case r.place.MatchString(m.before), r.things.MatchString(m.after), r.example.MatchString(m.before):
 		return true
-	case whole && !measured && (http.StatusText(int(n)) != "" || binary(n)):
+	case whole && !measured && (http.StatusText(int(n)) != "" || isIntegerLimit(n)):
 		return true
-	case !r.outside && !measured && (r.day.MatchString(m.after) || epochal(n)):
+	case !r.outside && !measured && (r.day.MatchString(m.after) || isEpochYear(n)):
 		return true
-	case r.imagined(m) && (!r.outside || !percent):
+	case r.isHypothetical(m) && (!r.outside || !percent):
 		return true
-	case !percent && !r.outside && r.tried(m):
+	case !percent && !r.outside && r.isInput(m):
 		return true
 	}
-	return slices.ContainsFunc(r.number.FindAllString(r.held, -1), func(held string) bool {
+	return slices.ContainsFunc(r.number.FindAllString(r.cited, -1), func(cited string) bool {
 		// In code, 100,200 may be two arguments.
-		return r.follows(n, value(held)) || slices.Contains(strings.Split(held, ","), m.text)
-	}) || (!whole && r.released(m) && !r.imagined(m))
+		return r.matchesCited(n, value(cited)) || slices.Contains(strings.Split(cited, ","), m.text)
+	}) || (!whole && r.allowsVersion(m) && !r.isHypothetical(m))
 }
 
-// tried reports whether a figure is an input, as in "an order of 250 items", or comes after one in its sentence.
-func (r reading) tried(m mention) bool {
+// isInput reports whether a figure is an input, as in "an order of 250 items", or comes after one in its sentence.
+func (r reading) isInput(m mention) bool {
 	for _, at := range r.number.FindAllStringIndex(m.before, -1) {
 		if r.input.MatchString(m.before[:at[0]]) {
 			return true
@@ -49,27 +49,27 @@ func (r reading) tried(m mention) bool {
 	return r.input.MatchString(m.before) && !r.setting.MatchString(m.before)
 }
 
-// follows reports whether a figure is one that is held. From code it may also be off by one, or in another unit.
-func (r reading) follows(n, held float64) bool {
+// matchesCited reports whether a figure is the cited one. From code it may also be off by one, or in another unit.
+func (r reading) matchesCited(n, cited float64) bool {
 	same := func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(a) }
-	if same(n, held) || !r.code || held == 0 {
-		return same(n, held)
+	if same(n, cited) || !r.code || cited == 0 {
+		return same(n, cited)
 	}
-	if n > countable && math.Abs(n-held) == 1 {
+	if n > countable && math.Abs(n-cited) == 1 {
 		return true
 	}
 	return slices.ContainsFunc([]float64{24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 1e6, 1 << 20, 3_600_000}, func(scale float64) bool {
-		return same(n, held*scale) || same(n*scale, held)
+		return same(n, cited*scale) || same(n*scale, cited)
 	})
 }
 
-// binary reports whether a number is a limit of some integer type, or the width of one.
-func binary(n float64) bool {
+// isIntegerLimit reports whether a number is a limit of some integer type, or the width of one.
+func isIntegerLimit(n float64) bool {
 	return n >= math.MaxInt64 || bits.OnesCount64(uint64(n)) == 1 || bits.OnesCount64(uint64(n)+1) == 1
 }
 
-// epochal reports whether a year is one at which clocks start, or calendars go wrong.
-func epochal(year float64) bool {
+// isEpochYear reports whether a year is one at which clocks start, or calendars go wrong.
+func isEpochYear(year float64) bool {
 	return slices.Contains([]float64{1900, 1970, 2000, 2038, 2100}, year)
 }
 

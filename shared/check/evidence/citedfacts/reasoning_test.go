@@ -19,7 +19,7 @@ code := rand.Intn(10000)
 `
 
 // Each of these is a true finding, as a model would word it.
-func TestOrdinaryReasoningOutrunsNothing(t *testing.T) {
+func TestOrdinaryReasoningIsAllowed(t *testing.T) {
 	for _, claim := range []string{
 		"With 120 rows, integer division gives 2 pages and the last 20 rows are never exported.",
 		"Up to 49 rows are lost from every export.",
