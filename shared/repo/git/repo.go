@@ -1,6 +1,6 @@
 // Package git reads repositories with the git program.
 //
-// It uses only plumbing that reads the object database, so opening a stranger's clone runs none of
+// It uses only commands that read the object database, so opening a stranger's clone runs none of
 // its hooks, filters or helpers, fetches nothing, and writes nothing into it.
 package git
 

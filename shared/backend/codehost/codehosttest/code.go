@@ -153,23 +153,6 @@ func (r *Repo) createCommit(c call) reply {
 	return created(r.log("-1", id)[0])
 }
 
-func (r *Repo) listCommits(c call) reply {
-	type listed struct {
-		SHA     string  `json:"sha"`
-		Commit  commit  `json:"commit"`
-		Parents []bySHA `json:"parents"`
-	}
-	tip := r.resolve(r.orDefault(c.query("sha")), "commit")
-	if tip == "" {
-		return notFound()
-	}
-	var commits []listed
-	for _, one := range r.log("--since="+cmp.Or(c.query("since"), "1971-01-01T00:00:00Z"), tip) {
-		commits = append(commits, listed{one.SHA, commit{Tree: one.Tree, Message: one.Message}, one.Parents})
-	}
-	return found(page(c, commits))
-}
-
 func (r *Repo) getContents(c call) reply {
 	text, exists := r.file(r.orDefault(c.query("ref")), c.PathValue("path"))
 	switch {

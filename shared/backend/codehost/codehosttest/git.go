@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -131,19 +132,29 @@ func (r *Repo) writeCommit(c newCommit) (string, error) {
 }
 
 type commit struct {
-	SHA     string  `json:"sha"`
-	Tree    bySHA   `json:"tree"`
-	Parents []bySHA `json:"parents"`
-	Message string  `json:"message"`
+	SHA       string  `json:"sha"`
+	Tree      bySHA   `json:"tree"`
+	Parents   []bySHA `json:"parents"`
+	Message   string  `json:"message"`
+	Committer dated   `json:"committer"`
+}
+
+type dated struct {
+	Date time.Time `json:"date"`
 }
 
 func (r *Repo) log(args ...string) []commit {
 	var commits []commit
-	for _, record := range splitNUL(r.must(append(append([]string{"log", "-z", "--topo-order", "--format=%H %T %P%n%B"}, args...), "--")...)) {
+	if !slices.Contains(args, "--") {
+		args = append(args, "--")
+	}
+	for _, record := range splitNUL(r.must(append([]string{"log", "-z", "--topo-order", "--format=%H %T %ct %P%n%B"}, args...)...)) {
 		line, message, _ := strings.Cut(record, "\n")
 		ids := strings.Fields(line)
 		c := commit{SHA: ids[0], Tree: bySHA{ids[1]}, Message: strings.TrimRight(message, "\n")}
-		for _, parent := range ids[2:] {
+		seconds, _ := strconv.ParseInt(ids[2], 10, 64)
+		c.Committer.Date = time.Unix(seconds, 0).UTC()
+		for _, parent := range ids[3:] {
 			c.Parents = append(c.Parents, bySHA{parent})
 		}
 		commits = append(commits, c)
