@@ -1,4 +1,4 @@
-// Package repotools gives a model three read-only tools over a snapshot: list, read and search.
+// Package repotools gives a model read-only tools over a snapshot and its history.
 // They cannot open a secret file, and they mask the secrets in what they show.
 package repotools
 
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
@@ -19,6 +20,10 @@ type Explorer struct {
 	// Code returns the snapshot to look at. It is a function because a build's edits replace the snapshot.
 	Code func() *snapshot.Snapshot
 	Mask redact.Masker
+	// History leads to the snapshot's commit. It is nil if there is none.
+	History history.Source
+	// Base is the commit that changes are measured from. It may be empty.
+	Base string
 }
 
 // Of explores a snapshot that does not change.
@@ -26,14 +31,18 @@ func Of(code *snapshot.Snapshot, mask redact.Masker) Explorer {
 	return Explorer{Code: func() *snapshot.Snapshot { return code }, Mask: mask}
 }
 
-// Tools returns list, read and search.
+// Tools returns list, read and search, and with a history also diff, log, blame and read_old.
 func (x Explorer) Tools() []agent.Tool {
-	return []agent.Tool{
+	tools := []agent.Tool{
 		agent.NewTool("list", "List a folder, or the files that match a glob, with their sizes.", x.list),
 		agent.NewReadingTool("read", fmt.Sprintf(
 			"Read a file with line numbers. It shows up to %d lines and says so when there is more. Read several files in one turn.", readLines), x.read),
 		agent.NewTool("search", "Find the lines that match a regular expression (RE2, one line at a time).", x.search),
 	}
+	if x.History != nil {
+		tools = append(tools, x.historyTools()...)
+	}
+	return tools
 }
 
 // Lines returns a file's lines as a model may see them.

@@ -13,6 +13,8 @@ import (
 const (
 	searchMatches = 60
 	matchBytes    = 240
+	contextLines  = 10
+	searchBytes   = 30_000
 )
 
 type searchArguments struct {
@@ -20,6 +22,7 @@ type searchArguments struct {
 	In         string `json:"in,omitempty" jsonschema:"a file, folder or glob such as **/*.py; by default all but vendored code"`
 	Literal    bool   `json:"literal,omitempty" jsonschema:"take the pattern as plain text"`
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
+	Context    int    `json:"context,omitempty" jsonschema:"lines to show around each match, up to 10"`
 }
 
 func (x Explorer) search(ctx context.Context, a searchArguments) (string, error) {
@@ -39,7 +42,7 @@ func (x Explorer) search(ctx context.Context, a searchArguments) (string, error)
 	if found.Searched == 0 && len(found.Matches) == 0 {
 		return "", fmt.Errorf("%s holds no file that can be searched; use ** to look in every folder", in)
 	}
-	text, err := x.show(ctx, found.Matches)
+	text, err := x.show(ctx, found.Matches, min(max(a.Context, 0), contextLines))
 	if err != nil {
 		return "", err
 	}
@@ -56,7 +59,7 @@ func (x Explorer) search(ctx context.Context, a searchArguments) (string, error)
 }
 
 // show masks each line in the setting of its file: a line from inside a private key does not look like a secret by itself.
-func (x Explorer) show(ctx context.Context, matches []snapshot.Match) (string, error) {
+func (x Explorer) show(ctx context.Context, matches []snapshot.Match, around int) (string, error) {
 	var out strings.Builder
 	for len(matches) > 0 {
 		file := matches[0].Path
@@ -69,9 +72,25 @@ func (x Explorer) show(ctx context.Context, matches []snapshot.Match) (string, e
 			return "", err
 		}
 		out.WriteString(file + "\n")
+		numbers = widen(numbers, around, 1+strings.Count(strings.TrimSuffix(text, "\n"), "\n"))
 		for i, line := range redact.MaskLines(x.Mask, text, numbers) {
-			fmt.Fprintf(&out, "%d\t%s\n", numbers[i], clip(strings.TrimSpace(line), matchBytes))
+			if around == 0 { // among its neighbours, a line's indent has meaning
+				line = strings.TrimSpace(line)
+			}
+			fmt.Fprintf(&out, "%d\t%s\n", numbers[i], clip(line, matchBytes))
 		}
 	}
-	return out.String(), nil
+	return bounded(out.String(), searchBytes, "Ask for less context, or say where to look."), nil
+}
+
+// widen adds to ascending line numbers those around each, as far as the last line.
+func widen(numbers []int, around, last int) []int {
+	var wide []int
+	next := 1
+	for _, n := range numbers {
+		for next = max(next, n-around); next <= min(n+around, last); next++ {
+			wide = append(wide, next)
+		}
+	}
+	return wide
 }
