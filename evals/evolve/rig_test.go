@@ -23,6 +23,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 )
@@ -66,6 +67,8 @@ func (r *rig) answer(a finding.Answer, from, to int) {
 func (r *rig) Head(ctx context.Context, repo *record.Repo) (string, error) {
 	return r.client.Head(ctx, repo.ID)
 }
+
+func (r *rig) OpenHistory(context.Context, *record.Repo, string) history.Source { return nil }
 
 func (r *rig) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
 	code, err := r.client.Snapshot(ctx, repo.ID, commit, r.TempDir())

@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/job"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
@@ -28,6 +29,8 @@ type codePort struct{ hub hubPort }
 func (c codePort) Head(ctx context.Context, repo *record.Repo) (string, error) {
 	return c.hub.Head(ctx, repo.ID)
 }
+
+func (c codePort) OpenHistory(context.Context, *record.Repo, string) history.Source { return nil }
 
 func (c codePort) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
 	code, err := c.hub.Snapshot(ctx, repo.ID, commit)

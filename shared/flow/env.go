@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
@@ -31,6 +32,8 @@ type Code interface {
 	Head(ctx context.Context, repo *record.Repo) (string, error)
 	// Open returns the files of a commit. The caller calls release when it has finished with them.
 	Open(ctx context.Context, repo *record.Repo, commit string) (code *snapshot.Snapshot, release func(), err error)
+	// OpenHistory returns the history that leads to a commit, or nil if there is none.
+	OpenHistory(ctx context.Context, repo *record.Repo, commit string) history.Source
 }
 
 // OpenHead opens a repository as it is today.

@@ -32,6 +32,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/git/gittest"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -100,6 +101,14 @@ func (checkout) Head(ctx context.Context, repo *record.Repo) (string, error) {
 
 func (checkout) Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error) {
 	return must(git.Open(ctx, repo.Dir)).Contains(ctx, commit, earlier)
+}
+
+func (checkout) OpenHistory(ctx context.Context, repo *record.Repo, commit string) history.Source {
+	opened, err := git.Open(ctx, repo.Dir)
+	if err != nil {
+		return nil
+	}
+	return opened.History(commit)
 }
 
 func (checkout) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {

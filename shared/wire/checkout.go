@@ -7,6 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
@@ -42,6 +43,14 @@ func (c checkouts) Open(ctx context.Context, repo *record.Repo, commit string) (
 		return nil, nil, err
 	}
 	return code, func() { _ = code.Close() }, nil
+}
+
+func (c checkouts) OpenHistory(ctx context.Context, repo *record.Repo, commit string) history.Source {
+	checkout, err := c.find(ctx, repo)
+	if err != nil {
+		return nil // Open reports it
+	}
+	return checkout.History(commit)
 }
 
 func (c checkouts) Contains(ctx context.Context, repo *record.Repo, commit, earlier string) (bool, error) {

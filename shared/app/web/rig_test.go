@@ -33,6 +33,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/signing"
 	"github.com/saturday/saturday/shared/stage/decide"
@@ -182,6 +183,8 @@ func (c *checkout) Head(ctx context.Context, _ *record.Repo) (string, error) {
 	}
 	return c.repo.Head(ctx)
 }
+
+func (c *checkout) OpenHistory(context.Context, *record.Repo, string) history.Source { return nil }
 
 func (c *checkout) Open(ctx context.Context, _ *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
 	code, err := c.repo.Snapshot(ctx, commit)

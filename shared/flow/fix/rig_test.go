@@ -32,6 +32,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -110,6 +111,8 @@ func (r *rig) turn(name switches.Name, on bool) { r.ok(r.Switches.Set(r.Context(
 func (r *rig) Head(ctx context.Context, repo *record.Repo) (string, error) {
 	return r.client.Head(ctx, repo.ID)
 }
+
+func (r *rig) OpenHistory(context.Context, *record.Repo, string) history.Source { return nil }
 
 func (r *rig) Open(ctx context.Context, _ *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
 	code, err := r.client.Snapshot(ctx, r.repo.ID, commit, r.TempDir())

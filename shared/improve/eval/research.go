@@ -26,6 +26,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
@@ -137,6 +138,8 @@ func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m
 type pinned struct{ code *snapshot.Snapshot }
 
 func (p pinned) Head(context.Context, *record.Repo) (string, error) { return p.code.Commit(), nil }
+
+func (p pinned) OpenHistory(context.Context, *record.Repo, string) history.Source { return nil }
 
 func (p pinned) Open(context.Context, *record.Repo, string) (*snapshot.Snapshot, func(), error) {
 	return p.code, func() {}, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/config/stack"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/tokenbroker"
 	"github.com/saturday/saturday/shared/wire/cloud"
@@ -76,6 +77,11 @@ func (c Code) Open(ctx context.Context, repo *record.Repo, commit string) (*snap
 		return nil, nil, err
 	}
 	return code, func() { _ = code.Close() }, nil
+}
+
+// OpenHistory implements flow.Code.
+func (c Code) OpenHistory(_ context.Context, repo *record.Repo, commit string) history.Source {
+	return c.History(repo.ID, commit)
 }
 
 // HeadOnly is Code for a function that someone is waiting on. An effect that needs the files is left for the sweeper.
