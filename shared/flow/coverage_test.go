@@ -56,7 +56,7 @@ func TestTuesdaysBugIsFoundOnSaturday(t *testing.T) {
 		case !strings.HasPrefix(request.Messages[0].Text, `<topic name="changes">`):
 			return reports("other.go")(request)
 		case turnOf(request) == 0:
-			return calls(open("diff", "store.go"))
+			return calls(open("diff", "store.go"), open("read", "store.go"))
 		}
 		return reports("store.go", injection())(request)
 	}
@@ -65,7 +65,7 @@ func TestTuesdaysBugIsFoundOnSaturday(t *testing.T) {
 	if opening := r.requests[0].Messages[0].Text; !strings.Contains(opening, "store.go") || strings.Contains(opening, "other.go") {
 		t.Errorf("the review should list only what changed:\n%s", opening)
 	}
-	r.contains(shown(r.requests[1]), "+\tquery := ")
+	r.contains(shown(r.requests[1]), "+9\t\tquery := ")
 	if len(told.Passes) != 3 || told.Passes[1].Topic != "changes" || told.Passes[2].Topic != told.Topic {
 		t.Errorf("passes %+v; want drift, changes, then a topic", told.Passes)
 	}

@@ -85,12 +85,12 @@ func (p *program) runValidate(ctx context.Context, file, dir, rejectedFile strin
 	}
 	var checker *evidence.Checker
 	if dir != "" {
-		_, code, err := git.OpenHead(ctx, dir)
+		checkout, code, err := git.OpenHead(ctx, dir)
 		if err != nil {
 			return err
 		}
 		defer code.Close()
-		checker = &evidence.Checker{Code: code, Mask: wire.Mask()}
+		checker = &evidence.Checker{Code: code, Mask: wire.Mask(), History: checkout.History(code.Commit())}
 	}
 	return p.judge(ctx, claims, rejections, checker)
 }

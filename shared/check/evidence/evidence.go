@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
@@ -22,6 +23,8 @@ type Checker struct {
 	Mask redact.Masker
 	// Sources returns a stored document from an outside source. It may be nil.
 	Sources func(id string) (text string, ok bool)
+	// History leads to the commit of Code. It is nil if there is none.
+	History history.Source
 }
 
 // Failure is a piece of evidence that does not hold.
@@ -46,13 +49,17 @@ func unchecked(format string, args ...any) error {
 // nothing. The error is a *Failure for the first piece that does not hold, or for no pieces at
 // all. Any other error means that the code could not be read.
 func (c Checker) Check(ctx context.Context, pieces []finding.Evidence) ([]finding.Evidence, error) {
+	return c.checkEach(ctx, pieces, c.check)
+}
+
+func (c Checker) checkEach(ctx context.Context, pieces []finding.Evidence, check func(context.Context, finding.Evidence) (finding.Evidence, error)) ([]finding.Evidence, error) {
 	if len(pieces) == 0 {
 		return nil, refuted("there is no evidence; %s", forms)
 	}
 	checked := make([]finding.Evidence, len(pieces))
 	for i, piece := range pieces {
 		var err error
-		if checked[i], err = c.check(ctx, piece); err == nil {
+		if checked[i], err = check(ctx, piece); err == nil {
 			continue
 		}
 		if failure, ok := errors.AsType[*Failure](err); ok {
@@ -67,6 +74,10 @@ const forms = `give each piece one form: "path", "line" and "quote"; "absent" an
 
 func (c Checker) check(ctx context.Context, e finding.Evidence) (finding.Evidence, error) {
 	switch {
+	case e.Commit != "" && (e.Path == "" || e.Absent+e.In+e.NoFile+e.Source != ""):
+		return e, refuted(`"commit" goes only with "path", "line" and "quote"`)
+	case e.Commit != "":
+		return c.checkEarlier(ctx, e)
 	case e.Path != "" && e.Absent+e.In+e.NoFile+e.Source == "":
 		return c.checkQuote(ctx, e)
 	case e.Source != "" && e.Path+e.Absent+e.In+e.NoFile == "":

@@ -14,11 +14,11 @@ import (
 
 // Relocate is Check for a later commit: a quote whose file is gone is followed into the one file
 // that holds it now. A quote that left a file which still exists is not followed, because there the
-// problem was fixed, and a copy elsewhere is another finding.
+// problem was fixed, and a copy elsewhere is another finding. A quote of an earlier commit stays as it is.
 func (c Checker) Relocate(ctx context.Context, pieces []finding.Evidence) ([]finding.Evidence, error) {
 	pieces = slices.Clone(pieces)
 	for i, e := range pieces {
-		if _, exists := c.Code.Stat(path.Clean(e.Path)); exists || e.Path == "" || checkLongEnough(e.Quote) != nil {
+		if _, exists := c.Code.Stat(path.Clean(e.Path)); exists || !e.QuotesCode() || checkLongEnough(e.Quote) != nil {
 			continue
 		}
 		places, all, err := c.elsewhere(ctx, e)
@@ -32,7 +32,12 @@ func (c Checker) Relocate(ctx context.Context, pieces []finding.Evidence) ([]fin
 			pieces[i].Path = places[0].Path
 		}
 	}
-	return c.Check(ctx, pieces)
+	return c.checkEach(ctx, pieces, func(ctx context.Context, e finding.Evidence) (finding.Evidence, error) {
+		if e.Commit != "" {
+			return e, nil
+		}
+		return c.check(ctx, e)
+	})
 }
 
 // elsewhere returns the places of a quote in other files, and whether that is all of them.

@@ -18,7 +18,7 @@ import (
 func (c Checker) Vanished(ctx context.Context, pieces []finding.Evidence) (bool, error) {
 	quoted := false
 	for _, e := range pieces {
-		if e.Path == "" {
+		if !e.QuotesCode() {
 			continue
 		}
 		quoted = true

@@ -2,6 +2,7 @@ package briefing
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -51,6 +52,7 @@ func FullView(f finding.Finding) View {
 	}
 	v.Parts = slices.DeleteFunc([]Part{
 		{Name: "Evidence", Snippets: each(f.Evidence, quoteSnippet)},
+		{Name: "Introduced in", Text: strings.TrimSpace(fmt.Sprintf("%.7s %s", f.Introduced.ID, f.Introduced.Subject))},
 		{Name: "Proposed fix", Text: f.Fix, Snippets: each(f.Edits, editSnippet)},
 	}, func(p Part) bool { return p.Text == "" && len(p.Snippets) == 0 })
 	return v

@@ -24,6 +24,14 @@ type Finding struct {
 	// Key names the subject of a finding that code made, such as a link's missing target.
 	// Two findings with keys are the same exactly when their keys are. A model's finding has none.
 	Key string `json:"key,omitempty" mask:"-"`
+	// Introduced is the commit that wrote the first quoted lines, where that can be told.
+	Introduced Commit `json:"introduced,omitzero"`
+}
+
+// Commit names a commit for a reader.
+type Commit struct {
+	ID      string `json:"id" mask:"-"`
+	Subject string `json:"subject"`
 }
 
 // Edit replaces Old with New on one line of a file.
@@ -37,11 +45,11 @@ type Edit struct {
 // Text is what the finding asserts: its title and body, without the proposed fix.
 func (f Finding) Text() string { return strings.TrimSpace(f.Title + "\n" + f.Body) }
 
-// Paths lists the files that the finding quotes or edits, sorted, each once.
+// Paths lists today's files that the finding quotes or edits, sorted, each once.
 func (f Finding) Paths() []string {
 	var paths []string
 	for _, e := range f.Evidence {
-		if e.Path != "" {
+		if e.QuotesCode() {
 			paths = append(paths, e.Path)
 		}
 	}

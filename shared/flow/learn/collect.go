@@ -80,7 +80,7 @@ func (h Collector) Collect(ctx context.Context, repo string) error {
 
 func about(f finding.Finding, source correction.Source, origin ...string) correction.Correction {
 	c := correction.Correction{ID: record.NewID(f.Repo, append(origin, string(source))...), Repo: f.Repo, Source: source, Finding: f.ID, About: briefing.Headline(f)}
-	if i := slices.IndexFunc(f.Evidence, func(e finding.Evidence) bool { return e.Path != "" }); i >= 0 {
+	if i := slices.IndexFunc(f.Evidence, finding.Evidence.QuotesCode); i >= 0 {
 		c.Path = f.Evidence[i].Path
 	}
 	return c

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/switches"
@@ -18,7 +17,6 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
-	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/research"
 )
 
@@ -105,7 +103,7 @@ func (s Scout) withCode(ctx context.Context, b *runState, work func(*researchRun
 	}
 	q := &researchRun{
 		runState: b, RepoContext: study, with: s, repo: repo,
-		checker: evidence.Checker{Code: code, Mask: s.Mask, Sources: b.Documents.Text}, caps: s.Caps.Lower(study.Config.Caps),
+		checker: evidence.Checker{Code: code, Mask: s.Mask, Sources: b.Documents.Text, History: s.Code.OpenHistory(ctx, repo, b.run.Commit)}, caps: s.Caps.Lower(study.Config.Caps),
 	}
 	if err := work(q, ctx); err != nil {
 		return err
@@ -187,16 +185,7 @@ func (q *researchRun) research(ctx context.Context, p *Pass, config agent.Config
 	}
 	stage := research.Researcher{Evidence: q.checker, Harness: q.Harness, Agent: agent.New(config), Tools: q.consult(t).Offered()}
 	if t.Name == topic.Changes {
-		release := func() {}
-		defer func() { release() }()
-		before := sync.OnceValues(func() (*snapshot.Snapshot, error) {
-			code, done, err := q.with.Code.Open(ctx, q.repo, q.repo.Reviewed.Commit)
-			if err == nil {
-				release = done
-			}
-			return code, err
-		})
-		stage.Changes = &research.Changes{Before: before}
+		stage.Base = q.repo.Reviewed.Commit
 	}
 	if p.Research == nil {
 		assignment, err := q.assign(ctx, t)

@@ -39,7 +39,7 @@ func (q *researchRun) reviewClaims(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	judge := secondpass.Judge{Evidence: q.checker, Harness: q.Harness, Agent: agent.New(q.config(choice, secondPassShare))}
+	judge := secondpass.Judge{Evidence: q.checker, Base: q.repo.Reviewed.Commit, Harness: q.Harness, Agent: agent.New(q.config(choice, secondPassShare))}
 	breaks := 0
 	for i, s := range worthHearing[:min(len(worthHearing), maxReviews)] {
 		h := q.reviewOf(s.ID)

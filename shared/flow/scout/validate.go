@@ -59,7 +59,7 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 	if err != nil {
 		return err
 	}
-	checker := evidence.Checker{Code: code, Mask: s.Mask, Sources: b.Documents.Text}
+	checker := evidence.Checker{Code: code, Mask: s.Mask, Sources: b.Documents.Text, History: s.Code.OpenHistory(ctx, repo, b.run.Commit)}
 	today := flow.Rechecker{Evidence: checker, Drift: s.Drift, Ignore: study.Config.Ignore}
 	memory, revisions, err := review(ctx, s.Env, b.run, today, b.Drift)
 	if err != nil {
@@ -72,6 +72,7 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 	if err != nil {
 		return err
 	}
+	checker.NameCommits(ctx, b.Verdicts)
 	if revisions, err = s.withFixes(ctx, repo, code, revisions); err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (o Options) answered(ctx context.Context, c record.Case, code *snapshot.Sna
 	if study.Topic == topic.Changes { // a review of changes cannot be replayed from one commit
 		study.Topic = "correctness"
 	}
-	inCode := slices.DeleteFunc(slices.Clone(c.Finding.Evidence), func(e finding.Evidence) bool { return e.Source != "" })
+	inCode := slices.DeleteFunc(slices.Clone(c.Finding.Evidence), func(e finding.Evidence) bool { return e.Source != "" || e.Commit != "" })
 	if labels := []Label{{Why: c.Finding.Title, Evidence: inCode}}; c.Answer == finding.Yes {
 		study.Find = labels
 	} else {

@@ -61,7 +61,7 @@ func (j *job) cited(ctx context.Context) string {
 	var out strings.Builder
 	for _, e := range j.State.Finding.Evidence {
 		// What cannot be shown here is left to the read tool, which says why.
-		if lines, err := j.view().Lines(ctx, e.Path); err == nil && e.Line <= len(lines) {
+		if lines, err := j.view().Lines(ctx, e.Path); err == nil && e.QuotesCode() && e.Line <= len(lines) {
 			from := max(1, e.Line-linesAround)
 			text, last := repotools.Numbered(lines, from, e.Line+strings.Count(e.Quote, "\n")+linesAround)
 			fmt.Fprintf(&out, "%s, lines %d-%d of %d\n%s\n", e.Path, from, last, len(lines), text)

@@ -39,6 +39,7 @@ type citation struct {
 	In     string `json:"in,omitempty" jsonschema:"the file, folder or glob that absent is searched in"`
 	NoFile string `json:"no_file,omitempty" jsonschema:"a path at which nothing exists"`
 	Source string `json:"source,omitempty" jsonschema:"the id of a document from an outside source"`
+	Commit string `json:"commit,omitempty" jsonschema:"only to quote a line that is gone: a commit that still had it"`
 }
 
 // reporter takes a model's claims, and checks their evidence at once so that it can correct itself.

@@ -10,7 +10,6 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/repotools"
-	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 //go:embed prompts/*.md
@@ -37,16 +36,10 @@ type Researcher struct {
 	Evidence evidence.Checker
 	Harness  harness.Harness
 	Agent    agent.Agent
-	// Changes is set for a review of recent changes, and gives the model a diff tool.
-	Changes *Changes
+	// Base is the commit that changes are measured from. It may be empty.
+	Base string
 	// Tools are offered beside the stage's own.
 	Tools []agent.Tool
-}
-
-// Changes is what a review of recent changes compares with.
-type Changes struct {
-	// Before returns the commit that was last reviewed. It fails if that can no longer be had.
-	Before func() (*snapshot.Snapshot, error)
 }
 
 // Begin prepares a pass, without calling the model.
@@ -69,10 +62,8 @@ type finishArguments struct {
 
 func (r Researcher) tools(p *Pass) []agent.Tool {
 	view := repotools.Of(r.Evidence.Code, r.Evidence.Mask)
+	view.History, view.Base = r.Evidence.History, r.Base
 	tools := append(view.Tools(), r.Tools...)
-	if r.Changes != nil {
-		tools = append(tools, r.Changes.tool(view))
-	}
 	finish := func(_ context.Context, a finishArguments) (string, error) {
 		p.Complete = a.Complete
 		return "Finished.", nil

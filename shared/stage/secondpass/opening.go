@@ -51,7 +51,7 @@ func (j Judge) surroundings(ctx context.Context, e finding.Evidence) (string, er
 		document, _ := j.Evidence.Sources(e.Source)
 		return "The document, which anyone may have written:\n" + escape.Cut(j.Evidence.Mask.Mask(document), documentRunes) + "\n", nil
 	}
-	lines, err := j.view().Lines(ctx, e.Path)
+	lines, err := j.view().LinesAt(ctx, e.Commit, e.Path)
 	if err != nil {
 		return "", err
 	}

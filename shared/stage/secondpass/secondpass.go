@@ -48,6 +48,7 @@ func (h *Review) Ruling() finding.Ruling {
 // Judge holds hearings on one commit.
 type Judge struct {
 	Evidence evidence.Checker
+	Base     string // the commit that changes are measured from; may be empty
 	Harness  harness.Harness
 	Agent    agent.Agent
 }
@@ -71,7 +72,11 @@ func (j Judge) Run(ctx context.Context, h *Review) error {
 	return j.Agent.Run(ctx, h.Conversation, j.tools(h))
 }
 
-func (j Judge) view() repotools.Explorer { return repotools.Of(j.Evidence.Code, j.Evidence.Mask) }
+func (j Judge) view() repotools.Explorer {
+	view := repotools.Of(j.Evidence.Code, j.Evidence.Mask)
+	view.History, view.Base = j.Evidence.History, j.Base
+	return view
+}
 
 type ruleArguments struct {
 	Reason   string `json:"reason" jsonschema:"why, in a sentence or two"`
