@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"saturday": func() {
 		os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Process{
 			System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-			In:      os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(),
+			In:     os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(),
 		}))
 	}})
 }

@@ -60,7 +60,7 @@ func (p *program) runBuild(ctx context.Context, home *wire.LocalHome, id string,
 	case errors.Is(err, fix.ErrUnknownID):
 		return usagef("there is no finding or build %s on %s; saturday findings lists them", id, home.Target)
 	case errors.Is(err, fix.ErrNeedsModel):
-		return fmt.Errorf("%w Name one with --model or SATURDAY_MODEL", err)
+		return fmt.Errorf("%w; name one with --model or SATURDAY_MODEL", err)
 	case errors.Is(err, fix.ErrNoteUnused):
 		return usagef("this fix is an exact edit, so no model would read --note; leave that out, or answer with: saturday decide %s other", id)
 	case err != nil:

@@ -34,7 +34,7 @@ func TestCheckJudgesAPatch(t *testing.T) {
 		var out bytes.Buffer
 		exit := cli.Run(t.Context(), append([]string{"check"}, strings.SplitN(c.args, " ", 2)...), cli.Process{
 			System: wire.System{Getenv: func(name string) string { return env[name] }},
-			In:      strings.NewReader(c.diff), Out: &out, Err: &out,
+			In:     strings.NewReader(c.diff), Out: &out, Err: &out,
 		})
 		if exit != c.exit || !strings.Contains(out.String(), c.want) {
 			t.Errorf("check %s: exit %d, %s\nwant exit %d, %s", c.args, exit, &out, c.exit, c.want)

@@ -20,7 +20,7 @@ import (
 // Reasons why a Driver starts no build.
 var (
 	ErrUnknownID  = errors.New("there is no finding or build with that id")
-	ErrNeedsModel = errors.New(NeedsModel)
+	ErrNeedsModel = errors.New("building this fix needs a model, and none is named")
 	ErrNoteUnused = errors.New("this fix is an exact edit, so no model would read the note")
 )
 
@@ -115,7 +115,7 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 			return b, err
 		}
 		if off := switches.Allow(ctx, d.Switches, switches.Build); off != nil {
-			waiting("The build waits, because " + off.Error())
+			waiting(fmt.Sprintf("The build waits, because %v", off))
 			return b, nil
 		}
 		if round == ownRounds {
