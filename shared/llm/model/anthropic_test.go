@@ -53,10 +53,14 @@ func TestThinkingIsBoundToWhatCameBefore(t *testing.T) {
 	}
 }
 
-func TestAnErrorInAnthropicsStreamIsBilled(t *testing.T) {
-	m := atAnthropic.hearing(t, "event: message_start\n"+events(`{"type":"message_start","message":{"content":[]}}`)+
-		"event: error\n"+events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`))
-	if failure := askInVain(t, m, question()); !failure.Billed || !failure.Passing || !strings.Contains(failure.Message, "Overloaded") {
+func TestAnErrorInAnthropicsStreamIsBilledOnlyAfterOutput(t *testing.T) {
+	const start, overloaded = `{"type":"message_start","message":{"content":[]}}`, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
+	early := atAnthropic.hearing(t, events(start, overloaded))
+	if failure := askInVain(t, early, question()); failure.Billed || failure.Status != 529 || !failure.Passing || early.waits == nil {
+		t.Errorf("failure = %+v after waits %v", failure, early.waits)
+	}
+	late := atAnthropic.hearing(t, events(start, `{"type":"content_block_start","index":0,"content_block":{"type":"text","text":"So"}}`, overloaded))
+	if failure := askInVain(t, late, question()); !failure.Billed || !failure.Passing || !strings.Contains(failure.Message, "Overloaded") {
 		t.Errorf("failure = %+v", failure)
 	}
 }

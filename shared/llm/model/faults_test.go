@@ -27,6 +27,26 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 	})
 }
 
+func TestAnOutageIsWaitedOutOnce(t *testing.T) {
+	eachProvider(t, func(t *testing.T, p provider) {
+		down := func(n int) []modeltest.Turn { return slices.Repeat([]modeltest.Turn{{Status: 503}}, n) }
+		m, _ := p.playing(t, slices.Concat(down(5), []modeltest.Turn{{}}, down(7), []modeltest.Turn{{}}, down(99))...)
+		ask(t, m, question())
+		ask(t, m, question())
+		for _, most := range []time.Duration{64 * time.Second, 4 * time.Second} {
+			m.waits = nil
+			failure := askInVain(t, m, question())
+			var waited time.Duration
+			for _, wait := range m.waits {
+				waited += wait
+			}
+			if failure.Billed || !failure.Passing || waited > most || waited < most/2 {
+				t.Errorf("failure = %+v after %s", failure, waited)
+			}
+		}
+	})
+}
+
 func TestThereIsOneLayerOfRetries(t *testing.T) {
 	eachProvider(t, func(t *testing.T, p provider) {
 		server := modeltest.Serve(t, func(model.Request) modeltest.Turn { return modeltest.Turn{Status: 529, Text: "Overloaded"} })

@@ -45,10 +45,12 @@ func claudePrice(id string, surcharge float64) (Price, bool) {
 	switch id {
 	case "claude-opus-5-6", "claude-opus-5-5":
 		return priced(4, 20, 0.20), true
-	case "claude-sonnet-5-6":
+	case "claude-sonnet-5-6", "claude-sonnet-5-5", "claude-sonnet-5":
 		return priced(2, 10, 0.20), true
 	case "claude-fable-5-2":
 		return priced(8, 40, 0.80), true
+	case "claude-fable-5-1":
+		return priced(10, 50, 0.25), true
 	case "claude-haiku-5-5":
 		price := priced(0.10, 0.50, 0.01)
 		price.LongPrompt, price.LongFactor = 100_000, 5

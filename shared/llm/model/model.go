@@ -13,9 +13,9 @@ type Model interface {
 	Reply(ctx context.Context, request Request) (Reply, error)
 }
 
-// Prober is a Model that can check its key with the provider at no cost.
+// Prober is a Model that can check its key with the provider.
 type Prober interface {
-	// Probe asks once for the provider's list of models. Errors are as for Reply.
+	// Probe asks once for the provider's list of models, which is free, or on Bedrock for one token. Errors are as for Reply.
 	Probe(ctx context.Context) error
 }
 

@@ -10,6 +10,8 @@ type Usage struct {
 	CacheRead      int `json:"cache_read"`
 	Output         int `json:"output"` // thinking included
 	Searches       int `json:"searches"`
+	// Charged is the cost that the server itself reported, or zero.
+	Charged money.Amount `json:"charged,omitempty"`
 }
 
 // Prompt is the size of the whole prompt, cached or not.
@@ -28,8 +30,11 @@ type Price struct {
 	LongFactor int `json:"long_factor,omitempty"`
 }
 
-// Cost prices a call, rounding up.
+// Cost prices a call, rounding up. The server's own figure outranks the price.
 func (p Price) Cost(u Usage) money.Amount {
+	if u.Charged > 0 {
+		return u.Charged
+	}
 	const million = 1_000_000
 	tokens := p.Input*money.Amount(u.Input) +
 		p.CacheWrite*money.Amount(u.CacheWrite) +

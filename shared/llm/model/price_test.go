@@ -16,6 +16,8 @@ func TestListPrices(t *testing.T) {
 		want  money.Amount
 	}{
 		{"anthropic/claude-opus-5-6", every, (400 + 500 + 800 + 20 + 2000 + 3) * money.Cent},
+		{"anthropic/claude-sonnet-5-5", model.Usage{Output: m}, 1000 * money.Cent},
+		{"anthropic/claude-fable-5-1", model.Usage{Output: m}, 5000 * money.Cent},
 		{"bedrock/global.anthropic.claude-opus-5-6", model.Usage{Output: m}, 2000 * money.Cent},
 		{"bedrock/eu.anthropic.claude-opus-5-6", model.Usage{Output: m}, 2200 * money.Cent},
 		{"anthropic/claude-haiku-5-5", model.Usage{Input: 100_000}, money.Cent},

@@ -10,7 +10,9 @@ type Provider struct {
 	Name string
 	API  API // picks the adapter, in wire/models
 	Auth Auth
-	// OwnServer means that the owner gives the server's address, and that a model is free unless the owner prices it.
+	// KeyVariable is where the vendor's own tools look for a key.
+	KeyVariable string
+	// OwnServer means that the owner gives the server's address, and that on a private network it needs no price.
 	OwnServer bool
 	listPrice func(id string) (Price, bool)
 }
@@ -38,9 +40,9 @@ const (
 
 func providers() []Provider {
 	return []Provider{
-		{Name: "anthropic", API: Messages, Auth: RequiredKey, listPrice: anthropicPrice},
+		{Name: "anthropic", API: Messages, Auth: RequiredKey, KeyVariable: "ANTHROPIC_API_KEY", listPrice: anthropicPrice},
 		{Name: "bedrock", API: BedrockMessages, Auth: AWSCredentials, listPrice: bedrockPrice},
-		{Name: "openai", API: Responses, Auth: RequiredKey},
+		{Name: "openai", API: Responses, Auth: RequiredKey, KeyVariable: "OPENAI_API_KEY"},
 		{Name: "compatible", API: ChatCompletions, Auth: OptionalKey, OwnServer: true},
 	}
 }

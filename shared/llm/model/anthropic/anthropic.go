@@ -17,7 +17,8 @@ const format httpcall.Format = "messages"
 // Options configure the adapter.
 type Options struct {
 	model.Endpoint
-	HourCache bool // keep prompts cached for an hour instead of five minutes
+	HourCache bool   // keep prompts cached for an hour instead of five minutes
+	Workspace string // needed with a key that is not bound to one workspace
 }
 
 type adapter struct {
@@ -29,13 +30,17 @@ type adapter struct {
 // New returns a model at Anthropic.
 func New(options Options) model.Model {
 	options.URL = cmp.Or(options.URL, "https://api.anthropic.com")
-	return direct{newAdapter(options, "Anthropic", "check SATURDAY_MODEL_KEY")}
+	a := newAdapter(options, "Anthropic", "check the key, in SATURDAY_MODEL_KEY or ANTHROPIC_API_KEY")
+	if options.Workspace != "" {
+		a.client.Header.Set("Anthropic-Workspace-Id", options.Workspace)
+	}
+	return direct{a}
 }
 
 func newAdapter(options Options, name, keyRemedy string) adapter {
 	return adapter{hourCache: options.HourCache, searches: true, client: httpcall.Client{
 		Endpoint: options.Endpoint, Name: name, KeyRemedy: keyRemedy, DefaultStall: 5 * time.Minute,
-		Header: http.Header{"Anthropic-Version": {"2026-10-21"}},
+		Health: new(httpcall.Health), Header: http.Header{"Anthropic-Version": {"2026-10-21"}},
 	}}
 }
 

@@ -41,7 +41,6 @@ type answer struct {
 }
 
 func readReply(attempt *httpcall.Attempt) (model.Reply, error) {
-	attempt.HasOutput = true // every error inside a stream counts as billed
 	var a answer
 	for event, err := range attempt.Events {
 		if err != nil {
@@ -53,6 +52,7 @@ func readReply(attempt *httpcall.Attempt) (model.Reply, error) {
 		if err := a.add(event); err != nil {
 			return model.Reply{}, err
 		}
+		attempt.HasOutput = len(a.blocks) > 0
 	}
 	return model.Reply{}, httpcall.ErrUnfinished
 }

@@ -2,20 +2,23 @@ package anthropic
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/internal/httpcall"
 )
 
 type requestBody struct {
-	Model     string  `json:"model"`
-	MaxTokens int     `json:"max_tokens"`
-	Stream    bool    `json:"stream"`
-	Tools     []tool  `json:"tools,omitempty"`
-	System    []block `json:"system,omitempty"`
-	Messages  []turn  `json:"messages"`
+	Model     string          `json:"model"`
+	MaxTokens int             `json:"max_tokens"`
+	Stream    bool            `json:"stream"`
+	Tools     []tool          `json:"tools,omitempty"`
+	System    []block         `json:"system,omitempty"`
+	Messages  []turn          `json:"messages"`
+	Thinking  json.RawMessage `json:"thinking,omitempty"`
 	Output    struct {
 		Effort string `json:"effort"`
 	} `json:"output_config,omitzero"`
@@ -48,6 +51,9 @@ type block struct {
 	Cache   json.RawMessage `json:"cache_control,omitempty"`
 }
 
+// thinksAdaptively matches Claude 4.6 and later. Some of them think only when asked, and earlier ones refuse the request.
+var thinksAdaptively = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`claude-[a-z]+-(4-[6-9]|[5-9])\b`) })
+
 func (a adapter) requestBody(request model.Request) requestBody {
 	breakpoint := json.RawMessage(`{"type":"ephemeral","ttl":"5m"}`)
 	if a.hourCache {
@@ -55,6 +61,9 @@ func (a adapter) requestBody(request model.Request) requestBody {
 	}
 	body := requestBody{Model: a.client.ID, MaxTokens: request.MaxTokens, Stream: true, Messages: turns(request.Messages, breakpoint)}
 	body.Output.Effort = request.Effort
+	if thinksAdaptively().MatchString(a.client.ID) {
+		body.Thinking = []byte(`{"type":"adaptive"}`)
+	}
 	if request.WebSearches > 0 {
 		body.Tools = append(body.Tools, tool{Type: "web_search_20250305", Name: "web_search", MaxUses: request.WebSearches})
 	}

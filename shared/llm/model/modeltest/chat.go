@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/internal/httpcall"
@@ -15,7 +18,7 @@ import (
 type chatRequest struct {
 	Model    string
 	Stream   bool
-	Messages []chatMessage
+	Messages []json.RawMessage
 	Tools    []struct{ Function function }
 	Effort   string `json:"reasoning_effort"`
 	Options  struct {
@@ -23,12 +26,14 @@ type chatRequest struct {
 	} `json:"stream_options"`
 	MaxTokens           int `json:"max_tokens"`
 	MaxCompletionTokens int `json:"max_completion_tokens"`
+
+	dialect Dialect
 }
 
 type chatMessage struct {
-	Role, Content string
-	CallID        string `json:"tool_call_id"`
-	Calls         []struct {
+	Role   string
+	CallID string `json:"tool_call_id"`
+	Calls  []struct {
 		ID       string
 		Function struct{ Name, Arguments string }
 	} `json:"tool_calls"`
@@ -51,16 +56,21 @@ func (c *chatRequest) decode() (model.Request, error) {
 	for _, tool := range c.Tools {
 		request.Tools = append(request.Tools, tool.Function.tool())
 	}
-	for i, sent := range c.Messages {
+	for i, raw := range c.Messages {
+		var sent chatMessage
+		if err := json.Unmarshal(raw, &sent); err != nil {
+			return model.Request{}, err
+		}
+		text := textOf(gjson.GetBytes(raw, "content"))
 		switch sent.Role {
 		case "system":
-			request.System += sent.Content
+			request.System += text
 		case "user":
-			userTurn(&request).Text = sent.Content
+			userTurn(&request).Text = text
 		case "tool":
-			addResult(&request, sent.CallID, sent.Content)
+			addResult(&request, sent.CallID, text)
 		case "assistant":
-			message := model.Message{Role: model.Assistant, Text: sent.Content}
+			message := model.Message{Role: model.Assistant, Text: text}
 			for _, call := range sent.Calls {
 				if call.ID == "" || !json.Valid([]byte(call.Function.Arguments)) {
 					return model.Request{}, fmt.Errorf("messages.%d: a tool call needs an id and JSON arguments", i)
@@ -72,7 +82,16 @@ func (c *chatRequest) decode() (model.Request, error) {
 			return model.Request{}, fmt.Errorf("messages.%d: unknown role %q", i, sent.Role)
 		}
 	}
-	return request, nil
+	return request, c.dialect.check(c.Messages)
+}
+
+// textOf reads content that is a string or a list of parts.
+func textOf(content gjson.Result) string {
+	text := content.Str
+	for _, part := range content.Array() {
+		text += part.Get("text").Str
+	}
+	return text
 }
 
 // userTurn returns the message that a result or a user's text belongs to. OpenAI's formats send each on its own.
@@ -89,7 +108,7 @@ func addResult(request *model.Request, callID, sent string) {
 	message.Results = append(message.Results, model.Result{CallID: callID, Text: text, Failed: failed})
 }
 
-func (c *chatRequest) fault(turn Turn) string { return openAIFault(turn) }
+func (c *chatRequest) fault(turn Turn) string { return c.dialect.fault(turn) }
 
 func openAIFault(turn Turn) string {
 	code := "null"
@@ -101,24 +120,26 @@ func openAIFault(turn Turn) string {
 
 func (c *chatRequest) stream(turn Turn, usage model.Usage) (content, ending []string) {
 	const chunk = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk",`
-	add := func(delta string) {
-		content = append(content, chunk+`"choices":[{"index":0,"delta":`+delta+`,"finish_reason":null}]}`)
+	add := func(deltas ...string) {
+		for _, delta := range deltas {
+			content = append(content, chunk+`"choices":[{"index":0,"delta":`+delta+`,"finish_reason":null}]}`)
+		}
 	}
 	add(`{"role":"assistant","content":null}`)
+	add(c.dialect.reasoning()...)
 	for _, piece := range halves(turn.Text) {
 		add(fmt.Sprintf(`{"content":%s}`, encode(piece)))
 	}
-	for i, call := range turn.Calls {
-		add(fmt.Sprintf(`{"tool_calls":[{"index":%d,"id":%s,"type":"function","function":{"name":%s,"arguments":""}}]}`, i, encode(call.ID), encode(call.Name)))
-		for _, piece := range turn.fragments(i) {
-			add(fmt.Sprintf(`{"tool_calls":[{"index":%d,"function":{"arguments":%s}}]}`, i, encode(piece)))
-		}
+	for i := range turn.Calls {
+		add(c.dialect.call(turn, i)...)
 	}
 	reasons := map[model.Stop]string{model.Ended: "stop", model.Called: "tool_calls", model.CutOff: "length", model.Refused: "content_filter"}
+	if slices.Contains([]Dialect{Gemini, Ollama}, c.dialect) {
+		reasons[model.Called] = "stop"
+	}
 	ending = []string{chunk + fmt.Sprintf(`"choices":[{"index":0,"delta":{},"finish_reason":%q}]}`, cmp.Or(reasons[turn.Stop], string(turn.Stop)))}
 	if c.Options.Usage {
-		ending = append(ending, chunk+fmt.Sprintf(`"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}}`,
-			usage.Prompt(), usage.Output, usage.CacheRead))
+		ending = append(ending, chunk+`"choices":[],"usage":{`+c.dialect.usage(usage)+`}}`)
 	}
 	return content, append(ending, "data: [DONE]")
 }

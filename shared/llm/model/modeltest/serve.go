@@ -1,7 +1,9 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -40,6 +42,12 @@ type Handler struct {
 	Now func() time.Time
 	// Key, if set, is the only one to which the models are listed.
 	Key string
+	// Workspace, if set, is the one that each request must name, as for an Anthropic key that has several.
+	Workspace string
+	// Dialect is the server whose chat completions are imitated.
+	Dialect Dialect
+	// ContextSize, if set, is the most tokens in a prompt.
+	ContextSize int
 
 	mu    sync.Mutex
 	log   []Exchange
@@ -76,14 +84,14 @@ type wireRequest interface {
 	stream(Turn, model.Usage) (content, ending []string)
 }
 
-func formatOf(r *http.Request) wireRequest {
+func (h *Handler) formatOf(r *http.Request) wireRequest {
 	switch path := r.URL.Path; {
 	case strings.HasSuffix(path, "/v1/messages"):
 		return &messagesRequest{bedrock: strings.HasPrefix(r.Header.Get("Authorization"), "AWS4-HMAC-SHA256 ")}
 	case strings.HasSuffix(path, "/responses"):
 		return &responsesRequest{}
 	case strings.HasSuffix(path, "/chat/completions"):
-		return &chatRequest{}
+		return &chatRequest{dialect: h.Dialect}
 	}
 	return nil
 }
@@ -93,13 +101,13 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.list(w, r)
 		return
 	}
-	wire := formatOf(r)
+	wire := h.formatOf(r)
 	if wire == nil || r.Method != http.MethodPost {
 		http.NotFound(w, r)
 		return
 	}
 	request, err := read(r.Body, wire)
-	if err != nil {
+	if err = cmp.Or(err, h.admit(r.Header, request)); err != nil {
 		fail(w, wire, Turn{Status: http.StatusBadRequest, Text: err.Error()})
 		return
 	}
@@ -119,6 +127,16 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !turn.Break:
 		send(w, ending)
 	}
+}
+
+func (h *Handler) admit(header http.Header, request model.Request) error {
+	if h.Workspace != "" && header.Get("Anthropic-Workspace-Id") != h.Workspace {
+		return errors.New("anthropic-workspace-id is required with this key")
+	}
+	if prompt := promptTokens(request); h.ContextSize > 0 && prompt > h.ContextSize {
+		return h.Dialect.overflow(h.ContextSize, prompt)
+	}
+	return nil
 }
 
 func (h *Handler) list(w http.ResponseWriter, r *http.Request) {
@@ -164,6 +182,9 @@ func (h *Handler) bill(at int, arrived time.Time, wire wireRequest, turn Turn) m
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	usage := model.Usage{Input: promptTokens(h.log[at].Request)}
+	if h.ContextSize > 0 { // Ollama counts what it kept
+		usage.Input = min(usage.Input, h.ContextSize)
+	}
 	if messages, ok := wire.(*messagesRequest); ok {
 		usage = h.cache.use(messages.prompt, arrived)
 	}

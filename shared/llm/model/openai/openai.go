@@ -22,8 +22,9 @@ func New(endpoint model.Endpoint) model.Model {
 	endpoint.URL = cmp.Or(endpoint.URL, "https://api.openai.com/v1")
 	return adapter{httpcall.Client{
 		Endpoint:     endpoint,
+		Health:       new(httpcall.Health),
 		Name:         "OpenAI",
-		KeyRemedy:    "check SATURDAY_MODEL_KEY",
+		KeyRemedy:    "check the key, in SATURDAY_MODEL_KEY or OPENAI_API_KEY",
 		DefaultStall: 15 * time.Minute, // nothing is sent while the model reasons
 	}}
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
+// statusOverloaded is Anthropic's answer when it is busy.
+const statusOverloaded = 529
+
 // rejection is a request that the server refused, and so did not bill.
 type rejection struct {
 	status  int
@@ -24,12 +27,26 @@ type rejection struct {
 }
 
 func readRejection(status int, body []byte) *rejection {
-	field := func(path string) string { return gjson.GetBytes(body, path).String() }
-	return &rejection{
+	answer := gjson.ParseBytes(body)
+	if answer.IsArray() { // Gemini
+		answer = answer.Get("0")
+	}
+	field := func(path string) string { return answer.Get(path).String() }
+	found := &rejection{
 		status:  status,
 		message: cmp.Or(field("error.message"), field("message"), field("error"), string(body), http.StatusText(status)),
 		codes:   []string{field("error.details.error_code"), field("error.code"), field("error.type")},
 	}
+	if upstream := field("error.metadata.raw"); upstream != "" { // OpenRouter's own message names no cause
+		cause := readRejection(status, []byte(upstream))
+		found.message, found.codes = found.message+": "+cause.message, append(found.codes, cause.codes...)
+	}
+	return found
+}
+
+func (r *rejection) says(phrases ...string) bool {
+	message := strings.ToLower(r.message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
 func (r *rejection) is(codes ...string) bool {
@@ -44,9 +61,11 @@ func (r *rejection) impliedStatus() int {
 		}
 	}
 	switch {
-	case r.is("rate_limit_exceeded", "insufficient_quota"):
+	case r.is("rate_limit_exceeded", "rate_limit_error", "insufficient_quota"):
 		return http.StatusTooManyRequests
-	case r.is("server_error", "server_is_overloaded"):
+	case r.is("overloaded_error"):
+		return statusOverloaded
+	case r.is("api_error", "timeout_error", "server_error", "server_is_overloaded"):
 		return http.StatusInternalServerError
 	case r.overflow(), r.is("invalid_request_error"):
 		return http.StatusBadRequest
@@ -54,9 +73,11 @@ func (r *rejection) impliedStatus() int {
 	return 0
 }
 
+// overflow reports whether the prompt did not fit the context. Most servers have no code for that.
 func (r *rejection) overflow() bool {
-	return r.is("context_length_exceeded", "exceed_context_size_error") ||
-		r.status == http.StatusBadRequest && strings.HasPrefix(r.message, "prompt is too long")
+	worded := r.says("prompt is too long", "input is too long", "maximum context length", "maximum prompt length",
+		"exceeds the maximum number of tokens", "exceeds the available context", "longer than the maximum model length")
+	return r.is("context_length_exceeded", "exceed_context_size_error") || worded && r.status != http.StatusTooManyRequests
 }
 
 // explain describes a failed attempt, and says whether it may have been billed or may succeed later.
@@ -91,6 +112,10 @@ func (c Client) remedy(r *rejection) (advice string, passing bool) {
 	switch {
 	case r.status == http.StatusPaymentRequired, r.is("enforced_spend_limit_reached", "insufficient_quota"):
 		return "add credit or raise the account's spend limit", false
+	case r.says("anthropic-workspace-id"):
+		return "set anthropic_workspace in the settings, or SATURDAY_ANTHROPIC_WORKSPACE, to the id of the workspace that is to pay", false
+	case r.says("inference profile"):
+		return "start the model's id with global. or a region's prefix, such as us.", false
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden:
 		return c.KeyRemedy, false
 	case r.status == http.StatusNotFound:

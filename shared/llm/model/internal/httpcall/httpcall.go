@@ -24,7 +24,8 @@ type Client struct {
 	Name         string        // for messages
 	KeyRemedy    string        // what to do when the credentials are refused
 	DefaultStall time.Duration // used when the endpoint sets none
-	Header       http.Header   // sent with every request
+	Health       *Health
+	Header       http.Header // sent with every request
 	// Sign authenticates a request. Nil sends the key, if there is one, as a bearer token.
 	Sign func(request *http.Request, body []byte) error
 }
@@ -32,9 +33,10 @@ type Client struct {
 // Post sends a JSON body to a path below the base URL, and has read turn the response into a reply.
 // It tries again after a temporary failure that cannot have been billed.
 func (c Client) Post(ctx context.Context, path string, body []byte, read func(*Attempt) (model.Reply, error)) (reply model.Reply, err error) {
-	// A dead server fails in about four seconds. One that says when to come back gets more tries.
-	policy := retry.Policy{Tries: 4, TriesIfTold: 8, FirstWait: 500 * time.Millisecond, LongestWait: longestWait, Jitter: 0.25, FailEarly: true, Sleep: c.Sleep}
+	policy := retry.Policy{Tries: mostTries, FirstWait: 500 * time.Millisecond, LongestWait: longestWait, Jitter: 0.25, FailEarly: true, Sleep: c.Sleep}
+	tries := 0
 	err = policy.Do(ctx, func() error {
+		tries++
 		attempt := newAttempt(ctx, cmp.Or(c.Stall, c.DefaultStall))
 		defer attempt.close()
 		err := attempt.send(c, http.MethodPost, path, body)
@@ -43,6 +45,7 @@ func (c Client) Post(ctx context.Context, path string, body []byte, read func(*A
 		}
 		switch {
 		case err == nil:
+			c.Health.succeeded()
 			return nil
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -51,9 +54,13 @@ func (c Client) Post(ctx context.Context, path string, body []byte, read func(*A
 			return nil
 		}
 		failure := c.explain(attempt, err)
-		if failure.Passing && !failure.Billed {
+		if !failure.Passing || failure.Billed {
+			return failure
+		}
+		if attempt.retryAfter > 0 || tries < c.Health.tries(failure.Status) {
 			return retry.After(attempt.retryAfter, failure)
 		}
+		c.Health.down.Store(true)
 		return failure
 	})
 	if err != nil {
