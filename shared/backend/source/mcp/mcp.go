@@ -114,6 +114,9 @@ func (s Server) describe(ctx context.Context, session *sdk.ClientSession) ([]mod
 			continue
 		}
 		schema, err := json.Marshal(tool.InputSchema)
+		if err == nil {
+			schema, err = portable(schema)
+		}
 		var shape struct{ Type string }
 		if err != nil || len(schema) > maxSchema || json.Unmarshal(schema, &shape) != nil || shape.Type != "object" {
 			return nil, fmt.Errorf("the schema of its tool %s is not an object of at most %d bytes; move the tool from tools to calls", tool.Name, maxSchema)
