@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/llm/model"
@@ -30,14 +31,20 @@ func (h Home) models(ctx context.Context, newKey string) (results []Result) {
 }
 
 // probe fails only if the key is rejected, because a valid key may lack permission to list models.
+// Bedrock is asked for a reply, so any lasting refusal from it is a failure.
 func probe(ctx context.Context, choice *model.Choice, newKey string) []Result {
 	prober, can := choice.Model.(model.Prober)
 	if !can {
-		return ok("%s is set up; its provider offers no free way to test it", choice.Name)
+		return ok("%s is set up; its provider offers no way to test it", choice.Name)
 	}
 	err := prober.Probe(ctx)
 	refusal, _ := errors.AsType[*model.Error](err)
+	bedrock := model.ProviderOf(choice.Name).API == model.BedrockMessages
 	switch {
+	case bedrock && refusal != nil && refusal.Status != 0 && !refusal.Passing:
+		return failed(choice.Name+" cannot be called: "+err.Error(), "docs/models.md lists what Bedrock needs")
+	case bedrock && strings.HasPrefix(choice.Name, "bedrock/anthropic."):
+		return warning(choice.Name+" names no inference profile, which recent models need", "start the id with global. or a region's prefix, such as us.")
 	case err == nil:
 		return ok("%s is set up, and its provider answers", choice.Name)
 	case refusal != nil && refusal.Status == http.StatusUnauthorized:

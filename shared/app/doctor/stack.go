@@ -139,7 +139,7 @@ func (s Stack) bedrock(context.Context) (results []Result) {
 }
 
 func (s Stack) model(ctx context.Context) []Result {
-	return s.models(ctx, "run saturday setup --replace model-key")
+	return s.models(ctx, "run saturday setup --replace model-key, or model-key-PROVIDER if it has a key of its own")
 }
 
 func (s Stack) mail(ctx context.Context) []Result {
