@@ -25,6 +25,8 @@ type Config struct {
 	Protected []string // patterns of paths that no build may change, beyond the fixed ones
 	Caps      Caps     // only those it sets; see Caps.Lower
 	Lint      []string // a program and its arguments
+	Setup     []string // installs what the tests need, once the owner has approved it
+	Test      []string // runs tests, once the owner has approved it; {file} stands for one test file
 	Checks    []string // CI checks that must pass before a merge
 	AutoShip  AutoShip
 	Skip      []string // topics turned off, in lower case
@@ -49,6 +51,8 @@ type document struct {
 	Protected []pathglob.Pattern `yaml:"protected"`
 	Caps      Caps               `yaml:"caps"`
 	Lint      Command            `yaml:"lint"`
+	Setup     Command            `yaml:"setup"`
+	Test      Command            `yaml:"test"`
 	Checks    []string           `yaml:"checks"`
 	AutoShip  AutoShip           `yaml:"auto_ship"`
 	Skip      []string           `yaml:"skip"`
@@ -67,8 +71,11 @@ func Parse(file string, data []byte) (Config, error) {
 	if err := doc.Caps.Check(source); err != nil {
 		return Config{}, err
 	}
-	if err := doc.Lint.Check(); err != nil {
-		return Config{}, source.Errorf("lint", "lint: %v", err)
+	for i, command := range []Command{doc.Lint, doc.Setup, doc.Test} {
+		if err := command.Check(); err != nil {
+			key := []string{"lint", "setup", "test"}[i]
+			return Config{}, source.Errorf(key, "%s: %v", key, err)
+		}
 	}
 	if doc.AutoShip.PerWeek < 1 {
 		return Config{}, source.Errorf("auto_ship.per_week", "auto_ship.per_week must be 1 or more; to ship nothing, write enabled: false")
@@ -78,7 +85,7 @@ func Parse(file string, data []byte) (Config, error) {
 	}
 	return Config{
 		Ignore: pathglob.Strings(doc.Ignore), Protected: pathglob.Strings(doc.Protected),
-		Caps: doc.Caps, Lint: doc.Lint, Checks: doc.Checks, AutoShip: doc.AutoShip, Skip: doc.Skip,
+		Caps: doc.Caps, Lint: doc.Lint, Setup: doc.Setup, Test: doc.Test, Checks: doc.Checks, AutoShip: doc.AutoShip, Skip: doc.Skip,
 		source: source,
 	}, nil
 }
@@ -98,6 +105,8 @@ func advice(key string) string {
 		return "is a secret and never belongs in a repository; revoke it, and give the new one as SATURDAY_MODEL_KEY, SATURDAY_RESEND_KEY or SATURDAY_GITHUB_TOKEN"
 	case "topics", "every", "paths", "priority":
 		return "belongs in a topic; write each topic as " + Dir + "/topics/NAME.md"
+	case "trust", "trusted":
+		return "is the owner's to give, and a repository cannot set it; remove it and run saturday trust"
 	case "exclude":
 		return `is not a key; did you mean "ignore"?`
 	}

@@ -10,7 +10,25 @@ import (
 )
 
 // host finds the owner's tools on this machine.
-type host struct{ getenv func(string) string }
+type host struct {
+	getenv func(string) string
+	// toolsOnly leaves out the packages that the owner has installed, for commands that install their own.
+	toolsOnly bool
+}
+
+// without returns the host with only its toolchains: no installed packages, and nothing from inside the checkout.
+func (h host) without(checkout string) host {
+	hidden := []string{checkout, h.getenv("VIRTUAL_ENV")}
+	path := slices.DeleteFunc(h.path(), func(dir string) bool {
+		return slices.ContainsFunc(hidden, func(above string) bool { return above != "" && contains(above, dir) && !contains(above, h.home()) })
+	})
+	return host{toolsOnly: true, getenv: func(name string) string {
+		if name == "PATH" {
+			return strings.Join(path, string(os.PathListSeparator))
+		}
+		return h.getenv(name)
+	}}
+}
 
 func (h host) home() string { return cmp.Or(h.getenv("HOME"), h.getenv("USERPROFILE")) }
 
@@ -48,9 +66,11 @@ func (h host) locations() [][2]string {
 	}
 	gopath, _, _ := strings.Cut(h.getenv("GOPATH"), string(os.PathListSeparator))
 	all := [][2]string{
-		or("GOROOT"), or("JAVA_HOME"), or("VIRTUAL_ENV"),
-		or("GOMODCACHE", cmp.Or(gopath, filepath.Join(h.home(), "go")), "pkg", "mod"),
+		or("GOROOT"), or("JAVA_HOME"),
 		or("RUSTUP_HOME", h.home(), ".rustup"), or("PYENV_ROOT", h.home(), ".pyenv"), or("RBENV_ROOT", h.home(), ".rbenv"),
+	}
+	if !h.toolsOnly {
+		all = append(all, or("VIRTUAL_ENV"), or("GOMODCACHE", cmp.Or(gopath, filepath.Join(h.home(), "go")), "pkg", "mod"))
 	}
 	return slices.DeleteFunc(all, func(v [2]string) bool { return !isDir(v[1]) })
 }
@@ -90,7 +110,7 @@ func (h host) toolchains() []string {
 	for _, v := range h.locations() {
 		dirs = append(dirs, v[1])
 	}
-	for _, dir := range []string{".local/share/uv/tools", ".local/share/uv/python", ".local/share/pipx/venvs", ".local/pipx/venvs", ".local/share/mise/installs"} {
+	for _, dir := range []string{".local/share/uv/tools", ".local/share/uv/python", ".local/share/pipx/venvs", ".local/pipx/venvs", ".local/share/mise/installs", ".local/share/pypoetry/venv"} {
 		dirs = append(dirs, filepath.Join(h.home(), dir))
 	}
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !isDir(dir) })

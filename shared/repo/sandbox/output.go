@@ -1,37 +1,47 @@
 package sandbox
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
-// More is kept than is shown, so that a secret across the cut is still whole when it is masked.
+// More is masked than is shown, so that a secret across a cut is still whole when it is masked.
 const (
-	keptBytes  = 256 << 10
-	shownRunes = 12_000
+	maskedBytes = 128 << 10 // at each end
+	shownRunes  = 6000      // at each end
+	omission    = "\n[The middle of the output is not shown.]\n"
 )
 
-// output keeps the start of what a command prints, and discards the rest.
+// output keeps what a command prints, and calls full once that is more than there is room for.
 type output struct {
-	kept bytes.Buffer
-	lost bool
+	kept []byte
+	room int
+	full func()
 }
 
 func (o *output) Write(p []byte) (int, error) {
-	room := keptBytes - o.kept.Len()
-	o.lost = o.lost || len(p) > room
-	o.kept.Write(p[:min(len(p), room)])
+	fits := min(len(p), o.room-len(o.kept))
+	o.kept = append(o.kept, p[:fits]...)
+	if fits < len(p) {
+		o.full()
+	}
 	return len(p), nil
 }
 
-func (o *output) text(mask redact.Masker) string {
-	whole := mask.Mask(escape.Terminal(strings.ToValidUTF8(o.kept.String(), "\uFFFD")))
-	shown := escape.Cut(whole, shownRunes)
-	if o.lost || shown != whole {
-		shown += "\n[The rest of the output is not shown.]"
+// Show makes a command's output fit for a person or a model: secrets are masked, control codes removed, and paths
+// made relative to codeDir. Of long output it keeps both ends, which hold the first error and the summary.
+func Show(mask redact.Masker, text, codeDir string) string {
+	if len(text) > 2*maskedBytes {
+		text = text[:maskedBytes] + "\n" + text[len(text)-maskedBytes:]
 	}
-	return shown
+	text = mask.Mask(escape.Terminal(escape.Uncoloured(strings.ToValidUTF8(text, "\uFFFD"))))
+	if codeDir != "" {
+		text = strings.NewReplacer("file://"+codeDir+"/", "", codeDir+"/", "", codeDir+`\`, "").Replace(text)
+	}
+	if runes := []rune(text); len(runes) > 2*shownRunes {
+		text = string(runes[:shownRunes]) + omission + string(runes[len(runes)-shownRunes:])
+	}
+	return strings.TrimSpace(text)
 }

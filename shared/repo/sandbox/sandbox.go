@@ -1,7 +1,12 @@
-// Package sandbox runs a command, such as a linter or a test suite, on a disposable copy of a repository.
+// Package sandbox runs commands, such as a linter or a test suite, on a disposable copy of a repository.
 //
-// The command may execute code that a model wrote. It therefore runs with no network, no secrets and no view of
-// other processes. On a machine that has no sandbox, it runs only if the owner has approved that exact command.
+// A command may execute code that a model wrote. It therefore runs with no network, no secrets, no view of the home,
+// the checkout or other processes, and within Limits. The sandbox is bubblewrap on Linux and sandbox-exec on macOS,
+// and it is used only after a self-check has shown that it confines.
+//
+// There are two ways in. A Box keeps a commit after its set-up, and runs commands on copies of that. Runner.Run
+// runs one command against the packages that the owner has installed; it uses only bubblewrap, and without that it
+// runs a command only if the owner has approved that exact command.
 package sandbox
 
 import (
@@ -10,15 +15,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
-
-const defaultLimit = 5 * time.Minute
 
 // notFound is the exit status of a script, such as a version manager's shim, that cannot find the program it starts.
 const notFound = 127
@@ -57,12 +59,7 @@ type Result struct {
 
 // Available reports whether commands would run in a sandbox on this machine.
 func (r Runner) Available(ctx context.Context) (bool, error) {
-	dir, err := newScratch()
-	if err != nil {
-		return false, err
-	}
-	defer dir.remove()
-	_, noSandbox := openBubblewrap(ctx, r.host(), dir, r.Checkout)
+	_, noSandbox := r.bubblewrap(ctx)
 	return noSandbox == nil, ctx.Err()
 }
 
@@ -81,7 +78,7 @@ func (r Runner) Run(ctx context.Context, c Command, code *snapshot.Snapshot) (Re
 	}
 	defer dir.remove()
 
-	box, noSandbox := openBubblewrap(ctx, r.host(), dir, r.Checkout)
+	box, noSandbox := r.bubblewrap(ctx)
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
@@ -95,46 +92,43 @@ func (r Runner) Run(ctx context.Context, c Command, code *snapshot.Snapshot) (Re
 	if !found {
 		return c.notRun("%q was not found; install it, or correct %s", c.Args[0], c.Source), nil
 	}
-	c.Args = append([]string{program}, c.Args[1:]...)
+	argv, seen := append([]string{program}, c.Args[1:]...), dir
 	if noSandbox == nil {
-		c.Args = box.wrap(c.Args)
+		seen = scratchAt(mountPoint)
+		argv[0] = strings.Replace(program, dir.code, seen.code, 1)
+		argv = box.wrap(view{root: dir.root}, argv)
 	}
-	return r.execute(ctx, c, dir, noSandbox == nil)
-}
-
-func (r Runner) execute(ctx context.Context, c Command, dir scratch, sandboxed bool) (Result, error) {
-	limit := cmp.Or(c.Limit, defaultLimit)
-	timed, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	var out output
-	cmd := exec.CommandContext(timed, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir.code, r.host().environment(dir), &out, &out
-	cmd.WaitDelay = time.Second // a child left behind may hold the pipe open
-	ownGroup(cmd)
-	if err := cmd.Start(); err != nil {
+	exit, err := execute(ctx, argv, dir.code, r.host().environment(seen), Limits{Time: c.Limit})
+	if err != nil {
 		return c.notRun("%v", err), ctx.Err()
 	}
-	_ = cmd.Wait() // the exit status is read below
-	_ = cmd.Cancel()
-	text := strings.ReplaceAll(out.text(r.Mask), dir.code+string(os.PathSeparator), "")
-	passed := cmd.ProcessState.Success()
+	text := Show(r.Mask, string(exit.Output), seen.code)
 	switch {
-	case ctx.Err() != nil:
-		return Result{}, ctx.Err()
-	case !passed && timed.Err() != nil:
-		text += fmt.Sprintf("\n%s was stopped at its time limit of %s.", c.Name, limit)
-	case !passed && (strings.HasPrefix(text, "bwrap: ") || sandboxed && cmd.ProcessState.ExitCode() == notFound):
+	case exit.Stopped == TimeLimit:
+		text += fmt.Sprintf("\n%s was stopped at its time limit of %s.", c.Name, cmp.Or(c.Limit, defaultTime))
+	case exit.Stopped != "":
+		text += fmt.Sprintf("\n%s was stopped at its %s limit.", c.Name, exit.Stopped)
+	case !exit.OK() && noSandbox == nil && (exit.NotStarted() || exit.Code == notFound):
 		// This still counts as a failure, because the command could have printed the message itself.
 		text += "\nThe sandbox may lack something that the command needs: it contains only system folders and known toolchains."
 	}
-	return Result{Ran: true, Passed: passed, Sandboxed: sandboxed, Output: strings.TrimSpace(text)}, nil
+	return Result{Ran: true, Passed: exit.OK(), Sandboxed: noSandbox == nil, Output: strings.TrimSpace(text)}, nil
+}
+
+func (r Runner) bubblewrap(ctx context.Context) (bubblewrap, error) {
+	box, err := newBubblewrap(r.host(), r.Checkout)
+	if err != nil {
+		return box, err
+	}
+	box = box.withInstalled(r.host(), r.Checkout)
+	return box, selfCheck(ctx, r.host(), box)
 }
 
 func (r Runner) host() host {
 	if r.Getenv == nil {
-		return host{os.Getenv}
+		return host{getenv: os.Getenv}
 	}
-	return host{r.Getenv}
+	return host{getenv: r.Getenv}
 }
 
 func (c Command) notRun(format string, args ...any) Result {

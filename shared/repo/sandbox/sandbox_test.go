@@ -158,9 +158,11 @@ func TestWithAndWithoutASandbox(t *testing.T) {
 			if !r.Ran || r.Passed || !strings.HasPrefix(r.Output, "src\npackage a\nsrc/a.go:1 [masked secret]\n") || strings.Contains(r.Output, "owner's") {
 				t.Errorf("%+v", r)
 			}
-			r = m.run(m.approved("echo $PWD"))
-			if _, err := os.Stat(r.Output); !r.Passed || !errors.Is(err, os.ErrNotExist) {
-				t.Errorf("the copy is still at %s: %v", r.Output, err)
+			temp := t.TempDir()
+			t.Setenv("TMPDIR", temp)
+			r = m.run(m.approved("echo > left"))
+			if left, err := os.ReadDir(temp); !r.Passed || err != nil || len(left) > 0 {
+				t.Errorf("the copy is still there: %v, %v", left, err)
 			}
 			if r = m.run(m.approved("printf '%0999999d' 1")); !r.Passed || len(r.Output) > 13_000 || !strings.Contains(r.Output, "not shown") {
 				t.Errorf("%d bytes of output", len(r.Output))

@@ -53,7 +53,7 @@ func (s *Snapshot) With(changes ...Change) *Snapshot {
 		tree.Entries = append(tree.Entries, e)
 	}
 	next := New(tree, borrowed{s.source})
-	next.added = added
+	next.added, next.changed = added, s.changed || len(changes) > 0
 	for i, e := range s.tree.Entries { // searches need not load again what did not change
 		if f := s.index.files[i].Load(); f != nil && !touched[e.Path] {
 			j, _ := next.position(e.Path)
@@ -76,8 +76,12 @@ func FromFiles(files map[string]string) *Snapshot {
 		fmt.Fprintf(id, "%s %s\x00", e.ID, e.Path)
 	}
 	s.tree.Commit = hex.EncodeToString(id.Sum(nil))
+	s.changed = false
 	return s
 }
+
+// Changed reports whether With has laid changes over the commit.
+func (s *Snapshot) Changed() bool { return s.changed }
 
 // BlobHash returns a hash that, given size bytes, sums to their blob id in the repository of commit.
 func BlobHash(commit string, size int64) hash.Hash {

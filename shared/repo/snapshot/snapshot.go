@@ -83,10 +83,11 @@ type Tree struct {
 
 // Snapshot is a repository at one commit. It is safe for concurrent use.
 type Snapshot struct {
-	tree   Tree
-	source Source
-	added  map[string][]byte // by path: contents laid over the source
-	index  index
+	tree    Tree
+	source  Source
+	added   map[string][]byte // by path: contents laid over the source
+	changed bool
+	index   index
 }
 
 // New returns a snapshot of tree that reads from source, and closes it on Close.

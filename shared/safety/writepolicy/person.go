@@ -43,6 +43,10 @@ func IsTest(name string) bool {
 	return firstMet(tests(), name) != "" || matches(name, "**/*{Test,Tests,Spec,IT}.{java,kt,scala,groovy,cs,php,swift}")
 }
 
+// SteersTests reports whether a path decides how tests are installed, built or run: test configuration such as
+// conftest.py, a manifest or a build script.
+func SteersTests(name string) bool { return firstMet(steering()[1:], name) != "" }
+
 // NeedsPerson lists the changes with which an agent could turn CI green without fixing anything.
 // They may be written, but only a person merges them. Base may be nil.
 func NeedsPerson(base *snapshot.Snapshot, p patch.Patch) []string {

@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"time"
+)
+
+// Limits bound a command together with everything that it starts. A zero field takes its default.
+type Limits struct {
+	Time      time.Duration
+	Memory    int64 // resident bytes
+	Processes int
+	Output    int // bytes printed
+}
+
+const (
+	defaultTime      = 5 * time.Minute
+	defaultMemory    = 4 << 30
+	defaultProcesses = 512
+	defaultOutput    = 64 << 20
+
+	watchEvery = 100 * time.Millisecond
+)
+
+// Limit names one of the Limits.
+type Limit string
+
+// The limits that can stop a command.
+const (
+	TimeLimit    Limit = "time"
+	MemoryLimit  Limit = "memory"
+	ProcessLimit Limit = "process"
+	OutputLimit  Limit = "output"
+)
+
+// limitError is the cause with which a command is cancelled.
+type limitError struct{ limit Limit }
+
+func (e limitError) Error() string { return string(e.limit) + " limit" }
+
+// execute runs argv until it ends or passes a limit. An error means that it could not start, or that ctx ended.
+func execute(ctx context.Context, argv []string, dir string, env []string, limits Limits) (Exit, error) {
+	timed, cancel := context.WithTimeoutCause(ctx, cmp.Or(limits.Time, defaultTime), limitError{TimeLimit})
+	defer cancel()
+	running, stop := context.WithCancelCause(timed)
+	defer stop(nil)
+	out := &output{room: cmp.Or(limits.Output, defaultOutput), full: func() { stop(limitError{OutputLimit}) }}
+	cmd := exec.CommandContext(running, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, out, out
+	cmd.WaitDelay = time.Second // a child left behind may hold the pipe open
+	ownGroup(cmd)
+	if err := cmd.Start(); err != nil {
+		if ctx.Err() == nil && timed.Err() != nil {
+			return Exit{Code: -1, Stopped: TimeLimit}, nil
+		}
+		return Exit{}, cmp.Or(ctx.Err(), err)
+	}
+	go watch(running, cmd.Process.Pid, limits, stop)
+	_ = cmd.Wait() // the exit status is read below
+	_ = cmd.Cancel()
+	exit := Exit{Code: cmd.ProcessState.ExitCode(), Output: out.kept}
+	if passed, ok := errors.AsType[limitError](context.Cause(running)); ok && (exit.Code != 0 || passed.limit == OutputLimit) {
+		exit.Stopped = passed.limit
+	}
+	return exit, ctx.Err()
+}
+
+// watch measures the whole process tree. The kernel's resource limits would not do: they apply to each process
+// separately, count address space that Go and Node reserve without using, and make a test fail like any other.
+func watch(ctx context.Context, pid int, limits Limits, stop context.CancelCauseFunc) {
+	tick := time.NewTicker(watchEvery)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		tree := descendants(processes(ctx), pid)
+		memory := writtenToMemory(tree)
+		for _, p := range tree {
+			memory += p.resident
+		}
+		switch {
+		case len(tree) > cmp.Or(limits.Processes, defaultProcesses):
+			stop(limitError{ProcessLimit})
+		case memory > cmp.Or(limits.Memory, defaultMemory):
+			stop(limitError{MemoryLimit})
+		}
+	}
+}
+
+type process struct {
+	pid, parent int
+	resident    int64
+}
+
+// descendants returns root and every process below it, parents first.
+func descendants(all []process, root int) (tree []process) {
+	children := map[int][]process{}
+	for _, p := range all {
+		if p.pid == root {
+			tree = append(tree, p)
+		} else {
+			children[p.parent] = append(children[p.parent], p)
+		}
+	}
+	for i := 0; i < len(tree); i++ {
+		tree = append(tree, children[tree[i].pid]...)
+	}
+	return tree
+}

@@ -1,0 +1,169 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/repo/sandbox"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/redact"
+)
+
+const (
+	setupTime = 15 * time.Minute // for each command
+	fileTime  = 2 * time.Minute
+	suiteTime = 15 * time.Minute
+)
+
+// Machine prepares one repository's commits on this machine.
+type Machine struct {
+	// Cache is the folder for this repository's installed dependencies and baselines.
+	Cache string
+	// Mask hides secrets in output.
+	Mask redact.Masker
+	// Getenv is used to find the owner's toolchains, package indexes, proxy and certificates.
+	Getenv func(string) string
+	// Checkout, if set, is a folder that must stay hidden even if it lies in a system folder.
+	Checkout string
+	// Limits, where set, replace the usual limits on tests.
+	Limits sandbox.Limits
+	// Started, if set, is called before each set-up command.
+	Started func(Command)
+}
+
+// Prepare runs set-up on code, unless the cache holds the result for the same commands and lock files. Set-up has the
+// network, so code must be an untouched commit, and the caller must have the owner's approval of commands.
+// If tests cannot run, the error is an *Unavailable.
+func (m Machine) Prepare(ctx context.Context, code *snapshot.Snapshot, commands Commands) (Suite, error) {
+	if code.Changed() {
+		return nil, errors.New("set-up runs only on an untouched commit, and this snapshot has changes laid over it")
+	}
+	box, err := sandbox.Runner{Getenv: m.Getenv, Checkout: m.Checkout}.Open(ctx)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), error(unavailable(NoSandbox, "this machine has no working sandbox (%v); see saturday doctor", err)))
+	}
+	s := &suite{Machine: m, box: box, code: code, commands: commands, runner: runnerFor(commands.Test)}
+	if err := s.checkToolchain(); err != nil {
+		return nil, err
+	}
+	s.dir = filepath.Join(m.Cache, cacheKey(code, commands, s.toolchainVersions()))
+	if s.base, err = box.Prepare(ctx, s.dir, code, s.setUp); err != nil {
+		return nil, err
+	}
+	m.dropUnused(s.dir)
+	return s, nil
+}
+
+// checkToolchain checks the first program to run. Later ones may be installed by those before them.
+func (s *suite) checkToolchain() error {
+	first := slices.Concat(s.commands.Setup, []Command{s.commands.Test})[0][0]
+	if !strings.Contains(first, "/") && !s.box.Has(first) {
+		return unavailable(NoToolchain, "%s is not on PATH; install it, or change setup and test in %s", Command{first}, repoconfig.File)
+	}
+	return nil
+}
+
+// toolchainVersions changes when a toolchain is replaced, since what was built with the old one may no longer work.
+func (s *suite) toolchainVersions() (stamps []string) {
+	programs := map[string]string{".go": "go", ".py": "python3", ".rs": "cargo", scriptExtensions: "node"}
+	if program, ok := programs[s.runner.extensions]; ok {
+		stamps = append(stamps, s.box.Identify(program))
+	}
+	return stamps
+}
+
+func (s *suite) setUp(run func(sandbox.Step) (sandbox.Exit, error)) error {
+	network := readNetwork(s.Getenv)
+	for _, command := range s.commands.Setup {
+		if s.Started != nil {
+			s.Started(command)
+		}
+		step := newStep(command, sandbox.Limits{Time: setupTime, Memory: 8 << 30})
+		step.Network, step.Readable, step.Env = true, network.files, append(step.Env, network.env...)
+		exit, err := run(step)
+		if err != nil {
+			return err
+		}
+		if !exit.OK() {
+			return s.brokenSetup(command, exit)
+		}
+	}
+	if s.runner.compile == nil {
+		return nil
+	}
+	// Code that does not compile shows in the baseline, so the exit status does not matter here.
+	_, err := run(newStep(s.runner.compile, sandbox.Limits{Time: setupTime, Memory: 8 << 30}))
+	return err
+}
+
+func (s *suite) brokenSetup(command Command, exit sandbox.Exit) error {
+	how := fmt.Sprintf("failed with exit status %d", exit.Code)
+	if exit.Stopped != "" {
+		how = fmt.Sprintf("was stopped at its %s limit", exit.Stopped)
+	}
+	why := unavailable(BrokenSetup, "the set-up command `%s` %s; run saturday trust to see its output", s.Mask.Mask(command.String()), how)
+	why.Output = sandbox.Show(s.Mask, string(exit.Output), exit.CodeDir)
+	return why
+}
+
+// newStep gives a command the environment that set-up and tests share. Download caches go to tmp, which is not kept.
+func newStep(command Command, limits sandbox.Limits) sandbox.Step {
+	const code, temp = sandbox.Root + "/code", sandbox.Root + "/tmp"
+	return sandbox.Step{
+		Args: command, Limits: limits,
+		Path: []string{code + "/.venv/bin", code + "/node_modules/.bin"},
+		Env: []string{
+			"GOMODCACHE=" + sandbox.Downloads + "/go", "UV_PYTHON_INSTALL_DIR=" + sandbox.Downloads + "/python",
+			"PIP_NO_CACHE_DIR=1", "PIP_DISABLE_PIP_VERSION_CHECK=1", "UV_CACHE_DIR=" + temp + "/uv", "UV_NO_SYNC=1", "UV_COMPILE_BYTECODE=1",
+			"POETRY_VIRTUALENVS_IN_PROJECT=true", "POETRY_CACHE_DIR=" + temp + "/poetry",
+			"SETUPTOOLS_SCM_PRETEND_VERSION=999.0", // the copy has no git history to take a version from
+			"npm_config_cache=" + temp + "/npm", "npm_config_audit=false", "npm_config_fund=false", "npm_config_update_notifier=false",
+			"YARN_NODE_LINKER=node-modules", "COREPACK_ENABLE_AUTO_PIN=0", "HUSKY=0",
+		},
+	}
+}
+
+var lockFile = regexp.MustCompile(`^(go\.(mod|sum|work)|package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-.*\.yaml|\.yarnrc.*|.*\.lock|` +
+	`pyproject\.toml|setup\.(py|cfg)|.*(requirements|constraints).*\.txt|Cargo\.toml|rust-toolchain.*|\.(python|node)-version|` +
+	`Gemfile|composer\.json|pom\.xml|.*\.gradle(\.kts)?|mix\.exs|Makefile|.*\.patch)$`)
+
+// cacheKey covers the commands, the lock files and manifests, and any file that a set-up command names.
+func cacheKey(code *snapshot.Snapshot, commands Commands, toolchain []string) string {
+	named := map[string]bool{}
+	for _, word := range slices.Concat(commands.Setup...) {
+		named[path.Clean(word)] = true
+	}
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%q %q %q\n", commands.Setup, commands.Test, toolchain)
+	for _, e := range code.Entries() {
+		if named[e.Path] || lockFile.MatchString(path.Base(e.Path)) || path.Dir(e.Path) == "requirements" {
+			fmt.Fprintf(sum, "%s %q\n", e.ID, e.Path)
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
+
+// dropUnused removes the repository's other set-ups once they have gone unused for longer than any job runs.
+func (m Machine) dropUnused(current string) {
+	now := time.Now()
+	_ = os.Chtimes(current, now, now)
+	entries, _ := os.ReadDir(m.Cache)
+	for _, entry := range entries {
+		dir := filepath.Join(m.Cache, entry.Name())
+		if info, err := entry.Info(); err == nil && dir != current && now.Sub(info.ModTime()) > 48*time.Hour {
+			sandbox.Remove(dir)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package testrun
+
+import (
+	"slices"
+
+	"github.com/saturday/saturday/shared/repo/sandbox"
+)
+
+// Status is how a run ended.
+type Status string
+
+// Only Passed and Failed say anything about the code under test.
+const (
+	Passed   Status = "passed"            // at least one test ran, and all that ran passed
+	Failed   Status = "failed"            // everything was built, tests ran, and at least one failed
+	NotBuilt Status = "did not build"     // something failed to compile, load or start; other tests may have run
+	TimedOut Status = "timed out"         // at the sandbox's limit, or at the test runner's own
+	Killed   Status = "killed by a limit" // on memory, processes or output
+	NoTests  Status = "no test ran"       // none was found, or all were skipped
+)
+
+// Result is the outcome of a run.
+type Result struct {
+	Status Status `json:"status"`
+	// Passing and Failing name tests, sorted. A test has the same name in RunFile and RunAll.
+	Passing []string `json:"passing,omitempty"`
+	Failing []string `json:"failing,omitempty"`
+	// Broken names the packages, files or tests that did not build, load or start.
+	Broken []string `json:"broken,omitempty"`
+	// Output is masked, and at most about 12,000 characters long.
+	Output string `json:"output,omitempty"`
+}
+
+// NewlyRed lists what is wrong in r, a run of the whole suite, that was not wrong in the baseline: tests that now fail,
+// tests that passed and no longer run, and whatever no longer builds. It is empty if the change broke nothing.
+func (r Result) NewlyRed(baseline Result) []string {
+	if !r.finished() && baseline.finished() {
+		return []string{"the whole suite (" + string(r.Status) + ")"}
+	}
+	red := slices.Concat(except(r.Failing, baseline.Failing), except(r.Broken, baseline.Broken))
+	for _, name := range except(except(baseline.Passing, r.Passing), r.Failing) {
+		red = append(red, name+" (did not run)")
+	}
+	if len(red) == 0 && baseline.Status == Passed && r.Status != Passed {
+		return []string{"the whole suite (" + string(r.Status) + ")"}
+	}
+	return red
+}
+
+func (r Result) finished() bool { return r.Status != TimedOut && r.Status != Killed }
+
+// except returns the names that are not in the sorted list.
+func except(names, sorted []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := slices.BinarySearch(sorted, name)
+		return found
+	})
+}
+
+// report is what a test runner said, not yet masked.
+type report struct {
+	passing, failing, broken []string
+	timeouts                 int  // how many of failing ran out of time
+	foundNone                bool // the runner failed only because it found no test
+	text                     string
+}
+
+func (r *report) fail(name string, timedOut bool) {
+	r.failing = append(r.failing, name)
+	if timedOut {
+		r.timeouts++
+	}
+}
+
+// status believes a report only where the exit status agrees with it.
+func (r *report) status(exit sandbox.Exit) Status {
+	switch {
+	case exit.Stopped == sandbox.TimeLimit:
+		return TimedOut
+	case exit.Stopped != "":
+		return Killed
+	case len(r.broken) > 0:
+		return NotBuilt
+	case len(r.failing) > 0 && r.timeouts == len(r.failing):
+		return TimedOut
+	case len(r.failing) > 0:
+		return Failed
+	case exit.Code != 0 && !r.foundNone:
+		return NotBuilt
+	case len(r.passing) > 0:
+		return Passed
+	}
+	return NoTests
+}
