@@ -60,7 +60,8 @@ func newWorkload(b *testing.B, code *snapshot.Snapshot, turns int) (w *workload,
 func sourceFiles(code *snapshot.Snapshot, count int) []string {
 	byType := map[string][]string{}
 	var commonest []string
-	for _, e := range coverage.ScopeOf(code, topic.Topic{}, nil) {
+	scope, _ := coverage.ScopeOf(code, topic.Topic{}, nil)
+	for _, e := range scope {
 		if kind := path.Ext(e.Path); e.Size >= smallest && e.Size <= largest && !strings.Contains(e.Path, "test") {
 			if byType[kind] = append(byType[kind], e.Path); len(byType[kind]) > len(commonest) {
 				commonest = byType[kind]

@@ -1,8 +1,6 @@
 package flow_test
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,8 +31,7 @@ func TestTopicsTakeTurnsAndUnchangedCodeIsFree(t *testing.T) {
 		studied = append(studied, r.scout("").Topic)
 		r.wait(week)
 	}
-	slices.Sort(studied)
-	if want := []string{"correctness", "dependencies", "performance", "security", "tests"}; !slices.Equal(studied, want) {
+	if want := []string{"correctness", "security", "dependencies", "performance", "tests"}; !slices.Equal(studied, want) {
 		t.Fatalf("five weeks studied %v, want %v", studied, want)
 	}
 	for range 6 {
@@ -62,8 +59,8 @@ func TestTuesdaysBugIsFoundOnSaturday(t *testing.T) {
 	}
 	told := r.scout("")
 	r.want(told, briefing.Briefed, 1, finding.Kept)
-	if opening := r.requests[0].Messages[0].Text; !strings.Contains(opening, "store.go") || strings.Contains(opening, "other.go") {
-		t.Errorf("the review should list only what changed:\n%s", opening)
+	if opening := r.requests[0].Messages[0].Text; !strings.Contains(opening, `<diff path="store.go"`) || strings.Contains(opening, `path="other.go"`) {
+		t.Errorf("the review should show only what changed:\n%s", opening)
 	}
 	r.contains(shown(r.requests[1]), "+9\t\tquery := ")
 	if len(told.Passes) != 3 || told.Passes[1].Topic != "changes" || told.Passes[2].Topic != told.Topic {
@@ -71,66 +68,6 @@ func TestTuesdaysBugIsFoundOnSaturday(t *testing.T) {
 	}
 	if again := r.scout(""); slices.ContainsFunc(again.Passes, func(p briefing.Pass) bool { return p.Topic == "changes" }) {
 		t.Error("the same changes were reviewed twice")
-	}
-}
-
-func TestACappedTopicYieldsAndGoesOnWithWhatIsUnread(t *testing.T) {
-	files := map[string]string{".saturday/config.yaml": "skip: [performance, dependencies, tests]\nignore: [.saturday/**]\n"}
-	for i := range 4 {
-		files[fmt.Sprintf("part%d.go", i)] = "package shop\n"
-	}
-	r := newRig(t, files)
-	r.caps.ResearchTurns = 3
-	r.researcher = func(request model.Request) modeltest.Turn {
-		listed := regexp.MustCompile(`part\d\.go`).FindAllString(request.Messages[0].Text, -1)
-		return calls(open("read", listed[min(turnOf(request), len(listed)-1)]))
-	}
-	first := r.scout("")
-	r.want(first, briefing.Incomplete, 1)
-	// The third read's text never reached the model.
-	if turn := r.turn(first.Topic); turn.Read != 2 || turn.Files != 4 || !turn.Done.IsZero() {
-		t.Fatalf("after a capped pass: %+v", turn)
-	}
-	if second := r.scout(""); second.Topic == first.Topic {
-		t.Fatalf("%s did not yield", first.Topic)
-	}
-	r.wait(2 * week)
-	third := r.scout("")
-	r.want(third, briefing.Incomplete, 1) // a cap that only slows progress is told once
-	if opening := r.requests[0].Messages[0].Text; third.Topic != first.Topic || strings.Contains(opening, "part0.go") {
-		t.Fatalf("the third run studied %s, with:\n%s", third.Topic, opening)
-	}
-	if turn := r.turn(first.Topic); turn.Read != 4 || turn.Done.IsZero() {
-		t.Errorf("after every file was read: %+v", turn)
-	}
-}
-
-func TestACappedPassGoesOnInsideALongFile(t *testing.T) {
-	r := newRig(t, map[string]string{"long.go": strings.Repeat("// line\n", 2000)})
-	r.caps.ResearchTurns = 2 // so what the second turn asks for never reaches the model
-	reads := func(first, second [2]int) briefing.Briefing {
-		r.researcher = func(request model.Request) modeltest.Turn {
-			lines := [][2]int{first, second}[turnOf(request)]
-			return calls(model.Call{Name: "read", Arguments: fmt.Sprintf(`{"path": "long.go", "from": %d, "to": %d}`, lines[0], lines[1])})
-		}
-		return r.scout("security")
-	}
-	for i, c := range []struct {
-		first, second [2]int
-		told          string
-	}{
-		{[2]int{801, 1200}, [2]int{1, 800}, "long.go"},
-		{[2]int{1, 0}, [2]int{1201, 0}, "long.go [1-800 1201-2000]"},
-		{[2]int{1201, 0}, [2]int{1, 1}, "long.go [1201-2000]"},
-	} {
-		if i > 0 && r.turn("security").Read > 0 {
-			t.Fatalf("before lines %v were shown: %+v", c.first, r.turn("security"))
-		}
-		r.want(reads(c.first, c.second), briefing.Incomplete, 1)
-		r.contains(r.requests[0].Messages[0].Text, c.told)
-	}
-	if turn := r.turn("security"); turn.Read != 1 || turn.Done.IsZero() {
-		t.Errorf("after every line was shown: %+v", turn)
 	}
 }
 

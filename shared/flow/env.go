@@ -80,4 +80,8 @@ type Progress struct {
 	// Turn counts the conversation's calls from 1. It is 0 for work that needs no model.
 	Turn  int
 	Spent money.Amount
+	// Done counts the Unit, such as slices, that are finished, out of Total. Unit is empty for work that has none.
+	Unit        string
+	Done, Total int
+	Findings    int
 }

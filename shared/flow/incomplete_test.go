@@ -27,7 +27,9 @@ func TestABrokenRunIsNeverQuiet(t *testing.T) {
 		"model-refused": {researcher: always(modeltest.Turn{Stop: model.Refused})},
 		"model-silent":  {researcher: always(modeltest.Turn{Text: "All good."})},
 		"model-broke":   {researcher: always(modeltest.Turn{Break: true})},
-		"read-nothing":  {researcher: always(calls(open("read", "store.go"), finish(true)))},
+		"report-refused": {researcher: func(request model.Request) modeltest.Turn {
+			return []modeltest.Turn{calls(model.Call{Name: "report_finding", Arguments: `{"title": "SQL`}), calls(finish(true))}[turnOf(request)]
+		}},
 		"second-pass": {
 			researcher: reports("store.go", injection()), judge: always(modeltest.Turn{Status: http.StatusInternalServerError}),
 			verdicts: []finding.Verdict{finding.Unproven},

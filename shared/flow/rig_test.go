@@ -61,6 +61,7 @@ type rig struct {
 	// Either script may be nil. Without a researcher, no model is named.
 	researcher, judge modeltest.Script
 	price             model.Price
+	parallel          int
 	mu                sync.Mutex
 	requests          []model.Request
 }
@@ -132,7 +133,7 @@ func (r *rig) models(_ context.Context, stage settings.Stage) (*model.Choice, er
 		r.mu.Unlock()
 		return script(request)
 	})
-	return &model.Choice{Model: recorded, Name: "compatible/script", Price: r.price}, nil
+	return &model.Choice{Model: recorded, Name: "compatible/script", Price: r.price, Parallel: r.parallel}, nil
 }
 
 func (r *rig) post() notify.Mailer {
@@ -177,9 +178,16 @@ func (r *rig) order(topic string) flow.Order {
 // scout makes one whole run. Afterwards r.requests holds that run's requests.
 func (r *rig) scout(topic string) briefing.Briefing {
 	r.Helper()
+	return r.aimed(topic, record.Aim{})
+}
+
+func (r *rig) aimed(topic string, aim record.Aim) briefing.Briefing {
+	r.Helper()
+	order := r.order(topic)
+	order.Aim = aim
 	r.requests = nil
 	r.wait(time.Second)
-	told, err := r.steps().Run(r.Context(), must(r.Start(r.Context(), r.order(topic))).ID)
+	told, err := r.steps().Run(r.Context(), must(r.Start(r.Context(), order)).ID)
 	if err != nil {
 		r.Fatal(err)
 	}

@@ -54,6 +54,7 @@ type ruling struct {
 	Verdict  string           `json:"verdict"`
 	Reason   string           `json:"reason"`
 	Severity finding.Severity `json:"severity,omitempty"`
+	Body     string           `json:"body,omitempty"`
 	SameAs   string           `json:"same_as,omitempty"`
 }
 

@@ -30,13 +30,14 @@ type Order struct {
 	// Again studies it even if its files have not changed.
 	Topic string
 	Again bool
+	Aim   record.Aim
 	// Digests asks for the digests that are due, and no audit.
 	Digests bool
 }
 
 // Answers reports whether a run is what the order asks for, as opposed to an earlier one that must end first.
 func (o Order) Answers(run *record.Run) bool {
-	return run.Asked == o.Topic && run.Again == o.Again && run.Digests == o.Digests && (o.Commit == "" || o.Commit == run.Commit)
+	return run.Asked == o.Topic && run.Again == o.Again && run.Aim.Equal(o.Aim) && run.Digests == o.Digests && (o.Commit == "" || o.Commit == run.Commit)
 }
 
 // Start records the run for an order. If the repository has a run under way that is worth finishing, it returns that.
@@ -60,7 +61,7 @@ func (d Env) Start(ctx context.Context, order Order) (*record.Run, error) {
 			return err
 		}
 		run = &record.Run{
-			ID: id, Repo: order.Repo, Asked: order.Topic, Again: order.Again, Digests: order.Digests, Commit: order.Commit,
+			ID: id, Repo: order.Repo, Asked: order.Topic, Again: order.Again, Aim: order.Aim, Digests: order.Digests, Commit: order.Commit,
 			Step: record.Research, Started: d.Now(), Touched: d.Now(),
 		}
 		if repo.Active, repo.Slot = id, order.Slot; !byHand && !order.Digests {

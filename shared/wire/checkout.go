@@ -84,3 +84,6 @@ func (l preloadedCode) Open(ctx context.Context, repo *record.Repo, commit strin
 	}
 	return l.Code.Open(ctx, repo, commit)
 }
+
+// Checkouts reads repositories from their checkouts on this machine.
+func Checkouts() flow.Code { return checkouts{} }

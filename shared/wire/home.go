@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -42,6 +43,9 @@ func Mask() redact.Masker { return gitleaks.New() }
 
 // Models picks each stage's model from the current settings.
 func (h *Home) Models() flow.Models { return h.named().For }
+
+// Price returns what a model costs, and whether that is known.
+func (h *Home) Price(name string) (model.Price, bool) { return h.named().Price(name) }
 
 func (h *Home) named() models.Named {
 	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP}

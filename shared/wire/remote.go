@@ -111,7 +111,7 @@ func (h *RemoteHome) modelsFor(owner settings.Settings) models.Named {
 
 // Scout asks the stack's researcher to start a run.
 func (h *RemoteHome) Scout(ctx context.Context, order flow.Order) (started stack.Started, err error) {
-	event, err := json.Marshal(stack.Event{Task: stack.Scout, Repo: order.Repo, Topic: order.Topic, Again: order.Again})
+	event, err := json.Marshal(stack.Event{Task: stack.Scout, Repo: order.Repo, Topic: order.Topic, Again: order.Again, Paths: order.Aim.Paths, Ask: order.Aim.Ask})
 	if err != nil {
 		return started, err
 	}

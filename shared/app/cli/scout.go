@@ -12,6 +12,7 @@ import (
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/repo/git"
@@ -21,8 +22,9 @@ import (
 
 type scoutOptions struct {
 	modelFlags
-	topic string
-	again bool
+	aimFlags
+	topic       string
+	again, plan bool
 }
 
 func (p *program) scout() *cobra.Command {
@@ -34,19 +36,31 @@ func (p *program) scout() *cobra.Command {
 
 Every run checks the docs against the code. With a model, it also reviews what changed since the last run,
 then studies the most overdue topic. A run that was killed or paused continues where it stopped.
+If DIR is a subfolder of the checkout, only that folder is audited.
 
 A stack audits the default branch on GitHub instead, with its own model and caps.`,
 		Example: `  saturday scout
   saturday scout ~/src/shop --topic security --model anthropic/claude-opus-5-6 --cap 5
+  saturday scout app/api --plan
+  saturday scout --base main
+  saturday scout --ask 'Can a refund be paid twice?'
   saturday scout --json | jq '.findings[] | select(.verdict == "kept") | .title'`,
 		Args: takes(0, 1),
 		RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
+			if o.plan {
+				return p.planScout(ctx, home.Home, home.Code, dirArgument(args), o)
+			}
 			return p.runScout(ctx, home, dirArgument(args), o)
 		}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
+			if o.plan {
+				return p.planScout(ctx, home.Home, wire.Checkouts(), dirArgument(args), o)
+			}
 			return p.scoutOnStack(ctx, home, dirArgument(args), o)
 		}),
 	}
-	o.add(command)
+	o.modelFlags.add(command)
+	o.aimFlags.add(command)
+	command.Flags().BoolVar(&o.plan, "plan", false, "show the slices and a price range, and call no model")
 	command.Flags().StringVar(&o.topic, "topic", "", "study this topic instead of the most overdue one")
 	completeFlag(command, "topic", topicNames)
 	command.Flags().BoolVar(&o.again, "again", false, "study the topic even if its files have not changed")
@@ -54,15 +68,11 @@ A stack audits the default branch on GitHub instead, with its own model and caps
 }
 
 func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string, o scoutOptions) error {
-	checkout, code, err := git.OpenHead(ctx, dir)
+	order, code, err := p.order(ctx, dir, o)
 	if err != nil {
 		return err
 	}
 	defer code.Close()
-	order := flow.Order{Repo: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Commit: code.Commit(), Again: o.again}
-	if order.Topic, err = checkTopic(ctx, code, o.topic); err != nil {
-		return err
-	}
 	if err := o.apply(ctx, home.Home, &home.Settings.Caps.Scout, settings.Research, settings.SecondPass, settings.Brief); err != nil {
 		return err
 	}
@@ -89,6 +99,25 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 		p.remark("Not done yet, and will be tried again: %v", failure)
 	}
 	return err
+}
+
+// order opens the checkout's HEAD, which the caller closes, and turns the flags into an order for it.
+func (p *program) order(ctx context.Context, dir string, o scoutOptions) (flow.Order, *snapshot.Snapshot, error) {
+	checkout, code, err := git.OpenHead(ctx, dir)
+	if err != nil {
+		return flow.Order{}, nil, err
+	}
+	order := flow.Order{Repo: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Commit: code.Commit(), Again: o.again}
+	if order.Topic, err = checkTopic(ctx, code, o.topic); err == nil {
+		order.Aim, err = o.aim(ctx, checkout, code, dir)
+	}
+	if err != nil {
+		return order, nil, errors.Join(err, code.Close())
+	}
+	if changed := checkout.Uncommitted(ctx, code); changed > 0 {
+		p.remark("%s not looked at: a scout reads the commit %s.", briefing.Count(changed, "file has uncommitted changes, which are", "files have uncommitted changes, which are"), flow.ShortCommit(order.Commit))
+	}
+	return order, code, nil
 }
 
 // checkTopic finds mistakes in the repository's configuration, or in --topic, before a run is recorded.
@@ -158,7 +187,8 @@ func (p *program) reportBriefing(ctx context.Context, home *wire.Home, told brie
 func (p *program) print(told briefing.Briefing) error {
 	switch {
 	case p.json:
-		told.Passes = append([]briefing.Pass{}, told.Passes...) // a list, even before the first pass
+		told.Coverage.Unread = append([]coverage.Unread{}, told.Coverage.Unread...)
+		told.Passes = append([]briefing.Pass{}, told.Passes...) // lists, even when they are empty
 		return emit(p, struct {
 			Home wire.Target `json:"home"`
 			briefing.Briefing

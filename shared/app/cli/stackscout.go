@@ -25,6 +25,9 @@ func (p *program) scoutOnStack(ctx context.Context, home *wire.RemoteHome, dir s
 	if o.modelFlags != (modelFlags{}) {
 		return usagef("--model, --effort and --cap do not apply to a stack, which uses its own settings; change those with saturday setup, or add --local")
 	}
+	if o.base != "" {
+		return usagef("--base reviews a branch of this checkout, and a stack audits only the default branch; add --local")
+	}
 	checkout, err := git.Open(ctx, dir)
 	if err != nil {
 		return err
@@ -33,6 +36,9 @@ func (p *program) scoutOnStack(ctx context.Context, home *wire.RemoteHome, dir s
 		return usagef("a stack audits repositories on GitHub, and this checkout has no origin there; add one, or add --local")
 	}
 	order := flow.Order{Repo: checkout.ID(), Topic: strings.ToLower(o.topic), Again: o.again}
+	if order.Aim, err = o.aimOnStack(ctx, dir); err != nil {
+		return err
+	}
 	p.remark("The stack audits the default branch of %s, not this checkout. If you interrupt this, the run goes on.", order.Repo)
 	for {
 		started, err := home.Scout(ctx, order)

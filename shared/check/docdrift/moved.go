@@ -33,7 +33,7 @@ func (t *tree) successor(missing, fromRoot string) (now string, certain bool) {
 		return sibling, true
 	}
 	namesakes = keep(namesakes, func(p string) bool {
-		return !snapshot.Vendored(p) && !skippedFolder().MatchString(p) && inToolFolder(p) == inToolFolder(missing)
+		return !t.code.Vendored(p) && !skippedFolder().MatchString(p) && inToolFolder(p) == inToolFolder(missing)
 	})
 	withFolder := "/" + path.Join(path.Base(path.Dir(missing)), name)
 	if same := keep(namesakes, func(p string) bool { return strings.HasSuffix("/"+p, withFolder) }); len(same) == 1 && !t.isDir(path.Dir(missing)) {

@@ -57,7 +57,7 @@ func (t *tree) documents(entries []snapshot.Entry) []snapshot.Entry {
 		}
 		folder, _ := path.Split(e.Path)
 		if _, seen := skipped[folder]; !seen {
-			skipped[folder] = skippedFolder().MatchString(folder) || snapshot.Vendored(e.Path) || t.builtSite(e.Path)
+			skipped[folder] = skippedFolder().MatchString(folder) || t.code.Vendored(e.Path) || t.builtSite(e.Path)
 			tests[folder] = testFolder().MatchString(folder)
 		}
 		if skipped[folder] || tests[folder] && !isTestGuide(e.Path) || t.ignored(e.Path) {

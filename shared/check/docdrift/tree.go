@@ -110,7 +110,7 @@ func (t *tree) mayExist(name string) bool {
 
 // excused reports whether a path may rightly be absent: git ignores it, a tool fetches it or the owner said so.
 func (t *tree) excused(name string) bool {
-	return t.gitIgnores(name) || snapshot.Vendored(name) || t.ignored(name)
+	return t.gitIgnores(name) || t.code.Vendored(name) || t.ignored(name)
 }
 
 // ignored applies the repository's ignore globs. A bare folder means all below it.

@@ -48,7 +48,7 @@ func (c Checker) elsewhere(ctx context.Context, e finding.Evidence) (places []fi
 		return nil, false, nil
 	}
 	found, err := c.Code.Search(ctx, snapshot.Query{Pattern: pattern, Limit: mostLines, Skip: func(name string) bool {
-		return name == e.Path || redact.IsFile(name) || snapshot.Vendored(name) && !snapshot.Vendored(e.Path)
+		return name == e.Path || redact.IsFile(name) || c.Code.Vendored(name) && !c.Code.Vendored(e.Path)
 	}})
 	if err != nil {
 		return nil, false, err

@@ -108,7 +108,7 @@ func (m mention) absent(code *snapshot.Snapshot) bool {
 		return len(code.Glob("**/skills/"+name+"/SKILL.md", ".claude/commands/**/"+name+".md")) == 0 &&
 			!behindLink(code, ".claude/skills/"+name) && !behindLink(code, ".agents/skills/"+name)
 	}
-	if strings.ContainsAny(m.path, "*<>{}$…") || strings.HasPrefix(m.path, "../") || snapshot.Vendored(m.path) {
+	if strings.ContainsAny(m.path, "*<>{}$…") || strings.HasPrefix(m.path, "../") || code.Vendored(m.path) {
 		return false
 	}
 	_, isFile := code.Stat(m.path)

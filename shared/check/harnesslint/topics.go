@@ -35,7 +35,8 @@ func topicGaps(ctx context.Context, code *snapshot.Snapshot, facts Facts) (gaps 
 		// A built-in topic may match nothing here. It is overdue only after a run for each topic, as a run takes one topic.
 		ours := strings.HasPrefix(t.File, harness.TopicDir)
 		overdue := facts.Runs >= len(topics) || (ours && facts.Runs > 0)
-		empty := !t.Digest && len(coverage.ScopeOf(code, t, conf.Ignore)) == 0
+		scope, _ := coverage.ScopeOf(code, t, conf.Ignore)
+		empty := !t.Digest && len(scope) == 0
 		progress := coverage.Find(facts.Topics, t.Name)
 		switch badPattern := t.CheckPaths(paths); {
 		case badPattern != nil:

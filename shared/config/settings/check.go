@@ -29,6 +29,7 @@ func (d *document) check(source strictyaml.Source) error {
 		c.oneOf("max_tokens_field", d.MaxTokensField, "max_tokens", "max_completion_tokens"),
 		c.oneOf("cache_ttl", d.CacheTTL, "5m", "1h"),
 		c.prices(d.Prices),
+		c.parallel(d.Parallel),
 		d.Caps.Check(source),
 		c.url("model_url", d.ModelURL),
 		c.url("url", d.URL),
@@ -48,6 +49,14 @@ func (c checker) oneOf(place, value string, known ...string) error {
 		return nil
 	}
 	return c.Errorf(place, "%s cannot be %q; %s", place, value, config.Suggest(value, known))
+}
+
+func (c checker) parallel(n int) error {
+	const most = 32
+	if c.Sets("parallel") && (n < 1 || n > most) {
+		return c.Errorf("parallel", "parallel is how many conversations run at once; give a number from 1 to %d", most)
+	}
+	return nil
 }
 
 // Efforts lists how hard a model can be asked to think, least first.

@@ -26,6 +26,7 @@ type document struct {
 	ModelExtra     jsonObject           `yaml:"model_extra"`
 	CacheTTL       string               `yaml:"cache_ttl"`
 	Prices         map[string]price     `yaml:"prices"`
+	Parallel       int                  `yaml:"parallel"`
 	Caps           repoconfig.Caps      `yaml:"caps"`
 	URL            string               `yaml:"url"`
 	LinkLife       strictyaml.Duration  `yaml:"link_life"`
@@ -127,7 +128,7 @@ func (d *document) settings() Settings {
 	s := Settings{
 		Model: d.Model, Effort: strings.ToLower(d.Effort), Stages: map[Stage]StageModel{},
 		ModelURL: d.ModelURL, ModelExtra: d.ModelExtra.fields, MaxTokensField: strings.ToLower(d.MaxTokensField), CacheTTL: 5 * time.Minute,
-		Prices: map[string]model.Price{}, Caps: d.Caps,
+		Prices: map[string]model.Price{}, Parallel: d.Parallel, Caps: d.Caps,
 		URL: strings.TrimRight(d.URL, "/"), LinkLife: time.Duration(d.LinkLife),
 		Mail:   Mail{From: d.Mail.From, To: d.Mail.To, ResendURL: d.Mail.ResendURL},
 		GitHub: d.GitHub, Sources: d.Sources, Stack: d.Stack, ApprovedLint: d.ApprovedLint, Evolution: d.Evolution,

@@ -16,6 +16,7 @@ func (d *document) override(source strictyaml.Source, getenv func(string) string
 		set(env, "MODEL_URL", "model_url", &d.ModelURL),
 		set(env, "MAX_TOKENS_FIELD", "max_tokens_field", &d.MaxTokensField),
 		set(env, "CACHE_TTL", "cache_ttl", &d.CacheTTL),
+		set(env, "PARALLEL", "parallel", &d.Parallel),
 		set(env, "SCOUT_CAP", "caps.scout", &d.Caps.Scout),
 		set(env, "BUILD_CAP", "caps.build", &d.Caps.Build),
 		set(env, "MONTH_CAP", "caps.month", &d.Caps.Month),

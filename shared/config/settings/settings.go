@@ -43,6 +43,7 @@ type Settings struct {
 	ModelExtra     map[string]json.RawMessage // more fields for each request to that server
 	CacheTTL       time.Duration              // of the provider's prompt cache: five minutes or an hour
 	Prices         map[string]model.Price     // by provider/ID
+	Parallel       int                        // conversations at once; 0 leaves it to the provider
 	Caps           repoconfig.Caps
 	URL            string // where links point, with no final slash
 	LinkLife       time.Duration

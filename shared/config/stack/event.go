@@ -18,10 +18,12 @@ type Event struct {
 	Task Task      `json:"task"`
 	Slot time.Time `json:"slot,omitzero"`
 
-	// Repo is owner/name or github.com/owner/name. Topic and Again are as in flow.Order.
-	Repo  string `json:"repo,omitempty"`
-	Topic string `json:"topic,omitempty"`
-	Again bool   `json:"again,omitempty"`
+	// Repo is owner/name or github.com/owner/name. The other fields are as in flow.Order.
+	Repo  string   `json:"repo,omitempty"`
+	Topic string   `json:"topic,omitempty"`
+	Again bool     `json:"again,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+	Ask   string   `json:"ask,omitempty"`
 
 	Run       string `json:"run,omitempty"`
 	Step      string `json:"step,omitempty"`

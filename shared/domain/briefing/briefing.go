@@ -48,9 +48,10 @@ type Briefing struct {
 	// Notes are remarks for the footer, such as topics that were skipped.
 	Notes []string `json:"notes,omitempty"`
 
-	Passes []Pass       `json:"passes"`
-	Spent  money.Amount `json:"spent"`
-	Cap    money.Amount `json:"cap"`
+	Passes   []Pass       `json:"passes"`
+	Coverage Coverage     `json:"coverage"`
+	Spent    money.Amount `json:"spent"`
+	Cap      money.Amount `json:"cap"`
 	// Model and Harness record who wrote the briefing: the researcher's model, if any, and the hash of the prompts.
 	Model   string `json:"model,omitempty"`
 	Harness string `json:"harness"`

@@ -41,6 +41,7 @@ func (b Briefing) Markdown() string {
 		}
 		d.dropped(j)
 	}
+	d.list("Appendix: files that no model has read", b.Coverage.markdown())
 	return strings.Join(d, "\n\n") + "\n"
 }
 

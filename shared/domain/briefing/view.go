@@ -50,7 +50,11 @@ func FullView(f finding.Finding) View {
 	if f.Topic != "" {
 		v.Tags = append(v.Tags, f.Topic)
 	}
+	if f.Reach != "" {
+		v.Tags = append(v.Tags, "affects "+string(f.Reach)+" users")
+	}
 	v.Parts = slices.DeleteFunc([]Part{
+		{Name: "Only a run can settle", Text: f.Doubt},
 		{Name: "Evidence", Snippets: each(f.Evidence, quoteSnippet)},
 		{Name: "Introduced in", Text: strings.TrimSpace(fmt.Sprintf("%.7s %s", f.Introduced.ID, f.Introduced.Subject))},
 		{Name: "Proposed fix", Text: f.Fix, Snippets: each(f.Edits, editSnippet)},

@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,7 +58,12 @@ func (m *FileCoverage) UnmarshalText(text []byte) error {
 
 // Unread lists the files of a scope that were never read whole, or have changed since.
 func (c Coverage) Unread(scope Scope) Scope {
-	return slices.DeleteFunc(slices.Clone(scope), func(e snapshot.Entry) bool { return c[e.Path].ID == e.ID && len(c[e.Path].Left) == 0 })
+	return slices.DeleteFunc(slices.Clone(scope), c.Covers)
+}
+
+// Covers reports whether every line of a file has been read, as it is now.
+func (c Coverage) Covers(e snapshot.Entry) bool {
+	return c[e.Path].ID == e.ID && len(c[e.Path].Left) == 0
 }
 
 // Left returns the lines that are still unread in a file that was read in part, as it is now.
@@ -68,40 +74,44 @@ func (c Coverage) Left(e snapshot.Entry) []Span {
 	return nil
 }
 
-// Advance returns the coverage after a pass that read some of the scope whole, and saw parts of other files.
-// Files that have left the scope are forgotten.
-func (c Coverage) Advance(scope Scope, whole func(path string) bool, parts ...Read) Coverage {
-	sights := map[string][]Read{}
-	for _, s := range parts {
-		sights[s.Path] = append(sights[s.Path], s)
-	}
-	next := Coverage{}
+// Whole returns the coverage in which every file of a scope counts as read.
+func Whole(scope Scope) Coverage {
+	c := make(Coverage, len(scope))
 	for _, e := range scope {
-		mark := c[e.Path]
-		if whole(e.Path) {
-			mark = FileCoverage{ID: e.ID}
+		c[e.Path] = FileCoverage{ID: e.ID}
+	}
+	return c
+}
+
+// With returns the coverage after some lines of code were shown. Showing a file that is gone settles its deletion.
+func (c Coverage) With(code *snapshot.Snapshot, shown []Read) Coverage {
+	next := Coverage{}
+	maps.Copy(next, c)
+	for _, read := range shown {
+		e, exists := code.Stat(read.Path)
+		if !exists {
+			delete(next, read.Path)
+			continue
 		}
-		for _, s := range sights[e.Path] {
-			if mark.ID != e.ID {
-				mark = FileCoverage{e.ID, []Span{{1, s.Lines}}}
-			}
-			mark.Left = less(mark.Left, s)
+		file := next[e.Path]
+		if file.ID != e.ID {
+			file = FileCoverage{e.ID, []Span{{1, read.Lines}}}
 		}
-		if mark.ID != "" {
-			next[e.Path] = mark
-		}
+		file.Left = less(file.Left, read)
+		next[e.Path] = file
 	}
 	return next
 }
 
-// Ahead reports whether coverage that was advanced from before holds any more lines.
-func (c Coverage) Ahead(before Coverage) bool {
-	for path, mark := range c {
-		if mark.ID != before[path].ID || !slices.Equal(mark.Left, before[path].Left) {
-			return true
+// Deleted lists, in order, the files that were covered and are no longer in the code.
+func (c Coverage) Deleted(code *snapshot.Snapshot) (deleted []string) {
+	for file := range c {
+		if _, exists := code.Stat(file); !exists {
+			deleted = append(deleted, file)
 		}
 	}
-	return false
+	slices.Sort(deleted)
+	return deleted
 }
 
 func less(spans []Span, s Read) (left []Span) {

@@ -1,8 +1,9 @@
-// Package coverage decides whose turn it is among a repository's topics, and remembers what each has read.
+// Package coverage records which lines each topic has read, and which topic is due.
 package coverage
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
@@ -13,7 +14,7 @@ import (
 // slack keeps a topic from missing its week because the last run ended an hour later in the day.
 const slack = 6 * time.Hour
 
-// TopicDue is one topic's place in the rota.
+// TopicDue says when a topic is due, and how far its reading has come.
 type TopicDue struct {
 	Topic    string        `json:"topic"`
 	Every    time.Duration `json:"every"`
@@ -22,9 +23,10 @@ type TopicDue struct {
 	Gathers bool   `json:"gathers,omitempty"`
 	Heard   string `json:"heard,omitempty"`
 
-	// Done is when a pass was last whole, or was skipped because nothing had changed. Digest is the scope that it saw.
-	Done   time.Time `json:"done,omitzero"`
-	Digest string    `json:"digest,omitempty"`
+	// Done is when every file had last been read.
+	Done time.Time `json:"done,omitzero"`
+	// Brief is the hash of the brief that the files were read under. Under another brief they are read again.
+	Brief string `json:"digest,omitempty"`
 	// Yielded is when an unfinished pass last sent the topic to the back of the queue.
 	Yielded  time.Time `json:"yielded,omitzero"`
 	Failures int       `json:"failures,omitempty"`
@@ -61,8 +63,8 @@ func (t TopicDue) Standing(now time.Time) string {
 }
 
 // Finish records a whole pass over a scope.
-func (t *TopicDue) Finish(digest string, now time.Time) {
-	t.Done, t.Digest, t.Yielded, t.Failures = now, digest, time.Time{}, 0
+func (t *TopicDue) Finish(now time.Time) {
+	t.Done, t.Yielded, t.Failures = now, time.Time{}, 0
 }
 
 // Yield records a pass that a cap cut short. The topic stays due, behind the others.
@@ -98,7 +100,7 @@ func Find(turns []TopicDue, name string) *TopicDue {
 // Order sorts topics most overdue first: those that never ran, then by how long each has waited.
 func Order(turns []TopicDue) []TopicDue {
 	return slices.SortedFunc(slices.Values(turns), func(a, b TopicDue) int {
-		return cmp.Or(a.waitingSince().Compare(b.waitingSince()), cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Topic, b.Topic))
+		return cmp.Or(a.waitingSince().Compare(b.waitingSince()), cmp.Compare(b.Priority, a.Priority), cmp.Compare(b.stake(), a.stake()), cmp.Compare(a.Topic, b.Topic))
 	})
 }
 
@@ -113,3 +115,9 @@ func (t TopicDue) waitingSince() time.Time {
 	}
 	return t.Done.Add(t.Every)
 }
+
+// stake breaks a tie in favour of the topics whose defects cost most.
+func (t TopicDue) stake() int { return slices.Index([]string{"security", "correctness"}, t.Topic) }
+
+// BriefHash identifies the text of a topic's brief.
+func BriefHash(t topic.Topic) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(t.Brief))) }

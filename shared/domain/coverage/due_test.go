@@ -1,6 +1,7 @@
 package coverage_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -50,20 +51,43 @@ func TestScopeAndCoverage(t *testing.T) {
 	code := snapshot.FromFiles(map[string]string{
 		"a.go": "a", "b.go": "b", "empty.go": "", ".env": "x", "logo.png": "x", "old/c.go": "c", "vendor/d.go": "d",
 	})
-	scope := coverage.ScopeOf(code, topic.Topic{}, []string{"old/**"})
+	scope, leftOut := coverage.ScopeOf(code, topic.Topic{}, []string{"old/**"})
 	if got := paths(scope); !slices.Equal(got, []string{"a.go", "b.go"}) {
 		t.Fatalf("scope %v", got)
 	}
-	if got := paths(coverage.ScopeOf(code, topic.Topic{Paths: []string{"vendor/**"}, File: ".saturday/topics/v.md"}, nil)); len(got) != 1 {
+	if got := fmt.Sprint(leftOut); got != "[{.env may hold secrets} {logo.png an image, a font or an archive} {vendor/d.go vendored code}]" {
+		t.Errorf("left out: %s", got)
+	}
+	if got, _ := coverage.ScopeOf(code, topic.Topic{Paths: []string{"vendor/**"}, File: ".saturday/topics/v.md"}, nil); len(got) != 1 {
 		t.Errorf("a repository's topic about vendored code has scope %v", got)
 	}
 
-	read := coverage.Coverage{}.Advance(scope, func(string) bool { return true })
-	later := coverage.ScopeOf(code.With(snapshot.Change{Path: "b.go", Data: []byte("changed")}), topic.Topic{}, []string{"old/**"})
+	read := coverage.Whole(scope)
+	later, _ := coverage.ScopeOf(code.With(snapshot.Change{Path: "b.go", Data: []byte("changed")}), topic.Topic{}, []string{"old/**"})
 	if got := paths(read.Unread(later)); !slices.Equal(got, []string{"b.go"}) {
 		t.Errorf("unread %v, want the changed file", got)
 	}
-	if scope.Digest("brief") == later.Digest("brief") || scope.Digest("brief") == scope.Digest("new brief") {
-		t.Error("the digest missed a change")
+}
+
+func TestAFileIsCoveredOnceEveryLineHasBeenShown(t *testing.T) {
+	code := snapshot.FromFiles(map[string]string{"a.go": "1\n2\n3\n4\n5\n"})
+	file := code.Entries()[0]
+	read := coverage.Coverage{"gone.go": {ID: "1"}}.With(code, []coverage.Read{{Path: "a.go", From: 2, To: 3, Lines: 5}})
+	if got := fmt.Sprint(read.Left(file), read.Deleted(code)); read.Covers(file) || got != "[1-1 4-5] [gone.go]" {
+		t.Errorf("after two lines: %s", got)
+	}
+	read = read.With(code, []coverage.Read{{Path: "a.go", From: 4, To: 5, Lines: 5}, {Path: "a.go", From: 1, To: 1, Lines: 5}, {Path: "gone.go"}})
+	if !read.Covers(file) || len(read.Deleted(code)) > 0 {
+		t.Errorf("after all: %v", read)
+	}
+}
+
+func TestTopicsThatNeverRanStartWithCorrectnessAndSecurity(t *testing.T) {
+	var names []string
+	for _, due := range coverage.Order([]coverage.TopicDue{{Topic: "billing"}, {Topic: "security"}, {Topic: "correctness"}, {Topic: "own", Priority: 1}}) {
+		names = append(names, due.Topic)
+	}
+	if want := []string{"own", "correctness", "security", "billing"}; !slices.Equal(names, want) {
+		t.Errorf("got %v, want %v", names, want)
 	}
 }

@@ -2,22 +2,26 @@
 package finding
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Finding is one claim that something is wrong. Its text comes from a model or a repository and is untrusted.
 // A new field is masked by [Finding.Masked] with no further work.
 type Finding struct {
-	ID       string     `json:"id" mask:"-"`
-	Repo     string     `json:"repo" mask:"-"`
-	Origin   Origin     `json:"origin,omitempty" mask:"-"`
-	Topic    string     `json:"topic,omitempty" mask:"-"`
-	Title    string     `json:"title"`
-	Body     string     `json:"body"`
-	Fix      string     `json:"fix"`
-	Severity Severity   `json:"severity" mask:"-"`
+	ID       string   `json:"id" mask:"-"`
+	Repo     string   `json:"repo" mask:"-"`
+	Origin   Origin   `json:"origin,omitempty" mask:"-"`
+	Topic    string   `json:"topic,omitempty" mask:"-"`
+	Title    string   `json:"title"`
+	Body     string   `json:"body"`
+	Fix      string   `json:"fix"`
+	Severity Severity `json:"severity" mask:"-"`
+	Reach    Reach    `json:"reach,omitempty" mask:"-"`
+	// Doubt says what only running the code could settle, if anything.
+	Doubt    string     `json:"doubt,omitempty"`
 	Evidence []Evidence `json:"evidence"`
 	// Edits are the whole repair, where code is certain of it.
 	Edits []Edit `json:"edits,omitempty"`
@@ -60,21 +64,10 @@ func (f Finding) Paths() []string {
 	return slices.Compact(paths)
 }
 
-// Severity says how soon a finding needs its owner.
-type Severity string
-
-// The severities, gravest first.
-const (
-	Urgent Severity = "urgent"
-	High   Severity = "high"
-	Medium Severity = "medium"
-	Low    Severity = "low"
-)
-
-// Rank grows with gravity, from 1 for Low. It is 0 for a word that is no severity.
-func (s Severity) Rank() int {
-	return slices.Index([]Severity{Low, Medium, High, Urgent}, s) + 1
+// Bounded cuts a model's words to a length that fits a record and a page. Mask the finding first.
+func (f Finding) Bounded() Finding {
+	const maxTitle, maxText, maxDoubt = 160, 3_000, 600
+	f.Title, f.Doubt = escape.Cut(escape.Line(f.Title), maxTitle), escape.Cut(f.Doubt, maxDoubt)
+	f.Body, f.Fix = escape.Cut(f.Body, maxText), escape.Cut(f.Fix, maxText)
+	return f
 }
-
-// GravestFirst orders findings for slices.SortStableFunc.
-func GravestFirst(a, b Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) }

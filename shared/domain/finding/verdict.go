@@ -1,5 +1,7 @@
 package finding
 
+import "cmp"
+
 // Verdict is the validator's judgement of a claim in one run.
 type Verdict string
 
@@ -65,6 +67,21 @@ type Ruling struct {
 	Upheld   bool     `json:"upheld"`
 	Severity Severity `json:"severity,omitempty"`
 	Reason   string   `json:"reason"`
+	// Title, Body, Fix and Reach correct the claim where they are set. Doubt replaces its doubt.
+	Title string `json:"title,omitempty"`
+	Body  string `json:"body,omitempty"`
+	Fix   string `json:"fix,omitempty"`
+	Reach Reach  `json:"reach,omitempty"`
+	Doubt string `json:"doubt,omitempty"`
 	// SameAs is the id of an earlier finding that this one only rewords.
 	SameAs string `json:"same_as,omitempty"`
+}
+
+// Correct returns a confirmed claim as the ruling words it. A ruling may lower the severity, and never raises it.
+func (r Ruling) Correct(f Finding) Finding {
+	if rank := r.Severity.Rank(); rank > 0 && rank < f.Severity.Rank() {
+		f.Severity = r.Severity
+	}
+	f.Title, f.Body, f.Fix, f.Reach, f.Doubt = cmp.Or(r.Title, f.Title), cmp.Or(r.Body, f.Body), cmp.Or(r.Fix, f.Fix), cmp.Or(r.Reach, f.Reach), r.Doubt
+	return f
 }

@@ -40,6 +40,10 @@ type Repo struct {
 	AutoShip int `json:"auto_ship,omitempty"`
 
 	Topics []coverage.TopicDue `json:"topics,omitempty"`
+	// Question is how far the latest one-off question has come.
+	Question coverage.TopicDue `json:"question,omitzero"`
+	// Unheard is the key of the claims that await a second pass.
+	Unheard string `json:"unheard,omitempty"`
 	// Reviewed is how far the review of recent changes has come.
 	Reviewed Review `json:"reviewed,omitzero"`
 	// HarnessLinted is when a run last checked its harness for gaps.

@@ -30,6 +30,7 @@ type Run struct {
 	// Asked is the topic that was asked for, if any. Again studies it even if its files have not changed.
 	Asked  string `json:"asked,omitempty"`
 	Again  bool   `json:"again,omitempty"`
+	Aim    Aim    `json:"aim,omitzero"`
 	Commit string `json:"commit,omitempty"`
 	// Digests is set for a run between audits, which only writes the digests that are due.
 	Digests bool `json:"digests,omitempty"`

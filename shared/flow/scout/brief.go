@@ -51,7 +51,10 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 	told := briefing.Briefing{
 		Run: b.run.ID, Repo: repo.ID, Name: repo.Name, Topic: b.topic(), Commit: b.run.Commit, At: s.Now(),
 		Findings: append([]finding.Judged{}, b.Verdicts...), Closed: b.Closed, Sections: b.Sections, IncompleteReasons: b.Incomplete,
-		Notes: b.Notes, Passes: b.Reports, Cap: b.run.Cap, Model: b.Model, Harness: b.Hash,
+		Notes: b.Notes, Passes: b.Reports, Coverage: b.Coverage, Cap: b.run.Cap, Model: b.Model, Harness: b.Hash,
+	}
+	if unread := b.Coverage.String(); unread != "" {
+		told.Notes = append([]string{unread}, told.Notes...)
 	}
 	// Shipping is a convenience. If it keeps failing, the findings are still told.
 	if kept := told.Calls(); s.Shipper != nil && len(kept) > 0 && !b.exhausted() {
@@ -189,7 +192,7 @@ func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, tol
 	troubled, repo.Told = news(told.IncompleteReasons, repo.Told, s.Now())
 	repo.Active, repo.Finished = "", s.Now()
 	// A run that the month's cap cut short says nothing of what the next will need.
-	if starved := run.Month != "" && run.Cap < s.Caps.Lower(repo.Caps).Scout; !starved && !run.Digests && run.Asked != topic.Drift {
+	if starved := run.Month != "" && run.Cap < s.Caps.Lower(repo.Caps).Scout; !starved && !run.Digests && run.Asked != topic.Drift && run.Aim.IsZero() {
 		repo.NoteCost(run.Spent)
 	}
 	tx.Put(repo)

@@ -2,32 +2,40 @@ package scout
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/research"
 )
 
-// tally works out how far a run got with each topic. A topic is done only if its pass was whole and
-// every claim from it was heard; anything less is a trouble, so that silence always means clean.
+// tally works out how far a run got with each topic. A topic is done only if every line that can be shown has been,
+// in a conversation that ended soundly, and every claim was reviewed. Anything less makes the run incomplete.
 type tally struct {
 	*runState
-	study    flow.RepoContext
-	before   *record.Repo
-	unheard  []finding.Finding
-	turns    []coverage.TopicDue
-	reviewed record.Review
+	study flow.RepoContext
+	// base is the commit of the run's own --base, if it has one.
+	base    *snapshot.Snapshot
+	unheard []finding.Finding
+	// before is the repository's record as the run found it, and after as it leaves it.
+	before, after *record.Repo
+
+	// unread gives the reason for each file that is unread, and "" for each other file that the run was about.
+	unread map[string]string
 }
 
-// account records the tally, and hands the run on to the briefer.
-func (b *runState) account(ctx context.Context, study flow.RepoContext, repo *record.Repo, unheard []finding.Finding) error {
-	t := &tally{runState: b, study: study, before: repo, unheard: unheard, turns: coverage.Sync(repo.Topics, study.Topics), reviewed: repo.Reviewed}
+// account records the tally, and hands the run on to the next step.
+func (b *runState) account(ctx context.Context, study flow.RepoContext, repo *record.Repo, base *snapshot.Snapshot, unheard []finding.Finding) error {
+	after := *repo
+	after.Topics = coverage.Sync(repo.Topics, study.Topics)
+	t := &tally{runState: b, study: study, base: base, unheard: unheard, before: repo, after: &after, unread: map[string]string{}}
 	if err := t.count(ctx); err != nil {
 		return err
 	}
@@ -36,46 +44,52 @@ func (b *runState) account(ctx context.Context, study flow.RepoContext, repo *re
 		if err != nil {
 			return err
 		}
-		latest.Topics, latest.Reviewed = t.turns, t.reviewed
-		latest.Protected, latest.Caps, latest.Voice = study.Config.Protected, study.Config.Caps, study.Voice
-		if latest.AutoShip = 0; study.Config.AutoShip.Enabled {
-			latest.AutoShip = study.Config.AutoShip.PerWeek
-		}
-		if b.HarnessLinted {
-			latest.HarnessLinted = b.Now()
+		if latest.Unheard = after.Unheard; base == nil { // a branch under review changes nothing else
+			t.update(latest)
 		}
 		tx.Put(latest)
 		advance(run)
 		return nil
 	})
-	if err == nil {
+	if err == nil && base == nil {
 		t.dropOldCoverage(ctx)
 	}
 	return err
 }
 
+func (t *tally) update(repo *record.Repo) {
+	conf := t.study.Config
+	repo.Topics, repo.Question, repo.Reviewed = t.after.Topics, t.after.Question, t.after.Reviewed
+	repo.Protected, repo.Caps, repo.Voice = conf.Protected, conf.Caps, t.study.Voice
+	if repo.AutoShip = 0; conf.AutoShip.Enabled {
+		repo.AutoShip = conf.AutoShip.PerWeek
+	}
+	if t.HarnessLinted {
+		repo.HarnessLinted = t.Now()
+	}
+}
+
 func (t *tally) count(ctx context.Context) error {
-	t.Reports = nil
+	t.Reports, t.Coverage = nil, briefing.Coverage{}
 	if t.Drift != nil {
-		turn := coverage.Find(t.turns, topic.Drift)
-		turn.Finish("", t.Now())
-		turn.Read, turn.Files = t.Drift.Documents, t.Drift.Documents
-		t.Reports = append(t.Reports, briefing.Pass{Topic: topic.Drift, Read: turn.Read, Files: turn.Files, Whole: true})
+		due := t.due(topic.Drift)
+		due.Finish(t.Now())
+		due.Read, due.Files = t.Drift.Documents, t.Drift.Documents
+		t.Reports = append(t.Reports, briefing.Pass{Topic: topic.Drift, Read: due.Read, Files: due.Files, Whole: true})
 	}
 	for _, name := range t.Skipped {
-		turn := coverage.Find(t.turns, name)
-		turn.Finish(turn.Digest, t.Now())
+		if len(t.run.Aim.Paths) == 0 && !t.hasUnheard(name) {
+			t.due(name).Finish(t.Now())
+		}
 	}
 	for _, p := range t.Passes {
-		if p.Research == nil || p.Research.Conversation.End == "" {
-			continue // research gave up, and said why
-		}
-		if err := t.pass(ctx, p.Research); err != nil {
+		if err := t.pass(ctx, p); err != nil {
 			return err
 		}
 	}
-	if len(t.unheard) > 0 {
-		t.incomplete(t.secondPassTrouble())
+	t.Coverage.Count(t.unread)
+	if err := t.storeUnheard(ctx); err != nil {
+		return err
 	}
 	if err := t.digests(ctx); err != nil {
 		return err
@@ -84,88 +98,47 @@ func (t *tally) count(ctx context.Context) error {
 	return t.baseline(ctx)
 }
 
-func (t *tally) pass(ctx context.Context, p *research.Pass) error {
-	subject, err := t.study.Topic(p.Topic)
-	if err != nil {
-		return err
+func (t *tally) due(name string) *coverage.TopicDue {
+	if t.run.Aim.Ask != "" && name == askedTopic {
+		return &t.after.Question
 	}
-	g, err := ground(ctx, t.Env, t.study, t.before, subject)
-	if err != nil {
-		return err
+	return coverage.Find(t.after.Topics, name)
+}
+
+func (t *tally) hasUnheard(name string) bool {
+	return slices.ContainsFunc(t.unheard, func(f finding.Finding) bool { return f.Topic == name })
+}
+
+// storeUnheard keeps the claims that the second pass did not reach, for the next run to review first.
+func (t *tally) storeUnheard(ctx context.Context) (err error) {
+	claims := t.unheard
+	if len(claims) > 0 {
+		t.incomplete(t.secondPassReason())
 	}
-	parts := p.Conversation.Shown
-	end := p.Conversation.End
-	sound := len(parts) > 0 && (end == agent.Finished || end.Capped())
-	pending := t.pending(p.Topic)
-	complete := sound && end == agent.Finished && p.Complete
-	counts := func(file string) bool { return sound && !pending[file] }
-	after := g.read.Advance(g.scope, func(file string) bool {
-		// A review that is complete has dealt with every change, opened or not.
-		return counts(file) && complete && p.Topic == topic.Changes
-	}, slices.DeleteFunc(slices.Clone(parts), func(s coverage.Read) bool { return !counts(s.Path) })...)
-	left := len(after.Unread(g.scope))
-	report := briefing.Pass{Topic: p.Topic, Turns: p.Conversation.Turns, Files: len(g.scope), Read: len(g.scope) - left}
-	if p.Topic == topic.Changes {
-		shown := g.read.Advance(g.scope, func(file string) bool { return false }, parts...)
-		report.Files = len(g.unread())
-		report.Read = report.Files - len(shown.Unread(g.scope))
+	if t.Carried != nil {
+		t.after.Unheard = ""
+	} else if len(claims) > 0 && t.before.Unheard != "" { // this run did not take up the stored ones
+		stored, err := record.Load[[]finding.Finding](ctx, t.Blobs, t.before.Unheard)
+		if err == nil {
+			claims = append(*stored, claims...)
+		} else if !errors.Is(err, blob.ErrNotFound) {
+			return err
+		}
 	}
-	// Capped passes that have between them read every file are as good as a whole one.
-	done := sound && len(pending) == 0 && (complete || (left == 0 && len(g.unread()) > 0))
-	report.Whole = complete && done
-	t.Reports = append(t.Reports, report)
-	if !complete {
-		t.incomplete(passTrouble(p, report, len(parts) > 0, after.Ahead(g.read)))
+	if len(claims) > 0 {
+		t.after.Unheard, err = record.Add(ctx, t.Blobs, "coverage/"+record.NewID(t.run.Repo, "unheard claims"), claims)
 	}
-	if err := t.remember(ctx, subject, done, nil); err != nil {
-		return err
-	}
-	key, err := t.store(ctx, p.Topic, after)
-	t.mark(report, key, g.digest, done, sound && !t.secondPassBroke())
 	return err
-}
-
-// pending is the files cited by a topic's claims that were never heard. They must be read again.
-func (t *tally) pending(name string) map[string]bool {
-	files := map[string]bool{}
-	for _, f := range t.unheard {
-		if f.Topic == name {
-			files[""] = true // a claim may cite no file
-			for _, file := range f.Paths() {
-				files[file] = true
-			}
-		}
-	}
-	return files
-}
-
-func (t *tally) mark(report briefing.Pass, read, digest string, done, sound bool) {
-	if report.Topic == topic.Changes {
-		if t.reviewed.Coverage = read; done {
-			t.reviewed.Commit = t.run.Commit
-		}
-		return
-	}
-	turn := coverage.Find(t.turns, report.Topic)
-	turn.Coverage, turn.Read, turn.Files = read, report.Read, report.Files
-	switch {
-	case done:
-		turn.Finish(digest, t.Now())
-	case sound:
-		turn.Yield(t.Now())
-	default:
-		turn.Fail(t.Now())
-	}
 }
 
 // baseline marks the first commit seen as the one that later changes are reviewed against.
 func (t *tally) baseline(ctx context.Context) (err error) {
-	if t.reviewed.Coverage != "" || t.run.Asked == topic.Drift {
+	if t.after.Reviewed.Coverage != "" || t.run.Asked == topic.Drift || t.base != nil {
 		return nil
 	}
-	scope := coverage.ScopeOf(t.study.Code, research.ChangesTopic(), t.study.Config.Ignore)
-	t.reviewed.Commit = t.run.Commit
-	t.reviewed.Coverage, err = t.store(ctx, topic.Changes, coverage.Coverage{}.Advance(scope, func(string) bool { return true }))
+	scope, _ := coverage.ScopeOf(t.study.Code, research.ChangesTopic(), t.study.Config.Ignore)
+	t.after.Reviewed.Commit = t.run.Commit
+	t.after.Reviewed.Coverage, err = t.store(ctx, topic.Changes, coverage.Whole(scope))
 	return err
 }
 
@@ -174,15 +147,15 @@ func (t *tally) store(ctx context.Context, name string, read coverage.Coverage) 
 }
 
 func (t *tally) dropOldCoverage(ctx context.Context) {
-	keys := func(turns []coverage.TopicDue, reviewed record.Review) []string {
-		all := []string{reviewed.Coverage}
-		for _, turn := range turns {
-			all = append(all, turn.Coverage, turn.Heard)
+	keys := func(repo *record.Repo) []string {
+		all := []string{repo.Reviewed.Coverage, repo.Question.Coverage, repo.Unheard}
+		for _, due := range repo.Topics {
+			all = append(all, due.Coverage, due.Heard)
 		}
 		return all
 	}
-	current := keys(t.turns, t.reviewed)
-	for _, key := range keys(t.before.Topics, t.before.Reviewed) {
+	current := keys(t.after)
+	for _, key := range keys(t.before) {
 		if key != "" && !slices.Contains(current, key) {
 			_ = t.Blobs.Delete(ctx, key) // one left behind only takes space
 		}

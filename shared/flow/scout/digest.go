@@ -7,7 +7,6 @@ import (
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/briefing"
-	"github.com/saturday/saturday/shared/domain/coverage"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/llm/agent"
@@ -94,9 +93,9 @@ func (t *tally) digests(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c, turn := d.Draft.Conversation, coverage.Find(t.turns, d.Topic)
+		c, turn := d.Draft.Conversation, t.due(d.Topic)
 		if c.End == agent.Finished {
-			turn.Finish("", t.Now())
+			turn.Finish(t.Now())
 		} else {
 			turn.Fail(t.Now())
 			t.incomplete(briefing.IncompleteReason{Cause: "digest-" + d.Topic, Text: fmt.Sprintf(

@@ -21,7 +21,7 @@ const harnessLintEvery = 28*24*time.Hour - 12*time.Hour
 
 // lintHarness takes the monthly census of the harness. It says nothing unless it finds a gap.
 func (q *researchRun) lintHarness(ctx context.Context, hasModel bool) error {
-	if q.run.Digests || q.Now().Sub(cmp.Or(q.repo.HarnessLinted, q.repo.Added)) < harnessLintEvery {
+	if q.run.Digests || !q.run.Aim.IsZero() || q.Now().Sub(cmp.Or(q.repo.HarnessLinted, q.repo.Added)) < harnessLintEvery {
 		return nil
 	}
 	facts, err := q.facts(ctx)

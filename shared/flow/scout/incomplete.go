@@ -1,7 +1,9 @@
 package scout
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,7 +11,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/llm/agent"
-	"github.com/saturday/saturday/shared/stage/research"
+	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/stage/secondpass"
 )
 
 const (
@@ -19,36 +22,57 @@ const (
 	retellAfter = 6*24*time.Hour + 12*time.Hour
 )
 
-// passTrouble says why a pass was not complete.
-func passTrouble(p *research.Pass, report briefing.Pass, readAny, advanced bool) briefing.IncompleteReason {
+// explain says why a pass leaves the run incomplete, if it does, and reports whether something failed, as opposed to
+// reaching a cap.
+func (t *tally) explain(p *Pass, report briefing.Pass, hidden []string) (failed bool) {
 	name := "The " + p.Topic + " pass"
 	if p.Topic == topic.Changes {
 		name = "The review of recent changes"
 	}
-	c := p.Conversation
-	why := strings.TrimSuffix(c.Detail, ".")
-	if c.End == agent.Finished {
-		why = "the model ended before it had looked everywhere"
+	add := func(cause, format string, values ...any) {
+		t.incomplete(briefing.IncompleteReason{Cause: cause, Progress: cause == causeCap, Text: name + fmt.Sprintf(format, values...)})
+	}
+	why, advanced := "", false
+	if p.Waiting > 0 && len(p.Slices) > 0 {
+		why = "it used its share of this run"
+	}
+	for _, s := range p.Sessions() {
+		c, detail := s.Conversation, strings.TrimSuffix(s.Conversation.Detail, ".")
+		required := s.Angle == 0 && (s != p.Overview || len(p.Slices) == 0)
+		switch advanced = advanced || s.Sound(); {
+		case c.End == "": // the step was given up, and has said why
+			failed = true
+		case c.End.Capped() && required:
+			why = detail
+		case c.End != agent.Finished && !c.End.Capped():
+			failed = true
+			add("model-"+string(c.End), " could not finish: %s. It will be tried again.", detail)
+		}
+		for _, r := range s.Refused {
+			failed = true
+			add("report-refused", " made a report that could not be recorded (%s): %s. Its files will be read again.", cmp.Or(r.Title, "no title"), r.Reason)
+		}
+	}
+	if len(hidden) > 0 {
+		add("unreadable-change", " could not show all of %s, since a line is too long for a model.", escape.Cut(strings.Join(hidden, ", "), 300))
 	}
 	switch {
-	case c.End == agent.Finished && !readAny:
-		return briefing.IncompleteReason{Cause: "read-nothing", Text: name + " ended without the model reading any file, so it proves nothing. If this lasts, try a stronger model."}
-	case c.End != agent.Finished && !c.End.Capped():
-		return briefing.IncompleteReason{Cause: "model-" + string(c.End), Text: fmt.Sprintf("%s could not finish: %s. It will be tried again.", name, why)}
-	case advanced:
-		return briefing.IncompleteReason{Cause: causeCap, Progress: true, Text: fmt.Sprintf(
-			"%s is partial: %s. It has covered %d of %d files, and a later run goes on with the rest.", name, why, report.Read, report.Files)}
+	case why == "" || (failed && !advanced):
+	case !advanced:
+		add("cap-too-low", " is partial, and got no further than before: %s. Raise the cap in the settings, or narrow the topic's paths.", why)
+	case t.base != nil:
+		add(causeCap, " is partial: %s. It covered %d of %d files; raise --cap, or narrow it with --path.", why, report.Read, report.Files)
 	default:
-		return briefing.IncompleteReason{Cause: "cap-too-low", Text: fmt.Sprintf(
-			"%s is partial, and got no further than before: %s. Raise the cap in the settings, or narrow the topic's paths.", name, why)}
+		add(causeCap, " is partial: %s. It has covered %d of %d files, and a later run goes on with any that are left.", why, report.Read, report.Files)
 	}
+	return failed
 }
 
-// brokenReview returns why a hearing failed, if one did for any reason but a cap.
+// brokenReview returns why a review failed, if one did for any reason but a cap.
 func (w *Checkpoint) brokenReview() (string, bool) {
-	for _, h := range w.Reviews {
-		if end := h.Conversation.End; end != agent.Finished && end != "" && !end.Capped() {
-			return strings.TrimSuffix(h.Conversation.Detail, "."), true
+	for _, r := range w.Reviews {
+		if end := r.Conversation.End; end != agent.Finished && end != "" && !end.Capped() {
+			return strings.TrimSuffix(r.Conversation.Detail, "."), true
 		}
 	}
 	return "", false
@@ -59,19 +83,17 @@ func (w *Checkpoint) secondPassBroke() bool {
 	return broke
 }
 
-func (t *tally) secondPassTrouble() briefing.IncompleteReason {
-	claims := briefing.Count(len(t.unheard), "claim", "claims")
+func (t *tally) secondPassReason() briefing.IncompleteReason {
+	left := briefing.Count(len(t.unheard), "claim", "claims") + " unproven"
+	const next = "The next run reviews them first."
 	if why, broke := t.brokenReview(); broke {
-		return briefing.IncompleteReason{Cause: "second-pass", Text: fmt.Sprintf("The second pass failed, leaving %s unproven: %s. Their files will be read again.", claims, why)}
+		return briefing.IncompleteReason{Cause: "second-pass", Text: fmt.Sprintf("The second pass failed, leaving %s: %s. %s", left, why, next)}
 	}
-	trouble := briefing.IncompleteReason{Cause: "cap-too-low", Text: fmt.Sprintf(
-		"The second pass is partial: it reached a cap, leaving %s unproven. Their files will be read again.", claims)}
-	for _, h := range t.Reviews {
-		if h.Ruling().Heard {
-			trouble.Cause, trouble.Progress = causeCap, true
-		}
+	reason := briefing.IncompleteReason{Cause: "cap-too-low", Text: fmt.Sprintf("The second pass is partial: it reached a cap, leaving %s. %s", left, next)}
+	if slices.ContainsFunc(t.Reviews, func(r *secondpass.Review) bool { return r.Ruling().Heard }) {
+		reason.Cause, reason.Progress = causeCap, true
 	}
-	return trouble
+	return reason
 }
 
 // news reports whether any trouble is worth an email, and returns when each cause will then have been told.

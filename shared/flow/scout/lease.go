@@ -37,11 +37,11 @@ const (
 )
 
 var (
-	errSliceOver = errors.New("the deadline is near")
-	errLeaseLost = errors.New("another worker has taken over this run")
+	errDeadlineNear = errors.New("the deadline is near")
+	errLeaseLost    = errors.New("another worker has taken over this run")
 )
 
-// lease is one worker's lease on one step of a run.
+// lease is one worker's hold on one step of a run.
 type lease struct {
 	flow.Env
 	run    *record.Run
@@ -136,7 +136,7 @@ func (c *lease) interrupted(ctx context.Context, cause error) (Outcome, error) {
 		outcome.Next = Done
 	case postponed:
 		outcome = Outcome{Next: Wait, Until: later.At}
-	case !errors.Is(cause, errSliceOver):
+	case !errors.Is(cause, errDeadlineNear):
 		failure = cause
 	}
 	tidying, stop := flow.CleanupContext(ctx)

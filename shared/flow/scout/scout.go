@@ -38,8 +38,6 @@ type Scout struct {
 	Sources source.Catalogue
 	// MaxBusyRetries is how many times in a row the run waits for a busy provider.
 	MaxBusyRetries int
-	// Unmapped does without a map, for a run whose home will not last to use it again.
-	Unmapped bool
 	// Progress, if set, is told of each turn.
 	Progress func(flow.Progress)
 

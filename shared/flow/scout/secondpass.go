@@ -1,66 +1,91 @@
 package scout
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
-const (
-	// maxReviews bounds the second pass for a model that costs nothing.
-	maxReviews = 40
-	// maxBreaks is how many hearings in a row may break before the provider is taken to be down.
-	maxBreaks = 2
-)
+// maxReviews bounds the second pass for a model that costs nothing.
+const maxReviews = 400
 
 func (s Scout) secondPass(ctx context.Context, run string) (Outcome, error) {
-	anyClaim := func(c *Checkpoint) bool {
-		return slices.ContainsFunc(c.Passes, func(p *Pass) bool { return p.Research != nil && len(p.Research.Claims) > 0 })
-	}
-	return s.modelStep(ctx, run, record.SecondPass, anyClaim, (*researchRun).reviewClaims)
+	return s.modelStep(ctx, run, record.SecondPass, func(c *Checkpoint) bool { return len(c.reported()) > 0 }, (*researchRun).reviewClaims)
 }
 
-// reviewClaims reviews each of the model's claims, gravest first. Code screens them first, so that nothing is paid
-// for a claim that would be dropped anyway. A claim that is not reached stays unproven.
+// reviewClaims gives each of the model's claims a review: first those carried over, then the gravest. Code screens them
+// beforehand, so that nothing is paid for a claim that would be dropped anyway.
 func (q *researchRun) reviewClaims(ctx context.Context) error {
 	choice, err := q.model(ctx, settings.SecondPass)
 	if err != nil {
 		return err
 	}
-	worthHearing, err := q.screen(ctx)
+	queue, err := q.screen(ctx)
 	if err != nil {
 		return err
 	}
-	judge := secondpass.Judge{Evidence: q.checker, Base: q.repo.Reviewed.Commit, Harness: q.Harness, Agent: agent.New(q.config(choice, secondPassShare))}
-	breaks := 0
-	for i, s := range worthHearing[:min(len(worthHearing), maxReviews)] {
-		h := q.reviewOf(s.ID)
-		if h == nil {
-			if h, err = judge.Begin(ctx, s.Finding, s.Similar); err != nil {
+	base := cmp.Or(q.run.Aim.Base, q.repo.Reviewed.Commit)
+	judge := secondpass.Judge{Evidence: q.checker, Explorer: q.explorer(base), Harness: q.Harness, Agent: agent.New(q.config(choice, secondPassShare))}
+	if slices.ContainsFunc(queue, func(s validate.Screened) bool { return s.Topic == topic.Changes }) {
+		judge.Before = q.before(ctx, base)
+	}
+	total := len(queue)
+	q.admitted = func() { q.showReviews(total) }
+	queue = queue[:min(total, maxReviews)]
+	breaks, outOfMoney := 0, false
+	return agent.Parallel(ctx, choice.Parallel, func() (agent.Job, error) {
+		if len(queue) == 0 || breaks >= maxBreaks || outOfMoney {
+			return nil, nil
+		}
+		r, err := q.reviewFor(ctx, judge, queue[0])
+		if queue = queue[1:]; err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context) error {
+			if err := judge.Run(ctx, r); err != nil {
 				return err
 			}
-			q.Reviews = append(q.Reviews, h)
+			if breaks++; r.Conversation.End != agent.Broke {
+				breaks = 0
+			}
+			outOfMoney = outOfMoney || r.Conversation.End == agent.OutOfMoney
+			return q.storeApart(ctx, r.Conversation)
+		}, nil
+	})
+}
+
+// reviewFor returns a claim's review, and begins it if an earlier worker has not.
+func (q *researchRun) reviewFor(ctx context.Context, judge secondpass.Judge, s validate.Screened) (*secondpass.Review, error) {
+	if r := q.reviewOf(s.ID); r != nil {
+		return r, nil
+	}
+	r, err := judge.Begin(ctx, secondpass.Question{Claim: s.Finding, Similar: s.Similar, Doubts: s.Doubts})
+	if err == nil {
+		q.Reviews = append(q.Reviews, r)
+	}
+	return r, err
+}
+
+func (q *researchRun) showReviews(total int) {
+	at := flow.Progress{Doing: "second pass", Unit: "claims", Total: total, Turn: 1}
+	for _, r := range q.Reviews {
+		if at.Turn += r.Conversation.Turns; r.Conversation.End != "" {
+			at.Done++
 		}
-		q.follow(fmt.Sprintf("second pass: claim %d of %d", i+1, len(worthHearing)), h.Conversation)
-		if err := judge.Run(ctx, h); err != nil {
-			return err
-		}
-		if breaks++; h.Conversation.End != agent.Broke {
-			breaks = 0
-		}
-		if breaks == maxBreaks || h.Conversation.End == agent.OutOfMoney {
-			break
+		if r.Ruling().Upheld {
+			at.Findings++
 		}
 	}
-	return nil
+	q.report(at)
 }
 
 func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
@@ -68,7 +93,7 @@ func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
 	if err != nil {
 		return nil, err
 	}
-	validator := validate.New(memory, &q.checker)
+	validator := validate.ForRun(memory, &q.checker)
 	var screened []validate.Screened
 	for _, claim := range q.claims(q.run) {
 		s, err := validator.Screen(ctx, claim)
@@ -77,6 +102,6 @@ func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
 		}
 		screened = append(screened, s)
 	}
-	// What code made, code re-proves.
+	// A finding that code made needs no model to confirm it.
 	return slices.DeleteFunc(screened, func(s validate.Screened) bool { return s.Verdict != finding.Kept || s.Origin == finding.FromCode }), nil
 }

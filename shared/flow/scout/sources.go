@@ -43,7 +43,7 @@ func (q *researchRun) gather(ctx context.Context, t topic.Topic) (news bool, err
 	if len(t.Sources) == 0 {
 		return false, nil
 	}
-	q.report(t.Name+": reading "+strings.Join(t.Sources, ", "), 0)
+	q.report(flow.Progress{Doing: t.Name + ": reading " + strings.Join(t.Sources, ", ")})
 	desk := q.consult(t)
 	if err := desk.Gather(ctx); err != nil {
 		return false, err
@@ -61,20 +61,20 @@ func (q *researchRun) skip(t topic.Topic) {
 
 // search makes a topic's web searches, which have waited until the run holds its cap.
 func (q *researchRun) search(ctx context.Context, t topic.Topic, config agent.Config) error {
-	q.admitted = func() { q.report(t.Name+": searching the web", 1) }
+	q.admitted = func() { q.report(flow.Progress{Doing: t.Name + ": searching the web", Turn: 1}) }
 	return q.consult(t).Search(ctx, config, t.Brief)
 }
 
-// background is what a researcher is shown of its topic's sources.
-func (q *researchRun) background(ctx context.Context, t topic.Topic, config agent.Config) ([]string, error) {
+// sourcesSay is what a researcher is shown of its topic's sources.
+func (q *researchRun) sourcesSay(ctx context.Context, t topic.Topic, config agent.Config) (string, error) {
 	if len(t.Sources) == 0 {
-		return nil, nil
+		return "", nil
 	}
 	if err := q.search(ctx, t, config); err != nil {
-		return nil, err
+		return "", err
 	}
 	past, err := heard(ctx, q.Env, q.repo, t.Name)
-	return []string{q.consult(t).Opening(past.Seen)}, err
+	return q.consult(t).Opening(past.Seen), err
 }
 
 // remember stores what a topic told, and after a whole pass that it has dealt with its documents.
@@ -91,7 +91,7 @@ func (t *tally) remember(ctx context.Context, subject topic.Topic, whole bool, t
 		seen = t.Documents.From(subject.Sources)
 	}
 	folder := "coverage/" + record.NewID(t.run.Repo, subject.Name, "sources")
-	coverage.Find(t.turns, subject.Name).Heard, err = record.Add(ctx, t.Blobs, folder, past.With(seen, told))
+	t.due(subject.Name).Heard, err = record.Add(ctx, t.Blobs, folder, past.With(seen, told))
 	return err
 }
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
 
@@ -59,33 +59,45 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 	if err != nil {
 		return err
 	}
-	checker := evidence.Checker{Code: code, Mask: s.Mask, Sources: b.Documents.Text, History: s.Code.OpenHistory(ctx, repo, b.run.Commit)}
+	checker := s.checker(ctx, b, repo, code)
 	today := flow.Rechecker{Evidence: checker, Drift: s.Drift, Ignore: study.Config.Ignore}
 	memory, revisions, err := review(ctx, s.Env, b.run, today, b.Drift)
 	if err != nil {
 		return err
 	}
-	if revisions, err = s.reconcile(ctx, b, repo, today, &memory, revisions); err != nil {
+	var base *snapshot.Snapshot
+	if b.run.Aim.Base == "" {
+		err = s.updateEarlier(ctx, b, repo, today, &memory, revisions)
+	} else if base, release, err = s.Code.Open(ctx, repo, b.run.Aim.Base); err == nil { // a branch under review closes nothing
+		defer release()
+	}
+	if err != nil {
 		return err
 	}
-	unheard, err := b.judge(ctx, validate.New(memory, &checker))
+	unheard, err := b.judge(ctx, validate.ForRun(memory, &checker))
 	if err != nil {
 		return err
 	}
 	checker.NameCommits(ctx, b.Verdicts)
-	if revisions, err = s.withFixes(ctx, repo, code, revisions); err != nil {
+	if err := s.keep(ctx, b, repo.Dir); err != nil {
+		return err
+	}
+	return b.account(ctx, study, repo, base, unheard)
+}
+
+// updateEarlier brings the findings of earlier runs up to date with this commit.
+func (s Scout) updateEarlier(ctx context.Context, b *runState, repo *record.Repo, today flow.Rechecker, memory *validate.Memory, revisions []revision) error {
+	revisions, err := s.reconcile(ctx, b, repo, today, memory, revisions)
+	if err != nil {
+		return err
+	}
+	if revisions, err = s.withFixes(ctx, repo, today.Evidence.Code, revisions); err != nil {
 		return err
 	}
 	if err := s.revise(ctx, b, repo.Dir, revisions); err != nil {
 		return err
 	}
-	if err := s.keep(ctx, b, repo.Dir); err != nil {
-		return err
-	}
-	if err := s.prune(ctx, b, checker); err != nil {
-		return err
-	}
-	return b.account(ctx, study, repo, unheard)
+	return s.prune(ctx, b, today.Evidence)
 }
 
 // judge gives each claim its verdict, and returns those that only lacked a second pass.
@@ -102,7 +114,7 @@ func (b *runState) judge(ctx context.Context, validator *validate.Validator) (un
 				ruling = h.Ruling()
 			}
 			if !ruling.Heard {
-				unheard = append(unheard, claim)
+				unheard = append(unheard, s.Finding)
 			}
 			s = validator.Settle(s, ruling)
 		}

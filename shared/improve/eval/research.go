@@ -25,6 +25,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -114,8 +115,9 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 	// What code found, such as drift, owes nothing to the harness.
 	marks := c.compare(slices.DeleteFunc(told.Calls(), func(f finding.Finding) bool { return f.Origin == finding.FromCode }))
 	run.Quality, run.Measures = marks.grade(run.Error == "")
-	run.Trace = append(traceOf(work), marks.remarks...)
-	return run, cmp.Or(failure, m.outage())
+	trace, err := traceOf(context.WithoutCancel(ctx), env, work)
+	run.Trace = append(trace, marks.remarks...)
+	return run, cmp.Or(failure, m.outage(), err)
 }
 
 func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m *meter) scout.Scout {
@@ -129,7 +131,7 @@ func (r researchScorer) scout(code *snapshot.Snapshot, overlay []harness.File, m
 	post := notify.Mailer{Env: env, Linker: func(context.Context) (signing.Linker, error) { return signing.Linker{Keys: signing.NewKeys()}, nil }}
 	return scout.Scout{
 		Env: env, Code: pinned{code}, Drift: docdrift.Engine{}, Mask: r.Mask, Models: models,
-		Caps: caps, Overlay: overlay, Unmapped: true, Mailer: post, Effects: flow.Effects{Env: env},
+		Caps: caps, Overlay: overlay, Mailer: post, Effects: flow.Effects{Env: env},
 		Sleep: func(context.Context, time.Time) error { return errors.New("a scored run has nothing to wait for") },
 	}
 }
@@ -165,20 +167,27 @@ func incompleteReason(told briefing.Briefing, topic string) string {
 	return strings.Join(texts, " ")
 }
 
-func traceOf(work *scout.Checkpoint) []score.Step {
+func traceOf(ctx context.Context, env flow.Env, work *scout.Checkpoint) ([]score.Step, error) {
 	var trace []score.Step
-	for _, p := range work.Passes {
-		if p.Research != nil {
-			trace = append(trace, steps("research", p.Research.Conversation)...)
+	var failure error
+	add := func(actor string, c *agent.Conversation) {
+		whole, err := scout.Transcript(ctx, env.Blobs, c)
+		if failure = cmp.Or(failure, err); err == nil {
+			trace = append(trace, steps(actor, whole)...)
 		}
 	}
-	for _, h := range work.Reviews {
-		trace = append(trace, steps("second pass", h.Conversation)...)
+	for _, p := range work.Passes {
+		for _, s := range p.Sessions() {
+			add("research", s.Conversation)
+		}
+	}
+	for _, r := range work.Reviews {
+		add("second pass", r.Conversation)
 	}
 	for _, v := range work.Verdicts {
 		if v.Origin != finding.FromCode {
 			trace = append(trace, score.Step{Actor: "validator", Text: fmt.Sprintf("%q is %s: %s", v.Title, v.Verdict, v.Reason)})
 		}
 	}
-	return trace
+	return trace, failure
 }

@@ -2,13 +2,18 @@ package agent
 
 import "github.com/saturday/saturday/shared/domain/money"
 
-// Budget is the spend of one run, shared by all its conversations. They run one at a time.
+// Budget is the spend of one run, shared by all its conversations.
 type Budget struct {
 	// Spent includes the worst case of a call in flight, so a call that dies keeps its reservation.
 	Spent money.Amount `json:"spent"`
 	// MaxCallCost is the most that one call has cost. No call reserves less, in case a server ignores the reply limit.
 	MaxCallCost money.Amount `json:"dearest,omitempty"`
+
+	reserved money.Amount
 }
+
+// Reserved is the part of Spent that is only held for calls in flight.
+func (b *Budget) Reserved() money.Amount { return b.reserved }
 
 // Room for one reply, thinking included, in tokens.
 const (

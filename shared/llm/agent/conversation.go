@@ -20,6 +20,8 @@ type Conversation struct {
 	WebSearches int              `json:"web_searches,omitempty"`
 	Citations   []model.Citation `json:"citations,omitempty"`
 
+	// Transcript is where the messages are stored, once an ended conversation has been moved out of its checkpoint.
+	Transcript string `json:"transcript,omitempty"`
 	// Shown is the lines of files that have reached the model. Sending is those that go with the next request.
 	Shown   []coverage.Read `json:"shown,omitempty"`
 	Sending []coverage.Read `json:"sending,omitempty"`

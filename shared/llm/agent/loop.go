@@ -41,6 +41,9 @@ func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 		return nil
 	}
 	held, ok := r.reserve(c)
+	for (!ok || held.squeezed) && awaitOthers(ctx) {
+		held, ok = r.reserve(c)
+	}
 	if !ok {
 		c.end(OutOfMoney, "one more call could have passed its share of the dollar cap")
 		return nil
@@ -53,10 +56,15 @@ func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 	if err := r.save(ctx); err != nil {
 		return err
 	}
-	reply, err := r.Model.Model.Reply(ctx, model.Request{
+	request := model.Request{
 		System: c.System, Tools: c.Tools, Messages: c.Messages,
 		Effort: r.Model.Effort, MaxTokens: held.room, WebSearches: c.WebSearches,
-	})
+	}
+	var reply model.Reply
+	var err error
+	r.Budget.reserved += held.worst
+	Unlocked(ctx, func() { reply, err = r.Model.Model.Reply(ctx, request) })
+	r.Budget.reserved -= held.worst
 	if err != nil {
 		return cmp.Or(ctx.Err(), r.fail(ctx, c, held, err))
 	}
@@ -87,9 +95,10 @@ func (r loop) fail(ctx context.Context, c *Conversation, held reservation, err e
 func (r loop) follow(ctx context.Context, c *Conversation, tools []Tool, reply model.Reply, held reservation) (interrupted bool) {
 	switch reply.Stop {
 	case model.Called:
+		// The tools run first, so that a checkpoint made meanwhile never holds calls without their results.
+		turn := answer(ctx, tools, reply.Message.Calls)
 		c.accept(reply)
 		c.Turns++
-		turn := answer(ctx, tools, reply.Message.Calls)
 		c.Messages = append(c.Messages, model.Message{Role: model.User, Results: turn.results, Text: r.warning(c, tools, reply.Usage)})
 		c.Sending = turn.shown
 		if turn.finished {

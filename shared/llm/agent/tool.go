@@ -36,6 +36,22 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 
 // NewReadingTool is NewTool for a tool that shows lines of files. The conversation records them.
 func NewReadingTool[A any](name, description string, run func(context.Context, A) (Output, error)) Tool {
+	return Tool{
+		spec: Spec[A](name, description),
+		run: func(ctx context.Context, arguments string) (Output, error) {
+			var parsed A
+			decoder := json.NewDecoder(strings.NewReader(cmp.Or(strings.TrimSpace(arguments), "{}")))
+			decoder.DisallowUnknownFields()
+			if err := decoder.Decode(&parsed); err != nil {
+				return Output{}, fmt.Errorf("the arguments do not fit the schema of %s: %w", name, err)
+			}
+			return run(ctx, parsed)
+		},
+	}
+}
+
+// Spec describes a tool whose arguments are the struct A.
+func Spec[A any](name, description string) model.Tool {
 	schema, err := jsonschema.For[A](nil)
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err)) // a mistake in A, which any test of the tool meets
@@ -45,16 +61,7 @@ func NewReadingTool[A any](name, description string, run func(context.Context, A
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))
 	}
-	return Tool{spec: model.Tool{Name: name, Description: description, Schema: encoded},
-		run: func(ctx context.Context, arguments string) (Output, error) {
-			var parsed A
-			decoder := json.NewDecoder(strings.NewReader(cmp.Or(strings.TrimSpace(arguments), "{}")))
-			decoder.DisallowUnknownFields()
-			if err := decoder.Decode(&parsed); err != nil {
-				return Output{}, fmt.Errorf("the arguments do not fit the schema of %s: %w", name, err)
-			}
-			return run(ctx, parsed)
-		}}
+	return model.Tool{Name: name, Description: description, Schema: encoded}
 }
 
 func textOnly[A any](run func(context.Context, A) (string, error)) func(context.Context, A) (Output, error) {
@@ -75,7 +82,7 @@ func plainLists(schema *jsonschema.Schema) {
 	}
 }
 
-// RawTool makes a tool whose schema comes from elsewhere, and which reads its own arguments.
+// RawTool makes a tool that reads its own arguments.
 func RawTool(spec model.Tool, run func(ctx context.Context, arguments string) (string, error)) Tool {
 	return Tool{spec: spec, run: textOnly(run)}
 }
@@ -92,46 +99,65 @@ type interruption struct{ error }
 // The model sees the error if the conversation is run again.
 func Interrupt(err error) error { return interruption{err} }
 
-// turnBytes bounds what the tools of one turn may add to the prompt.
-const turnBytes = 160_000
+// turnBytes bounds what the tools of one turn may add to the prompt. Past it, only short results are shown.
+const (
+	turnBytes   = 160_000
+	shortResult = 2_000
+)
 
 // answered is what one turn's calls gave.
 type answered struct {
-	results               []model.Result
-	shown                 []coverage.Read
-	finished, interrupted bool
+	results                       []model.Result
+	shown                         []coverage.Read
+	bytes                         int
+	failed, finished, interrupted bool
 }
 
-// answer runs a turn's calls in order. Every call gets a result, since providers refuse a history without.
-func answer(ctx context.Context, tools []Tool, calls []model.Call) (turn answered) {
-	size, failed := 0, false
-	for _, call := range calls {
-		var out Output
-		var err error
-		i := slices.IndexFunc(tools, func(t Tool) bool { return t.spec.Name == call.Name })
-		switch {
-		case i < 0:
-			err = fmt.Errorf("there is no tool named %q", call.Name)
-		case turn.finished:
-			err = fmt.Errorf("%s was not run: the work had already ended", call.Name)
-		case size > turnBytes:
-			err = fmt.Errorf("%s was not run: this turn has returned too much already; ask again in the next", call.Name)
-		case tools[i].final && failed:
-			// Otherwise a rejected report would be lost, unseen, and the run would look clean.
-			err = fmt.Errorf("%s was not run: an earlier call in this turn failed; deal with that first, then call it again", call.Name)
-		default:
-			out, err = tools[i].run(ctx, call.Arguments)
-			turn.finished = err == nil && tools[i].final
+// answer runs a turn's calls in order, but a final one last, so that a report which follows it is not lost.
+// Every call gets a result, since providers refuse a history without.
+func answer(ctx context.Context, tools []Tool, calls []model.Call) answered {
+	turn := answered{results: make([]model.Result, len(calls))}
+	for _, finals := range []bool{false, true} {
+		for i, call := range calls {
+			if tool := named(tools, call.Name); tool.final == finals {
+				turn.results[i] = turn.call(ctx, tool, call)
+			}
 		}
-		if err != nil {
-			_, interrupts := errors.AsType[interruption](err)
-			out, failed, turn.interrupted = Output{Text: err.Error()}, true, turn.interrupted || interrupts
-		}
-		size += len(out.Text)
-		turn.shown = append(turn.shown, out.Shown...)
-		turn.results = append(turn.results, model.Result{CallID: call.ID, Text: out.Text, Failed: err != nil})
 	}
 	return turn
+}
+
+func named(tools []Tool, name string) Tool {
+	if i := slices.IndexFunc(tools, func(t Tool) bool { return t.spec.Name == name }); i >= 0 {
+		return tools[i]
+	}
+	return Tool{run: func(context.Context, string) (Output, error) {
+		return Output{}, fmt.Errorf("there is no tool named %q", name)
+	}}
+}
+
+func (a *answered) call(ctx context.Context, tool Tool, call model.Call) model.Result {
+	var out Output
+	var err error
+	switch {
+	case a.finished:
+		err = fmt.Errorf("%s was not run: the work had already ended", call.Name)
+	case tool.final && a.failed:
+		// Otherwise a rejected report would be lost, unseen, and the run would look clean.
+		err = fmt.Errorf("%s was not run: another call in this turn failed; deal with that first, then call it again", call.Name)
+	default:
+		out, err = tool.run(ctx, call.Arguments)
+		a.finished = err == nil && tool.final
+	}
+	if a.bytes > turnBytes && len(out.Text) > shortResult {
+		err = fmt.Errorf("the result of %s is not shown: this turn has returned too much already; ask again in the next", call.Name)
+	}
+	if err != nil {
+		_, interrupts := errors.AsType[interruption](err)
+		out, a.failed, a.interrupted = Output{Text: err.Error()}, true, a.interrupted || interrupts
+	}
+	a.bytes, a.shown = a.bytes+len(out.Text), append(a.shown, out.Shown...)
+	return model.Result{CallID: call.ID, Text: out.Text, Failed: err != nil}
 }
 
 func finalName(tools []Tool) string {

@@ -25,6 +25,8 @@ type Choice struct {
 	Name   string // as the owner wrote it, such as "anthropic/claude-opus-5-6"
 	Effort string
 	Price  Price
+	// Parallel is how many conversations may run at once. Zero means one.
+	Parallel int
 }
 
 // Request is a whole conversation so far. Between requests only Messages may change, and only by growing:

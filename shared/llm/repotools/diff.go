@@ -178,7 +178,7 @@ func bounded(text string, bytes int, advice string) string {
 		if out.Len() >= bytes {
 			return out.String() + "[Cut here. " + advice + "]\n"
 		}
-		out.WriteString(clip(strings.TrimSuffix(line, "\n"), lineBytes) + "\n")
+		out.WriteString(clip(strings.TrimSuffix(line, "\n"), readBytes) + "\n")
 	}
 	return out.String()
 }

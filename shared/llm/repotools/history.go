@@ -124,3 +124,15 @@ func (x Explorer) LinesAt(ctx context.Context, commit, file string) ([]string, e
 	defer code.Close()
 	return Of(code, x.Mask).Lines(ctx, file)
 }
+
+// Messages lists the commits since Base that changed a file, or any if it is "". It is empty where there is no history.
+func (x Explorer) Messages(ctx context.Context, file string) string {
+	if x.History == nil || x.Base == "" {
+		return ""
+	}
+	text, err := x.log(ctx, logArguments{Path: file, Since: x.Base})
+	if err != nil {
+		return ""
+	}
+	return text
+}

@@ -3,6 +3,7 @@ package repotools
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -44,7 +45,8 @@ func Outline(entries []snapshot.Entry, rows int) string {
 	for _, e := range entries[:shown] {
 		lines = append(lines, row(e))
 	}
-	if rest := entries[shown:]; len(rest) > 0 {
+	if rest := slices.Clone(entries[shown:]); len(rest) > 0 {
+		slices.SortFunc(rest, func(a, b snapshot.Entry) int { return strings.Compare(a.Path, b.Path) })
 		lines = append(lines, fmt.Sprintf("and %d more, in:", len(rest)))
 		folders := folder(rest, "")
 		lines = append(lines, folders[:min(len(folders), rows-shown)]...)

@@ -13,7 +13,6 @@ import (
 const (
 	readLines = 800
 	readBytes = 40_000
-	lineBytes = 1_000
 )
 
 type readArguments struct {
@@ -41,6 +40,9 @@ func (x Explorer) read(ctx context.Context, a readArguments) (agent.Output, erro
 		text += fmt.Sprintf("[Cut here: lines %d-%d are not shown. Read on with from=%d before you say that this file lacks something.]\n",
 			last+1, len(lines), last+1)
 	}
+	if len(lines[last-1]) > readBytes { // a line that was cut is the last one shown, and does not count
+		last--
+	}
 	return agent.Output{Text: head + text, Shown: []coverage.Read{{Path: file, From: from, To: last, Lines: len(lines)}}}, nil
 }
 
@@ -49,7 +51,7 @@ func Numbered(lines []string, from, to int) (text string, last int) {
 	var out strings.Builder
 	to = min(to, len(lines), from+readLines-1)
 	for last = from - 1; last < to && out.Len() < readBytes; last++ {
-		fmt.Fprintf(&out, "%d\t%s\n", last+1, clip(lines[last], lineBytes))
+		fmt.Fprintf(&out, "%d\t%s\n", last+1, clip(lines[last], readBytes))
 	}
 	return out.String(), last
 }

@@ -20,7 +20,7 @@ func explorer(t *testing.T) repotools.Explorer {
 	files := map[string]string{
 		"long.go":           strings.Repeat("line\n", 1000),
 		"docs/año 1.md":     "\ufefffirst\r\nsecond\r\n",
-		"min.js":            strings.Repeat("é", 5000),
+		"min.js":            strings.Repeat("é", 24_500),
 		"logo.bin":          "\x00\x01",
 		".env":              "NEEDLE=1\n",
 		"vendor/lib/lib.go": "// NEEDLE\n",

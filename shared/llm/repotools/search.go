@@ -32,7 +32,7 @@ func (x Explorer) search(ctx context.Context, a searchArguments) (string, error)
 	in := Clean(a.In)
 	found, err := x.Code().Search(ctx, snapshot.Query{
 		Pattern: a.Pattern, Literal: a.Literal, IgnoreCase: a.IgnoreCase, In: in, Limit: searchMatches,
-		Skip: func(file string) bool { return redact.IsFile(file) || (in == "" && snapshot.Vendored(file)) },
+		Skip: func(file string) bool { return redact.IsFile(file) || (in == "" && x.Code().Vendored(file)) },
 	})
 	if errors.Is(err, snapshot.ErrBadQuery) && !a.Literal {
 		return "", fmt.Errorf("%w; to search for plain text, set literal", err)

@@ -45,3 +45,12 @@ func (r *Repo) Repeats(ctx context.Context, head, original string) (bool, error)
 	}
 	return strings.Contains(marked, "="+original), err
 }
+
+// MergeBase returns the latest commit that two commits both descend from.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	base, err := r.git.line(ctx, "merge-base", a, b)
+	if exitedWith(err, 1) {
+		return "", errors.New("they have no commit in common; if this is a shallow clone, run git fetch --unshallow")
+	}
+	return base, err
+}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The sizes past which a repository, or one file of it, is not read.
@@ -88,6 +89,8 @@ type Snapshot struct {
 	added   map[string][]byte // by path: contents laid over the source
 	changed bool
 	index   index
+	// vendorFolders remembers the answers of holdsDependencies.
+	vendorFolders sync.Map
 }
 
 // New returns a snapshot of tree that reads from source, and closes it on Close.

@@ -101,11 +101,19 @@ func TestWithLeavesTheOriginalAlone(t *testing.T) {
 }
 
 func TestVendored(t *testing.T) {
-	for path, want := range map[string]bool{
+	cases := map[string]bool{
 		"vendor/a/b.go": true, "web/node_modules/x/README.md": true, "Third_Party/z.c": true, "ios/Pods/A/a.m": true,
-		"vendor": false, "docs/vendor.md": false, "k8s/pods/list.go": false,
-	} {
-		if snapshot.Vendored(path) != want {
+		"api/vendor/modules.txt": true, "api/vendor/x/x.go": true, "lib/vendors/z/LICENSE": true, "app/static/vendor/chart.js": true,
+		"vendors": false, "docs/vendor.md": false, "k8s/pods/list.go": false,
+		"app/vendors/views.py": false, "src/vendor/orders/list.ts": false,
+	}
+	files := map[string]string{}
+	for path := range cases {
+		files[path] = "text"
+	}
+	code := snapshot.FromFiles(files)
+	for path, want := range cases {
+		if code.Vendored(path) != want {
 			t.Errorf("Vendored(%q) = %v", path, !want)
 		}
 	}

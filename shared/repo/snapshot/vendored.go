@@ -8,25 +8,50 @@ import (
 	"sync"
 )
 
-// Vendored reports whether path lies in a folder that by convention holds other people's code.
-func Vendored(path string) bool {
-	for {
-		folder, rest, ok := strings.Cut(path, "/")
-		if !ok {
+// Vendored reports whether a path lies in a folder of other people's code.
+func (s *Snapshot) Vendored(file string) bool {
+	for start := 0; ; {
+		length := strings.IndexByte(file[start:], '/')
+		if length < 0 {
 			return false
 		}
-		switch strings.ToLower(folder) {
-		case "vendor", "vendors", "vendored", "_vendor", "node_modules", "bower_components", "jspm_packages",
-			"third_party", "third-party", "thirdparty", "3rdparty", "3rd_party", "3rd-party",
-			"site-packages", ".venv", ".yarn", "godeps":
+		name := file[start : start+length]
+		start += length + 1
+		switch strings.ToLower(name) {
+		case "vendored", "_vendor", "node_modules", "bower_components", "jspm_packages", "site-packages", ".venv", ".yarn", "godeps",
+			"third_party", "third-party", "thirdparty", "3rdparty", "3rd_party", "3rd-party":
+			return true
+		case "vendor", "vendors":
+			if s.holdsDependencies(file[:start]) {
+				return true
+			}
+		}
+		if name == "Pods" || name == "Carthage" { // in lower case, "pods" is somebody's own package
 			return true
 		}
-		if folder == "Pods" || folder == "Carthage" { // in lower case, "pods" is somebody's own package
-			return true
-		}
-		path = rest
 	}
 }
+
+// holdsDependencies judges a folder named vendor or vendors, which may as well be an application's code about its suppliers.
+func (s *Snapshot) holdsDependencies(folder string) bool {
+	if known, ok := s.vendorFolders.Load(folder); ok {
+		return known == true
+	}
+	_, pythonPackage := s.Stat(folder + "__init__.py")
+	holds := (folder == "vendor/" && !pythonPackage) || staticFolder().MatchString(folder)
+	for i, _ := s.position(folder); !holds && i < len(s.tree.Entries) && strings.HasPrefix(s.tree.Entries[i].Path, folder); i++ {
+		holds = dependencyMark().MatchString(path.Base(s.tree.Entries[i].Path))
+	}
+	s.vendorFolders.Store(folder, holds)
+	return holds
+}
+
+var (
+	staticFolder   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|/)(static|assets|public|wwwroot)/`) })
+	dependencyMark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(licen[sc]e|copying)(\.md|\.txt|-\w+)?$|^(modules\.txt|autoload\.php|\.cargo-checksum\.json)$|\.(gemspec|min\.js|min\.css)$`)
+	})
+)
 
 // Generated reports whether a program wrote the file: a lock file, a minified bundle, or one whose
 // first lines say so. With text "" it judges by the name alone.

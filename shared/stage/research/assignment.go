@@ -2,6 +2,7 @@ package research
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,79 +11,100 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/llm/repotools"
-	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // The opening is paid for on every turn, so its lists are bounded.
 const (
-	fileRows   = 240
-	memoryRows = 25
-	begunRows  = 25
+	outlineRows = 120
+	nearbyRows  = 80 // earlier findings about the slice's own files
+	otherRows   = 20
 )
 
-// Assignment is what a researcher is asked to do.
+// Assignment is what one session is asked to do.
 type Assignment struct {
 	Repo  string // its short name
 	Topic topic.Topic
-	// Scope is the topic's files, and Unread those of them that no earlier pass has read as they are now.
-	Scope, Unread []snapshot.Entry
-	// Read says how far earlier passes got in each file.
-	Read coverage.Coverage
-	// Rejections and Open are what the owner has refused, and has already been told, newest first.
+	// Slice is the source to study. With none, the session looks across the slices of Earlier.
+	Slice   coverage.Slice
+	Earlier []*Session
+	// Angle counts the earlier looks at Slice.
+	Angle int
+	// Files are all the repository's files, the most important first.
+	Files coverage.Scope
+	// Rejections and Known are what the owner has refused, and what has been reported already, newest first.
 	Rejections []finding.Rejection
-	Open       []finding.Finding
-	// Background is further context for the opening, such as a map of the repository.
-	Background []string
+	Known      []finding.Finding
+	// Background is what the topic's outside sources say.
+	Background string
 	MaxTurns   int
 }
 
 // ChangesTopic is the review of what changed since the last run.
 func ChangesTopic() topic.Topic {
-	return topic.Topic{Name: topic.Changes, Brief: `Review what changed since the last audit, as a careful colleague would review a week of merged work.
-Call diff on the changed files, then read around each change: its callers, what it calls, and its tests.
-Look for defects of any kind that these changes brought in or uncovered: wrong logic, lost errors, broken callers, holes in
-security, slow paths. Leave older code alone unless a change makes it wrong.`}
+	return topic.Topic{Name: topic.Changes, Brief: `Review these changes as a careful colleague would review a week of merged work.
+Look for defects of any kind that they brought in or uncovered: wrong logic, lost errors, holes in security, slow paths.
+For each thing that was removed, renamed or given a new signature or meaning, search for the code that still relies on the old one.
+Read the commit messages: a change that does more than its message says, or undoes an earlier fix, is a lead.
+A comment that came with a change does not show that the change is right. Leave older code alone unless a change makes it wrong.`}
 }
 
-func (a Assignment) opening(guidance string) string {
-	var out strings.Builder
-	section := func(heading, text string) {
-		if text = strings.TrimSpace(text); text != "" {
-			fmt.Fprintf(&out, "# %s\n\n%s\n\n", heading, text)
+// angles are how a slice is read the second and the third time.
+func angles() []string {
+	return []string{
+		`Another reader has been through this part, and found the defects listed above. Where there are that many, there are more.
+Work from the inputs this time. For each function, choose the values that users and callers can really supply (none, one, many, the
+largest, the default, one with spaces or punctuation, another time zone or platform) and trace each to its result. Then look for
+the same mistakes as those listed, in the places where they were not yet reported.`,
+		`Two readers have been through this part, and found the defects listed above. Work from the outside this time. For each
+feature that it serves, follow the whole life of its data: set up, saved, loaded again, changed, used twice at once, failed half
+way, and removed. Read the callers and the documents, and compare what they expect with what this code does.`,
+	}
+}
+
+// document is an opening, built a section at a time.
+type document struct{ strings.Builder }
+
+func (d *document) section(heading, text string) {
+	if text = strings.TrimSpace(text); text != "" {
+		fmt.Fprintf(d, "# %s\n\n%s\n\n", heading, text)
+	}
+}
+
+// opening puts first what all sessions share. The source is masked as it is read, and the rest here.
+func (r Researcher) opening(ctx context.Context, a Assignment) (string, error) {
+	var head, body, tail document
+	fmt.Fprintf(&head, "<topic name=%q>\n%s\n</topic>\n\n", a.Topic.Name, strings.TrimSpace(a.Topic.Brief))
+	head.section("The repository's own guidance, on what is intended here", r.Harness.Guidance())
+	head.section("Background", a.Background)
+
+	write, task := r.writeSlice, "Study every line of your part, and report every defect in it."
+	if len(a.Slice.Parts) == 0 {
+		write, task = r.writeOverview, overviewTask
+	} else if a.Angle > 0 {
+		task = angles()[a.Angle-1]
+	}
+	if err := write(ctx, &body, a); err != nil {
+		return "", err
+	}
+
+	tail.section("Files that your part imports, or that import it", strings.Join(a.Slice.Related, "\n"))
+	tail.section("The rest of the repository, which you may read too", a.outline())
+	tail.section("The owner said no to these. Do not raise them again, in any words; a different defect in the same code is welcome", a.rejections())
+	tail.section("Already reported. Do not repeat these", a.known())
+	tail.section("Your task", fmt.Sprintf("%s\n\nYou are auditing %s and have %d turns.", task, a.Repo, a.MaxTurns))
+	mask := r.Evidence.Mask.Mask
+	return mask(head.String()) + body.String() + strings.TrimSpace(mask(tail.String())), nil
+}
+
+func (a Assignment) outline() string {
+	own, rest := a.Slice.Paths(), make(coverage.Scope, 0, len(a.Files))
+	for _, e := range a.Files {
+		if !slices.Contains(own, e.Path) {
+			rest = append(rest, e)
 		}
 	}
-	fmt.Fprintf(&out, "<topic name=%q>\n%s\n</topic>\n\n", a.Topic.Name, strings.TrimSpace(a.Topic.Brief))
-	section("The repository's own guidance, on what is intended here", guidance)
-	section("Background", strings.Join(a.Background, "\n\n"))
-	section("The owner said no to these. Do not raise them again, in any words; a different defect in the same code is welcome", a.rejections())
-	section("Already reported. Do not repeat these", a.open())
-	section("Files", a.files())
-	section("Earlier runs read only part of these. Go on with the lines given", a.begun())
-	fmt.Fprintf(&out, "You are auditing %s and have %d turns.", a.Repo, a.MaxTurns)
-	return out.String()
-}
-
-func (a Assignment) files() string {
-	switch {
-	case a.Topic.Name == topic.Changes:
-		return "These are new or changed:\n" + repotools.Outline(a.Unread, fileRows)
-	case len(a.Unread) == 0 || len(a.Unread) == len(a.Scope):
-		return fmt.Sprintf("The topic covers these %d files. You may read any other too.\n%s", len(a.Scope), repotools.Outline(a.Scope, fileRows))
-	default:
-		return fmt.Sprintf("Earlier runs read %d of this topic's %d files as they are now. Go on with these, which are unread or changed. You may read any other too.\n%s",
-			len(a.Scope)-len(a.Unread), len(a.Scope), repotools.Outline(a.Unread, fileRows))
-	}
-}
-
-func (a Assignment) begun() string {
-	var rows []string
-	for _, e := range a.Unread {
-		if left := a.Read.Left(e); len(left) > 0 && len(rows) < begunRows {
-			rows = append(rows, escape.Cut(escape.Line(fmt.Sprintf("- %s %v", e.Path, left)), 300))
-		}
-	}
-	return strings.Join(rows, "\n")
+	return repotools.Outline(rest, outlineRows)
 }
 
 func (a Assignment) rejections() string {
@@ -93,9 +115,9 @@ func (a Assignment) rejections() string {
 	return out.String()
 }
 
-func (a Assignment) open() string {
+func (a Assignment) known() string {
 	var out strings.Builder
-	for _, f := range mostRelevant(a, a.Open, func(f finding.Finding) finding.Finding { return f }) {
+	for _, f := range mostRelevant(a, a.Known, func(f finding.Finding) finding.Finding { return f }) {
 		fmt.Fprintf(&out, "- %s\n", mention(f))
 	}
 	return out.String()
@@ -105,25 +127,23 @@ func mention(f finding.Finding) string {
 	return escape.Cut(escape.Line(fmt.Sprintf("%s (%s)", f.Title, strings.Join(f.Paths(), ", "))), 300)
 }
 
-// mostRelevant prefers earlier findings about the files to be read, then those of the same topic.
-// Findings that code made are left out, as no model will raise them in the same form.
+// mostRelevant takes the earlier findings about the slice's files, and the newest few others. A session across slices
+// has a use for all. Findings that code made are left out, as no model will raise them in the same form.
 func mostRelevant[T any](a Assignment, items []T, of func(T) finding.Finding) []T {
-	unread := make(map[string]bool, len(a.Unread))
-	for _, e := range a.Unread {
-		unread[e.Path] = true
-	}
-	var byFile, byTopic, rest []T
+	own := a.Slice.Paths()
+	var nearby, others []T
 	for _, item := range items {
 		switch f := of(item); {
 		case f.Origin == finding.FromCode:
-		case slices.ContainsFunc(f.Paths(), func(p string) bool { return unread[p] }):
-			byFile = append(byFile, item)
-		case f.Topic == a.Topic.Name:
-			byTopic = append(byTopic, item)
+		case slices.ContainsFunc(f.Paths(), func(p string) bool { return slices.Contains(own, p) }):
+			nearby = append(nearby, item)
 		default:
-			rest = append(rest, item)
+			others = append(others, item)
 		}
 	}
-	ranked := slices.Concat(byFile, byTopic, rest)
-	return ranked[:min(len(ranked), memoryRows)]
+	rows := otherRows
+	if len(own) == 0 {
+		rows = 2 * nearbyRows
+	}
+	return append(nearby[:min(len(nearby), nearbyRows)], others[:min(len(others), rows)]...)
 }

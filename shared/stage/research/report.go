@@ -2,103 +2,137 @@ package research
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/check/evidence"
+	"github.com/saturday/saturday/shared/check/nonfinding"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/llm/agent"
-	"github.com/saturday/saturday/shared/llm/repotools"
-	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Limits on what a model may report, in characters and items.
 const (
 	maxClaims   = 200
-	maxTitle    = 160
-	maxText     = 3_000
 	maxQuote    = 2_000
-	maxEvidence = 8
+	maxEvidence = 12
 )
 
-type reportArguments struct {
-	Title    string     `json:"title" jsonschema:"what is wrong, in one line; reporting the same title again replaces the earlier report"`
-	Body     string     `json:"body" jsonschema:"what goes wrong, when, and for whom, in two to four plain sentences that stand on their own"`
-	Fix      string     `json:"fix" jsonschema:"the smallest change that would put it right"`
-	Severity string     `json:"severity" jsonschema:"urgent, high, medium or low"`
-	Evidence []citation `json:"evidence" jsonschema:"each piece has one form: path, line and quote; or absent and in; or no_file; or source and quote"`
+// Refusal is a report that could not be recorded.
+type Refusal struct {
+	Title  string `json:"title,omitempty"`
+	Reason string `json:"reason"`
+	Turn   int    `json:"turn"`
 }
 
-type citation struct {
-	Path   string `json:"path,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Quote  string `json:"quote,omitempty" jsonschema:"exact text, without line numbers"`
-	Absent string `json:"absent,omitempty" jsonschema:"a regular expression that must match nothing"`
-	In     string `json:"in,omitempty" jsonschema:"the file, folder or glob that absent is searched in"`
-	NoFile string `json:"no_file,omitempty" jsonschema:"a path at which nothing exists"`
-	Source string `json:"source,omitempty" jsonschema:"the id of a document from an outside source"`
-	Commit string `json:"commit,omitempty" jsonschema:"only to quote a line that is gone: a commit that still had it"`
-}
-
-// reporter takes a model's claims, and checks their evidence at once so that it can correct itself.
+// reporter takes a model's claims, and checks them at once so that it can correct itself.
 type reporter struct {
-	checker evidence.Checker
-	pass    *Pass
+	checker  evidence.Checker
+	session  *Session
+	reported func() []finding.Finding
 }
 
 func (r reporter) tool() agent.Tool {
-	return agent.NewTool("report_finding", "Report one finding. Its evidence is checked at once; if that fails, correct it and report again.", r.report)
+	return agent.RawTool(agent.Spec[reportArguments]("report_finding",
+		"Report one finding. Its evidence is checked at once; if that fails, correct it and report again."), r.report)
 }
 
-func (r reporter) report(ctx context.Context, a reportArguments) (string, error) {
-	claim, err := r.claim(a)
+func (r reporter) report(ctx context.Context, arguments string) (string, error) {
+	s := r.session
+	claim, err := r.decode(arguments)
+	turn := s.Conversation.Turns
+	// A report makes good a refusal of the same title, or one from an earlier turn whose title could not be read.
+	s.Refused = slices.DeleteFunc(s.Refused, func(old Refusal) bool {
+		return (old.Title != "" && strings.EqualFold(old.Title, claim.Title)) || (old.Title == "" && old.Turn < turn)
+	})
+	place := r.placeOf(claim)
+	if err == nil && place == maxClaims {
+		err = fmt.Errorf("one conversation takes at most %d findings", maxClaims)
+	}
 	if err != nil {
+		s.Refused = append(s.Refused, Refusal{Title: claim.Title, Reason: err.Error(), Turn: turn})
 		return "", fmt.Errorf("not recorded: %w", err)
 	}
-	i := slices.IndexFunc(r.pass.Claims, func(f finding.Finding) bool { return strings.EqualFold(f.Title, claim.Title) })
-	if i < 0 {
-		if i = len(r.pass.Claims); i == maxClaims {
-			return "", fmt.Errorf("not recorded: a pass takes %d findings; call finish with complete set to false", maxClaims)
+	if place == len(s.Claims) && r.reported != nil && slices.ContainsFunc(r.reported(), func(f finding.Finding) bool { return sameReport(f, claim) }) {
+		return "Another reader has reported this already.", nil
+	}
+	checked, problem := r.check(ctx, claim)
+	switch {
+	case problem == nil:
+		r.store(place, checked)
+		delete(s.Failed, place)
+		return "Recorded. The evidence holds.", nil
+	case place == len(s.Claims) || r.failed(place): // a report that fails never replaces one that held
+		r.store(place, claim)
+		s.Failed[place] = turn
+	}
+	return "", problem
+}
+
+func (r reporter) store(place int, claim finding.Finding) {
+	s := r.session
+	if s.Failed == nil {
+		s.Failed = map[int]int{}
+	}
+	s.Claims = slices.Replace(s.Claims, place, min(place+1, len(s.Claims)), claim)
+}
+
+func (r reporter) failed(place int) bool {
+	_, failed := r.session.Failed[place]
+	return failed
+}
+
+// placeOf returns the index of the earlier report that a claim corrects, or else the index after the last.
+// A title alone does not make two reports one: "SQL injection" may be true of two places.
+func (r reporter) placeOf(claim finding.Finding) int {
+	s := r.session
+	if i := slices.IndexFunc(s.Claims, func(old finding.Finding) bool { return sameReport(old, claim) }); i >= 0 {
+		return i
+	}
+	for i, old := range s.Claims {
+		if r.failed(i) && s.Failed[i] < s.Conversation.Turns && strings.EqualFold(old.Title, claim.Title) {
+			return i
 		}
-		r.pass.Claims = append(r.pass.Claims, claim)
+	}
+	return len(s.Claims)
+}
+
+// sameReport holds for one title and one faulty line, which comes first in the evidence.
+func sameReport(a, b finding.Finding) bool {
+	if !strings.EqualFold(a.Title, b.Title) || len(a.Evidence) == 0 || len(b.Evidence) == 0 {
+		return false
+	}
+	x, y := a.Evidence[0], b.Evidence[0]
+	x.Line, y.Line = 0, 0
+	return x == y
+}
+
+func (r reporter) check(ctx context.Context, claim finding.Finding) (finding.Finding, error) {
+	if class, why := nonfinding.Judge(claim.Text()); class == nonfinding.Plain {
+		return claim, fmt.Errorf("this reads as saying that nothing is wrong (%s), so it will be dropped. "+
+			"If it is a defect, report it again under the same title, and say what fails", why)
 	}
 	checked, err := r.checker.Check(ctx, claim.Evidence)
 	if err != nil {
-		// A failed report stays on record, but never in place of an earlier one that held.
-		return "", fmt.Errorf("the evidence does not hold: %w. Correct it and report again under the same title, or let the finding go", err)
-	}
-	if err := r.checker.Supports(ctx, claim.Text(), checked); err != nil {
-		return "", fmt.Errorf("%w. Cite where it comes from, take it out, or write \"for example\" before an example; then report again under the same title", err)
+		return claim, fmt.Errorf("the evidence does not hold: %w. Correct it and report again under the same title, or let the finding go", err)
 	}
 	claim.Evidence = checked
-	r.pass.Claims[i] = claim
-	return "Recorded. The evidence holds.", nil
+	return claim, nil
 }
 
-func (r reporter) claim(a reportArguments) (finding.Finding, error) {
-	f := finding.Finding{
-		Origin: finding.FromModel, Topic: r.pass.Topic,
-		Title: strings.TrimSpace(a.Title), Body: strings.TrimSpace(a.Body), Fix: strings.TrimSpace(a.Fix),
-		Severity: finding.Severity(strings.ToLower(strings.TrimSpace(a.Severity))),
-	}
-	switch {
-	case escape.Line(f.Title) == "" || f.Body == "":
-		return f, errors.New("a finding needs a title and a body")
-	case f.Severity.Rank() == 0:
-		return f, fmt.Errorf("the severity %q is none of urgent, high, medium and low", a.Severity)
-	case len(a.Evidence) > maxEvidence:
-		return f, fmt.Errorf("give the %d strongest pieces of evidence, not %d", maxEvidence, len(a.Evidence))
-	}
-	for _, c := range a.Evidence {
-		if len(c.Path)+len(c.Quote)+len(c.Absent)+len(c.In)+len(c.NoFile)+len(c.Source) > maxQuote {
-			return f, fmt.Errorf("a piece of evidence is over %d bytes; quote only the lines that are wrong", maxQuote)
+// decode reads a report, and masks it before it is cut to size, since half a secret is not recognised.
+func (r reporter) decode(arguments string) (finding.Finding, error) {
+	f, err := decodeReport(arguments)
+	f.Topic, f.Evidence = r.session.Topic, f.Evidence[:min(len(f.Evidence), maxEvidence)]
+	f = f.Masked(r.checker.Mask).Bounded()
+	for i, e := range f.Evidence {
+		if len(e.Quote) > maxQuote { // its start is still a true quote
+			f.Evidence[i].Quote = strings.ToValidUTF8(e.Quote[:maxQuote], "")
 		}
-		c.Path = repotools.Clean(c.Path)
-		f.Evidence = append(f.Evidence, finding.Evidence(c))
+		if len(e.Path)+len(e.Absent)+len(e.In)+len(e.NoFile)+len(e.Source)+len(e.Commit) > maxQuote {
+			err = fmt.Errorf("a path or pattern in its evidence is over %d bytes", maxQuote)
+		}
 	}
-	f = f.Masked(r.checker.Mask) // before cutting, since half a secret is not recognised
-	f.Title, f.Body, f.Fix = escape.Cut(escape.Line(f.Title), maxTitle), escape.Cut(f.Body, maxText), escape.Cut(f.Fix, maxText)
-	return f, nil
+	return f, err
 }

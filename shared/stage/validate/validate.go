@@ -27,6 +27,8 @@ type Validator struct {
 	rejected *similarity.Index
 	known    *similarity.Index
 	earlier  map[string]earlier
+	// reviewed is set where a second pass follows, which weighs what code can only doubt.
+	reviewed bool
 }
 
 type earlier struct {
@@ -50,6 +52,13 @@ func New(memory Memory, checker *evidence.Checker) *Validator {
 	return v
 }
 
+// ForRun makes the validator of a run, whose claims also get a second pass.
+func ForRun(memory Memory, checker *evidence.Checker) *Validator {
+	v := New(memory, checker)
+	v.reviewed = true
+	return v
+}
+
 // Screened is a claim's verdict before any second pass.
 type Screened struct {
 	finding.Judged
@@ -57,6 +66,8 @@ type Screened struct {
 	Repeats string
 	// Similar are earlier findings that code could neither match nor rule out. Only rejections have a Reason.
 	Similar []finding.Rejection
+	// Doubts are for the second pass to weigh.
+	Doubts []string
 }
 
 // Screen judges a claim. With a checker it also masks the claim, whatever the verdict, since a run stores and shows
@@ -76,14 +87,22 @@ func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened
 	}
 	text := escape.Uncoloured(claim.Text()) // a linter's output may be pasted as it came
 	// What code made needs no reading: it is a defect by construction.
-	if class, reason := nonfinding.Judge(text); class == nonfinding.Plain && claim.Origin != finding.FromCode {
+	var doubts []string
+	switch class, reason := nonfinding.Judge(text); {
+	case claim.Origin == finding.FromCode:
+	case class == nonfinding.Plain:
 		return dropped(claim, finding.NonFinding, reason), nil
+	case class == nonfinding.Doubtful:
+		doubts = append(doubts, "The claim may only say that all is well. If it asserts no defect, refute it.")
 	}
 	reason := "it asserts a problem; its evidence was not checked"
 	if v.checker != nil {
 		checked, err := v.checker.Check(ctx, claim.Evidence)
 		if err == nil && claim.Origin != finding.FromCode {
 			err = v.checker.Supports(ctx, text, checked)
+			if unsupported, ok := errors.AsType[*evidence.Failure](err); ok && v.reviewed {
+				doubts, err = append(doubts, unsupported.Reason), nil
+			}
 		}
 		if failure, ok := errors.AsType[*evidence.Failure](err); ok {
 			return dropped(claim, finding.Unproven, failure.Error()), nil
@@ -96,7 +115,7 @@ func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened
 	if known.Same != nil {
 		return v.repeat(claim, known.Same.ID), nil
 	}
-	kept := Screened{Judged: finding.Judged{Finding: claim, Verdict: finding.Kept, Reason: reason}}
+	kept := Screened{Judged: finding.Judged{Finding: claim, Verdict: finding.Kept, Reason: reason}, Doubts: doubts}
 	for _, near := range append(refused.Near, known.Near...) {
 		kept.Similar = append(kept.Similar, v.earlier[near.ID].Rejection)
 	}
@@ -107,7 +126,7 @@ func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened
 	return kept, nil
 }
 
-// Settle applies the second pass's ruling to a claim that Screen kept. A ruling can only take away.
+// Settle applies the second pass's ruling to a claim that Screen kept. A ruling can drop or correct it, never raise it.
 func (v *Validator) Settle(s Screened, ruling finding.Ruling) Screened {
 	if s.Verdict != finding.Kept {
 		return s
@@ -132,10 +151,7 @@ func (v *Validator) settle(s Screened, ruling finding.Ruling) Screened {
 	case known:
 		return v.repeat(s.Finding, ruling.SameAs)
 	}
-	if rank := ruling.Severity.Rank(); rank > 0 && rank < s.Severity.Rank() {
-		s.Severity = ruling.Severity
-	}
-	s.Reason = ruling.Reason
+	s.Finding, s.Reason = ruling.Correct(s.Finding), ruling.Reason
 	return s
 }
 

@@ -2,11 +2,14 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -45,10 +48,7 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 	if err != nil {
 		return nil, err
 	}
-	price, priced := n.Settings.Prices[named.Model]
-	if !priced {
-		price, priced = model.ListPrice(named.Model)
-	}
+	price, priced := n.Price(named.Model)
 	switch {
 	case provider.Name == "" || endpoint.ID == "":
 		return nil, mistake("unknown model %q: write %s", named.Model, model.NameForms())
@@ -64,7 +64,29 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 	if err != nil {
 		return nil, err
 	}
-	return &model.Choice{Model: adapter, Name: named.Model, Effort: named.Effort, Price: price}, nil
+	return &model.Choice{Model: adapter, Name: named.Model, Effort: named.Effort, Price: price, Parallel: n.parallel(provider, endpoint)}, nil
+}
+
+// parallel is the owner's setting, or else one conversation at a time for a server on this machine, which has one GPU at best.
+func (n Named) parallel(provider model.Provider, endpoint model.Endpoint) int {
+	const usual = 4
+	if address, err := url.Parse(endpoint.URL); err == nil && provider.OwnServer && onThisMachine(address.Hostname()) {
+		return cmp.Or(n.Settings.Parallel, 1)
+	}
+	return cmp.Or(n.Settings.Parallel, usual)
+}
+
+func onThisMachine(host string) bool {
+	ip := net.ParseIP(host)
+	return strings.EqualFold(host, "localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
+
+// Price returns what a model costs, and whether that is known. It needs no key.
+func (n Named) Price(name string) (model.Price, bool) {
+	if price, set := n.Settings.Prices[name]; set {
+		return price, true
+	}
+	return model.ListPrice(name)
 }
 
 // Promised returns the model that a Yes was given for, even if the settings have named another since.

@@ -137,9 +137,10 @@ func (a *ancestors) changedFrom(ctx context.Context, parents []string) ([]string
 	}
 	now, err := a.tree(ctx, a.head)
 	var edited, added []string
+	listed := snapshot.New(snapshot.Tree{Entries: slices.Clone(now.Entries)}, nil)
 	for _, e := range now.Entries {
 		switch id, existed := was[e.Path]; {
-		case id == e.ID || snapshot.Vendored(e.Path):
+		case id == e.ID || listed.Vendored(e.Path):
 		case existed:
 			edited = append(edited, e.Path)
 		default:

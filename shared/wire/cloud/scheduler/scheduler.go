@@ -89,6 +89,7 @@ func (s Stack) Scout(ctx context.Context, event stack.Event) (stack.Started, err
 		return stack.Started{}, err
 	}
 	order := flow.Order{Repo: github.RepoID(owner.GitHub.APIURL, event.Repo), Topic: event.Topic, Again: event.Again}
+	order.Aim = record.Aim{Paths: event.Paths, Ask: event.Ask}
 	run, err := s.Scheduler(owner).Scout(ctx, order)
 	if errors.Is(err, schedule.ErrNotWatched) {
 		err = cloud.Refusal(err)

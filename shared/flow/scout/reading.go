@@ -1,0 +1,194 @@
+package scout
+
+import (
+	"context"
+	"slices"
+
+	"github.com/saturday/saturday/shared/domain/coverage"
+	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/domain/topic"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/stage/readplan"
+	"github.com/saturday/saturday/shared/stage/research"
+)
+
+// maxFreeSessions bounds a pass whose model costs nothing, and so has no cap to stop it.
+const maxFreeSessions = 80
+
+// reading hands out the sessions of one pass: first those that were interrupted, then a first look at each slice,
+// then the look across slices, and further looks at the slices that yielded much.
+type reading struct {
+	*researchRun
+	pass       *Pass
+	choice     *model.Choice
+	share      int
+	stage      research.Researcher
+	assignment research.Assignment
+	background string
+
+	running map[*research.Session]bool
+}
+
+// read works on a pass until it is finished, or its share of the cap would not cover another session.
+func (q *researchRun) read(ctx context.Context, p *Pass, choice *model.Choice, share int) error {
+	t, err := topicOf(q.RepoContext, q.run, p.Topic)
+	if err != nil {
+		return err
+	}
+	config := q.config(choice, share+finishingShare)
+	r := &reading{researchRun: q, pass: p, choice: choice, share: share, running: map[*research.Session]bool{}}
+	r.stage = research.Researcher{
+		Evidence: q.checker, Explorer: q.explorer(p.Base), Before: q.before(ctx, p.Base), Harness: q.Harness,
+		Agent: agent.New(config), Tools: q.consult(t).Offered(), Reported: q.reported,
+	}
+	if r.background, err = q.sourcesSay(ctx, t, config); err != nil {
+		return err
+	}
+	memory, err := recall(ctx, q.Env, q.run)
+	if err != nil {
+		return err
+	}
+	all, _ := coverage.ScopeOf(q.Code, topic.Topic{}, q.Config.Ignore)
+	r.assignment = research.Assignment{
+		Repo: q.repo.Name, Topic: t, Files: readplan.SourceFirst(all), Rejections: memory.Rejections, Known: memory.Open, MaxTurns: q.caps.ResearchTurns,
+	}
+	q.admitted = r.showProgress
+	return agent.Parallel(ctx, choice.Parallel, func() (agent.Job, error) {
+		session, err := r.next(ctx)
+		if session == nil {
+			return nil, err
+		}
+		r.running[session] = true
+		return func(ctx context.Context) error { return r.converse(ctx, session) }, nil
+	})
+}
+
+func (r *reading) converse(ctx context.Context, s *research.Session) error {
+	defer delete(r.running, s)
+	if err := r.stage.Run(ctx, s); err != nil {
+		return err
+	}
+	c := s.Conversation
+	if tooLarge := c.End == agent.OutOfRoom && c.Turns == 0 && s.Angle == 0 && s.Slice.Bytes() > minSliceBytes; tooLarge {
+		// The model's context is smaller than a slice, so what is left is planned again in smaller ones.
+		if smaller := max(min(r.pass.SliceBytes, s.Slice.Bytes()/2), minSliceBytes); r.pass.SliceBytes > minSliceBytes {
+			r.pass.SliceBytes, r.pass.Slices = smaller, slices.DeleteFunc(r.pass.Slices, func(other *research.Session) bool { return other == s })
+			delete(r.plans, r.pass)
+			return nil
+		}
+	}
+	return r.storeApart(ctx, c)
+}
+
+// next returns a session to run, or nil if there is none for now.
+func (r *reading) next(ctx context.Context) (*research.Session, error) {
+	sessions := r.pass.Sessions()
+	if i := slices.IndexFunc(sessions, func(s *research.Session) bool { return s.Conversation.End == "" && !r.running[s] }); i >= 0 {
+		return sessions[i], nil
+	}
+	waiting, err := r.waiting(ctx, r.pass)
+	if err != nil || r.stopped() {
+		return nil, err
+	}
+	if len(waiting) > 0 && (len(sessions) == 0 || r.affords(waiting[0].Bytes(), true)) {
+		s, err := r.begin(ctx, waiting[0], 0)
+		if err == nil {
+			r.setWaiting(r.pass, waiting[1:])
+		}
+		return s, err
+	}
+	firstLookRunning := slices.ContainsFunc(r.pass.firstLooks(), func(s *research.Session) bool { return r.running[s] })
+	if !firstLookRunning && r.overviewDue() && (len(sessions) == 0 || r.affords(overviewBytes, false)) {
+		return r.begin(ctx, coverage.Slice{}, 0)
+	}
+	if rich := r.richest(); rich != nil && len(waiting) == 0 && r.affords(rich.Slice.Bytes(), true) {
+		return r.begin(ctx, rich.Slice, rich.Angle+1)
+	}
+	return nil, nil
+}
+
+// stopped reports whether another session is pointless: the money is gone, or the provider is down.
+func (r *reading) stopped() bool {
+	breaks := 0
+	for _, s := range r.pass.Sessions() {
+		switch s.Conversation.End {
+		case agent.OutOfMoney:
+			return true
+		case agent.Finished, agent.OutOfTurns:
+			breaks = 0
+		case agent.Broke:
+			breaks++
+		}
+	}
+	return breaks >= maxBreaks || (r.choice.Price == model.Price{} && len(r.pass.Slices) >= maxFreeSessions)
+}
+
+// overviewDue holds once there are slices to compare, or if only the topic's sources have news.
+func (r *reading) overviewDue() bool {
+	sound := len(slices.DeleteFunc(r.pass.firstLooks(), func(s *research.Session) bool { return !s.Sound() }))
+	return r.pass.Overview == nil && r.pass.Base == "" && (sound > 1 || (len(r.pass.Slices) == 0 && r.background != ""))
+}
+
+// richest returns the latest look at the slice that most deserves another.
+func (r *reading) richest() (richest *research.Session) {
+	for _, s := range r.pass.Slices {
+		followed := slices.ContainsFunc(r.pass.Slices, func(later *research.Session) bool {
+			return later.Angle > s.Angle && later.Slice.Parts[0] == s.Slice.Parts[0]
+		})
+		if !followed && !r.running[s] && s.WantsAnotherLook() && (richest == nil || len(s.Standing()) > len(richest.Standing())) {
+			richest = s
+		}
+	}
+	return richest
+}
+
+// affords reports whether a session that opens with so much source is likely to fit. It keeps back enough for
+// the sessions that are running, for the second pass of what has been found, and if asked for the overview.
+func (r *reading) affords(bytes int, keepForOverview bool) bool {
+	price := r.choice.Price
+	expected := r.Budget.Spent + usual.session(price, bytes)
+	for s := range r.running {
+		expected += usual.session(price, s.Slice.Bytes()) - s.Conversation.Cost
+	}
+	if keepForOverview && r.pass.Overview == nil && r.pass.Base == "" && len(r.pass.Slices) > 1 {
+		expected += usual.session(price, overviewBytes)
+	}
+	reviews := usual.review(price) * money.Amount(len(r.reported()))
+	return expected <= r.run.Cap.Percent(r.share) && expected+reviews <= r.run.Cap.Percent(secondPassShare)
+}
+
+func (r *reading) begin(ctx context.Context, slice coverage.Slice, angle int) (*research.Session, error) {
+	a, overview := r.assignment, len(slice.Parts) == 0
+	reported := r.reported()
+	slices.Reverse(reported)
+	a.Slice, a.Angle, a.Earlier, a.Known = slice, angle, r.pass.Slices, append(reported, a.Known...)
+	if overview || len(r.pass.Slices) == 0 { // the sources' news is not paid for again with every slice
+		a.Background = r.background
+	}
+	s, err := r.stage.Begin(ctx, a)
+	switch {
+	case err != nil:
+		return nil, err
+	case overview:
+		r.pass.Overview = s
+	default:
+		r.pass.Slices = append(r.pass.Slices, s)
+	}
+	return s, nil
+}
+
+func (r *reading) showProgress() {
+	at := flow.Progress{Doing: "research: " + r.pass.Topic, Unit: "slices", Total: r.pass.Waiting, Findings: len(r.reported())}
+	for _, s := range r.pass.firstLooks() {
+		if at.Total++; s.Conversation.End != "" {
+			at.Done++
+		}
+	}
+	for _, s := range r.pass.Sessions() {
+		at.Turn += s.Conversation.Turns
+	}
+	at.Turn++
+	r.report(at)
+}
