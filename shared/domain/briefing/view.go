@@ -43,6 +43,10 @@ type Line struct {
 
 // FullView shows all of a finding: on its pages, in Markdown, in `findings --full` and to a model.
 func FullView(f finding.Finding) View {
+	return view(f, Part{Name: proofName(f.Proof), Text: proofText(f.Proof), Snippets: proofSnippets(f.Proof)})
+}
+
+func view(f finding.Finding, proof Part) View {
 	v := View{ID: f.ID, Title: Headline(f), Body: f.Body}
 	if f.Severity.Rank() > 0 {
 		v.Severity = f.Severity
@@ -54,6 +58,7 @@ func FullView(f finding.Finding) View {
 		v.Tags = append(v.Tags, "affects "+string(f.Reach)+" users")
 	}
 	v.Parts = slices.DeleteFunc([]Part{
+		proof,
 		{Name: "Only a run can settle", Text: f.Doubt},
 		{Name: "Evidence", Snippets: each(f.Evidence, quoteSnippet)},
 		{Name: "Introduced in", Text: strings.TrimSpace(fmt.Sprintf("%.7s %s", f.Introduced.ID, f.Introduced.Subject))},
@@ -63,8 +68,16 @@ func FullView(f finding.Finding) View {
 }
 
 // ShortView is for an email or a briefing in the terminal. Each part keeps that many snippets, and counts the rest.
+// The proof takes one line. Why no test was tried is left out, since the briefing says that once.
 func ShortView(f finding.Finding, snippets int) View {
-	v := FullView(f)
+	proof := Part{Name: proofName(f.Proof), Text: proofText(f.Proof)}
+	if f.Proof.State == finding.NotAttempted {
+		proof = Part{}
+	}
+	v := view(f, proof)
+	if f.Proof.State == finding.NotAttempted {
+		v.Tags = append(v.Tags, "confirmed by reading")
+	}
 	for i, p := range v.Parts {
 		if more := len(p.Snippets) - snippets; more > 0 {
 			v.Parts[i].Snippets = append(p.Snippets[:snippets], Snippet{Label: AndMore(more)})
@@ -76,6 +89,41 @@ func ShortView(f finding.Finding, snippets int) View {
 // Headline is a finding's title on one line or, if it has none, the start of its body.
 func Headline(f finding.Finding) string {
 	return cmp.Or(escape.Line(f.Title), escape.Cut(escape.Line(f.Body), 80))
+}
+
+func proofName(p finding.Proof) string {
+	if p.State == finding.Reproduced {
+		return "Reproduced"
+	}
+	return "Confirmed by reading"
+}
+
+func proofText(p finding.Proof) string {
+	switch p.State {
+	case finding.Reproduced:
+		if p.Expected == "" || p.Got == "" {
+			return "A test fails on this code, and passes with a trial edit."
+		}
+		return fmt.Sprintf("A test expected %s, and got %s.", p.Expected, p.Got)
+	case finding.NotReproduced:
+		return "No test reproduced it: " + strings.TrimSuffix(p.Reason, ".") + "."
+	case finding.NotAttempted:
+		return "No test was tried: " + strings.TrimSuffix(p.Reason, ".") + "."
+	}
+	return ""
+}
+
+func proofSnippets(p finding.Proof) []Snippet {
+	if p.Test == "" {
+		return nil
+	}
+	snippets := []Snippet{{Label: "The test, " + p.Path, Code: p.Test}, {Label: fmt.Sprintf("Its output at commit %.7s", p.Commit), Code: p.Output}}
+	for _, e := range p.Edits {
+		trial := editSnippet(finding.Edit{Path: e.Path, Old: e.Old, New: e.New})
+		trial.Label = "The trial edit that makes it pass, " + trial.Label
+		snippets = append(snippets, trial)
+	}
+	return snippets
 }
 
 func quoteSnippet(e finding.Evidence) Snippet { return Snippet{Label: e.Where(), Code: e.Quote} }

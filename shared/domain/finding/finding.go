@@ -30,6 +30,8 @@ type Finding struct {
 	Key string `json:"key,omitempty" mask:"-"`
 	// Introduced is the commit that wrote the first quoted lines, where that can be told.
 	Introduced Commit `json:"introduced,omitzero"`
+	// Proof is what came of trying to reproduce it with a test. A finding that code made has none.
+	Proof Proof `json:"proof,omitzero"`
 }
 
 // Commit names a commit for a reader.

@@ -61,7 +61,10 @@ func (r Reach) rank() int { return slices.Index([]Reach{Few, Some, Most}, cmp.Or
 
 // certainty ranks the strength of a finding's proof.
 func (f Finding) certainty() int {
-	if f.Doubt != "" {
+	switch {
+	case f.Proof.State == Reproduced:
+		return 2
+	case f.Doubt != "":
 		return 0
 	}
 	return 1

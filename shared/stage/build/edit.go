@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/repo/textedit"
 	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
@@ -65,7 +66,7 @@ func (j *job) propose(ctx context.Context, a editArguments) (snapshot.Change, er
 	if err != nil {
 		return change, err
 	}
-	text, err := replace(string(data), a.Old, a.New, j.Mask)
+	text, err := textedit.Replace(string(data), a.Old, a.New, j.Mask)
 	change.Data = []byte(text)
 	return change, err
 }

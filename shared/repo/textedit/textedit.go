@@ -1,4 +1,5 @@
-package build
+// Package textedit applies a model's edit to the text of a file.
+package textedit
 
 import (
 	"errors"
@@ -10,11 +11,11 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// replace changes the one place where old stands in a file, and keeps the file's line ends and byte order mark.
+// Replace changes the one place where old stands in a file, and keeps the file's line ends and byte order mark.
 //
 // It looks for old in the text that the model was shown, with secrets masked. So a model can take a secret
 // out of the code, but cannot learn one by trying which texts match.
-func replace(file, old, with string, mask redact.Masker) (string, error) {
+func Replace(file, old, with string, mask redact.Masker) (string, error) {
 	body := strings.TrimPrefix(file, byteOrderMark)
 	if strings.Contains(body, "\x00") {
 		return "", errors.New("the file is not UTF-8 text")
