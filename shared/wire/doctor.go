@@ -33,6 +33,7 @@ func LaptopChecks(ctx context.Context, system System, root, dir string) (checks 
 	}
 	l.Home, l.Sources = h.forDoctor(dir, h.named()), h.Sources()
 	l.GitHub = func(token string) doctor.Repositories { return h.withToken(token) }
+	l.Trusted = (&LocalHome{Home: h, Dir: root}).trusted
 	return l.Checks(), release
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/repo/testrun"
@@ -37,6 +38,16 @@ func (r *Runner) Tests(ctx context.Context, id string, code *snapshot.Snapshot) 
 	return testrun.Machine{Cache: cache, Mask: Mask(), Getenv: r.system.Getenv, Checkout: r.checkout.Root()}.Prepare(ctx, code, commands)
 }
 
+// trusted checks all that Tests needs, short of running set-up.
+func (h *LocalHome) trusted(ctx context.Context, checkout *git.Repo, code *snapshot.Snapshot) (testrun.Commands, error) {
+	trust := h.Trust(checkout.ID(), checkout.Root())
+	commands, err := trust.Approved(ctx, code)
+	if err != nil {
+		return commands, err
+	}
+	return commands, trust.Machine().Check(ctx, commands)
+}
+
 // Trust is the owner's approval of the commands of one checkout.
 type Trust struct {
 	home      *LocalHome
@@ -53,6 +64,9 @@ func (t Trust) Machine() testrun.Machine {
 }
 
 func (t Trust) find(ctx context.Context) (*record.Trust, error) {
+	if t.home.Env.DB == nil { // doctor, before the home has any records
+		return nil, nil
+	}
 	return record.Find[record.Trust](ctx, t.home.Env.DB, record.TrustKey(t.repo, t.dir))
 }
 

@@ -89,6 +89,7 @@ func (p *program) runInit(done initResult, skill bool) (err error) {
 	p.printFiles(done)
 	if !skill {
 		p.say("Saturday reads the HEAD commit, so these take effect once you commit them.")
+		p.say("To let it prove findings and fixes by running your tests, run saturday trust.")
 	}
 	return nil
 }

@@ -112,6 +112,7 @@ func (p *program) reportSetup(report setup.Report) (err error) {
 	case ready:
 		p.say("The stack is set up. For a first briefing, run saturday scout in a checkout; saturday doctor checks the rest.")
 		p.say("To let a Yes end in a pull request, run saturday init --github in each checkout.")
+		p.say("Those workflows let the stack run your tests. For scouts on this machine, saturday trust does that.")
 	default:
 		p.say("The stack is not ready. Run saturday setup again with what is missing; it keeps the rest.")
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
@@ -16,6 +17,8 @@ import (
 	"github.com/saturday/saturday/shared/llm/sourcetools"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/sandbox"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
@@ -35,6 +38,8 @@ type Laptop struct {
 	Sources                 source.Catalogue
 	Mask                    redact.Masker
 	Sandbox                 sandbox.Runner
+	// Trusted returns a commit's commands, with a *testrun.Unavailable unless they are approved and could run.
+	Trusted func(context.Context, *git.Repo, *snapshot.Snapshot) (testrun.Commands, error)
 }
 
 // Checks lists the checks of a laptop.
@@ -52,6 +57,7 @@ func (l Laptop) Checks() []Check {
 		{"github", l.github},
 		{"sandbox", l.sandbox},
 		{"configuration", l.configuration},
+		{"tests", l.tests},
 		{"sources", l.sources},
 		{"census", l.lintHarness},
 		{"effects", l.effects},
@@ -122,14 +128,14 @@ func (l Laptop) github(ctx context.Context) []Result {
 }
 
 func (l Laptop) sandbox(ctx context.Context) []Result {
-	switch available, err := l.Sandbox.Available(ctx); {
-	case err != nil:
-		return failure(err, "check that the temporary folder can be written to")
-	case !available:
-		return warning("a build's linter has no sandbox here, so it runs only if you approve it",
-			"on Linux, install bubblewrap and allow it user namespaces; or list the command under approved_lint in settings.yaml")
+	if _, err := l.Sandbox.Open(ctx); err != nil {
+		return warning(fmt.Sprintf("there is no sandbox here (%v), so tests do not run, and a build's linter runs only if you approve it", err),
+			"on Linux, install bubblewrap and allow it user namespaces; for the linter alone, list it under approved_lint in settings.yaml")
 	}
-	return ok("a build's linter runs in bubblewrap")
+	if runtime.GOOS != "linux" {
+		return warning("tests run in sandbox-exec, but a build's linter runs only if you approve it", "list the command under approved_lint in settings.yaml")
+	}
+	return ok("tests and a build's linter run in bubblewrap, which passed its self-check")
 }
 
 // sources reads each outside source once. Some are about a repository, so it needs a checkout.

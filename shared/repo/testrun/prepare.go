@@ -50,14 +50,11 @@ func (m Machine) Prepare(ctx context.Context, code *snapshot.Snapshot, commands 
 	if code.Changed() {
 		return nil, errors.New("set-up runs only on an untouched commit, and this snapshot has changes laid over it")
 	}
-	box, err := sandbox.Runner{Getenv: m.Getenv, Checkout: m.Checkout}.Open(ctx)
+	box, err := m.open(ctx, commands)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), error(unavailable(NoSandbox, "this machine has no working sandbox (%v); see saturday doctor", err)))
-	}
-	s := &suite{Machine: m, box: box, code: code, commands: commands, runner: runnerFor(commands.Test)}
-	if err := s.checkToolchain(); err != nil {
 		return nil, err
 	}
+	s := &suite{Machine: m, box: box, code: code, commands: commands, runner: runnerFor(commands.Test)}
 	s.dir = filepath.Join(m.Cache, cacheKey(code, commands, s.toolchainVersions()))
 	if s.base, err = box.Prepare(ctx, s.dir, code, s.setUp); err != nil {
 		return nil, err
@@ -66,13 +63,22 @@ func (m Machine) Prepare(ctx context.Context, code *snapshot.Snapshot, commands 
 	return s, nil
 }
 
-// checkToolchain checks the first program to run. Later ones may be installed by those before them.
-func (s *suite) checkToolchain() error {
-	first := slices.Concat(s.commands.Setup, []Command{s.commands.Test})[0][0]
-	if !strings.Contains(first, "/") && !s.box.Has(first) {
-		return unavailable(NoToolchain, "%s is not on PATH; install it, or change setup and test in %s", Command{first}, repoconfig.File)
+// Check returns an *Unavailable if the sandbox or the toolchain is missing. It runs none of the commands.
+func (m Machine) Check(ctx context.Context, commands Commands) error {
+	_, err := m.open(ctx, commands)
+	return err
+}
+
+func (m Machine) open(ctx context.Context, commands Commands) (*sandbox.Box, error) {
+	box, err := sandbox.Runner{Getenv: m.Getenv, Checkout: m.Checkout}.Open(ctx)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), error(unavailable(NoSandbox, "this machine has no working sandbox (%v); see saturday doctor", err)))
 	}
-	return nil
+	// Only the first program must be there already. It may install the later ones.
+	if first := slices.Concat(commands.Setup, []Command{commands.Test})[0][0]; !strings.Contains(first, "/") && !box.Has(first) {
+		return nil, unavailable(NoToolchain, "%s is not on PATH; install it, or change setup and test in %s", Command{first}, repoconfig.File)
+	}
+	return box, nil
 }
 
 // toolchainVersions changes when a toolchain is replaced, since what was built with the old one may no longer work.
@@ -113,7 +119,7 @@ func (s *suite) brokenSetup(command Command, exit sandbox.Exit) error {
 	if exit.Stopped != "" {
 		how = fmt.Sprintf("was stopped at its %s limit", exit.Stopped)
 	}
-	why := unavailable(BrokenSetup, "the set-up command `%s` %s; run saturday trust to see its output", s.Mask.Mask(command.String()), how)
+	why := unavailable(BrokenSetup, "the set-up command `%s` %s; correct it as setup in %s (saturday trust shows its output)", s.Mask.Mask(command.String()), how, repoconfig.File)
 	why.Output = sandbox.Show(s.Mask, string(exit.Output), exit.CodeDir)
 	return why
 }

@@ -27,6 +27,11 @@
 # The linter that a build runs. It gets no shell, so put several steps in a script or make target.
 # lint: make lint
 
+# How to install what the tests need, and how to run them. Go, pytest, Vitest, Jest, node --test and Cargo are detected.
+# {file} stands for one test file. Neither runs until you approve it with "saturday trust".
+# setup: make deps
+# test: ruby -Itest {file}
+
 # CI checks that must pass before Saturday merges a pull request.
 # checks: [test]
 
