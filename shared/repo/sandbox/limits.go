@@ -11,14 +11,13 @@ import (
 // Limits bound a command together with everything that it starts. A zero field takes its default.
 type Limits struct {
 	Time      time.Duration
-	Memory    int64 // resident bytes
+	Memory    int64 // resident bytes; by default half of the machine's memory, and at least 2 GB
 	Processes int
 	Output    int // bytes printed
 }
 
 const (
 	defaultTime      = 5 * time.Minute
-	defaultMemory    = 4 << 30
 	defaultProcesses = 512
 	defaultOutput    = 64 << 20
 
@@ -71,6 +70,7 @@ func execute(ctx context.Context, argv []string, dir string, env []string, limit
 // watch measures the whole process tree. The kernel's resource limits would not do: they apply to each process
 // separately, count address space that Go and Node reserve without using, and make a test fail like any other.
 func watch(ctx context.Context, pid int, limits Limits, stop context.CancelCauseFunc) {
+	mostMemory := cmp.Or(limits.Memory, max(totalMemory(ctx)/2, 2<<30))
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
 	for {
@@ -87,7 +87,7 @@ func watch(ctx context.Context, pid int, limits Limits, stop context.CancelCause
 		switch {
 		case len(tree) > cmp.Or(limits.Processes, defaultProcesses):
 			stop(limitError{ProcessLimit})
-		case memory > cmp.Or(limits.Memory, defaultMemory):
+		case memory > mostMemory:
 			stop(limitError{MemoryLimit})
 		}
 	}

@@ -57,12 +57,6 @@ type Result struct {
 	Output    string `json:"output,omitempty"`
 }
 
-// Available reports whether commands would run in a sandbox on this machine.
-func (r Runner) Available(ctx context.Context) (bool, error) {
-	_, noSandbox := r.bubblewrap(ctx)
-	return noSandbox == nil, ctx.Err()
-}
-
 // Run runs a command on a fresh copy of code. A command that fails, hangs or cannot start gives a Result.
 // An error means that the copy could not be made, or that ctx ended.
 func (r Runner) Run(ctx context.Context, c Command, code *snapshot.Snapshot) (Result, error) {

@@ -216,11 +216,11 @@ func TestSaysWhyItDidNotRun(t *testing.T) {
 	}
 }
 
-func TestAvailableAgreesWithRun(t *testing.T) {
+func TestOpenAgreesWithRun(t *testing.T) {
 	for want, m := range map[bool]machine{true: sandboxed(t), false: newMachine(t)} {
 		c := m.approved("true")
-		if got, err := c.Available(t.Context()); err != nil || got != want || m.run(c).Sandboxed != want {
-			t.Errorf("want %v, got %v, %v", want, got, err)
+		if _, err := c.Open(t.Context()); (err == nil) != want || m.run(c).Sandboxed != want {
+			t.Errorf("want %v, got %v", want, err)
 		}
 	}
 }

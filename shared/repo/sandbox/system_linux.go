@@ -29,6 +29,14 @@ func processes(context.Context) (all []process) {
 	return all
 }
 
+// totalMemory is zero if it cannot be read.
+func totalMemory(context.Context) int64 {
+	var kilobytes int64
+	info, _ := os.ReadFile("/proc/meminfo")
+	_, _ = fmt.Sscanf(string(info), "MemTotal: %d", &kilobytes)
+	return kilobytes << 10
+}
+
 // writtenToMemory is the size of the files that the processes wrote to their overlay, which keeps them in memory.
 func writtenToMemory(tree []process) int64 {
 	const overlayType = 0x794c7630

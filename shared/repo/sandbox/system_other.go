@@ -23,6 +23,13 @@ func processes(ctx context.Context) (all []process) {
 	return all
 }
 
+// totalMemory is zero if it cannot be read.
+func totalMemory(ctx context.Context) (total int64) {
+	size, _ := exec.CommandContext(ctx, "/usr/sbin/sysctl", "-n", "hw.memsize").Output()
+	_, _ = fmt.Sscan(string(size), &total)
+	return total
+}
+
 func writtenToMemory([]process) int64 { return 0 }
 
 func whiteout(string) error { return errors.ErrUnsupported }

@@ -25,10 +25,11 @@ func cargoRunner() runner {
 }
 
 var (
-	rustTestFunc = regexp.MustCompile(`#\[(?:\w+::)*\w*test\b[^\]]*\](?:\s*#\[[^\]]*\])*\s*(?:pub\s+)?(?:async\s+)?fn\s+(\w+)`)
-	cargoTarget  = regexp.MustCompile(`^\s+(?:Running .*[/\\]([\w-]+)-[0-9a-f]+\)|(Doc-tests \S+))$`)
-	cargoTest    = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED)$`)
-	cargoBroken  = regexp.MustCompile("^error: could not compile `([^`]+)`")
+	rustTestFunc  = regexp.MustCompile(`#\[(?:\w+::)*\w*test\b[^\]]*\](?:\s*#\[[^\]]*\])*\s*(?:pub\s+)?(?:async\s+)?fn\s+(\w+)`)
+	cargoTarget   = regexp.MustCompile(`^\s+(?:Running .*[/\\]([\w-]+)-[0-9a-f]+\)|(Doc-tests \S+))$`)
+	cargoTest     = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED)$`)
+	cargoOverflow = regexp.MustCompile(`thread '([^']+)'.* has overflowed its stack$`) // it aborts before the result is printed
+	cargoBroken   = regexp.MustCompile("^error: could not compile `([^`]+)`")
 )
 
 // cargoArgs runs a file in tests/ as its own target, and any other file as the tests that it declares.
@@ -64,6 +65,8 @@ func readCargo(exit sandbox.Exit, _ target) report {
 			binary = match[1] + match[2] + "::"
 		} else if match := cargoBroken.FindStringSubmatch(line); match != nil {
 			r.broken = append(r.broken, match[1])
+		} else if match := cargoOverflow.FindStringSubmatch(line); match != nil && binary != "" {
+			r.fail(binary+match[1], false)
 		} else if match := cargoTest.FindStringSubmatch(line); match != nil && match[2] == "ok" {
 			r.passing = append(r.passing, binary+match[1])
 		} else if match != nil {

@@ -71,6 +71,7 @@ func TestReports(t *testing.T) {
 		{readJest, jest(`"message": "Cannot find module"`), "did not build [] []"},
 		{readJest, jest(`"message": "Your test suite must contain at least one test."`), "no test ran [] []"},
 		{readJest, sandbox.Exit{Code: 1}, "did not build [] []"},
+		{readCargo, sandbox.Exit{Code: 101, Output: []byte(cargo + "thread 'four' (7) has overflowed its stack")}, "failed [a::one] [a::m::two a::four]"},
 		{readCargo, sandbox.Exit{Code: 101, Output: []byte(cargo)}, "failed [a::one] [a::m::two]"},
 		{readCargo, sandbox.Exit{Code: 101, Output: []byte("error: could not compile `a` (lib test)")}, "did not build [] []"},
 	} {
@@ -98,6 +99,7 @@ func TestNewlyRed(t *testing.T) {
 func TestSetUpGetsTheOwnersIndexesWithoutLogins(t *testing.T) {
 	home := t.TempDir()
 	for name, text := range map[string]string{
+		".cargo/config.toml":   "[registries.a]\nindex = 'sparse+https://me:secret@crates.example/'\ntoken = 'secret'",
 		".npmrc":               "registry=https://npm.example/\r\n//npm.example/:_authToken=secret\n@a:registry=https://a.example/\n_auth=secret",
 		".config/pip/pip.conf": "[global]\nindex-url = https://me:sec@ret@pip.example/simple", "ca.pem": "",
 	} {
@@ -114,6 +116,9 @@ func TestSetUpGetsTheOwnersIndexesWithoutLogins(t *testing.T) {
 		if !slices.Contains(n.env, want) {
 			t.Errorf("%s is missing", want)
 		}
+	}
+	if got := cargoMirrors(func(name string) string { return env[name] }); !strings.Contains(got, "sparse+https://crates.example/") || strings.Contains(got, "secret") {
+		t.Errorf("Cargo gets:\n%s", got)
 	}
 	if strings.Contains(fmt.Sprint(n.env), "secret") || !slices.Contains(n.files, ca) {
 		t.Errorf("%+v", n)

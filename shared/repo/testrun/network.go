@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 // network is how the owner's package managers reach their indexes. It holds no credentials.
@@ -65,11 +67,11 @@ func readNetwork(getenv func(string) string) (n network) {
 	modules := filepath.Join(cmp.Or(getenv("GOMODCACHE"), saved["GOMODCACHE"], filepath.Join(gopath, "pkg", "mod")), "cache", "download")
 	for name, value := range values {
 		if value != "" {
-			n.env = append(n.env, name+"="+login.ReplaceAllString(value, "$1"))
+			n.env = append(n.env, name+"="+withoutLogins(value))
 		}
 	}
 	if n.addFile(modules) {
-		n.env = append(n.env, "GOPROXY=file://"+modules+","+login.ReplaceAllString(values["GOPROXY"], "$1"))
+		n.env = append(n.env, "GOPROXY=file://"+modules+","+withoutLogins(values["GOPROXY"]))
 	}
 	return n
 }
@@ -81,6 +83,36 @@ func (n *network) addFile(name string) bool {
 	n.files = append(n.files, name)
 	return true
 }
+
+// cargoConfig is the part of Cargo's configuration that names indexes. Cargo cannot take it from the environment.
+type cargoConfig struct {
+	Source     map[string]cargoIndex `toml:"source,omitempty"`
+	Registries map[string]cargoIndex `toml:"registries,omitempty"`
+}
+
+type cargoIndex struct {
+	ReplaceWith string `toml:"replace-with,omitempty"`
+	Registry    string `toml:"registry,omitempty"`
+	Index       string `toml:"index,omitempty"`
+}
+
+// cargoMirrors returns the owner's configuration of Cargo with nothing in it but the indexes, or "" if it names none.
+func cargoMirrors(getenv func(string) string) string {
+	data, _ := os.ReadFile(filepath.Join(cmp.Or(getenv("CARGO_HOME"), filepath.Join(getenv("HOME"), ".cargo")), "config.toml"))
+	var config cargoConfig
+	if toml.Unmarshal(data, &config) != nil {
+		return ""
+	}
+	for _, indexes := range []map[string]cargoIndex{config.Source, config.Registries} {
+		for name, i := range indexes {
+			indexes[name] = cargoIndex{i.ReplaceWith, withoutLogins(i.Registry), withoutLogins(i.Index)}
+		}
+	}
+	data, _ = toml.Marshal(config) // strings always encode
+	return string(data)
+}
+
+func withoutLogins(addresses string) string { return login.ReplaceAllString(addresses, "$1") }
 
 // readSettings reads the "key = value" lines of each file that exists. Later files win.
 func readSettings(into map[string]string, variable func(key string) string, files ...string) {

@@ -92,11 +92,18 @@ func (s *suite) toolchainVersions() (stamps []string) {
 
 func (s *suite) setUp(run func(sandbox.Step) (sandbox.Exit, error)) error {
 	network := readNetwork(s.Getenv)
+	if mirrors := cargoMirrors(s.Getenv); mirrors != "" {
+		// Tests need the file too, because Cargo stores crates under the name of the index that served them.
+		const save = `mkdir -p "$HOME/.cargo" && printf %s "$0" > "$HOME/.cargo/config.toml"`
+		if _, err := run(sandbox.Step{Args: []string{"/bin/sh", "-c", save, mirrors}}); err != nil {
+			return err
+		}
+	}
 	for _, command := range s.commands.Setup {
 		if s.Started != nil {
 			s.Started(command)
 		}
-		step := newStep(command, sandbox.Limits{Time: setupTime, Memory: 8 << 30})
+		step := newStep(command, sandbox.Limits{Time: setupTime})
 		step.Network, step.Readable, step.Env = true, network.files, append(step.Env, network.env...)
 		exit, err := run(step)
 		if err != nil {
@@ -110,7 +117,7 @@ func (s *suite) setUp(run func(sandbox.Step) (sandbox.Exit, error)) error {
 		return nil
 	}
 	// Code that does not compile shows in the baseline, so the exit status does not matter here.
-	_, err := run(newStep(s.runner.compile, sandbox.Limits{Time: setupTime, Memory: 8 << 30}))
+	_, err := run(newStep(s.runner.compile, sandbox.Limits{Time: setupTime}))
 	return err
 }
 

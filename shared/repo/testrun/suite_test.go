@@ -94,6 +94,8 @@ func languages() map[string]language {
 			reproduces: "from m import add\ndef test_new(): assert add(1, 1) == 2, 'wrong sum'",
 			others: map[string]testrun.Status{
 				"from m import missing": testrun.NotBuilt, "def test_new(missing): pass": testrun.NotBuilt, "x = 1": testrun.NoTests,
+				"import multiprocessing, socket\ndef test_own_loopback():\n multiprocessing.Lock()\n" +
+					" with socket.create_server(('localhost', 0)) as s: socket.create_connection(s.getsockname()).close()": testrun.Passed,
 			},
 		},
 		"node": {
