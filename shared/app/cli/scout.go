@@ -79,7 +79,7 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 	if err := p.noteNewOrigin(ctx, home, order); err != nil {
 		return err
 	}
-	if err := p.offerTrust(ctx, home, checkout, code); err != nil {
+	if err := p.offerTrust(ctx, home, order, code); err != nil {
 		return err
 	}
 	unlock, err := home.Lock(ctx, record.Tag(order.Repo), func() { p.remark("Waiting for another scout of %s to end.", order.Name) })

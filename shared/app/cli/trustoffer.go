@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/wire"
@@ -12,13 +12,13 @@ import (
 
 // offerTrust asks, once for each checkout, whether Saturday may run its tests. It asks only a person at a terminal,
 // and only if a yes would be of use: there is a model to write tests, a test command and a sandbox.
-func (p *program) offerTrust(ctx context.Context, home *wire.LocalHome, checkout *git.Repo, code *snapshot.Snapshot) error {
+func (p *program) offerTrust(ctx context.Context, home *wire.LocalHome, order flow.Order, code *snapshot.Snapshot) error {
 	_, typing := asTerminal(p.In)
 	_, watching := asTerminal(p.Err)
 	if !typing || !watching || p.json || home.Settings.For(settings.Research).Model == "" {
 		return nil
 	}
-	trust := home.Trust(checkout.ID(), checkout.Root())
+	trust := home.Trust(order.Repo, order.Dir)
 	if _, answered, err := trust.Answer(ctx); answered || err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (p *program) offerTrust(ctx context.Context, home *wire.LocalHome, checkout
 		return ctx.Err() // the scout goes on without tests
 	}
 	p.remark("Saturday can prove its findings with tests that fail.")
-	p.showCommands(checkout.Name(), commands)
+	p.showCommands(order.Name, commands)
 	yes, err := p.askToTrust(ctx)
 	if err != nil {
 		return err
