@@ -38,9 +38,15 @@ Parameters:
     Default: 90
     AllowedValues: [14, 30, 90, 180, 365]
     Description: How long logs are kept.
+  MaxMemory:
+    Type: Number
+    Default: 2048
+    AllowedValues: [512, 2048]
+    Description: The most memory that a function gets, in MB. Choose 512 only if your account allows Lambda no more.
 
 Conditions:
   UsesBedrock: !Equals [!Ref Bedrock, "yes"]
+  SmallMemory: !Equals [!Ref MaxMemory, "512"]
 
 Globals:
   Function:
@@ -55,6 +61,7 @@ Globals:
 Resources:
   # Functions. Each role names the kinds of record (partitions), folders, parameters and tokens that its function
   # uses, and evals/cloud fails on any other call. The build metadata runs make in place, on no copy of the tree.
+  # Put and delete share a list of partitions, since IAM may check each action of a transaction against all its keys.
   # Each schedule is named for its stack: SAM would use the logical id, on which two stacks in a region collide.
 
   Researcher:
@@ -65,7 +72,7 @@ Resources:
       CodeUri: functions/researcher
       # Each execution starts the next that is queued. Lambda must not take a large fleet for a loop, and cut it at 16.
       RecursiveLoop: Allow
-      MemorySize: 2048
+      MemorySize: !If [SmallMemory, 512, 2048]
       Timeout: 900
       EphemeralStorage: {Size: 4096}
       Environment:
@@ -146,7 +153,7 @@ Resources:
     Properties:
       Description: Drops non-findings, unproven claims, repeats and remembered Nos.
       CodeUri: functions/validator
-      MemorySize: 2048
+      MemorySize: !If [SmallMemory, 512, 2048]
       Timeout: 900
       EphemeralStorage: {Size: 4096}
       Environment:
@@ -227,18 +234,11 @@ Resources:
                   dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, build, queue, adoption]
             - Sid: WriteRecords
               Effect: Allow
-              Action: dynamodb:PutItem
+              Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
                   dynamodb:LeadingKeys: [repo, run, ledger, mail, effect, build, queue]
-            - Sid: FinishEffects
-              Effect: Allow
-              Action: dynamodb:DeleteItem
-              Resource: !GetAtt Table.Arn
-              Condition:
-                ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [effect]
             - Sid: KeepWork
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
@@ -258,7 +258,7 @@ Resources:
     Properties:
       Description: Serves the pages behind signed links, and takes decisions.
       CodeUri: functions/approval
-      MemorySize: 1024
+      MemorySize: !If [SmallMemory, 512, 1024]
       Timeout: 28
       Environment:
         Variables:
@@ -292,18 +292,11 @@ Resources:
                   dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, outcome, guard, build, queue, correction, pattern, case, heldout, proposal]
             - Sid: WriteRecords
               Effect: Allow
-              Action: dynamodb:PutItem
+              Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
                   dynamodb:LeadingKeys: [finding, mail, effect, outcome, guard, build, queue, ledger, pattern, proposal]
-            - Sid: FinishEffects
-              Effect: Allow
-              Action: dynamodb:DeleteItem
-              Resource: !GetAtt Table.Arn
-              Condition:
-                ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [effect, outcome]
             - Sid: ReadBriefings
               Effect: Allow
               Action: s3:GetObject
@@ -338,7 +331,7 @@ Resources:
       FunctionName: !Sub ${AWS::StackName}-gatekeeper
       Description: Answers build jobs; checks the patch, seals it, opens the pull request and runs the merge check.
       CodeUri: functions/gatekeeper
-      MemorySize: 1024
+      MemorySize: !If [SmallMemory, 512, 1024]
       Timeout: 270
       EphemeralStorage: {Size: 4096}
       Environment:
@@ -372,18 +365,11 @@ Resources:
                   dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue, correction, case, heldout, proposal, adoption]
             - Sid: WriteRecords
               Effect: Allow
-              Action: dynamodb:PutItem
+              Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
                   dynamodb:LeadingKeys: [ledger, finding, effect, outcome, build, queue, heldout, proposal]
-            - Sid: FinishEffects
-              Effect: Allow
-              Action: dynamodb:DeleteItem
-              Resource: !GetAtt Table.Arn
-              Condition:
-                ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [effect]
             - Sid: KeepWork
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
@@ -428,7 +414,7 @@ Resources:
     Properties:
       Description: Retries what failed, commits briefs, dispatches builds, and starts missed and stalled runs. It calls no model.
       CodeUri: functions/sweeper
-      MemorySize: 1024
+      MemorySize: !If [SmallMemory, 512, 1024]
       Timeout: 270
       EphemeralStorage: {Size: 4096}
       Environment:
@@ -467,18 +453,11 @@ Resources:
                   dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, correction, pattern, case, heldout, proposal]
             - Sid: WriteRecords
               Effect: Allow
-              Action: dynamodb:PutItem
+              Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
                   dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, heldout, proposal]
-            - Sid: FinishEffects
-              Effect: Allow
-              Action: dynamodb:DeleteItem
-              Resource: !GetAtt Table.Arn
-              Condition:
-                ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [effect, outcome]
             - Sid: ReadBriefings
               Effect: Allow
               Action: s3:GetObject
@@ -517,7 +496,7 @@ Resources:
     Properties:
       Description: Gathers corrections, finds patterns, and offers searches and pruning. It can only read GitHub.
       CodeUri: functions/evolver
-      MemorySize: 1024
+      MemorySize: !If [SmallMemory, 512, 1024]
       Timeout: 900
       EphemeralStorage: {Size: 4096}
       Environment:
@@ -547,18 +526,11 @@ Resources:
                   dynamodb:LeadingKeys: [repo, run, ledger, finding, build, correction, pattern, case, heldout, proposal]
             - Sid: WriteRecords
               Effect: Allow
-              Action: dynamodb:PutItem
+              Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
                   dynamodb:LeadingKeys: [ledger, effect, correction, case, proposal]
-            - Sid: ForgetUndoneAnswers
-              Effect: Allow
-              Action: dynamodb:DeleteItem
-              Resource: !GetAtt Table.Arn
-              Condition:
-                ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [correction, case]
             - Sid: ReadChanges
               Effect: Allow
               Action: s3:GetObject
@@ -837,7 +809,7 @@ Resources:
 Outputs:
   Next:
     Description: Confirm the subscription email from AWS, then run this.
-    Value: !Sub saturday setup --stack ${AWS::StackName}
+    Value: !Sub saturday setup --stack ${AWS::StackName} --region ${AWS::Region}
   Pages:
     Description: Where the links in emails lead.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}

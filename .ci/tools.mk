@@ -30,8 +30,12 @@ $(TOOLS)/bin $(TOOLS)/stamps:
 # $(call stamp,NAME) marks this version as the only one installed.
 stamp = @rm -f $(TOOLS)/stamps/$(1)-*; touch $@
 
+check-python = @$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
+	{ echo 'These tools need Python 3.10 or later, which $(PYTHON) is not. Name another, as in: make $(MAKECMDGOALS) PYTHON=python3.12' >&2; exit 2; }
+
 # Debian's Python may have pip or venv without the other.
 $(UV): | $(TOOLS)/bin $(TOOLS)/stamps
+	$(check-python)
 	@rm -rf $(TOOLS)/uv
 	@if $(PYTHON) -m pip --version >/dev/null 2>&1; then \
 		$(PYTHON) -m pip install --quiet --target $(TOOLS)/uv uv==$(UV_VERSION); \
@@ -46,6 +50,7 @@ uv = index="$(pip-index)"; env $${index:+"UV_DEFAULT_INDEX=$$index"} $(TOOLS)/uv
 
 # $(call python-tool,NAME,REQUIREMENT,PROGRAM). Their dependencies conflict, so each has its own environment.
 define python-tool
+	$(check-python)
 	@echo "Installing $(2) in $(TOOLS)/$(1)"
 	@rm -rf $(TOOLS)/$(1)
 	@$(uv) venv --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" $(TOOLS)/$(1)

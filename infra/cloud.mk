@@ -25,7 +25,8 @@ stack-name:
 	@printf '%s\n' '$(STACK)' | grep -Eqx '[A-Za-z][A-Za-z0-9-]{0,52}' || \
 		{ echo 'STACK must be a letter, then letters, digits and hyphens: 53 characters at most' >&2; exit 2; }
 
-# The first deploy asks its questions, and keeps the answers in samconfig.toml.
+# The first deploy asks its questions, and keeps the answers in samconfig.toml. CloudFormation cannot update a stack
+# that failed to be created, so SAM deletes that one. A failed update is still only rolled back.
 deploy: stack-name $(SAM) ## build and deploy the AWS stack; STACK=NAME names a new one, GUIDED=1 asks the questions again
 	$(TOOLS)/bin/sam build
-	$(TOOLS)/bin/sam deploy $(if $(wildcard samconfig.toml),$(if $(GUIDED),--guided),--guided --stack-name $(STACK))
+	$(TOOLS)/bin/sam deploy --on-failure DELETE $(if $(wildcard samconfig.toml),$(if $(GUIDED),--guided),--guided --stack-name $(STACK))

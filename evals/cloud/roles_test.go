@@ -2,7 +2,10 @@ package cloud
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +69,26 @@ func TestWhoMayDoWhat(t *testing.T) {
 		allowed := slices.DeleteFunc(slices.Sorted(maps.Keys(deployed.Functions)), func(id string) bool { return !deployed.Functions[id].Policy.Allows(call) })
 		if got := strings.Join(allowed, " "); got != want {
 			t.Errorf("%s is allowed to %q, want %q", call, got, want)
+		}
+	}
+}
+
+func TestATransactionMayFinishAnEffectAndStoreItsResult(t *testing.T) {
+	deployed := rig.Template(t, "saturday", nil)
+	request := httptest.NewRequest(http.MethodPost, "/", nil)
+	request.Header.Set("Authorization", "Credential=key/date/region/dynamodb/aws4_request")
+	request.Header.Set("X-Amz-Target", "DynamoDB_20120810.TransactWriteItems")
+	calls, err := iam.Needs(request, fmt.Appendf(nil, `{"TransactItems": [
+		{"Delete": {"TableName": %[1]q, "Key": {"pk": {"S": "effect"}}}},
+		{"Put": {"TableName": %[1]q, "Item": {"pk": {"S": "build"}}}}]}`, deployed.Table.Name))
+	if err != nil || len(calls) != 4 {
+		t.Fatalf("it needs %v, %v", calls, err)
+	}
+	for _, id := range []string{"Approval", "Briefer", "Gatekeeper", "Sweeper"} {
+		for _, call := range calls {
+			if !deployed.Functions[id].Policy.Allows(call) {
+				t.Errorf("%s may not %s", id, call)
+			}
 		}
 	}
 }

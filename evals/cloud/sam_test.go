@@ -93,6 +93,17 @@ func TestSchedules(t *testing.T) {
 	}
 }
 
+func TestTheStackFitsAnAccountThatAllows512MB(t *testing.T) {
+	for id, function := range rig.Template(t, "saturday", map[string]string{"MaxMemory": "512"}).Functions {
+		if function.MemoryMB == 0 || function.MemoryMB > 512 {
+			t.Errorf("%s asks for %d MB", id, function.MemoryMB)
+		}
+	}
+	if got := rig.Template(t, "saturday", nil).Functions["Researcher"].MemoryMB; got != 2048 {
+		t.Errorf("by default the researcher has %d MB", got)
+	}
+}
+
 func TestFunctionsLinkOnlyWhatTheyCall(t *testing.T) {
 	rig.DependOnSources(t)
 	for function, unwanted := range map[string][]string{

@@ -83,11 +83,18 @@ func (in input) on(operation string) Call {
 	return Call{Action: "dynamodb:" + operation, Resource: ARN("dynamodb", "table/"+in.TableName), LeadingKey: key}
 }
 
-// transaction lists a permission for each write: IAM has none for the transaction itself.
+// transaction lists the permissions of its writes: IAM has none for the transaction itself. AWS does not say whether
+// a write is checked against its own key or all of the transaction's, so this asks for every action on every key.
 func (in input) transaction() (calls []Call) {
+	var writes []Call
 	for _, item := range in.TransactItems {
 		for kind, write := range item {
-			calls = append(calls, write.on(kind+"Item"))
+			writes = append(writes, write.on(kind+"Item"))
+		}
+	}
+	for _, write := range writes {
+		for _, other := range writes {
+			calls = append(calls, Call{Action: write.Action, Resource: write.Resource, LeadingKey: other.LeadingKey})
 		}
 	}
 	return calls

@@ -169,6 +169,7 @@ func (s *Stack) environment(in *instance) []string {
 	env := []string{
 		"AWS_LAMBDA_FUNCTION_NAME=" + qualified, // the emulator makes the invoked ARN from it
 		"AWS_LAMBDA_FUNCTION_TIMEOUT=" + strconv.Itoa(f.Timeout),
+		"AWS_LAMBDA_FUNCTION_MEMORY_SIZE=" + strconv.Itoa(f.MemoryMB),
 		"AWS_REGION=" + iam.Region, "AWS_ACCESS_KEY_ID=" + in.id, "AWS_SECRET_ACCESS_KEY=testing",
 		"AWS_ENDPOINT_URL=" + s.Endpoint, "AWS_EC2_METADATA_DISABLED=true",
 		"HTTP_PROXY=" + s.Endpoint, "HTTPS_PROXY=" + s.Endpoint, // a request for anything but loopback fails the test

@@ -27,6 +27,7 @@ type Template struct {
 type Function struct {
 	Name, ARN string
 	Timeout   int
+	MemoryMB  int
 	Env       map[string]string
 	Policy    iam.Policy
 	Aliases   []string
@@ -99,6 +100,7 @@ type properties struct {
 	Name        string `yaml:"Name"`
 	Value       string `yaml:"Value"`
 	Timeout     int    `yaml:"Timeout"`
+	MemorySize  int    `yaml:"MemorySize"`
 	Environment struct {
 		Variables map[string]string `yaml:"Variables"`
 	} `yaml:"Environment"`
@@ -138,7 +140,7 @@ func (r *resolver) add(t *Template, id string) {
 		maps.Copy(env, r.properties(&r.Globals.Function).Environment.Variables)
 		maps.Copy(env, p.Environment.Variables)
 		t.Functions[id] = Function{
-			Name: r.ref(id), ARN: r.ref(id + ".Arn"), Timeout: p.Timeout, Env: env, Policy: r.policy(p), Aliases: r.aliases(id), Events: p.Events,
+			Name: r.ref(id), ARN: r.ref(id + ".Arn"), Timeout: p.Timeout, MemoryMB: p.MemorySize, Env: env, Policy: r.policy(p), Aliases: r.aliases(id), Events: p.Events,
 		}
 	case "AWS::Serverless::StateMachine":
 		t.Machine = Machine{ARN: r.ref(id), File: p.DefinitionURI, Substitutions: p.Substitutions, Policy: r.policy(p)}

@@ -45,6 +45,7 @@ func projects() map[string]project {
 		"uv":      {files{"pyproject.toml": "[tool.ruff.lint]\n", "uv.lock": "", ".python-version": "3.13"}, "uv sync", "ruff check ."},
 		"poetry":  {files{"pyproject.toml": "", "poetry.lock": ""}, "poetry install", ""},
 		"pip":     {files{"requirements.txt": "", "tox.ini": "[flake8]\n"}, "pip install -r", "flake8 --extend-exclude .venv"},
+		"tools":   {files{"pyproject.toml": "[tool.black]\n"}, "setup-python", ""},
 		"rust":    {files{"Cargo.toml": ""}, "cargo fetch", "cargo clippy --offline"},
 		"mixed":   {files{"go.mod": "", "package.json": scripts}, "npm install", "go vet ./..."},
 	}
@@ -72,6 +73,25 @@ func TestEachProjectGetsASafeWorkflow(t *testing.T) {
 			!slices.Equal(all(`\S+: (read|write)`, text), []string{"contents: read", "id-token: write"}) ||
 			!slices.Equal(all(`\S+ \$\{\{.*`, text), []string{ciworkflow.IDVariable + ": ${{ inputs.id }}"}) {
 			t.Errorf("%s:\n%s", name, text)
+		}
+	}
+}
+
+func TestPythonInstallsOnlyWhatIsDeclared(t *testing.T) {
+	const project = "\ufeff[project]\r\nname = 'shop'\r\nrequires-python = '>=3.10,<3.12'\r\n"
+	for name, c := range map[string]struct {
+		files            files
+		install, version string
+	}{
+		"only Ruff's settings": {files{"pyproject.toml": "[tool.ruff]\n", "app/a.py": "", "web/b.py": ""}, "pip install ruff", "python-version: 3.x"},
+		"a project":            {files{"pyproject.toml": project + "[tool.ruff]"}, "pip install ruff; pip install uv; uv pip install --system -r pyproject.toml", "file: pyproject.toml"},
+		"a pinned version":     {files{"pyproject.toml": project, ".python-version": "3.11", "requirements.txt": ""}, "pip install -r requirements.txt", "file: .python-version"},
+		"Poetry with no lock":  {files{"pyproject.toml": "[tool.poetry.dependencies]\npython = '^3.9'"}, "pip install poetry; POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-root", "file: pyproject.toml"},
+		"setup.py":             {files{"setup.py": "", "pyproject.toml": "["}, "pip install uv; uv pip install --system -r setup.py", "python-version: 3.x"},
+	} {
+		text, install := render(t, c.files), strings.Join(detect(c.files).Toolchains[0].Install, "; ")
+		if install != c.install || !strings.Contains(text, c.version) || !strings.Contains(text, "dependencies\n        continue-on-error: true") {
+			t.Errorf("%s installs with %q:\n%s", name, install, text)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 // Toolchain is a language that a repository uses. Its commands are fixed strings, chosen by which files
@@ -61,28 +63,65 @@ func node(root folder) *Toolchain {
 	return t
 }
 
+// pyproject is what pyproject.toml declares. Many such files only configure tools, and have neither table.
+type pyproject struct {
+	Project *struct {
+		RequiresPython string `toml:"requires-python"`
+	}
+	Tool struct {
+		Poetry *struct{ Dependencies struct{ Python string } }
+	}
+}
+
+// namesVersion reports whether setup-python will find a version. It reads Poetry's only if there is no project table.
+func (p pyproject) namesVersion() bool {
+	if p.Project != nil {
+		return p.Project.RequiresPython != ""
+	}
+	return p.Tool.Poetry != nil && p.Tool.Poetry.Dependencies.Python != ""
+}
+
+// python installs the declared dependencies and never the project itself, which in an application is seldom a package.
+// The linter comes first, so that it is there even if a dependency fails to install.
 func python(root folder) *Toolchain {
 	if !root.has("pyproject.toml", "setup.py", "requirements.txt") {
 		return nil
 	}
-	t := &Toolchain{Language: "Python", VersionFile: root.first(".python-version")}
-	switch {
-	case root.has("uv.lock"):
-		t.Install = []string{"pip install uv", "uv sync --frozen --no-install-project"}
-	case root.has("poetry.lock"):
-		t.Install = []string{"pip install poetry", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-root"}
-	case root.has("requirements.txt"):
-		t.Install = []string{"pip install -r requirements.txt"}
-	default:
-		t.Install = []string{"pip install ."}
+	t := &Toolchain{Language: "Python", VersionFile: root.first(".python-version"), Install: []string{}}
+	var declared pyproject
+	if toml.Unmarshal([]byte(root.text("pyproject.toml")), &declared) == nil && t.VersionFile == "" && declared.namesVersion() {
+		t.VersionFile = "pyproject.toml"
 	}
 	switch {
 	case root.has("ruff.toml", ".ruff.toml") || strings.Contains(root.text("pyproject.toml"), "[tool.ruff"):
-		t.Install, t.lint = append(t.Install, "pip install ruff"), "ruff check ."
+		t.Install, t.lint = []string{"pip install ruff"}, "ruff check ."
 	case root.has(".flake8") || strings.Contains(root.text("setup.cfg")+root.text("tox.ini"), "[flake8]"):
-		t.Install, t.lint = append(t.Install, "pip install flake8"), "flake8 --extend-exclude .venv"
+		t.Install, t.lint = []string{"pip install flake8"}, "flake8 --extend-exclude .venv"
 	}
+	t.Install = append(t.Install, pythonDependencies(root, declared)...)
 	return t
+}
+
+func pythonDependencies(root folder, declared pyproject) []string {
+	const uv = "pip install uv"
+	poetry := []string{"pip install poetry", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-root"}
+	switch {
+	case root.has("uv.lock"):
+		return []string{uv, "uv sync --frozen --no-install-project"}
+	case root.has("poetry.lock"):
+		return poetry
+	case root.has("requirements.txt"):
+		return []string{"pip install -r requirements.txt"}
+	case declared.Tool.Poetry != nil:
+		return poetry
+	case declared.Project != nil:
+		return []string{uv, "uv pip install --system -r pyproject.toml"}
+	case root.has("setup.py"):
+		return []string{uv, "uv pip install --system -r setup.py"}
+	case strings.Contains(root.text("setup.cfg"), "install_requires"):
+		return []string{uv, "uv pip install --system -r setup.cfg"}
+	}
+	return nil
 }
 
 func rust(root folder) *Toolchain {
