@@ -21,6 +21,8 @@ type Options struct {
 	APIKey string
 	// SendOnly makes the key one that is restricted to sending.
 	SendOnly bool
+	// Inactive makes the key one that has been turned off.
+	Inactive bool
 	// Owner, if set, is the only address that onboarding@resend.dev can write to.
 	Owner string
 	// Domains, if not nil, are the verified domains.
@@ -82,13 +84,18 @@ func (r *Resend) Fail(faults ...Fault) {
 func (r *Resend) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	scheme, key, _ := strings.Cut(request.Header.Get("Authorization"), " ")
 	route := request.Method + " " + request.URL.Path
+	known := key == cmp.Or(r.options.APIKey, key)
 	switch {
 	case request.UserAgent() == "":
 		Fault{Status: http.StatusForbidden}.write(w)
 	case scheme != "Bearer" || key == "":
 		refusal(http.StatusUnauthorized, "missing_api_key", "Missing API key in the authorization header.").write(w)
-	case key != cmp.Or(r.options.APIKey, key):
-		refusal(http.StatusForbidden, "invalid_api_key", "API key is invalid.").write(w)
+	case !known && route == "POST /emails":
+		refusal(http.StatusUnauthorized, "validation_error", "API key is invalid").write(w)
+	case !known:
+		refusal(http.StatusBadRequest, "validation_error", "API key is invalid").write(w)
+	case r.options.Inactive:
+		refusal(http.StatusForbidden, "restricted_api_key", "API key is not active").write(w)
 	case route == "POST /emails":
 		r.send(w, request)
 	case r.options.SendOnly:

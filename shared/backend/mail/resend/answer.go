@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/mail"
@@ -45,6 +46,16 @@ func (a *answer) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// sendOnly reports whether the key is good, but may only send. An inactive key gets the same name with a 403.
+func (a *answer) sendOnly() bool {
+	return a.status == http.StatusUnauthorized && a.Name == "restricted_api_key"
+}
+
+// blamesKey reports whether the key is at fault. An unknown one can get a plain validation_error, with only its words to go by.
+func (a *answer) blamesKey() bool {
+	return a.status == http.StatusUnauthorized || strings.HasSuffix(a.Name, "_api_key") || strings.Contains(a.Message, "API key")
+}
+
 // explain turns the SDK's error into what the caller should do next.
 func (a *answer) explain(err error) *mail.Error {
 	if a.status == 0 {
@@ -61,7 +72,7 @@ func (a *answer) explain(err error) *mail.Error {
 		remedy = "try again shortly"
 	case a.status == http.StatusConflict || a.status == http.StatusRequestTimeout || a.status >= http.StatusInternalServerError:
 		e.Unknown, remedy = true, "try again shortly"
-	case a.status == http.StatusUnauthorized || a.Name == "invalid_api_key":
+	case a.blamesKey():
 		e.Final, remedy = true, "check the Resend API key"
 	case a.status == http.StatusForbidden:
 		e.Final, remedy = true, "verify the sender's domain at Resend, or send from onboarding@resend.dev to the account's own address"

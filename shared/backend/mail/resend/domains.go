@@ -12,7 +12,7 @@ func (s *Sender) Verified(ctx context.Context) (domains []string, known bool, er
 		return nil, false, err
 	}
 	list, err := api.Domains.ListWithContext(ctx)
-	if seen.Name == "restricted_api_key" {
+	if seen.sendOnly() {
 		return nil, false, nil
 	} else if err != nil {
 		return nil, false, seen.explain(err)

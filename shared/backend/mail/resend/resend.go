@@ -61,7 +61,7 @@ func (s *Sender) Check(ctx context.Context) error {
 		return err
 	}
 	// A key that may only send is refused here by name, which shows that it is good.
-	if _, err := api.Domains.ListWithContext(ctx); err != nil && seen.Name != "restricted_api_key" {
+	if _, err := api.Domains.ListWithContext(ctx); err != nil && !seen.sendOnly() {
 		return seen.explain(err)
 	}
 	return nil

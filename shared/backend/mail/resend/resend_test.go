@@ -3,6 +3,7 @@ package resend
 import (
 	"errors"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,7 +54,17 @@ func TestSetUpMistakes(t *testing.T) {
 	sender, _ := start(t, mailtest.Options{SendOnly: true, Domains: []string{"example.org"}})
 	testenv.Want(t, sender.Check(t.Context()), nil)
 	fails(t, sender, mail.Error{Final: true})
-	if sender, _ = start(t, mailtest.Options{APIKey: "other"}); sender.Check(t.Context()) == nil {
-		t.Error("an unknown key passed")
+}
+
+func TestABadKeyIsNamedByEveryCall(t *testing.T) {
+	for name, account := range map[string]mailtest.Options{"unknown": {APIKey: "other"}, "inactive": {Inactive: true}} {
+		sender, _ := start(t, account)
+		_, sending := sender.Send(t.Context(), "k", mailtest.Sample())
+		_, _, listing := sender.Verified(t.Context())
+		for _, err := range []error{sender.Check(t.Context()), listing, sending} {
+			if err == nil || !strings.HasSuffix(err.Error(), "check the Resend API key") {
+				t.Errorf("an %s key: %v", name, err)
+			}
+		}
 	}
 }
