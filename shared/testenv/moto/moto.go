@@ -3,7 +3,9 @@ package moto
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -42,7 +45,7 @@ func Start(t testing.TB, env ...string) (endpoint string, cfg aws.Config) {
 		"AWS_ENDPOINT_URL=" + endpoint,
 		"MOTO_PORT=" + endpoint[strings.LastIndex(endpoint, ":")+1:],
 	}, env...)
-	front.Config.Handler = serialised(httputil.NewSingleHostReverseProxy(launch(t, server)))
+	front.Config.Handler = refusingBraces(serialised(httputil.NewSingleHostReverseProxy(launch(t, server))))
 	front.Start()
 
 	return endpoint, Config(endpoint)
@@ -96,6 +99,23 @@ func serialised(next http.Handler) http.Handler {
 		if target := r.Header.Get("X-Amz-Target"); strings.HasPrefix(target, "DynamoDB_") || strings.HasPrefix(target, "AmazonSSM.") {
 			turn.Lock()
 			defer turn.Unlock()
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// refusingBraces refuses a parameter with {{…}} in its value, as SSM does and moto does not.
+func refusingBraces(next http.Handler) http.Handler {
+	braces := regexp.MustCompile(`(?s)\{\{.*\}\}`)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Amz-Target") == "AmazonSSM.PutParameter" {
+			body, _ := io.ReadAll(r.Body) // moto refuses a body that was cut short
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			var put struct{ Value string }
+			if json.Unmarshal(body, &put) == nil && braces.MatchString(put.Value) {
+				http.Error(w, `{"__type": "ValidationException", "message": "Parameter value can't nest another parameter."}`, http.StatusBadRequest)
+				return
+			}
 		}
 		next.ServeHTTP(w, r)
 	})

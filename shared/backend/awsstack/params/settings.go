@@ -11,15 +11,13 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
+	"github.com/saturday/saturday/shared/backend/awsstack/ssmtext"
 	"github.com/saturday/saturday/shared/config/settings"
 )
 
 // A parameter holds 4 KB, which is too little for two hundred repositories. Longer settings are stored in parts, named by
 // their content, and the settings parameter is then an index. It is written last, so no reader sees half a change.
-const (
-	maxValue = 4096
-	index    = "parts: %d in %s"
-)
+const index = "parts: %d in %s"
 
 var errPartMissing = errors.New("this part of the settings is missing; if this happens again, run saturday setup")
 
@@ -38,6 +36,18 @@ func (p *Params) parse(text string) (settings.Settings, error) {
 
 // SettingsText reads the settings as they were written.
 func (p *Params) SettingsText(ctx context.Context) (string, error) {
+	value, err := p.joinParts(ctx)
+	if err != nil {
+		return "", err
+	}
+	text, err := ssmtext.Decode(value)
+	if err != nil {
+		return "", fmt.Errorf("read %s: %w", p.stack.Settings(), err)
+	}
+	return text, nil
+}
+
+func (p *Params) joinParts(ctx context.Context) (string, error) {
 	head, err := p.get(ctx, p.stack.Settings(), ErrNoSettings)
 	names := p.partNames(head)
 	if len(names) == 0 {
@@ -66,7 +76,7 @@ func (p *Params) PutSettings(ctx context.Context, text string) error {
 	if err != nil && !errors.Is(err, ErrNoSettings) {
 		return err
 	}
-	head, err := p.putParts(ctx, text)
+	head, err := p.putParts(ctx, ssmtext.Encode(text))
 	if err != nil {
 		return err
 	}
@@ -83,10 +93,10 @@ func (p *Params) PutSettings(ctx context.Context, text string) error {
 
 // putParts returns what the settings parameter is to hold: the text itself if it fits, or else the index of its parts.
 func (p *Params) putParts(ctx context.Context, text string) (head string, err error) {
-	if len(text) <= maxValue {
+	if len(text) <= ssmtext.MaxValue {
 		return text, nil
 	}
-	parts := split(text, maxValue-2)
+	parts := split(text, ssmtext.MaxValue-2)
 	head = fmt.Sprintf(index, len(parts), fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))))
 	for i, name := range p.partNames(head) {
 		// The bars protect white space at the ends of a part, which may be indentation.

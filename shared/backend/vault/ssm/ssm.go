@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
+	"github.com/saturday/saturday/shared/backend/awsstack/ssmtext"
 	"github.com/saturday/saturday/shared/backend/vault"
 )
 
@@ -62,7 +63,10 @@ func (v *Vault) Get(ctx context.Context, name vault.Name) (string, error) {
 	if out.Parameter == nil {
 		return "", fmt.Errorf("read %s: the answer holds no parameter", v.parameter(name))
 	}
-	value, err := vault.Prepare(name, aws.ToString(out.Parameter.Value))
+	value, err := ssmtext.Decode(aws.ToString(out.Parameter.Value))
+	if err == nil {
+		value, err = vault.Prepare(name, value)
+	}
 	if err != nil {
 		return "", fmt.Errorf("read %s: %w", v.parameter(name), err)
 	}
@@ -88,6 +92,9 @@ func (v *Vault) put(ctx context.Context, name vault.Name, value string, overwrit
 	value, err := vault.Prepare(name, value)
 	if err != nil {
 		return err
+	}
+	if value = ssmtext.Encode(value); len(value) > ssmtext.MaxValue {
+		return fmt.Errorf("the secret %s contains {{, so SSM must hold it encoded, and it then has %d bytes of the %d allowed; use a shorter one", name, len(value), ssmtext.MaxValue)
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()

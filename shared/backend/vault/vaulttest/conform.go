@@ -26,6 +26,10 @@ func Conform(t *testing.T, v vault.Vault) {
 		t.Fatalf("winners: %v", winners)
 	}
 	holds(fmt.Sprint(winners[0]))
+	for _, text := range []string{"a{{b}}c", "saturday-base64:YQ=="} {
+		testenv.Want(t, v.Put(ctx, vault.LinkKeys, text), nil)
+		holds(text)
+	}
 	testenv.Want(t, v.Put(ctx, vault.LinkKeys, "\ufeffclé\nnext\r\n"), nil)
 	for _, bad := range []string{" ", "\xff", strings.Repeat("x", vault.MaxValue+1)} {
 		if v.Put(ctx, vault.LinkKeys, bad) == nil {
