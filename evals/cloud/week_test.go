@@ -200,10 +200,13 @@ func longSettings(t *testing.T, r *rig.Rig) {
 
 func beforeSetup(t *testing.T, r *rig.Rig) {
 	s := r.Deploy(t, nil)
-	for _, function := range []string{"Researcher", "Sweeper"} {
-		if failure := s.Fire(function, s.Slot); failure == nil || !strings.Contains(failure.Cause, "run saturday setup") {
-			t.Errorf("%s: %v", function, failure)
+	for _, function := range []string{"Researcher", "Evolver"} {
+		if failure := s.Fire(function, s.Slot); failure != nil {
+			t.Errorf("%s would fill the dead-letter queue: %v", function, failure)
 		}
+	}
+	if failure := s.Fire("Sweeper", s.Slot); failure == nil || !strings.Contains(failure.Cause, "run saturday setup") {
+		t.Errorf("the sweeper: %v", failure)
 	}
 	if page := s.Browser().Open(s.Outputs.URL + "/l/anything"); page.Status != http.StatusServiceUnavailable {
 		t.Errorf("a page is %+v", page)

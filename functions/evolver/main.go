@@ -43,7 +43,9 @@ type evolver struct {
 
 func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 	e := evolver{f, storage.New(f), gitleaks.New(), githubapp.New(f, codehost.Read)}
-	return func(ctx context.Context, _ nothing) (nothing, error) { return nothing{}, e.round(ctx) }, nil
+	return func(ctx context.Context, _ nothing) (nothing, error) {
+		return nothing{}, f.UnlessBeforeSetup(ctx, e.round(ctx))
+	}, nil
 }
 
 // round takes the repositories in a new order each day, so that running out of time does not always skip the same ones.

@@ -45,7 +45,7 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 	return func(ctx context.Context, event stack.Event) (answer, error) {
 		switch event.Task {
 		case stack.Tick:
-			return answer{}, runs.Tick(ctx, event)
+			return answer{}, f.UnlessBeforeSetup(ctx, runs.Tick(ctx, event))
 		case stack.Scout:
 			started, err := runs.Scout(ctx, event)
 			return answer{Started: &started}, err

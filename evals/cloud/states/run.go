@@ -67,7 +67,7 @@ func (e *Execution) enter(state State, s scope) (data json.RawMessage, next stri
 	case "Wait":
 		until, err := readAs[time.Time](s, state.TimestampPath)
 		if err == nil {
-			e.Wait(until)
+			e.Wait(until.Truncate(time.Second)) // as Step Functions does
 		}
 		return s.data, state.Next, err
 	case "Fail":

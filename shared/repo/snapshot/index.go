@@ -3,13 +3,15 @@ package snapshot
 import (
 	"context"
 	"math/bits"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 )
 
 // keptBytes bounds the text that searches keep in memory. Past it a file keeps only its filter,
 // and is read again when that cannot rule it out.
-const keptBytes = 320 << 20
+// Under a memory limit it takes a fifth at most, which leaves room for the filters of the largest repository.
+func keptBytes() int64 { return min(320<<20, debug.SetMemoryLimit(-1)/5) }
 
 // index is what searches have learned about the files of a snapshot.
 type index struct {
@@ -19,7 +21,7 @@ type index struct {
 
 func newIndex(files int) index {
 	x := index{make([]atomic.Pointer[file], files), new(atomic.Int64)}
-	x.room.Store(keptBytes)
+	x.room.Store(keptBytes())
 	return x
 }
 

@@ -3,8 +3,10 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -160,6 +162,16 @@ func TestSearchRefusesBadQueries(t *testing.T) {
 	for _, q := range []Query{{Pattern: "("}, {Pattern: "(?=a)"}, {Pattern: "*a"}, {Pattern: "a", In: "[a"}} {
 		if _, err := s.Search(t.Context(), q); !errors.Is(err, ErrBadQuery) {
 			t.Errorf("%+v: got %v", q, err)
+		}
+	}
+}
+
+func TestAMemoryLimitShrinksTheTextThatIsKept(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	for limit, want := range map[int64]int64{400 << 20: 80 << 20, math.MaxInt64: 320 << 20} {
+		debug.SetMemoryLimit(limit)
+		if got := newIndex(0).room.Load(); got != want {
+			t.Errorf("under a limit of %d it keeps %d bytes", limit, got)
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"runtime/debug"
+	"strconv"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
@@ -48,6 +50,7 @@ type Handler[In, Out any] func(context.Context, In) (Out, error)
 func Serve[In, Out any](name string, wire func(*Function) (Handler[In, Out], error)) {
 	f := &Function{HTTP: &http.Client{}, Log: newLog(os.Stdout).With("function", name), Now: time.Now}
 	slog.SetDefault(f.Log) // libraries log there, or through package log
+	limitMemory(os.Getenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"))
 	handle, err := start(f, wire)
 	if err != nil {
 		f.Log.Error("cannot start", "error", err)
@@ -62,6 +65,13 @@ func Serve[In, Out any](name string, wire func(*Function) (Handler[In, Out], err
 		}
 		return answer, nil
 	})
+}
+
+// limitMemory makes the collector work harder before Lambda would kill the function. Searches size their cache by this limit.
+func limitMemory(megabytes string) {
+	if size, err := strconv.ParseInt(megabytes, 10, 32); err == nil && size > 0 {
+		debug.SetMemoryLimit(size << 20 * 8 / 10)
+	}
 }
 
 func start[In, Out any](f *Function, wire func(*Function) (Handler[In, Out], error)) (handle Handler[In, Out], err error) {
@@ -100,6 +110,16 @@ func (f *Function) Report(ctx context.Context, message string, figures ...metric
 func (f *Function) Failed(ctx context.Context, err error) {
 	f.Log.ErrorContext(ctx, "failed", "error", err)
 	f.Report(ctx, "counted a failure", metric.Figure{Name: metric.Failures, Value: 1})
+}
+
+// UnlessBeforeSetup drops the error of a scheduled event that came before setup. Such an event would otherwise sit in
+// the dead-letter queue for two weeks, and its alarm would hide real failures. OverdueAlarm reports the missing setup.
+func (f *Function) UnlessBeforeSetup(ctx context.Context, err error) error {
+	if !errors.Is(err, params.ErrNoSettings) {
+		return err
+	}
+	f.Log.WarnContext(ctx, "did nothing", "why", err.Error())
+	return nil
 }
 
 type permanent interface {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/saturday/saturday/shared/backend/blob/s3"
 	"github.com/saturday/saturday/shared/backend/metric"
@@ -47,7 +48,8 @@ func Step(f *cloud.Function, function string, step StepFunc) cloud.Handler[stack
 			return outcome, err
 		}
 		f.Log.InfoContext(ctx, "stepped", "next", outcome.Next)
-		outcome.Until = outcome.Until.UTC() // a Wait state takes no other zone
+		// A Wait state takes only UTC, and would wake early by dropping a fraction of a second.
+		outcome.Until = outcome.Until.UTC().Add(time.Second - 1).Truncate(time.Second)
 		return outcome, nil
 	}
 }
