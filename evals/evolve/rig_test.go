@@ -37,6 +37,7 @@ type rig struct {
 	brain
 	now      time.Time
 	settings settings.Settings
+	hub      *codehosttest.Server
 	repo     *codehosttest.Repo
 	client   *github.Client
 	first    string
@@ -51,7 +52,7 @@ func newRig(t *testing.T, ideas ...edit.Edit) *rig {
 	hub.Configure(func(c *codehosttest.Config) { c.Now = r.Now })
 	files := shop()
 	files[".github/workflows/"+learn.Workflow] = "on:\n  workflow_dispatch:\n    inputs:\n      id:\n        required: true\n"
-	r.ideas, r.repo = ideas, hub.Add("acme/shop", files)
+	r.ideas, r.hub, r.repo = ideas, hub, hub.Add("acme/shop", files)
 	r.client, r.first = github.New(github.Options{APIURL: hub.URL, Token: hub.Tokens, Now: r.Now}), r.repo.Head("")
 	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(&record.Repo{ID: r.repo.ID, Name: r.repo.Name}); return nil }))
 	check(t, r.Switches.Set(t.Context(), switches.Evolve, true))

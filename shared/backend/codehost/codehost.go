@@ -35,12 +35,12 @@ type Commit struct {
 	Message  string // with no line end after it
 }
 
-// NewCommit describes a commit to make. The same value always gives the same commit.
+// NewCommit describes a commit to make.
 type NewCommit struct {
 	Base    string // the parent commit
 	Changes []snapshot.Change
 	Message string
-	At      time.Time
+	At      time.Time // the date of a local commit; GitHub dates its own
 }
 
 // Run is a run of a workflow.

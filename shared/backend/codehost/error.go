@@ -15,6 +15,9 @@ var (
 	ErrEmpty = errors.New("the repository is empty")
 	// ErrBranchTaken says that a branch of that name points at another commit.
 	ErrBranchTaken = errors.New("the branch exists")
+	// ErrBranchForbidden says that the token may not start a branch at that commit. One cause is that the commit's
+	// workflows differ from today's, which GitHub counts as writing a workflow.
+	ErrBranchForbidden = errors.New("the branch may not be created")
 )
 
 // Error is a failed call. Its message gives the cause and the remedy, and holds no secret.

@@ -3,7 +3,6 @@ package fix
 import (
 	"bytes"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
@@ -11,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
@@ -19,7 +19,7 @@ import (
 	"github.com/saturday/saturday/shared/stage/build"
 )
 
-// Branches makes and reads commits and branches. Every call is safe to repeat.
+// Branches makes and reads commits and branches. Every call is safe to repeat, though a repeated commit may get a new id.
 type Branches interface {
 	CreateTree(ctx context.Context, repo, base string, changes []snapshot.Change) (string, error)
 	CreateCommit(ctx context.Context, repo string, n codehost.NewCommit) (codehost.Commit, error)
@@ -70,11 +70,12 @@ func (p Publisher) Performers() map[record.EffectKind]flow.EffectHandler {
 
 func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 	if b.Change.Commit == "" {
-		return p.commit(ctx, b)
+		return p.commit(ctx, b, b.Base)
 	}
-	// If a person has pushed to the branch since an earlier attempt, the merge check will notice.
-	if err := p.Branches.CreateBranch(ctx, b.Repo, b.Change.Branch, b.Change.Commit); err != nil && !errors.Is(err, codehost.ErrBranchTaken) {
+	if head, err := StartBranch(ctx, p.Env, p.Code, p.Branches, b.Repo, b.Change); err != nil {
 		return err
+	} else if head != "" {
+		return p.commit(ctx, b, head)
 	}
 	if p.Pulls == nil {
 		verdict, err := p.Inspect(ctx, b)
@@ -98,7 +99,7 @@ func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 }
 
 // commit checks the submitted patch from scratch, and records the sealed commit before any branch holds it.
-func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
+func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string) error {
 	repo, err := p.DB.Repo(ctx, seen.Repo)
 	if err != nil {
 		return err
@@ -106,7 +107,7 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 	if seen.Limits, err = p.limits(ctx, seen); err != nil {
 		return err
 	}
-	base, release, err := p.Code.Open(ctx, repo, seen.Base)
+	base, release, err := p.Code.Open(ctx, repo, parent)
 	if err != nil {
 		return err
 	}
@@ -122,12 +123,15 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build) error {
 	if err != nil {
 		return builds(p.Env).Conclude(ctx, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
 	}
-	made, err := p.seal(ctx, seen, changes)
+	made, err := p.seal(ctx, seen, parent, changes)
 	if err != nil {
 		return err
 	}
 	_, lines := diff.Stat()
 	return builds(p.Env).Amend(ctx, seen, func(_ *record.Tx, b *record.Build) error {
+		if b.Change.Commit != seen.Change.Commit { // another worker's commit may have its branch already
+			return job.ErrMoved
+		}
 		b.Limits, b.Change = seen.Limits, record.Change{
 			Paths: diff.Paths(), Lines: lines, Audited: true, Sensitive: writepolicy.NeedsPerson(base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}
@@ -165,16 +169,16 @@ func (p Publisher) checkPatch(ctx context.Context, b *record.Build, base *snapsh
 	return diff, nil, nil
 }
 
-func (p Publisher) seal(ctx context.Context, b *record.Build, changes []snapshot.Change) (codehost.Commit, error) {
+func (p Publisher) seal(ctx context.Context, b *record.Build, parent string, changes []snapshot.Change) (codehost.Commit, error) {
 	keys, err := p.Keys(ctx)
 	if err != nil {
 		return codehost.Commit{}, err
 	}
-	tree, err := p.Branches.CreateTree(ctx, b.Repo, b.Base, changes)
+	tree, err := p.Branches.CreateTree(ctx, b.Repo, parent, changes)
 	if err != nil {
 		return codehost.Commit{}, err
 	}
-	return p.Branches.CreateCommit(ctx, b.Repo, codehost.NewCommit{Base: b.Base, Changes: changes, Message: sealedMessage(keys, b, tree), At: b.Since})
+	return p.Branches.CreateCommit(ctx, b.Repo, codehost.NewCommit{Base: parent, Changes: changes, Message: sealedMessage(keys, b, parent, tree), At: b.Since})
 }
 
 // limits returns the base branch's limits as of now. It opens the code only if that branch has moved.

@@ -44,8 +44,8 @@ func commitBody(b *record.Build) string {
 		escape.Commit(escape.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)), b.Finding.ID, b.Trailer(), approval(b))
 }
 
-func sealedMessage(keys signing.Keys, b *record.Build, tree string) string {
-	return subject(b) + "\n\n" + commitBody(b) + "\n" + sealTrailer + keys.Stamp(sealPurpose, sealed(b, b.Base, tree)...)
+func sealedMessage(keys signing.Keys, b *record.Build, parent, tree string) string {
+	return subject(b) + "\n\n" + commitBody(b) + "\n" + sealTrailer + keys.Stamp(sealPurpose, sealed(b, parent, tree)...)
 }
 
 // verify takes the parent and the tree from the commit itself, so that no other commit can borrow a seal.

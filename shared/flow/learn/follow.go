@@ -16,23 +16,49 @@ import (
 	"github.com/saturday/saturday/shared/improve/recurring"
 )
 
-// followOrClose follows a proposal. If the owner rejected it by link or command, it also closes the pull request.
+// followOrClose follows a proposal. It also closes the pull request, if the owner rejected the change by link or command,
+// or if publishing was given up.
 func (p Publisher) followOrClose(ctx context.Context, e *record.Effect) (flow.Result, error) {
 	if _, err := proposals(p.Env).Repeat(p.follow, job.ShouldStopFollowing, record.ProposalFailed, record.ProposalOpen, record.ProposalMerged)(ctx, e); err != nil || p.Pulls == nil {
 		return nil, err
 	}
 	ended, err := record.Get[record.Proposal](ctx, p.DB, e.Subject)
-	if err != nil || ended.State != record.ProposalRejected || ended.Change.Pull == 0 {
+	switch {
+	case err != nil:
 		return nil, err
+	case mayHaveUnrecordedPull(ended):
+		err = p.closeAbandonedPull(ctx, ended)
+	case ended.State == record.ProposalRejected && ended.Change.Pull != 0:
+		err = p.closeRejectedPull(ctx, ended)
 	}
-	err = p.closePull(ctx, ended)
 	if job.ShouldStopFollowing(err, e) {
 		return nil, nil
 	}
 	return nil, err
 }
 
-func (p Publisher) closePull(ctx context.Context, of *record.Proposal) error {
+// openingTime is how long after publishing was given up its last request may still open a pull request.
+const openingTime = 6 * time.Minute
+
+func (p Publisher) closeAbandonedPull(ctx context.Context, of *record.Proposal) error {
+	pull, err := p.Pulls.FindPullRequest(ctx, of.Repo, of.Change.Branch)
+	if errors.Is(err, codehost.ErrNotFound) {
+		if settled := of.Since.Add(openingTime); p.Now().Before(settled) {
+			return &flow.RetryAt{At: settled}
+		}
+		return nil
+	}
+	if err != nil || !pull.Open {
+		return err
+	}
+	const text = "Saturday gave up on this change while its pull request was being opened, and will not follow it."
+	if err := p.Pulls.Comment(ctx, of.Repo, pull.Number, "withdrawn-"+of.ID, text); err != nil {
+		return err
+	}
+	return p.Pulls.ClosePullRequest(ctx, of.Repo, pull.Number)
+}
+
+func (p Publisher) closeRejectedPull(ctx context.Context, of *record.Proposal) error {
 	pull, err := p.Pulls.PullRequest(ctx, of.Repo, of.Change.Pull)
 	if err != nil || !pull.Open {
 		return err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -29,6 +28,7 @@ import (
 type Pulls interface {
 	Reviews
 	OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error)
+	FindPullRequest(ctx context.Context, repo, branch string) (codehost.PullRequest, error)
 	PullRequest(ctx context.Context, repo string, number int) (codehost.PullRequest, error)
 	Comment(ctx context.Context, repo string, number int, key, body string) error
 	ClosePullRequest(ctx context.Context, repo string, number int) error
@@ -89,8 +89,10 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 	if seen.Change.Commit == "" {
 		return p.commit(ctx, d)
 	}
-	if err := p.Branches.CreateBranch(ctx, d.Repo, d.Change.Branch, d.Change.Commit); err != nil && !errors.Is(err, codehost.ErrBranchTaken) {
+	if head, err := fix.StartBranch(ctx, p.Env, p.Code, p.Branches, d.Repo, d.Change); err != nil {
 		return err
+	} else if head != "" {
+		return p.commit(ctx, d)
 	}
 	var pull codehost.PullRequest
 	if p.Pulls != nil {
@@ -147,6 +149,9 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 		}
 	}
 	return proposals(p.Env).Amend(ctx, d.Proposal, func(_ *record.Tx, latest *record.Proposal) error {
+		if latest.Change.Commit != d.Change.Commit { // another worker's commit may have its branch already
+			return job.ErrMoved
+		}
 		latest.Diff = p.Mask.Mask(edit.Diff(before, after))
 		latest.Change = record.Change{Paths: paths, Commit: made.ID, Branch: "saturday/evolve-" + d.ID, Target: target}
 		return nil

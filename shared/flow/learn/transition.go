@@ -32,9 +32,17 @@ func entered(_ context.Context, env flow.Env, tx *record.Tx, p *record.Proposal,
 	if kind, ok := next[p.State]; ok {
 		tx.Put(record.NewEffect(kind, p.Repo, p.ID, env.Now()))
 	}
+	if mayHaveUnrecordedPull(p) {
+		tx.Put(record.NewEffect(record.FollowProposal, p.Repo, p.ID, env.Now()))
+	}
 	told := []record.ProposalState{record.ProposalOffered, record.ProposalOpen, record.ProposalRefused, record.ProposalFailed, record.ProposalObserved}
 	if slices.Contains(told, p.State) {
 		tx.Put(record.NewEffect(record.TellProposal, p.Repo, p.ID+"/"+string(p.State), env.Now()))
 	}
 	return nil
+}
+
+// mayHaveUnrecordedPull reports whether publishing failed late enough to have opened a pull request whose answer was lost.
+func mayHaveUnrecordedPull(p *record.Proposal) bool {
+	return p.State == record.ProposalFailed && p.Change.Branch != "" && p.Change.Pull == 0
 }

@@ -33,21 +33,22 @@ func progressOf(word string) progress {
 }
 
 type run struct {
-	ID       int64     `json:"id"`
-	Name     string    `json:"name"`
-	Workflow int64     `json:"workflow_id"`
-	Suite    int64     `json:"check_suite_id"`
-	Event    string    `json:"event"`
-	Commit   string    `json:"head_sha"`
-	Attempt  int       `json:"run_attempt"`
-	URL      string    `json:"html_url"`
-	Created  time.Time `json:"created_at"`
+	ID       int64        `json:"id"`
+	Name     string       `json:"name"`
+	Workflow int64        `json:"workflow_id"`
+	Suite    int64        `json:"check_suite_id"`
+	Event    string       `json:"event"`
+	Commit   string       `json:"head_sha"`
+	Attempt  int          `json:"run_attempt"`
+	URL      string       `json:"html_url"`
+	Created  time.Time    `json:"created_at"`
+	Repo     embeddedRepo `json:"repository"`
 	progress
 }
 
 func (r *Repo) newRun(commit, workflow, event, word string) *run {
 	made := &run{ID: r.hub.nextID(), Name: workflow, Workflow: r.hub.nextID(), Suite: r.hub.nextID(), Event: event, Commit: commit,
-		Attempt: 1, Created: r.hub.now(), progress: progressOf(word)}
+		Attempt: 1, Repo: embeddedRepo{ID: r.Number}, Created: r.hub.now(), progress: progressOf(word)}
 	made.URL = fmt.Sprintf("https://%s/actions/runs/%d", r.ID, made.ID)
 	if i := slices.IndexFunc(r.runs, func(other *run) bool { return other.Name == workflow }); i >= 0 {
 		made.Workflow = r.runs[i].Workflow

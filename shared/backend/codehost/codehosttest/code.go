@@ -46,8 +46,16 @@ func (r *Repo) createRef(c call) reply {
 		return malformed()
 	case r.tip(branch) != "":
 		return invalid("Reference already exists")
+	case c.asApp && r.hasOtherWorkflows(ask.SHA):
+		return noWorkflows(c)
 	}
 	return r.setRef(branch, ask.SHA, http.StatusCreated)
+}
+
+// hasOtherWorkflows reports whether a commit holds a workflow that is not as the default branch has it.
+func (r *Repo) hasOtherWorkflows(commit string) bool {
+	differing, _ := r.git("", nil, "diff", "--name-only", "--no-renames", "--diff-filter=AM", r.tip(r.settings.DefaultBranch), commit, "--", workflowFolder)
+	return differing != ""
 }
 
 func (r *Repo) updateRef(c call) reply {
@@ -64,7 +72,7 @@ func (r *Repo) updateRef(c call) reply {
 }
 
 func (r *Repo) setRef(branch, commit string, status int) reply {
-	if slices.Contains(r.settings.Protected, branch) {
+	if slices.Contains(r.settings.Protected, branch) || r.settings.SignedOnly && !slices.Contains(r.signed, commit) {
 		return invalid("Repository rule violations found")
 	}
 	if _, err := r.git("", nil, "update-ref", "--", "refs/heads/"+branch, commit); err != nil {
@@ -149,6 +157,9 @@ func (r *Repo) createCommit(c call) reply {
 	id, err := r.writeCommit(ask)
 	if err != nil {
 		return invalid("Tree or parent SHA does not exist")
+	}
+	if c.asApp && ask.Author == (signature{}) && ask.Committer == (signature{}) {
+		r.signed = append(r.signed, id)
 	}
 	return created(r.log("-1", id)[0])
 }

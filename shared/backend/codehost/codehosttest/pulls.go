@@ -102,9 +102,9 @@ func (r *Repo) Retarget(number int, base string) {
 }
 
 type side struct {
-	Ref  string `json:"ref"`
-	SHA  string `json:"sha"`
-	Repo byID   `json:"repo"`
+	Ref  string       `json:"ref"`
+	SHA  string       `json:"sha"`
+	Repo embeddedRepo `json:"repo"`
 }
 
 // listedPull is what a list gives; wholePull adds the rest. Neither names the merge commit.
@@ -128,7 +128,7 @@ type wholePull struct {
 
 func (r *Repo) listedPull(t *thread) listedPull {
 	p := t.Pull
-	listed := listedPull{t.Issue, t.State, p.draft, side{p.branch, p.head, byID{r.Number}}, side{p.base, p.baseTip, byID{r.Number}}, t.Updated, p.closed, nil}
+	listed := listedPull{t.Issue, t.State, p.draft, side{p.branch, p.head, embeddedRepo{ID: r.Number}}, side{p.base, p.baseTip, embeddedRepo{ID: r.Number}}, t.Updated, p.closed, nil}
 	if p.merge != "" {
 		listed.MergedAt = p.closed
 	}

@@ -15,6 +15,7 @@ type Settings struct {
 	IssuesOff     bool
 	NotInstalled  bool     // the App has not been given it
 	Protected     []string // branches that the API may not write, other than by a merge
+	SignedOnly    bool     // a branch rule requires signed commits
 	MergeRefusal  string   // if set, every merge gets a 405 in these words, as under a branch rule
 }
 
@@ -27,6 +28,7 @@ type Repo struct {
 
 	hub        *Server
 	settings   Settings
+	signed     []string  // the commits that GitHub signed
 	threads    []*thread // issues and pull requests, by number from 1
 	runs       []*run
 	jobs       []job
@@ -134,13 +136,27 @@ func (r *Repo) orDefault(branch string) string {
 
 func (r *Repo) get(call) reply {
 	return found(struct {
-		ID            int64  `json:"id"`
-		Name          string `json:"full_name"`
-		Owner         byID   `json:"owner"`
-		DefaultBranch string `json:"default_branch"`
-		Private       bool   `json:"private"`
-		Archived      bool   `json:"archived"`
-		HasIssues     bool   `json:"has_issues"`
-		URL           string `json:"html_url"`
-	}{r.Number, r.Name, byID{r.OwnerID}, r.settings.DefaultBranch, !r.settings.Public, r.settings.Archived, !r.settings.IssuesOff, "https://" + r.ID})
+		ID            int64      `json:"id"`
+		Name          string     `json:"full_name"`
+		Owner         byID       `json:"owner"`
+		DefaultBranch string     `json:"default_branch"`
+		Private       bool       `json:"private"`
+		Archived      bool       `json:"archived"`
+		HasIssues     bool       `json:"has_issues"`
+		URL           string     `json:"html_url"`
+		Properties    properties `json:"custom_properties"`
+	}{r.Number, r.Name, byID{r.OwnerID}, r.settings.DefaultBranch, !r.settings.Public, r.settings.Archived, !r.settings.IssuesOff, "https://" + r.ID, properties{}})
+}
+
+// properties are an organisation's custom properties, of which a multi-select one is an array.
+type properties struct{}
+
+func (properties) MarshalJSON() ([]byte, error) {
+	return []byte(`{"tier":"gold","teams":["web","payments"],"region":null}`), nil
+}
+
+// embeddedRepo is a repository inside another answer.
+type embeddedRepo struct {
+	ID         int64      `json:"id"`
+	Properties properties `json:"custom_properties"`
 }

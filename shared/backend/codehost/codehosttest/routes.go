@@ -162,6 +162,9 @@ type reply struct {
 }
 
 func (r reply) write(w http.ResponseWriter) {
+	if json.Valid(r.body) {
+		w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	}
 	w.WriteHeader(r.status)
 	_, _ = w.Write(r.body) // the caller may have gone
 }

@@ -30,7 +30,7 @@ func (c *Client) CommitBrief(ctx context.Context, repo, path string, text []byte
 		return "", err
 	}
 	for range maxRaces {
-		lost, err := c.appendBrief(ctx, s, file)
+		lost, err := s.appendBrief(ctx, file)
 		if err != nil {
 			return "", err
 		}
@@ -42,7 +42,7 @@ func (c *Client) CommitBrief(ctx context.Context, repo, path string, text []byte
 }
 
 // appendBrief makes one attempt, and reports whether it lost a race.
-func (c *Client) appendBrief(ctx context.Context, s session, file *gh.TreeEntry) (lost bool, err error) {
+func (s session) appendBrief(ctx context.Context, file *gh.TreeEntry) (lost bool, err error) {
 	tip, err := s.briefTip(ctx)
 	if err != nil {
 		return false, err
@@ -51,7 +51,7 @@ func (c *Client) appendBrief(ctx context.Context, s session, file *gh.TreeEntry)
 	if err != nil || tree == tip.Tree {
 		return false, err
 	}
-	commit, err := s.writeCommit(ctx, tip.ID, tree, "Record "+file.GetPath()+"\n\n[skip ci]\n", c.options.Now())
+	commit, err := s.writeCommit(ctx, tip.ID, tree, "Record "+file.GetPath()+"\n\n[skip ci]\n")
 	if err != nil {
 		return false, err
 	}

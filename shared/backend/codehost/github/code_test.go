@@ -87,7 +87,7 @@ func TestCreateCommit(t *testing.T) {
 	equal(t, r.repo.Head(""), base)
 
 	r.pass(time.Hour)
-	equal(t, must(r.CreateCommit(t.Context(), r.repo.ID, change)).ok(t), commit)
+	equal(t, must(r.CreateCommit(t.Context(), r.repo.ID, change)).ok(t).Tree, commit.Tree)
 	equal(t, must(r.CreateTree(t.Context(), r.repo.ID, base, change.Changes)).ok(t), commit.Tree)
 	equal(t, must(r.Commit(t.Context(), r.repo.ID, commit.ID)).ok(t), commit)
 
@@ -95,6 +95,15 @@ func TestCreateCommit(t *testing.T) {
 		change.Changes = []snapshot.Change{{Path: path}}
 		must(r.CreateCommit(t.Context(), r.repo.ID, change)).fails(t, words)
 	}
+}
+
+func TestCustomPropertiesOfAnyTypeAreIgnoredAndTextAboutThemIsKept(t *testing.T) {
+	const text = `{"custom_properties":["a"]}`
+	r := newRig(t, files{"a.json": text})
+	equal(t, must(r.Repository(t.Context(), r.repo.ID)).ok(t).Name, "acme/shop")
+	equal(t, string(must(r.ReadFile(t.Context(), r.repo.ID, "", "a.json")).ok(t)), text)
+	r.repo.Push("fix", codehosttest.Change{Write: files{"b": "b"}})
+	equal(t, must(r.OpenPullRequest(t.Context(), r.repo.ID, codehost.NewPullRequest{Branch: "fix", Title: "Fix", Body: text})).ok(t).Body, text)
 }
 
 func TestCreateBranchNeverMovesOne(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -48,20 +47,18 @@ func asCommit(from *gh.Commit) codehost.Commit {
 	return commit
 }
 
-// CreateCommit makes a commit that no branch holds yet. Changed files keep their modes. It is safe to repeat.
+// CreateCommit makes a commit that no branch holds yet. Changed files keep their modes. GitHub dates it, so a repeat
+// makes another commit: store the id before giving it a branch.
 func (c *Client) CreateCommit(ctx context.Context, repo string, n codehost.NewCommit) (codehost.Commit, error) {
 	s, err := c.open(ctx, repo)
 	if err != nil {
 		return codehost.Commit{}, err
 	}
-	if n.At.IsZero() {
-		return codehost.Commit{}, refuse(nil, "a commit needs a time, so that making it again gives the same commit")
-	}
 	tree, err := s.changeTree(ctx, n.Base, n.Changes)
 	if err != nil {
 		return codehost.Commit{}, err
 	}
-	return s.writeCommit(ctx, n.Base, tree, n.Message, n.At)
+	return s.writeCommit(ctx, n.Base, tree, n.Message)
 }
 
 // CreateTree stores the files as they would be after the changes, and returns the id of that tree: the one
@@ -173,10 +170,9 @@ func (s session) writeTree(ctx context.Context, base string, entries []*gh.TreeE
 }
 
 // writeCommit makes a root commit if parent is "".
-func (s session) writeCommit(ctx context.Context, parent, tree, message string, at time.Time) (codehost.Commit, error) {
-	// The address is one that nobody can hold, so GitHub credits no account with the commit.
-	who := &gh.CommitAuthor{Name: new("Saturday"), Email: new("saturday@saturday.invalid"), Date: &gh.Timestamp{Time: at.UTC().Truncate(time.Second)}}
-	commit := &gh.Commit{Author: who, Committer: who, Message: &message, Tree: &gh.Tree{SHA: &tree}}
+func (s session) writeCommit(ctx context.Context, parent, tree, message string) (codehost.Commit, error) {
+	// GitHub signs an App's commit only if it names no author or committer.
+	commit := &gh.Commit{Message: &message, Tree: &gh.Tree{SHA: &tree}}
 	if parent != "" {
 		commit.Parents = []*gh.Commit{{SHA: &parent}}
 	}
@@ -204,7 +200,11 @@ func (c *Client) CreateBranch(ctx context.Context, repo, branch, commit string) 
 			return refuse(codehost.ErrBranchTaken, "the branch %s of %s is at another commit, %s; delete or rename it", branch, s, head)
 		}
 	}
-	return s.fail(ctx, writingBranch(branch), refusal)
+	err = s.fail(ctx, writingBranch(branch), refusal)
+	if failure, ok := errors.AsType[*codehost.Error](err); ok && answered(refusal) == http.StatusForbidden {
+		failure.Cause = codehost.ErrBranchForbidden
+	}
+	return err
 }
 
 func reference(branch, commit string) *gh.Reference {

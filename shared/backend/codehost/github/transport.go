@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
@@ -50,7 +51,7 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		wait, limited := rateLimit(resp, o.Now(), waits)
 		if !limited {
 			resp.Header.Del("X-RateLimit-Reset") // or the SDK would refuse the next call, by a clock of its own
-			return resp, nil
+			return withoutCustomProperties(req, resp)
 		}
 		resp.Body.Close()
 		if waits == maxWaits || wait > longestWait || !fits(ctx, wait) || o.Sleep(ctx, wait) != nil {
@@ -70,6 +71,22 @@ func (t transport) send(original *http.Request) (resp *http.Response, err error)
 		}
 	}
 	return t.signed.RoundTrip(req)
+}
+
+// withoutCustomProperties hides a repository's custom properties from the SDK, which takes each for a string and fails
+// on the array of a multi-select one. Its pull requests, issues, events, checks and workflow runs all embed a repository.
+// Only a key can match: inside a JSON string, the closing quote would be escaped.
+func withoutCustomProperties(req *http.Request, resp *http.Response) (*http.Response, error) {
+	if !strings.HasPrefix(resp.Header.Get("Content-Type"), "application/json") || strings.Contains(req.Header.Get("Accept"), "raw") {
+		return resp, nil
+	}
+	body, err := io.ReadAll(resp.Body)
+	resp.Body.Close()
+	if err != nil {
+		return nil, err
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(`"custom_properties":`), []byte(`"unread_properties":`))))
+	return resp, nil
 }
 
 // rateLimit reports whether a response is a rate limit, and how long to wait.
