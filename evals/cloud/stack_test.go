@@ -24,6 +24,7 @@ func TestStack(t *testing.T) {
 		"auto-ship, off and on":                      autoShip,
 		"a Yes on code that has moved":               yesOnMovedCode,
 		"corrections, Yes, a search, a pull request": correctionsToPullRequest,
+		"a hole in a public repository":              holeInPublic,
 		"a quiet week":                               quietWeek,
 		"the event three times":                      repeatedEvent,
 		"the researcher killed mid-slice":            killedResearcher,

@@ -81,6 +81,29 @@ func confirmOpensOneIssue(t *testing.T, r *rig.Rig) {
 	}
 }
 
+func holeInPublic(t *testing.T, r *rig.Rig) {
+	w, repo := watching(t, r, auditor(true))
+	repo.Configure(func(s *codehosttest.Settings) { s.Public = true })
+	w.Tick()
+	_, email := briefed(t, w)
+	hole := theFinding(t, w)
+	hole.Topic = "security"
+	if err := w.DB.Update(t.Context(), func(tx *record.Tx) error { tx.Put(hole); return nil }); err != nil {
+		t.Fatal(err)
+	}
+
+	phone := w.Browser()
+	everything := w.Link(email, "Dashboard") + "?repo=all"
+	says(t, phone.Open(everything).Text, "needs your passphrase")
+	page := phone.Open(w.Link(email, "Yes"))
+	says(t, page.Text, "Publish the details")
+	phone.Submit(page, passphrase())
+	if issue := one(t, "issue", repo.Issues()); strings.Contains(issue.Title+issue.Body, flawTitle) || strings.Contains(issue.Body, flaw) {
+		t.Errorf("the issue describes the hole: %+v", issue)
+	}
+	says(t, phone.Open(everything).Text, "Nothing needs your call")
+}
+
 func yesOnMovedCode(t *testing.T, r *rig.Rig) {
 	w, repo := watching(t, r, auditor(true))
 	w.Tick()

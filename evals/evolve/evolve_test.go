@@ -62,6 +62,20 @@ func TestFromCorrectionsToTheThirtyDayFigure(t *testing.T) {
 	contains(t, strings.Join(r.repo.PullRequests()[0].Comments, "\n"), "11 before the merge", "1 after", "not proof")
 }
 
+func TestAPublicRepositoryIsToldNoPrivateReason(t *testing.T) {
+	r := newRig(t, append(useless(), bullet(cure))...)
+	r.repo.Configure(func(s *codehosttest.Settings) { s.Public = true })
+	r.after(time.Hour)
+	p := r.search(forPattern, record.ProposalOpen)
+	published := r.repo.PullRequests()[0].Body + r.repo.Git("log", "-1", "--format=%B", p.Change.Commit)
+	contains(t, published, "corrections from", "not quoted")
+	for _, private := range []string{reason, cause, bullet(cure).Why} {
+		if strings.Contains(published, private) {
+			t.Errorf("%q is in:\n%s", private, published)
+		}
+	}
+}
+
 func TestTheProposerSeesNothingOfAHeldOutCase(t *testing.T) {
 	r := newRig(t, useless()...)
 	r.after(time.Hour)

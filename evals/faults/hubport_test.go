@@ -42,6 +42,10 @@ type hubPort struct{ *process }
 
 func (h hubPort) Tracks(repo string) bool { return h.host.Tracks(repo) }
 
+func (h hubPort) Repository(ctx context.Context, repo string) (codehost.Repository, error) {
+	return call(h.process, op{"github", "Repository", reads}, func() (codehost.Repository, error) { return h.host.Repository(ctx, repo) })
+}
+
 func (h hubPort) Head(ctx context.Context, repo string) (string, error) {
 	return call(h.process, op{"github", "Head", reads}, func() (string, error) { return h.host.Head(ctx, repo) })
 }

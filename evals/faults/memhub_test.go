@@ -34,6 +34,10 @@ func newMemHub(*world) hub {
 	return h
 }
 
+func (h *memHub) Repository(context.Context, string) (codehost.Repository, error) {
+	return codehost.Repository{Private: true}, nil
+}
+
 func (h *memHub) Tracks(string) bool { return true }
 
 func (h *memHub) Head(context.Context, string) (string, error) { return h.branches["main"], nil }

@@ -22,6 +22,7 @@ const undo = "undo"
 type decideOptions struct {
 	note, reason string
 	dryRun       bool
+	disclose     bool
 }
 
 func (p *program) decide() *cobra.Command {
@@ -48,6 +49,7 @@ func (p *program) decide() *cobra.Command {
 	command.Flags().StringVar(&o.note, "note", "", "the note for other")
 	command.Flags().StringVar(&o.reason, "reason", "", "the reason for no")
 	command.Flags().BoolVar(&o.dryRun, "dry-run", false, "only say what the answer would do, and the most it could cost")
+	command.Flags().BoolVar(&o.disclose, "disclose", false, "describe a possible security hole in the issue or pull request, even if the repository is public")
 	command.MarkFlagsMutuallyExclusive("note", "reason")
 	return command
 }
@@ -107,7 +109,7 @@ func (p *program) answer(ctx context.Context, decider decision.Decider, args []s
 		f, err = decider.Undo(ctx, id)
 	default:
 		note := strings.TrimSpace(cmp.Or(o.note, o.reason) + " " + strings.Join(args[2:], " "))
-		f, err = decider.Decide(ctx, id, decision.Reply{Answer: answer, Note: note, Via: "terminal"})
+		f, err = decider.Decide(ctx, id, decision.Reply{Answer: answer, Note: note, Via: "terminal", Disclose: o.disclose})
 	}
 	switch {
 	case errors.Is(err, decision.ErrDecided):

@@ -16,9 +16,10 @@ func (p *program) link() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "link [DIR]",
 		Short: "Print a signed link to the dashboard, to bookmark",
-		Long: `Print a signed link to the dashboard. If you run this in a checkout, the page shows that repository first.
+		Long: `Print a signed link to the dashboard. If you run this in a checkout, the link is for that repository, and from another
+machine the others need your passphrase. If you run it elsewhere, the link opens every repository.
 
-Anyone who has the link can read every repository's findings, answer No or Other, and pause.`,
+Anyone who has the link can read those findings, answer No or Other, and pause.`,
 		Example: "  saturday link\n  saturday link --for 90d",
 		Args:    takes(0, 1),
 	}
@@ -37,8 +38,11 @@ Anyone who has the link can read every repository's findings, answer No or Other
 		if err != nil {
 			return err
 		}
-		now := p.Now()
-		address, expires := linker.URL(now, repo, "", signing.Dashboard), now.Add(linker.Life).Truncate(time.Second)
+		now, subject := p.Now(), ""
+		if repo == "" {
+			subject = signing.AllRepos
+		}
+		address, expires := linker.URL(now, repo, subject, signing.Dashboard), now.Add(linker.Life).Truncate(time.Second)
 		if p.json {
 			return emit(p, struct {
 				URL     string      `json:"url"`

@@ -16,12 +16,12 @@ import (
 func (p *program) passphrase() *cobra.Command {
 	return &cobra.Command{
 		Use:   "passphrase",
-		Short: "Set the passphrase that other devices need to answer Yes or resume",
-		Long: `Set the passphrase that other devices need to answer Yes or resume. It keeps someone who gets a forwarded email
-from approving anything.
+		Short: "Set the passphrase that the pages ask for before a Yes or a resume",
+		Long: `Set the passphrase that the pages ask for before a Yes or a resume. It keeps someone who gets a forwarded email
+from approving anything, or reading about your other repositories.
 
 It is read from the terminal without being shown, or from standard input. Only its hash is stored.
-Each device is asked once; setting it again makes them all ask again.`,
+Each device, this one too, is asked once; setting it again makes them all ask again.`,
 		Example: "  saturday passphrase\n  saturday passphrase < passphrase.txt",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 { // cobra's own error would print the passphrase

@@ -95,7 +95,7 @@ func (p *program) announceServing(ctx context.Context, home *wire.LocalHome, add
 	if _, err := home.Vault.Get(ctx, vault.Passphrase); errors.Is(err, vault.ErrNotSet) && (configured == "" || !addr.IP.IsLoopback()) {
 		p.remark("No passphrase is set, so other devices cannot answer Yes or resume. Set one with: saturday passphrase")
 	}
-	address := linker.URL(p.Now(), "", "", signing.Dashboard)
+	address := linker.URL(p.Now(), "", signing.AllRepos, signing.Dashboard)
 	return printResult(p, struct {
 		Addr string `json:"addr"`
 		URL  string `json:"url"`

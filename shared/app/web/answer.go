@@ -22,6 +22,8 @@ type confirmation struct {
 	Offer   decide.Offer
 	Note    string
 	Undone  bool
+	// Disclose is the owner's choice to publish a sensitive finding.
+	Disclose bool
 }
 
 // outcome is the page of a finding that has been answered or closed.
@@ -65,6 +67,7 @@ func (v *visit) finding(ctx context.Context) (f *record.Finding, repoName string
 
 func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err error) {
 	c := confirmation{form: form{Action: v.self("")}, Answer: finding.Answer(v.link.Action), Finding: f, Note: v.field("note"), Undone: v.query("done") == "undo"}
+	c.Disclose = v.field("disclose") == "true"
 	c.Heading = map[finding.Answer]string{finding.Yes: "Say Yes to this fix?", finding.No: "Say No to this finding?", finding.Other: "Answer with a note"}[c.Answer]
 	if c.Offer, err = v.Decider.Offer(ctx, f, c.Answer); err != nil {
 		return page{}, err
@@ -103,7 +106,7 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	if shown == "" || round < 1 || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
 		return nil, decision.ErrOfferChanged
 	}
-	return v.Decider.Decide(ctx, c.Finding.ID, decision.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round})
+	return v.Decider.Decide(ctx, c.Finding.ID, decision.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round, Disclose: c.Disclose})
 }
 
 // settled shows what became of a finding. Only its No link can undo a No.

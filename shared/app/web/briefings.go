@@ -36,6 +36,9 @@ func briefingPanel(ctx context.Context, d *dashboardVisit) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
+	if !d.mayOpen(told.Repo) {
+		return notFound(), nil
+	}
 	stored, err := d.Env.DB.Findings(ctx, told.Repo)
 	today := map[string]*record.Finding{}
 	for _, f := range stored {

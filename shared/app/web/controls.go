@@ -31,7 +31,7 @@ func switchesPanel(ctx context.Context, d *dashboardVisit) (page, error) {
 func (d *dashboardVisit) stuck(ctx context.Context) ([]*record.Effect, error) {
 	effects, err := record.List[record.Effect](ctx, d.Env.DB, "")
 	effects = slices.DeleteFunc(effects, func(e *record.Effect) bool {
-		return e.Error == "" || (d.repo != "" && e.Repo != "" && e.Repo != d.repo)
+		return e.Error == "" || !d.mayOpen(e.Repo) || (d.repo != "" && e.Repo != "" && e.Repo != d.repo)
 	})
 	slices.SortStableFunc(effects, func(x, y *record.Effect) int { return x.Created.Compare(y.Created) })
 	return effects, err

@@ -48,6 +48,8 @@ type dashboardVisit struct {
 	names map[string]string
 	// repo is the id of the repository shown, or empty for all.
 	repo string
+	// confined is set if only the link's repository may be shown, and several if there are others.
+	confined, several bool
 }
 
 func dashboard(ctx context.Context, v *visit) (p page, err error) {
@@ -56,19 +58,16 @@ func dashboard(ctx context.Context, v *visit) (p page, err error) {
 	if at < 0 {
 		return notFound(), nil
 	}
+	d := &dashboardVisit{visit: v, names: map[string]string{}}
+	if err = d.loadRepos(ctx); err != nil {
+		return page{}, err
+	}
+	if d.outOfScope() {
+		return d.unlock(ctx)
+	}
 	if v.posted() && !all[at].posts {
 		v.header.Set("Allow", "GET, HEAD")
 		return wrongMethod(), nil
-	}
-	d := &dashboardVisit{visit: v, names: map[string]string{}}
-	if d.repos, err = record.List[record.Repo](ctx, v.Env.DB, ""); err != nil {
-		return page{}, err
-	}
-	for _, repo := range d.repos {
-		d.names[repo.ID] = cmp.Or(repo.Name, repo.ID)
-		if record.Tag(repo.ID) == cmp.Or(v.query("repo"), record.Tag(v.link.Repo)) || len(d.repos) == 1 {
-			d.repo = repo.ID
-		}
 	}
 	if p, err = all[at].serve(ctx, d); err != nil {
 		return page{}, err
@@ -84,7 +83,7 @@ func (d *dashboardVisit) menu(all []panel, current string) *menu {
 			m.Tabs = append(m.Tabs, anchor{p.label, d.to(p.name, nil), p.name == current})
 		}
 	}
-	if len(d.repos) > 1 {
+	if d.several {
 		m.Choose = d.to("repositories", nil)
 	}
 	return &m

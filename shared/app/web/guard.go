@@ -32,12 +32,13 @@ type guard struct {
 }
 
 // guard finds what this visitor must do to be trusted. It changes nothing.
+// A passphrase that is set is asked for on loopback too, since a TCP forward such as ssh -L cannot be told from it.
 func (v *visit) guard(ctx context.Context) (guard, error) {
-	if loopback(v.linker.Base, v.request) {
-		return guard{}, nil
-	}
 	hash, err := v.Vault.Get(ctx, vault.Passphrase)
 	if errors.Is(err, vault.ErrNotSet) {
+		if loopback(v.linker.Base, v.request) {
+			return guard{}, nil
+		}
 		return guard{Blocked: noPassphrase}, nil
 	}
 	return guard{Ask: err != nil || !v.trusted(hash), hash: hash}, err

@@ -46,7 +46,7 @@ func patternsPanel(ctx context.Context, d *dashboardVisit) (p page, err error) {
 		if state != record.PatternAcknowledged && state != record.PatternDismissed {
 			return badForm(), nil
 		}
-		if err = d.patterns().Mark(ctx, d.field("id"), state, d.field("note")); err == nil {
+		if err = d.mark(ctx, d.field("id"), state); err == nil {
 			return seeOther(d.self("")), nil
 		}
 		if shown.Error = asFormError(err); shown.Error == nil {
@@ -77,6 +77,17 @@ func patternsPanel(ctx context.Context, d *dashboardVisit) (p page, err error) {
 		}
 	}
 	return show("Patterns", "patterns.html", shown).withStatus(status), err
+}
+
+func (d *dashboardVisit) mark(ctx context.Context, id string, state record.PatternState) error {
+	pattern, err := d.patterns().Pattern(ctx, id)
+	if err != nil {
+		return err
+	}
+	if !d.mayOpen(pattern.Repo) {
+		return learn.ErrNoPattern
+	}
+	return d.patterns().Mark(ctx, id, state, d.field("note"))
 }
 
 // evolution is the page of a proposal, or else of a pattern's one-line edit.

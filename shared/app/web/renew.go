@@ -51,6 +51,9 @@ func renew(ctx context.Context, v *visit) (page, error) {
 // freshEmail returns the email that replaces the link, and its key, which is the same all day.
 func (v *visit) freshEmail(ctx context.Context) (key string, write func(render.Links) (mail.Message, error), err error) {
 	link := v.link
+	if link.Action == signing.Dashboard {
+		link.Subject = "" // an emailed link never opens all repositories
+	}
 	keyFor := func(action signing.Action) string {
 		return "fresh-" + record.NewID(link.Repo, link.Subject, string(action), day(v.now))
 	}

@@ -197,13 +197,13 @@ func (unmasked) Mask(text string) string { return text }
 
 // builds counts what is queued.
 type builds struct {
-	merges bool
-	most   money.Amount
-	queued atomic.Int64
+	merges, pull bool
+	most         money.Amount
+	queued       atomic.Int64
 }
 
 func (b *builds) Offer(context.Context, *record.Repo, finding.Finding) (decide.Build, error) {
-	return decide.Build{Possible: b.most > 0, Says: "It then builds the fix on a branch.", Most: b.most, Merges: b.merges}, nil
+	return decide.Build{Possible: b.most > 0, Says: "It then builds the fix on a branch.", Most: b.most, Merges: b.merges, Pull: b.pull}, nil
 }
 
 func (b *builds) Queue(_ context.Context, _ *record.Tx, f *record.Finding, _ string) error {

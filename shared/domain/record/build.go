@@ -100,6 +100,8 @@ type Approval struct {
 	// Merge is set if the owner was told that Saturday may merge it.
 	Merge    bool `json:"merge,omitempty"`
 	Extended bool `json:"extended,omitempty"`
+	// Disclose is set if the owner chose to describe a sensitive finding even in a public repository.
+	Disclose bool `json:"disclose,omitempty"`
 }
 
 // Unasked reports whether the build is to ship with no Yes.

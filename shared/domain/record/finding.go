@@ -55,6 +55,8 @@ type Decision struct {
 	// Most is what the owner was told that it could cost, and Merges whether they were told that Saturday may merge it.
 	Most   money.Amount `json:"most,omitempty"`
 	Merges bool         `json:"merges,omitempty"`
+	// Disclose is set if the owner chose to describe a sensitive finding even in a public repository.
+	Disclose bool `json:"disclose,omitempty"`
 	// Nonce lets the writer recognise its own decision when a commit is retried.
 	Nonce string `json:"nonce"`
 }

@@ -56,13 +56,16 @@ type Reply struct {
 	Shown finding.Route
 	// Round is the finding's round when it was shown, so that a form that is posted twice does not count as a new answer.
 	Round int
+	// Disclose allows a sensitive finding to be described in a public repository.
+	Disclose bool
 }
 
 // Offer says what an answer to a finding would do. It changes nothing.
 func (d Decider) Offer(ctx context.Context, f *record.Finding, answer finding.Answer) (decide.Offer, error) {
 	facts := decide.Facts{
-		Build:  decide.Build{Says: "Builds are not set up."},
-		Issues: d.Tracker != nil && d.Tracker.Tracks(f.Repo),
+		Build:     decide.Build{Says: "Builds are not set up."},
+		Issues:    d.Tracker != nil && d.Tracker.Tracks(f.Repo),
+		Sensitive: f.Sensitive(),
 	}
 	if answer == finding.Yes && d.Builds != nil {
 		repo, err := d.DB.Repo(ctx, f.Repo)
@@ -117,6 +120,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 	}
 	f.Decision = &record.Decision{
 		Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Merges: offer.Merges, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce,
+		Disclose: reply.Disclose,
 	}
 	f.Answers++
 	f.Build, f.URL = "", "" // they belong to an earlier Yes that did not lead to a fix

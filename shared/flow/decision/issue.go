@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -13,6 +14,7 @@ import (
 
 // Tracker opens issues. A repository is named by its id, such as github.com/owner/name.
 type Tracker interface {
+	codehost.Describer
 	// Tracks reports whether issues can be opened for a repository. It makes no request.
 	Tracks(repo string) bool
 	// FindIssue returns the address of the issue opened since a time whose body starts with marker, or "".
@@ -62,5 +64,14 @@ func openIssue(ctx context.Context, d flow.Env, tracker Tracker, e *record.Effec
 		}
 	}
 	title, body := decide.Issue(f.Finding, flow.ShortCommit(f.Commit), f.Decision.Note)
+	if f.Sensitive() && !f.Decision.Disclose {
+		public, err := codehost.IsPublic(ctx, tracker, f.Repo)
+		if err != nil {
+			return "", err
+		}
+		if public {
+			title, body = decide.WithheldIssue(f.ID)
+		}
+	}
 	return tracker.OpenIssue(ctx, f.Repo, title, body)
 }

@@ -125,8 +125,12 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 	if verdict.Outcome == mergecheck.Wait {
 		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
+	text, err := p.describe(ctx, b)
+	if err != nil {
+		return err
+	}
 	result, err := p.Pulls.Merge(ctx, b.Repo, codehost.Merge{
-		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: limits.Commit, Title: subject(b), Message: commitBody(b),
+		Number: pull.Number, Head: facts.Head, Base: b.Change.Target, BaseCommit: limits.Commit, Title: text.subject, Message: text.commitBody,
 	})
 	switch {
 	case err != nil:

@@ -65,7 +65,7 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 			says += " As things stand, the build would be refused. " + nothingLeft(spare, approval.Most)
 		}
 	}
-	return decide.Build{Possible: true, Says: says, Most: approval.Most, Merges: merges}, nil
+	return decide.Build{Possible: true, Says: says, Most: approval.Most, Merges: merges, Pull: p.Pulls}, nil
 }
 
 // merges reports whether an offer includes the merge. A switch that cannot be read gives no offer, since it might
@@ -137,6 +137,7 @@ func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ 
 	}
 	approval := p.approval(repo, f.Finding)
 	approval.Via, approval.At, approval.Note, approval.Merge = f.Decision.Via, f.Decision.At, f.Decision.Note, f.Decision.Merges
+	approval.Disclose = f.Decision.Disclose
 	if approval.Most = min(approval.Most, f.Decision.Most); approval.Most == 0 {
 		approval.Writer, approval.Auditor = record.Model{}, record.Model{} // the owner was promised no model
 	}

@@ -32,6 +32,7 @@ type Branches interface {
 
 // Pulls is the code host's pull requests. Every call is safe to repeat.
 type Pulls interface {
+	codehost.Describer
 	OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error)
 	FindPullRequest(ctx context.Context, repo, branch string) (codehost.PullRequest, error)
 	PullRequest(ctx context.Context, repo string, number int) (codehost.PullRequest, error)
@@ -87,7 +88,11 @@ func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 			return builds(p.Env).Move(ctx, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
 		})
 	}
-	pull, err := p.Pulls.OpenPullRequest(ctx, b.Repo, codehost.NewPullRequest{Branch: b.Change.Branch, Title: subject(b), Body: pullText(b)})
+	text, err := p.describe(ctx, b)
+	if err != nil {
+		return err
+	}
+	pull, err := p.Pulls.OpenPullRequest(ctx, b.Repo, codehost.NewPullRequest{Branch: b.Change.Branch, Title: text.subject, Body: text.pull})
 	if err != nil {
 		return err
 	}
@@ -174,11 +179,15 @@ func (p Publisher) seal(ctx context.Context, b *record.Build, parent string, cha
 	if err != nil {
 		return codehost.Commit{}, err
 	}
+	text, err := p.describe(ctx, b)
+	if err != nil {
+		return codehost.Commit{}, err
+	}
 	tree, err := p.Branches.CreateTree(ctx, b.Repo, parent, changes)
 	if err != nil {
 		return codehost.Commit{}, err
 	}
-	return p.Branches.CreateCommit(ctx, b.Repo, codehost.NewCommit{Base: parent, Changes: changes, Message: sealedMessage(keys, b, parent, tree), At: b.Since})
+	return p.Branches.CreateCommit(ctx, b.Repo, codehost.NewCommit{Base: parent, Changes: changes, Message: sealedMessage(keys, b, text, parent, tree), At: b.Since})
 }
 
 // limits returns the base branch's limits as of now. It opens the code only if that branch has moved.

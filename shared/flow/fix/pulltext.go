@@ -1,20 +1,52 @@
 package fix
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/stage/decide"
 )
+
+const howToUndo = "**To undo:** close this pull request or, once it is merged, press Revert. Pushing to the branch breaks its seal, and Saturday then leaves the merge to you.\n\n"
+
+// description is all that a repository is told about a build.
+type description struct {
+	// commitBody lacks the seal, which would not hold for a squashed commit.
+	subject, commitBody, pull string
+}
+
+// describe words a build's commit and pull request. A public repository is told nothing about a possible security
+// hole unless the owner chose that: the plan, the audits and the linter's output would describe it too.
+func (p Publisher) describe(ctx context.Context, b *record.Build) (description, error) {
+	trailers := fmt.Sprintf("\n\nSaturday-Finding: %s\n%s\nSaturday-Approval: %s", b.Finding.ID, b.Trailer(), approval(b))
+	if p.Pulls != nil && b.Finding.Sensitive() && !b.Approval.Disclose {
+		if public, err := codehost.IsPublic(ctx, p.Pulls, b.Repo); public || err != nil {
+			notice := decide.Withheld(b.Finding.ID)
+			return description{"Fix Saturday's finding " + b.Finding.ID, notice + trailers, provenance(b) + howToUndo + notice + "\n"}, err
+		}
+	}
+	return description{
+		subject:    escape.Cut(escape.Commit(escape.Line("Fix: "+briefing.Headline(b.Finding))), 72),
+		commitBody: escape.Commit(escape.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)) + trailers,
+		pull:       pullText(b),
+	}, nil
+}
+
+func provenance(b *record.Build) string {
+	return fmt.Sprintf("Saturday built this on `%.7s` (%s). %s\n\n", b.Base, approval(b), Cost(b))
+}
 
 // pullText is the body of a pull request. How to undo it comes early, where no length limit can cut it off.
 func pullText(b *record.Build) string {
 	var w strings.Builder
 	view := briefing.FullView(b.Finding)
-	fmt.Fprintf(&w, "Saturday built this on `%.7s` (%s). %s\n\n", b.Base, approval(b), Cost(b))
-	w.WriteString("**To undo:** close this pull request or, once it is merged, press Revert. Pushing to the branch breaks its seal, and Saturday then leaves the merge to you.\n\n")
+	w.WriteString(provenance(b) + howToUndo)
 	fmt.Fprintf(&w, "## Finding\n\n%s\n\n%s\n\n", escape.Markdown(view.Title), view.Markdown())
 	if b.Approval.Exact() {
 		w.WriteString("## Audits\n\nNone: code worked out this edit, and the patch is exactly that edit.\n")

@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -9,9 +8,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
-	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -34,18 +31,8 @@ func approval(b *record.Build) string {
 	return fmt.Sprintf("yes by %s at %s", b.Approval.Via, at)
 }
 
-func subject(b *record.Build) string {
-	return escape.Cut(escape.Commit(escape.Line("Fix: "+briefing.Headline(b.Finding))), 72)
-}
-
-// commitBody is the body of a commit message. The seal is not in it, since it would not hold for a squashed commit.
-func commitBody(b *record.Build) string {
-	return fmt.Sprintf("%s\n\nSaturday-Finding: %s\n%s\nSaturday-Approval: %s",
-		escape.Commit(escape.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)), b.Finding.ID, b.Trailer(), approval(b))
-}
-
-func sealedMessage(keys signing.Keys, b *record.Build, parent, tree string) string {
-	return subject(b) + "\n\n" + commitBody(b) + "\n" + sealTrailer + keys.Stamp(sealPurpose, sealed(b, parent, tree)...)
+func sealedMessage(keys signing.Keys, b *record.Build, text description, parent, tree string) string {
+	return text.subject + "\n\n" + text.commitBody + "\n" + sealTrailer + keys.Stamp(sealPurpose, sealed(b, parent, tree)...)
 }
 
 // verify takes the parent and the tree from the commit itself, so that no other commit can borrow a seal.

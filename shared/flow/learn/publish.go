@@ -27,6 +27,7 @@ import (
 // repeat.
 type Pulls interface {
 	Reviews
+	codehost.Describer
 	OpenPullRequest(ctx context.Context, repo string, n codehost.NewPullRequest) (codehost.PullRequest, error)
 	FindPullRequest(ctx context.Context, repo, branch string) (codehost.PullRequest, error)
 	PullRequest(ctx context.Context, repo string, number int) (codehost.PullRequest, error)
@@ -61,6 +62,8 @@ type proposalDocs struct {
 	*record.Proposal
 	assignment Assignment
 	result     evolve.Result
+	// public is set if anyone will be able to read its commit and pull request.
+	public bool
 }
 
 func (p Publisher) loadDocs(ctx context.Context, of *record.Proposal) (proposalDocs, error) {
@@ -74,7 +77,7 @@ func (p Publisher) loadDocs(ctx context.Context, of *record.Proposal) (proposalD
 			return proposalDocs{}, err
 		}
 	}
-	return proposalDocs{of, *a, *result}, nil
+	return proposalDocs{Proposal: of, assignment: *a, result: *result}, nil
 }
 
 func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
@@ -85,6 +88,11 @@ func (p Publisher) publish(ctx context.Context, seen *record.Proposal) error {
 	d, err := p.loadDocs(ctx, seen)
 	if err != nil {
 		return err
+	}
+	if p.Pulls != nil {
+		if d.public, err = codehost.IsPublic(ctx, p.Pulls, d.Repo); err != nil {
+			return err
+		}
 	}
 	if seen.Change.Commit == "" {
 		return p.commit(ctx, d)

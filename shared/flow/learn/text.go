@@ -49,7 +49,7 @@ func Detail(p *record.Proposal) (paragraphs []string) {
 
 func offerText(p *record.Proposal) string {
 	tries, q := "3 to 5 small edits to AGENTS.md, a topic or a skill", p.Quote
-	quoted := " It will quote some of the corrections, to anyone who can read the repository."
+	quoted := " Its description quotes some of the corrections, unless the repository is public."
 	if p.Pruning() {
 		tries, quoted = "removing each large section and skill", ""
 	}
@@ -85,20 +85,33 @@ type section struct {
 func (d proposalDocs) sections() []section {
 	change := section{heading: "The change"}
 	for _, e := range d.result.Edits {
-		change.points = append(change.points, e.Title()+". "+escape.Cut(e.Why, maxQuote))
-	}
-	evidence := section{"The evidence", []string{d.Title + "."}}
-	if !d.Pruning() {
-		evidence.points = append(evidence.points, fmt.Sprintf("%d corrections from %s in 60 days.", d.Count, briefing.Count(d.People, "person", "people")))
-	}
-	for _, quote := range d.Quotes {
-		evidence.points = append(evidence.points, "“"+quote+"”")
+		point := e.Title() + "."
+		if !d.public { // the model's reasoning may repeat the corrections
+			point += " " + escape.Cut(e.Why, maxQuote)
+		}
+		change.points = append(change.points, point)
 	}
 	undo := section{"How to undo it", []string{
 		"Before the merge: close the pull request with a comment, or run `saturday evolve reject " + d.ID + " --reason WHY`. It is then not proposed again for 90 days.",
 		"After the merge: `git revert` the commit. Nothing else depends on it.",
 	}}
-	return []section{change, evidence, {"The gate's report", append([]string{d.gateSummary()}, d.figures()...)}, undo}
+	return []section{change, {"The evidence", d.evidence()}, {"The gate's report", append([]string{d.gateSummary()}, d.figures()...)}, undo}
+}
+
+// evidence quotes nothing in a public repository, since the reasons for a No were given in private.
+func (d proposalDocs) evidence() []string {
+	if d.Pruning() {
+		return []string{d.Title + "."}
+	}
+	count := fmt.Sprintf("%d corrections from %s in 60 days.", d.Count, briefing.Count(d.People, "person", "people"))
+	if d.public {
+		return []string{count, "This repository is public, so they are not quoted. The owner can read them on Saturday's dashboard."}
+	}
+	points := []string{d.Title + ".", count}
+	for _, quote := range d.Quotes {
+		points = append(points, "“"+quote+"”")
+	}
+	return points
 }
 
 func (d proposalDocs) figures() []string {

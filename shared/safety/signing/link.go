@@ -21,6 +21,9 @@ const (
 	Device    Action = "device"
 )
 
+// AllRepos is the subject of a dashboard link that opens every repository with no passphrase. It is never emailed.
+const AllRepos = "all"
+
 // Link is the content of a token. It is signed, not encrypted.
 type Link struct {
 	Repo string

@@ -27,3 +27,13 @@ func Issue(f finding.Finding, commit, note string) (title, body string) {
 	body += fmt.Sprintf("### What goes wrong\n\n%s\n\n---\nFound by Saturday at commit %s.\n", view.Markdown(), commit)
 	return escape.Cut(escape.Line(escape.Commit(view.Title)), maxTitle), escape.Cut(body, maxBody)
 }
+
+// WithheldIssue writes the issue for a finding that must not be described in public. It leaves out the owner's note too.
+func WithheldIssue(id string) (title, body string) {
+	return "Follow up Saturday's finding " + id, Marker(id) + "\n\n" + Withheld(id) + "\n"
+}
+
+// Withheld stands in place of a finding's description in a public repository.
+func Withheld(id string) string {
+	return "This repository is public, so the details are not given here. The owner can read them on Saturday's dashboard, or with `saturday show " + id + "`."
+}

@@ -15,6 +15,8 @@ type Offer struct {
 	Most money.Amount `json:"most"`
 	// Merges is set if it says that Saturday may merge the fix.
 	Merges bool `json:"merges,omitempty"`
+	// Withholds is set if a public repository is given no description of the finding, unless the owner chooses to.
+	Withholds bool `json:"withholds,omitempty"`
 }
 
 // Build is whether a build can take a finding.
@@ -24,6 +26,8 @@ type Build struct {
 	Says   string
 	Most   money.Amount
 	Merges bool
+	// Pull is set if it ends in a pull request.
+	Pull bool
 }
 
 // Facts is what an offer depends on.
@@ -31,12 +35,26 @@ type Facts struct {
 	Build Build
 	// Issues is set when issues can be opened for the repository.
 	Issues bool
+	// Sensitive is set for a finding that may be a security hole.
+	Sensitive bool
 }
 
 const recheck = "Saturday first checks that the evidence still holds in today's code, and stops if it does not. "
 
 // OfferFor says what an answer will do.
 func OfferFor(answer finding.Answer, facts Facts) Offer {
+	offer := route(answer, facts)
+	const unless = " This may be a security hole, so if the repository is public, and unless you choose to publish the details, "
+	switch {
+	case facts.Sensitive && offer.Route == finding.ToIssue:
+		offer.Promise, offer.Withholds = offer.Promise+unless+"the issue gives only the finding's id.", true
+	case facts.Sensitive && offer.Route == finding.ToBuild && facts.Build.Pull:
+		offer.Promise, offer.Withholds = offer.Promise+unless+"the pull request and its commit do not describe it. Anyone can still read the change itself.", true
+	}
+	return offer
+}
+
+func route(answer finding.Answer, facts Facts) Offer {
 	switch {
 	case answer == finding.No:
 		return Offer{Route: finding.ToMemory, Promise: "Saturday will remember this and not raise it again, even in other words. You can undo it later."}
