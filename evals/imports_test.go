@@ -15,17 +15,35 @@ const module = "github.com/saturday/saturday/"
 // graph maps each package to its imports. Our own packages go by their folder.
 type graph map[string][]string
 
-// layer is a package's height, which follows from its path. No import may lead upwards.
-type layer int
+// layer is a group of packages that may import only its own and lower layers.
+type layer struct {
+	name  string
+	roots []string
+}
 
-const (
-	engine layer = iota // and the plain types and adapters
-	stage
-	flow
-	driver
-	program
-	testSupport
-)
+// layers is the table in docs/architecture.md, lowest first. A package belongs to the longest root above it.
+func layers() []layer {
+	return []layer{
+		{"libraries", []string{
+			"shared/backend", "shared/check", "shared/config", "shared/domain", "shared/improve", "shared/llm", "shared/repo", "shared/safety", "infra",
+		}},
+		{"stages", []string{"shared/stage"}},
+		{"flow", []string{"shared/flow"}},
+		{"apps", []string{"shared/app", "shared/wire", "shared/improve/eval"}},
+		{"programs", []string{"cmd", "functions", "evals"}},
+		{"test support", []string{"shared/testenv"}},
+	}
+}
+
+// adapters are the packages that may use a vendor's library. Only they, wire and the programs may import one.
+func adapters() []string {
+	return []string{
+		"shared/backend/awsstack", "shared/backend/blob/s3", "shared/backend/codehost/github", "shared/backend/mail/outbox",
+		"shared/backend/mail/resend", "shared/backend/source/mcp", "shared/backend/store/dynamo", "shared/backend/store/sqlite",
+		"shared/backend/switches/ssm", "shared/backend/vault/ssm", "shared/safety/redact/gitleaks",
+		"shared/llm/model/anthropic", "shared/llm/model/compatible", "shared/llm/model/internal", "shared/llm/model/openai",
+	}
+}
 
 func under(pkg string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(pkg+"/", root+"/") })
@@ -33,22 +51,23 @@ func under(pkg string, roots ...string) bool {
 
 func ours(pkg string) bool { return under(pkg, "cmd", "functions", "shared", "infra", "evals") }
 
-func layerOf(pkg string) layer {
+// layerOf returns a package's place in layers, or -1 if the table lacks it.
+func layerOf(pkg string) int {
 	switch {
-	case under(pkg, "shared/testenv") || strings.HasSuffix(pkg, "test"):
-		return testSupport
-	case pkg == "evals": // the built-in suites, a leaf
-		return engine
-	case under(pkg, "cmd", "functions", "evals"):
-		return program
-	case under(pkg, "shared/app/cli", "shared/app/web", "shared/app/jobapi", "shared/improve/eval", "shared/wire"):
-		return driver
-	case under(pkg, "shared/flow"):
-		return flow
-	case under(pkg, "shared/stage"):
-		return stage
+	case strings.HasSuffix(pkg, "test"):
+		return len(layers()) - 1
+	case pkg == "evals": // the built-in suites, which import nothing
+		return 0
 	}
-	return engine
+	found, longest := -1, 0
+	for i, l := range layers() {
+		for _, root := range l.roots {
+			if under(pkg, root) && len(root) > longest {
+				found, longest = i, len(root)
+			}
+		}
+	}
+	return found
 }
 
 func isVendor(pkg string) bool {
@@ -66,12 +85,6 @@ func (g graph) reachesVendor(pkg string, seen map[string]bool) bool {
 	return slices.ContainsFunc(g[pkg], func(next string) bool { return isVendor(next) || !ours(next) && g.reachesVendor(next, seen) })
 }
 
-// isAdapter holds for a package below an interface's folder that reaches a vendor or another adapter.
-func (g graph) isAdapter(pkg string) bool {
-	return under(pkg, "shared") && layerOf(pkg) == engine && strings.Count(pkg, "/") >= 2 &&
-		(g.reachesVendor(pkg, map[string]bool{}) || slices.ContainsFunc(g[pkg], g.isAdapter))
-}
-
 func stageOf(pkg string) string { return path.Join(strings.Split(pkg+"/", "/")[:3]...) }
 
 func (g graph) violations() (found []string) {
@@ -79,7 +92,11 @@ func (g graph) violations() (found []string) {
 		if !ours(pkg) || under(pkg, "evals") {
 			continue
 		}
-		mayWire := layerOf(pkg) >= program || under(pkg, "shared/wire") || g.isAdapter(pkg)
+		if layerOf(pkg) < 0 {
+			found = append(found, pkg+" is in no layer: put it in one of the groups")
+			continue
+		}
+		mayWire := layerOf(pkg) >= layerOf("cmd") || under(pkg, "shared/wire") || under(pkg, adapters()...)
 		if !mayWire && g.reachesVendor(pkg, map[string]bool{}) {
 			found = append(found, pkg+" reaches a vendor's library: move that into an adapter")
 		}
@@ -87,10 +104,10 @@ func (g graph) violations() (found []string) {
 			switch {
 			case !ours(next):
 			case layerOf(next) > layerOf(pkg):
-				found = append(found, pkg+" imports "+next+", which is above it")
-			case layerOf(pkg) == stage && layerOf(next) == stage && stageOf(pkg) != stageOf(next):
+				found = append(found, pkg+" imports "+next+", which is above it, among the "+layers()[layerOf(next)].name)
+			case under(pkg, "shared/stage") && under(next, "shared/stage") && stageOf(pkg) != stageOf(next):
 				found = append(found, pkg+" imports another stage, "+next)
-			case !mayWire && g.isAdapter(next):
+			case !mayWire && under(next, adapters()...):
 				found = append(found, pkg+" imports the adapter "+next+": take its interface")
 			}
 		}
@@ -112,7 +129,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		names := strings.Fields(line)
 		g[names[0]] = names[1:]
 	}
-	if !g.isAdapter("shared/backend/store/sqlite") {
+	if !g.reachesVendor("shared/backend/store/sqlite", map[string]bool{}) {
 		t.Fatal("the listing was not understood")
 	}
 	for _, violation := range g.violations() {
@@ -129,6 +146,7 @@ func TestEachWrongImportIsCaught(t *testing.T) {
 		"shared/app/cli":        "shared/backend/store/sqlite",
 		"shared/backend/store":  "modernc.org/sqlite",
 		"shared/llm/agent":      "example.com/wrapper",
+		"shared/loose":          "fmt",
 		"cmd/saturday":          "shared/backend/store/storetest",
 	} {
 		g := graph{

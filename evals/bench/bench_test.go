@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,11 +108,35 @@ func scout(ctx context.Context, env map[string]string, now func() time.Time, arg
 	var out, complaint bytes.Buffer
 	cli.Run(ctx, append([]string{"scout", "--json"}, args...), cli.Process{
 		System: wire.System{Getenv: func(name string) string { return env[name] }, Now: now, HTTP: &http.Client{}},
-		Out:     &out, Err: &complaint,
+		Out:    &out, Err: &complaint,
 	})
 	var told briefing.Briefing
 	if err := json.Unmarshal(out.Bytes(), &told); err != nil {
 		panic(complaint.String())
 	}
 	return told
+}
+
+// subset makes a repository of some of the files, which borrows the objects of the first.
+func subset(b *testing.B, dir string, keep func(i int, path string) bool) string {
+	part := filepath.Join(b.TempDir(), "part")
+	git := func(input string, args ...string) string {
+		command := exec.Command("git", append([]string{"-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)...)
+		command.Stdin, command.Stderr = strings.NewReader(input), os.Stderr
+		return strings.TrimSpace(string(must(command.Output())))
+	}
+	git("", "init", "-q", part)
+	objects := git("", "-C", dir, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	if err := os.WriteFile(filepath.Join(part, ".git/objects/info/alternates"), []byte(objects+"\n"), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	var index strings.Builder
+	for i, e := range load(b, dir).Entries() {
+		if keep(i, e.Path) && e.Mode == snapshot.Regular && e.Size > 0 {
+			fmt.Fprintf(&index, "100644 %s\t%s\x00", e.ID, e.Path)
+		}
+	}
+	git(index.String(), "-C", part, "update-index", "-z", "--index-info")
+	git("", "-C", part, "update-ref", "HEAD", git("part", "-C", part, "commit-tree", git("", "-C", part, "write-tree", "--missing-ok")))
+	return part
 }

@@ -23,14 +23,17 @@ import (
 
 // The fixed workload of docs/figures/cost.md.
 const (
-	filesPerTurn     = 2
-	smallest         = 2 << 10
-	largest          = 24 << 10
-	claims           = 7
-	hearingTurns     = 3
-	researchThinking = 500 // tokens a turn
-	hearingThinking  = 800
-	turnTime         = 20 * time.Second
+	fileCount       = 118
+	filesPerSearch  = 6
+	overviewTurns   = 3
+	smallest        = 2 << 10
+	largest         = 24 << 10
+	claims          = 7
+	hearingTurns    = 3
+	fileThinking    = 250 // tokens
+	turnThinking    = 500
+	hearingThinking = 800
+	turnTime        = 20 * time.Second
 	// Every stallEvery turns, one takes so long that the prompt cache expires.
 	stallEvery = 25
 	stallTime  = 6 * time.Minute
@@ -41,15 +44,14 @@ type workload struct {
 	*modeltest.Handler
 	code  *snapshot.Snapshot
 	files []string
-	turns int
 
-	mu    sync.Mutex
-	turn  int
-	clock time.Time
+	mu                    sync.Mutex
+	calls, seen, reported int
+	clock                 time.Time
 }
 
-func newWorkload(b *testing.B, code *snapshot.Snapshot, turns int) (w *workload, url string) {
-	w = &workload{code: code, files: sourceFiles(code, turns*filesPerTurn), turns: turns, clock: time.Now()}
+func newWorkload(b *testing.B, code *snapshot.Snapshot) (w *workload, url string) {
+	w = &workload{code: code, files: sourceFiles(code, fileCount+2)[:fileCount], clock: time.Now()}
 	w.Handler = &modeltest.Handler{Script: w.play, Now: w.now}
 	server := httptest.NewServer(w.Handler)
 	b.Cleanup(server.Close)
@@ -87,16 +89,14 @@ func (w *workload) play(request model.Request) modeltest.Turn {
 	w.clock = w.clock.Add(turnTime)
 	switch {
 	case offers(request, "report_finding"):
-		if w.turn++; w.turn%stallEvery == 0 {
+		if w.calls++; w.calls%stallEvery == 0 {
 			w.clock = w.clock.Add(stallTime)
 		}
-		return modeltest.Turn{Text: thinking(researchThinking), Calls: w.research(w.turn)}
-	case offers(request, "describe"):
-		return modeltest.Turn{Text: thinking(researchThinking), Calls: describe(request.Messages[0].Text)}
+		return w.research(request)
 	case offers(request, "rule"):
 		return modeltest.Turn{Text: thinking(hearingThinking), Calls: w.hear(len(request.Messages) / 2)}
 	}
-	return modeltest.Turn{Text: thinking(researchThinking)}
+	return modeltest.Turn{Text: thinking(turnThinking)}
 }
 
 func offers(request model.Request, tool string) bool {
@@ -112,22 +112,43 @@ func read(file string) model.Call {
 	}{file})
 }
 
-func (w *workload) research(turn int) []model.Call {
-	if turn == w.turns {
-		return []model.Call{{Name: "finish", Arguments: `{"complete": true}`}}
-	}
-	files := w.files[(turn-1)*filesPerTurn : turn*filesPerTurn]
+var (
+	shownFile = regexp.MustCompile(`(?m)^<file path="(.*)" lines=`)
+	finish    = model.Call{Name: "finish", Arguments: `{"complete": true}`}
+)
+
+// research thinks about each file of a slice, searches and reports, and finishes in the next turn.
+// Across the slices it reads two files a turn.
+func (w *workload) research(request model.Request) modeltest.Turn {
+	shown, turn := shownFile.FindAllStringSubmatch(request.Messages[0].Text, -1), len(request.Messages)/2
 	var calls []model.Call
-	for _, file := range files {
-		calls = append(calls, read(file))
+	switch {
+	case len(shown) == 0 && turn < overviewTurns-1:
+		return modeltest.Turn{Text: thinking(turnThinking), Calls: []model.Call{read(w.files[2*turn]), read(w.files[2*turn+1])}}
+	case len(shown) == 0 || turn > 0:
+		return modeltest.Turn{Calls: []model.Call{finish}}
 	}
-	if turn%3 == 0 {
-		calls = append(calls, modeltest.Call("search", query{Pattern: "Delete", In: path.Dir(files[0])}))
+	for _, match := range shown {
+		if w.seen++; w.seen%filesPerSearch == 0 {
+			calls = append(calls, modeltest.Call("search", query{Pattern: "Delete", In: path.Dir(match[1])}))
+		}
+		if w.seen%(fileCount/claims) == 0 && w.reported < claims {
+			calls, w.reported = append(calls, w.report(match[1], w.reported)), w.reported+1
+		}
 	}
-	if every := w.turns / (claims + 1); turn%every == 0 && turn/every <= claims {
-		calls = append(calls, w.report(files[0], turn/every-1))
+	if len(calls) == 0 {
+		calls = append(calls, finish)
 	}
-	return calls
+	return modeltest.Turn{Text: thinking(fileThinking * len(shown)), Calls: calls}
+}
+
+// arguments aims a scout at the workload's files, under a cap too high to cut it short.
+func (w *workload) arguments(dir string) []string {
+	args := []string{dir, "--topic", "correctness", "--cap", "100"}
+	for _, file := range w.files {
+		args = append(args, "--path", file)
+	}
+	return args
 }
 
 func (w *workload) report(file string, n int) model.Call {
@@ -149,26 +170,10 @@ func (w *workload) report(file string, n int) model.Call {
 	})
 }
 
-// describe maps the areas that it is shown, in as many words as a model would use.
-func describe(opening string) []model.Call {
-	type area struct {
-		Folder    string   `json:"folder"`
-		Summary   string   `json:"summary"`
-		Questions []string `json:"questions"`
-	}
-	var areas []area
-	for _, match := range regexp.MustCompile(`<area folder="(.*)">`).FindAllStringSubmatch(opening, -1) {
-		areas = append(areas, area{match[1], strings.Repeat("word ", 40), slices.Repeat([]string{strings.Repeat("word ", 12)}, 3)})
-	}
-	return []model.Call{modeltest.Call("describe", struct {
-		Areas []area `json:"areas"`
-	}{areas})}
-}
-
 func (w *workload) hear(turn int) []model.Call {
 	if turn == hearingTurns-1 {
 		return []model.Call{{Name: "rule", Arguments: `{"verdict": "confirmed", "reason": "Nothing guards it."}`}}
 	}
-	w.turn++
-	return []model.Call{read(w.files[w.turn%len(w.files)])}
+	w.seen++
+	return []model.Call{read(w.files[w.seen%len(w.files)])}
 }

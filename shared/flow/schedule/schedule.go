@@ -1,3 +1,4 @@
+// Package schedule starts the runs that are due on a stack, a few at a time.
 package schedule
 
 import (

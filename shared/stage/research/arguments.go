@@ -37,6 +37,17 @@ type citation struct {
 // fields is a JSON object whose values may have any type.
 type fields map[string]json.RawMessage
 
+// UnmarshalJSON reads the names in any letter case.
+func (f *fields) UnmarshalJSON(data []byte) error {
+	var written map[string]json.RawMessage
+	err := json.Unmarshal(data, &written)
+	*f = make(fields, len(written))
+	for name, value := range written {
+		(*f)[strings.ToLower(name)] = value
+	}
+	return err
+}
+
 // text returns the first of the named fields that has a value. A list gives a line for each item.
 func (f fields) text(names ...string) string {
 	for _, name := range names {
