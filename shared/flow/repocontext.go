@@ -14,13 +14,14 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/brief"
 	"github.com/saturday/saturday/shared/stage/digest"
+	"github.com/saturday/saturday/shared/stage/reproduce"
 	"github.com/saturday/saturday/shared/stage/research"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 )
 
 // Builtin is the harness of a run as Saturday ships it.
 func Builtin() harness.Harness {
-	return harness.New(slices.Concat(research.Prompts(), secondpass.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
+	return harness.New(slices.Concat(research.Prompts(), secondpass.Prompts(), reproduce.Prompts(), brief.Prompts(), digest.Prompts(), harness.Builtin())...)
 }
 
 // Adopted is what this home's owner has put in place of parts of Builtin.

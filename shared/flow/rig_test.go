@@ -34,6 +34,7 @@ import (
 	"github.com/saturday/saturday/shared/repo/git/gittest"
 	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
@@ -57,6 +58,7 @@ type rig struct {
 	caps    repoconfig.Caps
 	tracker decision.Tracker
 	code    flow.Code
+	tests   testrun.Opener
 
 	// Either script may be nil. Without a researcher, no model is named.
 	researcher, judge modeltest.Script
@@ -162,7 +164,7 @@ func (r *rig) decider() decision.Decider {
 
 func (r *rig) steps() scout.Scout {
 	return scout.Scout{
-		Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models,
+		Env: r.Env, Code: r.code, Drift: docdrift.Engine{}, Mask: mask(), Models: r.models, Tests: r.tests,
 		Caps: r.caps, History: checkout{}, Mailer: r.post(), Effects: r.effects(),
 		Sleep: func(_ context.Context, until time.Time) error {
 			r.clock.Store(until.Unix() + 1)

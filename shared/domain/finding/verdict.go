@@ -73,6 +73,8 @@ type Ruling struct {
 	Fix   string `json:"fix,omitempty"`
 	Reach Reach  `json:"reach,omitempty"`
 	Doubt string `json:"doubt,omitempty"`
+	// NeedsRun is set for a claim that is unproven only because the code could not be run.
+	NeedsRun bool `json:"needs_run,omitempty"`
 	// SameAs is the id of an earlier finding that this one only rewords.
 	SameAs string `json:"same_as,omitempty"`
 }

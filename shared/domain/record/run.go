@@ -16,6 +16,7 @@ type Step string
 const (
 	Research   Step = "research"
 	SecondPass Step = "second-pass"
+	Reproduce  Step = "reproduce"
 	Digest     Step = "digest"
 	Validate   Step = "validate"
 	Brief      Step = "brief"

@@ -34,6 +34,7 @@ type Checkpoint struct {
 	// Skipped are the topics that had nothing new to read.
 	Skipped []string             `json:"skipped,omitempty"`
 	Reviews []*secondpass.Review `json:"hearings,omitempty"`
+	Testing Testing              `json:"testing,omitzero"`
 	Digests []*Digest            `json:"digests,omitempty"`
 	// Documents are all that outside sources returned.
 	Documents source.Documents `json:"library,omitzero"`

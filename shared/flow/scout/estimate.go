@@ -37,7 +37,7 @@ type effort struct {
 
 var (
 	light = effort{turns: 2, read: 1_000, written: 1_500}
-	usual = effort{turns: 4, read: 6_000, written: 5_000}
+	usual = effort{turns: 4, read: 6_000, written: 5_000, claims: 2}
 	heavy = effort{turns: 8, read: 20_000, written: 12_000, claims: 5}
 )
 
@@ -50,6 +50,12 @@ func (e effort) session(price model.Price, bytes int) money.Amount {
 func (e effort) review(price model.Price) money.Amount {
 	const opening = 3_000 // tokens
 	return effort{turns: max(e.turns/2, 1), read: e.read / 3, written: e.written / 3}.cost(price, opening)
+}
+
+// reproduction prices the attempt to reproduce one claim, which is about two thirds of a session's work.
+func (e effort) reproduction(price model.Price) money.Amount {
+	const opening = 7_000 // tokens
+	return effort{turns: e.turns, read: e.read * 2 / 3, written: e.written * 2 / 3}.cost(price, opening)
 }
 
 func (e effort) cost(price model.Price, opening int) money.Amount {

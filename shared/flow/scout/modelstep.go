@@ -20,6 +20,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/repotools"
 	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/stage/reproduce"
 )
 
 // How far into a run's dollar cap each kind of work may spend, in percent. The rest is the briefing's.
@@ -29,6 +30,10 @@ const (
 	// finishingShare is the further room that a conversation has once it has begun.
 	finishingShare  = 15
 	secondPassShare = 97
+	// reproduceReserve is the most that reading leaves for reproducing what it has found, where tests can run.
+	reproduceReserve = 35
+	// digestReserve is what reproducing leaves for a run's digests.
+	digestReserve = 10
 )
 
 const (
@@ -55,6 +60,8 @@ type researchRun struct {
 	// plans holds the slices of each pass that have yet to begin.
 	plans    map[*Pass][]coverage.Slice
 	activity map[string]history.FileActivity
+	// tests is set once the repository's tests have been prepared.
+	tests *reproduce.Tests
 }
 
 // modelStep runs work with the commit open. If the checkpoint shows that it is not needed, the code is not fetched.
@@ -67,21 +74,26 @@ func (s Scout) modelStep(ctx context.Context, run string, name record.Step, need
 		if !needed(b.Checkpoint) {
 			return b.skipStep(ctx)
 		}
-		if err := switches.Allow(ctx, s.Switches, switches.Research); err != nil {
-			return err
-		}
-		if c.exhausted() {
-			return b.giveUp(ctx, b.failing())
-		}
-		err = s.withCode(ctx, b, work)
-		if reason, ok := lasting(err); ok {
-			return b.giveUp(ctx, reason)
-		}
-		if errors.Is(err, agent.ErrBusy) {
-			return &flow.RetryAt{At: s.Now().Add(busyWait), Cause: err}
-		}
-		return err
+		return s.work(ctx, b, work)
 	})
+}
+
+// work does a model step that is needed, or gives it up if it cannot succeed.
+func (s Scout) work(ctx context.Context, b *runState, work func(*researchRun, context.Context) error) error {
+	if err := switches.Allow(ctx, s.Switches, switches.Research); err != nil {
+		return err
+	}
+	if b.exhausted() {
+		return b.giveUp(ctx, b.failing())
+	}
+	err := s.withCode(ctx, b, work)
+	if reason, ok := lasting(err); ok {
+		return b.giveUp(ctx, reason)
+	}
+	if errors.Is(err, agent.ErrBusy) {
+		return &flow.RetryAt{At: s.Now().Add(busyWait), Cause: err}
+	}
+	return err
 }
 
 // lasting recognises a failure that trying again cannot fix.

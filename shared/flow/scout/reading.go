@@ -27,6 +27,8 @@ type reading struct {
 	stage      research.Researcher
 	assignment research.Assignment
 	background string
+	// backlog counts the earlier findings that this run will try to reproduce.
+	backlog int
 
 	running map[*research.Session]bool
 }
@@ -42,6 +44,9 @@ func (q *researchRun) read(ctx context.Context, p *Pass, choice *model.Choice, s
 	r.stage = research.Researcher{
 		Evidence: q.checker, Explorer: q.explorer(p.Base), Before: q.before(ctx, p.Base), Harness: q.Harness,
 		Agent: agent.New(config), Tools: q.consult(t).Offered(), Reported: q.reported,
+	}
+	if err := r.offerTests(ctx); err != nil {
+		return err
 	}
 	if r.background, err = q.sourcesSay(ctx, t, config); err != nil {
 		return err
@@ -63,6 +68,18 @@ func (q *researchRun) read(ctx context.Context, p *Pass, choice *model.Choice, s
 		r.running[session] = true
 		return func(ctx context.Context) error { return r.converse(ctx, session) }, nil
 	})
+}
+
+// offerTests lets the researcher run tests, if they can run here.
+func (r *reading) offerTests(ctx context.Context) error {
+	tests, err := r.openTests(ctx)
+	if tests == nil {
+		return err
+	}
+	r.stage.Tools = append(r.stage.Tools, tests.ForResearch()...)
+	untested, err := r.untested(ctx)
+	r.backlog = len(untested)
+	return err
 }
 
 func (r *reading) converse(ctx context.Context, s *research.Session) error {
@@ -145,7 +162,7 @@ func (r *reading) richest() (richest *research.Session) {
 }
 
 // affords reports whether a session that opens with so much source is likely to fit. It keeps back enough for
-// the sessions that are running, for the second pass of what has been found, and if asked for the overview.
+// the sessions that are running, for reviewing and reproducing what has been found, and if asked for the overview.
 func (r *reading) affords(bytes int, keepForOverview bool) bool {
 	price := r.choice.Price
 	expected := r.Budget.Spent + usual.session(price, bytes)
@@ -155,8 +172,13 @@ func (r *reading) affords(bytes int, keepForOverview bool) bool {
 	if keepForOverview && r.pass.Overview == nil && r.pass.Base == "" && len(r.pass.Slices) > 1 {
 		expected += usual.session(price, overviewBytes)
 	}
-	reviews := usual.review(price) * money.Amount(len(r.reported()))
-	return expected <= r.run.Cap.Percent(r.share) && expected+reviews <= r.run.Cap.Percent(secondPassShare)
+	later := usual.review(price) * money.Amount(len(r.reported()))
+	if r.tests != nil {
+		// Claims are still to come from the sessions that are running, and from this one.
+		claims := r.backlog + len(r.reported()) + usual.claims*(len(r.running)+1)
+		later += min(usual.reproduction(price)*money.Amount(claims), r.run.Cap.Percent(reproduceReserve))
+	}
+	return expected <= r.run.Cap.Percent(r.share) && expected+later <= r.run.Cap.Percent(secondPassShare)
 }
 
 func (r *reading) begin(ctx context.Context, slice coverage.Slice, angle int) (*research.Session, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/notify"
+	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
@@ -36,6 +37,8 @@ type Scout struct {
 	Models flow.Models
 	// Sources opens the outside sources that topics name. If it is nil, each counts as down.
 	Sources source.Catalogue
+	// Tests prepares a repository's tests in this process. It is nil where they cannot run here.
+	Tests testrun.Opener
 	// MaxBusyRetries is how many times in a row the run waits for a busy provider.
 	MaxBusyRetries int
 	// Progress, if set, is told of each turn.

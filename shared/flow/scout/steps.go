@@ -22,6 +22,7 @@ func Steps() []Step {
 	return []Step{
 		{record.Research, "Researcher", Scout.research},     // checks the docs, and has the model read the code
 		{record.SecondPass, "Researcher", Scout.secondPass}, // tries to refute each claim
+		{record.Reproduce, "Researcher", Scout.reproduce},   // tries to prove each confirmed claim with a test
 		{record.Digest, "Researcher", Scout.digest},         // summarises outside sources, with the money that is left
 		{record.Validate, "Validator", Scout.validate},      // judges each claim by code, and stores what is kept
 		{record.Brief, "Briefer", Scout.brief},              // writes the briefing, and mails it if it needs the owner

@@ -82,6 +82,9 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 	if err := s.keep(ctx, b, repo.Dir); err != nil {
 		return err
 	}
+	if err := b.storeProofs(ctx); err != nil {
+		return err
+	}
 	return b.account(ctx, study, repo, base, unheard)
 }
 
@@ -116,7 +119,7 @@ func (b *runState) judge(ctx context.Context, validator *validate.Validator) (un
 			if !ruling.Heard {
 				unheard = append(unheard, s.Finding)
 			}
-			s = validator.Settle(s, ruling)
+			s = b.Testing.settle(validator, s, ruling)
 		}
 		if s.Repeats != "" {
 			s.ID = s.Repeats // a finding keeps its id from run to run

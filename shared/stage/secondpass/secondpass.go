@@ -2,6 +2,7 @@
 package secondpass
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -116,6 +117,9 @@ func (j Judge) tools(r *Review) []agent.Tool {
 			Heard: true, Upheld: verdict == "confirmed", Severity: severity, Reach: finding.ParseReach(a.Reach), SameAs: a.SameAs,
 			Title: words.Title, Body: words.Body, Fix: words.Fix, Doubt: words.Doubt,
 			Reason: escape.Cut(escape.Line(j.Evidence.Mask.Mask(a.Reason)), maxReason),
+		}
+		if doubt := cmp.Or(words.Doubt, r.Claim.Doubt); verdict == "unproven" && doubt != "" {
+			r.Given.NeedsRun, r.Given.Doubt = true, doubt
 		}
 		return "Recorded.", nil
 	}
