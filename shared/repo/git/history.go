@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/saturday/saturday/shared/repo/history"
@@ -20,13 +22,30 @@ func (r *Repo) History(head string) history.Source {
 	bound := *r
 	// A graft could give the head any commit as a parent. One error is known by its words.
 	bound.git = r.git.with("GIT_GRAFT_FILE="+os.DevNull, "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C")
-	return ancestors{repo: &bound, head: head}
+	return ancestors{repo: &bound, head: head, horizon: new(atomic.Pointer[string])}
 }
 
 // ancestors is a history.Source.
 type ancestors struct {
 	repo *Repo
 	head string
+	// horizon holds the answer of recentOnly.
+	horizon *atomic.Pointer[string]
+}
+
+// recentOnly returns the option that ends a walk after history.RecentCommits.
+func (a ancestors) recentOnly(ctx context.Context) (string, error) {
+	if known := a.horizon.Load(); known != nil {
+		return *known, nil
+	}
+	out, err := a.repo.git.line(ctx, "rev-list", "--timestamp", "--max-count=1", "--skip="+strconv.Itoa(history.RecentCommits), a.head, "--")
+	if err != nil {
+		return "", orUnavailable(err)
+	}
+	seconds, _, _ := strings.Cut(out, " ")
+	option := "--max-age=" + cmp.Or(seconds, "0")
+	a.horizon.Store(&option)
+	return option, nil
 }
 
 // requireWhole refuses a shallow clone, whose oldest commits seem to have added every file.
@@ -83,6 +102,13 @@ func (a ancestors) Log(ctx context.Context, q history.Query) ([]history.Commit, 
 		return nil, err
 	}
 	args := []string{"--max-count=" + strconv.Itoa(max(q.Limit, 1)), a.head}
+	if q.Recent {
+		recent, err := a.recentOnly(ctx)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, recent)
+	}
 	if q.Since != "" {
 		since, err := a.resolve(ctx, q.Since)
 		if err != nil {
@@ -160,6 +186,11 @@ func (a ancestors) Touched(ctx context.Context, commits []history.Commit) (map[s
 	if err != nil {
 		return nil, orUnavailable(err)
 	}
+	return commitsByPath(out), nil
+}
+
+// commitsByPath reads the output of diff-tree --stdin -z --raw.
+func commitsByPath(out []byte) map[string][]string {
 	touched, id := map[string][]string{}, ""
 	for fields := strings.Split(string(out), "\x00"); len(fields) > 1; fields = fields[1:] {
 		if strings.HasPrefix(fields[0], ":") { // a file's modes and blobs, which its path follows
@@ -169,7 +200,66 @@ func (a ancestors) Touched(ctx context.Context, commits []history.Commit) (map[s
 			id = fields[0]
 		}
 	}
-	return touched, nil
+	return touched
+}
+
+// Removals walks the history once, however many paths there are.
+func (a ancestors) Removals(ctx context.Context, paths []string) (map[string]history.Commit, error) {
+	if err := a.requireWhole(ctx); err != nil || len(paths) == 0 {
+		return nil, err
+	}
+	recent, err := a.recentOnly(ctx)
+	if err != nil {
+		return nil, err
+	}
+	limits := strings.Join(paths, "\n") + "\n"
+	ids, err := a.repo.git.run(ctx, strings.NewReader(a.head+"\n--\n"+limits), "rev-list", "--no-merges", recent, "--stdin")
+	if err != nil || len(ids) == 0 {
+		return nil, orUnavailable(err)
+	}
+	out, err := a.repo.git.run(ctx, bytes.NewReader(ids), "diff-tree", "--stdin", "-r", "-t", "-z", "--raw", "--no-renames", "--diff-filter=D")
+	if err != nil {
+		return nil, orUnavailable(err)
+	}
+	deletions := commitsByPath(out)
+	var wanted strings.Builder
+	for _, path := range paths {
+		if ids := deletions[path]; len(ids) > 0 {
+			wanted.WriteString(ids[0] + "\n")
+		}
+	}
+	byID, err := a.read(ctx, wanted.String())
+	removals := map[string]history.Commit{}
+	for _, path := range paths {
+		if ids := deletions[path]; len(ids) > 0 {
+			removals[path] = byID[ids[0]]
+		}
+	}
+	return removals, err
+}
+
+// read returns, by id, the commits whose ids are given one to a line.
+func (a ancestors) read(ctx context.Context, ids string) (map[string]history.Commit, error) {
+	byID := map[string]history.Commit{}
+	if ids == "" {
+		return byID, nil
+	}
+	commits, err := a.list(ctx, ids, "--no-walk", "--stdin")
+	for _, c := range commits {
+		byID[c.ID] = c
+	}
+	return byID, err
+}
+
+func (a ancestors) File(ctx context.Context, id, path string) ([]byte, error) {
+	if !history.IsID(id) {
+		return nil, history.ErrUnknownCommit
+	}
+	data, err := a.repo.git.run(ctx, nil, "cat-file", "blob", id+":"+path)
+	if exitedWith(err, fatal) && (strings.Contains(err.Error(), "does not exist in") || strings.Contains(err.Error(), "but not in")) {
+		return nil, nil
+	}
+	return data, orUnavailable(err)
 }
 
 func (a ancestors) Blame(ctx context.Context, path string) ([]history.Lines, error) {
@@ -193,11 +283,7 @@ func (a ancestors) Blame(ctx context.Context, path string) ([]history.Lines, err
 			ids.WriteString(id + "\n")
 		}
 	}
-	commits, err := a.list(ctx, ids.String(), "--no-walk", "--stdin")
-	byID := map[string]history.Commit{}
-	for _, c := range commits {
-		byID[c.ID] = c
-	}
+	byID, err := a.read(ctx, ids.String())
 	for i := range runs {
 		runs[i].Commit = byID[runs[i].Commit.ID]
 	}

@@ -33,15 +33,25 @@ type Source interface {
 	// Touched returns, by path, the ids of those commits that changed a file. The commits are the start of the log.
 	// Merges are not counted, and a file may be left out to bound the work.
 	Touched(ctx context.Context, commits []Commit) (map[string][]string, error)
+	// Removals returns, for each path that the head lacks but an earlier commit had, the commit that last deleted or
+	// renamed it. A path may be a folder, and must not hold a line break.
+	Removals(ctx context.Context, paths []string) (map[string]Commit, error)
+	// File returns a file at a commit, or nil if there was none. The id must be a full one that this Source gave.
+	File(ctx context.Context, id, path string) ([]byte, error)
 	// Open returns the files of a commit, which the caller closes. Each file read may cost a request, so do not search it.
 	Open(ctx context.Context, id string) (*snapshot.Snapshot, error)
 }
+
+// RecentCommits is how far back a Source must look for a removal, or for a Query that is Recent.
+const RecentCommits = 5000
 
 // Query selects commits.
 type Query struct {
 	Path  string // a file or folder that they changed; "" for any. Renames are not followed.
 	Since string // leaves out this commit and its ancestors; "" for none
 	Limit int    // the most to return; at least 1
+	// Recent lets a Source stop after the last RecentCommits of the whole history, where going on would be slow.
+	Recent bool
 }
 
 // Commit is a commit. Anyone may have written its message.

@@ -51,27 +51,3 @@ func Activity(ctx context.Context, source Source) (map[string]FileActivity, erro
 	}
 	return activity, nil
 }
-
-// Removal is the commit that took a file from its path.
-type Removal struct {
-	Commit    Commit
-	RenamedTo string // the path that this commit gave it; "" if it was deleted
-}
-
-// Removed finds the commit that deleted or renamed a file. It reports false if the file exists, or never did. Source may be nil.
-func Removed(ctx context.Context, source Source, path string) (Removal, bool, error) {
-	if source == nil {
-		return Removal{}, false, ErrUnavailable
-	}
-	last, err := source.Log(ctx, Query{Path: path, Limit: 1})
-	if err != nil || len(last) == 0 {
-		return Removal{}, false, err
-	}
-	changes, err := source.Changes(ctx, last[0].ID)
-	for _, c := range changes {
-		if c.Before == path && c.After != path {
-			return Removal{Commit: last[0], RenamedTo: c.After}, true, nil
-		}
-	}
-	return Removal{}, false, err
-}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -98,7 +99,7 @@ func (r *Repo) getBlob(c call) reply {
 // The stand-in knows two fields of a commit in GraphQL, and recognises them by their text.
 var (
 	blameField   = regexp.MustCompile(`blame\(path: \$(\w+)\)`)
-	historyField = regexp.MustCompile(`(\w+): history\(path: \$(\w+), since: "([^"]+)", first: 100\)`)
+	historyField = regexp.MustCompile(`(\w+): history\(path: \$(\w+)(?:, since: "([^"]+)")?, first: (\d+)\)`)
 )
 
 type (
@@ -158,9 +159,10 @@ func (r *Repo) commitFields(head, query string, variables map[string]string) map
 	for _, m := range historyField.FindAllStringSubmatch(query, -1) {
 		var nodes []node
 		for _, c := range r.logOf(head, variables[m[2]], m[3]) {
-			nodes = append(nodes, node{OID: c.SHA})
+			nodes = append(nodes, nodeOf(c))
 		}
-		fields[m[1]] = field{Nodes: nodes[:min(len(nodes), 100)]}
+		first, _ := strconv.Atoi(m[4])
+		fields[m[1]] = field{Nodes: nodes[:min(len(nodes), first)]}
 	}
 	return fields
 }
@@ -176,11 +178,15 @@ func (r *Repo) blame(head, path string) []blameRange {
 			ranges[last].To = number
 			continue
 		}
-		c, parents := r.log("-1", id)[0], &field{}
-		for _, parent := range c.Parents {
-			parents.Nodes = append(parents.Nodes, node{OID: parent.SHA})
-		}
-		ranges = append(ranges, blameRange{number, number, node{id, c.Message, c.Committer.Date, parents}})
+		ranges = append(ranges, blameRange{number, number, nodeOf(r.log("-1", id)[0])})
 	}
 	return ranges
+}
+
+func nodeOf(c commit) node {
+	parents := &field{}
+	for _, parent := range c.Parents {
+		parents.Nodes = append(parents.Nodes, node{OID: parent.SHA})
+	}
+	return node{c.SHA, c.Message, c.Committer.Date, parents}
 }

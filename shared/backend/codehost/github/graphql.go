@@ -65,23 +65,54 @@ type commitNodes struct{ Nodes []struct{ OID string } }
 
 type blameRange struct {
 	StartingLine, EndingLine int
-	Commit                   struct {
-		OID, Message  string
-		CommittedDate time.Time
-		Parents       commitNodes
+	Commit                   commitNode
+}
+
+const commitFields = "oid message committedDate parents(first: 10) { nodes { oid } }"
+
+type commitNode struct {
+	OID, Message  string
+	CommittedDate time.Time
+	Parents       commitNodes
+}
+
+func (n commitNode) commit() history.Commit {
+	commit := history.Commit{ID: n.OID, At: n.CommittedDate.UTC(), Message: strings.TrimRight(n.Message, "\n")}
+	for _, parent := range n.Parents.Nodes {
+		commit.Parents = append(commit.Parents, parent.OID)
 	}
+	return commit
+}
+
+// Removals asks for the last commit of each path. For a path that the head lacks, that commit removed it.
+func (a *ancestors) Removals(ctx context.Context, paths []string) (map[string]history.Commit, error) {
+	removals := map[string]history.Commit{}
+	for some := range slices.Chunk(paths, filesPerQuery) {
+		var fields strings.Builder
+		variables := map[string]string{}
+		for i, path := range some {
+			variables[fmt.Sprint("p", i)] = path
+			fmt.Fprintf(&fields, "p%d: history(path: $p%d, first: 1) { nodes { %s } } ", i, i, commitFields)
+		}
+		logs, err := queryCommit[map[string]struct{ Nodes []commitNode }](ctx, a, "the removed files", fields.String(), variables)
+		if err != nil {
+			return nil, err
+		}
+		for i, path := range some {
+			if last := logs[fmt.Sprint("p", i)].Nodes; len(last) > 0 {
+				removals[path] = last[0].commit()
+			}
+		}
+	}
+	return removals, nil
 }
 
 func (a *ancestors) Blame(ctx context.Context, path string) ([]history.Lines, error) {
-	const fields = "blame(path: $path) { ranges { startingLine endingLine commit { oid message committedDate parents(first: 10) { nodes { oid } } } } }"
+	const fields = "blame(path: $path) { ranges { startingLine endingLine commit { " + commitFields + " } } }"
 	answer, err := queryCommit[struct{ Blame struct{ Ranges []blameRange } }](ctx, a, "the blame of "+path, fields, map[string]string{"path": path})
 	var runs []history.Lines
 	for _, r := range answer.Blame.Ranges {
-		commit := history.Commit{ID: r.Commit.OID, At: r.Commit.CommittedDate.UTC(), Message: strings.TrimRight(r.Commit.Message, "\n")}
-		for _, parent := range r.Commit.Parents.Nodes {
-			commit.Parents = append(commit.Parents, parent.OID)
-		}
-		runs = append(runs, history.Lines{From: r.StartingLine, To: r.EndingLine, Commit: commit})
+		runs = append(runs, history.Lines{From: r.StartingLine, To: r.EndingLine, Commit: r.Commit.commit()})
 	}
 	return runs, err
 }

@@ -3,6 +3,7 @@ package github
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	gh "github.com/google/go-github/v62/github"
 
+	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
@@ -167,6 +169,17 @@ func (a *ancestors) Changes(ctx context.Context, id string) ([]history.Change, e
 		changes = append(changes, change)
 	}
 	return changes, s.fail(ctx, reading("the changes of "+id), err)
+}
+
+func (a *ancestors) File(ctx context.Context, id, path string) ([]byte, error) {
+	if !history.IsID(id) {
+		return nil, history.ErrUnknownCommit
+	}
+	data, err := a.client.ReadFile(ctx, a.repo, id, path)
+	if errors.Is(err, codehost.ErrNotFound) {
+		return nil, nil
+	}
+	return data, err
 }
 
 // Open fetches each file when it is read: most callers want one or two, and an archive holds them all.

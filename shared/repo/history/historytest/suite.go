@@ -28,14 +28,14 @@ func Run(t *testing.T, open func(dir, head string) history.Source) {
 		f.ids[history.Commit{Message: message}.Subject()] = repo.Git("rev-parse", "HEAD")
 	}
 	commit := func(message string, files map[string]string) { repo.Commit(files); name(message) }
-	commit("Start", map[string]string{"app.py": "one\ntwo\nthree\n", "guard.py": "check()\n", "docs/año 1.md": "# Guide\n", "empty": "", "*.py": "star\n"})
+	commit("Start", map[string]string{"app.py": "one\ntwo\nthree\n", "guard.py": "check()\n", "docs/año 1.md": "# Guide\n", "old/a/b": "b\n", "empty": "", "*.py": "star\n"})
 	commit("Fix the limit\n\nIt was too high.", map[string]string{"app.py": "one\n2\nthree\n"})
 	repo.Git("checkout", "--quiet", "-b", "side")
 	commit("Add a prefix", map[string]string{"side.py": "side\n"})
 	repo.Git("checkout", "--quiet", "-b", "unmerged")
 	commit("Unmerged", map[string]string{"app.py": "unmerged\n"})
 	repo.Git("checkout", "--quiet", "main")
-	repo.Remove("guard.py")
+	repo.Remove("guard.py", "old")
 	name("Delete")
 	repo.Git("merge", "--quiet", "--no-edit", "side")
 	name("Merge")
@@ -54,9 +54,10 @@ func Run(t *testing.T, open func(dir, head string) history.Source) {
 
 func (f fixture) log(t *testing.T) {
 	for q, want := range map[history.Query]string{
-		{Limit: 20}:                                        "Add a prefix, Delete, Fix the limit, Merge, Rename, Start",
-		{Limit: 2}:                                         "Merge, Rename",
-		{Limit: 20, Path: "app.py"}:                        "Fix the limit, Start",
+		{Limit: 20}:                 "Add a prefix, Delete, Fix the limit, Merge, Rename, Start",
+		{Limit: 2}:                  "Merge, Rename",
+		{Limit: 20, Path: "app.py"}: "Fix the limit, Start",
+		{Limit: 20, Path: "app.py", Recent: true}:          "Fix the limit, Start",
 		{Limit: 20, Path: "docs"}:                          "Rename, Start",
 		{Limit: 20, Path: "*.py"}:                          "Start",
 		{Limit: 20, Path: "later.py"}:                      "",
@@ -128,6 +129,7 @@ func (f fixture) open(t *testing.T) {
 func (f fixture) activity(t *testing.T) {
 	got, err := history.Activity(t.Context(), f)
 	delete(got, "guard.py") // an adapter may leave out files that are gone
+	delete(got, "old/a/b")
 	delete(got, "docs/año 1.md")
 	once := history.FileActivity{Commits: 1}
 	want := map[string]history.FileActivity{"app.py": {Commits: 2, Fixes: 1}, "side.py": once, "docs/guide.md": once, "empty": once, "*.py": once}
@@ -137,10 +139,24 @@ func (f fixture) activity(t *testing.T) {
 }
 
 func (f fixture) removed(t *testing.T) {
-	for path, want := range map[string]string{"guard.py": "Delete>", "docs/año 1.md": "Rename>docs/guide.md", "app.py": ">", "never.md": ">"} {
-		r, ok, err := history.Removed(t.Context(), f, path)
-		if got := r.Commit.Subject() + ">" + r.RenamedTo; err != nil || got != want || ok == (want == ">") {
-			t.Errorf("%s: got %q, %t, %v; want %q", path, got, ok, err, want)
+	removals, err := f.Removals(t.Context(), []string{"guard.py", "docs/año 1.md", "old", "never.md", "g*.py"})
+	got := map[string]string{}
+	for path, c := range removals {
+		got[path] = c.Subject()
+		if c.ID != f.ids[c.Subject()] || len(c.Parents) != 1 {
+			t.Errorf("%s: got %+v", path, c)
+		}
+	}
+	if want := map[string]string{"guard.py": "Delete", "old": "Delete", "docs/año 1.md": "Rename"}; err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	changes, err := f.Changes(t.Context(), f.ids["Rename"])
+	if want := []history.Change{{Before: "docs/año 1.md", After: "docs/guide.md"}}; err != nil || !slices.Equal(changes, want) {
+		t.Errorf("got %v, %v", changes, err)
+	}
+	for path, want := range map[string]string{"docs/año 1.md": "# Guide\n", "side.py": ""} {
+		if data, err := f.File(t.Context(), f.ids["Start"], path); string(data) != want || err != nil {
+			t.Errorf("%s: got %q, %v", path, data, err)
 		}
 	}
 }
