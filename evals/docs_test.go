@@ -5,11 +5,13 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/saturday/saturday/shared/app/cli"
 	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/check/drift"
 	"github.com/saturday/saturday/shared/repo/git/gittest"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/wire"
@@ -68,12 +70,12 @@ func TestOurManualHasNotDrifted(t *testing.T) {
 	files := workingTree(t)
 	const planted = "docs/planted.md"
 	files[planted] = "See [the guide](no-such-guide.md).\n"
-	report, err := docdrift.Check(t.Context(), snapshot.FromFiles(files), nil)
+	report, err := docdrift.Engine{}.Check(t.Context(), drift.Query{Code: snapshot.FromFiles(files)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	caught := false
-	for _, f := range report.Findings {
+	for _, f := range slices.Concat(report.Findings, report.Doubts) {
 		for _, e := range f.Evidence {
 			if e.Path == planted {
 				caught = true

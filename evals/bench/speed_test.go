@@ -63,17 +63,6 @@ func BenchmarkSearch(b *testing.B) {
 	}
 }
 
-func BenchmarkDrift(b *testing.B) {
-	dir, lychee, program := checkout(b, docsVariable), testenv.SystemTool(b, "lychee"), compile(b, "./cmd/saturday")
-	ours, theirs := sideBySide(5, func(int) time.Duration {
-		return timed(b, saturday(b, program, "scout", "--topic", "drift", dir), 0)
-	}, func(int) time.Duration {
-		const brokenLinks = 2
-		return timed(b, exec.Command(lychee, "--offline", "--include-fragments", "--no-progress", dir), 0, brokenLinks)
-	})
-	timeRow("a whole drift scout / lychee", ours, theirs, 1)
-}
-
 func BenchmarkRejections(b *testing.B) {
 	program := compile(b, "./cmd/saturday")
 	claims, few, many := madeUp(b, 1, 100), madeUp(b, 2, 1_000), madeUp(b, 2, 10_000)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/check/drift"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/llm/model"
@@ -52,9 +52,9 @@ func (d Env) OpenHead(ctx context.Context, from Code, id string) (code *snapshot
 // Drift holds a repository's docs against its code. It is passed in so that a function which only serves pages
 // does not start a Markdown parser.
 type Drift interface {
-	Check(ctx context.Context, code *snapshot.Snapshot, ignore []string) (found []finding.Finding, documents int, err error)
-	Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f finding.Finding) (fresh finding.Finding, holds bool, err error)
-	KeyNow(code *snapshot.Snapshot, f finding.Finding, found []finding.Finding) string
+	Check(ctx context.Context, q drift.Query) (drift.Result, error)
+	// Rechecker reads the documents once, when its result is first called.
+	Rechecker(ctx context.Context, code *snapshot.Snapshot, ignore []string) drift.Recheck
 }
 
 // Models returns the model that the owner named for a stage, or nil if there is none.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/saturday/saturday/shared/check/drift"
 	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/finding"
@@ -15,14 +16,13 @@ import (
 // Rechecker is a later commit, against which earlier findings are held.
 type Rechecker struct {
 	Evidence evidence.Checker
-	Drift    Drift
-	Ignore   []string
+	Drift    drift.Recheck
 }
 
 // NewRechecker takes a commit as today's, and returns its configuration too.
-func NewRechecker(ctx context.Context, code *snapshot.Snapshot, mask redact.Masker, drift Drift) (Rechecker, repoconfig.Config, error) {
+func NewRechecker(ctx context.Context, code *snapshot.Snapshot, mask redact.Masker, docs Drift) (Rechecker, repoconfig.Config, error) {
 	conf, err := repoconfig.Load(ctx, code)
-	return Rechecker{evidence.Checker{Code: code, Mask: mask}, drift, conf.Ignore}, conf, err
+	return Rechecker{evidence.Checker{Code: code, Mask: mask}, docs.Rechecker(ctx, code, conf.Ignore)}, conf, err
 }
 
 // StillValidIn is StillValid, but trusts the drift check that this run has already made.
@@ -39,7 +39,7 @@ func (t Rechecker) StillValidIn(ctx context.Context, census *DriftResult, f find
 // Evidence that cannot be checked there, such as a quote from outside, is not taken to have gone.
 func (t Rechecker) StillValid(ctx context.Context, f finding.Finding) (fresh finding.Finding, holds bool, err error) {
 	if f.Origin == finding.FromCode {
-		if fresh, holds, err = t.Drift.Recheck(ctx, t.Evidence.Code, t.Ignore, f); !holds || err != nil {
+		if fresh, holds, err = t.Drift(f); !holds || err != nil {
 			return f, false, err
 		}
 		return reproved(ctx, t.Evidence, f, fresh)
@@ -76,7 +76,4 @@ func reproved(ctx context.Context, checker evidence.Checker, old, fresh finding.
 }
 
 // DriftResult is what drift found.
-type DriftResult struct {
-	Documents int               `json:"documents"`
-	Findings  []finding.Finding `json:"findings"`
-}
+type DriftResult = drift.Result

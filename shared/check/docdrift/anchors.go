@@ -2,8 +2,7 @@ package docdrift
 
 import (
 	"fmt"
-	"path"
-	"regexp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,9 @@ import (
 
 	"github.com/agnivade/levenshtein"
 )
+
+// maxHeadings bounds the search for a similar heading, which compares a missing anchor with each.
+const maxHeadings = 300
 
 var (
 	explicitID = pattern(`(?:\{:? ?|[^\n] \[)#([^\s}\]]+)(?:[\s}]|\]\s*\n)`)
@@ -47,7 +49,8 @@ func bare(anchor string) string {
 	}, anchor)
 }
 
-func (r *reader) addHeading(words string, badged bool) {
+// addHeading notes a heading, and the first line of the text that follows it.
+func (r *reader) addHeading(words, opening string) {
 	base := slug(words)
 	anchor := base
 	for r.slugs[anchor] > 0 {
@@ -59,7 +62,19 @@ func (r *reader) addHeading(words string, badged bool) {
 	r.slugs[anchor]++
 	r.anchors[anchor] = true
 	r.anchors[slug(strings.TrimSpace(words))] = true
-	r.headings = append(r.headings, heading{strings.TrimSpace(words), anchor, badged})
+	r.headings = append(r.headings, heading{words: strings.TrimSpace(words), anchor: anchor, bare: bare(words), opening: opening})
+}
+
+// sections maps every anchor of the document to the first line of its section, where it has one.
+func (d *document) sections() map[string]string {
+	sections := map[string]string{}
+	for anchor := range d.anchors {
+		sections[anchor] = ""
+	}
+	for _, h := range d.headings {
+		sections[h.anchor] = h.opening
+	}
+	return sections
 }
 
 // checkAnchor judges the fragment of a link whose file exists.
@@ -73,41 +88,41 @@ func (c *checker) checkAnchor(l link, to reference, file string) {
 		return
 	}
 	target := c.target(file)
-	if target == nil || target.reaches(anchor) {
-		c.habits[c.shape(toAnchor)]++
+	if target == nil || target.anchors[anchor] {
 		return
 	}
-	if c.siteMayReach(target, anchor) || c.isHashRoute(to.fragment) {
-		return
+	d := defect{kind: missingAnchor, key: "anchor:" + target.title() + "#" + anchor, subject: to.fragment, holder: file, confidence: c.linkConfidence(l)}
+	d.pointAt = func(now string) string {
+		if !target.anchors[now] {
+			return ""
+		}
+		written, _, _ := strings.Cut(l.text, "#")
+		return written + "#" + strings.ReplaceAll(now, "\ufe0f", "%EF%B8%8F")
 	}
-	d := defect{kind: missingAnchor, key: "anchor:" + target.title() + "#" + anchor, subject: to.fragment, holder: file, shape: c.shape(toAnchor)}
-	d.proof = c.absence(`(?i)^#+ `+strings.ReplaceAll(regexp.QuoteMeta(anchor), "-", "[ -]")+`\s*$`, file)
-	if h, certain := target.successor(anchor, l.words); h.anchor != "" {
-		d.hint = fmt.Sprintf("#%s (the heading “%s”)", h.anchor, h.words)
-		lostEmoji := strings.Trim(h.anchor, "-\ufe0f") == anchor
-		if lostEmoji {
-			d.shape = shape{} // a slip, however often it is made
-		}
-		// Where another generator may publish the page, GitHub's anchor is the repair only if the link follows its rules.
-		githubStyle := !c.site && (!target.mayBePublished() || lostEmoji)
-		if certain && (githubStyle || h.portable()) {
-			written, _, _ := strings.Cut(l.text, "#")
-			d.repair = written + "#" + strings.ReplaceAll(h.anchor, "\ufe0f", "%EF%B8%8F")
-		}
+	h, sure := target.successor(anchor, l.words)
+	d.hint = h.anchor
+	// A script in the browser may load a fragment as a path, and a manual may be published from another repository.
+	published := inManual(target.path) && roleOf(target.path) != readme
+	switch {
+	case strings.Contains(anchor, "/") || published && anchor == h.joined() && !h.portable():
+		d.confidence = unlikely
+	case sure && (h.portable() || !c.site && !published) && d.redirect(h.anchor) && d.confidence == doubtful:
+		d.confidence = certain
 	}
 	c.fail(l.place, d)
 }
 
-// isHashRoute reports whether the fragment is the path of a page, which a script in the browser loads.
-func (c *checker) isHashRoute(fragment string) bool {
-	return strings.Contains(fragment, "/") && len(c.named(path.Base(fragment)+".md")) > 0
-}
-
 func (c *checker) checkLine(l link, file, number string) {
-	text, ok := c.text(file)
-	lines := strings.Count(strings.TrimSuffix(withLineFeeds(text), "\n"), "\n") + 1
-	if first, err := strconv.Atoi(number); ok && err == nil && first > lines {
-		c.fail(l.place, defect{kind: missingLine, key: "line:" + file + "#" + number, subject: number, holder: file, note: fmt.Sprintf("It ends at line %d.", lines)})
+	lines := c.lengths.get(file, func() int {
+		text, ok := c.text(file)
+		if !ok {
+			return math.MaxInt
+		}
+		return strings.Count(strings.TrimSuffix(withLineFeeds(text), "\n"), "\n") + 1
+	})
+	if first, err := strconv.Atoi(number); err == nil && first > lines {
+		c.fail(l.place, defect{kind: missingLine, key: "line:" + file + "#" + number, subject: number, holder: file,
+			confidence: c.linkConfidence(l), note: fmt.Sprintf("It ends at line %d.", lines)})
 	}
 }
 
@@ -124,24 +139,24 @@ func (c *checker) target(file string) *document {
 	})
 }
 
-func (d *document) reaches(anchor string) bool {
-	return d.anchors[anchor] || slices.ContainsFunc(explicitID().FindAllStringSubmatch(d.text, -1), func(m []string) bool { return fold(m[1]) == anchor })
-}
-
 // successor finds the heading that a missing anchor most likely meant. Each test counts only if one heading passes it.
-func (d *document) successor(anchor, linkWords string) (meant heading, certain bool) {
-	want := bare(anchor)
+func (d *document) successor(anchor, linkWords string) (meant heading, sure bool) {
+	if len(d.headings) > maxHeadings {
+		return heading{}, false
+	}
+	want, words, title := bare(anchor), bare(linkWords), bare(d.title())
 	digits := func(s string) string { return strings.Join(strings.FieldsFunc(s, unicode.IsLetter), "") }
 	unnumbered := func(s string) string { return strings.TrimLeft(s, "0123456789") }
+	number := digits(want)
 	tests := []struct {
-		certain bool
-		passes  func(have string) bool
+		sure   bool
+		passes func(have string) bool
 	}{
 		{true, func(have string) bool { return have == want }},
-		{true, func(have string) bool { return have == bare(linkWords) && have != bare(d.title()) }},
+		{true, func(have string) bool { return have == words && have != title }},
 		{true, func(have string) bool { return unnumbered(have) == unnumbered(want) }},
 		{true, func(have string) bool {
-			return len(want) >= 6 && digits(have) == digits(want) && levenshtein.ComputeDistance(have, want) <= 1+len(want)/16
+			return len(want) >= 6 && digits(have) == number && levenshtein.ComputeDistance(have, want) <= 1+len(want)/16
 		}},
 		{true, func(have string) bool {
 			// One word begins too many long headings.
@@ -152,9 +167,9 @@ func (d *document) successor(anchor, linkWords string) (meant heading, certain b
 		}},
 	}
 	for _, test := range tests {
-		passed := slices.DeleteFunc(slices.Clone(d.headings), func(h heading) bool { return bare(h.words) == "" || !test.passes(bare(h.words)) })
+		passed := slices.DeleteFunc(slices.Clone(d.headings), func(h heading) bool { return h.bare == "" || !test.passes(h.bare) })
 		if len(passed) > 0 {
-			return passed[0], test.certain && len(passed) == 1
+			return passed[0], test.sure && len(passed) == 1
 		}
 	}
 	return heading{}, false

@@ -1,8 +1,8 @@
-// Package docdrift checks what a repository's Markdown claims against what the repository holds. It needs no model.
+// Package docdrift checks what a repository's Markdown refers to against what the repository holds. It needs no model.
 //
-// A document is parsed into claims: links, paths and commands. A claim that fails becomes a defect, and the defects
-// with one key become one finding. Wherever a claim may be about something else, such as the reader's own project or
-// a site's routes, it is left alone: a false finding costs more than a missed one.
+// A document is parsed into references: links, paths and commands. One that reaches nothing is a defect. Most defects
+// are examples, plans or other people's files, so a defect is drift only if history shows that it held until a commit
+// broke it, if its repair is certain, or if it is a link in a page for people. The drift with one cause is one finding.
 package docdrift
 
 import (
@@ -16,169 +16,131 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/saturday/saturday/shared/check/drift"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
-// Report is the result of a census.
-type Report struct {
-	// Findings are ordered gravest first, and have a Key but no ID or Repo.
-	Findings []finding.Finding
-	// Documents counts the files read, and Claims the links, paths and commands in them that could be judged.
-	Documents, Claims int
-}
+// Engine is the flow's Drift.
+type Engine struct{}
 
-// Check checks every document that no ignore glob matches.
-func Check(ctx context.Context, code *snapshot.Snapshot, ignore []string) (Report, error) {
-	t := newTree(ctx, code, ignore)
-	all, err := t.survey(code.Entries())
+// Check checks every document that no ignore glob matches. Its findings have a Key, but no ID or Repo.
+func (Engine) Check(ctx context.Context, q drift.Query) (drift.Result, error) {
+	t := newTree(ctx, q.Code, q.Ignore)
+	defects, documents, err := t.survey()
 	if err != nil {
-		return Report{}, err
+		return drift.Result{}, err
 	}
-	return Report{Findings: findings(all.defects), Documents: all.documents, Claims: all.claims}, nil
-}
-
-// Recheck reports whether a census finding holds in code, and gives it again with today's lines and edits.
-// It reads only the top folders that f cites, unless they may not be all that cite the missing thing.
-func Recheck(ctx context.Context, code *snapshot.Snapshot, ignore []string, f finding.Finding) (fresh finding.Finding, holds bool, err error) {
-	t := newTree(ctx, code, ignore)
-	if cited, whole := citedBy(code, f); whole {
-		if fresh, holds, err = t.find(f.Key, cited); holds || err != nil {
-			return fresh, holds, err
+	if err := consultHistory(t, q.History, defects); err != nil {
+		return drift.Result{}, fmt.Errorf("read the history of the documents: %w", err)
+	}
+	result := drift.Result{Documents: documents}
+	open := indexDefects(t, defects)
+	for _, known := range q.Known {
+		if group := open.of(known); len(group) > 0 {
+			result.Findings = append(result.Findings, t.finding(known.Key, group))
+			open.remove(group)
 		}
 	}
-	return t.find(f.Key, code.Entries())
+	subjects, doubts := open.classify()
+	for _, group := range byCause(subjects) {
+		result.Findings = append(result.Findings, t.finding(group[0].key, group))
+	}
+	for _, group := range doubts {
+		result.Doubts = append(result.Doubts, t.doubt(group))
+	}
+	slices.SortStableFunc(result.Findings, finding.GravestFirst)
+	return result, t.err()
 }
 
-// citedBy lists the files in the areas that f quotes. It is not whole if one has gone or the evidence may have been cut short.
-func citedBy(code *snapshot.Snapshot, f finding.Finding) (cited []snapshot.Entry, whole bool) {
-	areas := map[string]bool{}
-	for _, name := range f.Paths() {
-		if _, ok := code.Stat(name); !ok {
-			return nil, false
-		}
-		areas[area(name)] = true
-	}
-	cited = slices.DeleteFunc(code.Entries(), func(e snapshot.Entry) bool { return !areas[area(e.Path)] })
-	return cited, len(f.Evidence) < maxQuotes
-}
-
-func (t *tree) find(key string, among []snapshot.Entry) (finding.Finding, bool, error) {
-	all, err := t.survey(among)
-	found := findings(slices.DeleteFunc(all.defects, func(d defect) bool { return d.key != key }))
-	if err != nil || len(found) == 0 {
-		return finding.Finding{}, false, err
-	}
-	return found[0], true, nil
-}
-
-// tally is what a number of documents came to.
-type tally struct {
-	documents, claims int
-	defects           []defect
-	habits            habits
-}
-
-// survey checks the documents among the entries. Those that fail in a folder whose links show it to be published
-// are then judged again, as the pages of a site.
-func (t *tree) survey(entries []snapshot.Entry) (tally, error) {
-	if t.code.Truncated() {
-		return tally{}, fmt.Errorf("%w: its list of files was cut short, so nothing can be proved missing", snapshot.ErrTooLarge)
-	}
-	documents := t.documents(entries)
-	all, err := t.checkAll(documents, false)
-	if err != nil {
-		return tally{}, err
-	}
-	published, pages := all.habits.published(), map[string]bool{}
-	all.defects = slices.DeleteFunc(all.defects, func(d defect) bool {
-		pages[d.path] = !d.onSite && inPublished(published, d.path)
-		return pages[d.path]
+// Rechecker returns a function that holds earlier findings against code. It reads the documents once, and needs no
+// history: a finding records what history showed, and holds for as long as any of its references is broken.
+func (Engine) Rechecker(ctx context.Context, code *snapshot.Snapshot, ignore []string) drift.Recheck {
+	t := newTree(ctx, code, ignore)
+	index := sync.OnceValues(func() (*defectIndex, error) {
+		defects, _, err := t.survey()
+		return indexDefects(t, defects), err
 	})
-	again, err := t.checkAll(slices.DeleteFunc(documents, func(e snapshot.Entry) bool { return !pages[e.Path] }), true)
-	all.defects = all.habits.withoutConventions(append(all.defects, again.defects...))
-	return all, err
+	return func(f finding.Finding) (finding.Finding, bool, error) {
+		open, err := index()
+		group := open.of(f)
+		if err != nil || len(group) == 0 {
+			return finding.Finding{}, false, err
+		}
+		return t.finding(f.Key, group), true, t.err()
+	}
 }
 
-// checkAll checks documents while more are being read.
-func (t *tree) checkAll(entries []snapshot.Entry, published bool) (tally, error) {
+// survey lists the references that reach nothing, gravest first. It checks documents while more are being read.
+func (t *tree) survey() (defects []defect, documents int, err error) {
+	if t.code.Truncated() {
+		return nil, 0, fmt.Errorf("%w: its list of files was cut short, so nothing can be proved missing", snapshot.ErrTooLarge)
+	}
 	var (
-		all     = tally{habits: habits{}}
 		mu      sync.Mutex
 		workers errgroup.Group
 	)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	documents := 0
-	err := t.code.Each(t.ctx, entries, func(e snapshot.Entry, text string) error {
+	err = t.code.Each(t.ctx, t.documents(), func(e snapshot.Entry, text string) error {
 		documents++
-		if mayClaim(e.Path, text) {
+		if mayRefer(e.Path, text) {
 			workers.Go(func() error {
-				one := t.check(e.Path, text, published)
+				found := t.check(e.Path, text)
 				mu.Lock()
 				defer mu.Unlock()
-				all.claims += one.claims
-				all.defects = append(all.defects, one.defects...)
-				for s, n := range one.habits {
-					all.habits[s] += n
-				}
+				defects = append(defects, found...)
 				return t.err()
 			})
 		}
 		return nil
 	})
 	if err := cmp.Or(err, workers.Wait()); err != nil {
-		return tally{}, fmt.Errorf("read the documents: %w", err)
+		return nil, 0, fmt.Errorf("read the documents: %w", err)
 	}
-	all.documents = documents
-	return all, nil
+	slices.SortFunc(defects, gravestFirst)
+	return defects, documents, nil
 }
 
-// check judges the claims of one document.
-func (t *tree) check(name, text string, published bool) tally {
+// check judges the references of one document.
+func (t *tree) check(name, text string) []defect {
 	if redact.IsFile(name) {
-		return tally{}
+		return nil
 	}
 	doc := parse(name, text)
 	if doc.historical() || doc.generated() {
-		return tally{}
+		return nil
 	}
-	published = published || t.inExDoc(name)
-	c := &checker{tree: t, doc: doc, site: published || t.onSite(doc), flatSite: published, role: roleOf(name)}
-	c.habits = habits{}
-	c.repositories = sync.OnceValue(func() [][]int { return namedRepository().FindAllStringSubmatchIndex(doc.text, -1) })
-	if c.onUnknownSite() {
-		return tally{}
-	}
+	c := &checker{tree: t, doc: doc, role: roleOf(name)}
+	c.site = t.onSite(doc) || c.linksByRoute()
+	c.forPeople = !c.site && c.role != agent && !doc.isPrompt()
+	c.lowerText = sync.OnceValue(func() string { return strings.ToLower(doc.text) })
 	c.checkLinks()
 	c.checkLabels()
-	if c.describesRepository() {
+	if c.isGuide() {
 		c.checkPaths()
 		c.checkCommands()
 	}
-	return c.tally
+	return c.defects
 }
 
 // checker judges one document against the tree.
 type checker struct {
 	*tree
-	tally
 	doc  *document
 	role role
-	// site is set for a page of a generated site, and flatSite if that may find pages by their names alone.
-	site, flatSite bool
-	// repositories finds where the document names a repository.
-	repositories func() [][]int
+	// site is set for a page of a generated site, and forPeople for one that people read on GitHub.
+	site, forPeople bool
+	lowerText       func() string
+	defects         []defect
 }
 
-// fail records a claim that does not hold.
+// fail records a reference that reaches nothing.
 func (c *checker) fail(at place, d defect) {
 	if at.offset > c.doc.garbled {
 		return
 	}
-	d.path, d.role, d.onSite = c.doc.path, c.role, c.site
-	d.cited = at.text
-	d.line = strings.Count(c.doc.stored[:at.offset], "\n") + 1
-	d.lineText, d.column = lineAt(c.doc.stored, at.offset)
+	d.path, d.role, d.cited = c.doc.path, c.role, at.text
+	d.line, d.lineText, d.column = c.doc.locate(at.offset)
 	c.defects = append(c.defects, d)
 }

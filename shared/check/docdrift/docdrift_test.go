@@ -1,17 +1,18 @@
 package docdrift_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/check/drift"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/git/gittest"
@@ -21,7 +22,7 @@ import (
 
 func only(t *testing.T, code *snapshot.Snapshot, ignore ...string) finding.Finding {
 	t.Helper()
-	found := census(t, code, ignore...).Findings
+	found := check(t, code, ignore...).Findings
 	if len(found) != 1 {
 		t.Fatalf("want one finding, got %q", outline(found))
 	}
@@ -40,20 +41,20 @@ Change it to setup.md.`
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
-	if r := census(t, code); r.Documents != 2 || r.Claims != 2 {
-		t.Errorf("counted %d documents and %d claims", r.Documents, r.Claims)
+	if r := check(t, code); r.Documents != 2 {
+		t.Errorf("counted %d documents", r.Documents)
 	}
 }
 
 func TestRecheckFollowsARenamedDocument(t *testing.T) {
-	for _, text := range []string{"# Guide\n[a](gone.md)\n", "# Guide\n[a](#gone)\n", "# Guide\n`make all gone`\n"} {
+	for _, text := range []string{"# Guide\n[a](gone.md)\n", "# Guide\n[a](#gone)\n", "# Guide\n`make all A-ll`\n"} {
 		f := only(t, snapshot.FromFiles(map[string]string{"docs/a.md": text, "Makefile": "all:\n"}))
 		later := snapshot.FromFiles(map[string]string{"docs/b.md": "\n\n" + text, "Makefile": "all:\n"})
-		fresh, holds, err := docdrift.Recheck(t.Context(), later, nil, f)
+		fresh, holds, err := recheck(t, later, f)
 		if err != nil || !holds || fresh.Key != f.Key || fresh.Evidence[0].Where() != "docs/b.md:4" {
 			t.Errorf("%q: Recheck = %+v, %v, %v", text, fresh, holds, err)
 		}
-		if _, holds, err := docdrift.Recheck(t.Context(), later, []string{"docs"}, f); holds || err != nil {
+		if _, holds, err := recheck(t, later, f, "docs"); holds || err != nil {
 			t.Errorf("%q, once ignored: Recheck = %v, %v", text, holds, err)
 		}
 	}
@@ -128,20 +129,20 @@ func (b brokenDisk) Read(_ context.Context, entries []snapshot.Entry) ([][]byte,
 	return nil, b.err
 }
 
-func TestAFaultIsNeverACleanCensus(t *testing.T) {
+func TestAFaultIsNeverACleanResult(t *testing.T) {
 	disk := brokenDisk{errors.New("disk fault")}
 	tree := snapshot.Tree{Entries: []snapshot.Entry{{Path: "Makefile", ID: "1", Size: 5}, {Path: "README.md", ID: "2", Size: 10}}}
-	if _, err := docdrift.Check(t.Context(), snapshot.New(tree, disk), nil); !errors.Is(err, disk.err) {
+	if _, err := (docdrift.Engine{}).Check(t.Context(), drift.Query{Code: snapshot.New(tree, disk)}); !errors.Is(err, disk.err) {
 		t.Errorf("with an unreadable Makefile: %v", err)
 	}
 	tree.Truncated = true
-	if _, err := docdrift.Check(t.Context(), snapshot.New(tree, disk), nil); !errors.Is(err, snapshot.ErrTooLarge) {
+	if _, err := (docdrift.Engine{}).Check(t.Context(), drift.Query{Code: snapshot.New(tree, disk)}); !errors.Is(err, snapshot.ErrTooLarge) {
 		t.Errorf("with a partial list of files: %v", err)
 	}
 }
 
-// FuzzCensus holds that any README gives findings whose evidence and edits are sound.
-func FuzzCensus(f *testing.F) {
+// FuzzCheck holds that any README gives findings whose evidence and edits are sound.
+func FuzzCheck(f *testing.F) {
 	files := map[string]string{}
 	for _, name := range []string{"links", "anchors", "make", "scripts", "paths", "moved"} {
 		seed, _ := load(f, "testdata/"+name+".txtar")
@@ -151,37 +152,24 @@ func FuzzCensus(f *testing.F) {
 	base := snapshot.FromFiles(files)
 	f.Fuzz(func(t *testing.T, text string) {
 		code := base.With(snapshot.Change{Path: "README.md", Data: []byte(text)})
-		for _, found := range census(t, code).Findings {
+		for _, found := range check(t, code).Findings {
 			checkPromises(t, code, found)
 		}
 	})
 }
 
-// BenchmarkCensus times the checkout named by SATURDAY_BENCH_REPO, from opening it to the last finding.
-func BenchmarkCensus(b *testing.B) {
-	dir := cmp.Or(os.Getenv("SATURDAY_BENCH_REPO"), ".")
-	for b.Loop() {
-		census(b, open(b, dir))
-	}
-}
-
-func TestLongRunsOfPlainLinksAreKept(t *testing.T) {
+func TestALongRunOfLinksIsOneFinding(t *testing.T) {
 	var pages, anchors strings.Builder
 	for i := range 20 {
 		fmt.Fprintf(&pages, "[a](page%d.md) ![b](image%d.png)\n", i, i)
 		fmt.Fprintf(&anchors, "[c](#part%d) [d](src/file%d.go)\n", i, i)
 	}
 	code := snapshot.FromFiles(map[string]string{"docs/guide.md": pages.String(), "README.md": anchors.String()})
-	if found := census(t, code).Findings; len(found) != 80 {
-		t.Errorf("found %d of 80", len(found))
+	var counts []int
+	for _, f := range check(t, code).Findings {
+		counts = append(counts, len(f.Subjects))
 	}
-}
-
-func TestRecheckWeighsTheSameNeighbours(t *testing.T) {
-	code := snapshot.FromFiles(map[string]string{"guides/a.md": "[b](b.md)", "guides/more/b.md": ""})
-	f := only(t, code)
-	published := code.With(snapshot.Change{Path: "guides/more/c.md", Data: []byte("[a](a.html) [b](b.html) [c](c.html)")})
-	if _, holds, err := docdrift.Recheck(t.Context(), published, nil, f); holds || err != nil {
-		t.Errorf("Recheck = %v, %v", holds, err)
+	if want := []int{20, 20, 40}; !slices.Equal(counts, want) { // the README's anchors, the folder src, and the guide
+		t.Errorf("the findings cover %v subjects, want %v", counts, want)
 	}
 }

@@ -2,6 +2,7 @@ package docdrift
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -21,6 +22,8 @@ type document struct {
 	// garbled is the offset of a Markdown sample that holds a fence as long as its own. From there on, the parser
 	// takes sample for text and text for sample.
 	garbled int
+	// lineStarts holds the offset of each line of stored, once locate has needed it.
+	lineStarts []int
 }
 
 // place is a piece of the document's source.
@@ -41,16 +44,12 @@ type snippet struct {
 	place
 	// block numbers the shell blocks from 1, and is 0 for a span.
 	block int
-	// prose is the text that introduces the code, and section the headings above it.
-	prose, section string
-	// caption is set for a span that ends its paragraph, just above a listing.
-	caption bool
 }
 
 type heading struct {
 	words, anchor string
-	// badged is set if the heading holds HTML, which some generators leave out of its anchor.
-	badged bool
+	// bare is words without punctuation, and opening the first line below the heading.
+	bare, opening string
 }
 
 func (d *document) dir() string { return path.Dir(d.path) }
@@ -61,6 +60,26 @@ func (d *document) title() string {
 		return d.path
 	}
 	return d.headings[0].anchor
+}
+
+// locate gives the number and text of the stored line that holds an offset, and the offset's byte column in it.
+func (d *document) locate(offset int) (number int, line string, column int) {
+	if d.lineStarts == nil {
+		start := 0
+		for line := range strings.Lines(d.stored) {
+			d.lineStarts, start = append(d.lineStarts, start), start+len(line)
+		}
+	}
+	number, _ = slices.BinarySearch(d.lineStarts, offset+1)
+	line, column = lineAt(d.stored, offset)
+	return number, line, column
+}
+
+// around is lineAt for the nearby part of a line, so that a long line of links is not read once for each.
+func (d *document) around(offset int) (line string, column int) {
+	const reach = 300
+	start := max(offset-reach, 0)
+	return lineAt(d.text[start:min(offset+reach, len(d.text))], offset-start)
 }
 
 // lineAt gives the line that holds an offset, and the offset's byte column in it.

@@ -27,7 +27,7 @@ func (r *reader) addHTML(lines *text.Segments, closure text.Segment) {
 			words.WriteString(token.Data)
 		case html.EndTagToken:
 			if isHeading {
-				r.addHeading(words.String(), false)
+				r.addHeading(words.String(), "")
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			if isHeading {

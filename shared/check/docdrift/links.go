@@ -4,13 +4,11 @@ import (
 	"html"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/util"
 
-	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
@@ -19,10 +17,9 @@ var (
 	placeholder   = pattern(`(?i)(^|[/_.-])(path[/_-]to|link[_-]to|your|my|some|foo|bar|baz|xxx+|xyz|placeholder|todo|tbd)([/_.-]|$)|^(url|link|path|file|image|href)$|[-_](url|link|here)$`)
 	customaryFile = pattern(`^(LICEN[SC]E|COPYING|NOTICE|AUTHORS|CONTRIBUT|MAINTAINERS|(CODE)?OWNERS|CHANGE|README|INSTALL|\w+file$)`)
 	unwritten     = pattern(`\b(TODO|TBD|WIP)\b|(?i:coming soon|to be (written|added|created)|not yet (written|available)|\((planned|todo|future|in progress)\))|^\s*[-*] \[ \] \[`)
-	// The source of a document that is written to the top of the repository.
-	sourceName  = pattern(`\.(src|in|source)\.md$`)
-	mailAddress = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
-	webAddress  = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
+	notProse      = pattern("`[^`]*`|\\]\\([^)]*\\)")
+	mailAddress   = pattern(`^[\w.+-]+@[\w.-]+\.(com|org|net|io|dev|edu)$`)
+	webAddress    = pattern(`^(www\.[\w.-]+|[\w.-]+\.(com|org|net|io|dev))(/|$)`)
 )
 
 // reference is a destination inside the repository, decoded.
@@ -45,31 +42,31 @@ func unescape(s string) string {
 func (c *checker) checkLinks() {
 	for _, l := range c.doc.links {
 		to, ok := parseReference(l.text)
-		file := c.resolve(to.file)
-		exists := ok && c.mayExist(file)
-		switch {
-		case exists && to.file != "":
-			c.habits[c.shape(formOf(file))]++
-		case !exists && c.looksLikeRoute(l.text):
-			c.habits[c.shape(byRoute)]++
-		}
 		if !ok {
 			continue
 		}
-		c.claims++
-		switch {
+		switch file := c.resolve(to.file); {
 		case c.isFile(file):
 			c.checkAnchor(l, to, file)
-		case !exists && c.meantAsFile(to.file, file) && !c.promised(l):
+		case c.isFile(path.Join(file, "README.md")): // GitHub shows a folder's README below its list of files
+			c.checkAnchor(l, to, path.Join(file, "README.md"))
+		case !c.mayExist(file) && !c.excused(file) && !c.worksElsewhere(to.file, file):
 			c.failLink(l, to, file)
 		}
 	}
 }
 
-// promised reports whether the link's line says that its target is yet to be written.
-func (c *checker) promised(l link) bool {
-	line, _ := lineAt(c.doc.text, l.offset)
-	return unwritten().MatchString(notProse().ReplaceAllString(line, "] "))
+// linkConfidence is the confidence in a broken link that history says nothing of.
+func (c *checker) linkConfidence(l link) confidence {
+	line, column := c.doc.around(l.offset)
+	quoted := strings.Count(line[:column], `"`)%2 == 1 && !strings.Contains(line[:column], "<")
+	switch {
+	case c.site || c.promised(l):
+		return unlikely
+	case c.forPeople && !quoted:
+		return certain
+	}
+	return c.doubt()
 }
 
 // resolve applies GitHub's rule: a path is relative to the document, or with a leading slash to the repository.
@@ -83,73 +80,34 @@ func (c *checker) resolve(written string) string {
 	return path.Join(c.doc.dir(), written)
 }
 
-// meantAsFile reports whether a link that reaches nothing was meant to reach a committed file.
-func (c *checker) meantAsFile(written, file string) bool {
-	if outside(file) {
-		// Such links reach the forge's own pages or a neighbouring checkout, unless they only climb too far.
-		inside := clamp(file)
-		return !c.site && inside != c.doc.path && c.isFile(inside)
+// worksElsewhere reports whether a link that GitHub cannot follow works where it is meant to be read.
+func (c *checker) worksElsewhere(written, file string) bool {
+	switch {
+	case outside(file): // the forge's own pages or a neighbouring checkout, unless the link only climbs too far
+		return c.site || clamp(file) == c.doc.path || !c.isFile(clamp(file))
+	case c.site:
+		return written[0] == '/' || c.isFile(strings.TrimSuffix(file, ".html")+".md")
 	}
+	return c.readElsewhere(written)
+}
+
+// worksFromAbove allows for an agent, which reads a path from the top of the checkout or of its skill.
+func (c *checker) worksFromAbove(written string) bool {
+	return slices.ContainsFunc(above(c.doc.path), func(folder string) bool { return c.mayExist(path.Join(folder, written)) })
+}
+
+// promised reports whether the link's line says that its target is yet to be written.
+func (c *checker) promised(l link) bool {
+	line, _ := c.doc.around(l.offset)
+	return unwritten().MatchString(notProse().ReplaceAllString(line, "] "))
+}
+
+// standsIn reports whether a link's path is a placeholder, or notation such as f[x](y).
+func (c *checker) standsIn(written, file string) bool {
 	// In a folder that exists, a name such as your-first-app.md is a real one.
 	realName := c.isDir(path.Dir(file)) && isMarkdown(file) && strings.Count(path.Base(file), "-") > 1
-	if placeholder().MatchString(written) && !realName || c.excused(file) || c.isRoute(written, file) {
-		return false
-	}
-	// A lone word that names nothing anywhere is more likely notation, as in f[x](y), or a variable.
-	if !strings.ContainsAny(written, "./") && !customaryFile().MatchString(written) && len(c.named(written)) == 0 && c.respelled(file) == "" {
-		return false
-	}
-	// An agent reads its instructions from the top of the checkout, and a skill's from the top of the skill.
-	if (c.role == agent || sourceName().MatchString(c.doc.path)) && c.mayExist(path.Clean(written)) || slices.ContainsFunc(above(c.doc.path), func(folder string) bool {
-		return c.isFile(path.Join(folder, "SKILL.md")) && c.mayExist(path.Join(folder, written))
-	}) {
-		return false
-	}
-	if inToolFolder(c.doc.path) && (c.mayExist(path.Clean(written)) || inToolFolder(path.Clean(written)) && !strings.HasPrefix(written, "../")) {
-		return false
-	}
-	return !c.readElsewhere(written)
-}
-
-// isRoute reports whether a site or a wiki would serve something at the link.
-func (c *checker) isRoute(written, file string) bool {
-	ext := path.Ext(file)
-	rooted := written[0] == '/'
-	if c.site {
-		return rooted || !isMarkdown(file) && !isImage(file) || c.siteFinds(written, file)
-	}
-	if top, _, _ := strings.Cut(file, "/"); rooted && !isMarkdown(file) && (ext == "" || !c.isDir(top)) {
-		return true
-	}
-	page := strings.TrimSuffix(file, ".html")
-	return c.role < readme && ext == ".html" && !webAddress().MatchString(written) ||
-		c.role != readme && siteFolder().MatchString(c.doc.path) && (c.isFile(page+".md") || ext == ".html")
-}
-
-// siteFinds reports whether a generator could find a page or an image that is not where the link says.
-func (c *checker) siteFinds(written, file string) bool {
-	stem := strings.TrimSuffix(file, path.Ext(file))
-	if slices.ContainsFunc([]string{".md", ".mdx", ".ipynb", ".rst"}, func(ext string) bool { return c.isFile(stem + ext) }) || c.redirected(file) {
-		return true
-	}
-	// Generators also look for pages from the site's top, and keep images in folders of their own.
-	tail := "/" + clamp(written)
-	return slices.ContainsFunc(c.named(path.Base(file)), func(p string) bool {
-		top, found := strings.CutSuffix("/"+p, tail)
-		return c.flatSite || !c.linksByPath() || found && (isImage(p) || strings.HasPrefix("/"+c.doc.path, top+"/"))
-	})
-}
-
-// linksByPath reports whether any link in the document reaches another file by GitHub's rule.
-func (c *checker) linksByPath() bool {
-	return slices.ContainsFunc(c.doc.links, func(l link) bool {
-		to, ok := parseReference(l.text)
-		return ok && to.file != "" && c.isFile(c.resolve(to.file))
-	})
-}
-
-func isImage(name string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}, strings.ToLower(path.Ext(name)))
+	loneWord := !strings.ContainsAny(written, "./") && !customaryFile().MatchString(written) && len(c.named(written)) == 0 && len(c.byStem()[stem(file)]) == 0
+	return placeholder().MatchString(written) && !realName || loneWord
 }
 
 // readElsewhere reports whether the link works from a symlink that shows this document in another folder.
@@ -161,29 +119,36 @@ func (c *checker) readElsewhere(written string) bool {
 }
 
 func (c *checker) failLink(l link, to reference, file string) {
-	d := defect{kind: missingLink, key: "file:" + file, subject: file, shape: c.shape(formOf(file))}
+	d := defect{kind: missingLink, key: "file:" + file, subject: file, goneFolder: c.goneFolder(file), confidence: c.linkConfidence(l)}
 	if l.image {
 		d.kind = missingImage
 	}
-	if !outside(file) {
-		d.proof = finding.Evidence{NoFile: file}
+	d.places = []string{clamp(file)}
+	d.pointAt = func(now string) string {
+		if !c.mayExist(now) {
+			return ""
+		}
+		return c.rewrite(l.text, now)
 	}
 	fromRoot := clamp(to.file)
 	if outside(to.file) && roleOf(fromRoot) == readme {
 		fromRoot = "" // any folder on the way up may have had its own
 	}
-	now, certain := c.successor(file, fromRoot)
-	if now != "" {
-		d.hint = now
-		if strings.EqualFold(now, file) {
-			d.note = caseNote
-		}
-		if certain {
-			d.repair = c.rewrite(l.text, now)
-		}
-	} else if address := meantAddress(l.text); address != "" {
-		d.subject, d.hint, d.repair = l.text, address, address
+	now, sure := c.successor(file, fromRoot)
+	if d.hint = now; strings.EqualFold(now, file) {
+		d.note = caseNote
+	}
+	address := meantAddress(l.text)
+	switch {
+	case now == "" && address != "":
+		d.subject, d.hint, d.repair, d.places, d.goneFolder = l.text, address, address, nil, ""
 		d.note = "As it is written, the address is read as a file name."
+	case c.standsIn(to.file, file) || c.isRoute(to.file) || c.isServedAsset(to.file) || !c.forPeople && c.worksFromAbove(to.file):
+		d.confidence = unlikely
+	case c.site && isMarkdown(file) && len(c.named(path.Base(file))) == 0 && !c.promised(l):
+		d.confidence = doubtful // unless the generator makes that page
+	case sure && d.redirect(now) && d.confidence == doubtful:
+		d.confidence = certain
 	}
 	c.fail(l.place, d)
 }
@@ -227,16 +192,12 @@ func (c *checker) checkLabels() {
 	if c.site || c.doc.definitions == 0 {
 		return
 	}
-	c.habits[c.shape(byLabel)] += c.doc.definitions
 	for _, at := range c.doc.labels {
-		search := `(?i)\[` + regexp.QuoteMeta(at.text) + `\]:`
-		if regexp.MustCompile(search).MatchString(c.doc.text) {
-			continue
+		if label := strings.ToLower(at.text); !strings.Contains(c.lowerText(), "["+label+"]:") {
+			c.fail(at, defect{
+				kind: missingLabel, key: "label:" + c.doc.title() + "#" + label, subject: at.text, holder: c.doc.path,
+				confidence: c.linkConfidence(link{place: at}),
+			})
 		}
-		c.claims++
-		c.fail(at, defect{
-			kind: missingLabel, key: "label:" + c.doc.title() + "#" + strings.ToLower(at.text), subject: at.text, holder: c.doc.path,
-			proof: finding.Evidence{Absent: search, In: c.doc.path}, shape: c.shape(byLabel),
-		})
 	}
 }

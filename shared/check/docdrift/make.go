@@ -2,7 +2,6 @@ package docdrift
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,7 +13,7 @@ var (
 )
 
 // checkMake judges the targets of one call to make.
-func (c *checker) checkMake(s snippet, cmd command, at workdir) {
+func (c *checker) checkMake(cmd command, at workdir) {
 	var targets []place
 	for i := 1; i < len(cmd); i++ {
 		switch word := cmd.word(i); {
@@ -36,12 +35,9 @@ func (c *checker) checkMake(s snippet, cmd command, at workdir) {
 		return
 	}
 	for _, target := range targets {
-		if c.instructs(s, target.text) {
-			c.claims++
-			if !c.makes(file, target.text) && !c.madeElsewhere(at, target.text) {
-				c.failTarget(target, file)
-				return // further words may be a remark
-			}
+		if !c.makes(file, target.text) && !c.madeElsewhere(at, target.text) {
+			c.failName(target, defect{kind: missingTarget, key: "make:" + file + "#" + target.text, holder: file}, c.makefile(file).targets)
+			return // further words may be a remark
 		}
 	}
 }
@@ -64,15 +60,7 @@ func (c *checker) makes(file, target string) bool {
 }
 
 func (c *checker) madeElsewhere(at workdir, target string) bool {
-	shown := regexp.MustCompile(`(?m)^\s*` + regexp.QuoteMeta(target) + `:(\s|$)`).MatchString(c.doc.text)
-	return shown || slices.ContainsFunc(slices.Concat(c.named("Makefile"), c.named("GNUmakefile")), func(file string) bool {
+	return slices.ContainsFunc(slices.Concat(c.named("Makefile"), c.named("GNUmakefile")), func(file string) bool {
 		return c.mayRunIn(at, path.Dir(file)) && c.makefile(file).has(target)
 	})
-}
-
-func (c *checker) failTarget(target place, file string) {
-	d := defect{kind: missingTarget, key: "make:" + file + "#" + target.text, subject: target.text, holder: file}
-	d.proof = c.absence(`^`+regexp.QuoteMeta(target.text)+`:`, file)
-	d.hint, d.repair = nearestName(target.text, c.makefile(file).targets)
-	c.fail(target, d)
 }

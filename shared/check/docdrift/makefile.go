@@ -1,6 +1,7 @@
 package docdrift
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -98,4 +99,24 @@ func (m *makefile) has(target string) bool {
 			strings.ContainsAny(word[:1], "-_/.") && strings.HasSuffix(target, word))
 	}
 	return m.open || slices.Contains(m.targets, target) || slices.ContainsFunc(m.patterns, matches) || m.computed && slices.ContainsFunc(m.words, spells)
+}
+
+// recipes maps the targets that a Makefile spells out to the first line of each one's recipe.
+func recipes(text string) map[string]string {
+	all := map[string]string{}
+	var rule makefile
+	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
+		recipe := ""
+		if strings.HasPrefix(line, "\t") {
+			recipe = strings.TrimSpace(line)
+		} else {
+			line, _, _ = strings.Cut(line, "#")
+			rule = makefile{}
+			rule.addLine(line)
+		}
+		for _, target := range rule.targets {
+			all[target] = cmp.Or(all[target], recipe)
+		}
+	}
+	return all
 }

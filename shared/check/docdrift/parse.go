@@ -32,7 +32,6 @@ type reader struct {
 	// cursor is how far inline content has been read. The tree does not say where a link's destination is written.
 	cursor int
 	blocks int
-	trail  [6]string
 	used   map[string]bool
 	// defined holds reference definitions in order; only the used ones can fail a reader.
 	defined []*ast.LinkReferenceDefinition
@@ -52,6 +51,11 @@ func parse(name, stored string) *document {
 		return ast.WalkContinue, nil
 	})
 	r.addDefinitions()
+	if strings.Contains(content, "{") || strings.Contains(content, " [#") {
+		for _, m := range explicitID().FindAllStringSubmatch(content, -1) {
+			d.anchors[fold(m[1])] = true
+		}
+	}
 	return d
 }
 
@@ -60,10 +64,7 @@ func (r *reader) enter(node ast.Node) ast.WalkStatus {
 	case *east.Strikethrough:
 		return ast.WalkSkipChildren
 	case *ast.Heading:
-		words := r.words(n)
-		r.trail[n.Level-1] = words
-		clear(r.trail[n.Level:])
-		r.addHeading(words, strings.Contains(r.lines(n), "</"))
+		r.addHeading(r.words(n), r.firstLine(n.NextSibling()))
 	case *ast.Text:
 		r.cursor = n.Segment.Stop
 		r.addLabel(n.Segment)
@@ -159,10 +160,7 @@ func (r *reader) addSpan(n *ast.CodeSpan) {
 		}
 	}
 	if n.ChildCount() == 1 {
-		r.addSnippet(code.Segment, 0, r.introduction(block)+r.lines(block))
-		listing, ok := block.NextSibling().(*ast.FencedCodeBlock)
-		r.snippets[len(r.snippets)-1].caption = ok && !r.isShell(listing) && block.Kind() == ast.KindParagraph &&
-			strings.HasSuffix(strings.TrimRight(r.lines(block), "`*_: \n"), string(code.Value(r.source)))
+		r.addSnippet(code.Segment, 0)
 	}
 }
 
@@ -183,37 +181,28 @@ func (r *reader) noteGarbling(n *ast.FencedCodeBlock) {
 
 func (r *reader) addBlock(n ast.Node) {
 	r.blocks++
-	prose := r.introduction(n)
 	for i := range n.Lines().Len() {
-		r.addSnippet(n.Lines().At(i), r.blocks, prose)
+		r.addSnippet(n.Lines().At(i), r.blocks)
 	}
 }
 
-func (r *reader) addSnippet(s text.Segment, block int, prose string) {
+func (r *reader) addSnippet(s text.Segment, block int) {
 	at := place{s.Start, strings.TrimRight(r.text[s.Start:s.Stop], "\n")}
-	r.snippets = append(r.snippets, snippet{place: at, block: block, prose: prose, section: strings.Join(r.trail[:], "\n")})
+	r.snippets = append(r.snippets, snippet{place: at, block: block})
 }
 
-// introduction gives the paragraph that leads into a code block, or into the list or table that holds n.
-func (r *reader) introduction(n ast.Node) string {
-	var prose string
-	for ; n != nil; n = n.Parent() {
-		before := n.PreviousSibling()
-		if before == nil || n.Kind() == ast.KindParagraph {
-			continue
-		}
-		if before.Kind() == ast.KindParagraph || before.Kind() == ast.KindTextBlock {
-			prose = r.lines(before) + "\n" + prose
+// firstLine gives the first line of text in a block, which may be nil.
+func (r *reader) firstLine(block ast.Node) string {
+	for ; block != nil && block.Type() == ast.TypeBlock; block = block.FirstChild() {
+		if block.Lines().Len() > 0 {
+			line, _ := lineAt(r.text, block.Lines().At(0).Start)
+			return line
 		}
 	}
-	return prose
+	return ""
 }
 
 func (r *reader) lines(block ast.Node) string {
-	if block.Kind() == east.KindTableCell && block.Lines().Len() > 0 {
-		row, _ := lineAt(r.text, block.Lines().At(0).Start)
-		return row
-	}
 	lines := block.Lines()
 	if lines.Len() == 0 {
 		return ""

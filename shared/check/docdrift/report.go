@@ -1,93 +1,93 @@
 package docdrift
 
 import (
-	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/topic"
 )
 
 const (
-	topic     = "drift"
 	maxQuotes = 10  // citing lines shown in a finding
-	maxEdits  = 100 // past this, a repair is no small change
-	quoteSide = 80  // bytes quoted on each side of a claim
+	maxEdits  = 300 // past this, a repair is no small change
+	quoteSide = 80  // bytes quoted on each side of a reference
 )
 
-// defect is one claim that failed.
-type defect struct {
-	kind kind
-	// key names the missing thing, and never the document or line that cites it.
-	key string
-	// subject is the missing thing, and holder the file that should hold it, if it is not itself a file.
-	subject, holder string
-	proof           finding.Evidence
-	// hint is what was probably meant, and note a further sentence on the cause.
-	hint, note string
-	// repair replaces cited, and is set only when certain.
-	repair string
-	// shape is set for a link.
-	shape shape
-
-	onSite          bool
-	path            string
-	role            role
-	line, column    int
-	lineText, cited string
+// finding reports a group of defects, which is ordered gravest first.
+func (t *tree) finding(key string, group []defect) finding.Finding {
+	f := finding.Finding{
+		Origin: finding.FromCode, Topic: topic.Drift, Key: key, Severity: group[0].severity(), Introduced: brokenBy(group),
+		Evidence: t.evidence(group), Edits: editsOf(slices.SortedFunc(slices.Values(group), inReadingOrder)),
+	}
+	subjects := bySubject(group)
+	for _, defects := range subjects {
+		s := finding.Subject{Key: defects[0].key}
+		for _, d := range defects {
+			if s.Pages = append(s.Pages, d.path); d.repair != "" {
+				s.Now = d.hint
+			}
+		}
+		s.Pages = slices.Compact(slices.Sorted(slices.Values(s.Pages)))
+		if len(s.Pages) > maxQuotes {
+			s.Pages = nil
+		}
+		f.Subjects = append(f.Subjects, s)
+	}
+	f.Title, f.Body, f.Fix = describe(subjects, f.Introduced, len(f.Edits) > 0)
+	return f
 }
 
-// findings makes one finding of each missing thing.
-func findings(defects []defect) []finding.Finding {
-	slices.SortFunc(defects, func(a, b defect) int {
-		return cmp.Or(cmp.Compare(b.severity().Rank(), a.severity().Rank()), cmp.Compare(b.role, a.role),
-			cmp.Compare(a.path, b.path), cmp.Compare(a.line, b.line), cmp.Compare(a.column, b.column))
-	})
-	groups := map[string][]defect{}
-	var keys []string
-	for _, d := range defects {
-		if groups[d.key] == nil {
-			keys = append(keys, d.key)
-		}
-		groups[d.key] = append(groups[d.key], d)
+// doubt words the defects of one subject as a claim, which must pass the second pass as a model's would.
+func (t *tree) doubt(group []defect) finding.Finding {
+	f := t.finding(group[0].key, group)
+	f.Origin, f.Edits = finding.FromModel, nil
+	f.Body += " This is a defect only if the page speaks of this repository as it is today."
+	return f
+}
+
+// evidence quotes a line for each subject before it quotes a second line for any, and proves the first subject missing.
+func (t *tree) evidence(group []defect) []finding.Evidence {
+	var firsts []defect
+	for _, defects := range bySubject(group) {
+		firsts = append(firsts, defects[0])
 	}
-	var all []finding.Finding
-	for _, key := range keys {
-		group := groups[key]
-		f := finding.Finding{Origin: finding.FromCode, Topic: topic, Key: key, Severity: group[0].severity(), Evidence: evidenceOf(group), Edits: editsOf(group)}
-		f.Title, f.Body, f.Fix = describe(group, len(f.Edits) > 0)
-		all = append(all, f)
+	var quoted []defect
+	for _, d := range slices.Concat(firsts, group) {
+		if len(quoted) < maxQuotes && !slices.ContainsFunc(quoted, d.sameLine) {
+			quoted = append(quoted, d)
+		}
+	}
+	var all []finding.Evidence
+	for _, d := range quoted {
+		all = append(all, finding.Evidence{Path: d.path, Line: d.line, Quote: d.quote()})
+	}
+	if proof := t.proof(group[0]); proof != (finding.Evidence{}) {
+		all = append(all, proof)
 	}
 	return all
 }
 
-// severity is medium where an instruction fails for those who lean on it most.
-func (d defect) severity() finding.Severity {
-	isCommand := d.kind == missingTarget || d.kind == missingScript || d.kind == missingProgram
-	if isCommand && d.role >= readme || d.role == agent && (d.kind == missingPath || d.kind == missingLink) {
-		return finding.Medium
+func (t *tree) proof(d defect) finding.Evidence {
+	name := regexp.QuoteMeta(d.subject)
+	switch d.kind {
+	case missingAnchor:
+		return t.absence(`(?i)^#+ `+strings.ReplaceAll(regexp.QuoteMeta(fold(d.subject)), "-", "[ -]")+`\s*$`, d.holder)
+	case missingLabel:
+		return t.absence(`(?i)\[`+name+`\]:`, d.holder)
+	case missingTarget:
+		return t.absence(`^`+name+`:`, d.holder)
+	case missingScript:
+		return t.absence(`"`+name+`":`, d.holder)
+	default:
+		if file, isFile := strings.CutPrefix(d.key, "file:"); isFile && !outside(file) {
+			return finding.Evidence{NoFile: file}
+		}
+		return finding.Evidence{}
 	}
-	return finding.Low
 }
-
-func evidenceOf(group []defect) []finding.Evidence {
-	var quotes, proofs []finding.Evidence
-	for i, d := range group {
-		if len(quotes) == maxQuotes {
-			break
-		}
-		if i == 0 || !d.sameLine(group[i-1]) {
-			quotes = append(quotes, finding.Evidence{Path: d.path, Line: d.line, Quote: d.quote()})
-		}
-		if d.proof != (finding.Evidence{}) && len(proofs) == 0 {
-			proofs = append(proofs, d.proof)
-		}
-	}
-	return append(quotes, proofs...)
-}
-
-func (d defect) sameLine(other defect) bool { return d.path == other.path && d.line == other.line }
 
 // quote is the citing line, cut at word boundaries where it is long.
 func (d defect) quote() string {

@@ -26,14 +26,16 @@ var (
 		`)_*/|\{\{|(^|/)specs/\d|^\.github/actions/spell`)
 	skippedName = pattern(`(?i)^(change[-_]?log|changes|history|news|release[-_ ]?notes?|releases|whats?[-_]?new|v?\d+\.\d+|adr-?\d|rfc-?\d)([-_.]|\d)|` +
 		`(^|[-_.])(changelog|template|tmpl|tpl|plan|proposal|report|old|backup|archived?)\.\w+$|\.(example|sample)\.|[-_](summary|status|strategy|analysis|complete)\.\w+$|\d{4}-\d\d-\d\d`)
-	versionFolder = pattern(`(^|/)v\d+/`)
-	testFolder    = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
-	closedState   = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
+	testFolder  = pattern(`(?i)(^|/)_*(tests?|e2e|spec)_*/`)
+	closedState = pattern(`(?im)^[-*> ]*status\W+(proposed|draft|accepted|implemented|implementable|superseded|rejected|deprecated|archived|completed?|done)\b`)
 	// Notices of generators that the snapshot does not know: a comment at the start, or a credit at the end.
 	openingNotice = pattern(`(?i)<!--[^>]*(do not|don.t) (edit|modify|change) (this (file|page|document)|directly|manually|by hand)`)
 	closingCredit = pattern(`(?im)^[\W_]*(auto-? ?|automatically )?generated (by|with|using|from) .*\s*\z`)
 	planName      = pattern(`(?i)(\b|_)(todo|roadmap|phase|prd|specs?|designs?|plan|proposal|spike|migrat\w+|upgrad\w+|refactor\w*|implementation|review|audit|notes|research|tasks|memory|ideas)(\b|_|\d)`)
 	planSign      = pattern(`(?m)^\s*[-*] \[[ x]\] |^#+ .*\bPhase \d`)
+
+	promptPath   = pattern(`(?i)(^|/)(\w+[-_])?(prompts?|agents|skills?|instructions|personas?)[/.]|[-_.](prompt|instructions|agent|chatmode)\.md$`)
+	promptMatter = pattern(`(?m)^(name|allowed-tools|tools|model|globs|applyTo):`)
 
 	contributorName   = pattern(`(?i)contribut|develop|hacking|architecture|maintain|releas|^(building|testing|internals|project-layout)\.`)
 	contributorFolder = pattern(`(?i)(^|/)(contribut[\w-]*|dev|devel|develop(ment|ing|ers?)|dev-?docs|internals?)/`)
@@ -47,11 +49,11 @@ func isMarkdown(name string) bool {
 	return false
 }
 
-// documents picks the entries whose claims are checked.
-func (t *tree) documents(entries []snapshot.Entry) []snapshot.Entry {
+// documents picks the entries whose references are checked.
+func (t *tree) documents() []snapshot.Entry {
 	var picked []snapshot.Entry
 	skipped, tests := map[string]bool{}, map[string]bool{}
-	for _, e := range entries {
+	for _, e := range t.code.Entries() {
 		if !isMarkdown(e.Path) {
 			continue
 		}
@@ -74,8 +76,8 @@ func isTestGuide(name string) bool {
 	return roleOf(name) >= readme && strings.Count(below, "/") <= 1
 }
 
-// mayClaim is a quick look that spares most pages of a large collection the parser.
-func mayClaim(name, text string) bool {
+// mayRefer is a quick look that spares most pages of a large collection the parser.
+func mayRefer(name, text string) bool {
 	for _, sign := range [...]string{"](", "]:", "][", "href", "src=", "HREF", "SRC=", "srcset"} {
 		if strings.Contains(text, sign) {
 			return true
@@ -142,30 +144,21 @@ func inManual(folder string) bool {
 	return false
 }
 
-// describesRepository reports whether the document's paths and commands can be meant for this repository as it is.
-// A site's manual is written for people who have no checkout, and a plan names what is yet to be made.
-func (c *checker) describesRepository() bool {
-	if c.site && versionFolder().MatchString(c.doc.path) {
-		return false
-	}
-	// A folder for contributors holds their plans as well as their guides.
-	if c.role == contributor && !topLevel(c.doc.path) && !contributorName().MatchString(path.Base(c.doc.path)) {
-		return !planName().MatchString(c.doc.path)
-	}
-	if c.role != manual {
-		return c.role > manual
-	}
-	return !c.site && !planName().MatchString(c.doc.path+" "+c.doc.title()) && !planSign().MatchString(c.doc.text)
+// isPrompt reports whether the document instructs a model. Its links are often text for the model to write.
+func (d *document) isPrompt() bool {
+	return roleOf(d.path) != readme && (inToolFolder(d.path) || promptPath().MatchString(d.path) || promptMatter().MatchString(d.frontMatter))
 }
 
-// corroborate takes back the defects from the first on, if they are in a manual in which none of their kind held.
-// Nothing then shows that it is about this tree, and not the reader's or a third party's. A near match does show it,
-// and so does a script's place in one of this tree's folders.
-func (c *checker) corroborate(first, held int) {
-	if held == 0 && !topLevel(c.doc.path) && c.role < contributor && inManual(c.doc.dir()) {
-		unsupported := func(d defect) bool { return d.hint == "" && d.kind != missingProgram }
-		c.defects = append(c.defects[:first], slices.DeleteFunc(c.defects[first:], unsupported)...)
+// isGuide reports whether the document's paths and commands describe this repository as it is.
+// A plan or a review names files as they were on its day.
+func (c *checker) isGuide() bool {
+	switch {
+	case c.role == manual:
+		return !c.site && !planName().MatchString(c.doc.path+" "+c.doc.title()) && !planSign().MatchString(c.doc.text)
+	case c.role == contributor && !topLevel(c.doc.path) && !contributorName().MatchString(path.Base(c.doc.path)):
+		return !planName().MatchString(c.doc.path) // a folder for contributors holds their plans as well as their guides
 	}
+	return c.role > manual
 }
 
 // topLevel reports whether a document speaks for the whole repository.

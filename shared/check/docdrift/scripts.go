@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -23,12 +22,17 @@ type manifest struct {
 // manifest is nil for a file that cannot be read as one.
 func (t *tree) manifest(file string) *manifest {
 	return t.manifests.get(file, func() *manifest {
-		var m manifest
-		if text, _ := t.text(file); json.Unmarshal([]byte(text), &m) != nil {
-			return nil
-		}
-		return &m
+		text, _ := t.text(file)
+		return parseManifest(text)
 	})
+}
+
+func parseManifest(text string) *manifest {
+	var m manifest
+	if json.Unmarshal([]byte(text), &m) != nil {
+		return nil
+	}
+	return &m
 }
 
 // scriptCall is a package manager's command line, understood.
@@ -80,23 +84,19 @@ func (call scriptCall) namesScript(tool string) bool {
 }
 
 // checkScript judges one call to npm, pnpm, yarn or bun.
-func (c *checker) checkScript(s snippet, cmd command, at workdir) {
+func (c *checker) checkScript(cmd command, at workdir) {
 	call, ok := c.parseScriptCall(cmd, at)
-	if !ok || !c.instructs(s, call.script.text) {
+	if !ok || !plainWord().MatchString(call.script.text) {
 		return
 	}
 	file, name := c.manifestFor(call), call.script.text
 	if file == "" || c.manifest(file) == nil {
 		return
 	}
-	c.claims++
-	if c.runs(file, name) || strings.Contains(c.doc.text, `"`+name+`":`) || c.runsElsewhere(call, cmd.word(0)) {
+	if c.runs(file, name) || c.runsElsewhere(call, cmd.word(0)) {
 		return
 	}
-	d := defect{kind: missingScript, key: "script:" + file + "#" + name, subject: name, holder: file}
-	d.proof = c.absence(`"`+regexp.QuoteMeta(name)+`":`, file)
-	d.hint, d.repair = nearestName(name, slices.Sorted(maps.Keys(c.manifest(file).Scripts)))
-	c.fail(call.script, d)
+	c.failName(call.script, defect{kind: missingScript, key: "script:" + file + "#" + name, holder: file}, slices.Sorted(maps.Keys(c.manifest(file).Scripts)))
 }
 
 // manifestFor finds the package.json that the call reads, or "" if that is unsure.

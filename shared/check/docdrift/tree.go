@@ -14,21 +14,22 @@ import (
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
-// tree answers questions about the repository for the length of one census. It is safe for concurrent use.
+// tree answers questions about the repository for the length of one check. It is safe for concurrent use.
 type tree struct {
 	ctx    context.Context
 	code   *snapshot.Snapshot
 	ignore []string
 
 	// byName maps a lower-cased last name to the files and folders that have it.
-	byName     func() map[string][]string
-	siteRoots  func() []string
-	ownNames   func() []string
-	pageLabels func() map[string]bool
-	targets    memo[*document]
-	ignores    memo[[]ignoreRule]
-	makefiles  memo[*makefile]
-	manifests  memo[*manifest]
+	byName    func() map[string][]string
+	siteRoots func() []string
+	// byStem maps a folder and a name, without its punctuation or extension, to the files that have them.
+	byStem    func() map[string][]string
+	targets   memo[*document]
+	lengths   memo[int]
+	ignores   memo[[]ignoreRule]
+	makefiles memo[*makefile]
+	manifests memo[*manifest]
 
 	mu      sync.Mutex
 	failure error
@@ -38,8 +39,7 @@ func newTree(ctx context.Context, code *snapshot.Snapshot, ignore []string) *tre
 	t := &tree{ctx: ctx, code: code, ignore: ignore}
 	t.byName = sync.OnceValue(t.indexNames)
 	t.siteRoots = sync.OnceValue(t.findSites)
-	t.ownNames = sync.OnceValue(t.findOwnNames)
-	t.pageLabels = sync.OnceValue(t.findPageLabels)
+	t.byStem = sync.OnceValue(t.indexStems)
 	return t
 }
 
@@ -82,7 +82,7 @@ func (t *tree) absence(search, file string) finding.Evidence {
 	return finding.Evidence{Absent: search, In: file}
 }
 
-// record keeps the first fault in reading, so that it fails the census instead of passing for an absence.
+// record keeps the first fault in reading, so that it fails the check instead of passing for an absence.
 func (t *tree) record(err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -2,7 +2,10 @@ package docdrift
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/saturday/saturday/shared/domain/finding"
 )
 
 // kind says what sort of thing is missing, and how it was cited.
@@ -83,8 +86,68 @@ func (r role) reader() string {
 	return "a reader"
 }
 
-// describe words a finding after its gravest citation.
-func describe(group []defect, repaired bool) (title, body, fix string) {
+// describe words a finding, given the defects of each of its subjects.
+func describe(subjects [][]defect, broke finding.Commit, repaired bool) (title, body, fix string) {
+	if len(subjects) == 1 {
+		title, body, fix = describeOne(subjects[0], repaired)
+	} else {
+		title, body, fix = describeMany(subjects, broke, repaired)
+	}
+	if broke.ID != "" {
+		body += fmt.Sprintf(" This held until commit %.7s, “%s”.", broke.ID, broke.Subject)
+	}
+	return title, body, fix
+}
+
+func describeMany(subjects [][]defect, broke finding.Commit, repaired bool) (title, body, fix string) {
+	const mostNamed = 10
+	var names []string
+	for _, defects := range subjects[:min(len(subjects), mostNamed)] {
+		d := defects[0]
+		name := d.spell(d.subject)
+		if repaired {
+			name += " (now " + d.spell(d.hint) + ")"
+		}
+		names = append(names, name)
+	}
+	list := strings.Join(names, ", ")
+	if more := len(subjects) - len(names); more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	all := slices.Concat(subjects...)
+	where := all[0].path
+	if pages := len(groupBy(all, func(d defect) string { return d.path })); pages > 1 {
+		where = fmt.Sprintf("%d pages", pages)
+	}
+	title = fmt.Sprintf("%d references in %s are broken", len(all), where)
+	if broke.ID != "" {
+		title = fmt.Sprintf("Commit %.7s broke %d references in %s", broke.ID, len(all), where)
+	}
+	body = fmt.Sprintf("These are missing, so %s who follows the references is misled: %s.", all[0].role.reader(), list)
+	if repaired {
+		return title, body, "Change each reference to the new name."
+	}
+	return title, body, "Point each reference at what took its place, or remove it."
+}
+
+// spell writes the defect's subject, or what was meant by it, as a reader knows it.
+func (d defect) spell(name string) string {
+	switch d.kind {
+	case missingAnchor:
+		return "#" + name
+	case missingTarget:
+		return "make " + name
+	case missingScript:
+		return "the script " + name
+	case missingLine:
+		return "line " + name + " of " + d.holder
+	default:
+		return name
+	}
+}
+
+// describeOne words a single subject after its gravest citation.
+func describeOne(group []defect, repaired bool) (title, body, fix string) {
 	d := group[0]
 	w := d.kind.wording()
 	fill := strings.NewReplacer("DOC", d.path, "THING", d.subject, "HOLDER", d.holder, "READER", d.role.reader())
@@ -98,9 +161,9 @@ func describe(group []defect, repaired bool) (title, body, fix string) {
 	}
 	switch {
 	case repaired:
-		fix = "Change it to " + d.hint + "."
+		fix = "Change it to " + d.spell(d.hint) + "."
 	case d.hint != "":
-		fix = w.fix + " The nearest match is " + d.hint + "."
+		fix = w.fix + " The nearest match is " + d.spell(d.hint) + "."
 	default:
 		fix = w.fix
 	}

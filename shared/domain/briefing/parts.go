@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
@@ -162,4 +163,22 @@ func each[From, To any](items []From, convert func(From) To) []To {
 		out[i] = convert(item)
 	}
 	return out
+}
+
+// Featured are the calls that an email or a terminal shows in full. Minor drift takes one place: the rest of it is only
+// counted. The place goes to an exact edit if there is one, since that Yes costs nothing.
+func (b Briefing) Featured() []finding.Finding {
+	calls := b.Calls()
+	minor := func(f finding.Finding) bool { return f.Topic == topic.Drift && f.Severity == finding.Low }
+	chosen := slices.IndexFunc(calls, func(f finding.Finding) bool { return minor(f) && len(f.Edits) > 0 })
+	if chosen < 0 {
+		chosen = slices.IndexFunc(calls, minor)
+	}
+	var featured []finding.Finding
+	for i, f := range calls {
+		if i == chosen || !minor(f) {
+			featured = append(featured, f)
+		}
+	}
+	return featured
 }

@@ -31,13 +31,15 @@ func (b Briefing) Terminal(width int, colour bool) string {
 	if len(calls) > 0 {
 		s.heading("Needs your call", bold)
 	}
-	for i, f := range calls[:min(len(calls), shownCalls)] {
+	shown := b.Featured()
+	shown = shown[:min(len(shown), shownCalls)]
+	for i, f := range shown {
 		s.finding(i+1, b.TagRepeat(ShortView(f, shownSnippets)))
 	}
 	for _, l := range b.Lists() {
 		s.list(l.Heading, bold, each(l.Entries, func(e Entry) string { return e.String() + " " + e.URL }))
 	}
-	s.next(b, len(calls))
+	s.next(b, len(calls), len(shown))
 	s.foot(b)
 	return s.String()
 }
@@ -80,9 +82,9 @@ func (s *screen) finding(number int, v View) {
 }
 
 // next says what the reader can do now.
-func (s *screen) next(b Briefing, calls int) {
+func (s *screen) next(b Briefing, calls, shown int) {
 	s.gap()
-	if more := calls - shownCalls; more > 0 {
+	if more := calls - shown; more > 0 {
 		s.command(Count(more, "more finding needs", "more findings need")+" your call:", "saturday findings")
 	}
 	if backlog := b.Backlog(); backlog != "" {

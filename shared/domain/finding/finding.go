@@ -28,10 +28,21 @@ type Finding struct {
 	// Key names the subject of a finding that code made, such as a link's missing target.
 	// Two findings with keys are the same exactly when their keys are. A model's finding has none.
 	Key string `json:"key,omitempty" mask:"-"`
-	// Introduced is the commit that wrote the first quoted lines, where that can be told.
+	// Subjects are all that a finding with a key covers, such as each file of a moved folder.
+	Subjects []Subject `json:"subjects,omitempty" mask:"-"`
+	// Introduced is the commit that wrote the first quoted lines or broke a reference, where that can be told.
 	Introduced Commit `json:"introduced,omitzero"`
 	// Proof is what came of trying to reproduce it with a test. A finding that code made has none.
 	Proof Proof `json:"proof,omitzero"`
+}
+
+// Subject is one missing thing that documents refer to.
+type Subject struct {
+	Key string `json:"key"`
+	// Pages are the documents whose references to it count. None means all.
+	Pages []string `json:"pages,omitempty"`
+	// Now is the path or name that took its place, if that is certain.
+	Now string `json:"now,omitempty"`
 }
 
 // Commit names a commit for a reader.

@@ -44,6 +44,8 @@ type Repo struct {
 	Question coverage.TopicDue `json:"question,omitzero"`
 	// Unheard is the key of the claims that await a second pass.
 	Unheard string `json:"unheard,omitempty"`
+	// Doubted identifies the latest doubtful references of drift that went to a second pass, so that each is paid for once.
+	Doubted []string `json:"doubted,omitempty"`
 	// Reviewed is how far the review of recent changes has come.
 	Reviewed Review `json:"reviewed,omitzero"`
 	// HarnessLinted is when a run last checked its harness for gaps.

@@ -87,7 +87,7 @@ func (p *Pass) firstLooks() []*research.Session {
 func (w *Checkpoint) claims(run *record.Run) []finding.Finding {
 	claims := slices.Clone(w.Carried)
 	if w.Drift != nil {
-		claims = append(claims, w.Drift.Findings...)
+		claims = slices.Concat(claims, w.Drift.Findings, w.Drift.Doubts)
 	}
 	for _, p := range w.Passes {
 		for _, s := range p.Sessions() {

@@ -64,6 +64,7 @@ func (t *tally) update(repo *record.Repo) {
 	if repo.AutoShip = 0; conf.AutoShip.Enabled {
 		repo.AutoShip = conf.AutoShip.PerWeek
 	}
+	t.noteDoubts(repo)
 	if t.HarnessLinted {
 		repo.HarnessLinted = t.Now()
 	}

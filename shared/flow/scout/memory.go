@@ -58,9 +58,6 @@ func review(ctx context.Context, d flow.Env, run *record.Run, today flow.Recheck
 	var revisions []revision
 	for _, f := range findings {
 		if f.State == finding.Declined {
-			if census != nil && f.Origin == finding.FromCode {
-				f.Key = today.Drift.KeyNow(today.Evidence.Code, f.Finding, census.Findings)
-			}
 			standing = append(standing, f)
 			continue
 		}

@@ -5,10 +5,7 @@ import (
 	"slices"
 
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/domain/topic"
-	"github.com/saturday/saturday/shared/flow"
 )
 
 func (s Scout) research(ctx context.Context, run string) (Outcome, error) {
@@ -31,6 +28,7 @@ func (q *researchRun) research(ctx context.Context) error {
 			return err
 		}
 	}
+	q.chooseDoubts()
 	if len(q.Passes) > 0 && choice == nil {
 		return errNoModel
 	}
@@ -45,27 +43,5 @@ func (q *researchRun) research(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
-}
-
-func (q *researchRun) checkDrift(ctx context.Context) error {
-	if q.Drift != nil || q.run.Digests || q.Skips(topic.Drift) {
-		return nil
-	}
-	q.report(flow.Progress{Doing: "drift: checking the docs against the code"})
-	found, documents, err := q.with.Drift.Check(ctx, q.Code, q.Config.Ignore)
-	if err != nil {
-		return err
-	}
-	var old []finding.Finding
-	if base := q.before(ctx, q.run.Aim.Base); base != nil {
-		if old, _, err = q.with.Drift.Check(ctx, base, q.Config.Ignore); err != nil {
-			return err
-		}
-	}
-	found = slices.DeleteFunc(found, func(f finding.Finding) bool {
-		return !slices.ContainsFunc(f.Paths(), q.run.Aim.Includes) || slices.ContainsFunc(old, func(o finding.Finding) bool { return o.Key == f.Key })
-	})
-	q.Drift = &flow.DriftResult{Documents: documents, Findings: found}
 	return nil
 }

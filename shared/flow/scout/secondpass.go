@@ -19,7 +19,7 @@ import (
 const maxReviews = 400
 
 func (s Scout) secondPass(ctx context.Context, run string) (Outcome, error) {
-	return s.modelStep(ctx, run, record.SecondPass, func(c *Checkpoint) bool { return len(c.reported()) > 0 }, (*researchRun).reviewClaims)
+	return s.modelStep(ctx, run, record.SecondPass, func(c *Checkpoint) bool { return len(c.reported())+len(c.doubts()) > 0 }, (*researchRun).reviewClaims)
 }
 
 // reviewClaims gives each of the model's claims a review: first those carried over, then the gravest. Code screens them
@@ -89,7 +89,7 @@ func (q *researchRun) showReviews(total int) {
 }
 
 func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
-	memory, _, err := review(ctx, q.Env, q.run, flow.Rechecker{Evidence: q.checker, Drift: q.with.Drift, Ignore: q.Config.Ignore}, q.Drift)
+	memory, _, err := review(ctx, q.Env, q.run, flow.Rechecker{Evidence: q.checker, Drift: q.with.Drift.Rechecker(ctx, q.Code, q.Config.Ignore)}, q.Drift)
 	if err != nil {
 		return nil, err
 	}

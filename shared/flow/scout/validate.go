@@ -60,7 +60,7 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 		return err
 	}
 	checker := s.checker(ctx, b, repo, code)
-	today := flow.Rechecker{Evidence: checker, Drift: s.Drift, Ignore: study.Config.Ignore}
+	today := flow.Rechecker{Evidence: checker, Drift: s.Drift.Rechecker(ctx, code, study.Config.Ignore)}
 	memory, revisions, err := review(ctx, s.Env, b.run, today, b.Drift)
 	if err != nil {
 		return err

@@ -35,19 +35,19 @@ type Button struct {
 
 // Briefing writes the email for a run. At most that many findings get buttons, the most severe first; the rest are counted.
 func Briefing(b briefing.Briefing, buttons int, url Links) (mail.Message, error) {
-	calls := b.Calls()
+	calls, featured := b.Calls(), b.Featured()
 	heading := headline(b, calls)
 	subject := label(b.Name, 40) + ": " + strings.ToLower(heading[:1]) + heading[1:]
 	if len(calls) > 0 && calls[0].Severity == finding.Urgent {
 		subject = "Urgent in " + subject
 	}
-	return fit(subject, b.At, min(len(calls), max(buttons, 0)), func(limit sizeLimits) page {
+	return fit(subject, b.At, min(len(featured), max(buttons, 0)), func(limit sizeLimits) page {
 		p := newPage(heading, b.At, url)
 		p.Name = label(b.Name, 60)
 		p.Opening = limit.prose(b.Summary, 2*limit.runes)
 		p.Preview = label(strings.ReplaceAll(b.Summary, "`", ""), 140)
 		p.Incomplete = some(b.IncompleteReasons, limit.items, moreItems, func(t briefing.IncompleteReason) item { return limit.item(t.Text) })
-		for _, f := range calls[:limit.cards] {
+		for _, f := range featured[:limit.cards] {
 			p.Cards = append(p.Cards, limit.card(b.TagRepeat(briefing.ShortView(f, limit.snippets)), url))
 		}
 		p.Waiting = waiting(b, len(calls), limit.cards)

@@ -3,6 +3,7 @@ package docdrift_test
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,14 +13,17 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/saturday/saturday/shared/check/docdrift"
+	"github.com/saturday/saturday/shared/check/drift"
 	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/check/nonfinding"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/stage/validate"
 )
 
-// TestCases runs each archive in testdata as a repository. The archive's opening text is a comment (lines that
-// start with #) and then every finding expected: its severity, key and citing lines, with its edits indented below.
+// TestCases runs each archive in testdata as a repository with no history. The archive's opening text is a comment (lines that
+// start with #) and then every finding expected: its severity, keys and citing lines, with its edits indented below.
+// The doubts follow, with "doubt" in place of a severity.
 func TestCases(t *testing.T) {
 	names, _ := filepath.Glob("testdata/*.txtar")
 	if len(names) == 0 {
@@ -29,18 +33,21 @@ func TestCases(t *testing.T) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			files, want := load(t, name)
 			code := snapshot.FromFiles(files)
-			report := census(t, code)
-			if diff := cmp.Diff(want, outline(report.Findings)); diff != "" {
+			report := check(t, code)
+			if diff := cmp.Diff(want, outline(slices.Concat(report.Findings, report.Doubts))); diff != "" {
 				t.Errorf("findings (-want +got):\n%s", diff)
 			}
 			for _, f := range report.Findings {
 				checkPromises(t, code, f)
 			}
-			if diff := cmp.Diff(report, census(t, snapshot.FromFiles(savedOnWindows(files)))); diff != "" {
+			for _, f := range report.Doubts {
+				checkClaim(t, code, f)
+			}
+			if diff := cmp.Diff(report, check(t, snapshot.FromFiles(savedOnWindows(files)))); diff != "" {
 				t.Errorf("CRLF and a BOM change the report:\n%s", diff)
 			}
 			oldMac := snapshot.FromFiles(withBareCR(files))
-			found := census(t, oldMac).Findings
+			found := check(t, oldMac).Findings
 			if diff := cmp.Diff(keys(report.Findings), keys(found)); diff != "" {
 				t.Errorf("bare carriage returns change the findings:\n%s", diff)
 			}
@@ -68,9 +75,9 @@ func load(t testing.TB, name string) (files map[string]string, want []string) {
 	return files, want
 }
 
-func census(t testing.TB, code *snapshot.Snapshot, ignore ...string) docdrift.Report {
+func check(t testing.TB, code *snapshot.Snapshot, ignore ...string) drift.Result {
 	t.Helper()
-	report, err := docdrift.Check(t.Context(), code, ignore)
+	report, err := docdrift.Engine{}.Check(t.Context(), drift.Query{Code: code, Ignore: ignore})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +86,13 @@ func census(t testing.TB, code *snapshot.Snapshot, ignore ...string) docdrift.Re
 
 func outline(findings []finding.Finding) (lines []string) {
 	for _, f := range findings {
-		line := string(f.Severity) + " " + f.Key
+		line := string(f.Severity)
+		if f.Origin != finding.FromCode {
+			line = "doubt"
+		}
+		for _, s := range f.Subjects {
+			line += " " + s.Key
+		}
 		for _, e := range f.Evidence {
 			if e.Quote != "" {
 				line += " " + e.Where()
@@ -132,7 +145,7 @@ func checkPromises(t testing.TB, code *snapshot.Snapshot, f finding.Finding) {
 	if class, reason := nonfinding.Judge(f.Text()); class == nonfinding.Plain {
 		t.Errorf("%s would be dropped as a non-finding: %s", f.Key, reason)
 	}
-	fresh, holds, err := docdrift.Recheck(t.Context(), code, nil, f)
+	fresh, holds, err := recheck(t, code, f)
 	if err != nil || !holds || !cmp.Equal(f, fresh) {
 		t.Errorf("%s: Recheck = %v, %v\n%s", f.Key, holds, err, cmp.Diff(f, fresh))
 	}
@@ -148,7 +161,57 @@ func checkPromises(t testing.TB, code *snapshot.Snapshot, f finding.Finding) {
 		lines = slices.Replace(lines, e.Line-1, e.Line, strings.Replace(lines[e.Line-1], e.Old, e.New, 1))
 		code = code.With(snapshot.Change{Path: e.Path, Data: []byte(strings.Join(lines, "\n"))})
 	}
-	if _, holds, err := docdrift.Recheck(t.Context(), code, nil, f); holds || err != nil {
+	if _, holds, err := recheck(t, code, f); holds || err != nil {
 		t.Errorf("%s: after its edits, Recheck = %v, %v", f.Key, holds, err)
+	}
+}
+
+func recheck(t testing.TB, code *snapshot.Snapshot, f finding.Finding, ignore ...string) (finding.Finding, bool, error) {
+	return docdrift.Engine{}.Rechecker(t.Context(), code, ignore)(f)
+}
+
+// checkClaim holds a doubt to the screening that a claim must pass before its second pass.
+func checkClaim(t testing.TB, code *snapshot.Snapshot, f finding.Finding) {
+	t.Helper()
+	s, err := validate.New(validate.Memory{}, &evidence.Checker{Code: code, Mask: noSecrets{}}).Screen(t.Context(), f)
+	if err != nil || s.Verdict != finding.Kept {
+		t.Errorf("%s would not reach the second pass: %s, %v", f.Key, s.Reason, err)
+	}
+}
+
+// TestStoredFindingsAreRecognised holds that what an earlier release found, or was told No to, is neither closed nor raised again.
+func TestStoredFindingsAreRecognised(t *testing.T) {
+	table, err := os.ReadFile("testdata/stored.tsv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored := map[string][]finding.Finding{}
+	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
+		fields := strings.Split(row, "\t")
+		f := finding.Finding{Origin: finding.FromCode, Key: fields[1]}
+		for where := range strings.FieldsSeq(fields[2]) {
+			page, _, _ := strings.Cut(where, ":")
+			f.Evidence = append(f.Evidence, finding.Evidence{Path: page})
+		}
+		stored[fields[0]] = append(stored[fields[0]], f)
+	}
+	for name, known := range stored {
+		files, _ := load(t, "testdata/"+name)
+		code := snapshot.FromFiles(files)
+		result, err := docdrift.Engine{}.Check(t.Context(), drift.Query{Code: code, Known: known})
+		if err != nil {
+			t.Fatal(err)
+		}
+		reportedAs := map[string][]string{}
+		for _, f := range slices.Concat(result.Findings, result.Doubts) {
+			for _, s := range f.Subjects {
+				reportedAs[s.Key] = append(reportedAs[s.Key], f.Key)
+			}
+		}
+		for _, f := range known {
+			if _, holds, err := recheck(t, code, f); !holds || err != nil || !slices.Equal(reportedAs[f.Key], []string{f.Key}) {
+				t.Errorf("%s: %s holds = %t, %v, and is reported as %q", name, f.Key, holds, err, reportedAs[f.Key])
+			}
+		}
 	}
 }
