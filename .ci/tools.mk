@@ -8,6 +8,7 @@ CFN_LINT_VERSION := 1.64.0
 RIE_VERSION      := v0.0.0-20261030222936-bef5c4ba774d
 ACTIONS_VERSION  := v1.7.12
 LINTER_VERSION   := 2.12.2
+CLAUDE_VERSION   := 2.1.358
 
 PYTHON ?= python3
 TOOLS  := .tools
@@ -19,9 +20,10 @@ CFN_LINT := $(TOOLS)/stamps/cfn-lint-$(CFN_LINT_VERSION)
 RIE      := $(TOOLS)/stamps/rie-$(RIE_VERSION)
 ACTIONS  := $(TOOLS)/stamps/actionlint-$(ACTIONS_VERSION)
 LINTER   := $(TOOLS)/stamps/golangci-lint-$(LINTER_VERSION)
+CLAUDE   := $(TOOLS)/stamps/claude-code-$(CLAUDE_VERSION)
 
 .PHONY: tools linter
-tools: $(MOTO) $(SAM) $(CFN_LINT) $(RIE) $(ACTIONS)
+tools: $(MOTO) $(SAM) $(CFN_LINT) $(RIE) $(ACTIONS) $(CLAUDE)
 linter: $(LINTER)
 
 $(TOOLS)/bin $(TOOLS)/stamps:
@@ -75,6 +77,17 @@ $(RIE): | $(TOOLS)/bin $(TOOLS)/stamps
 $(ACTIONS): | $(TOOLS)/bin $(TOOLS)/stamps
 	GOBIN="$$PWD/$(TOOLS)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONS_VERSION)
 	$(call stamp,actionlint)
+
+# Claude Code is not linked in .tools/bin: tests name this copy by its path, and never look for one on PATH.
+# They run it in a network namespace, so only on Linux.
+$(CLAUDE): | $(TOOLS)/stamps
+	@rm -rf $(TOOLS)/claude-code
+	@if [ "$$(uname)" = Linux ]; then \
+		echo "Installing Claude Code $(CLAUDE_VERSION) in $(TOOLS)/claude-code"; \
+		npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(TOOLS)/claude-code \
+			"claude-code@npm:@anthropic-ai/claude-code-linux-$$(node -p process.arch)@$(CLAUDE_VERSION)"; \
+	fi
+	$(call stamp,claude-code)
 
 # Compiling the linter takes minutes, so a ready-made one of the same version comes first.
 $(LINTER): | $(TOOLS)/bin $(TOOLS)/stamps
