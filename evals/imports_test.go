@@ -41,7 +41,7 @@ func adapters() []string {
 		"shared/backend/awsstack", "shared/backend/blob/s3", "shared/backend/codehost/github", "shared/backend/mail/outbox",
 		"shared/backend/mail/resend", "shared/backend/source/mcp", "shared/backend/store/dynamo", "shared/backend/store/sqlite",
 		"shared/backend/switches/ssm", "shared/backend/vault/ssm", "shared/safety/redact/gitleaks",
-		"shared/llm/model/anthropic", "shared/llm/model/compatible", "shared/llm/model/internal", "shared/llm/model/openai",
+		"shared/llm/model/anthropic", "shared/llm/model/claudecode", "shared/llm/model/compatible", "shared/llm/model/internal", "shared/llm/model/openai",
 	}
 }
 

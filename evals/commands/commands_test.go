@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/saturday/saturday/shared/app/cli"
+	"github.com/saturday/saturday/shared/testenv"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -29,11 +30,13 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	decoys := testenv.DecoyAgents(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars,
+				"PATH="+decoys+string(os.PathListSeparator)+env.Getenv("PATH"),
 				"SATURDAY_HOME="+filepath.Join(env.WorkDir, "home"), "AWS_EC2_METADATA_DISABLED=true",
 				"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")

@@ -84,4 +84,6 @@ type Progress struct {
 	Unit        string
 	Done, Total int
 	Findings    int
+	// Waiting means that nothing will happen for a long time, and Doing says why.
+	Waiting bool
 }

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -57,6 +58,7 @@ func Clear(t testing.TB) {
 	}))
 	t.Cleanup(noAWS.Close)
 	home := t.TempDir()
+	t.Setenv("PATH", DecoyAgents(t)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for name, value := range map[string]string{
 		"HOME":                      home,
 		"USERPROFILE":               home,
@@ -71,4 +73,16 @@ func Clear(t testing.TB) {
 	} {
 		t.Setenv(name, value)
 	}
+}
+
+// DecoyAgents returns a folder with a claude that only fails. First on PATH, it keeps a test from running this
+// machine's own copy, which may be signed in to a real account.
+func DecoyAgents(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	script := "#!/bin/sh\necho 'tests run only the pinned Claude Code; see claudecodetest' >&2\nexit 127\n"
+	if err := os.WriteFile(filepath.Join(dir, "claude"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }

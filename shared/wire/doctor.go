@@ -24,7 +24,7 @@ import (
 // LaptopChecks lists the checks of this machine, and of the checkout around dir. Unlike Local it creates nothing,
 // and what it cannot open becomes a failed check. The caller calls release after running them.
 func LaptopChecks(ctx context.Context, system System, root, dir string) (checks []doctor.Check, release func()) {
-	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), system.Getenv), system: system}
+	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), system.Getenv), system: system, laptop: system.Getenv}
 	l := doctor.Laptop{Root: root, Mask: Mask(), Sandbox: sandbox.Runner{Getenv: system.Getenv}}
 	h.Settings, l.BadSettings = settings.Load(root, system.Getenv)
 	backend, release, err := existingRecords(ctx, root)
@@ -32,6 +32,7 @@ func LaptopChecks(ctx context.Context, system System, root, dir string) (checks 
 		h.Env.DB, h.Env.Switches = record.Open(backend), switches.Stored(backend)
 	}
 	l.Home, l.Sources = h.forDoctor(dir, h.named()), h.Sources()
+	l.AvailableModels = models.Available(system.Getenv)
 	l.GitHub = func(token string) doctor.Repositories { return h.withToken(token) }
 	l.Trusted = (&LocalHome{Home: h, Dir: root}).trusted
 	return l.Checks(), release

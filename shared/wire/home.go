@@ -36,6 +36,8 @@ type Home struct {
 	Mask     redact.Masker
 
 	system System
+	// laptop is system.Getenv, unless the settings are a stack's.
+	laptop func(string) string
 }
 
 // Mask returns the masker of secrets. It loads its rules on first use.
@@ -48,8 +50,11 @@ func (h *Home) Models() flow.Models { return h.named().For }
 func (h *Home) Price(name string) (model.Price, bool) { return h.named().Price(name) }
 
 func (h *Home) named() models.Named {
-	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP}
+	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP, Laptop: h.laptop}
 }
+
+// AvailableModels says what on this machine could serve as the model, and how to choose it.
+func (h *LocalHome) AvailableModels() []string { return models.Available(h.laptop) }
 
 // peopleKey is never rotated: a new key would give each person a second identity.
 func (h *Home) peopleKey(ctx context.Context) (string, error) {

@@ -71,7 +71,7 @@ func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
 		Target: LocalTarget(root),
 		Env:    flow.Env{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: system.Now},
 		Vault:  keyCreatingVault{local.New(filepath.Join(root, "secrets"), system.Getenv)},
-		Mask:   Mask(), system: system,
+		Mask:   Mask(), system: system, laptop: system.Getenv,
 	}
 	return &LocalHome{Home: home, Dir: root, Code: checkouts{}, store: backend}, nil
 }

@@ -23,9 +23,11 @@ func (p *program) progress() (show func(flow.Progress), stop func()) {
 			line = at.Doing
 		}
 		switch {
+		case at.Waiting && live:
+			fmt.Fprintln(p.Err, eraseLine+line)
 		case live:
 			fmt.Fprint(p.Err, eraseLine, escape.Cut(line, max(width-1, 40)))
-		case at.Turn > 0 && line != last: // other steps are too short to be worth a line in a log
+		case (at.Turn > 0 || at.Waiting) && line != last: // other steps are too short to be worth a line in a log
 			fmt.Fprintln(p.Err, line)
 			last = line
 		}

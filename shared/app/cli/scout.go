@@ -97,6 +97,11 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 	err = p.reportBriefing(ctx, home.Home, told, func() {
 		p.remark("Briefing: %s", filepath.Join(home.Dir, filepath.FromSlash(flow.MarkdownKey(told.Run))))
 	})
+	if home.Settings.For(settings.Research).Model == "" {
+		for _, hint := range home.AvailableModels() {
+			p.remark("%s", hint)
+		}
+	}
 	// Work left over from earlier runs and answers comes last, so that the briefing does not wait for it.
 	if failure := errors.Join(early, home.BuildDriver(nil).FollowBranches(ctx, order.Repo), home.Learn(ctx, order.Repo), flow.Sweep(ctx, home.Effects())); failure != nil {
 		p.remark("Not done yet, and will be tried again: %v", failure)

@@ -38,6 +38,8 @@ type Home struct {
 	// Model sets up a stage's model, and Resend the account of a key. Neither makes a request.
 	Model  func(context.Context, settings.Stage) (*model.Choice, error)
 	Resend func(key string) Resend
+	// AvailableModels says what on a laptop could serve as the model, and how to choose it.
+	AvailableModels []string
 	// Dir is the folder that the command is about.
 	Dir string
 }

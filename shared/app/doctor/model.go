@@ -26,6 +26,9 @@ func (h Home) models(ctx context.Context, newKey string) (results []Result) {
 	if h.Settings.For(settings.Research).Model == "" {
 		results = append(results, warning("no model is named for research, so a run only checks the docs against the code",
 			"set SATURDAY_MODEL, or for a stack run saturday setup --model PROVIDER/ID")...)
+		for _, hint := range h.AvailableModels {
+			results = append(results, ok("%s", hint)...)
+		}
 	}
 	return results
 }
@@ -40,7 +43,12 @@ func probe(ctx context.Context, choice *model.Choice, newKey string) []Result {
 	err := prober.Probe(ctx)
 	refusal, _ := errors.AsType[*model.Error](err)
 	bedrock := model.ProviderOf(choice.Name).API == model.BedrockMessages
+	ownLogin := model.ProviderOf(choice.Name).Auth == model.OwnLogin
 	switch {
+	case ownLogin && err != nil:
+		return failed(choice.Name+" cannot be used: "+err.Error(), "docs/models.md says what Claude Code needs")
+	case ownLogin:
+		return ok("%s is set up, and Claude Code is signed in", choice.Name)
 	case bedrock && refusal != nil && refusal.Status != 0 && !refusal.Passing:
 		return failed(choice.Name+" cannot be called: "+err.Error(), "docs/models.md lists what Bedrock needs")
 	case bedrock && strings.HasPrefix(choice.Name, "bedrock/anthropic."):

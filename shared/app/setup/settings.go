@@ -53,7 +53,8 @@ func (w *wizard) fromVariables() (edits []Edit) {
 		}
 	}
 	flagged := slices.ContainsFunc(w.Edits, func(e Edit) bool { return e.Key == "model" && !model.ProviderOf(e.Value).OwnServer })
-	take(w.before.For(settings.Research).Model == "" && !flagged, "SATURDAY_MODEL", "model", "SATURDAY_EFFORT", "effort", "SATURDAY_MODEL_URL", "model_url")
+	laptopOnly := model.ProviderOf(strings.TrimSpace(w.Getenv("SATURDAY_MODEL"))).LaptopOnly()
+	take(w.before.For(settings.Research).Model == "" && !flagged && !laptopOnly, "SATURDAY_MODEL", "model", "SATURDAY_EFFORT", "effort", "SATURDAY_MODEL_URL", "model_url")
 	take(len(w.before.Mail.To) == 0, "SATURDAY_MAIL_TO", "mail.to", "SATURDAY_MAIL_FROM", "mail.from", "SATURDAY_RESEND_URL", "mail.resend_url")
 	take(w.stored == "", "SATURDAY_GITHUB_API_URL", "github.api_url",
 		"SATURDAY_SCOUT_CAP", "caps.scout", "SATURDAY_BUILD_CAP", "caps.build", "SATURDAY_MONTH_CAP", "caps.month")
@@ -63,10 +64,14 @@ func (w *wizard) fromVariables() (edits []Edit) {
 // setDraft makes text the draft, if it is valid.
 func (w *wizard) setDraft(text string) error {
 	owner, err := parse("the stack's settings", text)
-	if err == nil {
-		w.text, w.owner = text, owner
+	if err != nil {
+		return err
 	}
-	return err
+	if len(owner.Providers(model.Provider.LaptopOnly)) > 0 {
+		return usagef("%v", model.ErrLaptopOnly)
+	}
+	w.text, w.owner = text, owner
+	return nil
 }
 
 // askSettings asks for what the draft still lacks.

@@ -14,6 +14,8 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/job"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
 )
 
@@ -118,6 +120,10 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 			waiting(fmt.Sprintf("The build waits, because %v", off))
 			return b, nil
 		}
+		if why := d.postponed(ctx, b); why != "" {
+			waiting(why)
+			return b, nil
+		}
 		if round == ownRounds {
 			waiting("Another saturday process is building in this repository; waiting for it.")
 		}
@@ -126,10 +132,20 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 				return nil, err
 			}
 		}
-		if err := d.advance(ctx, b); err != nil {
+		err = d.advance(ctx, b)
+		if _, limited := model.UsageLimit(err); err != nil && !limited { // the next round explains a limit
 			return nil, err
 		}
 	}
+}
+
+// postponed explains a build that is held up for longer than is worth waiting here, as by a usage limit. Otherwise it returns "".
+func (d Driver) postponed(ctx context.Context, b *record.Build) string {
+	e, err := record.Find[record.Effect](ctx, d.DB, record.EffectKey(record.RunBuild, b.ID))
+	if err != nil || e == nil || e.Due.Sub(d.Now()) <= job.Poll {
+		return ""
+	}
+	return fmt.Sprintf("The build waits, because %s. After %s, saturday build %s goes on from here.", e.Error, e.Due.Local().Format("Mon 15:04"), b.ID)
 }
 
 func (d Driver) advance(ctx context.Context, b *record.Build) error {

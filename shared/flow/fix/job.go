@@ -44,6 +44,9 @@ func (j Job) Run(ctx context.Context, api API, id string) (build.Outcome, error)
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
+	if until, limited := model.UsageLimit(failure); limited { // only on a laptop, where the job starts again from its checkpoint
+		return "", &flow.RetryAt{At: until, Cause: failure}
+	}
 	patch := w.State.Patch[:min(len(w.State.Patch), MaxPatch+1)] // enough to be refused for its size
 	s := Submission{Outcome: w.State.Outcome, Why: w.State.Why, Patch: patch, Record: w.State.Record()}
 	if stop, ok := errors.AsType[job.StopError](failure); ok {

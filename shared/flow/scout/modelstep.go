@@ -90,6 +90,12 @@ func (s Scout) work(ctx context.Context, b *runState, work func(*researchRun, co
 	if reason, ok := lasting(err); ok {
 		return b.giveUp(ctx, reason)
 	}
+	if until, limited := model.UsageLimit(err); limited {
+		if s.Progress != nil {
+			s.Progress(flow.Progress{Doing: fmt.Sprintf("Waiting, because %v. If you stop now, the next scout resumes this run.", err), Waiting: true})
+		}
+		return &flow.RetryAt{At: until, Cause: err}
+	}
 	if errors.Is(err, agent.ErrBusy) {
 		return &flow.RetryAt{At: s.Now().Add(busyWait), Cause: err}
 	}

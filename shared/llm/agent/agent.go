@@ -12,10 +12,11 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// Agent holds conversations. The built-in one calls a model's API; an outside program can be another.
+// Agent holds conversations.
 type Agent interface {
 	// Run continues c until c.End is set, and saves it. A model's failure is an Ending, not an error.
 	// An error is an interruption, after which the saved conversation can be run again.
+	// One such is a usage limit, which model.UsageLimit recognises.
 	Run(ctx context.Context, c *Conversation, tools []Tool) error
 }
 
@@ -39,18 +40,8 @@ type Checkpointer interface {
 	Save(ctx context.Context) error
 }
 
-// Driver is a model that runs the tool loop by itself, as a coding agent's program does.
-type Driver interface {
-	Agent(Config) Agent
-}
-
 // New returns the Agent for a model.
-func New(config Config) Agent {
-	if driver, ok := config.Model.Model.(Driver); ok {
-		return driver.Agent(config)
-	}
-	return loop{config}
-}
+func New(config Config) Agent { return loop{Config: config} }
 
 // The interruptions that do not come from the Checkpointer or the context.
 var (

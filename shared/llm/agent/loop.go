@@ -10,8 +10,11 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 )
 
-// loop is the built-in Agent. It calls the model's API once for each turn.
-type loop struct{ Config }
+// loop is the Agent. It calls the model once for each turn.
+type loop struct {
+	Config
+	session *model.Session
+}
 
 // statusOverloaded is Anthropic's answer when it is busy.
 const statusOverloaded = 529
@@ -27,12 +30,20 @@ func (r loop) Run(ctx context.Context, c *Conversation, tools []Tool) error {
 	if c.End != "" {
 		return nil
 	}
+	r.session = &model.Session{}
+	defer r.closeSession(ctx)
 	for c.End == "" {
 		if err := r.turn(ctx, c, tools); err != nil {
 			return err
 		}
 	}
 	return r.save(ctx)
+}
+
+func (r loop) closeSession(ctx context.Context) {
+	if r.session.Open != nil {
+		Unlocked(ctx, r.session.Close)
+	}
 }
 
 func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
@@ -58,7 +69,7 @@ func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 	}
 	request := model.Request{
 		System: c.System, Tools: c.Tools, Messages: c.Messages,
-		Effort: r.Model.Effort, MaxTokens: held.room, WebSearches: c.WebSearches,
+		Effort: r.Model.Effort, MaxTokens: held.room, WebSearches: c.WebSearches, Session: r.session,
 	}
 	var reply model.Reply
 	var err error
@@ -78,6 +89,12 @@ func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 // fail handles a call that gave no reply. Unless the provider surely charged nothing, the reservation stands.
 func (r loop) fail(ctx context.Context, c *Conversation, held reservation, err error) error {
 	failure, ok := errors.AsType[*model.Error](err)
+	if _, limited := model.UsageLimit(err); limited {
+		if !failure.Billed {
+			r.settle(c, held, 0)
+		}
+		return cmp.Or(r.save(ctx), err)
+	}
 	if !ok || failure.Billed {
 		c.badReply(Broke, err.Error())
 		return nil

@@ -5,6 +5,8 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"time"
 )
 
 // Model answers one request. It retries temporary failures itself, so an error is final for this call.
@@ -39,6 +41,8 @@ type Request struct {
 	MaxTokens int
 	// WebSearches allows the provider's own web search that many times. Zero leaves it off.
 	WebSearches int
+	// Session is the same for each request of a conversation, and the caller closes it. It may be nil.
+	Session *Session
 }
 
 // Tool describes a tool to the model.
@@ -122,6 +126,16 @@ type Error struct {
 	Billed bool
 	// Passing is set when the retries ran out on a temporary failure, as when the provider is overloaded.
 	Passing bool
+	// Until, unless zero, is when a subscription's usage limit resets. No call can succeed sooner.
+	Until time.Time
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// UsageLimit reports whether an error is a subscription's usage limit, and when that resets.
+func UsageLimit(err error) (until time.Time, reached bool) {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		until = failure.Until
+	}
+	return until, !until.IsZero()
+}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -26,6 +27,7 @@ const (
 	BedrockMessages
 	Responses
 	ChatCompletions
+	ClaudeCode
 )
 
 // Auth is how a provider identifies the caller.
@@ -36,6 +38,8 @@ const (
 	RequiredKey Auth = iota + 1
 	OptionalKey
 	AWSCredentials
+	// OwnLogin is a login that the provider's program keeps, and that Saturday never sees.
+	OwnLogin
 )
 
 func providers() []Provider {
@@ -43,6 +47,7 @@ func providers() []Provider {
 		{Name: "anthropic", API: Messages, Auth: RequiredKey, KeyVariable: "ANTHROPIC_API_KEY", listPrice: anthropicPrice},
 		{Name: "bedrock", API: BedrockMessages, Auth: AWSCredentials, listPrice: bedrockPrice},
 		{Name: "openai", API: Responses, Auth: RequiredKey, KeyVariable: "OPENAI_API_KEY"},
+		{Name: "claude-code", API: ClaudeCode, Auth: OwnLogin, listPrice: anthropicPrice},
 		{Name: "compatible", API: ChatCompletions, Auth: OptionalKey, OwnServer: true},
 	}
 }
@@ -58,6 +63,12 @@ func ProviderOf(name string) Provider {
 
 // TakesKey reports whether the model key may be sent to the provider.
 func (p Provider) TakesKey() bool { return p.Auth == RequiredKey || p.Auth == OptionalKey }
+
+// LaptopOnly reports whether the provider needs the owner's own machine.
+func (p Provider) LaptopOnly() bool { return p.Auth == OwnLogin }
+
+// ErrLaptopOnly is a stack's refusal of such a provider.
+var ErrLaptopOnly = errors.New("a stack cannot use Claude Code, whose login stays on your own machine; name a model that takes a key, or one on Bedrock")
 
 // ProviderNames lists the providers.
 func ProviderNames() (names []string) {

@@ -34,6 +34,8 @@ type Named struct {
 	HTTP     *http.Client
 	// AWS is for a bedrock/ model. If it is nil, the usual configuration is loaded.
 	AWS *aws.Config
+	// Laptop reads the environment of the owner's own machine. It is nil for a stack, which runs no installed program.
+	Laptop func(string) string
 }
 
 // For returns the model of a stage, or nil if the owner named none. It does not call the model.
@@ -115,6 +117,8 @@ func (n Named) adapter(ctx context.Context, name string, endpoint model.Endpoint
 			return nil, mistake("%s needs an AWS region and credentials: set AWS_REGION or AWS_PROFILE", name)
 		}
 		return anthropic.NewBedrock(claude, *n.AWS, time.Now), nil
+	case model.ClaudeCode:
+		return n.claudeCode(name, endpoint.ID)
 	case model.Responses:
 		return openai.New(endpoint), nil
 	case model.ChatCompletions:
@@ -132,7 +136,7 @@ func (n Named) endpoint(ctx context.Context, name string) (endpoint model.Endpoi
 		keyed = n.Settings.Providers(model.Provider.TakesKey)
 	}
 	if len(servers) == 0 && n.Settings.ModelURL != "" {
-		servers = n.Settings.Providers(func(model.Provider) bool { return true })
+		servers = n.Settings.Providers(func(p model.Provider) bool { return !p.LaptopOnly() })
 	}
 	switch {
 	case len(keyed) > 1:

@@ -92,6 +92,7 @@ func TestAMistakeInTheSetUpNamesItsRemedy(t *testing.T) {
 		{stages(claude, claude), "", "set SATURDAY_MODEL_KEY"},
 		{stages(llama, llama), "", "set SATURDAY_MODEL_URL"},
 		{stages(gpt, gpt), key, "no known price"},
+		{stages("claude-code/claude-opus-5-6", claude), key, "a stack cannot use Claude Code"},
 	} {
 		_, _, err := research(t, c.yaml, c.key)
 		if mistake, ok := errors.AsType[*config.Error](err); !ok || !strings.Contains(mistake.Message, c.want) {
@@ -103,6 +104,9 @@ func TestAMistakeInTheSetUpNamesItsRemedy(t *testing.T) {
 func TestEveryProviderHasAnAdapter(t *testing.T) {
 	for _, provider := range model.ProviderNames() {
 		name := provider + "/m"
+		if model.ProviderOf(name).LaptopOnly() { // evals/claudecode runs it
+			continue
+		}
 		_, sent, err := research(t, stages(name, name)+address+"prices: {"+name+": {input: 1, output: 1}}", key)
 		if err != nil || !strings.Contains(sent.body, `"model":"m"`) {
 			t.Errorf("%s sent %q, %v", name, sent.body, err)

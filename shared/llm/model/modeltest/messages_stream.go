@@ -27,10 +27,10 @@ func (m *messagesRequest) fault(turn Turn) string {
 
 func (m *messagesRequest) stream(turn Turn, usage model.Usage) (content, ending []string) {
 	out := blockStream{events: []string{
-		event("message_start", fmt.Sprintf(`,"message":{"id":"msg_1","type":"message","role":"assistant","model":%s,"content":[],"usage":{`+
+		event("message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],"usage":{`+
 			`"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,`+
 			`"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d},"output_tokens":1}}`,
-			encode(m.Model), usage.Input, usage.CacheRead, usage.CacheWrite+usage.CacheWriteHour, usage.CacheWrite, usage.CacheWriteHour)),
+			len(m.Messages), encode(m.Model), usage.Input, usage.CacheRead, usage.CacheWrite+usage.CacheWriteHour, usage.CacheWrite, usage.CacheWriteHour)),
 		event("ping", ""),
 		event("not_invented_yet", ""),
 	}}
