@@ -95,7 +95,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/research
-                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key*
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/source-*
             - Sid: ReadRecords
               Effect: Allow
@@ -222,7 +222,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/build
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/autoship
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
-                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key*
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/link-keys
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/resend-key
             - Sid: ReadRecords
@@ -355,7 +355,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/evolve
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/seal-keys
-                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key*
             - Sid: ReadRecords
               Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:Query]
@@ -515,7 +515,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/evolve
-                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/model-key*
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/secrets/people-key
             - Sid: ReadRecords
               Effect: Allow

@@ -40,12 +40,13 @@ func TestWhoMayDoWhat(t *testing.T) {
 		return iam.Call{Action: "ssm:PutParameter", Resource: iam.ARN("ssm", "parameter"+parameter)}
 	}
 	for call, want := range map[iam.Call]string{
-		secret(vault.GitHubApp):  "Broker",
-		secret(vault.LinkKeys):   "Approval Briefer Sweeper",
-		secret(vault.Passphrase): "Approval",
-		secret(vault.ModelKey):   "Briefer Evolver Gatekeeper Researcher",
-		secret(vault.PeopleKey):  "Evolver",
-		secret(vault.SealKeys):   "Gatekeeper",
+		secret(vault.GitHubApp):            "Broker",
+		secret(vault.LinkKeys):             "Approval Briefer Sweeper",
+		secret(vault.Passphrase):           "Approval",
+		secret(vault.ModelKeyOf("openai")): "Briefer Evolver Gatekeeper Researcher",
+		secret(vault.ModelKey):             "Briefer Evolver Gatekeeper Researcher",
+		secret(vault.PeopleKey):            "Evolver",
+		secret(vault.SealKeys):             "Gatekeeper",
 
 		token(""):         "",
 		token(":read"):    "Evolver Researcher Validator",

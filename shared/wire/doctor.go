@@ -25,6 +25,7 @@ import (
 // and what it cannot open becomes a failed check. The caller calls release after running them.
 func LaptopChecks(ctx context.Context, system System, root, dir string) (checks []doctor.Check, release func()) {
 	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), system.Getenv), system: system, laptop: system.Getenv}
+	h.machine = &models.Machine{Home: root, Getenv: system.Getenv, ReadOnly: true}
 	l := doctor.Laptop{Root: root, Mask: Mask(), Sandbox: sandbox.Runner{Getenv: system.Getenv}}
 	h.Settings, l.BadSettings = settings.Load(root, system.Getenv)
 	backend, release, err := existingRecords(ctx, root)

@@ -38,6 +38,7 @@ type Home struct {
 	system System
 	// laptop is system.Getenv, unless the settings are a stack's.
 	laptop func(string) string
+	machine *models.Machine // nil for a stack
 }
 
 // Mask returns the masker of secrets. It loads its rules on first use.
@@ -49,8 +50,11 @@ func (h *Home) Models() flow.Models { return h.named().For }
 // Price returns what a model costs, and whether that is known.
 func (h *Home) Price(name string) (model.Price, bool) { return h.named().Price(name) }
 
+// ContextSize returns the context that the owner stated for a model, or zero.
+func (h *Home) ContextSize(name string) int { return h.named().ContextSize(name) }
+
 func (h *Home) named() models.Named {
-	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP, Laptop: h.laptop}
+	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP, Laptop: h.laptop, Machine: h.machine}
 }
 
 // AvailableModels says what on this machine could serve as the model, and how to choose it.

@@ -76,18 +76,18 @@ func (r *Runner) lint(ctx context.Context, _ string, command []string, code *sna
 // models reads access only when a model is needed, since the claim fills it in.
 func (r *Runner) models(access *jobapi.Access) func(context.Context, record.Model) (*model.Choice, error) {
 	return func(ctx context.Context, named record.Model) (*model.Choice, error) {
-		return models.Named{Settings: access.Settings(), Vault: jobKeyVault(access.Key), HTTP: r.system.HTTP}.Promised(ctx, named)
+		return models.Named{Settings: access.Settings(), Vault: jobKeyVault(access.Secret), HTTP: r.system.HTTP}.Promised(ctx, named)
 	}
 }
 
-// jobKeyVault is a vault that holds only the model key, in memory.
-type jobKeyVault string
+// jobKeyVault is a vault that holds only the model keys, in memory.
+type jobKeyVault func(vault.Name) string
 
 func (k jobKeyVault) Get(_ context.Context, name vault.Name) (string, error) {
-	if name != vault.ModelKey || k == "" {
+	if k(name) == "" {
 		return "", vault.ErrNotSet
 	}
-	return string(k), nil
+	return k(name), nil
 }
 
 func (jobKeyVault) Create(context.Context, vault.Name, string) error { return errors.ErrUnsupported }

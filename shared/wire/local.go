@@ -18,6 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/safety/signing"
+	"github.com/saturday/saturday/shared/wire/models"
 )
 
 // LocalHome is the home on this machine. Its scouts, builds and searches run in this process.
@@ -72,6 +73,7 @@ func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
 		Env:    flow.Env{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: system.Now},
 		Vault:  keyCreatingVault{local.New(filepath.Join(root, "secrets"), system.Getenv)},
 		Mask:   Mask(), system: system, laptop: system.Getenv,
+machine: &models.Machine{Home: root, Getenv: system.Getenv},
 	}
 	return &LocalHome{Home: home, Dir: root, Code: checkouts{}, store: backend}, nil
 }

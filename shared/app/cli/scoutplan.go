@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/scout"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -32,7 +33,7 @@ func (p *program) planScout(ctx context.Context, home *wire.Home, from flow.Code
 	named := home.Settings.For(settings.Research).Model
 	name := cmp.Or(named, exampleModel)
 	price, priced := home.Price(name)
-	plan, err := scout.Scout{Env: home.Env, Code: from, Mask: home.Mask, Caps: home.Settings.Caps}.Preview(ctx, order, code, price)
+	plan, err := scout.Scout{Env: home.Env, Code: from, Mask: home.Mask, Caps: home.Settings.Caps}.Preview(ctx, order, code, model.Choice{Price: price, ContextSize: home.ContextSize(name)})
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/backend/vault"
-	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
 
@@ -29,7 +27,7 @@ func (w *wizard) checkRequest(context.Context) error {
 				return usagef("--replace %s needs the new value; set %s, or run this in a terminal", name, name.Variable())
 			}
 		default: // the name is not echoed, since the owner may have typed the secret itself
-			return usagef("--replace takes the name of a secret: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, github-app or source-NAME")
+			return usagef("--replace takes the name of a secret: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, model-key-PROVIDER, github-app or source-NAME")
 		}
 	}
 	return nil
@@ -103,40 +101,6 @@ func (w *wizard) rotate(ctx context.Context, name vault.Name) error {
 	}
 	w.did("Rotated %s. Whatever the older keys signed stays valid; use --replace to revoke it.", name)
 	return nil
-}
-
-// keyHolders lists the providers and the address that the model key may be sent to. Bedrock takes AWS credentials instead.
-func keyHolders(owner settings.Settings) (providers []string, address string) {
-	return owner.Providers(model.Provider.TakesKey), owner.ModelURL
-}
-
-// modelKey comes before the settings are stored, so that one provider's key is never sent to another.
-func (w *wizard) modelKey(ctx context.Context) error {
-	providers, address := keyHolders(w.owner)
-	oldProviders, oldAddress := keyHolders(w.before)
-	wanted, err := w.wanted(ctx, vault.ModelKey)
-	if err != nil || (len(providers) == 0 && !slices.Contains(w.Replace, vault.ModelKey)) {
-		return err
-	}
-	moved := w.stored != "" && (!slices.Equal(providers, oldProviders) || address != oldAddress)
-	refusal := usagef("the stored model key would go to another provider or address, so nothing was changed; " +
-		"add --replace model-key, and give the key again (any word, for a server that needs none)")
-	if !wanted && moved {
-		return refusal
-	} else if !wanted {
-		return nil
-	}
-	key, err := w.obtain(ctx, vault.ModelKey, "The model's API key")
-	if err != nil {
-		return err
-	}
-	if key != "" {
-		return w.store(ctx, vault.ModelKey, key)
-	}
-	if kept, err := vault.Optional(ctx, w.Vault, vault.ModelKey); err != nil || kept == "" || !moved {
-		return err // checkModels reports a missing key
-	}
-	return refusal
 }
 
 // resendKey stores a key only if Resend accepts it.

@@ -123,7 +123,7 @@ type wizard struct {
 func (s Setup) Run(ctx context.Context, request Request) (Report, error) {
 	w := &wizard{Setup: s, Request: request, report: Report{Done: []string{}, Warnings: []string{}, Missing: []string{}}}
 	for _, step := range []func(context.Context) error{
-		w.checkRequest, w.draftSettings, w.askSettings, w.modelKey, w.storeSettings, w.createSwitches,
+		w.checkRequest, w.draftSettings, w.askSettings, w.modelKeys, w.storeSettings, w.createSwitches,
 		w.generateKeys, w.resendKey, w.passphrase, w.sourceSecrets, w.githubApp, w.installations,
 		w.checkModels, w.importRejections, w.checkBudget, w.testEmail,
 	} {

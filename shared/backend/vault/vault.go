@@ -23,7 +23,7 @@ const (
 	PeopleKey   Name = "people-key"   // hides who made a correction
 	Passphrase  Name = "passphrase"   // lets a device approve and resume
 	ResendKey   Name = "resend-key"   // sends email
-	ModelKey    Name = "model-key"    // calls the model
+	ModelKey    Name = "model-key"    // calls the model, unless its provider has a key of its own
 	GitHubToken Name = "github-token" // reaches GitHub from a laptop
 	GitHubApp   Name = "github-app"   // signs in as the GitHub App
 )
@@ -50,8 +50,12 @@ type Vault interface {
 
 // Names lists the secrets.
 func Names() []Name {
-	return []Name{LinkKeys, SealKeys, PeopleKey, Passphrase, ResendKey, ModelKey, GitHubToken, GitHubApp}
+	return []Name{LinkKeys, SealKeys, PeopleKey, Passphrase, ResendKey, ModelKey, GitHubToken, GitHubApp,
+		ModelKeyOf("anthropic"), ModelKeyOf("openai"), ModelKeyOf("compatible")}
 }
+
+// ModelKeyOf is the key that is for one provider only.
+func ModelKeyOf(provider string) Name { return ModelKey + "-" + Name(provider) }
 
 // Variable is the environment variable that supplies the secret on a laptop, such as SATURDAY_MODEL_KEY.
 func (n Name) Variable() string {

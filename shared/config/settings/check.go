@@ -27,6 +27,7 @@ func (d *document) check(source strictyaml.Source) error {
 		c.effort("effort", d.Effort),
 		c.stages(d.Stages),
 		c.oneOf("max_tokens_field", d.MaxTokensField, "max_tokens", "max_completion_tokens"),
+		c.contextSize(d.ContextSize),
 		c.oneOf("cache_ttl", d.CacheTTL, "5m", "1h"),
 		c.prices(d.Prices),
 		c.parallel(d.Parallel),
@@ -61,6 +62,14 @@ func (c checker) parallel(n int) error {
 
 // Efforts lists how hard a model can be asked to think, least first.
 func Efforts() []string { return []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"} }
+
+func (c checker) contextSize(tokens int) error {
+	const least = 8_000 // the instructions, the tools, the smallest slice and a short reply
+	if tokens != 0 && tokens < least {
+		return c.Errorf("context_size", "context_size is in tokens, and Saturday needs at least %d; start the server with a larger context", least)
+	}
+	return nil
+}
 
 func (c checker) effort(place, value string) error {
 	return c.oneOf(place, value, Efforts()...)

@@ -24,6 +24,8 @@ type document struct {
 	ModelURL       string               `yaml:"model_url"`
 	MaxTokensField string               `yaml:"max_tokens_field"`
 	ModelExtra     jsonObject           `yaml:"model_extra"`
+	ContextSize    int                  `yaml:"context_size"`
+	Workspace      string               `yaml:"anthropic_workspace"`
 	CacheTTL       string               `yaml:"cache_ttl"`
 	Prices         map[string]price     `yaml:"prices"`
 	Parallel       int                  `yaml:"parallel"`
@@ -129,6 +131,7 @@ func (d *document) settings() Settings {
 		Model: d.Model, Effort: strings.ToLower(d.Effort), Stages: map[Stage]StageModel{},
 		ModelURL: d.ModelURL, ModelExtra: d.ModelExtra.fields, MaxTokensField: strings.ToLower(d.MaxTokensField), CacheTTL: 5 * time.Minute,
 		Prices: map[string]model.Price{}, Parallel: d.Parallel, Caps: d.Caps,
+		ContextSize: d.ContextSize, Workspace: d.Workspace,
 		URL: strings.TrimRight(d.URL, "/"), LinkLife: time.Duration(d.LinkLife),
 		Mail:   Mail{From: d.Mail.From, To: d.Mail.To, ResendURL: d.Mail.ResendURL},
 		GitHub: d.GitHub, Sources: d.Sources, Stack: d.Stack, ApprovedLint: d.ApprovedLint, Evolution: d.Evolution,

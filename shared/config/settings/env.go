@@ -15,6 +15,8 @@ func (d *document) override(source strictyaml.Source, getenv func(string) string
 		set(env, "EFFORT", "effort", &d.Effort),
 		set(env, "MODEL_URL", "model_url", &d.ModelURL),
 		set(env, "MAX_TOKENS_FIELD", "max_tokens_field", &d.MaxTokensField),
+		set(env, "CONTEXT_SIZE", "context_size", &d.ContextSize),
+		set(env, "ANTHROPIC_WORKSPACE", "anthropic_workspace", &d.Workspace),
 		set(env, "CACHE_TTL", "cache_ttl", &d.CacheTTL),
 		set(env, "PARALLEL", "parallel", &d.Parallel),
 		set(env, "SCOUT_CAP", "caps.scout", &d.Caps.Scout),

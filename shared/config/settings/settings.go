@@ -41,6 +41,8 @@ type Settings struct {
 	ModelURL       string                     // of a compatible/ server
 	MaxTokensField string                     // that server's name for the reply limit; "" leaves it to the adapter
 	ModelExtra     map[string]json.RawMessage // more fields for each request to that server
+	ContextSize    int                        // of that server's model, in tokens; 0 is unknown
+	Workspace      string                     // at Anthropic, for a key that is not bound to one
 	CacheTTL       time.Duration              // of the provider's prompt cache: five minutes or an hour
 	Prices         map[string]model.Price     // by provider/ID
 	Parallel       int                        // conversations at once; 0 leaves it to the provider

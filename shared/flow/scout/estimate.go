@@ -16,11 +16,15 @@ const (
 )
 
 // sliceBytes is the size of slice that a model can be paid to read, even at the worst case that each call reserves.
-func sliceBytes(price model.Price, limit money.Amount) int {
+// It takes at most a quarter of the context, which leaves room to read other files and to reply.
+func sliceBytes(reader model.Choice, limit money.Amount) int {
 	const reply = 4_000 // tokens
 	size := maxSliceBytes
-	for size > minSliceBytes && price.Worst(size+overheadBytes, reply, 0) > limit.Percent(researchShare) {
-		size /= 2
+	if reader.ContextSize > 0 {
+		size = min(size, int(float64(reader.ContextSize)/4*bytesPerToken))
+	}
+	for size > minSliceBytes && reader.Price.Worst(size+overheadBytes, reply, 0) > limit.Percent(researchShare) {
+		size = max(size/2, minSliceBytes)
 	}
 	return size
 }

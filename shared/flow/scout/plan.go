@@ -38,7 +38,7 @@ func (q *researchRun) plan(ctx context.Context, researcher *model.Choice) error 
 	if err != nil {
 		return err
 	}
-	if err := q.choose(ctx, audits, sliceBytes(researcher.Price, q.caps.Scout)); err != nil || len(q.Passes)+len(q.Digests)+len(q.Carried) == 0 {
+	if err := q.choose(ctx, audits, sliceBytes(*researcher, q.caps.Scout)); err != nil || len(q.Passes)+len(q.Digests)+len(q.Carried) == 0 {
 		return err
 	}
 	q.Model = researcher.Name

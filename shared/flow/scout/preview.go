@@ -37,7 +37,7 @@ type PlannedSlice struct {
 }
 
 // Preview plans an order's run on a commit. It calls no model, reads no outside source and stores nothing.
-func (s Scout) Preview(ctx context.Context, order flow.Order, code *snapshot.Snapshot, price model.Price) (Preview, error) {
+func (s Scout) Preview(ctx context.Context, order flow.Order, code *snapshot.Snapshot, reader model.Choice) (Preview, error) {
 	repo, err := record.Find[record.Repo](ctx, s.DB, record.Tag(order.Repo))
 	if err != nil {
 		return Preview{}, err
@@ -58,10 +58,10 @@ func (s Scout) Preview(ctx context.Context, order flow.Order, code *snapshot.Sna
 	for i := range wanted {
 		wanted[i].Sources = nil
 	}
-	if err := q.choose(ctx, wanted, sliceBytes(price, q.caps.Scout)); err != nil {
+	if err := q.choose(ctx, wanted, sliceBytes(reader, q.caps.Scout)); err != nil {
 		return Preview{}, err
 	}
-	return q.preview(ctx, price)
+	return q.preview(ctx, reader.Price)
 }
 
 func (q *researchRun) preview(ctx context.Context, price model.Price) (Preview, error) {

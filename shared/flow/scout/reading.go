@@ -58,6 +58,7 @@ func (q *researchRun) read(ctx context.Context, p *Pass, choice *model.Choice, s
 	all, _ := coverage.ScopeOf(q.Code, topic.Topic{}, q.Config.Ignore)
 	r.assignment = research.Assignment{
 		Repo: q.repo.Name, Topic: t, Files: readplan.SourceFirst(all), Rejections: memory.Rejections, Known: memory.Open, MaxTurns: q.caps.ResearchTurns,
+		SliceBytes: r.pass.SliceBytes,
 	}
 	q.admitted = r.showProgress
 	return agent.Parallel(ctx, choice.Parallel, func() (agent.Job, error) {

@@ -17,9 +17,9 @@ func (b *Budget) Reserved() money.Amount { return b.reserved }
 
 // Room for one reply, thinking included, in tokens.
 const (
-	leastRoom = 2_000
-	usualRoom = 16_000
-	mostRoom  = 32_000
+	leastRoom      = 2_000
+	usualRoom      = 16_000
+	thoughtfulRoom = 64_000 // what Anthropic advises at the two highest efforts
 )
 
 // reservation is the room given to one call, and the most that it can cost.
@@ -29,12 +29,24 @@ type reservation struct {
 	squeezed bool // the cap left it less room than usual
 }
 
+// fullRoom is the room that a reply gets when money is no limit.
+func (r loop) fullRoom(c *Conversation) int {
+	room := usualRoom
+	if r.Model.Effort == "xhigh" || r.Model.Effort == "max" {
+		room = thoughtfulRoom
+	}
+	if c.LargeReplies {
+		room *= 2
+	}
+	if r.Model.ContextSize > 0 { // vLLM refuses a request whose prompt and room together pass the context
+		room = min(room, max(leastRoom, r.Model.ContextSize-c.promptEstimate(3)))
+	}
+	return room
+}
+
 // reserve finds the roomiest call that cannot pass the cap.
 func (r loop) reserve(c *Conversation) (reservation, bool) {
-	full := usualRoom
-	if c.LargeReplies {
-		full = mostRoom
-	}
+	full := r.fullRoom(c)
 	prompt := c.promptBound()
 	for room := full; room >= leastRoom; room /= 2 {
 		worst := max(r.Model.Price.Worst(prompt, room, c.WebSearches), r.Budget.MaxCallCost)

@@ -14,13 +14,15 @@ import (
 
 func TestALongConversationIsFoldedAndLosesNoResult(t *testing.T) {
 	var requests []model.Request
+	var notes []string
 	r := runner(func(request model.Request) modeltest.Turn {
 		if requests = append(requests, request); len(requests) == 30 {
 			return turn(model.Call{Name: "done"})
 		}
 		reply := turn(echo(fmt.Sprintf("result %d. %s", len(requests), strings.Repeat("x", 4000))))
 		if strings.Contains(request.Messages[len(request.Messages)-1].Text, "replaced by a fresh one") {
-			reply.Text = "I suspect the cache."
+			reply.Calls = append(reply.Calls, modeltest.Call("note", words{fmt.Sprintf("%s Suspect %d.", strings.Repeat("Learnt. ", 30), len(requests))}))
+			notes = append(notes, fmt.Sprintf("Suspect %d.", len(requests)))
 		}
 		return reply
 	})
@@ -37,7 +39,7 @@ func TestALongConversationIsFoldedAndLosesNoResult(t *testing.T) {
 		}
 		if len(request.Messages) == 1 {
 			folds++
-			for _, want := range []string{"the task", "I suspect the cache.", `echo {"text":"result 1.`} {
+			for _, want := range append([]string{"the task", `echo {"text":"result 1.`}, notes[:folds]...) {
 				if strings.Count(last.Text, want) != 1 {
 					t.Errorf("fold %d should hold %q once", folds, want)
 				}
@@ -62,7 +64,7 @@ func TestAFullContextIsFoldedOnce(t *testing.T) {
 }
 
 func TestABusyProviderIsWaitedForOnlySoOften(t *testing.T) {
-	r := runner(func(model.Request) modeltest.Turn { return modeltest.Turn{Status: http.StatusTooManyRequests} })
+	r := runner(func(model.Request) modeltest.Turn { return modeltest.Turn{Status: http.StatusServiceUnavailable} })
 	r.MaxBusyRetries = 2
 	c, waits := agent.Open("system", "go", tools(), 10), 0
 	for errors.Is(agent.New(r).Run(t.Context(), c, tools()), agent.ErrBusy) {
@@ -70,5 +72,41 @@ func TestABusyProviderIsWaitedForOnlySoOften(t *testing.T) {
 	}
 	if waits != 2 || c.End != agent.Broke || r.Budget.Spent != 0 {
 		t.Errorf("%d waits, ended as %s, spent %s; want 2, broke, nothing", waits, c.End, r.Budget.Spent)
+	}
+}
+
+func TestAConversationStaysInsideTheStatedContext(t *testing.T) {
+	const size = 16_000
+	turns := 0
+	r := runner(func(request model.Request) modeltest.Turn {
+		if prompt := len(fmt.Sprint(request.Messages)) / 4; prompt+request.MaxTokens > size {
+			t.Errorf("a prompt of %d tokens asks for %d more", prompt, request.MaxTokens)
+		}
+		if turns++; turns == 20 {
+			return turn(model.Call{Name: "done"})
+		}
+		return turn(echo(strings.Repeat("x", 2000)))
+	})
+	r.Model.ContextSize = size
+	for opening, want := range map[string]agent.Ending{"go": agent.Finished, strings.Repeat("word ", 2*size): agent.OutOfRoom} {
+		c := agent.Open("system", opening, tools(), 30)
+		c.CompactAt = 85_000
+		if err := agent.New(r).Run(t.Context(), c, tools()); err != nil || c.End != want {
+			t.Errorf("ended as %s, %v; want %s", c.End, err, want)
+		}
+	}
+}
+
+func TestTheHighestEffortsGetMoreRoom(t *testing.T) {
+	for effort, want := range map[string]string{"high": "[16000 32000]", "max": "[64000 128000]"} {
+		var rooms []int
+		r := runner(func(request model.Request) modeltest.Turn {
+			rooms = append(rooms, request.MaxTokens)
+			return modeltest.Turn{Stop: model.CutOff}
+		})
+		r.Model.Effort = effort
+		if run(t, r, 3); fmt.Sprint(rooms) != want {
+			t.Errorf("%s: rooms = %v", effort, rooms)
+		}
 	}
 }

@@ -16,6 +16,8 @@ type Conversation struct {
 	// CompactAt, unless zero, is the size in tokens at which a fresh conversation takes over. Past keeps the earlier ones.
 	CompactAt int             `json:"fold_at,omitempty"`
 	Past      []model.Message `json:"past,omitempty"`
+	// Notes are what the model has asked to keep for the conversations that follow.
+	Notes []string `json:"notes,omitempty"`
 	// WebSearches is how many of the provider's own searches one call may make.
 	WebSearches int              `json:"web_searches,omitempty"`
 	Citations   []model.Citation `json:"citations,omitempty"`
@@ -93,19 +95,21 @@ func (c *Conversation) end(ending Ending, detail string) { c.End, c.Detail = end
 const framing = 1000
 
 // promptBound is an upper bound on the next prompt: the provider's last count, plus a token for each byte since.
-func (c *Conversation) promptBound() int {
-	tokens := c.Counted + framing
+func (c *Conversation) promptBound() int { return c.promptEstimate(1) }
+
+func (c *Conversation) promptEstimate(bytesPerToken int) int {
+	bytes := 0
 	if c.CountedMessages == 0 {
-		tokens += len(c.System)
+		bytes += len(c.System)
 		for _, tool := range c.Tools {
-			tokens += len(tool.Name) + len(tool.Description) + len(tool.Schema)
+			bytes += len(tool.Name) + len(tool.Description) + len(tool.Schema)
 		}
 	}
 	for _, m := range c.Messages[c.CountedMessages:] {
-		tokens += len(m.Text)
+		bytes += len(m.Text)
 		for _, result := range m.Results {
-			tokens += len(result.CallID) + len(result.Text)
+			bytes += len(result.CallID) + len(result.Text)
 		}
 	}
-	return tokens
+	return c.Counted + framing + bytes/bytesPerToken
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/saturday/saturday/shared/llm/model"
 )
@@ -15,9 +14,6 @@ type loop struct {
 	Config
 	session *model.Session
 }
-
-// statusOverloaded is Anthropic's answer when it is busy.
-const statusOverloaded = 529
 
 const (
 	// maxBadReplies is how many unusable replies in a row end a conversation.
@@ -32,6 +28,7 @@ func (r loop) Run(ctx context.Context, c *Conversation, tools []Tool) error {
 	}
 	r.session = &model.Session{}
 	defer r.closeSession(ctx)
+	tools = c.withNote(tools)
 	for c.End == "" {
 		if err := r.turn(ctx, c, tools); err != nil {
 			return err
@@ -57,6 +54,10 @@ func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 	}
 	if !ok {
 		c.end(OutOfMoney, "one more call could have passed its share of the dollar cap")
+		return nil
+	}
+	if size := r.Model.ContextSize; size > 0 && c.promptEstimate(5) > size { // a server might cut this prompt and not say so
+		c.overflowed(fmt.Sprintf("context_size is %d tokens", size))
 		return nil
 	}
 	if err := r.admit(ctx); err != nil {
@@ -100,8 +101,7 @@ func (r loop) fail(ctx context.Context, c *Conversation, held reservation, err e
 		return nil
 	}
 	r.settle(c, held, 0)
-	busy := failure.Passing && (failure.Status == http.StatusTooManyRequests || failure.Status == statusOverloaded)
-	if c.Waits++; busy && c.Waits <= r.MaxBusyRetries {
+	if c.Waits++; failure.Passing && c.Waits <= r.MaxBusyRetries {
 		return cmp.Or(r.save(ctx), ErrBusy)
 	}
 	c.end(Broke, err.Error())
@@ -122,7 +122,7 @@ func (r loop) follow(ctx context.Context, c *Conversation, tools []Tool, reply m
 			c.end(Finished, "")
 			return false
 		}
-		c.compactIfDue()
+		c.compactIfDue(r.Model.ContextSize)
 		return turn.interrupted
 	case model.Paused:
 		c.accept(reply)
@@ -141,11 +141,7 @@ func (r loop) follow(ctx context.Context, c *Conversation, tools []Tool, reply m
 	case model.Refused:
 		c.end(Refused, "the model refused: "+cmp.Or(reply.Detail, "it gave no reason"))
 	case model.Overflow:
-		if c.canCompact() {
-			c.compact()
-			return false
-		}
-		c.end(OutOfRoom, "it filled the model's context window")
+		c.overflowed(reply.Detail)
 	default:
 		c.end(Broke, fmt.Sprintf("the model stopped for an unknown reason (%s)", reply.Detail))
 	}
@@ -155,7 +151,7 @@ func (r loop) follow(ctx context.Context, c *Conversation, tools []Tool, reply m
 // warning tells the model, once, that a cap is near, so that it can hand over what it has.
 func (r loop) warning(c *Conversation, tools []Tool, last model.Usage) string {
 	final := finalName(tools)
-	needed := r.Model.Price.Worst(c.promptBound(), usualRoom, c.WebSearches) + lastTurns*r.Model.Price.Cost(last)
+	needed := r.Model.Price.Worst(c.promptBound(), min(usualRoom, r.fullRoom(c)), c.WebSearches) + lastTurns*r.Model.Price.Cost(last)
 	near := c.MaxTurns-c.Turns <= lastTurns || (needed > 0 && r.Budget.Spent+needed > r.Cap)
 	if c.Warned || final == "" || !near {
 		return ""

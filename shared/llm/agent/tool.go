@@ -1,13 +1,11 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -31,37 +29,47 @@ type Output struct {
 // NewTool makes a tool whose arguments are the struct A. Its `jsonschema` tags describe the fields,
 // and a field without omitempty is required. An error from run goes to the model, which may try again.
 func NewTool[A any](name, description string, run func(context.Context, A) (string, error)) Tool {
-	return NewReadingTool(name, description, textOnly(run))
+	return newTool(name, description, false, textOnly(run))
 }
 
 // NewReadingTool is NewTool for a tool that shows lines of files. The conversation records them.
 func NewReadingTool[A any](name, description string, run func(context.Context, A) (Output, error)) Tool {
+	return newTool(name, description, true, run)
+}
+
+func newTool[A any](name, description string, readOnly bool, run func(context.Context, A) (Output, error)) Tool {
+	schema := schemaOf[A](name)
 	return Tool{
 		spec: Spec[A](name, description),
 		run: func(ctx context.Context, arguments string) (Output, error) {
-			var parsed A
-			decoder := json.NewDecoder(strings.NewReader(cmp.Or(strings.TrimSpace(arguments), "{}")))
-			decoder.DisallowUnknownFields()
-			if err := decoder.Decode(&parsed); err != nil {
+			f := &fitter{readOnly: readOnly}
+			parsed, err := decode[A](f, schema, arguments)
+			if err != nil {
 				return Output{}, fmt.Errorf("the arguments do not fit the schema of %s: %w", name, err)
 			}
-			return run(ctx, parsed)
+			out, err := run(ctx, parsed)
+			out.Text += f.note()
+			return out, err
 		},
 	}
 }
 
 // Spec describes a tool whose arguments are the struct A.
 func Spec[A any](name, description string) model.Tool {
-	schema, err := jsonschema.For[A](nil)
-	if err != nil {
-		panic(fmt.Sprintf("tool %s: %v", name, err)) // a mistake in A, which any test of the tool meets
-	}
-	plainLists(schema)
-	encoded, err := json.Marshal(schema)
+	encoded, err := json.Marshal(schemaOf[A](name))
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))
 	}
 	return model.Tool{Name: name, Description: description, Schema: encoded}
+}
+
+func schemaOf[A any](tool string) *jsonschema.Schema {
+	schema, err := jsonschema.For[A](nil)
+	if err != nil {
+		panic(fmt.Sprintf("tool %s: %v", tool, err)) // a mistake in A, which any test of the tool meets
+	}
+	plainLists(schema)
+	return schema
 }
 
 func textOnly[A any](run func(context.Context, A) (string, error)) func(context.Context, A) (Output, error) {

@@ -27,6 +27,8 @@ type Choice struct {
 	Name   string // as the owner wrote it, such as "anthropic/claude-opus-5-6"
 	Effort string
 	Price  Price
+	// ContextSize is how many tokens fit in a prompt and its reply. Zero means that the owner has not said.
+	ContextSize int
 	// Parallel is how many conversations may run at once. Zero means one.
 	Parallel int
 }

@@ -28,6 +28,8 @@ type Assignment struct {
 	// Slice is the source to study. With none, the session looks across the slices of Earlier.
 	Slice   coverage.Slice
 	Earlier []*Session
+	// SliceBytes is the most source that the model is given at once. It also bounds the look across slices.
+	SliceBytes int
 	// Angle counts the earlier looks at Slice.
 	Angle int
 	// Files are all the repository's files, the most important first.

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -24,11 +25,8 @@ const overviewTask = `Other readers have each studied one part of this repositor
 
 Search and read to settle each lead, many calls a turn, and report every defect.`
 
-// What the session across slices opens with, in bytes.
-const (
-	documentBytes    = 24 << 10
-	declarationBytes = 16 << 10
-)
+// usualOverviewBytes is the size of slice that an overview is cut to match, if the assignment gives none.
+const usualOverviewBytes = 48 << 10
 
 var declaration = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(?:(?:export|default|pub|public|async|abstract) )*(?:func|def|fn|function|class|type|interface|struct|enum|trait|module) (?:\([^)]*\) )?(\w+)`)
@@ -36,6 +34,8 @@ var declaration = sync.OnceValue(func() *regexp.Regexp {
 
 // writeOverview shows the main documents, what each file declares, and the notes that the slices' readers left.
 func (r Researcher) writeOverview(ctx context.Context, out *document, a Assignment) error {
+	size := cmp.Or(a.SliceBytes, usualOverviewBytes)
+	documentBytes, declarationBytes := size/2, size/3
 	var documents, declared, notes strings.Builder
 	for _, e := range mainDocuments(a.Files) {
 		if lines, err := r.Explorer.Lines(ctx, e.Path); err == nil && documents.Len() < documentBytes {

@@ -4,13 +4,11 @@ package models
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +34,11 @@ type Named struct {
 	AWS *aws.Config
 	// Laptop reads the environment of the owner's own machine. It is nil for a stack, which runs no installed program.
 	Laptop func(string) string
+	// Machine is nil on a stack and in its jobs.
+	Machine *Machine
+
+	// settledGeneral is whom the general key was for before Promised changed the stages.
+	settledGeneral settings.Recipient
 }
 
 // For returns the model of a stage, or nil if the owner named none. It does not call the model.
@@ -46,7 +49,7 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 		return nil, nil
 	}
 	provider := model.ProviderOf(named.Model)
-	endpoint, err := n.endpoint(ctx, named.Model)
+	endpoint, err := n.endpoint(named.Model)
 	if err != nil {
 		return nil, err
 	}
@@ -56,17 +59,25 @@ func (n Named) For(ctx context.Context, stage settings.Stage) (*model.Choice, er
 		return nil, mistake("unknown model %q: write %s", named.Model, model.NameForms())
 	case provider.OwnServer && endpoint.URL == "":
 		return nil, mistake("%s needs the address of its server: set SATURDAY_MODEL_URL to one like http://127.0.0.1:8080/v1", named.Model)
+	case provider.OwnServer && !priced && !n.Settings.PrivateModelURL():
+		return nil, mistake("%s is not on this machine or a private network and has no price, so no dollar cap could hold: "+
+			"add \"prices: {%[1]s: {input: 0, output: 0}}\" to settings.yaml, with the dollars for a million tokens, or zeros if it is free", named.Model)
 	case !provider.OwnServer && !priced:
 		return nil, mistake("%s has no known price, so no dollar cap could hold: "+
 			"check the name, or give its input and output prices under \"prices\" in settings.yaml", named.Model)
-	case provider.Auth == model.RequiredKey && endpoint.Key == "":
-		return nil, mistake("%s needs a key: set SATURDAY_MODEL_KEY", named.Model)
+	case (provider.API == model.Messages || provider.API == model.BedrockMessages) && (named.Effort == "none" || named.Effort == "minimal"):
+		return nil, mistake("%s has no effort %q: the least is low", named.Model, named.Effort)
+	}
+	if provider.TakesKey() {
+		if endpoint.Key, err = n.key(ctx, provider); err != nil {
+			return nil, err
+		}
 	}
 	adapter, err := n.adapter(ctx, named.Model, endpoint)
 	if err != nil {
 		return nil, err
 	}
-	return &model.Choice{Model: adapter, Name: named.Model, Effort: named.Effort, Price: price, Parallel: n.parallel(provider, endpoint)}, nil
+	return &model.Choice{Model: adapter, Name: named.Model, Effort: named.Effort, Price: price, ContextSize: n.ContextSize(named.Model), Parallel: n.parallel(provider, endpoint)}, nil
 }
 
 // parallel is the owner's setting, or else one conversation at a time for a server on this machine, which has one GPU at best.
@@ -91,8 +102,17 @@ func (n Named) Price(name string) (model.Price, bool) {
 	return model.ListPrice(name)
 }
 
+// ContextSize returns the size that the owner stated, if it is meant for this model: their own server's, when they use one.
+func (n Named) ContextSize(name string) int {
+	if own := n.Settings.Providers(func(p model.Provider) bool { return p.OwnServer }); len(own) > 0 && !model.ProviderOf(name).OwnServer {
+		return 0
+	}
+	return n.Settings.ContextSize
+}
+
 // Promised returns the model that a Yes was given for, even if the settings have named another since.
 func (n Named) Promised(ctx context.Context, named record.Model) (*model.Choice, error) {
+	n.settledGeneral = n.Settings.GeneralKeyRecipient()
 	stages := map[settings.Stage]settings.StageModel{}
 	maps.Copy(stages, n.Settings.Stages)
 	stages[settings.Build] = settings.StageModel{Model: named.Name, Effort: named.Effort}
@@ -101,7 +121,7 @@ func (n Named) Promised(ctx context.Context, named record.Model) (*model.Choice,
 }
 
 func (n Named) adapter(ctx context.Context, name string, endpoint model.Endpoint) (model.Model, error) {
-	claude := anthropic.Options{Endpoint: endpoint, HourCache: n.Settings.HourCache()}
+	claude := anthropic.Options{Endpoint: endpoint, HourCache: n.Settings.HourCache(), Workspace: n.Settings.Workspace}
 	switch model.ProviderOf(name).API {
 	case model.Messages:
 		return anthropic.New(claude), nil
@@ -122,41 +142,18 @@ func (n Named) adapter(ctx context.Context, name string, endpoint model.Endpoint
 	case model.Responses:
 		return openai.New(endpoint), nil
 	case model.ChatCompletions:
-		return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: n.Settings.MaxTokensField, Extra: n.Settings.ModelExtra}), nil
+		return compatible.New(compatible.Options{Endpoint: endpoint, MaxTokensField: n.Settings.MaxTokensField, Extra: n.Settings.ModelExtra, HourCache: n.Settings.HourCache()}), nil
 	}
 	return nil, fmt.Errorf("%s has no adapter", name)
 }
 
-// endpoint gives a model the key and the URL only if they are meant for its provider. The settings hold one of each,
-// so when the stages name several providers, the key is for the one that requires a key and the URL is for the owner's server.
-func (n Named) endpoint(ctx context.Context, name string) (endpoint model.Endpoint, err error) {
-	keyed := n.Settings.Providers(func(p model.Provider) bool { return p.Auth == model.RequiredKey })
-	servers := n.Settings.Providers(func(p model.Provider) bool { return p.OwnServer })
-	if len(keyed) == 0 {
-		keyed = n.Settings.Providers(model.Provider.TakesKey)
-	}
-	if len(servers) == 0 && n.Settings.ModelURL != "" {
-		servers = n.Settings.Providers(func(p model.Provider) bool { return !p.LaptopOnly() })
-	}
-	switch {
-	case len(keyed) > 1:
-		return endpoint, mistake("the stages name both %s/ and %s/, but there is one model key; choose one of them", keyed[0], keyed[1])
-	case len(servers) > 1:
-		return endpoint, mistake("the stages name both %s/ and %s/, but there is one model URL; choose one of them, or remove the URL", servers[0], servers[1])
-	}
+// endpoint gives a model the URL only if that is meant for its provider.
+func (n Named) endpoint(name string) (model.Endpoint, error) {
 	provider, id, _ := strings.Cut(name, "/")
-	endpoint = model.Endpoint{ID: id, HTTP: n.HTTP}
-	if slices.Contains(servers, provider) {
-		endpoint.URL = n.Settings.ModelURL
+	if at := n.Settings.AtModelURL(); len(at) > 1 {
+		return model.Endpoint{}, mistake("the stages name both %s/ and %s/, but there is one model URL; choose one of them, or remove the URL", at[0], at[1])
 	}
-	if slices.Contains(keyed, provider) {
-		key, err := n.Vault.Get(ctx, vault.ModelKey)
-		if err != nil && !errors.Is(err, vault.ErrNotSet) {
-			return endpoint, err
-		}
-		endpoint.Key = strings.TrimSpace(key)
-	}
-	return endpoint, nil
+	return model.Endpoint{ID: id, URL: n.Settings.Recipient(provider).Address, HTTP: n.HTTP}, nil
 }
 
 func mistake(format string, values ...any) error {

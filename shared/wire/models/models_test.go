@@ -86,7 +86,8 @@ func TestTheKeyAndAddressReachOnlyTheirProvider(t *testing.T) {
 
 func TestAMistakeInTheSetUpNamesItsRemedy(t *testing.T) {
 	for _, c := range []struct{ yaml, key, want string }{
-		{stages(claude, gpt), key, "one model key"},
+		{stages(claude, gpt), key, "a key of its own"},
+		{stages(claude, claude) + "effort: minimal", key, "the least is low"},
 		{stages(claude, bedrock) + address, key, "one model URL"},
 		{stages(bedrock, gpt) + address, key, "one model URL"},
 		{stages(claude, claude), "", "set SATURDAY_MODEL_KEY"},

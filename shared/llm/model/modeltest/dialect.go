@@ -106,7 +106,7 @@ func (d Dialect) check(messages []json.RawMessage) error {
 		role, called := m.Get("role").Str, m.Get("tool_calls").IsArray()
 		switch {
 		case d == Mistral && role == "user" && previous == "tool":
-			return errors.New("Unexpected role 'user' after role 'tool'") //nolint:staticcheck,revive // the server's words
+			return errors.New("Unexpected role 'user' after role 'tool'") //nolint:staticcheck // the server's words
 		case !called:
 		case d == OpenRouter && m.Get("reasoning_details.#.[text,signature]").Raw != `[["Let me see.","`+encrypted+`"]]`:
 			return errors.New("messages.1.content.0: Invalid `signature` in `thinking` block")
