@@ -103,14 +103,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, adoption]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, adoption, reproduction]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, reproduction]
             - Sid: KeepCheckpoints
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
@@ -124,6 +124,10 @@ Resources:
               Effect: Allow
               Action: s3:GetObject
               Resource: !Sub ${Bucket.Arn}/coverage/*
+            - Sid: AskForReproductions
+              Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/job/reproductions/*
             - Sid: GetTokens
               Effect: Allow
               Action: lambda:InvokeFunction
@@ -350,6 +354,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/settings/*
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/outputs
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/all
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/research
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/build
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/autoship
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/saturday/${AWS::StackName}/switches/merge
@@ -362,14 +367,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue, correction, case, heldout, proposal, adoption]
+                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue, correction, case, heldout, proposal, adoption, reproduction]
             - Sid: WriteRecords
               Effect: Allow
               Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [ledger, finding, effect, outcome, build, queue, heldout, proposal]
+                  dynamodb:LeadingKeys: [ledger, finding, effect, outcome, build, queue, heldout, proposal, reproduction]
             - Sid: KeepWork
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
@@ -382,6 +387,10 @@ Resources:
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
               Resource: !Sub ${Bucket.Arn}/proposals/*
+            - Sid: DropOldResults
+              Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub ${Bucket.Arn}/job/reproductions/*
             - Sid: GetTokens
               Effect: Allow
               Action: lambda:InvokeFunction
@@ -450,14 +459,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, correction, pattern, case, heldout, proposal]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, correction, pattern, case, heldout, proposal, reproduction]
             - Sid: WriteRecords
               Effect: Allow
               Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, heldout, proposal]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, heldout, proposal, reproduction]
             - Sid: ReadBriefings
               Effect: Allow
               Action: s3:GetObject

@@ -11,3 +11,8 @@ var BuildWorkflow string
 //
 //go:embed workflows/evolve.yml.tmpl
 var EvolveWorkflow string
+
+// ReproduceWorkflow is the template of the workflow that reproduces a run's findings. It also uses the block "prepare".
+//
+//go:embed workflows/reproduce.yml.tmpl
+var ReproduceWorkflow string

@@ -54,11 +54,12 @@ func TestWhoMayDoWhat(t *testing.T) {
 		token(":approve"): "Approval Sweeper",
 		token(":publish"): "Gatekeeper",
 
-		table("dynamodb:PutItem", "effect"):   "Approval Briefer Evolver Gatekeeper Sweeper",
-		table("dynamodb:PutItem", "case"):     "Evolver",
-		table("dynamodb:PutItem", "finding"):  "Approval Gatekeeper Sweeper Validator",
-		table("dynamodb:PutItem", "adoption"): "",
-		table("dynamodb:Scan", ""):            "",
+		table("dynamodb:PutItem", "effect"):       "Approval Briefer Evolver Gatekeeper Sweeper",
+		table("dynamodb:PutItem", "reproduction"): "Gatekeeper Researcher Sweeper",
+		table("dynamodb:PutItem", "case"):         "Evolver",
+		table("dynamodb:PutItem", "finding"):      "Approval Gatekeeper Sweeper Validator",
+		table("dynamodb:PutItem", "adoption"):     "",
+		table("dynamodb:Scan", ""):                "",
 
 		write(name.Switches() + "/all"):      "Approval",
 		write(name.Settings()):               "",

@@ -20,6 +20,7 @@ func TestStack(t *testing.T) {
 	for name, scenario := range map[string]func(*testing.T, *rig.Rig){
 		"schedule, email, Confirm, one issue":        confirmOpensOneIssue,
 		"Confirm, one dispatch, the job, the merge":  yesToMerge,
+		"schedule, the reproduction job, email":      reproductionJob,
 		"builds that stop":                           buildsThatStop,
 		"auto-ship, off and on":                      autoShip,
 		"a Yes on code that has moved":               yesOnMovedCode,

@@ -9,6 +9,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/job"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/flow/scout"
 )
 
@@ -52,13 +53,15 @@ func (w *world) sweepEvery() time.Duration { return max(5*time.Minute, w.now.Sub
 
 func (w *world) sweep() {
 	_ = w.invoke("sweeper", func(ctx context.Context, p *process) error {
-		return errors.Join(p.scheduler().CatchUp(ctx), flow.Sweep(ctx, p.effects()))
+		return errors.Join(p.scheduler().CatchUp(ctx), prove.Admit(ctx, p.desk()), flow.Sweep(ctx, p.effects()))
 	})
 }
 
 func (w *world) runJobs() {
-	for _, d := range w.hub.dispatches()[w.jobs:] {
-		w.jobs++
+	for _, d := range w.hub.dispatches()[min(w.jobs, len(w.hub.dispatches())):] {
+		if w.jobs++; w.runReproduction(d) {
+			continue
+		}
 		_ = w.invoke("job", func(ctx context.Context, p *process) error {
 			_, err := p.job(d).Run(ctx, gatePort{p, job.Caller{Repo: shopID, Run: d.run, Attempt: 1}}, d.build)
 			return err

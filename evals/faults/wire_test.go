@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/notify"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/model"
@@ -45,7 +46,7 @@ func (p *process) step(ctx context.Context, step record.Step, run string) (scout
 		return p.model(map[settings.Stage]string{settings.Research: "research", settings.SecondPass: "judge", settings.Brief: "brief"}[stage], run), nil
 	}
 	return scout.Scout{
-		Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, MaxBusyRetries: 5,
+		Env: p.desk(), Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Models: models, Caps: p.caps, MaxBusyRetries: 5, TestsInJob: true,
 		Mailer: p.post(), Effects: p.effects(),
 	}.Do(ctx, step, run)
 }
@@ -65,6 +66,7 @@ func (p *process) effects() flow.Effects {
 	desk, hub := p.desk(), hubPort{p}
 	performers := fix.Publisher{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps, Keys: given(p.keys), Branches: hub, Pulls: hub}.Performers()
 	performers[record.RunBuild] = fix.Starter{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Caps: p.caps}.Dispatch(hub)
+	performers[record.RunReproduction] = prove.Dispatch(desk, hub)
 	performers[record.Accept] = decision.Acceptor{Env: desk, Code: p.code(), Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: p.planner()}.Handler()
 	performers[record.SendMail], performers[record.TellOutcome] = p.post().Handler(), p.post().Outcomes()
 	performers[record.OpenIssue] = decision.Issues(desk, hub)

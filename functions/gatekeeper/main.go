@@ -22,6 +22,7 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -73,8 +74,9 @@ func (k keeper) site(owner settings.Settings) http.Handler {
 		Access: func(ctx context.Context) (jobapi.Access, error) { return jobapi.Grant(ctx, owner, k.Vault) },
 	}
 	builds, searches := jobapi.Endpoints(server, fix.NewGatekeeper(k.env, k.mask)), jobapi.Endpoints(server, learn.NewGatekeeper(k.env, k.mask))
-	return server.Handler(append(slices.Concat(builds, searches),
-		k.binary.Endpoint(fix.Workflow, learn.Workflow),
+	reproductions := jobapi.Endpoints(server, prove.NewGatekeeper(k.env, k.mask))
+	return server.Handler(append(slices.Concat(builds, searches, reproductions),
+		k.binary.Endpoint(fix.Workflow, learn.Workflow, prove.Workflow),
 		jobapi.DryRuns{Blobs: k.env.Blobs}.Endpoint(fix.Workflow),
 	)...)
 }

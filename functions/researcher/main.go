@@ -36,8 +36,8 @@ func wire(f *cloud.Function) (cloud.Handler[stack.Event, answer], error) {
 			return scout.Outcome{}, err
 		}
 		return scout.Scout{
-			MaxBusyRetries: 5,
-			Env:            d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps,
+			MaxBusyRetries: 5, TestsInJob: true,
+			Env: d, Code: githubapp.Code{Client: github.Client(owner)}, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps,
 			Sources: sources.Named{Settings: owner, Vault: f.Vault, GitHub: github.Client(owner)},
 			Models:  models.Named{Settings: owner, Vault: f.Vault, HTTP: f.HTTP}.For,
 		}.Do(ctx, step, run)

@@ -1,5 +1,5 @@
 // Sweeper runs every five minutes. It retries what failed, commits briefs, starts missed and stalled runs,
-// dispatches and watches the jobs of builds and searches, and reports how late things are. It calls no model.
+// dispatches and watches the jobs in GitHub Actions, and reports how late things are. It calls no model.
 package main
 
 import (
@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/flow/notify"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
 	"github.com/saturday/saturday/shared/wire/cloud"
@@ -41,14 +42,15 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 		scheduler, mail, github := runs.Scheduler(owner), mailer.New(f, env, owner), approver.Client(owner)
 		code := githubapp.Code{Client: github}
 		effects := flow.Effects{Env: env, Handlers: map[record.EffectKind]flow.EffectHandler{
-			record.SendMail:     mail.Handler(),
-			record.TellOutcome:  mail.Outcomes(),
-			record.CommitBrief:  notify.BriefCommitter{Env: env, Store: briefer.Client(owner), Fleet: scheduler.Fleet}.Handler(),
-			record.Accept:       decision.Acceptor{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(env, owner, github)}.Handler(),
-			record.RunBuild:     fix.Starter{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
-			record.RunSearch:    learn.Starter{Env: env, Code: code, Settings: owner.Evolution}.Dispatch(github),
-			record.TellProposal: learn.Notifier(mail),
-			record.OpenIssue:    decision.Issues(env, github),
+			record.SendMail:        mail.Handler(),
+			record.TellOutcome:     mail.Outcomes(),
+			record.CommitBrief:     notify.BriefCommitter{Env: env, Store: briefer.Client(owner), Fleet: scheduler.Fleet}.Handler(),
+			record.Accept:          decision.Acceptor{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(env, owner, github)}.Handler(),
+			record.RunBuild:        fix.Starter{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
+			record.RunSearch:       learn.Starter{Env: env, Code: code, Settings: owner.Evolution}.Dispatch(github),
+			record.RunReproduction: prove.Dispatch(env, github),
+			record.TellProposal:    learn.Notifier(mail),
+			record.OpenIssue:       decision.Issues(env, github),
 		}}
 		return nothing{}, sweep(ctx, f, scheduler, effects)
 	}, err
@@ -66,7 +68,7 @@ func sweep(ctx context.Context, f *cloud.Function, runs schedule.Scheduler, effe
 		working, stop = context.WithDeadline(ctx, deadline.Add(-reportTime))
 		defer stop()
 	}
-	if err := errors.Join(runs.CatchUp(working), flow.Sweep(working, effects)); err != nil {
+	if err := errors.Join(runs.CatchUp(working), prove.Admit(working, effects.Env), flow.Sweep(working, effects)); err != nil {
 		f.Failed(ctx, err)
 	}
 	late, repo, err := runs.Lateness(ctx)

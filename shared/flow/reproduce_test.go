@@ -3,6 +3,7 @@ package flow_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func runTest(content string) model.Call {
 }
 
 func ruleAfterTest(verdict string) model.Call {
-	return modeltest.Call("rule", map[string]string{"verdict": verdict, "reason": "See the output.", "expected": "3 pages for 21 items", "got": "2"})
+	return modeltest.Call("rule", map[string]string{"verdict": verdict, "reason": "See the output.", "severity": "medium", "expected": "3 pages for 21 items", "got": "2"})
 }
 
 func untrusted(context.Context, string, *snapshot.Snapshot) (testrun.Suite, error) {
@@ -74,6 +75,9 @@ func TestAFindingArrivesWithItsTest(t *testing.T) {
 	stored := r.finding(told.Findings[0].ID)
 	for _, want := range []string{`"state":"reproduced"`, `"test":"from pages`, "expected 3, got 2", `"new":"(items + 9) // 10"`} {
 		r.contains(string(must(json.Marshal(stored.Proof))), want)
+	}
+	if stored.Severity != finding.Medium {
+		t.Errorf("the ruling did not lower the severity: %s", stored.Severity)
 	}
 	r.contains(told.Markdown(), "from pages import count")
 	email := r.resend.Sent()[0].Text
@@ -148,9 +152,39 @@ func TestWhatTheCapDoesNotReachIsTriedNextRun(t *testing.T) {
 	}
 	told := r.scout("correctness")
 	r.want(told, briefing.Briefed, 1, finding.Kept)
-	r.contains(told.Findings[0].Proof.Reason, "cap did not reach it")
+	r.contains(told.Findings[0].Proof.Reason, "reached its cap first")
 	r.contains(r.resend.Sent()[0].Text, "confirmed by reading")
 	if next := r.scout("correctness"); r.finding(told.Findings[0].ID).Proof.State != finding.Reproduced || next.Spent == 0 || next.Cap != money.Dollar {
 		t.Errorf("the next run spent %s of %s, and left %+v", next.Spent, next.Cap, r.finding(told.Findings[0].ID).Proof)
+	}
+}
+
+func TestReadingLeavesMoneyToReproduce(t *testing.T) {
+	r := pagingRig(t, "", runTest(pagesTest), ruleAfterTest("confirmed"))
+	files := map[string]string{}
+	for n := range 30 {
+		files[fmt.Sprintf("part%d/code.py", n)] = strings.Repeat(fmt.Sprintf("value = %d # one of many lines\n", n), 1_200)
+	}
+	r.git.Commit(files)
+	r.price, r.caps.Scout = model.Price{Input: money.Dollar, Output: money.Dollar}, money.Dollar
+	script := r.researcher
+	r.researcher = func(request model.Request) modeltest.Turn {
+		turn := script(request)
+		turn.Usage = &model.Usage{Input: 50_000}
+		return turn
+	}
+	told := r.scout("correctness")
+	if told.Coverage.Read >= told.Coverage.Files || told.Calls()[0].Proof.State != finding.Reproduced {
+		t.Errorf("it read %d of %d files, and the proof is %+v", told.Coverage.Read, told.Coverage.Files, told.Calls()[0].Proof)
+	}
+}
+
+func TestTheResearcherRunsATestAndReadsAPackage(t *testing.T) {
+	r := pagingRig(t, "", runTest(pagesTest))
+	r.git.Commit(map[string]string{".saturday/config.yaml": "setup: sh install.sh\ntest: python3 {file}\n", "install.sh": "mkdir -p node_modules/a && echo installed > node_modules/a/index.js\n"})
+	r.researcher = modeltest.Sequence(calls(runTest(pagesTest), open("read_dependency", "node_modules/a/index.js")), calls(finish(true)))
+	r.scout("correctness")
+	for _, want := range []string{"expected 3, got 2", "With your edits: passed", "1\tinstalled"} {
+		r.contains(shown(r.requests[1]), want)
 	}
 }

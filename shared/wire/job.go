@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/stage/build"
 
@@ -52,6 +53,12 @@ func (r *Runner) Build(ctx context.Context, id string, progress func(flow.Progre
 func (r *Runner) Search(ctx context.Context, id string, progress func(flow.Progress)) error {
 	api, mask := &jobapi.Remote[learn.Assignment, learn.Report, learn.Submission]{Client: r.Client, Route: learn.Route()}, Mask()
 	return learn.Job{Open: r.open, Model: r.models(&api.Access), Scorer: eval.Options{Mask: mask}.FromHistory, Mask: mask, Progress: progress}.Run(ctx, api, id)
+}
+
+// Reproduce runs the job that reproduces a run's findings.
+func (r *Runner) Reproduce(ctx context.Context, id string) error {
+	api := &jobapi.Remote[prove.Assignment, prove.Report, prove.Report]{Client: r.Client, Route: prove.Route()}
+	return prove.Job{Open: r.open, Tests: r.Tests, Model: r.models(&api.Access), Mask: Mask()}.Run(ctx, api, id)
 }
 
 // HasSandbox reports whether a linter would run here.

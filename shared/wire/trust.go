@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -16,6 +17,20 @@ import (
 // Tests is the testrun.Opener of this machine. It runs nothing unless the owner has approved the commit's commands for
 // the checkout in which the repository was last scouted.
 func (h *LocalHome) Tests(ctx context.Context, id string, code *snapshot.Snapshot) (testrun.Suite, error) {
+	return h.prepareTests(ctx, id, code, nil)
+}
+
+// testsWithProgress is Tests, and tells of each set-up command, since those can take minutes. Progress may be nil.
+func (h *LocalHome) testsWithProgress(progress func(flow.Progress)) testrun.Opener {
+	if progress == nil {
+		return h.Tests
+	}
+	return func(ctx context.Context, id string, code *snapshot.Snapshot) (testrun.Suite, error) {
+		return h.prepareTests(ctx, id, code, func(c testrun.Command) { progress(flow.Progress{Doing: "set-up for tests: " + c.String()}) })
+	}
+}
+
+func (h *LocalHome) prepareTests(ctx context.Context, id string, code *snapshot.Snapshot, started func(testrun.Command)) (testrun.Suite, error) {
 	repo, err := h.Env.DB.Repo(ctx, id)
 	if err != nil {
 		return nil, err
@@ -25,7 +40,9 @@ func (h *LocalHome) Tests(ctx context.Context, id string, code *snapshot.Snapsho
 	if err != nil {
 		return nil, err
 	}
-	return trust.Machine().Prepare(ctx, code, commands)
+	machine := trust.Machine()
+	machine.Started = started
+	return machine.Prepare(ctx, code, commands)
 }
 
 // Tests is the testrun.Opener of a job. The workflow file that started the job stands for the owner's approval.

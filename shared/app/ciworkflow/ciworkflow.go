@@ -18,11 +18,12 @@ import (
 // Dir is where GitHub looks for workflows.
 const Dir = ".github/workflows"
 
-// The variables in which the workflow gives its job the id of a build or a proposal, and the gatekeeper's address.
+// The variables in which the workflow gives its job the id of its task, and the gatekeeper's address.
 const (
-	IDVariable         = "SATURDAY_BUILD"
-	ProposalVariable   = "SATURDAY_PROPOSAL"
-	GatekeeperVariable = "SATURDAY_GATEKEEPER"
+	IDVariable           = "SATURDAY_BUILD"
+	ProposalVariable     = "SATURDAY_PROPOSAL"
+	ReproductionVariable = "SATURDAY_REPRODUCTION"
+	GatekeeperVariable   = "SATURDAY_GATEKEEPER"
 )
 
 // Project is what was detected from a repository's files.
@@ -63,6 +64,11 @@ func (p Project) Workflow(gatekeeper string) ([]byte, error) {
 // EvolveWorkflow writes the workflow that runs searches. It installs the same tools, since a case may be a build with tests.
 func (p Project) EvolveWorkflow(gatekeeper string) ([]byte, error) {
 	return p.render(gatekeeper, infra.BuildWorkflow, infra.EvolveWorkflow)
+}
+
+// ReproduceWorkflow writes the workflow that reproduces a run's findings.
+func (p Project) ReproduceWorkflow(gatekeeper string) ([]byte, error) {
+	return p.render(gatekeeper, infra.BuildWorkflow, infra.ReproduceWorkflow)
 }
 
 // render writes the last of some templates, which may use the blocks of those before it.

@@ -106,6 +106,10 @@ func TestActionlint(t *testing.T) {
 	if texts["evolve"] = string(search); err != nil || !strings.Contains(string(search), ciworkflow.ProposalVariable) {
 		t.Fatalf("%v\n%s", err, search)
 	}
+	reproduce, err := ciworkflow.Project{}.ReproduceWorkflow("https://example.com/job")
+	if texts["reproduce"] = string(reproduce); err != nil || !strings.Contains(string(reproduce), ciworkflow.ReproductionVariable) {
+		t.Fatalf("%v\n%s", err, reproduce)
+	}
 	args, _ := filepath.Glob(filepath.Join(testenv.Root(t), ciworkflow.Dir, "*.yml"))
 	for name, text := range texts {
 		args = append(args, filepath.Join(dir, name+".yml"))

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/wire"
 )
@@ -55,10 +56,16 @@ func (p *program) runInitGitHub(files initResult, address string) error {
 	if err != nil {
 		return err
 	}
+	reproduce, err := done.Found.ReproduceWorkflow(address)
+	if err != nil {
+		return err
+	}
 	if err := done.configure(); err != nil {
 		return err
 	}
-	if err := errors.Join(done.createWorkflow(fix.Workflow, text, address), done.createWorkflow(learn.Workflow, search, address)); err != nil {
+	err = errors.Join(done.createWorkflow(fix.Workflow, text, address), done.createWorkflow(learn.Workflow, search, address),
+		done.createWorkflow(prove.Workflow, reproduce, address))
+	if err != nil {
 		return err
 	}
 	if p.json {
@@ -125,5 +132,6 @@ func (p *program) printGitHubInit(done githubInitResult) {
 	if len(done.Found.Checks) == 0 {
 		p.say("Found no CI check that every pull request gets. Saturday merges nothing until you list one under checks in %s.", repoconfig.File)
 	}
+	p.say("With %s, each run may run your tests in GitHub Actions, to prove its findings. Delete it to do without.", prove.Workflow)
 	p.say("Push these to the default branch, then test the workflow with: saturday doctor --dispatch OWNER/NAME")
 }

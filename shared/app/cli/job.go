@@ -59,6 +59,15 @@ func (p *program) runSearchJob(ctx context.Context) error {
 	return p.endJob("search", "The search ended", runner.Search(ctx, id, func(at flow.Progress) { p.remark("%s", at.Doing) }))
 }
 
+// runReproduceJob prints no progress: even the number of findings, or of those that were reproduced, is the owner's own.
+func (p *program) runReproduceJob(ctx context.Context) error {
+	runner, id, err := p.openJob(ctx, ciworkflow.ReproductionVariable, "reproduction")
+	if err != nil {
+		return err
+	}
+	return p.endJob("reproduction", "The job ended", runner.Reproduce(ctx, id))
+}
+
 func (p *program) endJob(task, ended string, err error) error {
 	switch {
 	case errors.Is(err, job.ErrNothingToDo):
@@ -86,7 +95,7 @@ func (p *program) dryRun(ctx context.Context, runner *wire.Runner, id string) er
 func (p *program) openJob(ctx context.Context, variable, subject string) (runner *wire.Runner, id string, err error) {
 	id, address := p.Getenv(variable), p.Getenv(ciworkflow.GatekeeperVariable)
 	if !jobapi.ValidID(id) {
-		return nil, "", usagef("%s does not hold a %s's id; Saturday starts this workflow itself, after a Yes", variable, subject)
+		return nil, "", usagef("%s does not hold a %s's id; Saturday starts this workflow itself", variable, subject)
 	}
 	if err := ciworkflow.CheckAddress(address); err != nil {
 		return nil, "", usagef("%s: %v", ciworkflow.GatekeeperVariable, err)

@@ -82,7 +82,7 @@ It exits with 0 on success, 1 if the work was incomplete, refused or failed, and
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print JSON on standard output")
 	group(root, "Every day:",
-		p.scout(),
+		withJob(p.scout(), p.runReproduceJob),
 		p.findings(),
 		p.decide(),
 		withJob(p.build(), p.runJob),

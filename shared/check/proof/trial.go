@@ -47,14 +47,20 @@ func (c Checker) checkTest(t Trial) error {
 	switch {
 	case exists || linked || c.Code.IsDir(t.Path):
 		return fmt.Errorf("%q is taken; the test must be a new file", t.Path)
-	case !testrun.IsTest(t.Path) || (testrun.IsConfig(t.Path) && !isScript(t.Path)):
-		return fmt.Errorf("%q is not the name of a test file; name it as the repository's tests are named", t.Path)
 	case strings.TrimSpace(t.Test) == "" || len(t.Test) > maxTestBytes:
 		return fmt.Errorf("the test must be between 1 and %d bytes long", maxTestBytes)
 	case c.Mask.Mask(t.Test) != t.Test:
 		return errors.New("the test holds something that looks like a secret; use a short, plainly fake value")
 	}
-	return writepolicy.Rules{}.Path(t.Path)
+	return CheckPath(t.Path)
+}
+
+// CheckPath says why a proof's test may not have this path, or returns nil.
+func CheckPath(file string) error {
+	if !testrun.IsTest(file) || (testrun.IsConfig(file) && !isScript(file)) {
+		return fmt.Errorf("%q is not the name of a test file; name it as the repository's tests are named", file)
+	}
+	return writepolicy.Rules{}.Path(file)
 }
 
 // checkEdit refuses an edit that could make a test pass without changing the code under test.

@@ -75,7 +75,7 @@ func ownersVariables() []string {
 // innerVariables lists those that Saturday's own parts use. They are never suggested.
 func innerVariables() []string {
 	return []string{
-		"BUILD", "PROPOSAL", "GATEKEEPER", // jobs
+		"BUILD", "PROPOSAL", "REPRODUCTION", "GATEKEEPER", // jobs
 		"CANDIDATE", "RUN_CAP", "ROUND", "SLOT", // scorers and proposers
 		"BROKER", "BUCKET", "MACHINE", "SCHEDULE", "SEATS", "SWEEPER", "TABLE", "TIME_ZONE", // functions
 		"TEST_TOOLS", "BENCH_CODE", "BENCH_DOCS", "BENCH_REPO", "NONFINDINGS", "REWORDINGS", // tests and benchmarks

@@ -20,6 +20,7 @@ import (
 func TestConformance(t *testing.T) {
 	t.Run("build", buildKind().conform)
 	t.Run("search", searchKind().conform)
+	t.Run("reproduction", reproductionKind().conform)
 	t.Run("toy", toyKind().conform)
 }
 

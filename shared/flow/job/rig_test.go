@@ -22,6 +22,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/safety/jobidentity"
 	"github.com/saturday/saturday/shared/safety/jobidentity/jobidentitytest"
 	"github.com/saturday/saturday/shared/stage/build"
@@ -88,6 +89,20 @@ func searchKind() kind[learn.Assignment, learn.Report, learn.Submission] {
 		},
 		status: status[record.Proposal, *record.Proposal, record.ProposalState], layer: switches.Evolve, lease: 2 * time.Hour, life: 24 * time.Hour,
 		ends: "refused",
+	}
+}
+
+func reproductionKind() kind[prove.Assignment, prove.Report, prove.Report] {
+	return kind[prove.Assignment, prove.Report, prove.Report]{
+		gatekeeper: func(env flow.Env) prove.Gatekeeper { return prove.NewGatekeeper(env, unmasked{}) },
+		dispatch:   prove.Dispatch,
+		seed: func(ctx context.Context, env flow.Env) ([]record.Record, error) {
+			r, err := prove.Request(ctx, env, "run", prove.Assignment{Repo: repo, Cap: theCap})
+			r.Task = starting[record.ReproductionState]()
+			return []record.Record{r}, err
+		},
+		status: status[record.Reproduction, *record.Reproduction, record.ReproductionState], layer: switches.Research, lease: 30 * time.Minute, life: time.Hour,
+		result: prove.Report{Failure: "there are no tests"}, ends: "done",
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/job"
 )
 
-// This file is all that a new kind of job needs. The toy stands for reproducing a finding.
+// This file is all that a new kind of job needs.
 
 // toy borrows the proposals' partition, since only package record can name a new one.
 type toy struct {

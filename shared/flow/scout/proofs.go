@@ -38,7 +38,7 @@ func (t Testing) settle(validator *validate.Validator, s validate.Screened, ruli
 		ruling.Upheld, ruling.Reason = true, "reading could not settle it, and a test reproduced it"
 	}
 	s = validator.Settle(s, ruling)
-	if s.Finding = s.WithProof(result.Proof); result.Refuted {
+	if s.Finding = result.Apply(s.Finding); result.Refuted {
 		s.Reason = "running it did not confirm it: " + result.Proof.Reason
 	} else if s.Verdict != finding.Kept && result.ID == "" {
 		s.Proof = finding.Proof{State: finding.NotAttempted, Reason: "the claim was dropped first", Edits: []finding.Replacement{}}
@@ -54,7 +54,7 @@ func (b *runState) storeProofs(ctx context.Context) error {
 		if f == nil || f.Run == b.run.ID || r.Proof.Pending {
 			return err
 		}
-		f.Finding = f.WithProof(r.Proof)
+		f.Finding = r.Apply(f.Finding)
 		tx.Put(f)
 		if r.Refuted {
 			passed = append(passed, f.Title)

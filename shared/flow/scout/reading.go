@@ -27,8 +27,9 @@ type reading struct {
 	stage      research.Researcher
 	assignment research.Assignment
 	background string
-	// backlog counts the earlier findings that this run will try to reproduce.
-	backlog int
+	// willTest is set if this run will try to reproduce its findings, and backlog counts the earlier ones among them.
+	willTest bool
+	backlog  int
 
 	running map[*research.Session]bool
 }
@@ -71,13 +72,15 @@ func (q *researchRun) read(ctx context.Context, p *Pass, choice *model.Choice, s
 	})
 }
 
-// offerTests lets the researcher run tests, if they can run here.
+// offerTests lets the researcher run tests if they can run here, and notes whether findings will be reproduced.
 func (r *reading) offerTests(ctx context.Context) error {
 	tests, err := r.openTests(ctx)
-	if tests == nil {
+	if tests != nil {
+		r.stage.Tools = append(r.stage.Tools, tests.ForResearch()...)
+	}
+	if r.willTest = tests != nil || (r.with.TestsInJob && r.whyNoJob(ctx) == nil); !r.willTest {
 		return err
 	}
-	r.stage.Tools = append(r.stage.Tools, tests.ForResearch()...)
 	untested, err := r.untested(ctx)
 	r.backlog = len(untested)
 	return err
@@ -174,7 +177,7 @@ func (r *reading) affords(bytes int, keepForOverview bool) bool {
 		expected += usual.session(price, overviewBytes)
 	}
 	later := usual.review(price) * money.Amount(len(r.reported()))
-	if r.tests != nil {
+	if r.willTest {
 		// Claims are still to come from the sessions that are running, and from this one.
 		claims := r.backlog + len(r.reported()) + usual.claims*(len(r.running)+1)
 		later += min(usual.reproduction(price)*money.Amount(claims), r.run.Cap.Percent(reproduceReserve))

@@ -24,13 +24,13 @@ type Testing struct {
 	// Unavailable says why the repository's tests cannot run, once that is known.
 	Unavailable *testrun.Unavailable `json:"unavailable,omitempty"`
 	Attempts    []*reproduce.Attempt `json:"attempts,omitempty"`
+	// Job is the id of the record.Reproduction that makes the attempts instead, on a stack. FromJob is what it sent.
+	Job     string             `json:"job,omitempty"`
+	FromJob []reproduce.Result `json:"from_job,omitempty"`
 }
 
-func (t Testing) results() (all []reproduce.Result) {
-	for _, a := range t.Attempts {
-		all = append(all, a.Result())
-	}
-	return all
+func (t Testing) results() []reproduce.Result {
+	return append(reproduce.Results(t.Attempts), t.FromJob...)
 }
 
 // reproduce tries to prove findings with tests. Whatever goes wrong here, they stand as confirmed by reading.
@@ -40,11 +40,14 @@ func (s Scout) reproduce(ctx context.Context, run string) (Outcome, error) {
 		if err != nil {
 			return err
 		}
+		if b.Testing.Job != "" {
+			return b.awaitJob(ctx)
+		}
 		untested, err := b.untested(ctx)
 		switch {
 		case err != nil && !c.exhausted():
 			return err
-		case s.Tests == nil || b.Testing.Unavailable != nil || !b.Planned || len(b.Reviews)+len(untested) == 0:
+		case (s.Tests == nil && !s.TestsInJob) || b.Testing.Unavailable != nil || !b.Planned || len(b.Reviews)+len(untested) == 0:
 			return b.skipStep(ctx)
 		}
 		return s.work(ctx, b, (*researchRun).reproduceClaims)
@@ -78,6 +81,9 @@ func (q *researchRun) reproduceClaims(ctx context.Context) error {
 	if err != nil || len(claims) == 0 {
 		return err
 	}
+	if q.with.TestsInJob {
+		return q.requestJob(ctx, choice, claims)
+	}
 	tests, err := q.openTests(ctx)
 	if tests == nil {
 		return err
@@ -87,7 +93,7 @@ func (q *researchRun) reproduceClaims(ctx context.Context) error {
 	}
 	q.admitted = func() { q.showAttempts(len(claims)) }
 	return reproduce.Reproducer{
-		Tests: tests, Harness: q.Harness, Config: q.config(choice, q.reproduceShare()), Usual: usual.reproduction(choice.Price),
+		Tests: tests, Prompt: q.Harness.Prompt("reproduce"), Config: q.config(choice, q.reproduceShare()), Usual: usual.reproduction(choice.Price),
 		Ended: func(ctx context.Context, a *reproduce.Attempt) error { return q.storeApart(ctx, a.Conversation) },
 	}.Run(ctx, claims, &q.Testing.Attempts)
 }

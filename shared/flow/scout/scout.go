@@ -39,6 +39,8 @@ type Scout struct {
 	Sources source.Catalogue
 	// Tests prepares a repository's tests in this process. It is nil where they cannot run here.
 	Tests testrun.Opener
+	// TestsInJob is set where a job in the repository's GitHub Actions runs them instead.
+	TestsInJob bool
 	// MaxBusyRetries is how many times in a row the run waits for a busy provider.
 	MaxBusyRetries int
 	// Progress, if set, is told of each turn.

@@ -27,7 +27,7 @@ const (
 )
 
 // NotReached is why a claim has no test when the run's money or time ran out first.
-const NotReached = "this run's cap did not reach it, so the next run will try"
+const NotReached = "the run reached its cap first; the next run will try"
 
 // Attempt is the state of one claim's conversation. It is plain data, so that it can be checkpointed.
 type Attempt struct {
@@ -49,6 +49,13 @@ type Result struct {
 	Proof finding.Proof `json:"proof"`
 	// Refuted is set if a test of the real code passed, and the model ruled on that evidence that the claim is wrong.
 	Refuted bool `json:"refuted,omitempty"`
+	// Severity is set if the reproduction showed less harm than was claimed.
+	Severity finding.Severity `json:"severity,omitempty"`
+}
+
+// Apply gives a finding its proof. It may lower the severity, and never raises it.
+func (r Result) Apply(f finding.Finding) finding.Finding {
+	return finding.Ruling{Severity: r.Severity, Doubt: f.Doubt}.Correct(f).WithProof(r.Proof)
 }
 
 // Result needs both a ruling and a run for either answer. Failing to reproduce a claim does not refute it.
@@ -62,7 +69,7 @@ func (a *Attempt) Result() Result {
 	case end != agent.Finished:
 		r.Proof.Reason = cmp.Or(a.Shortfall, "the model gave no ruling within its turns")
 	case a.Reproduction.State != "" && a.Ruling.Verdict == confirmed:
-		r.Proof = a.Reproduction
+		r.Proof, r.Severity = a.Reproduction, a.Ruling.Severity
 		r.Proof.Expected, r.Proof.Got = a.Ruling.Expected, a.Ruling.Got
 	case a.Passing.State != "" && a.Ruling.Verdict == refuted:
 		r.Proof, r.Refuted = a.Passing, true
@@ -77,10 +84,19 @@ func (a *Attempt) Result() Result {
 	return r
 }
 
+// Results lists what each attempt has come to.
+func Results(attempts []*Attempt) (all []Result) {
+	for _, a := range attempts {
+		all = append(all, a.Result())
+	}
+	return all
+}
+
 // Reproducer works on claims about one commit.
 type Reproducer struct {
-	Tests   *Tests
-	Harness harness.Harness
+	Tests *Tests
+	// Prompt is the harness's prompt "reproduce".
+	Prompt string
 	// Config is the model, and the money that all the attempts may use.
 	Config agent.Config
 	// Usual is about what one attempt costs. It keeps several from starting that could not all finish.
@@ -131,7 +147,7 @@ func (r Reproducer) attemptFor(ctx context.Context, claim finding.Finding, attem
 		return nil, err
 	}
 	a := &Attempt{Claim: claim}
-	a.Conversation = agent.Open(r.Harness.Prompt("reproduce"), opening, r.tools(a), maxTurns)
+	a.Conversation = agent.Open(r.Prompt, opening, r.tools(a), maxTurns)
 	*attempts = append(*attempts, a)
 	return a, nil
 }

@@ -68,7 +68,7 @@ func attempt(t *testing.T, suite testrun.Suite, code *snapshot.Snapshot, cited s
 	defer tests.Close()
 	var attempts []*reproduce.Attempt
 	err := reproduce.Reproducer{
-		Tests: tests, Harness: harness.New(reproduce.Prompts()...),
+		Tests: tests, Prompt: harness.New(reproduce.Prompts()...).Prompt("reproduce"),
 		Config: agent.Config{Model: model.Choice{Model: modeltest.Sequence(turns...)}, Budget: &agent.Budget{}},
 	}.Run(t.Context(), []finding.Finding{{ID: "a", Title: "The last page is lost", Evidence: []finding.Evidence{{Path: cited, Line: 2}}}}, &attempts)
 	testenv.Want(t, err, nil)

@@ -143,10 +143,11 @@ const (
 )
 
 type ruling struct {
-	Reason   string `json:"reason" jsonschema:"why, in a sentence or two; for confirmed, where the expected behaviour comes from"`
-	Verdict  string `json:"verdict" jsonschema:"confirmed, refuted or unproven"`
-	Expected string `json:"expected,omitempty" jsonschema:"for confirmed: a few words that follow 'A test expected', such as: 3 pages for 21 items"`
-	Got      string `json:"got,omitempty" jsonschema:"for confirmed: a few words from the output that follow 'and got', such as: 2"`
+	Reason   string           `json:"reason" jsonschema:"why, in a sentence or two; for confirmed, where the expected behaviour comes from"`
+	Verdict  string           `json:"verdict" jsonschema:"confirmed, refuted or unproven"`
+	Severity finding.Severity `json:"severity,omitempty" jsonschema:"only to lower it, if the run showed less harm than was claimed: high, medium or low"`
+	Expected string           `json:"expected,omitempty" jsonschema:"for confirmed: a few words that follow 'A test expected', such as: 3 pages for 21 items"`
+	Got      string           `json:"got,omitempty" jsonschema:"for confirmed: a few words from the output that follow 'and got', such as: 2"`
 }
 
 func (t *Tests) rule(a *Attempt, r ruling) error {
@@ -158,7 +159,9 @@ func (t *Tests) rule(a *Attempt, r ruling) error {
 		return errors.New("a ruling needs its reason")
 	}
 	value := func(text string) string { return strings.TrimSuffix(t.line(text, maxValue), ".") }
-	a.Ruling = ruling{Verdict: verdict, Reason: t.line(r.Reason, maxReason), Expected: value(r.Expected), Got: value(r.Got)}
+	a.Ruling = ruling{
+		Verdict: verdict, Reason: t.line(r.Reason, maxReason), Severity: finding.ParseSeverity(string(r.Severity)), Expected: value(r.Expected), Got: value(r.Got),
+	}
 	return nil
 }
 
