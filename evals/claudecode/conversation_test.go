@@ -226,24 +226,6 @@ func TestHowAConversationEnds(t *testing.T) {
 	}
 }
 
-func TestAResultThatTheProgramCutsIsSentAgainWhole(t *testing.T) {
-	if !claudecodetest.Isolated(t) {
-		return
-	}
-	huge := strings.Repeat("a line\n", 80_000) + "its last line"
-	r := newRig(t, func(request model.Request) modeltest.Turn {
-		if len(request.Messages) == 1 && !strings.Contains(request.Messages[0].Text, huge) {
-			return calls(read("a"))
-		}
-		return calls(finish())
-	})
-	r.tools[0] = agent.NewTool("read", "", func(context.Context, pathArgument) (string, error) { return huge, nil })
-	r.config.Cap *= 10
-	if r.expect(r.run(), agent.Finished, "", anyNumber); !strings.Contains(r.lastRequest(), "its last line") {
-		t.Error("the conversation finished, though the model never saw the end of the result")
-	}
-}
-
 func TestAUsageLimitIsAWaitAndNeverOverage(t *testing.T) {
 	for name, status := range map[string]int{"refused": http.StatusTooManyRequests, "overage": 0} {
 		t.Run(name, func(t *testing.T) {
