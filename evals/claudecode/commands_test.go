@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/claudecode/claudecodetest"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/stage/build/buildtest"
 )
 
 // switchable is a script that a test can replace between commands.
@@ -122,6 +123,16 @@ func TestAScoutWaitsOutAUsageLimitAndABuildKeepsItsPlace(t *testing.T) {
 	if o.expectText(out, `"state":"running"`); len(o.Captured()) > sent {
 		t.Error("a request was sent before the limit had reset")
 	}
+	t.Setenv("CLOCK_AHEAD", "4h")
+	script.set(func(request model.Request) modeltest.Turn {
+		if strings.Contains(request.Messages[0].Text, "# So far") { // its edit is among the earlier turns
+			return calls(buildtest.Done())
+		}
+		return fix()(request)
+	})
+	out, _ = o.saturday(0, "build", id)
+	o.expectText(out, "git merge ")
+	o.expectText(o.Captured()[sent].Body, "# So far")
 }
 
 func TestTheProgramDoesNotOutliveAKilledScout(t *testing.T) {

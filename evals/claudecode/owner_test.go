@@ -20,12 +20,14 @@ import (
 )
 
 // TestMain makes the test binary the saturday command when it is started under that name.
+// CLOCK_AHEAD, a duration, moves its clock.
 func TestMain(m *testing.M) {
 	if os.Args[0] != "saturday" {
 		os.Exit(m.Run())
 	}
+	ahead, _ := time.ParseDuration(os.Getenv("CLOCK_AHEAD"))
 	os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Process{
-		System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
+		System: wire.System{Getenv: os.Getenv, Now: func() time.Time { return time.Now().Add(ahead) }, HTTP: &http.Client{}},
 		In:     os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(),
 	}))
 }
