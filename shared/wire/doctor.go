@@ -24,7 +24,7 @@ import (
 // LaptopChecks lists the checks of this machine, and of the checkout around dir. Unlike Local it creates nothing,
 // and what it cannot open becomes a failed check. The caller calls release after running them.
 func LaptopChecks(ctx context.Context, system System, root, dir string) (checks []doctor.Check, release func()) {
-	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), system.Getenv), system: system, laptop: system.Getenv}
+	h := &Home{Vault: local.New(filepath.Join(root, "secrets"), system.Getenv), system: system}
 	h.machine = &models.Machine{Home: root, Getenv: system.Getenv, ReadOnly: true}
 	l := doctor.Laptop{Root: root, Mask: Mask(), Sandbox: sandbox.Runner{Getenv: system.Getenv}}
 	h.Settings, l.BadSettings = settings.Load(root, system.Getenv)

@@ -35,9 +35,7 @@ type Home struct {
 	Vault    vault.Vault
 	Mask     redact.Masker
 
-	system System
-	// laptop is system.Getenv, unless the settings are a stack's.
-	laptop func(string) string
+	system  System
 	machine *models.Machine // nil for a stack
 }
 
@@ -54,11 +52,11 @@ func (h *Home) Price(name string) (model.Price, bool) { return h.named().Price(n
 func (h *Home) ContextSize(name string) int { return h.named().ContextSize(name) }
 
 func (h *Home) named() models.Named {
-	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP, Laptop: h.laptop, Machine: h.machine}
+	return models.Named{Settings: h.Settings, Vault: h.Vault, HTTP: h.system.HTTP, Machine: h.machine}
 }
 
 // AvailableModels says what on this machine could serve as the model, and how to choose it.
-func (h *LocalHome) AvailableModels() []string { return models.Available(h.laptop) }
+func (h *LocalHome) AvailableModels() []string { return models.Available(h.system.Getenv) }
 
 // peopleKey is never rotated: a new key would give each person a second identity.
 func (h *Home) peopleKey(ctx context.Context) (string, error) {

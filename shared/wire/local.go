@@ -72,8 +72,8 @@ func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
 		Target: LocalTarget(root),
 		Env:    flow.Env{DB: record.Open(backend), Blobs: dir.New(root), Switches: switches.Stored(backend), Now: system.Now},
 		Vault:  keyCreatingVault{local.New(filepath.Join(root, "secrets"), system.Getenv)},
-		Mask:   Mask(), system: system, laptop: system.Getenv,
-machine: &models.Machine{Home: root, Getenv: system.Getenv},
+		Mask:   Mask(), system: system,
+		machine: &models.Machine{Home: root, Getenv: system.Getenv},
 	}
 	return &LocalHome{Home: home, Dir: root, Code: checkouts{}, store: backend}, nil
 }

@@ -9,13 +9,13 @@ import (
 )
 
 func (n Named) claudeCode(name, id string) (model.Model, error) {
-	if n.Laptop == nil {
+	if n.Machine == nil {
 		return nil, mistake("%s: %v", name, model.ErrLaptopOnly)
 	}
 	if runtime.GOOS == "windows" {
 		return nil, mistake("%s needs Linux or macOS: on Windows, run Saturday in WSL", name)
 	}
-	program, found := claudecode.Find(n.Laptop)
+	program, found := claudecode.Find(n.Machine.Getenv)
 	if !found {
 		return nil, mistake("%s needs Claude Code, and there is no claude on PATH or in ~/.local/bin: install it and sign in", name)
 	}

@@ -32,8 +32,6 @@ type Named struct {
 	HTTP     *http.Client
 	// AWS is for a bedrock/ model. If it is nil, the usual configuration is loaded.
 	AWS *aws.Config
-	// Laptop reads the environment of the owner's own machine. It is nil for a stack, which runs no installed program.
-	Laptop func(string) string
 	// Machine is nil on a stack and in its jobs.
 	Machine *Machine
 
