@@ -35,6 +35,8 @@ func sample(t *testing.T) evidence.Checker {
 		"conf/.env":     "PASSWORD=opensesame\n",
 		"conf/app.yaml": "debug: true\n",
 		"data/big.csv":  "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
+		"app/latin.py":  "name = 'caf\xe9'\n",
+		"conf/pod.yaml": "- name: DB_PASSWORD\n  value: swordfish\n",
 		"data/note.txt": "a note\n",
 		"linked/own.go": "package linked\n",
 	})
@@ -65,6 +67,8 @@ func TestEvidenceThatHolds(t *testing.T) {
 		"white space":    {give: piece{Path: "app/store.go", Line: 7, Quote: "func Load(){ f.Close()\r\nlimit=100"}},
 		"as saved":       {give: piece{Path: "docs/saved.md", Line: 1, Quote: "# Café naïve text"}},
 		"as a model saw": {give: piece{Path: "app/client.go", Line: 3, Quote: `1, "` + redact.Mask + `"`}},
+		"Latin-1":        {give: piece{Path: "app/latin.py", Line: 1, Quote: "name = 'caf\ufffd'"}},
+		"a password":     {piece{Path: "conf/pod.yaml", Quote: "value: swordfish"}, piece{Path: "conf/pod.yaml", Line: 2, Quote: "value: " + redact.Mask}},
 		"beside a token": {give: piece{Path: "app/client.go", Line: 3, Quote: "var a, token"}},
 		"after a key":    {give: piece{Path: "app/key.txt", Line: 6, Quote: "after the key"}},
 		"a token":        {piece{Path: "app/client.go", Quote: `1, "` + token + `"`}, piece{Path: "app/client.go", Line: 3, Quote: `1, "` + redact.Mask + `"`}},

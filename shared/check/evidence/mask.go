@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/redact/assigned"
 )
 
 // masked returns s as a reader may see it. If s touches a secret, the result is a quote of the
@@ -11,8 +12,8 @@ import (
 func (c Checker) masked(s span) string {
 	lines := s.wholeLines()
 	raw := lines.String()
-	// Only the whole text shows that these lines are the middle of a key, but masking it is slow.
-	if len(redact.Tokens(s.String())) == 0 && c.Mask.Mask(raw) == raw {
+	// Only the whole text shows that these lines are the middle of a key or the value of a password, but masking it is slow.
+	if len(redact.Tokens(s.String())) == 0 && c.Mask.Mask(raw) == raw && len(assigned.Find(s.text)) == 0 {
 		return s.String()
 	}
 	text := c.Mask.Mask(s.text)

@@ -61,6 +61,6 @@ func Strings(patterns []Pattern) []string {
 func MatchesAny(pattern string, paths []string) bool {
 	folder := pattern + "/"
 	return slices.ContainsFunc(paths, func(path string) bool {
-		return path == pattern || strings.HasPrefix(path, folder) || doublestar.MatchUnvalidated(pattern, path)
+		return path == pattern || strings.HasPrefix(path, folder) || Match(pattern, path)
 	})
 }

@@ -58,7 +58,7 @@ func TestNearestAndTypo(t *testing.T) {
 		{"**/fixtures", "**/fixtures/**", "**/fixtures/**"},
 		{"*.go", "**/*.go", "**/*.go"},
 		{"pay/**", "**/pay/**", ""},
-		{"app/[id]/**", "app/[id]", ""},
+		{"app/[id]/**", "app/[id]/**", ""},
 		{"dist/**", "list/**", ""},
 		{"api/v2", "api/v1", ""},
 		{"node_modules/**", "", ""},

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/saturday/saturday/shared/config/pathglob"
 )
 
 // Glob returns the entries that match any of the patterns, sorted by path. Patterns start at the
@@ -34,7 +36,7 @@ func (s *Snapshot) glob(patterns ...string) []int {
 		prefix := s.fixedPrefix(pattern)
 		i, _ := s.position(prefix)
 		for ; i < len(s.tree.Entries) && strings.HasPrefix(s.tree.Entries[i].Path, prefix); i++ {
-			if folder || doublestar.MatchUnvalidated(pattern, s.tree.Entries[i].Path) {
+			if folder || pathglob.Match(pattern, s.tree.Entries[i].Path) {
 				found = append(found, i)
 			}
 		}
@@ -66,7 +68,7 @@ func (s *Snapshot) reaches(pattern, dir string) bool {
 		if part == "**" || strings.Count(part, "{") != strings.Count(part, "}") {
 			return true // from here on the pattern may span any number of folders
 		}
-		if ok, _ := doublestar.Match(part, name); !ok || i == len(parts)-1 {
+		if !pathglob.Match(part, name) || i == len(parts)-1 {
 			return false
 		}
 	}

@@ -5,9 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const lfsPointer = "version https://git-lfs.github.com/spec/v1\n"
@@ -30,7 +27,7 @@ func (s *Snapshot) Bytes(ctx context.Context, path string) ([]byte, error) {
 	return c.data, nil
 }
 
-// Text returns a text file with no byte order mark and with LF line ends.
+// Text returns a text file as Decode reads it, with LF line ends.
 func (s *Snapshot) Text(ctx context.Context, path string) (string, error) {
 	e, c, err := s.readOne(ctx, path)
 	if err != nil {
@@ -84,12 +81,12 @@ func (c content) text(e Entry) (string, error) {
 	case c.err != nil:
 		return "", c.err
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), c.data)
+	text := Decode(c.data)
 	// Like git, take a NUL near the start as the sign of a binary file.
-	if err != nil || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+	if strings.IndexByte(text[:min(len(text), 8000)], 0) >= 0 {
 		return "", ErrNotText
 	}
-	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if strings.HasPrefix(text, lfsPointer) {
 		return "", errLFS
 	}

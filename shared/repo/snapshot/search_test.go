@@ -17,7 +17,7 @@ func naive(s *Snapshot, files map[string]string, re *regexp.Regexp) []Match {
 	var matches []Match
 	for _, e := range s.Entries() {
 		number := 0
-		for line := range strings.Lines(files[e.Path]) {
+		for line := range strings.Lines(Decode([]byte(files[e.Path]))) {
 			number++
 			if line = strings.TrimSuffix(line, "\n"); re.MatchString(line) {
 				matches = append(matches, Match{e.Path, number, line})

@@ -45,7 +45,7 @@ func TestGlob(t *testing.T) {
 		"**/*.go":       "a.go app/x.go apple/y.go",
 		"./app/":        "app/[id]/p.ts app/i/p.ts app/x.go",
 		"app/[id]":      "app/[id]/p.ts",
-		"app/[id]/*":    "app/i/p.ts",
+		"app/[id]/*":    "app/[id]/p.ts app/i/p.ts",
 		"/*.{go,md}":    "a.go app.md",
 		"apple **/y.go": "apple/y.go",
 		"ap [":          "",

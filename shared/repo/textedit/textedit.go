@@ -6,22 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
 const byteOrderMark = "\ufeff"
 
-// Replace changes the one place where old stands in a file, and keeps the file's line ends and byte order mark.
+// Replace changes the one place where old stands in a file, and keeps the file's encoding, line ends and byte order mark.
 //
 // It looks for old in the text that the model was shown, with secrets masked. So a model can take a secret
 // out of the code, but cannot learn one by trying which texts match.
 func Replace(file, old, with string, mask redact.Masker) (string, error) {
 	body := strings.TrimPrefix(file, byteOrderMark)
-	if strings.Contains(body, "\x00") {
-		return "", errors.New("the file is not UTF-8 text")
+	if _, err := snapshot.Encode([]byte(file), "", ""); err != nil {
+		return "", err
 	}
 	old, with = lf(old), lf(with)
-	shown := mask.Mask(lf(body))
+	text := shownText(file)
+	shown := mask.Mask(text)
 	at := strings.Index(shown, old)
 	switch {
 	case at < 0:
@@ -36,18 +38,26 @@ func Replace(file, old, with string, mask redact.Masker) (string, error) {
 	lines, shownLines := slices.Collect(strings.Lines(body)), slices.Collect(strings.Lines(shown))
 	first, last := strings.Count(shown[:at], "\n"), strings.Count(shown[:at+len(old)-1], "\n")
 	written := strings.Replace(strings.Join(shownLines[first:last+1], ""), old, with, 1)
-	if strings.Contains(written, redact.Mask) && !strings.Contains(strings.Join(lines[first:last+1], ""), redact.Mask) {
+	stored := strings.Join(lines[first:last+1], "")
+	if kept := strings.Count(written, redact.Mask); kept > strings.Count(stored, redact.Mask) ||
+		kept > 0 && shownText(stored) != strings.Join(shownLines[first:last+1], "") {
 		return "", errors.New("a line with a masked secret can be changed only by taking the secret out")
+	}
+	written, err := snapshot.Encode([]byte(file), stored, written)
+	if err != nil {
+		return "", err
 	}
 	if usesCRLF(lines, first) {
 		written = strings.ReplaceAll(written, "\n", "\r\n")
 	}
 	after := strings.Join(lines[:first], "") + written + strings.Join(lines[last+1:], "")
-	if uncovers(lf(body), shown, mask.Mask(lf(after))) {
+	if uncovers(text, shown, mask.Mask(shownText(after))) {
 		return "", errors.New("the edit would leave part of a secret behind, where it could no longer be masked; take all of it out")
 	}
 	return file[:len(file)-len(body)] + after, nil
 }
+
+func shownText(stored string) string { return lf(snapshot.Decode([]byte(stored))) }
 
 func lf(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 

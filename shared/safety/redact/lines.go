@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/saturday/saturday/shared/safety/redact/assigned"
 )
 
 // contextLines is how far from a value the text that marks it as a secret can be, as in a Kubernetes manifest.
@@ -20,10 +22,11 @@ func Tokens(text string) []string {
 }
 
 // MaskLines returns some lines of a file, counted from 1, masked as they would be in the whole of it. Masking is slow,
-// so it looks only around those lines and around each other line that shares a token with them.
+// so it looks only around those lines, each other line that shares a token with them, and each assigned secret.
 func MaskLines(m Masker, text string, numbers []int) []string {
 	lines := strings.Split(text, "\n")
 	near := surroundings(lines, numbers, strings.Contains(strings.ToUpper(text), "-----BEGIN")) // a PEM key can be any length
+	markAssigned(near, text)
 	var excerpt []string
 	place := make([]int, len(lines))
 	for i, line := range lines {
@@ -39,6 +42,19 @@ func MaskLines(m Masker, text string, numbers []int) []string {
 	return masked
 }
 
+func markAssigned(near []bool, text string) {
+	spans := assigned.Find(text)
+	slices.SortFunc(spans, func(a, b assigned.Span) int { return a.Start - b.Start })
+	line, at := 0, 0
+	for _, s := range spans {
+		line, at = line+strings.Count(text[at:s.Start], "\n"), s.Start
+		last := line + strings.Count(text[s.Start:s.End], "\n")
+		for i := max(line-contextLines, 0); i <= min(last+contextLines, len(near)-1); i++ {
+			near[i] = true
+		}
+	}
+}
+
 func surroundings(lines []string, numbers []int, all bool) []bool {
 	near := make([]bool, len(lines))
 	mark := func(at, around int) {
@@ -48,7 +64,7 @@ func surroundings(lines []string, numbers []int, all bool) []bool {
 	}
 	var tokens []string
 	for _, n := range numbers {
-		mark(n-1, 1)
+		mark(n-1, contextLines)
 		tokens = append(tokens, Tokens(lines[n-1])...)
 	}
 	for i, line := range lines {

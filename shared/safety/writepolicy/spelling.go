@@ -8,10 +8,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/saturday/saturday/shared/config/pathglob"
 	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 )
@@ -65,8 +65,7 @@ func foldLetters(text string) string {
 
 // matches reports whether pattern names the path or a folder above it.
 func matches(name, pattern string) bool {
-	return strings.HasPrefix(name+"/", pattern+"/") || // a name with brackets in it, as in app/[id]
-		doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
+	return pathglob.Match(pattern, name) || pathglob.Match(pattern+"/**", name)
 }
 
 // tree indexes a base by folded path. A write at or below a link or a submodule would land somewhere else.

@@ -65,7 +65,7 @@ func (r Rules) Check(base *snapshot.Snapshot, p patch.Patch) Verdict {
 		}
 	}
 	for _, f := range p.Files {
-		if why := cmp.Or(kindFault(base, f), existing.twinFault(f), r.secretFault(f), linterSectionFault(f), r.Profile.changeFault(base, f)); why != "" {
+		if why := cmp.Or(kindFault(base, f), existing.twinFault(f), placeholderFault(f), r.secretFault(f), linterSectionFault(f), r.Profile.changeFault(base, f)); why != "" {
 			reasons = append(reasons, reason(f.Path(), why))
 		}
 	}
@@ -123,17 +123,29 @@ func kindFault(base *snapshot.Snapshot, f patch.File) string {
 	return ""
 }
 
-// secretFault looks at the added lines alone, and then among their neighbours, which may hold the rest of a key.
+// placeholderFault refuses what a model was shown in place of the real text. A line that held it already may keep it.
+func placeholderFault(f patch.File) string {
+	added, removed := strings.Join(f.Lines(patch.Add), ""), strings.Join(f.Lines(patch.Remove), "")
+	for _, placeholder := range []string{redact.Mask, "[line cut; ", "\ufffd"} {
+		if strings.Count(lowerBytes(added), placeholder) > strings.Count(lowerBytes(removed), placeholder) {
+			return fmt.Sprintf("the added text holds %+q, which only stands for text that could not be shown", placeholder)
+		}
+	}
+	return ""
+}
+
+// lowerBytes drops bytes that are not UTF-8, which strings.ToLower would turn into U+FFFD.
+func lowerBytes(text string) string { return strings.ToLower(strings.ToValidUTF8(text, "")) }
+
+// secretFault looks at the added lines among their neighbours, which may hold the rest of a key, or show that a value is a variable.
 func (r Rules) secretFault(f patch.File) string {
-	const found = "the added text holds a secret"
+	const found = `the added text holds a secret; read it from the environment or, in a test, use a value such as "test-password"`
 	added := strings.Join(f.Lines(patch.Add), "")
 	switch {
 	case added == "":
 		return ""
 	case r.Mask == nil:
 		return "the added text could not be checked for secrets"
-	case r.Mask.Mask(added) != added:
-		return found
 	}
 	for _, hunk := range f.Hunks {
 		after := slices.DeleteFunc(slices.Clone(hunk), func(line patch.Line) bool { return line.Op == patch.Remove })

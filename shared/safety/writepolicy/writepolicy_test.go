@@ -108,6 +108,34 @@ func TestASecretBetweenLinesThatStay(t *testing.T) {
 	expect(t, writepolicy.Rules{Mask: gitleaks.New()}, nil, diff, "holds a secret")
 }
 
+func TestSecretsPlaceholdersAndTypes(t *testing.T) {
+	rules := writepolicy.Rules{Mask: gitleaks.New()}
+	for diff, reason := range map[string]string{
+		create("a.py", `DB_PASSWORD = "x7#Kq!$2m"`):                      "holds a secret",
+		create("a.py", `TOKEN = "[masked secret]"`):                      "could not be shown",
+		create("a.py", `TOKEN = "[MASKED SECRET]"`):                      "could not be shown",
+		create("a.js", "f(1, [line cut; 900 more bytes]"):                "could not be shown",
+		change("a.md", "See [masked secret]", "Find [masked secret]"):    "",
+		create("a.swift", "let privateKey: P256.Signing.PrivateKey"):     "",
+		create("a_test.py", `login(user="a", password="test-password")`): "",
+	} {
+		expect(t, rules, nil, diff, reason)
+	}
+}
+
+func TestAProtectedPatternMayHoldBrackets(t *testing.T) {
+	const route = "app/[id]/route.ts"
+	for pattern, name := range map[string]string{
+		"app/[id]/**": route, "app/[id]": route, "**/[id]/*.[jt]s": route, "app/[id]/*.{ts,js}": route, `app/\[id\]/**`: route,
+		"pages/[id].*": "pages/[id].tsx", "app/[[...slug]]/**": "app/[[...slug]]/page.tsx", "{{project}}/**": "{{project}}/setup.py", "v[12]/**": "v1/a.go",
+	} {
+		rules := writepolicy.Rules{Protected: []string{pattern}}
+		if rules.Path(name) == nil || rules.Path("app/[other]/route.ts") != nil {
+			t.Errorf("%q should protect %q alone", pattern, name)
+		}
+	}
+}
+
 func TestWhatTheBaseHolds(t *testing.T) {
 	repo := gittest.New(t, map[string]string{"README.md": "a\n", "run": "a\n", ".github/workflows/ci.yml": "a\n"})
 	repo.Git("update-index", "--chmod=+x", "run")

@@ -104,6 +104,46 @@ func TestEditsKeepAFileAsItWasSaved(t *testing.T) {
 	}
 }
 
+func TestAnEditIsWrittenInItsFilesEncodingOrRefused(t *testing.T) {
+	base := map[string]string{
+		"latin": "name = 'caf\xe9' # old\n", "alike": "\xe9 \xe8 old\n", "wide": "\xff\xfeo\x00l\x00d\x00\n\x00", "conf.py": "TOKEN = '" + token + "'\n",
+	}
+	refused := map[edit]string{
+		{Path: "latin", Old: "old", New: "naïve"}:                "only ASCII",
+		{Path: "alike", Old: "old", New: "new"}:                  "only ASCII",
+		{Path: "wide", Old: "old", New: "new"}:                   "UTF-16",
+		{Path: "moved.py", New: "name = 'caf\ufffd'\n"}:          "could not be shown",
+		{Path: "moved.py", New: "TOKEN = '" + redact.Mask + "'"}: "could not be shown",
+	}
+	for e, why := range refused {
+		b := builder(base, when("edit", func(r model.Request) modeltest.Turn {
+			if len(r.Messages) == 1 {
+				return turn(e.Call(), edit{Path: "latin", Old: "caf\ufffd' # old", New: "caf\ufffd' # new"}.Call(), diffCall)
+			}
+			if result := r.Messages[2].Results[0]; !result.Failed || !strings.Contains(result.Text, why) {
+				t.Errorf("%+v: %q, want %q", e, result.Text, why)
+			}
+			return turn(buildtest.Done())
+		}))
+		if got := written(t, b, run(t, b, begin(), build.Built)); !maps.Equal(got, map[string]string{"latin": "name = 'caf\xe9' # new\n"}) {
+			t.Errorf("%+v: wrote %q", e, got)
+		}
+	}
+
+	b := builder(base, modeltest.Sequence())
+	exact := func(path, with string) *build.State {
+		return build.Begin(finding.Finding{Edits: []finding.Edit{{Path: path, Line: 1, Old: "old", New: with}}}, "")
+	}
+	if got := written(t, b, run(t, b, exact("latin", "new"), build.Built))["latin"]; got != "name = 'caf\xe9' # new\n" {
+		t.Errorf("got %q", got)
+	}
+	for path, why := range map[string]string{"latin": "only ASCII", "wide": "UTF-16"} {
+		if s := run(t, b, exact(path, "naïve"), build.Failed); !strings.Contains(s.Why, why) {
+			t.Errorf("%s: %q", path, s.Why)
+		}
+	}
+}
+
 func TestASecretCanBeTakenOutUnseen(t *testing.T) {
 	b := builder(map[string]string{"conf.py": "token = '" + token + "'\n" + key}, when("edit", modeltest.Sequence(
 		turn(edit{Path: "conf.py", Old: "'" + redact.Mask + "'", New: "getenv('TOKEN')"}.Call(), diffCall), turn(buildtest.Done()))))

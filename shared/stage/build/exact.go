@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,9 +31,9 @@ func (j *job) exact(ctx context.Context) error {
 			}
 			files[e.Path] = slices.Collect(strings.Lines(string(data)))
 		}
-		if !replaceOnLine(files[e.Path], e) {
-			s.end(Failed, fmt.Sprintf("the exact fix no longer fits line %d of %q; scout again for a fresh one", e.Line, e.Path))
-			return nil
+		if refusal := replaceOnLine(files[e.Path], e); refusal != nil {
+			s.end(Failed, fmt.Sprintf("line %d of %q cannot be edited: %v", e.Line, e.Path, refusal))
+			return nil //nolint:nilerr // as above
 		}
 	}
 	for path, lines := range files {
@@ -42,17 +43,24 @@ func (j *job) exact(ctx context.Context) error {
 	return j.finish(ctx)
 }
 
-// replaceOnLine makes an edit if its old text is on its line exactly once.
-func replaceOnLine(lines []string, e finding.Edit) bool {
+// replaceOnLine makes an edit in a file's stored lines, if its old text is on its line exactly once.
+func replaceOnLine(lines []string, e finding.Edit) error {
+	file := []byte(strings.Join(lines, ""))
+	if _, err := snapshot.Encode(file, "", ""); err != nil {
+		return err
+	}
+	stale := errors.New("the exact fix no longer fits; scout again for a fresh one")
 	if e.Line < 1 || e.Line > len(lines) || e.Old == "" {
-		return false
+		return stale
 	}
-	line := lines[e.Line-1]
+	stored := strings.TrimPrefix(lines[e.Line-1], byteOrderMark)
+	line := snapshot.Decode([]byte(stored))
 	if at := strings.Index(line, e.Old); at < 0 || at != strings.LastIndex(line, e.Old) {
-		return false
+		return stale
 	}
-	lines[e.Line-1] = strings.Replace(line, e.Old, e.New, 1)
-	return true
+	written, err := snapshot.Encode(file, stored, strings.Replace(line, e.Old, e.New, 1))
+	lines[e.Line-1] = strings.TrimSuffix(lines[e.Line-1], stored) + written
+	return err
 }
 
 func exactPlan(s *State) string {

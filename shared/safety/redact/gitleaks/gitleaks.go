@@ -1,4 +1,5 @@
-// Package gitleaks masks secrets with the rules that are built into gitleaks.
+// Package gitleaks masks the secrets that gitleaks' built-in rules know by their look, and those that package assigned
+// knows by their name.
 //
 // The scanned repository cannot turn a rule off: no .gitleaks.toml or .gitleaksignore is read, and a
 // "gitleaks:allow" comment allows nothing.
@@ -12,8 +13,10 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/zricethezav/gitleaks/v8/detect"
+	"github.com/zricethezav/gitleaks/v8/report"
 
 	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/safety/redact/assigned"
 )
 
 // cacheSize is how many texts a masker keeps the results for. The rules are slow, and a run
@@ -22,45 +25,66 @@ const cacheSize = 4096
 
 // New returns a masker that is safe for concurrent use. It loads its rules when first used.
 func New() redact.Masker {
-	known, _ := lru.New[[sha256.Size]byte, []string](cacheSize) // it fails only for a size below 1
+	known, _ := lru.New[[sha256.Size]byte, secrets](cacheSize) // it fails only for a size below 1
 	return masker{sync.OnceValue(load), known}
 }
 
 type masker struct {
 	detector func() *detect.Detector
-	known    *lru.Cache[[sha256.Size]byte, []string]
+	known    *lru.Cache[[sha256.Size]byte, secrets]
+}
+
+// secrets is what a text holds.
+type secrets struct {
+	// values are hidden wherever they occur. A value that may be an ordinary word is hidden only in its place.
+	values []string
+	places []assigned.Span
 }
 
 func (m masker) Mask(text string) string {
-	secrets := m.secrets(text)
-	if len(secrets) == 0 {
+	found := m.find(text)
+	if len(found.values)+len(found.places) == 0 {
 		return text
 	}
 	hidden := make([]bool, len(text)) // by byte, since secrets may overlap
-	for _, value := range secrets {
+	for _, value := range found.values {
 		markAll(hidden, text, value)
+	}
+	for _, place := range found.places {
+		mark(hidden, text, place.Start, place.End)
 	}
 	return replace(text, hidden)
 }
 
-func (m masker) secrets(text string) []string {
+func (m masker) find(text string) secrets {
 	if text == "" {
-		return nil
+		return secrets{}
 	}
 	key := sha256.Sum256([]byte(text))
-	if secrets, ok := m.known.Get(key); ok {
-		return secrets
+	if found, ok := m.known.Get(key); ok {
+		return found
 	}
-	var secrets []string
-	for _, f := range m.detector().DetectString(text) {
-		if f.Secret != "" {
-			secrets = append(secrets, strings.Clone(f.Secret)) // a substring would keep the whole text alive
+	found := secrets{places: assigned.Find(text)}
+	for _, place := range found.places {
+		if value := text[place.Start:place.End]; assigned.LooksGenerated(value) {
+			found.values = append(found.values, strings.Clone(value)) // a substring would keep the whole text alive
 		}
 	}
-	slices.Sort(secrets)
-	secrets = slices.Compact(secrets)
-	m.known.Add(key, secrets)
-	return secrets
+	for _, f := range m.detector().DetectString(text) {
+		if f.Secret != "" && !isCode(f) {
+			found.values = append(found.values, strings.Clone(f.Secret))
+		}
+	}
+	slices.Sort(found.values)
+	found.values = slices.Compact(found.values)
+	m.known.Add(key, found)
+	return found
+}
+
+// isCode recognises a type or a variable that gitleaks' catch-all rule took for a key.
+func isCode(f report.Finding) bool {
+	before, _, _ := strings.Cut(f.Match, f.Secret)
+	return f.RuleID == "generic-api-key" && strings.TrimRight(before, "\"'`") == before && assigned.IsReference(f.Secret)
 }
 
 // markAll marks every occurrence, because a rule may match the value in only one of the places where it appears.
@@ -70,10 +94,15 @@ func markAll(hidden []bool, text, value string) {
 		if i < 0 {
 			return
 		}
-		at += i
-		for end := at + len(value); at < end; at++ {
-			hidden[at] = text[at] != '\n' && text[at] != '\r'
-		}
+		mark(hidden, text, at+i, at+i+len(value))
+		at += i + len(value)
+	}
+}
+
+// mark leaves line ends alone, so that the text keeps its number of lines.
+func mark(hidden []bool, text string, start, end int) {
+	for at := start; at < end; at++ {
+		hidden[at] = text[at] != '\n' && text[at] != '\r'
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 const (
 	random = "x7Kq2mVb9LpZ4tRw8NcY" + "3hJd6FsA1gUe5oXi"
+	strong = "x7#Kq!$2m^Vb"
 	token  = "ghp" + "_" + random
 	begin  = "-----BEGIN " + "PRIVATE KEY-----"
 	end    = "-----END " + "PRIVATE KEY-----"
@@ -36,6 +37,11 @@ func TestMask(t *testing.T) {
 		"manifest":     {"kind: " + "Secret\ndata:\n  login: " + random[:16] + "\n", "kind: " + "Secret\ndata:\n  #\n"},
 		"placeholders": {text: "postgres://app:${PASSWORD}@db postgres://user:password@db http://host:8080/a@b"},
 		"plain code":   {text: "token := os.Getenv(\"GITHUB_TOKEN\")\nconst header = \"" + begin + "\"\n"},
+		"password":     {`DB_PASSWORD = "` + strong + `"` + "\nlogin('" + strong + "')", "DB_PASSWORD = \"#\"\nlogin('#')"},
+		"Django":       {"SECRET_KEY = 'django-insecure-" + strong + "(=_+)'", "SECRET_KEY = '#'"},
+		"XML":          {"<password>" + strong + "</password>", "<password>#</password>"},
+		"a word":       {"image: postgres\nPOSTGRES_PASSWORD: postgres\n", "image: postgres\nPOSTGRES_PASSWORD: #\n"},
+		"types":        {text: "let privateKey: P256.Signing.PrivateKey\nsigning_key: Ed25519PrivateKey\nvar key: Curve25519.KeyAgreement.PrivateKey\n"},
 		"empty":        {},
 	} {
 		want := strings.ReplaceAll(test.want, "#", redact.Mask)

@@ -13,6 +13,9 @@ func TestEachLineIsMaskedAsInTheWholeFile(t *testing.T) {
 	for _, text := range []string{
 		"é = '" + token + "'" + gap + "end",
 		`api_key = "` + random + `"` + gap + "send(" + random + ")",
+		"password = '" + strong + "'" + gap + "login('" + strong + "')",
+		gap + "- name: DB_PASSWORD\n  value: swordfish" + gap,
+		gap + "password: |" + strings.Repeat("\n  short", 12) + gap,
 		"api_key =\n  \"" + random + `"` + gap,
 		gap + begin + strings.Repeat("\n"+random, 30) + "\nshort\n" + end + gap,
 		"kind: " + "Secret\nmetadata:\n  name: shop\ndata:\n  login: " + random[:16] + gap,

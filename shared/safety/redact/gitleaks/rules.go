@@ -16,7 +16,6 @@ func load() *detect.Detector {
 	if err != nil {
 		panic(fmt.Sprintf("the rules compiled into gitleaks do not load: %v", err)) // no input can cause this
 	}
-	addRule(&rules, "url-password", "://", `://[^\s:/@"'<>]*:([^\s/@"'<>$%{}\[\]()*][^\s/@"'<>{}]{7,})@`, 3)
 	// A key that was cut short, as in a log or a patch, has no END line for the built-in rule to find.
 	addRule(&rules, "cut-private-key", "-----begin", `-----BEGIN[ A-Z0-9]* PRIVATE KEY[ A-Z]*-----((?:(?:\s|\\[rn])+[A-Za-z0-9+/=]{20,})+)`, 3)
 	// A masker is given no path, and these rules are exact enough without one.
