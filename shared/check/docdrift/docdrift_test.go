@@ -29,6 +29,16 @@ func only(t *testing.T, code *snapshot.Snapshot, ignore ...string) finding.Findi
 	return found[0]
 }
 
+func TestAnEditIsOfferedOnlyIfItCanBeWritten(t *testing.T) {
+	const link = "[a](Setup.md)\n"
+	wide := "\xff\xfe" + strings.Join(strings.Split(link, ""), "\x00") + "\x00"
+	for page, want := range map[string]int{link: 1, "caf\xe9 " + link: 1, wide: 0} {
+		if f := only(t, snapshot.FromFiles(map[string]string{"README.md": page, "setup.md": "Fine."})); len(f.Edits) != want {
+			t.Errorf("%q: %d edits, want %d", page, len(f.Edits), want)
+		}
+	}
+}
+
 func TestWording(t *testing.T) {
 	code := snapshot.FromFiles(map[string]string{"README.md": "[a](Setup.md) and [b](Setup.md)\n", "setup.md": "Fine."})
 	f := only(t, code)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 )
 
 // editsOf gives the whole repair or none, as one edit for each citing line. The group is in the order of its lines.
@@ -21,6 +22,20 @@ func editsOf(group []defect) []finding.Edit {
 		}
 		edits = append(edits, lineEdit(group[:n]))
 		group = group[n:]
+	}
+	return edits
+}
+
+// writable returns the edits, or none if one of them cannot be written in its file's encoding.
+func (t *tree) writable(edits []finding.Edit) []finding.Edit {
+	var data []byte
+	for i, e := range edits {
+		if i == 0 || e.Path != edits[i-1].Path {
+			data, _ = t.code.Bytes(t.ctx, e.Path) // it was read just now, and the build checks again
+		}
+		if _, err := snapshot.Encode(data, "", e.New); err != nil {
+			return nil
+		}
 	}
 	return edits
 }

@@ -20,7 +20,7 @@ const (
 func (t *tree) finding(key string, group []defect) finding.Finding {
 	f := finding.Finding{
 		Origin: finding.FromCode, Topic: topic.Drift, Key: key, Severity: group[0].severity(), Introduced: brokenBy(group),
-		Evidence: t.evidence(group), Edits: editsOf(slices.SortedFunc(slices.Values(group), inReadingOrder)),
+		Evidence: t.evidence(group), Edits: t.writable(editsOf(slices.SortedFunc(slices.Values(group), inReadingOrder))),
 	}
 	subjects := bySubject(group)
 	for _, defects := range subjects {

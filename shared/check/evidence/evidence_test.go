@@ -36,7 +36,7 @@ func sample(t *testing.T) evidence.Checker {
 		"conf/app.yaml": "debug: true\n",
 		"data/big.csv":  "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
 		"app/latin.py":  "name = 'caf\xe9'\n",
-		"conf/pod.yaml": "- name: DB_PASSWORD\n  value: swordfish\n",
+		"app/pod.yaml":  "- name: DB_PASSWORD\n  value: swordfish\n",
 		"data/note.txt": "a note\n",
 		"linked/own.go": "package linked\n",
 	})
@@ -68,7 +68,7 @@ func TestEvidenceThatHolds(t *testing.T) {
 		"as saved":       {give: piece{Path: "docs/saved.md", Line: 1, Quote: "# Café naïve text"}},
 		"as a model saw": {give: piece{Path: "app/client.go", Line: 3, Quote: `1, "` + redact.Mask + `"`}},
 		"Latin-1":        {give: piece{Path: "app/latin.py", Line: 1, Quote: "name = 'caf\ufffd'"}},
-		"a password":     {piece{Path: "conf/pod.yaml", Quote: "value: swordfish"}, piece{Path: "conf/pod.yaml", Line: 2, Quote: "value: " + redact.Mask}},
+		"a password":     {piece{Path: "app/pod.yaml", Quote: "value: swordfish"}, piece{Path: "app/pod.yaml", Line: 2, Quote: "value: " + redact.Mask}},
 		"beside a token": {give: piece{Path: "app/client.go", Line: 3, Quote: "var a, token"}},
 		"after a key":    {give: piece{Path: "app/key.txt", Line: 6, Quote: "after the key"}},
 		"a token":        {piece{Path: "app/client.go", Quote: `1, "` + token + `"`}, piece{Path: "app/client.go", Line: 3, Quote: `1, "` + redact.Mask + `"`}},

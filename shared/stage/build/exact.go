@@ -53,7 +53,7 @@ func replaceOnLine(lines []string, e finding.Edit) error {
 	if e.Line < 1 || e.Line > len(lines) || e.Old == "" {
 		return stale
 	}
-	stored := strings.TrimPrefix(lines[e.Line-1], byteOrderMark)
+	stored := strings.TrimPrefix(lines[e.Line-1], "\ufeff")
 	line := snapshot.Decode([]byte(stored))
 	if at := strings.Index(line, e.Old); at < 0 || at != strings.LastIndex(line, e.Old) {
 		return stale

@@ -81,6 +81,7 @@ func TestOrdinaryTextStaysReadable(t *testing.T) {
 		`log("password: " + p + " was given")`, `url += "&password=" + p + "&user=a"`, `Sprintf("password=%s host=%s", p, h)`, `type = hidden ? "password" : "search"`,
 		`token = "identifier"`, `key: "eu-west-1/a"`, `cacheKey = "a1b2c3d4e5"`, "password:\n  type: string", "secret:\n  secretName: tls", "password: the one to log in with",
 		"<label for=\"password\">Password</label>", "http://host:8080/a@b", "postgres://user:password@db", "credentials: 'include'", "PASSWORD=\nUSER=a",
+		`--password="$$(cat /run/x)"`, `"auth-token": "^4.0.0"`, "${DB_PASSWORD:+given}", "mysql://user@tcp(db)/a", `"WITH PASSWORD '" + given + "'"`, "Pass `self` first",
 	} {
 		if got := found(text); got != nil {
 			t.Errorf("%q: found %q", text, got)
@@ -102,5 +103,14 @@ func TestAnyTextGivesSpansInsideIt(t *testing.T) {
 				t.Fatalf("%q: %v", text, s)
 			}
 		}
+	}
+}
+
+// BenchmarkFind reads the text of the masker's benchmark, which names two secrets in every three lines.
+func BenchmarkFind(b *testing.B) {
+	text := strings.Repeat("if token, err := client.Auth(ctx, apiKey); err != nil {\n\treturn fmt.Errorf(\"sign in: %w\", err)\n}\n", 500)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		assigned.Find(text)
 	}
 }

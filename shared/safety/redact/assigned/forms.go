@@ -16,7 +16,7 @@ var (
 	argument = pattern(`^["'][ \t]*,\s*(?:default(?:Value)?[ \t]*[=:][ \t]*)?`)
 	fallback = pattern(`^(?:["'][)\]])?[ \t]*(?:\|\||\?\?|\?:|or\b|\.unwrap_or\(|\.orElse\()[ \t]*`)
 	// expansion matches the default in ${NAME:-default} and ${name:default}.
-	expansion = pattern(`^:?[-=]?([^\s{}?+][^\s{}]*)\}`)
+	expansion = pattern(`^(?::?[-=]|:)([^\s{}?+-][^\s{}]*)\}`)
 )
 
 // These match the line before a name.
@@ -88,7 +88,7 @@ func (s site) afterSpace() (Span, bool) {
 	if !flag && !alone && !directive().MatchString(before) {
 		return Span{}, false
 	}
-	if quoted, ok := s.quoted(at); ok {
+	if quoted, ok := s.quoted(at); ok && value[0] != '`' {
 		return quoted, true
 	}
 	// The next word may be prose or a type, so it must be unlike either.

@@ -49,7 +49,7 @@ var commands = []command{
 	{"sshpass ", pattern(`sshpass -p ?['"]?([^\s'"]+)`), certain},
 	{"docker login ", pattern(`docker login (?:.* )?-p ['"]?([^\s'"]+)`), certain},
 	{"redis-cli ", pattern(`redis-cli (?:.* )?-a ['"]?([^\s'"]+)`), certain},
-	{"@tcp(", pattern(`\w:([^\s"'` + "`" + `]+)@tcp\(`), certain},
+	{"@tcp(", pattern(`\w:([^\s/"'` + "`" + `][^\s"'` + "`" + `]*)@tcp\(`), certain},
 	{"jdbc:oracle:", pattern(`jdbc:oracle:\w+:\w+/([^\s"']+)@`), certain},
 	{"auth", pattern(`(?:[Aa]uth ?= ?|BasicAuth)\([^,()]+, *["']([^"']+)["']\)`), certain},
 }
