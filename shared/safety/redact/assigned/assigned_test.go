@@ -81,7 +81,7 @@ func TestOrdinaryTextStaysReadable(t *testing.T) {
 		`log("password: " + p + " was given")`, `url += "&password=" + p + "&user=a"`, `Sprintf("password=%s host=%s", p, h)`, `type = hidden ? "password" : "search"`,
 		`token = "identifier"`, `key: "eu-west-1/a"`, `cacheKey = "a1b2c3d4e5"`, "password:\n  type: string", "secret:\n  secretName: tls", "password: the one to log in with",
 		"<label for=\"password\">Password</label>", "http://host:8080/a@b", "postgres://user:password@db", "credentials: 'include'", "PASSWORD=\nUSER=a",
-		`--password="$$(cat /run/x)"`, `"auth-token": "^4.0.0"`, "${DB_PASSWORD:+given}", "mysql://user@tcp(db)/a", `"WITH PASSWORD '" + given + "'"`, "Pass `self` first",
+		`--password="$$(cat /run/x)"`, `"auth-token": "^4.0.0"`, "${DB_PASSWORD:+given}", "mysql://user@tcp(db)/a", `"WITH PASSWORD '" + given + "'"`, "Pass `self` first", "if password==given:",
 	} {
 		if got := found(text); got != nil {
 			t.Errorf("%q: found %q", text, got)

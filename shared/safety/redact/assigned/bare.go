@@ -143,7 +143,11 @@ func (s site) below(at int) (Span, bool) {
 	return value, true
 }
 
-func isExpression(value string) bool { return expression().MatchString(value) }
+// isExpression allows for a generated password, which can hold brackets by chance but seldom without other symbols.
+func isExpression(value string) bool {
+	jumbled := len(value) > 1 && strings.ContainsAny(value[1:], "#^%@") && !strings.ContainsAny(value, "\"'`/ ")
+	return !jumbled && expression().MatchString(value)
+}
 
 func hasDigitOrSymbol(value string) bool { return strings.ContainsAny(value, "0123456789"+symbols) }
 

@@ -16,7 +16,7 @@ var (
 	argument = pattern(`^["'][ \t]*,\s*(?:default(?:Value)?[ \t]*[=:][ \t]*)?`)
 	fallback = pattern(`^(?:["'][)\]])?[ \t]*(?:\|\||\?\?|\?:|or\b|\.unwrap_or\(|\.orElse\()[ \t]*`)
 	// expansion matches the default in ${NAME:-default} and ${name:default}.
-	expansion = pattern(`^(?::?[-=]|:)([^\s{}?+-][^\s{}]*)\}`)
+	expansion = pattern(`^(?::?[-=]([^\s{}]+)|:([^\s{}?+=-][^\s{}]*))\}`)
 )
 
 // These match the line before a name.
@@ -70,6 +70,9 @@ func (s site) assignment(op string) (Span, bool) {
 	switch sign := strings.Trim(op, " \t\"'"); {
 	case strings.Trim(s.line(at), `|>+-(\`) == "":
 		return s.below(at)
+	case op == "==":
+		value, ok := s.bare(at-1, "=") // a password may start with an equals sign
+		return value, ok && LooksGenerated(s.text[at:max(value.End, at)])
 	case sign == "=" || sign == ":" || sign == "?=" || sign == ":=" && s.isShouted():
 		return s.bare(at, op)
 	}

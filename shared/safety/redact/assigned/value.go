@@ -13,7 +13,7 @@ const (
 
 var (
 	// template matches a value that is filled in later, or that says where the secret is kept.
-	template = pattern(`^(\$+[A-Za-z_][A-Za-z_:.]*\d?|\$+[A-Z_][A-Z\d_]*|\$+\(.*\)|(%[sdv])+|[\^~]\d+\.[\d.x]+|["']\s*[+.].*|\$\{.*|#\{.*\}|\{.*\}|<.*>|\[.*\]|\(.*\)|%\w+%|@[\w.]+@|__\w+__|[:@][a-z_]+|--?[a-z-]+|ENC[\[(].*|\\\(.*\))$` +
+	template = pattern(`^(\$+[A-Za-z_][A-Za-z_:.]*\d?|\$+[A-Z_][A-Z\d_]*|\$+\(.*\)|(%[sdv])+|[\^~]\d+\.[\d.x]+|["']\s*[+.].*|\$\{.*|#\{.*\}|\{.*\}|<.*>|\[.*\]|\([\w ,]*\)|%\w+%|@[\w.]+@|__\w+__|[:@][a-z_]+|--?[a-z-]+|ENC[\[(].*|\\\(.*\))$` +
 		`|\$\{[\w.]+[^{}]*\}|\{[A-Za-z_][\w.]*\}|\{\{.*\}\}|<%.*%>|<[A-Za-z_ -]+>|%\(\w+\)s|(^|[\s:=_-])%[sdvq]($|[\s:\\_-])|^Bearer \$|\[masked secret\]` +
 		`|^([a-z][a-z\d+]*://|arn:|(env|file|vault|classpath|secret|ssm):|[A-Z]:\\|(~|\.\.?|\$\w+)/)|^(/[a-z_.][\w.-]*)+/?$|^-----BEGIN` +
 		`|^[\w./-]+\.(pem|key|crt|json|ya?ml|txt|p12|jks|env|html|[jt]s|py|go)$|\.\.\.|…|\*\*\*|(?i:xxxx)`)
