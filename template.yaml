@@ -103,7 +103,7 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, adoption, reproduction]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, build, adoption, reproduction]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem

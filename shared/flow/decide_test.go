@@ -28,7 +28,7 @@ func TestFiftyAnswersAtOnceGiveOneDecisionAndOneIssue(t *testing.T) {
 	r, _, repo, id := withGitHub(t, injection())
 	answers := []finding.Answer{finding.Yes, finding.Other}
 	winners := testenv.Race(t, 50, decision.ErrDecided, func(i int) error {
-		_, err := r.decider().Decide(t.Context(), id, decision.Reply{Answer: answers[i%2], Note: "a note"})
+		_, err := r.decider().Decide(t.Context(), id, decision.Reply{Answer: answers[i%2], Note: "a note", Round: 1})
 		return err
 	})
 	if f := r.finding(id); len(winners) != 1 || f.Decision.Answer != answers[winners[0]%2] || len(repo.Issues()) != 1 || f.URL != repo.Issues()[0].URL {
@@ -36,12 +36,35 @@ func TestFiftyAnswersAtOnceGiveOneDecisionAndOneIssue(t *testing.T) {
 	}
 }
 
-func TestYesToAFixedFindingOpensNothing(t *testing.T) {
+func TestYesToAChangedFindingOpensAnIssueOnlyIfItIsNotFixed(t *testing.T) {
+	for verdict, want := range map[string]struct {
+		state  finding.State
+		issues int
+	}{"refuted": {finding.Outdated, 0}, "confirmed": {finding.Accepted, 1}} {
+		t.Run(verdict, func(t *testing.T) {
+			r, _, repo, id := withGitHub(t, injection())
+			r.git.Commit(map[string]string{"store.go": strings.Replace(storeGo, `" + order.ID`, `" + id(order)`, 1)})
+			r.decide(id, finding.Yes, "")
+			if f := r.finding(id); f.State != finding.Accepted || len(repo.Issues()) != 0 {
+				t.Fatalf("before another look it is %s, with %d issues", f.State, len(repo.Issues()))
+			}
+			r.researcher, r.judge = idle(), rules(ruling{Verdict: verdict, Reason: "I read id."})
+			r.scout("")
+			r.wait(2 * time.Hour)
+			if r.sweep(); r.finding(id).State != want.state || len(repo.Issues()) != want.issues {
+				t.Errorf("it is %s, with %d issues", r.finding(id).State, len(repo.Issues()))
+			}
+		})
+	}
+}
+
+func TestANoteCanBeEditedAndFollowedByYesWithOneIssue(t *testing.T) {
 	r, _, repo, id := withGitHub(t, injection())
-	r.git.Commit(map[string]string{"store.go": strings.Replace(storeGo, `" + order.ID`, `?"`, 1)})
+	r.decide(id, finding.Other, "Ask first.")
+	r.decide(id, finding.Other, "Ask first, then fix it.")
 	r.decide(id, finding.Yes, "")
-	if f := r.finding(id); f.State != finding.Outdated || len(repo.Issues()) != 0 {
-		t.Errorf("it is %s, with %d issues", f.State, len(repo.Issues()))
+	if f := r.finding(id); f.State != finding.Accepted || f.Note != "Ask first, then fix it." || len(repo.Issues()) != 1 || f.URL != repo.Issues()[0].URL {
+		t.Errorf("%d issues, and %+v", len(repo.Issues()), f)
 	}
 }
 
@@ -99,5 +122,15 @@ func TestAnAnswerIsRefusedIfItsPromiseChanged(t *testing.T) {
 	_, err := r.decider().Decide(t.Context(), id, decision.Reply{Answer: finding.Yes, Shown: finding.ToMemory})
 	if !errors.Is(err, decision.ErrOfferChanged) || r.finding(id).State != finding.Waiting {
 		t.Errorf("got %v, and it is %s", err, r.finding(id).State)
+	}
+}
+
+func TestAnAnswerIsRefusedIfTheEditChangedWhileThePageWasOpen(t *testing.T) {
+	r, _, _, id := withGitHub(t, injection())
+	shown := r.finding(id)
+	shown.Edits = []finding.Edit{{Path: "store.go", Line: 9, Old: "a", New: "b"}}
+	terms := must(r.decider().Offer(t.Context(), shown, finding.Yes)).Terms(shown.Finding)
+	if _, err := r.decider().Decide(t.Context(), id, decision.Reply{Answer: finding.Yes, Terms: terms}); !errors.Is(err, decision.ErrOfferChanged) {
+		t.Errorf("got %v", err)
 	}
 }

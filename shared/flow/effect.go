@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
@@ -19,6 +20,9 @@ const (
 	firstRetry   = time.Minute
 	slowestRetry = 6 * time.Hour
 )
+
+// clockSkew is more than two clocks that are right can differ by.
+const clockSkew = 24 * time.Hour
 
 // EffectHandler does one kind of effect.
 type EffectHandler struct {
@@ -95,6 +99,9 @@ func (e Effects) perform(ctx context.Context, effect *record.Effect) (caused []*
 		return nil, errors.Unwrap(err) // a switch that is off is no failure; one that cannot be read is
 	}
 	a := attempt{Effects: e, key: record.EffectKey(effect.Kind, effect.Subject), holder: rand.Text()}
+	if e.Workers != nil {
+		a.holder = e.Workers.Self() + " " + a.holder
+	}
 	if effect, err = a.take(ctx, performer.Limit); effect == nil || err != nil {
 		return nil, err
 	}
@@ -114,8 +121,17 @@ func (e Effects) perform(ctx context.Context, effect *record.Effect) (caused []*
 }
 
 func (e Effects) ready(effect *record.Effect, holder string) bool {
+	// An effect that was made under a clock set far ahead would otherwise wait until that time comes round.
+	misdated := effect.Created.After(e.Now().Add(clockSkew)) && effect.Due.After(e.Now().Add(clockSkew))
+	if effect.Due.After(e.Now()) && !misdated {
+		return false
+	}
+	if !effect.Lease.Blocks(holder, e.Now()) {
+		return true
+	}
+	worker, _, _ := strings.Cut(effect.Lease.Holder, " ")
 	orphaned := e.Handlers[effect.Kind].Orphaned
-	return !effect.Due.After(e.Now()) && (!effect.Lease.Blocks(holder, e.Now()) || (orphaned != nil && orphaned(effect)))
+	return (e.Workers != nil && e.Workers.Dead(worker)) || (orphaned != nil && orphaned(effect))
 }
 
 // attempt is one worker's lease on one effect.

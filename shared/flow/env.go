@@ -24,11 +24,20 @@ type Env struct {
 	// Exclusive is set when a lock outside the store shows that no other process is working on the run,
 	// so that the lease of one that was killed need not be waited out.
 	Exclusive bool
+	// Workers is set where it can be known that a process has died, so that its leases need not be waited out.
+	Workers Workers
+}
+
+// Workers are the processes that share a home on one machine.
+type Workers interface {
+	// Self names this process.
+	Self() string
+	Dead(name string) bool
 }
 
 // Code is where a repository's files come from.
 type Code interface {
-	// Head returns the commit to audit today.
+	// Head returns the commit to audit today, or the head of repo.Branch if that is set.
 	Head(ctx context.Context, repo *record.Repo) (string, error)
 	// Open returns the files of a commit. The caller calls release when it has finished with them.
 	Open(ctx context.Context, repo *record.Repo, commit string) (code *snapshot.Snapshot, release func(), err error)
@@ -36,12 +45,28 @@ type Code interface {
 	OpenHistory(ctx context.Context, repo *record.Repo, commit string) history.Source
 }
 
+// BranchGoneError is for a finding whose branch has been deleted.
+type BranchGoneError struct{ Branch string }
+
+func (e BranchGoneError) Error() string {
+	return "the branch " + e.Branch + ", where it was found, no longer exists"
+}
+
+// Permanent is true: only the owner can choose another branch.
+func (BranchGoneError) Permanent() bool { return true }
+
 // OpenHead opens a repository as it is today.
 func (d Env) OpenHead(ctx context.Context, from Code, id string) (code *snapshot.Snapshot, release func(), err error) {
+	return d.OpenBranch(ctx, from, id, "")
+}
+
+// OpenBranch is OpenHead for one branch of a checkout. With no branch named it is OpenHead.
+func (d Env) OpenBranch(ctx context.Context, from Code, id, branch string) (code *snapshot.Snapshot, release func(), err error) {
 	repo, err := d.DB.Repo(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
+	repo.Branch = branch
 	head, err := from.Head(ctx, repo)
 	if err != nil {
 		return nil, nil, err

@@ -70,7 +70,8 @@ func TestAnUnansweredFindingWaitsAndClosesByItself(t *testing.T) {
 	}
 
 	r.git.Commit(map[string]string{"store.go": strings.Replace(storeGo, `" + order.ID`, `?"`, 1)})
-	told = r.scout("drift")
+	r.researcher, r.judge = idle(), fixedNow()
+	told = r.scout("")
 	if r.want(told, briefing.Quiet, 1); len(told.Closed) != 1 || r.finding(id).State != finding.Outdated {
 		t.Errorf("closed %v, state %s", told.Closed, r.finding(id).State)
 	}

@@ -18,8 +18,8 @@ const StaleAfter = 3 * 24 * time.Hour
 // Order asks for a run.
 type Order struct {
 	Repo, Name string
-	// Dir is the checkout, on a laptop.
-	Dir string
+	// Dir is the checkout and Branch its branch, on a laptop.
+	Dir, Branch string
 	// Slot is the scheduled time, and an order for the same slot starts nothing. It is zero for a run ordered by hand.
 	Slot time.Time
 	// Every is the repository's schedule, if it has one.
@@ -62,7 +62,7 @@ func (d Env) Start(ctx context.Context, order Order) (*record.Run, error) {
 		}
 		run = &record.Run{
 			ID: id, Repo: order.Repo, Asked: order.Topic, Again: order.Again, Aim: order.Aim, Digests: order.Digests, Commit: order.Commit,
-			Step: record.Research, Started: d.Now(), Touched: d.Now(),
+			Branch: order.Branch, Step: record.Research, Started: d.Now(), Touched: d.Now(),
 		}
 		if repo.Active, repo.Slot = id, order.Slot; !byHand && !order.Digests {
 			repo.Scheduled = order.Slot

@@ -28,7 +28,7 @@ func TestRuleNoActingOnWhatTheCodeOutgrew(t *testing.T) {
 	r := newRig(t, shop())
 	r.researcher = reports("store.go", closeIgnored())
 	id := r.scout("correctness").Findings[0].ID
-	r.git.Commit(map[string]string{"store.go": strings.Replace(storeGo, "defer file.Close()", "defer closeInto(file, &err)", 1)})
+	r.git.Remove("store.go")
 	r.decide(id, finding.Yes, "")
 	if f := r.finding(id); f.State != finding.Outdated {
 		t.Errorf("it is %s", f.State)

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/saturday/saturday/shared/domain/record"
@@ -30,7 +31,14 @@ func (c checkouts) Head(ctx context.Context, repo *record.Repo) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return checkout.Head(ctx)
+	if repo.Branch == "" {
+		return checkout.Head(ctx)
+	}
+	head, err := checkout.Resolve(ctx, "refs/heads/"+repo.Branch)
+	if errors.Is(err, git.ErrUnknownCommit) {
+		return "", flow.BranchGoneError{Branch: repo.Branch}
+	}
+	return head, err
 }
 
 func (c checkouts) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {

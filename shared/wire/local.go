@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -29,6 +30,7 @@ type LocalHome struct {
 	Code flow.Code
 
 	store   *sqlite.Store
+	worker  worker
 	tracker decision.Tracker // nil unless the owner has given a GitHub token
 }
 
@@ -64,7 +66,11 @@ func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, fmt.Errorf("creating Saturday's home: %w; set SATURDAY_HOME to a folder that you can write to", err)
 	}
-	backend, err := sqlite.Open(ctx, filepath.Join(root, "saturday.db"))
+	database := filepath.Join(root, "saturday.db")
+	if err := checkNotLost(root, database); err != nil {
+		return nil, err
+	}
+	backend, err := sqlite.Open(ctx, database)
 	if err != nil {
 		return nil, err
 	}
@@ -75,11 +81,33 @@ func LocalRecords(ctx context.Context, system System) (*LocalHome, error) {
 		Mask:   Mask(), system: system,
 		machine: &models.Machine{Home: root, Getenv: system.Getenv},
 	}
-	return &LocalHome{Home: home, Dir: root, Code: checkouts{}, store: backend}, nil
+	h := &LocalHome{Home: home, Dir: root, Code: checkouts{}, store: backend}
+	h.worker.home, h.Env.Workers = h, &h.worker
+	return h, nil
+}
+
+// checkNotLost refuses a home that has been used and whose database is empty or missing. SQLite would take it for a
+// new one, and every answer would be forgotten without a word.
+func checkNotLost(root, database string) error {
+	briefings := filepath.Join(root, "briefings")
+	if written, _ := os.ReadDir(briefings); len(written) == 0 {
+		return nil
+	}
+	problem := "is empty"
+	if info, err := os.Stat(database); errors.Is(err, fs.ErrNotExist) {
+		problem = "is missing"
+	} else if err != nil || info.Size() > 0 {
+		return err
+	}
+	return fmt.Errorf("%s %s, although this home has been used, so its findings and your answers are lost; "+
+		"restore it from a backup, or move %s away to start afresh", database, problem, briefings)
 }
 
 // Close releases the home's database.
-func (h *LocalHome) Close() error { return h.store.Close() }
+func (h *LocalHome) Close() error {
+	h.worker.close()
+	return h.store.Close()
+}
 
 // keyCreatingVault generates Saturday's own keys on first use, because this machine has no setup step.
 type keyCreatingVault struct{ vault.Vault }

@@ -15,6 +15,10 @@ import (
 // Mailer sends through Resend if there is a key for it, and otherwise into the outbox.
 func (h *LocalHome) Mailer() notify.Mailer {
 	mailer := notify.Mailer{Env: h.Env, Linker: h.Linker, Sender: h.sender, From: h.Settings.Mail.Sender(), To: h.Settings.Mail.To}
+	mailer.Outbox = func(ctx context.Context) bool {
+		_, err := h.Vault.Get(ctx, vault.ResendKey)
+		return err != nil
+	}
 	if len(mailer.To) == 0 {
 		mailer.To = []string{"owner@localhost"}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
-const undo = "undo"
+const undo, reopen = "undo", "reopen"
 
 type decideOptions struct {
 	note, reason string
@@ -28,18 +28,20 @@ type decideOptions struct {
 func (p *program) decide() *cobra.Command {
 	var o decideOptions
 	command := &cobra.Command{
-		Use:   "decide ID yes|no|other|undo [WORDS...]",
+		Use:   "decide ID yes|no|other|fixed|undo|reopen [WORDS...]",
 		Short: "Answer a finding, as the email's buttons do",
 		Long: `Answer a finding.
 
   yes     check that the finding still applies, then build the fix or open an issue
   no      never raise it again; if you give a reason, Saturday uses it to avoid similar findings
-  other   keep a note on it, and open a GitHub issue if GitHub is set up
-  undo    take back a no`,
+  other   keep a note on it, and open a GitHub issue if GitHub is set up; you can answer again later
+  fixed   close it as already fixed; unlike no, this lets Saturday report it if it comes back
+  undo    take back a no
+  reopen  reopen a finding that was closed`,
 		Example: `  saturday decide k3m9x2-7fq2ne4d yes --dry-run
   saturday decide k3m9x2-7fq2ne4d no "the file is read-only, so Close cannot fail"`,
 		Args:              takes(2, anyNumber),
-		ValidArgsFunction: byPosition(p.findingIDs(finding.Waiting, finding.Declined), words(finding.Yes, finding.No, finding.Other, undo)),
+		ValidArgsFunction: byPosition(p.findingIDs(finding.Waiting, finding.Noted, finding.Declined), words(finding.Yes, finding.No, finding.Other, finding.Fixed, undo, reopen)),
 		RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.decideLocally(ctx, home, args, o)
 		}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
@@ -90,8 +92,14 @@ func (p *program) decideOnStack(ctx context.Context, home *wire.RemoteHome, args
 // answer stores the answer given on the command line. With --dry-run it prints what the answer would do instead.
 func (p *program) answer(ctx context.Context, decider decision.Decider, args []string, o decideOptions) (*record.Finding, error) {
 	id, answer := strings.ToLower(args[0]), finding.Answer(strings.ToLower(args[1]))
-	if !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, undo}, answer) {
-		return nil, usagef("%q is not an answer; say yes, no, other or undo", answer)
+	switch answer {
+	case reopen:
+		answer = undo
+	case "already-fixed", "already fixed":
+		answer = finding.Fixed
+	}
+	if !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, finding.Fixed, undo}, answer) {
+		return nil, usagef("%q is not an answer; say yes, no, other, fixed, undo or reopen", answer)
 	}
 	f, err := record.Get[record.Finding](ctx, decider.DB, id)
 	switch {
@@ -100,8 +108,8 @@ func (p *program) answer(ctx context.Context, decider decision.Decider, args []s
 	case err != nil:
 		return nil, err
 	case o.dryRun && answer == undo:
-		return nil, usagef("--dry-run goes with yes, no or other")
-	case o.dryRun && f.State != finding.Waiting:
+		return nil, usagef("--dry-run goes with yes, no, other or fixed")
+	case o.dryRun && !f.Answerable():
 		err = decision.ErrDecided
 	case o.dryRun:
 		err = p.offer(ctx, decider, f, answer)
@@ -109,7 +117,7 @@ func (p *program) answer(ctx context.Context, decider decision.Decider, args []s
 		f, err = decider.Undo(ctx, id)
 	default:
 		note := strings.TrimSpace(cmp.Or(o.note, o.reason) + " " + strings.Join(args[2:], " "))
-		f, err = decider.Decide(ctx, id, decision.Reply{Answer: answer, Note: note, Via: "terminal", Disclose: o.disclose})
+		f, err = decider.Decide(ctx, id, decision.Reply{Answer: answer, Note: note, Via: "terminal", Round: f.Round(), Disclose: o.disclose})
 	}
 	switch {
 	case errors.Is(err, decision.ErrDecided):

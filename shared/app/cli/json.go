@@ -24,6 +24,8 @@ type findingJSON struct {
 	Found    time.Time     `json:"found"`
 	Decision *decisionJSON `json:"decision,omitempty"`
 	Outcome  string        `json:"outcome,omitempty"`
+	Recheck  string        `json:"recheck,omitempty"`
+	Branch   string        `json:"branch,omitempty"`
 	URL      string        `json:"url,omitempty"`
 	Build    string        `json:"build,omitempty"`
 }
@@ -38,6 +40,7 @@ type decisionJSON struct {
 
 func findingAsJSON(f *record.Finding) findingJSON {
 	out := findingJSON{Finding: f.Finding, State: f.State, Run: f.Run, Commit: f.Commit, Found: f.Found, Outcome: f.Outcome, URL: f.URL, Build: f.Build}
+	out.Recheck, out.Branch = f.Recheck, f.Branch
 	if d := f.Decision; d != nil {
 		out.Decision = &decisionJSON{Answer: d.Answer, Route: d.Route, Note: d.Note, Via: d.Via, At: d.At}
 	}

@@ -116,6 +116,9 @@ func (p *program) order(ctx context.Context, dir string, o scoutOptions) (flow.O
 		return flow.Order{}, nil, err
 	}
 	order := flow.Order{Repo: checkout.ID(), Name: checkout.Name(), Dir: checkout.Root(), Commit: code.Commit(), Again: o.again}
+	if order.Branch, err = checkout.CheckedOut(ctx); err != nil {
+		return order, nil, errors.Join(err, code.Close())
+	}
 	if order.Topic, err = checkTopic(ctx, code, o.topic); err == nil {
 		order.Aim, err = o.aim(ctx, checkout, code, dir)
 	}
@@ -180,6 +183,10 @@ func (p *program) reportBriefing(ctx context.Context, home *wire.Home, told brie
 	case briefing.Paused:
 		return errReported
 	case briefing.Quiet:
+		const mostClosings = 10
+		for _, c := range told.Closings[:min(len(told.Closings), mostClosings)] {
+			p.remark("Closed %s: %s. %s", c.Finding, c.Title, c.Text)
+		}
 		for _, note := range told.Notes {
 			p.remark("%s", note)
 		}

@@ -34,7 +34,7 @@ func (p *program) serve() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the dashboard and the pages that an email's buttons open",
 		Long: `Serve the dashboard and the pages that an email's buttons open, until interrupted.
-While it runs, it also retries unfinished work, such as an email that could not be sent.
+While it runs, it also retries unfinished work, such as an email that could not be sent or a scout that was paused.
 
 Links point at SATURDAY_URL. To answer from a phone, set that to a tunnel's address and set a passphrase.`,
 		Example: "  saturday serve\n  SATURDAY_URL=https://laptop.example.net saturday serve",
@@ -104,8 +104,13 @@ func (p *program) announceServing(ctx context.Context, home *wire.LocalHome, add
 
 // servePages serves and sweeps until the context ends, which is not an error.
 func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener, log *slog.Logger) error {
-	// A build can occupy the first sweep for hours, so a second sweep does quick work such as mail.
-	sweeps := []sweep{{home.Effects(), make(chan struct{}, 1)}, {home.Effects().Quick(), make(chan struct{}, 1)}}
+	// A build or a scout can take hours, so each has a sweep of its own, and another does quick work such as mail.
+	all, quick := home.Effects(), home.Effects().Quick()
+	sweeps := []sweep{
+		newSweep(func(ctx context.Context) error { return flow.Sweep(ctx, all) }),
+		newSweep(func(ctx context.Context) error { return flow.Sweep(ctx, quick) }),
+		newSweep(home.ResumeScouts),
+	}
 	server := &http.Server{
 		Handler: web.New(web.Options{
 			Env: home.Env, Decider: home.Decider(), Mailer: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
@@ -141,9 +146,11 @@ func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener
 }
 
 type sweep struct {
-	effects flow.Effects
-	wanted  chan struct{}
+	do     func(context.Context) error
+	wanted chan struct{}
 }
+
+func newSweep(do func(context.Context) error) sweep { return sweep{do, make(chan struct{}, 1)} }
 
 func (s sweep) runNow() {
 	select {
@@ -154,7 +161,7 @@ func (s sweep) runNow() {
 
 func (s sweep) repeat(ctx context.Context, log *slog.Logger) {
 	for ctx.Err() == nil {
-		if err := flow.Sweep(ctx, s.effects); err != nil && ctx.Err() == nil {
+		if err := s.do(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("a task failed, and will be tried again", "error", err)
 		}
 		select {

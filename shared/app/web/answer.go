@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
@@ -22,6 +23,8 @@ type confirmation struct {
 	Offer   decide.Offer
 	Note    string
 	Undone  bool
+	// Fixed turns a No into "already fixed".
+	Fixed bool
 	// Disclose is the owner's choice to publish a sensitive finding.
 	Disclose bool
 }
@@ -31,8 +34,8 @@ type outcome struct {
 	form
 	Finding *record.Finding
 	// Used is set unless the visitor has only just answered.
-	Used    bool
-	CanUndo bool
+	Used               bool
+	CanUndo, CanReopen bool
 }
 
 // answer serves Yes, No and Other.
@@ -42,7 +45,8 @@ func answer(ctx context.Context, v *visit) (page, error) {
 		return page{}, err
 	}
 	var p page
-	if f.State == finding.Waiting && v.field("do") != "undo" {
+	justNoted := f.State == finding.Noted && !v.posted() && v.query("done") == "answer"
+	if f.Answerable() && !justNoted && v.field("do") != "undo" {
 		p, err = confirm(ctx, v, f)
 	} else {
 		p, err = settled(ctx, v, f)
@@ -67,7 +71,10 @@ func (v *visit) finding(ctx context.Context) (f *record.Finding, repoName string
 
 func confirm(ctx context.Context, v *visit, f *record.Finding) (p page, err error) {
 	c := confirmation{form: form{Action: v.self("")}, Answer: finding.Answer(v.link.Action), Finding: f, Note: v.field("note"), Undone: v.query("done") == "undo"}
-	c.Disclose = v.field("disclose") == "true"
+	c.Disclose, c.Fixed = v.field("disclose") == "true", c.Answer == finding.No && v.field("fixed") == "true"
+	if f.State == finding.Noted && c.Answer == finding.Other && !v.posted() {
+		c.Note = escape.Text(f.Decision.Note)
+	}
 	c.Heading = map[finding.Answer]string{finding.Yes: "Say Yes to this fix?", finding.No: "Say No to this finding?", finding.Other: "Answer with a note"}[c.Answer]
 	if c.Offer, err = v.Decider.Offer(ctx, f, c.Answer); err != nil {
 		return page{}, err
@@ -103,16 +110,23 @@ func (c *confirmation) decide(ctx context.Context, v *visit) (*record.Finding, e
 	// The form repeats the offer that its page showed. Refuse it if that is missing or no longer what would happen.
 	shown := finding.Route(v.field("route"))
 	round, _ := strconv.Atoi(v.field("round"))
+	if c.Finding.State == finding.Noted && round != c.Finding.Round() {
+		return c.Finding, decision.ErrDecided
+	}
 	if shown == "" || round < 1 || v.field("most") != c.Offer.Most.String() || (c.Offer.Merges && v.field("merges") != "true") {
 		return nil, decision.ErrOfferChanged
 	}
-	return v.Decider.Decide(ctx, c.Finding.ID, decision.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Round: round, Disclose: c.Disclose})
+	reply := decision.Reply{Answer: c.Answer, Note: c.Note, Via: "link", Shown: shown, Terms: v.field("terms"), Round: round, Disclose: c.Disclose}
+	if c.Fixed {
+		reply.Answer, reply.Terms = finding.Fixed, ""
+	}
+	return v.Decider.Decide(ctx, c.Finding.ID, reply)
 }
 
-// settled shows what became of a finding. Only its No link can undo a No.
+// settled shows what became of a finding. Only its No link can undo a No; any of its links can reopen it.
 func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
 	sayingNo := finding.Answer(v.link.Action) == finding.No
-	o := outcome{form: form{Action: v.self("")}, Finding: f, CanUndo: sayingNo && f.State == finding.Declined}
+	o := outcome{form: form{Action: v.self("")}, Finding: f, CanUndo: sayingNo && f.State == finding.Declined, CanReopen: f.Closed()}
 	o.Used = v.posted() || v.query("done") != "answer"
 	o.Heading = outcomeHeading(f, o.Used)
 	shown := show(o.Heading, "outcome.html", &o)
@@ -121,7 +135,7 @@ func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
 		return shown, nil
 	case v.field("do") != "undo":
 		return shown.withStatus(http.StatusConflict), nil
-	case !sayingNo:
+	case !sayingNo && !f.Closed():
 		return badForm(), nil
 	}
 	_, err := v.Decider.Undo(ctx, f.ID)
@@ -133,6 +147,8 @@ func settled(ctx context.Context, v *visit, f *record.Finding) (page, error) {
 
 func outcomeHeading(f *record.Finding, used bool) string {
 	switch {
+	case f.Closure != nil && f.Closure.Answered:
+		return "This finding is closed as already fixed"
 	case f.State == finding.Outdated:
 		return "This finding is outdated"
 	case f.State == finding.Shipped:

@@ -74,7 +74,7 @@ func TestYesAfterTheFixEndsAsOutdated(t *testing.T) {
 	var err error
 	r.code.repo, err = git.Open(t.Context(), checkout.Dir)
 	must(t, err)
-	checkout.Commit(map[string]string{"store.go": "package store\n\nreturn errors.Join(err, out.Sync())\n"})
+	checkout.Remove("store.go")
 
 	r.device().get(r.link(f.ID, signing.Yes)).press("Confirm").want(http.StatusOK, "outdated", "nothing was spent")
 	r.wantState(f, finding.Outdated)
@@ -169,7 +169,7 @@ func TestSlowWorkIsLeftToTheSweeper(t *testing.T) {
 		ctx, stop := context.WithTimeout(t.Context(), 2*time.Second)
 		defer stop()
 		d.alter = func(request *http.Request) *http.Request { return request.WithContext(ctx) }
-		form.press("Confirm").want(http.StatusOK, "Your Yes is recorded", "checking that the evidence")
+		form.press("Confirm").want(http.StatusOK, "Your Yes is recorded", "checking the finding")
 		must(t, ctx.Err()) // the page came before the deadline
 		_, err := record.Get[record.Effect](t.Context(), r.desk.DB, record.EffectKey(record.Accept, f.ID))
 		must(t, err)
@@ -265,4 +265,25 @@ func TestPagesShowTheWholeView(t *testing.T) {
 	for _, link := range []string{r.link(f.ID, signing.Yes), r.link("", signing.Dashboard)} {
 		briefingtest.WantView(t, r.device().send(http.MethodGet, link, nil).Body.String(), view)
 	}
+}
+
+func TestAlreadyFixedClosesAFindingThatAnyLinkReopens(t *testing.T) {
+	r := newRig(t, laptop)
+	f := waiting(shop, title)
+	r.put(f)
+	r.device().get(r.link(f.ID, signing.No)).press("Confirm", "fixed", "true").want(http.StatusOK, "closed as already fixed")
+	r.wantState(f, finding.Outdated)
+	r.device().get(r.link(f.ID, signing.Other)).press("Reopen").want(http.StatusOK, "waits for an answer again")
+	r.wantState(f, finding.Waiting)
+}
+
+func TestANoteLeavesTheOtherAnswersOpen(t *testing.T) {
+	r := newRig(t, laptop)
+	f := waiting(shop, title)
+	r.put(f)
+	stale := r.device().get(r.link(f.ID, signing.No))
+	r.device().get(r.link(f.ID, signing.Other)).press("Confirm", "note", "Ask first.").want(http.StatusOK, "Your note is recorded")
+	stale.press("Confirm").want(http.StatusConflict, "Ask first.")
+	r.device().get(r.link(f.ID, signing.Other)).press("Confirm", "note", "I asked.").want(http.StatusOK, "I asked.")
+	r.device().get(r.link(f.ID, signing.No)).press("Confirm").want(http.StatusOK, "Your No is remembered", "I asked.")
 }

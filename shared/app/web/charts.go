@@ -85,7 +85,7 @@ func plot(months []column, limit money.Amount) spend {
 func shares(findings []*record.Finding) []share {
 	byTopic := map[string]share{}
 	for _, f := range findings {
-		if f.Decision == nil {
+		if f.Decision == nil || f.Decision.Answer == finding.Fixed {
 			continue
 		}
 		s := byTopic[f.Topic]

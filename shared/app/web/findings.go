@@ -24,9 +24,9 @@ type entry struct {
 func (d *dashboardVisit) entry(f *record.Finding) entry {
 	e := entry{Finding: f, Place: d.label(f.Repo)}
 	switch f.State {
-	case finding.Waiting:
+	case finding.Waiting, finding.Noted:
 		e.Yes, e.No, e.Other = d.linkTo(f.Repo, f.ID, signing.Yes), d.linkTo(f.Repo, f.ID, signing.No), d.linkTo(f.Repo, f.ID, signing.Other)
-	case finding.Declined:
+	case finding.Declined, finding.Outdated, finding.Shipped:
 		e.Undo = d.linkTo(f.Repo, f.ID, signing.No)
 	}
 	return e
@@ -54,7 +54,7 @@ func waitingPanel(ctx context.Context, d *dashboardVisit) (page, error) {
 	case len(d.repos) == 0:
 		l.Lead = "Nothing has been audited yet. Run `saturday scout` in a checkout."
 	default:
-		l.Lead = "Findings stay here until you answer them, or until the code that they cite changes."
+		l.Lead = "Findings stay here until you answer them, or until they are shown to be fixed."
 	}
 	l.Alerts, err = d.alerts(ctx)
 	return show("Waiting", "findings.html", l), err

@@ -13,8 +13,8 @@ import (
 )
 
 // Relocate is Check for a later commit: a quote whose file is gone is followed into the one file
-// that holds it now. A quote that left a file which still exists is not followed, because there the
-// problem was fixed, and a copy elsewhere is another finding. A quote of an earlier commit stays as it is.
+// that holds it now. A quote that left a file which still exists is not followed, because a copy
+// elsewhere may be another finding. A quote of an earlier commit stays as it is.
 func (c Checker) Relocate(ctx context.Context, pieces []finding.Evidence) ([]finding.Evidence, error) {
 	pieces = slices.Clone(pieces)
 	for i, e := range pieces {

@@ -53,18 +53,26 @@ func (c Checker) remains(ctx context.Context, e finding.Evidence) (bool, error) 
 	return len(found.Matches) > 0, err
 }
 
-// resembles reports whether some line of a text has at least half the words of a quote's longest line.
+// resemblance is the share of a quote's words that a line must have to be taken for an edited form of it.
+const resemblance = 0.5
+
 func resembles(text, quote string) bool {
+	_, share := likeliestLine(text, quote)
+	return share >= resemblance
+}
+
+// likeliestLine returns the line of a text that has most of the words of a quote's longest line, and their share.
+func likeliestLine(text, quote string) (number int, share float64) {
 	identifiers := func(line string) []string {
 		return strings.FieldsFunc(line, func(r rune) bool { return !words.InWord(r) && r != '_' })
 	}
 	wanted := identifiers(slices.MaxFunc(strings.Split(quote, "\n"), func(a, b string) int { return len(a) - len(b) }))
-	for line := range strings.Lines(text) {
+	for i, line := range strings.Split(text, "\n") {
 		has := identifiers(line)
 		missing := slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return slices.Contains(has, word) })
-		if 2*len(missing) <= len(wanted) {
-			return true
+		if found := 1 - float64(len(missing))/float64(max(len(wanted), 1)); found > share {
+			number, share = i+1, found
 		}
 	}
-	return false
+	return number, share
 }

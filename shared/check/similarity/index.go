@@ -17,6 +17,7 @@ import (
 
 const (
 	maxNear = 3
+	maxSame = 10
 	// Beyond smallBatch known findings, Repeat adds crowdPenalty to the threshold each time that their number doubles.
 	smallBatch   = 8
 	crowdPenalty = 0.03
@@ -34,7 +35,9 @@ type Match struct {
 // Result holds the known finding that is the same, or else up to three near misses, best first.
 type Result struct {
 	Same *Match
-	Near []Match
+	// AlsoSame are the others that are the same, as when one piece of code was copied to several places.
+	AlsoSame []Match
+	Near     []Match
 }
 
 // Index holds the known findings of one repository. Match is safe for concurrent use, but not during Add.
@@ -95,7 +98,8 @@ func (x *Index) match(f finding.Finding, textScore float64) Result {
 		found[r.likeness] = append(found[r.likeness], Match{ID: x.known[i].id, Score: min(max(r.score, 0), 1), Why: r.why})
 	}
 	if len(found[same]) > 0 {
-		return Result{Same: &best(found[same], 1)[0]}
+		all := best(found[same], maxSame)
+		return Result{Same: &all[0], AlsoSame: all[1:]}
 	}
 	return Result{Near: best(found[near], maxNear)}
 }

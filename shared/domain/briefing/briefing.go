@@ -33,12 +33,18 @@ type Briefing struct {
 	Summary string `json:"summary"`
 	// Findings are all the claims of this run, dropped ones included, gravest first.
 	Findings []finding.Judged `json:"findings"`
-	// Urgent are urgent findings from earlier runs that still wait. No other finding is repeated.
+	// Urgent are urgent findings from earlier runs that still wait.
 	Urgent []finding.Finding `json:"urgent,omitempty"`
+	// Unmailed are the other waiting findings whose own email was never delivered. Each is repeated once.
+	Unmailed []finding.Finding `json:"unmailed,omitempty"`
 	// Waiting counts the findings from earlier runs that still wait, urgent ones included.
 	Waiting int `json:"waiting"`
-	// Closed are the titles of findings whose branch was merged, or whose evidence has gone.
+	// Closed are the titles of the findings that this run closed.
 	Closed []string `json:"closed,omitempty"`
+	// Closings say why. In a briefing that is mailed, they include what the quiet runs before it closed.
+	Closings []Update `json:"closings,omitempty"`
+	// InDoubt are open findings whose code has changed, and that nothing has confirmed or closed since.
+	InDoubt []Update `json:"recheck,omitempty"`
 	// Shipped are findings of this run that were fixed and merged without asking the owner. They get no buttons.
 	Shipped []Shipment `json:"shipped,omitempty"`
 	// Sections are further parts of the briefing, such as a digest.
@@ -74,6 +80,13 @@ type IncompleteReason struct {
 	Text string `json:"text"`
 	// Progress is set if the run reached a cap but read files that no earlier run had. That is not a failure.
 	Progress bool `json:"progress,omitempty"`
+}
+
+// Update is news of a finding from an earlier run.
+type Update struct {
+	Finding string `json:"finding"`
+	Title   string `json:"title"`
+	Text    string `json:"text"`
 }
 
 // Shipment is a merge that the code host confirmed.

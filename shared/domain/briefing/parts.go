@@ -13,7 +13,7 @@ import (
 )
 
 // Calls lists what needs the owner's answer, gravest first: this run's kept findings that
-// were not shipped, and the urgent ones from earlier runs.
+// were not shipped, and the urgent or unmailed ones from earlier runs.
 func (b Briefing) Calls() []finding.Finding {
 	var calls []finding.Finding
 	for _, j := range b.Findings {
@@ -21,7 +21,7 @@ func (b Briefing) Calls() []finding.Finding {
 			calls = append(calls, j.Finding)
 		}
 	}
-	for _, f := range b.Urgent {
+	for _, f := range slices.Concat(b.Urgent, b.Unmailed) {
 		if !b.kept(f.ID) {
 			calls = append(calls, f)
 		}
@@ -44,8 +44,8 @@ func (b Briefing) kept(id string) bool {
 
 // Backlog says how many earlier findings are waiting, apart from those in [Briefing.Calls]. It is empty if none is.
 func (b Briefing) Backlog() string {
-	n, noun := b.Waiting-len(b.Urgent), "earlier finding"
-	if len(b.Urgent) > 0 {
+	n, noun := b.Waiting-len(b.Urgent)-len(b.Unmailed), "earlier finding"
+	if n < b.Waiting {
 		noun = "other " + noun
 	}
 	if n <= 0 {
@@ -130,13 +130,23 @@ func (e Entry) String() string {
 func (b Briefing) Lists() []List {
 	lists := []List{
 		{"Fixed and merged", each(b.Shipped, Shipment.entry)},
-		{"Closed, because the fix is merged or the evidence has gone", each(b.Closed, func(title string) Entry { return Entry{Text: title} })},
+		{"Closed as fixed; you can reopen any of them", b.closedEntries()},
+		{"Still open, and in need of another look", each(b.InDoubt, Update.entry)},
 	}
 	for _, s := range b.Sections {
 		lists = append(lists, List{s.Heading, each(s.Items, func(i Item) Entry { return Entry{Text: i.Text, Cites: each(i.Cites, quoteSnippet)} })})
 	}
 	return slices.DeleteFunc(lists, func(l List) bool { return len(l.Entries) == 0 })
 }
+
+func (b Briefing) closedEntries() []Entry {
+	if len(b.Closings) > 0 {
+		return each(b.Closings, Update.entry)
+	}
+	return each(b.Closed, func(title string) Entry { return Entry{Text: title} })
+}
+
+func (u Update) entry() Entry { return Entry{Text: u.Title + " (" + u.Finding + "). " + u.Text} }
 
 func (s Shipment) entry() Entry {
 	u, err := url.Parse(s.URL)

@@ -55,6 +55,9 @@ func (b Briefing) quietLine() string {
 	if n := len(b.Closed); n > 0 {
 		line += "; " + Count(n, "finding closed", "findings closed")
 	}
+	if n := len(b.InDoubt); n > 0 {
+		line += "; " + Count(n, "finding needs", "findings need") + " another look"
+	}
 	if backlog := b.Backlog(); backlog != "" {
 		return escape.Line(line + "; " + backlog + ": saturday findings")
 	}

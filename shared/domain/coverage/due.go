@@ -41,12 +41,22 @@ type TopicDue struct {
 func (t TopicDue) Overdue(now time.Time) time.Duration { return now.Sub(t.Done.Add(t.Every)) }
 
 // Due reports whether the topic needs a pass.
-func (t TopicDue) Due(now time.Time) bool { return t.Done.IsZero() || t.Overdue(now) > -slack }
+func (t TopicDue) Due(now time.Time) bool {
+	return t.Done.IsZero() || t.Misdated(now) || t.Overdue(now) > -slack
+}
+
+// Misdated reports whether the topic was last run on a day that has yet to come, as under a clock that was set wrong.
+func (t TopicDue) Misdated(now time.Time) bool {
+	tomorrow := now.Add(24 * time.Hour)
+	return t.Done.After(tomorrow) || t.Yielded.After(tomorrow)
+}
 
 // Standing says in a few words whether the topic is due.
 func (t TopicDue) Standing(now time.Time) string {
 	days := int(t.Overdue(now).Round(24*time.Hour) / (24 * time.Hour))
 	switch {
+	case t.Misdated(now):
+		return "due; its last run is dated in the future, so check the clock"
 	case t.Failures > 0:
 		return "due; its last pass failed"
 	case !t.Yielded.IsZero():

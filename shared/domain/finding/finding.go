@@ -23,6 +23,8 @@ type Finding struct {
 	// Doubt says what only running the code could settle, if anything.
 	Doubt    string     `json:"doubt,omitempty"`
 	Evidence []Evidence `json:"evidence"`
+	// Watched are files that it once quoted. A change to one of them may still be its fix.
+	Watched []string `json:"watched,omitempty" mask:"-"`
 	// Edits are the whole repair, where code is certain of it.
 	Edits []Edit `json:"edits,omitempty"`
 	// Key names the subject of a finding that code made, such as a link's missing target.
@@ -57,6 +59,11 @@ type Edit struct {
 	Line int    `json:"line"`
 	Old  string `json:"old"`
 	New  string `json:"new"`
+}
+
+// SameEdits reports whether two repairs make the same changes to the same files. Their lines may have moved.
+func SameEdits(a, b []Edit) bool {
+	return slices.EqualFunc(a, b, func(x, y Edit) bool { return x.Path == y.Path && x.Old == y.Old && x.New == y.New })
 }
 
 // Text is what the finding asserts: its title and body, without the proposed fix.

@@ -34,14 +34,18 @@ const (
 	Shipped  State = "shipped"
 )
 
+// Open reports whether a finding in this state is neither fixed nor refused.
+func (s State) Open() bool { return s == Waiting || s == Accepted || s == Noted }
+
 // Answer is what the owner can say to a finding.
 type Answer string
 
-// The three buttons.
+// The three buttons, and Fixed, which closes a finding without refusing it.
 const (
 	Yes   Answer = "yes"
 	No    Answer = "no"
 	Other Answer = "other"
+	Fixed Answer = "fixed"
 )
 
 // Rejection is a remembered No.
@@ -63,8 +67,10 @@ const (
 // Ruling is what the second pass made of a claim.
 type Ruling struct {
 	// Heard is false when the second pass failed or was never reached.
-	Heard    bool     `json:"heard"`
+	Heard bool `json:"heard"`
+	// If it is neither Upheld nor Refuted, the second pass could not tell.
 	Upheld   bool     `json:"upheld"`
+	Refuted  bool     `json:"refuted,omitempty"`
 	Severity Severity `json:"severity,omitempty"`
 	Reason   string   `json:"reason"`
 	// Title, Body, Fix and Reach correct the claim where they are set. Doubt replaces its doubt.

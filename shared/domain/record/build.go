@@ -65,6 +65,9 @@ type Build struct {
 
 	Base   string `json:"base,omitempty"`
 	Limits Limits `json:"terms,omitzero"`
+	// Changes shows how the finding's code differs between LastHeld and Base. If it is set, the job first reads the finding again.
+	Changes  string `json:"changes,omitempty"`
+	LastHeld string `json:"last_held,omitempty"`
 	// Cap is what Spent may reach. Patch is the key of the patch that its job submitted.
 	Cap   money.Amount `json:"cap"`
 	Patch string       `json:"patch,omitempty"`
@@ -93,6 +96,8 @@ type Approval struct {
 	Run  string    `json:"run,omitempty"`
 	At   time.Time `json:"at"`
 	Note string    `json:"note,omitempty"`
+	// Onto is the local branch that it is built on, if the owner was told of one.
+	Onto string `json:"onto,omitempty"`
 	// Most is the most that it may cost. Writer and Auditor are empty for an exact edit, which needs no model.
 	Most    money.Amount `json:"most"`
 	Writer  Model        `json:"writer,omitzero"`

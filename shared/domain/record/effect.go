@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // EffectKind says which handler performs an effect.
 type EffectKind string
@@ -54,7 +57,12 @@ type Mail struct {
 	Receipt  string    `json:"receipt,omitempty"`
 	// Abandoned says why it will not be tried again.
 	Abandoned string `json:"abandoned,omitempty"`
+	// RepeatedIn is the key of the later briefing that repeated its findings, because it was not delivered.
+	RepeatedIn string `json:"repeated_in,omitempty"`
 }
+
+// Undelivered reports whether it was given up, or only written to the outbox, whose receipt is the file's name.
+func (m *Mail) Undelivered() bool { return m.Abandoned != "" || strings.HasSuffix(m.Receipt, ".eml") }
 
 func (*Mail) partition() string { return "mail" }
 func (m *Mail) key() string     { return m.Key }

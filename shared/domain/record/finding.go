@@ -17,8 +17,14 @@ type Finding struct {
 	Run    string        `json:"run"`
 	Commit string        `json:"commit"`
 	Found  time.Time     `json:"found"`
+	// Recheck says why it needs another look: its code has changed since Commit, at which it last held.
+	Recheck string `json:"recheck,omitempty"`
+	// LookedAt is a later commit at which it was left open. It is not read again until its files differ from that one's.
+	LookedAt string `json:"looked_at,omitempty"`
 	// Checkout is where Commit was read, on a laptop.
 	Checkout string `json:"checkout,omitempty"`
+	// Branch is the branch that was scouted, on a laptop. Its fix is built on that one.
+	Branch string `json:"branch,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
 	// Answers counts its decisions. It can be answered again after an undo, or after a Yes that led to no fix.
@@ -27,19 +33,26 @@ type Finding struct {
 	Outcome string `json:"outcome,omitempty"`
 	// URL is the issue or pull request that it led to.
 	URL string `json:"url,omitempty"`
+	// Issue is the issue that an earlier answer opened, and Note that answer's note. They outlast a later answer.
+	Issue string `json:"issue,omitempty"`
+	Note  string `json:"note,omitempty"`
 	// Build is its latest build.
 	Build string `json:"build,omitempty"`
 	// Vanished is when the code that a rejected finding quotes was first seen to be gone.
 	Vanished time.Time `json:"vanished,omitzero"`
-	// Closure is set, on a laptop, for a finding that closed by itself.
+	// Closure is set for a finding that was closed as fixed.
 	Closure *Closure `json:"closure,omitempty"`
 }
 
-// Closure holds what is needed to reopen a finding in a checkout or on a branch that lacks its fix.
+// Closure holds what is needed to reopen a finding.
 type Closure struct {
 	At time.Time `json:"at"`
+	// Commit is the one that a scout closed it at. It is empty if an answer or a build closed it.
+	Commit string `json:"commit,omitempty"`
 	// Fix is the commit that closed it. It is empty if that was on another line of history, which shows no fix.
 	Fix string `json:"fix,omitempty"`
+	// Answered is set if the owner said that it was already fixed. Only they can reopen it.
+	Answered bool `json:"answered,omitempty"`
 	// State and Outcome are as they were before.
 	State   finding.State `json:"state"`
 	Outcome string        `json:"outcome,omitempty"`
@@ -60,6 +73,23 @@ type Decision struct {
 	// Nonce lets the writer recognise its own decision when a commit is retried.
 	Nonce string `json:"nonce"`
 }
+
+// Confirm records that the finding holds at a commit, in this form.
+func (f *Finding) Confirm(fresh finding.Finding, commit string) {
+	f.Finding, f.Commit, f.Recheck, f.LookedAt = fresh, commit, "", ""
+}
+
+// Close ends the finding, and keeps what it was in the closure.
+func (f *Finding) Close(state finding.State, outcome string, c Closure) {
+	c.State, c.Outcome = f.State, f.Outcome
+	f.State, f.Outcome, f.Closure, f.Recheck, f.LookedAt = state, outcome, &c, "", ""
+}
+
+// Closed reports whether it ended as fixed or gone, and so can be reopened.
+func (f *Finding) Closed() bool { return f.State == finding.Outdated || f.State == finding.Shipped }
+
+// Answerable reports whether it takes an answer. A note does not end a finding.
+func (f *Finding) Answerable() bool { return f.State == finding.Waiting || f.State == finding.Noted }
 
 // Round is the number of its next answer, from 1.
 func (f *Finding) Round() int { return f.Answers + 1 }

@@ -17,6 +17,8 @@ type Repo struct {
 	Name string `json:"name"`
 	// Dir is the checkout that was last scouted, on a laptop.
 	Dir string `json:"dir,omitempty"`
+	// Branch is set by a caller that wants one branch of the checkout, whichever is checked out. It is not stored.
+	Branch string `json:"-"`
 	// Every is how often a schedule runs it. It is zero for one that is only scouted by hand.
 	Every time.Duration `json:"every,omitempty"`
 	Added time.Time     `json:"added"`
@@ -26,6 +28,8 @@ type Repo struct {
 	// Slot is when the latest run was ordered, and Finished when the latest one ended with a briefing.
 	Slot     time.Time `json:"slot,omitzero"`
 	Finished time.Time `json:"finished,omitzero"`
+	// Briefed is when the latest briefing that needed the owner was sent.
+	Briefed time.Time `json:"briefed,omitzero"`
 	// Scheduled is the latest slot of the schedule that it took. A run ordered by hand does not move it.
 	Scheduled time.Time `json:"scheduled,omitzero"`
 	// Costs is what its latest scouts cost, oldest first.
@@ -52,6 +56,8 @@ type Repo struct {
 	HarnessLinted time.Time `json:"censused,omitzero"`
 	// Told says when the owner was last told of each cause of an incomplete run.
 	Told map[string]time.Time `json:"told,omitempty"`
+	// Recovered is Told for the causes of the past week that the latest run did not meet.
+	Recovered map[string]time.Time `json:"recovered,omitempty"`
 }
 
 // Review is the state of the code whose changes have all been reviewed.

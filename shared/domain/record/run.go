@@ -33,6 +33,8 @@ type Run struct {
 	Again  bool   `json:"again,omitempty"`
 	Aim    Aim    `json:"aim,omitzero"`
 	Commit string `json:"commit,omitempty"`
+	// Branch is the branch that Commit was the head of, on a laptop.
+	Branch string `json:"branch,omitempty"`
 	// Digests is set for a run between audits, which only writes the digests that are due.
 	Digests bool `json:"digests,omitempty"`
 

@@ -2,10 +2,12 @@
 package decision
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -26,7 +28,7 @@ var (
 	ErrNoteTooLong  = fmt.Errorf("a note may have up to %d characters", MaxNote)
 	ErrOfferChanged = errors.New("what this answer does has changed since it was shown; read it again before you confirm")
 	ErrRoundOver    = errors.New("this finding has been answered since it was shown, and waits again")
-	ErrNotRejected  = errors.New("this finding is not a remembered No")
+	ErrNotRejected  = errors.New("this finding is neither a remembered No nor closed")
 )
 
 // Builds turns an accepted finding into a change.
@@ -54,6 +56,8 @@ type Reply struct {
 	Via    string
 	// Shown is the route that the owner was promised, if they were shown one.
 	Shown finding.Route
+	// Terms is the decide.Offer.Terms of the page that the owner confirmed, if any.
+	Terms string
 	// Round is the finding's round when it was shown, so that a form that is posted twice does not count as a new answer.
 	Round int
 	// Disclose allows a sensitive finding to be described in a public repository.
@@ -65,6 +69,7 @@ func (d Decider) Offer(ctx context.Context, f *record.Finding, answer finding.An
 	facts := decide.Facts{
 		Build:     decide.Build{Says: "Builds are not set up."},
 		Issues:    d.Tracker != nil && d.Tracker.Tracks(f.Repo),
+		HasIssue:  issueOf(f) != "",
 		Sensitive: f.Sensitive(),
 	}
 	if answer == finding.Yes && d.Builds != nil {
@@ -72,6 +77,7 @@ func (d Decider) Offer(ctx context.Context, f *record.Finding, answer finding.An
 		if err != nil {
 			return decide.Offer{}, err
 		}
+		repo.Branch = f.Branch
 		if facts.Build, err = d.Builds.Offer(ctx, repo, f.Finding); err != nil {
 			return decide.Offer{}, err
 		}
@@ -79,8 +85,16 @@ func (d Decider) Offer(ctx context.Context, f *record.Finding, answer finding.An
 	return decide.OfferFor(answer, facts), nil
 }
 
+func issueOf(f *record.Finding) string {
+	if f.Decision != nil && f.Decision.Route == finding.ToIssue {
+		return f.URL
+	}
+	return f.Issue
+}
+
 // Decide records an answer, attempts what follows from it, and returns the finding as it then stands.
 // Of any number of answers to one finding the first wins; the rest get the finding and ErrDecided.
+// After Other it can be answered again, in a later round.
 func (d Decider) Decide(ctx context.Context, id string, reply Reply) (*record.Finding, error) {
 	reply.Note = strings.TrimSpace(strings.ReplaceAll(reply.Note, "\r\n", "\n"))
 	if err := switches.Allow(ctx, d.Switches, switches.Approval); err != nil {
@@ -111,26 +125,35 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 	if err := reply.check(f); err != nil {
 		return err
 	}
+	// The issue of an earlier answer is written from that answer, so it must be opened first.
+	if opening, err := record.Find[record.Effect](ctx, d.DB, record.EffectKey(record.OpenIssue, f.ID)); opening != nil || err != nil {
+		return cmp.Or(err, ErrDecided)
+	}
 	offer, err := d.Offer(ctx, f, reply.Answer)
 	if err != nil {
 		return err
 	}
-	if reply.Shown != "" && reply.Shown != offer.Route {
+	if (reply.Shown != "" && reply.Shown != offer.Route) || (reply.Terms != "" && reply.Terms != offer.Terms(f.Finding)) {
 		return ErrOfferChanged
+	}
+	if f.Issue = issueOf(f); f.State == finding.Noted {
+		f.Note = f.Decision.Note
 	}
 	f.Decision = &record.Decision{
 		Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Merges: offer.Merges, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce,
 		Disclose: reply.Disclose,
 	}
 	f.Answers++
-	f.Build, f.URL = "", "" // they belong to an earlier Yes that did not lead to a fix
+	f.Build, f.URL = "", f.Issue // any build belongs to an earlier Yes that did not lead to a fix
 	tx.Put(f)
 	switch {
 	case reply.Answer == finding.Yes:
-		f.State, f.Outcome = finding.Accepted, "Saturday is checking that the evidence still holds."
+		f.State, f.Outcome = finding.Accepted, "Saturday is checking the finding against today's code."
 		tx.Put(record.NewEffect(record.Accept, f.Repo, f.ID, d.Now()))
 	case reply.Answer == finding.No:
 		f.State, f.Outcome = finding.Declined, "Saturday will not raise this again."
+	case reply.Answer == finding.Fixed:
+		f.Close(finding.Outdated, "You said that it is already fixed. If it comes back, Saturday will report it.", record.Closure{At: d.Now(), Answered: true})
 	case offer.Route == finding.ToIssue:
 		f.State = finding.Noted
 		queueIssue(d.Env, tx, f)
@@ -143,10 +166,13 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 func (r Reply) check(f *record.Finding) error {
 	// A Yes that was given while builds were not possible may be repeated, to start the build.
 	buildsAfterAll := f.Unbuilt() && r.Answer == finding.Yes && r.Shown == finding.ToBuild
+	fixedByOwner := r.Answer == finding.Fixed && f.State == finding.Accepted && f.Decision.Route != finding.ToBuild
 	switch {
-	case r.Answer != finding.Yes && r.Answer != finding.No && r.Answer != finding.Other:
-		return fmt.Errorf("%q is not an answer; say yes, no or other", r.Answer)
-	case f.State != finding.Waiting && !buildsAfterAll:
+	case !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, finding.Fixed}, r.Answer):
+		return fmt.Errorf("%q is not an answer; say yes, no, other or fixed", r.Answer)
+	case !f.Answerable() && !buildsAfterAll && !fixedByOwner:
+		return ErrDecided
+	case f.State == finding.Noted && r.Round != 0 && r.Round != f.Round():
 		return ErrDecided
 	case r.Round != 0 && r.Round != f.Round():
 		return ErrRoundOver
@@ -158,7 +184,7 @@ func (r Reply) check(f *record.Finding) error {
 	return nil
 }
 
-// Undo forgets a No. The finding waits for an answer again.
+// Undo forgets a No, or reopens a finding that was closed. The finding waits for an answer again.
 func (d Decider) Undo(ctx context.Context, id string) (f *record.Finding, err error) {
 	if err := switches.Allow(ctx, d.Switches, switches.Approval); err != nil {
 		return nil, err
@@ -167,10 +193,14 @@ func (d Decider) Undo(ctx context.Context, id string) (f *record.Finding, err er
 		if f, err = record.Get[record.Finding](ctx, d.DB, id); err != nil {
 			return err
 		}
-		if f.State != finding.Declined {
+		if f.State != finding.Declined && !f.Closed() {
 			return ErrNotRejected
 		}
-		f.State, f.Decision, f.Outcome = finding.Waiting, nil, ""
+		if f.Closure != nil {
+			f.LookedAt = cmp.Or(f.Closure.Commit, f.Closure.Fix) // or the next scout would close it for the same reason
+		}
+		f.Issue = issueOf(f)
+		f.State, f.Decision, f.Outcome, f.Closure, f.Build, f.URL = finding.Waiting, nil, "", nil, "", f.Issue
 		tx.Put(f)
 		return nil
 	})

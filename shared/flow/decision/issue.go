@@ -45,7 +45,7 @@ func Issues(d flow.Env, tracker Tracker) flow.EffectHandler {
 			f.Outcome, f.URL = outcome, url
 			tx.Put(f)
 			if f.Decision.Answer == finding.Yes {
-				notifyOutcome(d, tx, f, heading)
+				notifyOutcome(d, tx, f, "", heading)
 			}
 			return nil
 		}, nil

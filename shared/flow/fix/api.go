@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/stage/build"
+	"github.com/saturday/saturday/shared/stage/secondpass"
 )
 
 // Workflow is the file in .github/workflows that runs a build's job.
@@ -34,6 +35,9 @@ type Assignment struct {
 	Finding  finding.Finding `json:"finding"`
 	Approval record.Approval `json:"leave"`
 	Limits   record.Limits   `json:"terms"`
+	// Changes and LastHeld are as in record.Build.
+	Changes  string `json:"changes,omitempty"`
+	LastHeld string `json:"last_held,omitempty"`
 	// Adopted replaces parts of Saturday's own harness.
 	Adopted []harness.File `json:"adopted,omitempty"`
 	// Spent is what earlier jobs spent, and Cap what that may reach.
@@ -69,6 +73,8 @@ type Submission struct {
 type checkpoint struct {
 	State  *build.State `json:"state"`
 	Budget agent.Budget `json:"budget"`
+	// Recheck is the reading that comes first if the finding's code has changed.
+	Recheck *secondpass.Review `json:"recheck,omitempty"`
 	// Extended is set once the state has been given its extension.
 	Extended bool `json:"extended,omitempty"`
 }

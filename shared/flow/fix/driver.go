@@ -45,7 +45,7 @@ func (d Driver) Start(ctx context.Context, id, note string) (build string, isNew
 	if err != nil {
 		return "", false, err
 	}
-	if isNew = f != nil && (f.State == finding.Waiting || f.Unbuilt()); isNew {
+	if isNew = f != nil && (f.Answerable() || f.Unbuilt()); isNew {
 		if err := d.approve(ctx, f, note); err != nil {
 			return "", false, err
 		}

@@ -86,7 +86,10 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, codehost.ErrNotFound) {
 		return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 	}
-	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
+	code, release, err := p.OpenBranch(ctx, p.Code, b.Repo, b.Approval.Onto)
+	if _, gone := errors.AsType[flow.BranchGoneError](err); gone {
+		code, release, err = p.OpenHead(ctx, p.Code, b.Repo)
+	}
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/saturday/saturday/shared/backend/switches"
@@ -51,6 +52,7 @@ func (g gatekeeper) assign(ctx context.Context, b *record.Build) (Assignment, er
 		return Assignment{}, err
 	}
 	a := Assignment{Repo: b.Repo, Base: b.Base, Finding: b.Finding, Approval: b.Approval, Limits: b.Limits, Adopted: adopted.Overlay(), Spent: b.Spent, Cap: b.Cap}
+	a.Changes, a.LastHeld = b.Changes, b.LastHeld
 	if b.Checkpoint != "" {
 		stored, err := record.Load[json.RawMessage](ctx, g.Blobs, b.Checkpoint)
 		if err != nil {
@@ -98,6 +100,8 @@ func (g gatekeeper) finish(ctx context.Context, tx *record.Tx, b *record.Build, 
 // destination is the state of a build whose job ended without a patch.
 func destination(b *record.Build, outcome build.Outcome) record.BuildState {
 	switch {
+	case outcome == AlreadyFixed && b.Changes != "":
+		return record.BuildOutdated
 	case outcome == build.Objected:
 		return record.BuildObjected
 	case outcome == build.Capped && b.Approval.Extended:
@@ -114,6 +118,9 @@ func destination(b *record.Build, outcome build.Outcome) record.BuildState {
 }
 
 func explain(b *record.Build, s Submission) string {
+	if s.Outcome == AlreadyFixed {
+		return sentence(fmt.Sprintf("It is fixed as of commit %.7s, so nothing was built. %s", b.Base, s.Why))
+	}
 	why := sentence("It stopped: " + s.Why)
 	if s.Outcome == build.Capped && b.Approval.Extended {
 		why += " It has had its one extension."

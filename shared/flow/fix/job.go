@@ -84,6 +84,9 @@ func (w *work) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := w.recheck(ctx, builder); err != nil {
+		return err
+	}
 	return builder.Run(ctx, w.State)
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/finding"
@@ -53,7 +54,7 @@ func TestBuildsTakeTurnsAndAFixedFindingSpendsNothing(t *testing.T) {
 	r.want(second, record.BuildQueued, finding.Accepted)
 	equal(r, r.ledger().Committed(), 25*money.Dollar)
 
-	r.repo.Commit(files{"total.go": "package shop\n"})
+	r.repo.Push("", codehosttest.Change{Delete: []string{"total.go"}})
 	r.work()
 	r.after(0)
 	equal(r, r.want(second, record.BuildOutdated, finding.Outdated).Spent, 0)

@@ -46,8 +46,10 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 		says = fmt.Sprintf("Then %s plans and writes a fix of at most %d files and %d lines, which is audited before and after. ", approval.Writer.Name, caps.Files, caps.Lines)
 	}
 	switch {
+	case !p.Pulls && repo.Branch != "":
+		says += "The result is a new branch in your repository, based on `" + repo.Branch + "`. Nothing is merged, and your working tree is not touched."
 	case !p.Pulls:
-		says += "The result is a new branch in your repository. Nothing is merged, and your working tree is not touched."
+		says += "The result is a new branch in your repository, based on the commit that is checked out. Nothing is merged, and your working tree is not touched."
 	case merges:
 		says += "It opens a pull request, and merges it if the merge check agrees and your named checks pass."
 	default:
@@ -138,6 +140,7 @@ func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ 
 	approval := p.approval(repo, f.Finding)
 	approval.Via, approval.At, approval.Note, approval.Merge = f.Decision.Via, f.Decision.At, f.Decision.Note, f.Decision.Merges
 	approval.Disclose = f.Decision.Disclose
+	approval.Onto = f.Branch
 	if approval.Most = min(approval.Most, f.Decision.Most); approval.Most == 0 {
 		approval.Writer, approval.Auditor = record.Model{}, record.Model{} // the owner was promised no model
 	}

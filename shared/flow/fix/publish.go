@@ -3,6 +3,7 @@ package fix
 import (
 	"bytes"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
@@ -196,10 +197,14 @@ func (p Publisher) limits(ctx context.Context, b *record.Build) (record.Limits, 
 	if err != nil {
 		return record.Limits{}, err
 	}
-	if head, err := p.Code.Head(ctx, repo); err != nil || head == b.Limits.Commit {
+	repo.Branch = b.Approval.Onto
+	head, err := p.Code.Head(ctx, repo)
+	if _, gone := errors.AsType[flow.BranchGoneError](err); gone {
+		return b.Limits, nil // the work is done, so the limits that it began with stand
+	} else if err != nil || head == b.Limits.Commit {
 		return b.Limits, err
 	}
-	code, release, err := p.OpenHead(ctx, p.Code, b.Repo)
+	code, release, err := p.Code.Open(ctx, repo, head)
 	if err != nil {
 		return record.Limits{}, err
 	}

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/safety/redact"
+	"github.com/saturday/saturday/shared/stage/secondpass"
 )
 
 const (
@@ -42,7 +44,7 @@ func (s Starter) Dispatch(workflows job.Workflows) flow.EffectHandler {
 	return builds(s.Env).Dispatch(workflows, s.prepare)
 }
 
-// prepare waits for the build's turn, then checks its evidence at today's head before anything is spent.
+// prepare waits for the build's turn, and begins it.
 func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 	if seen.State == record.BuildCapped {
 		return s.expireCapped(ctx, seen)
@@ -56,34 +58,47 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 	case seen.Jobs >= maxJobs:
 		return builds(s.Env).Conclude(ctx, seen, record.BuildFailed, fmt.Sprintf("It was started %d times, and never finished.", maxJobs))
 	}
-	code, release, err := s.OpenHead(ctx, s.Code, seen.Repo)
+	return s.begin(ctx, seen)
+}
+
+// begin checks the finding at the head of its branch, and fixes the build's base and limits.
+func (s Starter) begin(ctx context.Context, seen *record.Build) error {
+	f, err := record.Get[record.Finding](ctx, s.DB, seen.Finding.ID)
+	if err != nil {
+		return err
+	}
+	f.Finding = seen.Finding
+	today, release, err := s.AssessAtHead(ctx, s.Code, s.Mask, s.Drift, f)
 	if err != nil {
 		return err
 	}
 	defer release()
-	today, conf, err := flow.NewRechecker(ctx, code, s.Mask, s.Drift)
-	if err != nil {
-		return err
-	}
-	fresh, holds, err := today.StillValid(ctx, seen.Finding)
+	fresh, conf, head := today.Finding, today.Config, today.Evidence.Code.Commit()
 	switch {
-	case err != nil:
-		return err
-	case !holds:
-		return builds(s.Env).Conclude(ctx, seen, record.BuildOutdated, fmt.Sprintf("Its evidence was gone at commit %.7s, so the build did not go on.", code.Commit()))
+	case today.Standing == flow.Gone:
+		return builds(s.Env).Conclude(ctx, seen, record.BuildOutdated, fmt.Sprintf("It is fixed as of commit %.7s, so the build did not go on.", head))
 	case seen.Approval.Exact() && len(fresh.Edits) == 0:
 		return builds(s.Env).Conclude(ctx, seen, record.BuildFailed, "The fix is not an exact edit in today's code, and this Yes allowed no model.")
+	case seen.Approval.Exact() && !finding.SameEdits(fresh.Edits, seen.Finding.Edits):
+		return builds(s.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
+			b.Finding = fresh // for the owner to see, when the finding waits again
+			return builds(s.Env).Move(ctx, tx, b, record.BuildFailed, flow.EditChanged)
+		})
 	case !seen.Approval.Exact():
 		fresh.Edits = nil // the Yes was to an audited fix, and an exact edit would skip the audits
 	}
+	changes := ""
+	if today.Standing == flow.InDoubt {
+		changes = secondpass.Changes(ctx, today.Evidence, today.Before, today.Changed)
+	}
 	return builds(s.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
 		if b.Checkpoint == "" { // work already done stays on the commit that it began with
-			b.Base, b.Finding = code.Commit(), fresh
+			b.Base, b.Finding, b.Changes, b.LastHeld = head, fresh, changes, f.Commit
 		}
 		if !b.Approval.Extended {
 			b.Approval.Most = repoconfig.Caps{Build: b.Approval.Most}.Lower(conf.Caps).Build
 		}
-		b.Limits = limitsOf(b, s.Caps, conf, code.Commit())
+		b.Limits = limitsOf(b, s.Caps, conf, head)
 		return s.holdCap(ctx, tx, b)
 	})
 }

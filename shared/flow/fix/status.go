@@ -48,6 +48,9 @@ func Status(b *record.Build) string {
 		lead = "Its pull request is open, and the merge check is waiting for CI."
 	case record.BuildReady:
 		lead = fmt.Sprintf("The fix is sealed on the branch `%s`, for you to merge.", b.Change.Branch)
+		if b.Approval.Onto != "" {
+			lead += " It is based on `" + b.Approval.Onto + "`."
+		}
 	case record.BuildWaiting:
 		lead = "The pull request is yours to merge or close."
 	case record.BuildMerged:

@@ -89,9 +89,12 @@ func updateFinding(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Bui
 	case f.Build != b.ID || f.State != finding.Accepted:
 		return nil
 	case b.State == record.BuildOutdated:
-		f.State = finding.Outdated
+		f.Close(finding.Outdated, "", record.Closure{At: d.Now(), Fix: b.Base})
 	case givenUp(b.State):
 		f.State, f.Decision = finding.Waiting, nil
+		if b.Approval.Exact() && len(b.Finding.Edits) > 0 {
+			f.Finding = b.Finding // the next Yes is to the edit as it is now
+		}
 	}
 	f.Build, f.Outcome, f.URL = b.ID, Status(b), b.Change.URL
 	tx.Put(f)

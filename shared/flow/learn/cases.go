@@ -66,7 +66,7 @@ func (h Collector) cases(ctx context.Context, repo string, findings []*record.Fi
 // currentAnswer is the owner's answer to a finding, if any. A Yes whose build failed still counts as a Yes.
 func currentAnswer(f *record.Finding) finding.Answer {
 	switch {
-	case f.Decision != nil:
+	case f.Decision != nil && f.Decision.Answer != finding.Fixed:
 		return f.Decision.Answer
 	case f.Answers > 0 && f.Build != "":
 		return finding.Yes

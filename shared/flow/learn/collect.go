@@ -92,7 +92,7 @@ func (h Collector) answers(ctx context.Context, repo string, findings []*record.
 	standing := map[string]string{}
 	for _, f := range findings {
 		standing[f.ID] = ""
-		if d := f.Decision; d != nil && d.Answer != finding.Yes && d.Note != "" {
+		if d := f.Decision; d != nil && (d.Answer == finding.No || d.Answer == finding.Other) && d.Note != "" {
 			c := about(f.Finding, correction.Source(d.Answer), f.ID, d.Nonce)
 			c.At, c.Text, standing[f.ID] = d.At, d.Note, c.ID
 			all = append(all, c)

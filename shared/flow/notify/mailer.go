@@ -31,9 +31,14 @@ type Mailer struct {
 	// Linker is needed to queue an email, and Sender, From and To to send one.
 	Linker func(context.Context) (signing.Linker, error)
 	Sender func(context.Context) (mail.Sender, error)
+	// Outbox, if set, reports that emails are only written to files, since no mail service is set up.
+	Outbox func(context.Context) bool
 	From   string
 	To     []string
 }
+
+// Delivers reports whether an email would go to a mail service.
+func (p Mailer) Delivers(ctx context.Context) bool { return p.Outbox == nil || !p.Outbox(ctx) }
 
 // Queue adds an email to a transaction, unless there is one with that key already.
 func (p Mailer) Queue(ctx context.Context, tx *record.Tx, key, repo string, render func(render.Links) (mail.Message, error)) error {

@@ -20,7 +20,14 @@ type lineage struct {
 	known  map[string]bool
 }
 
+func (s Scout) lineage(repo *record.Repo, commit string) lineage {
+	return lineage{s, repo, commit, map[string]bool{}}
+}
+
 func (l lineage) contains(ctx context.Context, earlier string) (contains bool, err error) {
+	if l.History == nil { // only one branch is ever scouted
+		return true, nil
+	}
 	contains, asked := l.known[earlier]
 	if !asked {
 		contains, err = l.History.Contains(ctx, l.repo, l.commit, earlier)
@@ -29,20 +36,25 @@ func (l lineage) contains(ctx context.Context, earlier string) (contains bool, e
 	return contains, err
 }
 
-// spare leaves open the findings of another checkout whose commit this one lacks: their absence here shows no fix.
+// foreign reports whether a finding belongs to another checkout whose commit this one lacks. Nothing here shows its fix.
+func (l lineage) foreign(ctx context.Context, f *record.Finding) (bool, error) {
+	later, err := l.contains(ctx, f.Commit)
+	return err == nil && !later && l.elsewhere(ctx, f), err
+}
+
+// spare leaves foreign findings as they are, and notes for each that closes whether this commit is its fix.
 func (l lineage) spare(ctx context.Context, revisions []revision) (left []revision, err error) {
 	for _, r := range revisions {
-		if r.gone {
+		if r.standing != flow.Holds {
 			f, err := record.Get[record.Finding](ctx, l.DB, r.ID)
 			if err != nil {
 				return nil, err
 			}
-			r.closure = &record.Closure{At: l.Now()}
 			switch later, err := l.contains(ctx, f.Commit); {
 			case err != nil:
 				return nil, err
 			case later:
-				r.closure.Fix = l.commit
+				r.fix = l.commit
 			case l.elsewhere(ctx, f):
 				continue
 			}
@@ -63,12 +75,14 @@ func (l lineage) elsewhere(ctx context.Context, f *record.Finding) bool {
 
 // revive finds the findings that closed lately, and hold here because this commit lacks their fix. They are not news.
 // One that holds again after its fix is a regression, and is left to be raised afresh.
-func (l lineage) revive(ctx context.Context, today flow.Rechecker, census *flow.DriftResult, memory validate.Memory) (back []revision, err error) {
+func (l lineage) revive(ctx context.Context, today flow.Rechecker, commits *flow.EarlierCommits, census *flow.DriftResult, memory validate.Memory) (back []revision, err error) {
 	closed, err := l.DB.Findings(ctx, l.repo.ID, finding.Outdated, finding.Shipped)
 	if err != nil {
 		return nil, err
 	}
-	closed = slices.DeleteFunc(closed, func(f *record.Finding) bool { return f.Closure == nil || l.Now().Sub(f.Closure.At) >= forgetAfter })
+	closed = slices.DeleteFunc(closed, func(f *record.Finding) bool {
+		return f.Closure == nil || f.Closure.Answered || l.Now().Sub(f.Closure.At) >= forgetAfter
+	})
 	if len(closed) == 0 {
 		return nil, nil
 	}
@@ -82,16 +96,32 @@ func (l lineage) revive(ctx context.Context, today flow.Rechecker, census *flow.
 		} else if fixed {
 			continue
 		}
-		fresh, holds, err := today.StillValidIn(ctx, census, f.Finding)
+		a, err := today.Assess(ctx, census, f.Finding, commits.LastHeld(ctx, f))
 		if err != nil {
 			return nil, err
 		}
-		if holds && told.Repeat(fresh).Same == nil {
-			told.Add(fresh)
-			back = append(back, revision{Finding: fresh, back: true})
+		if open, err := l.openHere(ctx, f, a, commits, today.Evidence.Code); err != nil {
+			return nil, err
+		} else if open && told.Repeat(a.Finding).Same == nil {
+			told.Add(a.Finding)
+			r := revise(a, nil)
+			r.back = true
+			back = append(back, r)
 		}
 	}
 	return back, nil
+}
+
+// openHere reports whether a closed finding may be in this commit, which lacks its fix. If its code has changed, that
+// takes a commit which descends from the one where it held, and whose files are not those where it was found fixed.
+func (l lineage) openHere(ctx context.Context, f *record.Finding, a flow.Assessment, commits *flow.EarlierCommits, code *snapshot.Snapshot) (bool, error) {
+	if a.Standing != flow.InDoubt || f.Closure.Commit == "" {
+		return a.Standing == flow.Holds, nil
+	}
+	if len(flow.Changed(commits.Open(ctx, f.Closure.Commit), code, f.Finding)) == 0 {
+		return false, nil
+	}
+	return l.contains(ctx, f.Commit)
 }
 
 // hasFix reports whether this commit has what closed a finding. A build's change outlasts a rebase, which Fix does not.
@@ -110,26 +140,22 @@ func (l lineage) hasFix(ctx context.Context, f *record.Finding, code *snapshot.S
 }
 
 // reconcile corrects a review, which took the commit for the successor of all before it.
-func (s Scout) reconcile(ctx context.Context, b *runState, repo *record.Repo, today flow.Rechecker, memory *validate.Memory, revisions []revision) ([]revision, error) {
-	if s.History == nil {
-		return revisions, nil
-	}
-	l := lineage{s, repo, b.run.Commit, map[string]bool{}}
+func (l lineage) reconcile(ctx context.Context, census *flow.DriftResult, today flow.Rechecker, commits *flow.EarlierCommits, memory *validate.Memory, revisions []revision) ([]revision, error) {
 	revisions, err := l.spare(ctx, revisions)
-	if err != nil {
-		return nil, err
+	if err != nil || l.History == nil {
+		return revisions, err
 	}
-	back, err := l.revive(ctx, today, b.Drift, *memory)
+	back, err := l.revive(ctx, today, commits, census, *memory)
 	for _, r := range back {
 		memory.Open = append(memory.Open, r.Finding)
 	}
 	return append(revisions, back...), err
 }
 
-// reopen undoes a closure. A build's work is over, so its finding waits for an answer again.
+// reopen undoes a closure. A Yes that led to no issue is over, so its finding waits for an answer again.
 func reopen(f *record.Finding) {
 	f.State, f.Outcome, f.Closure = f.Closure.State, f.Closure.Outcome, nil
-	if f.Decision != nil && f.Decision.Route == finding.ToBuild {
+	if f.State == finding.Accepted && (f.Decision.Route == finding.ToBuild || f.URL == "") {
 		f.State, f.Outcome, f.Decision = finding.Waiting, "It was fixed, but the commit that was last scouted lacks the fix.", nil
 	}
 }
@@ -146,12 +172,11 @@ func (s Scout) withFixes(ctx context.Context, repo *record.Repo, code *snapshot.
 			continue
 		}
 		same := func(r revision) bool { return r.ID == f.ID }
-		gone := slices.ContainsFunc(revisions, func(r revision) bool { return same(r) && r.gone })
+		gone := slices.ContainsFunc(revisions, func(r revision) bool { return same(r) && r.lost })
 		if shipped, err := s.shipped(ctx, repo, f.Build, code, gone); err != nil {
 			return nil, err
 		} else if shipped { // one commit can write a finding only once
-			closure := &record.Closure{At: s.Now(), Fix: code.Commit()}
-			revisions = append(slices.DeleteFunc(revisions, same), revision{Finding: f.Finding, gone: true, fixed: true, closure: closure})
+			revisions = append(slices.DeleteFunc(revisions, same), revision{Finding: f.Finding, standing: flow.Gone, merged: true, fix: code.Commit()})
 		}
 	}
 	return revisions, nil

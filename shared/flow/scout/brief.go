@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/saturday/saturday/shared/backend/mail"
 	"github.com/saturday/saturday/shared/backend/mail/render"
@@ -63,7 +64,10 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 		}
 	}
 	anyNew := len(told.Calls()) > 0
-	if err := s.addWaiting(ctx, &told); err != nil {
+	if err := s.addEarlier(ctx, b.run, repo, &told); err != nil {
+		return told, err
+	}
+	if err := s.addUnmailed(ctx, b, &told); err != nil {
 		return told, err
 	}
 	if err := s.addMonth(ctx, b.run, &told); err != nil {
@@ -101,16 +105,6 @@ func (b *runState) topic() string {
 }
 
 func needsOwner(b briefing.Briefing) bool { return len(b.Calls())+len(b.Shipped)+len(b.Sections) > 0 }
-
-func (s Scout) addWaiting(ctx context.Context, b *briefing.Briefing) error {
-	waiting, err := s.DB.Findings(ctx, b.Repo, finding.Waiting)
-	for _, f := range slices.DeleteFunc(waiting, func(f *record.Finding) bool { return f.Run == b.Run }) {
-		if b.Waiting++; f.Severity == finding.Urgent {
-			b.Urgent = append(b.Urgent, f.Finding)
-		}
-	}
-	return err
-}
 
 const monthHeading = "This month's spend"
 
@@ -161,6 +155,9 @@ func (s Scout) publish(ctx context.Context, b *runState, told briefing.Briefing)
 			ledger.Warned = true
 			tx.Put(ledger)
 		}
+		if err := b.markRepeated(ctx, tx); err != nil {
+			return err
+		}
 		err = s.announce(ctx, tx, run, told)
 		caused = tx.Effects()
 		return err
@@ -188,9 +185,11 @@ func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, tol
 	if err != nil {
 		return err
 	}
-	var troubled bool
-	troubled, repo.Told = news(told.IncompleteReasons, repo.Told, s.Now())
+	troubled := news(told.IncompleteReasons, repo, s.Now())
 	repo.Active, repo.Finished = "", s.Now()
+	if needsOwner(told) {
+		repo.Briefed = s.Now().Add(time.Nanosecond) // after all that this run closed
+	}
 	// A run that the month's cap cut short says nothing of what the next will need.
 	if starved := run.Month != "" && run.Cap < s.Caps.Lower(repo.Caps).Scout; !starved && !run.Digests && run.Asked != topic.Drift && run.Aim.IsZero() {
 		repo.NoteCost(run.Spent)

@@ -30,7 +30,9 @@ type Checkpoint struct {
 	Drift   *flow.DriftResult `json:"census,omitempty"`
 	// Carried are the claims that an earlier run's second pass did not reach. It is nil if this run left them stored.
 	Carried []finding.Finding `json:"carried,omitempty"`
-	Passes  []*Pass           `json:"passes,omitempty"`
+	// Rechecks are the earlier findings whose code has changed.
+	Rechecks []*Recheck `json:"rechecks,omitempty"`
+	Passes   []*Pass    `json:"passes,omitempty"`
 	// Skipped are the topics that had nothing new to read.
 	Skipped []string             `json:"skipped,omitempty"`
 	Reviews []*secondpass.Review `json:"hearings,omitempty"`
@@ -48,7 +50,9 @@ type Checkpoint struct {
 	Sections   []briefing.Section          `json:"sections,omitempty"`
 	Incomplete []briefing.IncompleteReason `json:"troubles,omitempty"`
 	Notes      []string                    `json:"notes,omitempty"`
-	Summary    string                      `json:"summary,omitempty"`
+	// Repeats are the undelivered emails whose findings this run's email repeats.
+	Repeats []string `json:"-"`
+	Summary string   `json:"summary,omitempty"`
 }
 
 // Pass is a run's work on one topic.

@@ -3,6 +3,7 @@ package scout
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +18,8 @@ import (
 
 const (
 	// causeCap is a cap that was reached while coverage advanced.
-	causeCap = "cap"
+	causeCap      = "cap"
+	causeMonthCap = "month-cap"
 	// retellAfter is a week, less enough that a weekly run which ends earlier in the day still counts.
 	retellAfter = 6*24*time.Hour + 12*time.Hour
 )
@@ -96,21 +98,42 @@ func (t *tally) secondPassReason() briefing.IncompleteReason {
 	return reason
 }
 
-// news reports whether any trouble is worth an email, and returns when each cause will then have been told.
-// A failure is told once, and weekly while it lasts. A cap that only slows progress is told once.
-func news(troubles []briefing.IncompleteReason, told map[string]time.Time, now time.Time) (fresh bool, next map[string]time.Time) {
-	next = map[string]time.Time{}
+// news reports whether any trouble is worth an email, and records in repo when each cause has been told.
+// A failure is told at most once a week, even if it comes and goes. A cap that only slows progress is told once.
+func news(troubles []briefing.IncompleteReason, repo *record.Repo, now time.Time) (fresh bool) {
+	told := map[string]time.Time{}
+	for _, earlier := range []map[string]time.Time{repo.Recovered, repo.Told} {
+		for cause, at := range earlier {
+			if kind := kindOf(cause); at.After(told[kind]) && (!at.After(now) || cause == causeCap) {
+				told[kind] = at
+			}
+		}
+	}
+	repo.Told = map[string]time.Time{}
 	if at, ok := told[causeCap]; ok {
-		next[causeCap] = at
+		repo.Told[causeCap] = at
 	}
 	for _, t := range troubles {
-		at, known := told[t.Cause]
-		if !known || (!t.Progress && now.Sub(at) >= retellAfter) {
-			at, fresh = now, true
+		kind := kindOf(t.Cause)
+		if at, known := told[kind]; !known || (!t.Progress && now.Sub(at) >= retellAfter) {
+			told[kind], fresh = now, true
 		}
-		next[t.Cause] = at
+		repo.Told[t.Cause] = told[kind]
 	}
-	return fresh, next
+	maps.DeleteFunc(told, func(kind string, at time.Time) bool {
+		_, lasts := repo.Told[kind]
+		return lasts || now.Sub(at) >= retellAfter
+	})
+	repo.Recovered = told
+	return fresh
+}
+
+// kindOf takes a provider's failure for one cause, whichever step meets it.
+func kindOf(cause string) string {
+	if cause == "second-pass" {
+		return "model-" + string(agent.Broke)
+	}
+	return cause
 }
 
 // Troubled reports whether a repository's latest briefing told of a failure. A cap that only slows progress is none.

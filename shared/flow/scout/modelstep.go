@@ -57,6 +57,8 @@ type researchRun struct {
 	// earlier holds the earlier commits that have been opened, and releases closes them.
 	earlier  map[string]*snapshot.Snapshot
 	releases []func()
+	// commits holds those at which earlier findings last held.
+	commits *flow.EarlierCommits
 	// plans holds the slices of each pass that have yet to begin.
 	plans    map[*Pass][]coverage.Slice
 	activity map[string]history.FileActivity
@@ -144,7 +146,7 @@ func (s Scout) newResearchRun(ctx context.Context, b *runState, repo *record.Rep
 	study, err := s.RepoContext(ctx, code, s.Overlay)
 	return &researchRun{
 		runState: b, RepoContext: study, with: s, repo: repo, checker: s.checker(ctx, b, repo, code), caps: s.Caps.Lower(study.Config.Caps),
-		earlier: map[string]*snapshot.Snapshot{}, plans: map[*Pass][]coverage.Slice{},
+		commits: flow.NewEarlierCommits(s.Code, repo, code), earlier: map[string]*snapshot.Snapshot{}, plans: map[*Pass][]coverage.Slice{},
 	}, err
 }
 
@@ -202,6 +204,7 @@ func (q *researchRun) before(ctx context.Context, commit string) *snapshot.Snaps
 }
 
 func (q *researchRun) close() {
+	q.commits.Close()
 	for _, release := range q.releases {
 		release()
 	}

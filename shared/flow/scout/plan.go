@@ -23,8 +23,14 @@ const addModel = "name one with --model or SATURDAY_MODEL, such as anthropic/cla
 // plan decides what the model will study, and holds the run's cap in the month's ledger.
 func (q *researchRun) plan(ctx context.Context, researcher *model.Choice) error {
 	q.Planned, q.Hash, q.Checkpoint.Voice = true, q.Harness.Hash(), q.Voice
+	if err := q.forgetFutureDates(ctx); err != nil {
+		return err
+	}
 	wanted, err := q.wanted()
 	if err != nil {
+		return err
+	}
+	if err := q.planRechecks(ctx); err != nil {
 		return err
 	}
 	if researcher == nil {
@@ -34,11 +40,14 @@ func (q *researchRun) plan(ctx context.Context, researcher *model.Choice) error 
 	if err := q.carry(ctx); err != nil {
 		return err
 	}
+	if err := q.carryRegressions(ctx); err != nil {
+		return err
+	}
 	audits, err := q.chooseDigests(ctx, wanted)
 	if err != nil {
 		return err
 	}
-	if err := q.choose(ctx, audits, sliceBytes(*researcher, q.caps.Scout)); err != nil || len(q.Passes)+len(q.Digests)+len(q.Carried) == 0 {
+	if err := q.choose(ctx, audits, sliceBytes(*researcher, q.caps.Scout)); err != nil || len(q.Passes)+len(q.Digests)+len(q.Carried)+len(q.Rechecks) == 0 {
 		return err
 	}
 	q.Model = researcher.Name
@@ -47,7 +56,7 @@ func (q *researchRun) plan(ctx context.Context, researcher *model.Choice) error 
 	}
 	if free := researcher.Price == (model.Price{}); q.run.Cap == 0 && !free {
 		q.Passes, q.Digests, q.Carried = nil, nil, nil
-		q.incomplete(briefing.IncompleteReason{Cause: "month-cap", Text: fmt.Sprintf(
+		q.incomplete(briefing.IncompleteReason{Cause: causeMonthCap, Text: fmt.Sprintf(
 			"This month's cap of %s is used up, so %s. Raise caps.month in the settings, or wait for next month.", q.with.Caps.Month, q.checkedWithoutModel())})
 	}
 	return nil

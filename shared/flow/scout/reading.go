@@ -52,7 +52,7 @@ func (q *researchRun) read(ctx context.Context, p *Pass, choice *model.Choice, s
 	if r.background, err = q.sourcesSay(ctx, t, config); err != nil {
 		return err
 	}
-	memory, err := recall(ctx, q.Env, q.run)
+	memory, err := q.recall(ctx)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,9 @@ func (q *researchRun) research(ctx context.Context) error {
 		return err
 	}
 	if !q.Planned {
+		if err := q.pruneTranscripts(ctx); err != nil {
+			q.Notes = append(q.Notes, "Old transcripts could not be deleted: "+err.Error()+".")
+		}
 		if err := q.plan(ctx, choice); err != nil {
 			return err
 		}
@@ -31,6 +34,9 @@ func (q *researchRun) research(ctx context.Context) error {
 	q.chooseDoubts()
 	if len(q.Passes) > 0 && choice == nil {
 		return errNoModel
+	}
+	if err := q.recheck(ctx); err != nil {
+		return err
 	}
 	// The review of changes goes first with part of the money, and comes back for what the topic leaves.
 	if len(q.Passes) > 1 {

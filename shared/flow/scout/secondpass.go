@@ -89,7 +89,7 @@ func (q *researchRun) showReviews(total int) {
 }
 
 func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
-	memory, _, err := review(ctx, q.Env, q.run, flow.Rechecker{Evidence: q.checker, Drift: q.with.Drift.Rechecker(ctx, q.Code, q.Config.Ignore)}, q.Drift)
+	memory, _, err := q.review(ctx, q.today(ctx), q.commits)
 	if err != nil {
 		return nil, err
 	}

@@ -2,11 +2,13 @@ package scout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/backend/source"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/coverage"
@@ -32,7 +34,9 @@ func heard(ctx context.Context, d flow.Env, repo *record.Repo, name string) (sou
 		return source.Memory{}, nil
 	}
 	memory, err := record.Load[source.Memory](ctx, d.Blobs, turn.Heard)
-	if err != nil {
+	if errors.Is(err, blob.ErrNotFound) { // the sources' news is then heard again
+		return source.Memory{}, nil
+	} else if err != nil {
 		return source.Memory{}, err
 	}
 	return *memory, nil

@@ -61,13 +61,15 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 	}
 	checker := s.checker(ctx, b, repo, code)
 	today := flow.Rechecker{Evidence: checker, Drift: s.Drift.Rechecker(ctx, code, study.Config.Ignore)}
-	memory, revisions, err := review(ctx, s.Env, b.run, today, b.Drift)
+	commits := flow.NewEarlierCommits(s.Code, repo, code)
+	defer commits.Close()
+	memory, revisions, err := b.review(ctx, today, commits)
 	if err != nil {
 		return err
 	}
 	var base *snapshot.Snapshot
 	if b.run.Aim.Base == "" {
-		err = s.updateEarlier(ctx, b, repo, today, &memory, revisions)
+		err = s.updateEarlier(ctx, b, repo, today, commits, &memory, revisions)
 	} else if base, release, err = s.Code.Open(ctx, repo, b.run.Aim.Base); err == nil { // a branch under review closes nothing
 		defer release()
 	}
@@ -89,15 +91,15 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 }
 
 // updateEarlier brings the findings of earlier runs up to date with this commit.
-func (s Scout) updateEarlier(ctx context.Context, b *runState, repo *record.Repo, today flow.Rechecker, memory *validate.Memory, revisions []revision) error {
-	revisions, err := s.reconcile(ctx, b, repo, today, memory, revisions)
+func (s Scout) updateEarlier(ctx context.Context, b *runState, repo *record.Repo, today flow.Rechecker, commits *flow.EarlierCommits, memory *validate.Memory, revisions []revision) error {
+	revisions, err := s.lineage(repo, b.run.Commit).reconcile(ctx, b.Drift, today, commits, memory, revisions)
 	if err != nil {
 		return err
 	}
 	if revisions, err = s.withFixes(ctx, repo, today.Evidence.Code, revisions); err != nil {
 		return err
 	}
-	if err := s.revise(ctx, b, repo.Dir, revisions); err != nil {
+	if err := b.storeRevisions(ctx, today.Evidence, repo.Dir, revisions); err != nil {
 		return err
 	}
 	return s.prune(ctx, b, today.Evidence)
@@ -136,61 +138,10 @@ func (s Scout) keep(ctx context.Context, b *runState, checkout string) error {
 	return inBatches(ctx, b, kept, func(tx *record.Tx, j finding.Judged) error {
 		stored, err := record.Find[record.Finding](ctx, s.DB, j.ID)
 		if stored == nil && err == nil {
-			tx.Put(&record.Finding{Finding: j.Finding, State: finding.Waiting, Run: b.run.ID, Commit: b.run.Commit, Checkout: checkout, Found: s.Now()})
+			tx.Put(&record.Finding{Finding: j.Finding, State: finding.Waiting, Run: b.run.ID, Commit: b.run.Commit, Checkout: checkout, Branch: b.run.Branch, Found: s.Now()})
 		}
 		return err
 	})
-}
-
-// revise brings findings up to date with the code. One that a build is working on is the build's to close.
-func (s Scout) revise(ctx context.Context, b *runState, checkout string, revisions []revision) error {
-	return inBatches(ctx, b, revisions, func(tx *record.Tx, r revision) error {
-		f, err := record.Get[record.Finding](ctx, s.DB, r.ID)
-		if err != nil {
-			return err
-		}
-		if r.back && f.Closure != nil {
-			reopen(f)
-			if note := "Open again, since this commit lacks its fix: " + f.Title; !slices.Contains(b.Notes, note) {
-				b.Notes = append(b.Notes, note)
-			}
-		}
-		if open, err := withOwner(ctx, s.Env, f); !open {
-			return err
-		}
-		if r.gone {
-			b.close(f, r)
-		} else {
-			f.Finding, f.Commit, f.Checkout = r.Finding, b.run.Commit, checkout
-		}
-		tx.Put(f)
-		return nil
-	})
-}
-
-func (b *runState) close(f *record.Finding, r revision) {
-	if !slices.Contains(b.Closed, f.Title) {
-		b.Closed = append(b.Closed, f.Title)
-	}
-	if f.Closure = r.closure; f.Closure != nil {
-		f.Closure.State, f.Closure.Outcome = f.State, f.Outcome
-	}
-	f.State, f.Outcome = finding.Outdated, "Its evidence was gone at commit "+flow.ShortCommit(b.run.Commit)+", so it closed by itself."
-	if r.fixed {
-		f.State, f.Outcome = finding.Shipped, "Its fix is merged, as of commit "+flow.ShortCommit(b.run.Commit)+"."
-	}
-}
-
-// withOwner reports whether a finding is open, and the next move is the owner's.
-func withOwner(ctx context.Context, d flow.Env, f *record.Finding) (bool, error) {
-	switch {
-	case f.State != finding.Accepted:
-		return f.State == finding.Waiting || f.State == finding.Noted, nil
-	case f.Decision.Route != finding.ToBuild || f.Build == "":
-		return f.Decision.Route != finding.ToBuild, nil
-	}
-	build, err := record.Get[record.Build](ctx, d.DB, f.Build)
-	return err == nil && build.State.HandedOver(), err
 }
 
 func inBatches[T any](ctx context.Context, b *runState, items []T, write func(*record.Tx, T) error) error {

@@ -2,6 +2,9 @@
 package decide
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/money"
 )
@@ -17,6 +20,16 @@ type Offer struct {
 	Merges bool `json:"merges,omitempty"`
 	// Withholds is set if a public repository is given no description of the finding, unless the owner chooses to.
 	Withholds bool `json:"withholds,omitempty"`
+}
+
+// Terms identifies all that the owner agrees to by confirming an offer for a finding: its words, its cost and the edit.
+func (o Offer) Terms(f finding.Finding) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %s", o.Promise, o.Most)
+	for _, e := range f.Edits {
+		fmt.Fprintf(hash, " %q %q %q", e.Path, e.Old, e.New)
+	}
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
 // Build is whether a build can take a finding.
@@ -35,11 +48,13 @@ type Facts struct {
 	Build Build
 	// Issues is set when issues can be opened for the repository.
 	Issues bool
+	// HasIssue is set when an earlier answer opened one for the finding.
+	HasIssue bool
 	// Sensitive is set for a finding that may be a security hole.
 	Sensitive bool
 }
 
-const recheck = "Saturday first checks that the evidence still holds in today's code, and stops if it does not. "
+const recheck = "Saturday first checks the finding against today's code, and stops if it is fixed. "
 
 // OfferFor says what an answer will do.
 func OfferFor(answer finding.Answer, facts Facts) Offer {
@@ -57,13 +72,19 @@ func OfferFor(answer finding.Answer, facts Facts) Offer {
 func route(answer finding.Answer, facts Facts) Offer {
 	switch {
 	case answer == finding.No:
-		return Offer{Route: finding.ToMemory, Promise: "Saturday will remember this and not raise it again, even in other words. You can undo it later."}
+		return Offer{Route: finding.ToMemory, Promise: "Saturday will remember this and not raise it again in this code, even in other words. You can undo it later."}
+	case answer == finding.Fixed:
+		return Offer{Route: finding.ToMemory, Promise: "Saturday will close this finding, and report the defect again if it comes back. You can reopen it later."}
+	case answer == finding.Other && facts.HasIssue:
+		return Offer{Route: finding.ToMemory, Promise: "Saturday will keep your note on this finding. Its GitHub issue is not changed."}
 	case answer == finding.Other && facts.Issues:
 		return Offer{Route: finding.ToIssue, Promise: "Saturday will open one GitHub issue with this finding and your note. Anyone who can read the repository's issues will see both."}
 	case answer == finding.Other:
 		return Offer{Route: finding.ToMemory, Promise: "Saturday will keep your note on this finding. GitHub is not set up for this repository, so no issue is opened."}
 	case facts.Build.Possible:
 		return Offer{Route: finding.ToBuild, Promise: recheck + facts.Build.Says, Most: facts.Build.Most, Merges: facts.Build.Merges}
+	case facts.HasIssue:
+		return Offer{Route: finding.ToMemory, Promise: recheck + facts.Build.Says + " It already has a GitHub issue, so it is marked as accepted, for you to fix."}
 	case facts.Issues:
 		return Offer{Route: finding.ToIssue, Promise: recheck + facts.Build.Says +
 			" It will open a GitHub issue instead, which anyone who can read the repository's issues will see."}

@@ -37,6 +37,9 @@ type Review struct {
 	Similar      []string            `json:"similar,omitempty"`
 	Conversation *agent.Conversation `json:"conversation"`
 	Given        finding.Ruling      `json:"given"`
+	// Recheck is set for a later reading of an open finding, and Evidence is what that reading cited, if anything.
+	Recheck  bool               `json:"recheck,omitempty"`
+	Evidence []finding.Evidence `json:"evidence,omitempty"`
 }
 
 // Ruling is the outcome of a review. One that did not finish proves nothing.
@@ -98,30 +101,36 @@ type ruleArguments struct {
 }
 
 func (j Judge) tools(r *Review) []agent.Tool {
-	rule := func(_ context.Context, a ruleArguments) (string, error) {
-		verdict, severity := strings.ToLower(strings.TrimSpace(a.Verdict)), finding.ParseSeverity(a.Severity)
-		switch {
-		case !slices.Contains([]string{"confirmed", "refuted", "unproven"}, verdict):
-			return "", fmt.Errorf("the verdict %q is none of confirmed, refuted and unproven", a.Verdict)
-		case strings.TrimSpace(a.Reason) == "":
-			return "", errors.New("a ruling needs its reason")
-		case a.Severity != "" && severity == "":
-			return "", fmt.Errorf("the severity %q is none of high, medium and low", a.Severity)
-		case a.SameAs != "" && !slices.Contains(r.Similar, a.SameAs):
-			return "", fmt.Errorf("%q is not the id of a listed earlier finding; leave same_as out if there is none", a.SameAs)
-		}
-		words := finding.Finding{
-			Title: a.Title, Body: strings.TrimSpace(a.Body), Fix: strings.TrimSpace(a.Fix), Doubt: strings.TrimSpace(a.Doubt),
-		}.Masked(j.Evidence.Mask).Bounded()
-		r.Given = finding.Ruling{
-			Heard: true, Upheld: verdict == "confirmed", Severity: severity, Reach: finding.ParseReach(a.Reach), SameAs: a.SameAs,
-			Title: words.Title, Body: words.Body, Fix: words.Fix, Doubt: words.Doubt,
-			Reason: escape.Cut(escape.Line(j.Evidence.Mask.Mask(a.Reason)), maxReason),
-		}
-		if doubt := cmp.Or(words.Doubt, r.Claim.Doubt); verdict == "unproven" && doubt != "" {
-			r.Given.NeedsRun, r.Given.Doubt = true, doubt
-		}
-		return "Recorded.", nil
+	if r.Recheck {
+		return append(j.Explorer.Tools(), j.recheckTool(r))
 	}
+	rule := func(_ context.Context, a ruleArguments) (string, error) { return j.record(r, a) }
 	return append(j.Explorer.Tools(), agent.NewTool("rule", "Give your ruling on the claim. This ends the review.", rule).Final())
+}
+
+func (j Judge) record(r *Review, a ruleArguments) (string, error) {
+	verdict, severity := strings.ToLower(strings.TrimSpace(a.Verdict)), finding.ParseSeverity(a.Severity)
+	switch {
+	case !slices.Contains([]string{"confirmed", "refuted", "unproven"}, verdict):
+		return "", fmt.Errorf("the verdict %q is none of confirmed, refuted and unproven", a.Verdict)
+	case strings.TrimSpace(a.Reason) == "":
+		return "", errors.New("a ruling needs its reason")
+	case a.Severity != "" && severity == "":
+		return "", fmt.Errorf("the severity %q is none of high, medium and low", a.Severity)
+	case a.SameAs != "" && !slices.Contains(r.Similar, a.SameAs):
+		return "", fmt.Errorf("%q is not the id of a listed earlier finding; leave same_as out if there is none", a.SameAs)
+	}
+	words := finding.Finding{
+		Title: a.Title, Body: strings.TrimSpace(a.Body), Fix: strings.TrimSpace(a.Fix), Doubt: strings.TrimSpace(a.Doubt),
+	}.Masked(j.Evidence.Mask).Bounded()
+	r.Given = finding.Ruling{
+		Heard: true, Upheld: verdict == "confirmed", Refuted: verdict == "refuted",
+		Severity: severity, Reach: finding.ParseReach(a.Reach), SameAs: a.SameAs,
+		Title: words.Title, Body: words.Body, Fix: words.Fix, Doubt: words.Doubt,
+		Reason: escape.Cut(escape.Line(j.Evidence.Mask.Mask(a.Reason)), maxReason),
+	}
+	if doubt := cmp.Or(words.Doubt, r.Claim.Doubt); verdict == "unproven" && doubt != "" {
+		r.Given.NeedsRun, r.Given.Doubt = true, doubt
+	}
+	return "Recorded.", nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/check/nonfinding"
 	"github.com/saturday/saturday/shared/check/similarity"
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
@@ -19,14 +20,17 @@ type Memory struct {
 	Rejections []finding.Rejection
 	// Open are the findings that were reported and are not yet fixed.
 	Open []finding.Finding
+	// RefusedAt returns the code that a rejection was about, or nil if that cannot be read. It may be nil itself.
+	RefusedAt func(ctx context.Context, id string) *snapshot.Snapshot
 }
 
 // Validator judges the claims of one repository, in order: of two that are the same, the first is kept.
 type Validator struct {
-	checker  *evidence.Checker
-	rejected *similarity.Index
-	known    *similarity.Index
-	earlier  map[string]earlier
+	checker   *evidence.Checker
+	rejected  *similarity.Index
+	known     *similarity.Index
+	earlier   map[string]earlier
+	refusedAt func(context.Context, string) *snapshot.Snapshot
 	// reviewed is set where a second pass follows, which weighs what code can only doubt.
 	reviewed bool
 }
@@ -39,7 +43,7 @@ type earlier struct {
 
 // New makes a validator. With no checker it judges text alone.
 func New(memory Memory, checker *evidence.Checker) *Validator {
-	v := &Validator{checker: checker, known: similarity.NewIndex(memory.Open), earlier: map[string]earlier{}}
+	v := &Validator{checker: checker, known: similarity.NewIndex(memory.Open), earlier: map[string]earlier{}, refusedAt: memory.RefusedAt}
 	rejected := make([]finding.Finding, len(memory.Rejections))
 	for i, r := range memory.Rejections {
 		rejected[i] = r.Finding
@@ -81,9 +85,9 @@ func (v *Validator) Screen(ctx context.Context, claim finding.Finding) (Screened
 }
 
 func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened, error) {
-	refused := v.rejected.Match(claim)
-	if refused.Same != nil {
-		return v.rejection(claim, refused.Same.ID), nil
+	refusal, refusals, err := v.refused(ctx, claim)
+	if err != nil || refusal != "" {
+		return v.rejection(claim, refusal), err
 	}
 	text := escape.Uncoloured(claim.Text()) // a linter's output may be pasted as it came
 	// What code made needs no reading: it is a defect by construction.
@@ -111,12 +115,12 @@ func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened
 		}
 		claim.Evidence, reason = checked, "its evidence holds"
 	}
-	known := v.known.Repeat(claim)
-	if known.Same != nil {
-		return v.repeat(claim, known.Same.ID), nil
+	repeated, alike := v.repeated(claim)
+	if repeated != "" {
+		return v.repeat(claim, repeated), nil
 	}
 	kept := Screened{Judged: finding.Judged{Finding: claim, Verdict: finding.Kept, Reason: reason}, Doubts: doubts}
-	for _, near := range append(refused.Near, known.Near...) {
+	for _, near := range append(refusals, alike...) {
 		kept.Similar = append(kept.Similar, v.earlier[near.ID].Rejection)
 	}
 	v.known.Add(claim)

@@ -26,7 +26,7 @@ const busyTimeout = 30 * time.Second
 func Open(ctx context.Context, path string) (*Store, error) {
 	s, err := open(ctx, path)
 	if isCode(err, code.SQLITE_NOTADB) || isCode(err, code.SQLITE_CORRUPT) {
-		return nil, fmt.Errorf("open %s: %w; restore it from a backup, or move it away to start afresh", path, err)
+		return nil, fmt.Errorf("open %s: %w; restore it from a backup, or move it and the briefings folder away to start afresh", path, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
