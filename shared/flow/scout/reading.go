@@ -14,8 +14,8 @@ import (
 	"github.com/saturday/saturday/shared/stage/research"
 )
 
-// maxFreeSessions bounds a pass whose model costs nothing, and so has no cap to stop it.
-const maxFreeSessions = 80
+// maxFreeSessions bounds the slices of a pass whose model costs nothing, and so has no cap to stop it.
+const maxFreeSessions = 50
 
 // reading hands out the sessions of one pass: first those that were interrupted, then a first look at each slice,
 // then the look across slices, and further looks at the slices that yielded much.
@@ -143,7 +143,7 @@ func (r *reading) stopped() bool {
 			breaks++
 		}
 	}
-	return breaks >= maxBreaks || (r.choice.Price == model.Price{} && len(r.pass.Slices) >= maxFreeSessions)
+	return breaks >= maxBreaks
 }
 
 // overviewDue holds once there are slices to compare, or if only the topic's sources have news.
@@ -169,6 +169,9 @@ func (r *reading) richest() (richest *research.Session) {
 // the sessions that are running, for reviewing and reproducing what has been found, and if asked for the overview.
 func (r *reading) affords(bytes int, keepForOverview bool) bool {
 	price := r.choice.Price
+	if price == (model.Price{}) {
+		return !keepForOverview || len(r.pass.Slices) < maxFreeSessions
+	}
 	expected := r.Budget.Spent + usual.session(price, bytes)
 	for s := range r.running {
 		expected += usual.session(price, s.Slice.Bytes()) - s.Conversation.Cost
