@@ -69,6 +69,8 @@ type Message struct {
 	Text    string   `json:"text,omitempty"`
 	Calls   []Call   `json:"calls,omitempty"`
 	Results []Result `json:"results,omitempty"` // sent ahead of Text
+	// Shared is how many bytes at the start of Text other conversations open with too, and so are worth caching apart.
+	Shared int `json:"shared,omitempty"`
 	// Raw is the provider's own form of an assistant turn, sent back untouched.
 	Raw json.RawMessage `json:"raw,omitempty"`
 }

@@ -73,12 +73,15 @@ func (d *document) section(heading, text string) {
 	}
 }
 
-// opening puts first what all sessions share. The source is masked as it is read, and the rest here.
-func (r Researcher) opening(ctx context.Context, a Assignment) (string, error) {
+// opening returns what all sessions of a pass share, which the provider can cache, and what is this one's own.
+// The source is masked as it is read, and the rest here.
+func (r Researcher) opening(ctx context.Context, a Assignment) (shared, own string, err error) {
 	var head, body, tail document
+	mask := r.Evidence.Mask.Mask
 	fmt.Fprintf(&head, "<topic name=%q>\n%s\n</topic>\n\n", a.Topic.Name, strings.TrimSpace(a.Topic.Brief))
 	head.section("The repository's own guidance, on what is intended here", r.Harness.Guidance())
-	head.section("Background", a.Background)
+	head.section("The repository's files. You may read any of them", repotools.Outline(a.Files, outlineRows))
+	body.section("Background", mask(a.Background))
 
 	write, task := r.writeSlice, "Study every line of your part, and report every defect in it."
 	if len(a.Slice.Parts) == 0 {
@@ -87,26 +90,15 @@ func (r Researcher) opening(ctx context.Context, a Assignment) (string, error) {
 		task = angles()[a.Angle-1]
 	}
 	if err := write(ctx, &body, a); err != nil {
-		return "", err
+		return "", "", err
 	}
 
 	tail.section("Files that your part imports, or that import it", strings.Join(a.Slice.Related, "\n"))
-	tail.section("The rest of the repository, which you may read too", a.outline())
 	tail.section("The owner said no to these. Do not raise them again, in any words; a different defect in the same code is welcome", a.rejections())
 	tail.section("Already reported. Do not repeat these", a.known())
 	tail.section("Your task", fmt.Sprintf("%s\n\nYou are auditing %s and have %d turns.", task, a.Repo, a.MaxTurns))
-	mask := r.Evidence.Mask.Mask
-	return mask(head.String()) + body.String() + strings.TrimSpace(mask(tail.String())), nil
-}
-
-func (a Assignment) outline() string {
-	own, rest := a.Slice.Paths(), make(coverage.Scope, 0, len(a.Files))
-	for _, e := range a.Files {
-		if !slices.Contains(own, e.Path) {
-			rest = append(rest, e)
-		}
-	}
-	return repotools.Outline(rest, outlineRows)
+	// Storing the opening as JSON would replace bytes that are not UTF-8, and so move the end of the shared part.
+	return strings.ToValidUTF8(mask(head.String()), "\uFFFD"), body.String() + strings.TrimSpace(mask(tail.String())), nil
 }
 
 func (a Assignment) rejections() string {

@@ -89,11 +89,12 @@ type Researcher struct {
 // Begin prepares a session, without calling the model.
 func (r Researcher) Begin(ctx context.Context, a Assignment) (*Session, error) {
 	s := &Session{Topic: a.Topic.Name, Slice: a.Slice, Angle: a.Angle}
-	opening, err := r.opening(ctx, a)
+	shared, own, err := r.opening(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	s.Conversation = agent.Open(r.Harness.Prompt("research"), opening, r.tools(s), a.MaxTurns)
+	s.Conversation = agent.Open(r.Harness.Prompt("research"), shared+own, r.tools(s), a.MaxTurns)
+	s.Conversation.Messages[0].Shared = len(shared)
 	s.Conversation.CompactAt, s.Conversation.Sending = compactAt, a.Slice.Reads()
 	return s, nil
 }

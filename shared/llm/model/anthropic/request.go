@@ -70,7 +70,7 @@ func (a adapter) requestBody(request model.Request) requestBody {
 	for _, t := range request.Tools {
 		body.Tools = append(body.Tools, tool{Name: t.Name, Description: &t.Description, Schema: t.Schema})
 	}
-	if len(request.Tools) > 0 {
+	if len(request.Tools) > 0 && request.System == "" { // a request may have four breakpoints, and the next one covers the tools
 		body.Tools[len(body.Tools)-1].Cache = breakpoint
 	}
 	if request.System != "" {
@@ -87,6 +87,10 @@ func turns(messages []model.Message, breakpoint json.RawMessage) (all []turn) {
 		if kept := format.Kept(message); len(kept) > 0 {
 			all = append(all, turn{message.Role, httpcall.Encode(kept)})
 		} else if content := blocks(message); len(content) > 0 { // the API refuses an empty message
+			if message.Shared > 0 {
+				shared := block{Type: "text", Text: message.Text[:message.Shared], Cache: breakpoint}
+				content = []block{shared, {Type: "text", Text: message.Text[message.Shared:]}}
+			}
 			if message.Role == model.User && breakpoints > 0 {
 				breakpoints--
 				content[len(content)-1].Cache = breakpoint
