@@ -67,3 +67,14 @@ func (b branches) Commit(ctx context.Context, repo, commit string) (codehost.Com
 	}
 	return checkout.ReadCommit(ctx, commit)
 }
+
+func (b branches) conflicts(ctx context.Context, build *record.Build, target, head string) (bool, error) {
+	checkout, err := b.checkout(ctx, build.Repo)
+	if err != nil {
+		return false, err
+	}
+	if merged, err := checkout.Contains(ctx, target, head); merged || err != nil {
+		return false, err
+	}
+	return checkout.Conflicts(ctx, build.Base, target, head, build.Change.Paths)
+}

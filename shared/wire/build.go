@@ -26,6 +26,7 @@ func (h *LocalHome) Builds() fix.Planner {
 func (h *LocalHome) Publisher() fix.Publisher {
 	return fix.Publisher{
 		Env: h.Env, Code: h.Code, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Env.DB},
+		Conflicts: branches{h.Env.DB}.conflicts,
 		Keys: func(ctx context.Context) (signing.Keys, error) {
 			return vault.SigningKeys(ctx, h.Vault, vault.SealKeys)
 		},
@@ -44,7 +45,7 @@ func (h *LocalHome) BuildDriver(progress func(flow.Progress)) fix.Driver {
 }
 
 func (h *LocalHome) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.EffectHandler {
-	job := fix.Job{Open: h.openCommit, Model: h.named().Promised, Lint: h.lint, Mask: h.Mask, Progress: progress}
+	job := fix.Job{Open: h.openCommit, Model: h.named().Promised, Lint: h.lint, Tests: h.Tests, Mask: h.Mask, Progress: progress}
 	performers := h.Publisher().Performers()
 	performers[record.RunBuild] = fix.Starter{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.InProcess(job, h.lockBuild)
 	return performers

@@ -46,7 +46,7 @@ func InJob(ctx context.Context, system System, address, dir string) (*Runner, er
 // Build runs the job of a build.
 func (r *Runner) Build(ctx context.Context, id string, progress func(flow.Progress)) (build.Outcome, error) {
 	api := &jobapi.Remote[fix.Assignment, fix.Report, fix.Submission]{Client: r.Client, Route: fix.Route()}
-	return fix.Job{Open: r.open, Model: r.models(&api.Access), Lint: r.lint, Mask: Mask(), Progress: progress}.Run(ctx, api, id)
+	return fix.Job{Open: r.open, Model: r.models(&api.Access), Lint: r.lint, Tests: r.Tests, Mask: Mask(), Progress: progress}.Run(ctx, api, id)
 }
 
 // Search runs the job of a search. As in a build, no command is approved to run outside a sandbox.

@@ -120,28 +120,45 @@ func (p *program) reportBuild(ctx context.Context, home *wire.LocalHome, b *reco
 }
 
 func (p *program) printBuild(b *record.Build, check *mergecheck.Verdict) {
-	if check == nil {
-		p.say("%s", fix.Status(b))
-	} else {
-		seal := "Its seal is valid, and it passed the write policy and the audits."
-		if !check.Sound {
-			seal = "It has CHANGED since Saturday built it, or the write policy no longer allows it."
-		} else if b.Approval.Exact() {
-			seal = "Its seal is valid, and it passed the write policy."
-		}
-		p.say("The fix is on the branch %s. %s\n  changes: %s\n  merge check: %s", b.Change.Branch, seal, strings.Join(b.Change.Paths, ", "), strings.Join(check.Reasons, "; "))
-	}
-	if b.Lint != "" && check != nil {
-		p.say("  %s", b.Lint)
-	}
-	p.say("%s", fix.Cost(b))
+	news := fix.NewsOf(b)
+	p.say("%s.", news.Headline)
 	switch {
-	case check != nil && check.Sound:
-		p.say("\n  git show %[1]s\n  git merge %[1]s", b.Change.Branch)
-	case b.State == record.BuildCapped:
+	case check == nil:
+		p.say("%s", fix.Detail(b))
+	case !check.Sound:
+		p.say("The fix is on the branch %s. It has CHANGED since Saturday built it, or the write policy no longer allows it.", b.Change.Branch)
+	case b.Approval.Exact():
+		p.say("The fix is on the branch %s. Its seal is valid, and it passed the write policy.", b.Change.Branch)
+	default:
+		p.say("The fix is on the branch %s. Its seal is valid, and it passed the write policy and the audits.", b.Change.Branch)
+	}
+	row := func(label string, lines ...string) {
+		for _, line := range lines {
+			if line != "" {
+				p.say("  %-13s%s", label, line)
+				label = ""
+			}
+		}
+	}
+	if b.Change.Commit != "" {
+		row("summary:", b.Summary)
+	}
+	row("changes:", fix.ChangedFiles(b)...)
+	row("tests:", fix.TestResults(b)...)
+	row("linter:", b.Lint)
+	row("audits:", fix.AuditResults(b)...)
+	if check != nil {
+		row("merge check:", check.Reasons...)
+	}
+	row("address:", b.Change.URL)
+	p.say("%s", fix.Cost(b))
+	if b.State == record.BuildCapped {
 		promise, most := fix.Extension(b)
-		p.say("\n%s\n\n  saturday build %s --extend\n%s In all it then costs at most %s.\n\n  saturday build %[2]s --leave\nThe finding waits for an answer again.",
-			fix.Plan(b), b.Finding.ID, promise, most)
+		p.say("\n%s\n\nIf you extend it: %s In all it then costs at most %s.", fix.Plan(b), promise, most)
+	}
+	p.say("\n%s", news.Next)
+	for _, command := range news.Commands {
+		p.say("  %s", command)
 	}
 }
 

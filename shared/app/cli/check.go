@@ -61,7 +61,7 @@ func (p *program) runCheck(ctx context.Context, file, dir string) error {
 	}
 	result := checkResult{Verdict: rules.Judge(base, diff)}
 	if parsed, err := patch.Parse(diff); err == nil && result.Allowed {
-		result.NeedsPerson = writepolicy.NeedsPerson(base, parsed)
+		result.NeedsPerson = writepolicy.NeedsPerson(ctx, base, parsed)
 	}
 	return p.printCheck(result)
 }

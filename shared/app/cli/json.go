@@ -6,6 +6,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
@@ -54,35 +55,43 @@ func (p *program) emitFinding(f *record.Finding) error {
 }
 
 type buildJSON struct {
-	ID       string            `json:"id"`
-	Repo     string            `json:"repo"`
-	Finding  finding.Finding   `json:"finding"`
-	State    record.BuildState `json:"state"`
-	Why      string            `json:"why,omitempty"`
-	Created  time.Time         `json:"created"`
-	Model    string            `json:"model,omitempty"`
-	Cap      money.Amount      `json:"cap"`
-	Spent    money.Amount      `json:"spent"`
-	Extended bool              `json:"extended"`
-	Phases   []record.Phase    `json:"phases,omitempty"`
-	Plan     string            `json:"plan,omitempty"`
-	Summary  string            `json:"summary,omitempty"`
-	Audits   []record.Audit    `json:"audits,omitempty"`
-	Lint     string            `json:"lint,omitempty"`
-	Base     string            `json:"base,omitempty"`
-	Commit   string            `json:"commit,omitempty"`
-	Branch   string            `json:"branch,omitempty"`
-	Paths    []string          `json:"paths,omitempty"`
+	ID       string               `json:"id"`
+	Repo     string               `json:"repo"`
+	Finding  finding.Finding      `json:"finding"`
+	State    record.BuildState    `json:"state"`
+	Why      string               `json:"why,omitempty"`
+	Created  time.Time            `json:"created"`
+	Model    string               `json:"model,omitempty"`
+	Cap      money.Amount         `json:"cap"`
+	Spent    money.Amount         `json:"spent"`
+	Extended bool                 `json:"extended"`
+	Phases   []record.Phase       `json:"phases,omitempty"`
+	Plan     string               `json:"plan,omitempty"`
+	Summary  string               `json:"summary,omitempty"`
+	Audits   []record.Audit       `json:"audits,omitempty"`
+	Lint     string               `json:"lint,omitempty"`
+	Base     string               `json:"base,omitempty"`
+	Commit   string               `json:"commit,omitempty"`
+	Branch   string               `json:"branch,omitempty"`
+	Paths    []string             `json:"paths,omitempty"`
+	Files    []record.ChangedFile `json:"files,omitempty"`
+	URL      string               `json:"url,omitempty"`
+	Tests    record.Tests         `json:"tests,omitzero"`
+	// Headline is the worst news, and Next the next step.
+	Headline string `json:"headline"`
+	Next     string `json:"next"`
 	// Check is the result of the merge check on the branch as it is now.
 	Check *mergecheck.Verdict `json:"merge_check,omitempty"`
 }
 
 func buildAsJSON(b *record.Build, check *mergecheck.Verdict) buildJSON {
+	news := fix.NewsOf(b)
 	return buildJSON{
 		ID: b.ID, Repo: b.Repo, Finding: b.Finding, State: b.State, Why: b.Why, Created: b.Created,
 		Model: b.Approval.Writer.Name, Cap: b.Cap, Spent: b.Spent, Extended: b.Approval.Extended,
 		Phases: b.Phases, Plan: b.Plan, Summary: b.Summary, Audits: b.Audits, Lint: b.Lint,
 		Base: b.Base, Commit: b.Change.Commit, Branch: b.Change.Branch, Paths: b.Change.Paths, Check: check,
+		Files: b.Change.Files, URL: b.Change.URL, Tests: b.Tests, Headline: news.Headline, Next: news.Next,
 	}
 }
 

@@ -72,19 +72,27 @@ type Build struct {
 	Cap   money.Amount `json:"cap"`
 	Patch string       `json:"patch,omitempty"`
 
-	// Phases, Plan, Summary, Audits and Lint are as the job reported them, and are not checked.
+	// Spent includes Reserved, the worst case of the call in flight, and Interrupted, that of calls whose jobs died.
+	Reserved    money.Amount `json:"reserved,omitempty"`
+	Interrupted money.Amount `json:"interrupted,omitempty"`
+
+	// Phases, Plan, Summary, Audits, Lint and Tests are as the job reported them, and are not checked.
 	Phases  []Phase `json:"phases,omitempty"`
 	Plan    string  `json:"plan,omitempty"`
 	Summary string  `json:"summary,omitempty"`
 	Audits  []Audit `json:"audits,omitempty"`
 	Lint    string  `json:"lint,omitempty"`
 	// LintFailed is set if the linter ran on the final change, and did not pass it.
-	LintFailed bool `json:"lint_failed,omitempty"`
+	LintFailed bool  `json:"lint_failed,omitempty"`
+	Tests      Tests `json:"tests,omitzero"`
 
 	Change Change `json:"change,omitzero"`
 }
 
 func (*Build) partition() string { return "build" }
+
+// KnownCost is the part of Spent that finished calls are known to have cost.
+func (b *Build) KnownCost() money.Amount { return max(b.Spent-b.Reserved-b.Interrupted, 0) }
 
 // Trailer is the line that names the build in its commit's message.
 func (b *Build) Trailer() string { return "Saturday-Build: " + b.ID }
@@ -150,8 +158,9 @@ type Audit struct {
 
 // Change is what a build's patch became.
 type Change struct {
-	Paths []string `json:"paths"`
-	Lines int      `json:"lines"`
+	Paths []string      `json:"paths"`
+	Lines int           `json:"lines"`
+	Files []ChangedFile `json:"files,omitempty"`
 	// Audited is set when every audit agreed. Sensitive says why only a person may merge it, if so.
 	Audited   bool     `json:"audited"`
 	Sensitive []string `json:"sensitive,omitempty"`
@@ -166,6 +175,17 @@ type Change struct {
 	Merging bool `json:"merging,omitempty"`
 	// Reasons are the merge check's latest reasons against merging.
 	Reasons []string `json:"reasons,omitempty"`
+	// Unsound, Conflicts and CheckFailed are the gravest of those reasons. See mergecheck.Verdict.
+	Unsound     bool `json:"unsound,omitempty"`
+	Conflicts   bool `json:"conflicts,omitempty"`
+	CheckFailed bool `json:"check_failed,omitempty"`
+}
+
+// ChangedFile is one file of a diff, and how many of its lines are added and removed.
+type ChangedFile struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
 }
 
 // Builds lists the builds of a repository, or of all when repo is empty, newest first.

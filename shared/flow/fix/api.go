@@ -53,6 +53,8 @@ func (a Assignment) NeedsModel() bool { return !a.Approval.Exact() }
 // Report is where a job stands.
 type Report struct {
 	Phase string `json:"phase,omitempty"`
+	// Reserved is the part of the reported spend that is only held for the next call.
+	Reserved money.Amount `json:"reserved,omitempty"`
 	// Checkpoint may be left out. The gatekeeper stores it unread.
 	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
 }

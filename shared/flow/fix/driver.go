@@ -166,7 +166,7 @@ func (d Driver) Inspect(ctx context.Context, b *record.Build) (*mergecheck.Verdi
 	if b.State != record.BuildReady {
 		return nil, nil
 	}
-	verdict, err := d.Publisher.Inspect(ctx, b)
+	verdict, err := d.Publisher.reinspect(ctx, b)
 	if errors.Is(err, codehost.ErrNotFound) {
 		gone := fmt.Errorf("the branch %s is gone. If you merged it, the next scout marks its finding as shipped; otherwise the finding waits for an answer again", b.Change.Branch)
 		return nil, errors.Join(gone, d.Perform(ctx, record.FollowBuild, b.ID))

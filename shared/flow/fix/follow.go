@@ -39,6 +39,15 @@ func (p Publisher) followPull(ctx context.Context, b *record.Build) error {
 	if !pull.Open {
 		return p.closed(ctx, b, pull)
 	}
+	if pull.Mergeable != nil && *pull.Mergeable == b.Change.Conflicts {
+		err := builds(p.Env).Amend(ctx, b, func(_ *record.Tx, b *record.Build) error {
+			b.Change.Conflicts = !*pull.Mergeable
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
 	if err := p.Pulls.Comment(ctx, b.Repo, pull.Number, "waits-"+b.ID, "This waits for a person. "+escape.Markdown(b.Why)); err != nil {
 		return err
 	}
@@ -83,7 +92,7 @@ func (p Publisher) followBranch(ctx context.Context, b *record.Build) error {
 		return builds(p.Env).Conclude(ctx, b, record.BuildOutdated, f.Outcome)
 	}
 	// Any other error, such as a checkout that has moved, does not show that the branch is gone.
-	if _, err := p.Branches.BranchHead(ctx, b.Repo, b.Change.Branch); !errors.Is(err, codehost.ErrNotFound) {
+	if _, err := p.reinspect(ctx, b); !errors.Is(err, codehost.ErrNotFound) {
 		return &flow.RetryAt{At: p.Now().Add(slowPoll)}
 	}
 	code, release, err := p.OpenBranch(ctx, p.Code, b.Repo, b.Approval.Onto)

@@ -64,8 +64,9 @@ func (g gatekeeper) assign(ctx context.Context, b *record.Build) (Assignment, er
 }
 
 func (g gatekeeper) progress(ctx context.Context, b *record.Build, r Report, _ bool) (err error) {
+	b.Reserved = min(max(r.Reserved, 0), b.Spent)
 	if name, n := g.line(r.Phase), len(b.Phases); name != "" && n < maxPhases && (n == 0 || b.Phases[n-1].Name != name) {
-		b.Phases = append(b.Phases, record.Phase{Name: name, At: g.Now(), Spent: b.Spent})
+		b.Phases = append(b.Phases, record.Phase{Name: name, At: g.Now(), Spent: b.KnownCost()})
 	}
 	if len(r.Checkpoint) == 0 {
 		return nil
@@ -131,10 +132,11 @@ func explain(b *record.Build, s Submission) string {
 // storeRecord stores the job's account of its work.
 func (g gatekeeper) storeRecord(b *record.Build, r build.Record) {
 	if b.Approval.Exact() {
-		r = build.Record{Lint: r.Lint} // no model had anything to say
+		r = build.Record{Lint: r.Lint, Tests: r.Tests} // no model had anything to say
 	}
 	b.Plan, b.Lint, b.Audits = g.text(r.Plan, maxPlan), g.text(lintText(r.Lint), maxReason), nil
 	b.Summary, b.LintFailed = g.text(r.Summary, job.MaxWhy), r.Lint.Ran && !r.Lint.Passed
+	b.Tests = g.tests(r.Tests)
 	audits := slices.Concat(r.Earlier, r.Audits)
 	slices.SortStableFunc(audits, func(a, b build.Audit) int { return a.Phase.Subject().Number() - b.Phase.Subject().Number() })
 	for _, a := range audits[max(len(audits)-maxAudits, 0):] {

@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/build"
 )
@@ -26,7 +27,9 @@ type Job struct {
 	Model func(context.Context, record.Model) (*model.Choice, error)
 	// Lint runs the base branch's linter. It may be nil.
 	Lint func(ctx context.Context, repo string, command []string, code *snapshot.Snapshot) (sandbox.Result, error)
-	Mask redact.Masker
+	// Tests prepares the tests of the base commit. It may be nil.
+	Tests testrun.Opener
+	Mask  redact.Masker
 	// Progress may be nil. It hears of phases, turns and spend, and never of the finding.
 	Progress func(flow.Progress)
 }
@@ -114,6 +117,9 @@ func (w *work) builder(ctx context.Context, base *snapshot.Snapshot) (b build.Bu
 			return w.Lint(ctx, w.Repo, w.Limits.Lint, code)
 		}
 	}
+	if w.Tests != nil {
+		b.Tests = func(ctx context.Context) (testrun.Suite, error) { return w.openTests(ctx, base) }
+	}
 	if w.Approval.Exact() {
 		return b, nil
 	}
@@ -144,7 +150,7 @@ func (w *work) Admit(ctx context.Context) error {
 }
 
 func (w *work) show(doing string) {
-	at := flow.Progress{Doing: doing, Spent: w.Budget.Spent}
+	at := flow.Progress{Doing: doing, Spent: w.Budget.Spent - w.Budget.Reserved()}
 	if c := w.State.Conversation; c != nil {
 		at.Turn = c.Turns + 1
 	}
@@ -171,15 +177,15 @@ func (w *work) send(withCheckpoint bool, call func(Report) error) error {
 	if w.Approval.Exact() {
 		return call(Report{Phase: "exact edit"}) // it takes a moment, so it is done afresh and never resumed
 	}
-	phase := string(w.State.Phase)
+	phase, reserved := string(w.State.Phase), w.Budget.Reserved()
 	if withCheckpoint {
 		saved, err := json.Marshal(w.checkpoint)
 		if err == nil {
-			err = call(Report{Phase: phase, Checkpoint: saved})
+			err = call(Report{Phase: phase, Reserved: reserved, Checkpoint: saved})
 		}
 		if !errors.Is(err, job.ErrBadRequest) {
 			return err
 		}
 	}
-	return call(Report{Phase: phase})
+	return call(Report{Phase: phase, Reserved: reserved})
 }

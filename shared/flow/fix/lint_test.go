@@ -20,4 +20,6 @@ func TestAChangeThatFailsTheLinterWaitsForAPerson(t *testing.T) {
 	must(job.Run(r.Context(), r.api(), id))
 	r.after(0)
 	r.want(id, record.BuildWaiting, finding.Accepted, "linter fails")
+	r.wantMail("The fix is built, but the linter fails")
+	r.holds(r.mails[0].Text, "unreachable code")
 }

@@ -27,8 +27,29 @@ func (p Publisher) Inspect(ctx context.Context, b *record.Build) (mergecheck.Ver
 	if err != nil {
 		return mergecheck.Verdict{}, err
 	}
-	facts, _, err := p.facts(ctx, b, head)
+	facts, limits, err := p.facts(ctx, b, head)
+	if err == nil && p.Conflicts != nil {
+		facts.Conflicts, err = p.Conflicts(ctx, b, limits.Commit, head)
+	}
 	return mergecheck.Check(facts), err
+}
+
+// reinspect is Inspect for a branch that is ready. It stores the verdict if that has changed, so that the pages show it.
+func (p Publisher) reinspect(ctx context.Context, seen *record.Build) (mergecheck.Verdict, error) {
+	verdict, err := p.Inspect(ctx, seen)
+	if err != nil || slices.Equal(verdict.Reasons, seen.Change.Reasons) {
+		return verdict, err
+	}
+	return verdict, builds(p.Env).Amend(ctx, seen, func(_ *record.Tx, b *record.Build) error {
+		noteVerdict(b, verdict)
+		b.Why = because("The merge check says", b.Change.Reasons)
+		return nil
+	})
+}
+
+func noteVerdict(b *record.Build, v mergecheck.Verdict) {
+	c := &b.Change
+	c.Reasons, c.Unsound, c.Conflicts, c.CheckFailed = v.Reasons[:min(len(v.Reasons), maxReasons)], !v.Sound, v.Conflicts, v.CheckFailed
 }
 
 // facts gathers what is known of the change itself.
@@ -44,6 +65,7 @@ func (p Publisher) facts(ctx context.Context, b *record.Build, head string) (f m
 	limits, err = p.limits(ctx, b)
 	return mergecheck.Facts{
 		Head: head, Sealed: verify(keys, b, commit), Paths: b.Change.Paths, Audited: b.Change.Audited, Sensitive: b.Change.Sensitive, LintFailed: b.LintFailed,
+		Reproduced: b.Finding.Proof.State == finding.Reproduced, Tests: b.Tests,
 		Policy: mergecheck.Policy{Path: rulesOf(b.Approval, limits).Path, Files: limits.Files, Lines: limits.Lines},
 	}, limits, err
 }
@@ -138,7 +160,7 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 	case result.Outcome == codehost.Merged:
 		return p.merged(ctx, b)
 	case result.Outcome == codehost.NotMergeable || facts.Overdue:
-		return p.recordVerdict(ctx, b, limits, mergecheck.Verdict{Outcome: mergecheck.Person, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
+		return p.recordVerdict(ctx, b, limits, mergecheck.Verdict{Outcome: mergecheck.Person, Sound: true, Reasons: []string{"GitHub would not merge it: " + result.Reason}})
 	default: // a branch moved, so the facts are stale
 		return &flow.RetryAt{At: p.Now().Add(job.Poll)}
 	}
@@ -147,7 +169,8 @@ func (p Publisher) merge(ctx context.Context, b *record.Build) error {
 // recordVerdict records a verdict before it is acted on. It fails if the build was withdrawn while the facts were gathered.
 func (p Publisher) recordVerdict(ctx context.Context, seen *record.Build, limits record.Limits, v mergecheck.Verdict) error {
 	return builds(p.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
-		b.Limits, b.Change.Reasons, b.Change.Merging = limits, v.Reasons[:min(len(v.Reasons), maxReasons)], v.Outcome == mergecheck.Merge
+		noteVerdict(b, v)
+		b.Limits, b.Change.Merging = limits, v.Outcome == mergecheck.Merge
 		if v.Outcome != mergecheck.Person {
 			return nil
 		}

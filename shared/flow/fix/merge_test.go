@@ -74,7 +74,11 @@ func TestWhatLeavesAPullRequestToAPerson(t *testing.T) {
 			r.after(time.Minute)
 			r.want(id, record.BuildWaiting, finding.Accepted, why)
 			equal(r, r.repo.PullRequests()[0].MergeCommit, "")
-			r.wantMail("A pull request waits for you")
+			if strings.Contains(why, "seal") || why == "total.go" {
+				r.wantMail("The pull request has changed, or the write policy no longer allows it")
+			} else {
+				r.wantMail("A pull request waits for you")
+			}
 		})
 	}
 }

@@ -55,6 +55,8 @@ type Publisher struct {
 	Caps     repoconfig.Caps
 	Keys     func(context.Context) (signing.Keys, error)
 	Branches Branches
+	// Conflicts, if set, reports whether a build's local branch, at head, conflicts with the commit target.
+	Conflicts func(ctx context.Context, b *record.Build, target, head string) (bool, error)
 	// Pulls is nil where a build ends in a local branch.
 	Pulls Pulls
 }
@@ -85,7 +87,7 @@ func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 			return err
 		}
 		return builds(p.Env).Amend(ctx, b, func(tx *record.Tx, b *record.Build) error {
-			b.Change.Reasons = verdict.Reasons
+			noteVerdict(b, verdict)
 			return builds(p.Env).Move(ctx, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
 		})
 	}
@@ -129,6 +131,9 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string
 	if err != nil {
 		return builds(p.Env).Conclude(ctx, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
 	}
+	if seen.Tests.Reproduction.Shipped && !holdsTest(ctx, base.With(changes...), seen.Finding.Proof) {
+		return builds(p.Env).Conclude(ctx, seen, record.BuildFailed, "Its patch was refused: it does not hold the finding's test unchanged.")
+	}
 	made, err := p.seal(ctx, seen, parent, changes)
 	if err != nil {
 		return err
@@ -139,13 +144,22 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string
 			return job.ErrMoved
 		}
 		b.Limits, b.Change = seen.Limits, record.Change{
-			Paths: diff.Paths(), Lines: lines, Audited: true, Sensitive: writepolicy.NeedsPerson(base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
+			Paths: diff.Paths(), Lines: lines, Files: fileStats(diff), Audited: true,
+			Sensitive: writepolicy.NeedsPerson(ctx, base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}
 		return nil
 	})
 }
 
-// checkPatch checks the submitted patch against the base branch's write policy, and that it was audited or is the exact edit.
+func fileStats(diff patch.Patch) (files []record.ChangedFile) {
+	for _, f := range diff.Files {
+		files = append(files, record.ChangedFile{Path: f.Path(), Added: len(f.Lines(patch.Add)), Removed: len(f.Lines(patch.Remove))})
+	}
+	return files
+}
+
+// checkPatch checks the submitted patch against the base branch's write policy, and that it was audited or is
+// the exact edit. For the audits and the tests it has only the job's word.
 func (p Publisher) checkPatch(ctx context.Context, b *record.Build, base *snapshot.Snapshot) (diff patch.Patch, refusals []string, err error) {
 	text, err := record.Load[[]byte](ctx, p.Blobs, b.Patch)
 	if err != nil {
@@ -161,6 +175,9 @@ func (p Publisher) checkPatch(ctx context.Context, b *record.Build, base *snapsh
 	}
 	if !b.Change.Audited {
 		return diff, []string{"not every audit agreed"}, nil
+	}
+	if b.Tests.Failing() {
+		return diff, []string{"the tests do not pass with it"}, nil
 	}
 	if !b.Approval.Exact() {
 		return diff, nil, nil

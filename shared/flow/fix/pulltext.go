@@ -48,6 +48,11 @@ func pullText(b *record.Build) string {
 	view := briefing.FullView(b.Finding)
 	w.WriteString(provenance(b) + howToUndo)
 	fmt.Fprintf(&w, "## Finding\n\n%s\n\n%s\n\n", escape.Markdown(view.Title), view.Markdown())
+	w.WriteString("## Tests\n\n")
+	for _, line := range TestResults(b) {
+		fmt.Fprintf(&w, "- %s\n", escape.Markdown(line))
+	}
+	w.WriteString("\n")
 	if b.Approval.Exact() {
 		w.WriteString("## Audits\n\nNone: code worked out this edit, and the patch is exactly that edit.\n")
 	} else {

@@ -105,7 +105,7 @@ func (s Starter) begin(ctx context.Context, seen *record.Build) error {
 
 // holdCap holds the build's cap, leaving enough for the month's scouts, and lets one job claim it.
 func (s Starter) holdCap(ctx context.Context, tx *record.Tx, b *record.Build) error {
-	b.Cap = b.Spent
+	b.Cap, b.Interrupted, b.Reserved = b.Spent, b.Interrupted+b.Reserved, 0
 	if want := b.Approval.Most - b.Spent; want > 0 {
 		spare, err := s.MonthBudget(ctx, record.Month(s.Now()), s.Caps)
 		if err != nil {

@@ -66,30 +66,31 @@ func Detail(b *record.Build) string { return strings.TrimPrefix(Status(b), Headi
 
 // outcome is the email that says how a build ended. An extended build gets a second one.
 func outcome(b *record.Build) record.Outcome {
-	o := record.Outcome{
-		Key: outcomePrefix + b.ID, Repo: b.Repo, Heading: Heading(b.State), Title: briefing.Headline(b.Finding), URL: b.Change.URL,
-		Paragraphs: []string{Detail(b)},
-	}
+	news := NewsOf(b)
+	o := record.Outcome{Key: outcomePrefix + b.ID, Repo: b.Repo, Heading: news.Headline, Title: briefing.Headline(b.Finding), URL: b.Change.URL}
 	if b.Approval.Extended {
 		o.Key += "-extended"
 	}
-	if b.Summary != "" && b.Change.Commit != "" {
-		o.Paragraphs = append(o.Paragraphs, "In the model's words: "+b.Summary)
-	}
-	switch {
-	case b.State == record.BuildReady:
-		o.Paragraphs = append(o.Paragraphs, fmt.Sprintf("Read it with `git show %[1]s`, and take it with `git merge %[1]s`. Your working tree was not touched.", b.Change.Branch))
-	case b.State == record.BuildCapped:
-		o.Extend = b.ID
-		o.Paragraphs = append(o.Paragraphs, Plan(b), "Nothing was changed. You can extend it once, or leave it.")
-	case givenUp(b.State):
-		o.Retry = b.Finding.ID
-		if b.State == record.BuildLeft {
-			o.Paragraphs = append(o.Paragraphs, Plan(b))
+	add := func(when bool, paragraphs ...string) {
+		if when {
+			o.Paragraphs = append(o.Paragraphs, paragraphs...)
 		}
-		o.Paragraphs = append(o.Paragraphs, "Nothing was merged, and the finding waits for an answer again.")
 	}
-	o.Paragraphs = append(o.Paragraphs, Cost(b))
+	built, tests := b.Change.Commit != "", strings.Join(TestResults(b), " ")
+	add(true, Detail(b), news.Next)
+	add(b.State == record.BuildReady, "```\n"+strings.Join(news.Commands, "\n")+"\n```")
+	add(built && b.Summary != "", "In the model's words: "+b.Summary)
+	add(built, "It changes "+strings.Join(ChangedFiles(b), ", ")+".")
+	add(tests != "" && (built || b.Tests.Failing()), tests)
+	add(built && b.Lint != "", b.Lint)
+	add(len(b.Audits) > 0, strings.Join(AuditResults(b), " "))
+	add(b.State == record.BuildCapped || b.State == record.BuildLeft, Plan(b))
+	add(true, Cost(b))
+	if b.State == record.BuildCapped {
+		o.Extend = b.ID
+	} else if givenUp(b.State) {
+		o.Retry = b.Finding.ID
+	}
 	return o
 }
 
@@ -99,14 +100,6 @@ func Plan(b *record.Build) string {
 		return "It stopped before it had a plan."
 	}
 	return "Its plan: " + b.Plan
-}
-
-// Cost says what a build has cost.
-func Cost(b *record.Build) string {
-	if b.Approval.Exact() {
-		return "It used no model, and cost nothing."
-	}
-	return fmt.Sprintf("It cost %s of the %s allowed.", b.Spent, b.Approval.Most)
 }
 
 // nothingLeft says why the month has no money for a build, and what monthly cap would make want available.

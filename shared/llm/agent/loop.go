@@ -65,7 +65,9 @@ func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 	}
 	// One save holds both the last turn and this reservation, so a kill repeats only the call below.
 	r.charge(c, held.worst)
+	r.Budget.reserved += held.worst
 	if err := r.save(ctx); err != nil {
+		r.Budget.reserved -= held.worst
 		return err
 	}
 	request := model.Request{
@@ -74,7 +76,6 @@ func (r loop) turn(ctx context.Context, c *Conversation, tools []Tool) error {
 	}
 	var reply model.Reply
 	var err error
-	r.Budget.reserved += held.worst
 	Unlocked(ctx, func() { reply, err = r.Model.Model.Reply(ctx, request) })
 	r.Budget.reserved -= held.worst
 	if err != nil {

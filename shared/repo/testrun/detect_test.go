@@ -86,13 +86,16 @@ func TestNewlyRed(t *testing.T) {
 	baseline := Result{Status: NotBuilt, Passing: []string{"a", "b"}, Failing: []string{"old"}, Broken: []string{"stale"}}
 	for want, after := range map[string]Result{
 		"":                            baseline,
-		"b (did not run)":             {Status: Passed, Passing: []string{"a", "old"}},
 		"new,pkg":                     {Status: NotBuilt, Passing: []string{"a", "b"}, Failing: []string{"new", "old"}, Broken: []string{"pkg", "stale"}},
 		"the whole suite (timed out)": {Status: TimedOut, Passing: []string{"a", "b"}},
 	} {
 		if got := strings.Join(after.NewlyRed(baseline), ","); got != want {
 			t.Errorf("want %q, got %q", want, got)
 		}
+	}
+	skipped := Result{Status: Passed, Passing: []string{"a", "old"}}
+	if gone := strings.Join(skipped.Gone(baseline), ","); gone != "b" || len(skipped.NewlyRed(baseline)) > 0 {
+		t.Errorf("gone: %q; red: %q", gone, skipped.NewlyRed(baseline))
 	}
 }
 

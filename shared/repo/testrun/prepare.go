@@ -152,6 +152,11 @@ var lockFile = regexp.MustCompile(`^(go\.(mod|sum|work)|package(-lock)?\.json|np
 	`pyproject\.toml|setup\.(py|cfg)|.*(requirements|constraints).*\.txt|Cargo\.toml|rust-toolchain.*|\.(python|node)-version|` +
 	`Gemfile|composer\.json|pom\.xml|.*\.gradle(\.kts)?|mix\.exs|Makefile|.*\.patch)$`)
 
+// ListsDependencies reports whether a file is a manifest or a lock file, which only set-up acts on.
+func ListsDependencies(file string) bool {
+	return lockFile.MatchString(path.Base(file)) || path.Dir(file) == "requirements"
+}
+
 // cacheKey covers the commands, the lock files and manifests, and any file that a set-up command names.
 func cacheKey(code *snapshot.Snapshot, commands Commands, toolchain []string) string {
 	named := map[string]bool{}
@@ -161,7 +166,7 @@ func cacheKey(code *snapshot.Snapshot, commands Commands, toolchain []string) st
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q %q %q\n", commands.Setup, commands.Test, toolchain)
 	for _, e := range code.Entries() {
-		if named[e.Path] || lockFile.MatchString(path.Base(e.Path)) || path.Dir(e.Path) == "requirements" {
+		if named[e.Path] || ListsDependencies(e.Path) {
 			fmt.Fprintf(sum, "%s %q\n", e.ID, e.Path)
 		}
 	}

@@ -32,22 +32,25 @@ type Result struct {
 }
 
 // NewlyRed lists what is wrong in r, a run of the whole suite, that was not wrong in the baseline: tests that now fail,
-// tests that passed and no longer run, and whatever no longer builds. It is empty if the change broke nothing.
+// and whatever no longer builds.
 func (r Result) NewlyRed(baseline Result) []string {
-	if !r.finished() && baseline.finished() {
+	if !r.Finished() && baseline.Finished() {
 		return []string{"the whole suite (" + string(r.Status) + ")"}
 	}
 	red := slices.Concat(except(r.Failing, baseline.Failing), except(r.Broken, baseline.Broken))
-	for _, name := range except(except(baseline.Passing, r.Passing), r.Failing) {
-		red = append(red, name+" (did not run)")
-	}
 	if len(red) == 0 && baseline.Status == Passed && r.Status != Passed {
 		return []string{"the whole suite (" + string(r.Status) + ")"}
 	}
 	return red
 }
 
-func (r Result) finished() bool { return r.Status != TimedOut && r.Status != Killed }
+// Gone lists the tests that passed in the baseline, and did not run in r.
+func (r Result) Gone(baseline Result) []string {
+	return except(except(baseline.Passing, r.Passing), r.Failing)
+}
+
+// Finished reports whether the run ended by itself, and not at a limit.
+func (r Result) Finished() bool { return r.Status != TimedOut && r.Status != Killed }
 
 // except returns the names that are not in the sorted list.
 func except(names, sorted []string) []string {

@@ -1,6 +1,7 @@
 package writepolicy
 
 import (
+	"context"
 	"slices"
 
 	"github.com/saturday/saturday/shared/repo/patch"
@@ -32,7 +33,7 @@ func steering() []rule {
 }
 
 func tests() []rule {
-	return []rule{{"an existing test", `
+	return []rule{{existingTest, `
 		test tests testdata __tests__ __snapshots__ spec e2e cypress fixtures *.tests *_test.* *_tests.* test_*.* tests.{py,rs} *.test.*
 		*.spec.* *_spec.* *.cy.* *.snap *.golden *.feature`}}
 }
@@ -48,18 +49,37 @@ func IsTest(name string) bool {
 func SteersTests(name string) bool { return firstMet(steering()[1:], name) != "" }
 
 // NeedsPerson lists the changes with which an agent could turn CI green without fixing anything.
-// They may be written, but only a person merges them. Base may be nil.
-func NeedsPerson(base *snapshot.Snapshot, p patch.Patch) []string {
+// They may be written, but only a person merges them. Base may be nil, and then adding a test to a file counts too.
+func NeedsPerson(ctx context.Context, base *snapshot.Snapshot, p patch.Patch) []string {
 	var reasons []string
 	for _, f := range p.Files {
 		for _, name := range f.Names() {
-			if what := needsPerson(base, f, name); what != "" {
+			if what := needsPerson(base, f, name); what != "" && (what != existingTest || !addsTests(ctx, base, p, name)) {
 				reasons = append(reasons, reason(name, "it changes "+what))
 			}
 		}
 	}
 	slices.Sort(reasons)
 	return slices.Compact(reasons)
+}
+
+const existingTest = "an existing test"
+
+// addsTests reports whether all that a patch does to a file is to add tests. What cannot be read does not count.
+func addsTests(ctx context.Context, base *snapshot.Snapshot, p patch.Patch, name string) bool {
+	if base == nil {
+		return false
+	}
+	if entry, _ := base.Stat(name); entry.Mode == snapshot.Executable {
+		return false
+	}
+	changes, err := p.Apply(ctx, base)
+	if err != nil {
+		return false
+	}
+	before, errBefore := base.Text(ctx, name)
+	after, errAfter := base.With(changes...).Text(ctx, name)
+	return errBefore == nil && errAfter == nil && onlyAddsTests(name, before, after)
 }
 
 func needsPerson(base *snapshot.Snapshot, f patch.File, name string) string {
@@ -72,7 +92,7 @@ func needsPerson(base *snapshot.Snapshot, f patch.File, name string) string {
 	case what != "":
 		return what
 	case existed && IsTest(name):
-		return "an existing test"
+		return existingTest
 	case executable:
 		return "an executable script"
 	}

@@ -242,7 +242,7 @@ func TestNeedsPerson(t *testing.T) {
 		"diff --git a/x b/x\nindex 1..2 100755\n" + change("x", "a", "b"): "executable",
 	} {
 		p, err := patch.Parse([]byte(diff))
-		got := strings.Join(writepolicy.NeedsPerson(nil, p), "\n")
+		got := strings.Join(writepolicy.NeedsPerson(t.Context(), nil, p), "\n")
 		if err != nil || (got == "") != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("got %q, %v; want %q for\n%s", got, err, want, diff)
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/safety/writepolicy"
@@ -41,6 +42,8 @@ type Builder struct {
 	Mask    redact.Masker
 	// Lint runs the base branch's linter. It may be nil.
 	Lint func(context.Context, *snapshot.Snapshot) (sandbox.Result, error)
+	// Tests prepares Base's tests, or returns a *testrun.Unavailable. It may be nil.
+	Tests func(context.Context) (testrun.Suite, error)
 	// Writer plans and implements; without one, only a finding's exact edits can be made.
 	// Auditor is the Writer unless it is set.
 	Writer, Auditor agent.Agent
@@ -62,6 +65,12 @@ func (b Builder) Run(ctx context.Context, s *State) error {
 	b.Harness = harness.New(Prompts()...).With(b.Harness.Files()...) // the defaults ensure that no audit has an empty prompt
 	b.Turns = cmp.Or(b.Turns, repoconfig.DefaultCaps().BuildTurns)
 	j := &job{Builder: b, State: s, code: b.Base.With(s.Edits...)}
+	if s.Outcome != "" {
+		return nil
+	}
+	if err := j.openTests(ctx); err != nil {
+		return err
+	}
 	for s.Outcome == "" {
 		if err := j.step(ctx); err != nil {
 			return err
@@ -75,6 +84,9 @@ type job struct {
 	Builder
 	State *State
 	code  *snapshot.Snapshot // Base with State.Edits
+
+	suite    testrun.Suite // nil if tests cannot run
+	baseline testrun.Result
 }
 
 func (j *job) step(ctx context.Context) error {
@@ -98,6 +110,11 @@ func (j *job) converse(ctx context.Context) error {
 	s, tools := j.State, j.tools()
 	if j.Progress != nil {
 		j.Progress(s.Phase)
+	}
+	if s.Phase == Implementing {
+		if err := j.addReproduction(ctx); err != nil {
+			return err
+		}
 	}
 	if s.Conversation == nil {
 		opening, err := j.opening(ctx)
@@ -158,7 +175,7 @@ func (j *job) advance(ctx context.Context) error {
 	return nil
 }
 
-// finish checks the whole patch against the current write policy.
+// finish checks the whole patch against the current write policy, and then against the tests.
 func (j *job) finish(ctx context.Context) error {
 	diff, err := j.diff(ctx, j.code, j.State.Edits)
 	if err != nil {
@@ -170,12 +187,25 @@ func (j *job) finish(ctx context.Context) error {
 	case !verdict.Allowed:
 		j.State.end(Failed, "the policy refuses the change: "+strings.Join(verdict.Reasons, "; "))
 	default:
-		if _, err := j.lint(ctx); err != nil {
-			return err
-		}
-		j.State.Patch = diff
-		j.State.end(Built, "")
+		return j.handOver(ctx, diff)
 	}
+	return nil
+}
+
+// handOver ends the build with its patch, unless the tests fail.
+func (j *job) handOver(ctx context.Context, diff []byte) error {
+	if _, err := j.lint(ctx); err != nil {
+		return err
+	}
+	if err := j.checkTests(ctx); err != nil {
+		return err
+	}
+	if j.State.Tests.Failing() {
+		j.State.end(Failed, failure(j.State.Tests))
+		return nil
+	}
+	j.State.Patch = diff
+	j.State.end(Built, "")
 	return nil
 }
 

@@ -50,6 +50,7 @@ func (j *job) opening(ctx context.Context) (string, error) {
 	if s.Lint != nil {
 		section("The linter", lintReport(*s.Lint))
 	}
+	section("The tests", j.testsReport())
 	if !s.Phase.IsAudit() {
 		section("Objections to settle", s.toSettle())
 	}

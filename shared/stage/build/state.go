@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -46,6 +47,10 @@ type State struct {
 	Summary string            `json:"summary,omitempty"`
 	Lint    *sandbox.Result   `json:"lint,omitempty"` // nil unless it ran after the latest edit
 	Trace   Trace             `json:"trace"`
+
+	// Tests holds the results for the edits that Tested names, which may not be the latest.
+	Tests  record.Tests `json:"tests,omitzero"`
+	Tested Tested       `json:"tested,omitzero"`
 
 	// Audits are of the current plan and change. Earlier are of versions that were sent back.
 	Audits  []Audit `json:"audits,omitempty"`
@@ -114,12 +119,13 @@ type Record struct {
 	Audits  []Audit        `json:"audits,omitempty"`
 	Earlier []Audit        `json:"earlier,omitempty"` // objections that sent the work back
 	Lint    sandbox.Result `json:"lint"`
+	Tests   record.Tests   `json:"tests,omitzero"`
 	Exact   bool           `json:"exact,omitempty"`
 }
 
 // Record returns a summary of the build, without its conversations.
 func (s *State) Record() Record {
-	r := Record{Plan: s.Plan, Summary: s.Summary, Audits: slices.Clone(s.Audits), Earlier: objections(s.Earlier), Exact: s.Exact}
+	r := Record{Plan: s.Plan, Summary: s.Summary, Audits: slices.Clone(s.Audits), Earlier: objections(s.Earlier), Exact: s.Exact, Tests: s.Tests}
 	if s.Lint != nil {
 		r.Lint = *s.Lint
 	}
@@ -140,7 +146,7 @@ func objections(audits []Audit) []Audit {
 
 // Trace records the writer's tool calls, from which Habits is worked out.
 type Trace struct {
-	Checked bool `json:"checked,omitempty"` // it ran the linter or read its diff since its last edit
+	Checked bool `json:"checked,omitempty"` // it ran the linter or the tests, or read its diff since its last edit
 	Failing bool `json:"failing,omitempty"` // the last linter result that it saw was a failure
 
 	DoneUnchecked bool `json:"done_unchecked,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/llm/agent"
@@ -26,8 +27,11 @@ func (j *job) tools() []agent.Tool {
 	case Planning:
 		return append(tools, agent.NewTool("plan", "Hand in your plan. This ends the phase.", j.plan).Final(), giveUp)
 	case Implementing:
+		if j.suite != nil {
+			tools = append(tools, agent.NewTool("test", "Run the repository's tests on the code with your edits.", j.testTool))
+		}
 		return append(tools,
-			agent.NewTool("edit", "Replace text in a file, create a file, or delete one. A refused edit changes nothing and says why.", j.edit),
+			agent.NewTool("edit", "Replace text in a file, create a file, or delete one. A refused edit changes nothing and says why.", j.editTool),
 			agent.NewTool("lint", "Run the repository's linter on the code with your edits.", j.lintTool),
 			agent.NewTool("diff", "Show your change so far, and its size against the caps.", j.diffTool),
 			agent.NewTool("done", "Hand in your change. This ends the phase.", j.done).Final(), giveUp)
@@ -62,6 +66,13 @@ func (j *job) plan(_ context.Context, a planArguments) (string, error) {
 	}
 	j.State.Plan = j.tidy(a.Plan, maxPlan)
 	return "Recorded.", nil
+}
+
+func (j *job) editTool(ctx context.Context, a editArguments) (string, error) {
+	if j.State.isReproduction(strings.TrimPrefix(a.Path, "./")) {
+		return "", errors.New("nothing was changed: this is the finding's test, which must pass as it is. It is in the change already")
+	}
+	return j.edit(ctx, a)
 }
 
 func (j *job) lintTool(ctx context.Context, _ struct{}) (string, error) {
@@ -99,13 +110,16 @@ type doneArguments struct {
 	Summary string `json:"summary" jsonschema:"what you changed and how you checked it, in two or three sentences for the owner"`
 }
 
-func (j *job) done(_ context.Context, a doneArguments) (string, error) {
+func (j *job) done(ctx context.Context, a doneArguments) (string, error) {
 	s := j.State
 	switch {
-	case len(s.Edits) == 0:
+	case !slices.ContainsFunc(s.Edits, func(c snapshot.Change) bool { return !s.isReproduction(c.Path) }):
 		return "", errors.New("nothing is changed; make the change with edit, or call give_up")
 	case strings.TrimSpace(a.Summary) == "":
 		return "", errors.New("the summary is empty")
+	}
+	if err := j.requirePassingTests(ctx); err != nil {
+		return "", err
 	}
 	s.Summary = j.tidy(a.Summary, maxReason)
 	s.Trace.DoneUnchecked = s.Trace.DoneUnchecked || !s.Trace.Checked

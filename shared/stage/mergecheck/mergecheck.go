@@ -5,8 +5,10 @@ package mergecheck
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/record"
 )
 
 // Outcome is what to do with a change.
@@ -23,8 +25,11 @@ const (
 type Verdict struct {
 	Outcome Outcome  `json:"outcome"`
 	Reasons []string `json:"reasons"`
-	// Sound is set when the change itself is in order: the seal, the policy and the audits all hold.
+	// Sound is set when the change itself is in order: the seal, the policy, the audits and the tests all hold.
 	Sound bool `json:"sound"`
+	// Conflicts is set when it conflicts with its target, and CheckFailed when a required check failed.
+	Conflicts   bool `json:"conflicts,omitempty"`
+	CheckFailed bool `json:"check_failed,omitempty"`
 }
 
 // Policy is the part of the write policy that can be applied to a list of files.
@@ -46,10 +51,15 @@ type Facts struct {
 	Audited bool
 	// LintFailed is set when the linter failed on the change. It may fail without it too, so a person judges.
 	LintFailed bool
+	// Reproduced is set when a test reproduced the finding, and Tests is what the build's own test runs showed.
+	Reproduced bool
+	Tests      record.Tests
 	// Sensitive says which changes could turn CI green by themselves, such as one to an existing test.
 	Sensitive []string
 	// Withheld says why Saturday is not allowed to merge, such as a switch that is off.
 	Withheld []string
+	// Conflicts is set for a local branch that cannot be merged cleanly.
+	Conflicts bool
 	// Pull is nil for a branch that has no pull request.
 	Pull *Pull
 	// Overdue is set once the time allowed for waiting has run out.
@@ -70,7 +80,10 @@ type Pull struct {
 }
 
 // reasons are the objections to a merge, grouped by the outcome that they lead to.
-type reasons struct{ unsound, person, wait []string }
+type reasons struct {
+	unsound, person, wait  []string
+	conflicts, checkFailed bool
+}
 
 func add(list *[]string, format string, args ...any) {
 	if reason := fmt.Sprintf(format, args...); !slices.Contains(*list, reason) {
@@ -82,7 +95,11 @@ func add(list *[]string, format string, args ...any) {
 func Check(f Facts) Verdict {
 	r := reasons{person: slices.Concat(f.Sensitive, f.Withheld)}
 	r.change(f)
+	r.tests(f)
 	if f.Pull == nil {
+		if r.conflicts = f.Conflicts; f.Conflicts {
+			add(&r.person, "it conflicts with commits made since it was built")
+		}
 		add(&r.person, "there is no pull request and no CI has run, so the merge is yours")
 	} else {
 		r.files(f)
@@ -90,6 +107,7 @@ func Check(f Facts) Verdict {
 		r.checks(f)
 	}
 	v := Verdict{Outcome: Person, Sound: len(r.unsound) == 0, Reasons: append([]string{}, slices.Concat(r.unsound, r.person, r.wait)...)}
+	v.Conflicts, v.CheckFailed = r.conflicts, r.checkFailed
 	switch {
 	case len(v.Reasons) == 0:
 		v.Outcome = Merge
@@ -114,6 +132,32 @@ func (r *reasons) change(f Facts) {
 	}
 	for _, path := range f.Paths {
 		r.path(f.Policy, path)
+	}
+}
+
+// tests does not object to a build that ran none, unless its finding has a test. The named checks stand in for them.
+func (r *reasons) tests(f Facts) {
+	t, proof := f.Tests, f.Tests.Reproduction
+	if len(t.Red) > 0 {
+		add(&r.unsound, "the change breaks %s", strings.Join(t.Red, ", "))
+	}
+	if len(t.Flaky) > 0 {
+		add(&r.person, "with the change, these tests failed in one of two runs: %s", strings.Join(t.Flaky, ", "))
+	}
+	if len(t.Gone) > 0 {
+		add(&r.person, "these tests passed before, and no longer run: %s", strings.Join(t.Gone, ", "))
+	}
+	if t.Before.Status != "" && t.After.Status == "" {
+		add(&r.person, "the test suite gave no result for the change")
+	}
+	switch {
+	case !f.Reproduced:
+	case proof.FailedBefore && !proof.PassesAfter && t.NotRun == "":
+		add(&r.unsound, "the finding's test does not pass with the change")
+	case !proof.FailedBefore || !proof.PassesAfter:
+		add(&r.person, "the finding's test was not seen to fail before the change and pass after it")
+	case !proof.Shipped:
+		add(&r.person, "the finding's test is not part of the change")
 	}
 }
 
@@ -168,6 +212,7 @@ func (r *reasons) state(f Facts) {
 	case p.Mergeable == nil:
 		add(&r.wait, "GitHub has not worked out whether it can be merged")
 	case !*p.Mergeable:
+		r.conflicts = true
 		add(&r.person, "it conflicts with %s", p.Base)
 	}
 	for _, review := range p.Reviews {
@@ -204,6 +249,7 @@ func (r *reasons) checks(f Facts) {
 		// A held workflow has no jobs yet, so it is listed under its own name, not those of its checks.
 		explains := check.State == codehost.Held && len(r.wait) > 0
 		if check.State != codehost.Passed && (explains || slices.Contains(p.Required, check.Name)) {
+			r.checkFailed = r.checkFailed || check.State == codehost.Failed
 			add(&r.wait, "the check %q %s", check.Name, standing(check.State))
 		}
 	}
