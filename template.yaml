@@ -179,14 +179,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, finding, build, adoption]
+                  dynamodb:LeadingKeys: [repo, run, finding, waiting, build, adoption]
             - Sid: WriteRecords
               Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, finding]
+                  dynamodb:LeadingKeys: [repo, run, finding, waiting]
             - Sid: KeepWork
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
@@ -293,18 +293,22 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, ledger, finding, mail, effect, outcome, guard, build, queue, correction, pattern, case, heldout, proposal]
+                  dynamodb:LeadingKeys: [repo, run, ledger, finding, waiting, mail, effect, outcome, guard, build, queue, correction, pattern, case, heldout, proposal]
             - Sid: WriteRecords
               Effect: Allow
               Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [finding, mail, effect, outcome, guard, build, queue, ledger, pattern, proposal]
+                  dynamodb:LeadingKeys: [finding, waiting, mail, effect, outcome, guard, build, queue, ledger, pattern, proposal]
             - Sid: ReadBriefings
               Effect: Allow
               Action: s3:GetObject
               Resource: !Sub ${Bucket.Arn}/briefings/*
+            - Sid: ReadMaskedDiffs
+              Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${Bucket.Arn}/builds/*/diff/*
             - Sid: KeepMail
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
@@ -367,14 +371,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, ledger, finding, effect, build, queue, correction, case, heldout, proposal, adoption, reproduction]
+                  dynamodb:LeadingKeys: [repo, ledger, finding, waiting, effect, build, queue, correction, case, heldout, proposal, adoption, reproduction]
             - Sid: WriteRecords
               Effect: Allow
               Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [ledger, finding, effect, outcome, build, queue, heldout, proposal, reproduction]
+                  dynamodb:LeadingKeys: [ledger, finding, waiting, effect, outcome, build, queue, heldout, proposal, reproduction]
             - Sid: KeepWork
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
@@ -459,14 +463,14 @@ Resources:
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, correction, pattern, case, heldout, proposal, reproduction]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, waiting, mail, effect, outcome, build, queue, correction, pattern, case, heldout, proposal, reproduction]
             - Sid: WriteRecords
               Effect: Allow
               Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition:
                 ForAllValues:StringEquals:
-                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, mail, effect, outcome, build, queue, heldout, proposal, reproduction]
+                  dynamodb:LeadingKeys: [repo, run, seats, ledger, finding, waiting, mail, effect, outcome, build, queue, heldout, proposal, reproduction]
             - Sid: ReadBriefings
               Effect: Allow
               Action: s3:GetObject

@@ -58,6 +58,7 @@ func TestWhoMayDoWhat(t *testing.T) {
 		table("dynamodb:PutItem", "reproduction"): "Gatekeeper Researcher Sweeper",
 		table("dynamodb:PutItem", "case"):         "Evolver",
 		table("dynamodb:PutItem", "finding"):      "Approval Gatekeeper Sweeper Validator",
+		table("dynamodb:PutItem", "waiting"):      "Approval Gatekeeper Sweeper Validator",
 		table("dynamodb:PutItem", "adoption"):     "",
 		table("dynamodb:Scan", ""):                "",
 

@@ -144,12 +144,16 @@ func (db *DB) commit(ctx context.Context, changes []change) error {
 	if len(changes) == 0 {
 		return nil
 	}
+	indexes, err := db.indexChanges(ctx, changes)
+	if err != nil {
+		return err
+	}
+	changes = append(changes, indexes...)
 	writes := make([]store.Write, len(changes))
 	for i, c := range changes {
 		r := c.record
 		writes[i] = store.Write{Partition: r.partition(), Key: r.key(), Version: r.meta().version, Delete: c.remove}
 		if !c.remove {
-			var err error
 			if writes[i].Value, err = encode(r); err != nil {
 				return err
 			}
