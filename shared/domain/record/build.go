@@ -165,6 +165,8 @@ type Change struct {
 	Audited   bool     `json:"audited"`
 	Sensitive []string `json:"sensitive,omitempty"`
 
+	// Diff is the key of its list of FileDiff.
+	Diff   string `json:"diff,omitempty"`
 	Commit string `json:"commit,omitempty"`
 	Branch string `json:"branch,omitempty"`
 	// Pull is the number of its pull request, and Target the branch that it is meant for.
@@ -186,6 +188,13 @@ type ChangedFile struct {
 	Path    string `json:"path"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
+}
+
+// FileDiff is the change to one file as a person is shown it, with secrets masked. It cannot be applied.
+type FileDiff struct {
+	Path string `json:"path"`
+	// Hunks is in unified form. It is empty for a file that cannot be shown.
+	Hunks string `json:"hunks"`
 }
 
 // Builds lists the builds of a repository, or of all when repo is empty, newest first.

@@ -102,10 +102,29 @@ func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Find
 	if len(f.Edits) == 0 && approval.Exact() {
 		return NeedsModel, nil
 	}
+	if over := overCap(f.Edits, p.Settings.Caps.Lower(repo.Caps)); over != "" {
+		return over, nil
+	}
 	if p.SetUp == nil {
 		return "", nil
 	}
 	return p.SetUp(ctx, repo)
+}
+
+// overCap says why an exact edit is too large for a build, and which cap would let it through, or returns "".
+func overCap(edits []finding.Edit, caps repoconfig.Caps) string {
+	files, lines := map[string]bool{}, map[finding.Evidence]bool{}
+	for _, e := range edits {
+		files[e.Path], lines[finding.Evidence{Path: e.Path, Line: e.Line}] = true, true
+	}
+	const says = "The edit changes %d %s, which is over the cap of %d. To have it built, raise caps.%[2]s to %[1]d in the settings, and in the repository's configuration if that lowers it."
+	switch changed := 2 * len(lines); { // each line is removed and added
+	case len(files) > caps.Files:
+		return fmt.Sprintf(says, len(files), "files", caps.Files)
+	case changed > caps.Lines:
+		return fmt.Sprintf(says, changed, "lines", caps.Lines)
+	}
+	return ""
 }
 
 // checkProtected refuses a finding whose edits touch a protected path. Without edits, a protected file may only be

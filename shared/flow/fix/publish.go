@@ -138,6 +138,10 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string
 	if err != nil {
 		return err
 	}
+	shown, err := p.storeDiff(ctx, seen.ID, base, base.With(changes...), diff.Paths())
+	if err != nil {
+		return err
+	}
 	_, lines := diff.Stat()
 	return builds(p.Env).Amend(ctx, seen, func(_ *record.Tx, b *record.Build) error {
 		if b.Change.Commit != seen.Change.Commit { // another worker's commit may have its branch already
@@ -147,6 +151,7 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string
 			Paths: diff.Paths(), Lines: lines, Files: fileStats(diff), Audited: true,
 			Sensitive: writepolicy.NeedsPerson(ctx, base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}
+		b.Change.Diff = shown
 		return nil
 	})
 }
