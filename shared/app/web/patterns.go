@@ -12,7 +12,7 @@ import (
 )
 
 func (v *visit) patterns() learn.Patterns {
-	return learn.Patterns{Env: v.Env, Settings: v.Evolution}
+	return learn.Patterns{Env: v.Env, Settings: v.Evolution, Live: true}
 }
 
 type patternCard struct {

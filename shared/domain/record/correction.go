@@ -43,6 +43,8 @@ type PatternMark struct {
 	State  PatternState `json:"state"`
 	Reason string       `json:"reason,omitempty"`
 	At     time.Time    `json:"at"`
+	// Corrections are the ids of the pattern's corrections at that time.
+	Corrections []string `json:"corrections,omitempty"`
 }
 
 func (*PatternMark) partition() string { return "pattern" }

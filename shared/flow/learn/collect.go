@@ -88,7 +88,15 @@ func about(f finding.Finding, source correction.Source, origin ...string) correc
 
 // answers stores the corrections in the owner's answers, and deletes those of answers that were undone.
 func (h Collector) answers(ctx context.Context, repo string, findings []*record.Finding) error {
-	var all []correction.Correction
+	all, undone := inAnswers(findings)
+	if _, err := h.add(ctx, all); err != nil {
+		return err
+	}
+	return deleteStale(ctx, h.DB, repo, func(c *record.Correction) bool { return undone(c.Correction) })
+}
+
+// inAnswers returns the corrections in the answers that stand, and a test for one whose answer no longer does.
+func inAnswers(findings []*record.Finding) (all []correction.Correction, undone func(correction.Correction) bool) {
 	standing := map[string]string{}
 	for _, f := range findings {
 		standing[f.ID] = ""
@@ -98,13 +106,10 @@ func (h Collector) answers(ctx context.Context, repo string, findings []*record.
 			all = append(all, c)
 		}
 	}
-	if _, err := h.add(ctx, all); err != nil {
-		return err
-	}
-	return deleteStale(ctx, h.DB, repo, func(c *record.Correction) bool {
+	return all, func(c correction.Correction) bool {
 		id, known := standing[c.Finding]
 		return known && id != c.ID && (c.Source == correction.No || c.Source == correction.Other)
-	})
+	}
 }
 
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s(])@[A-Za-z0-9][\w-]*`) })

@@ -44,7 +44,7 @@ type Planner struct {
 // Offer offers a search for each pattern that can be measured, and pruning when it is due. It withdraws offers that no
 // longer apply. If there are too few cases for pruning, it returns a sentence that says so.
 func (p Planner) Offer(ctx context.Context, repo string) (noPruning string, err error) {
-	found, err := Patterns{p.Env, p.Settings.Evolution}.ForRepo(ctx, repo)
+	found, err := Patterns{Env: p.Env, Settings: p.Settings.Evolution}.ForRepo(ctx, repo)
 	if err != nil {
 		return "", err
 	}

@@ -37,6 +37,9 @@ var (
 type Patterns struct {
 	flow.Env
 	Settings settings.Evolution
+	// Live also counts the answers given or undone since corrections were last collected. Their text is not masked yet,
+	// so it is only for showing patterns to the owner.
+	Live bool
 }
 
 // Pattern is a pattern as the owner sees it.
@@ -79,7 +82,7 @@ type RepoPatterns struct {
 
 // ForRepo lists a repository's patterns, largest first.
 func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error) {
-	all, err := l.DB.Corrections(ctx, repo)
+	all, err := l.corrections(ctx, repo)
 	if err != nil {
 		return RepoPatterns{}, err
 	}
@@ -95,22 +98,38 @@ func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error
 	if err != nil {
 		return RepoPatterns{}, err
 	}
+	marks, err := record.List[record.PatternMark](ctx, l.DB, record.Prefix(repo))
+	if err != nil {
+		return RepoPatterns{}, err
+	}
 	for _, found := range survey.Patterns {
 		p := Pattern{
 			ID: record.NewID(repo, "pattern", found.String()), Repo: repo, Title: found.Title(), Key: found.Key,
 			Count: len(found.Corrections), People: found.People, Advisory: found.Advice() != "", Note: found.Advice(),
 			State: record.PatternNew, Quotes: quotes(found.Corrections), corrections: found.Corrections,
 		}
-		mark, err := record.Find[record.PatternMark](ctx, l.DB, p.ID)
-		if err != nil {
-			return RepoPatterns{}, err
-		}
-		if mark != nil {
+		if mark := markOf(p, marks); mark != nil {
 			p.State, p.Reason = mark.State, mark.Reason
 		}
 		result.Patterns = append(result.Patterns, result.advise(p, rejected))
 	}
 	return result, nil
+}
+
+func (l Patterns) corrections(ctx context.Context, repo string) ([]correction.Correction, error) {
+	all, err := l.DB.Corrections(ctx, repo)
+	if err != nil || !l.Live {
+		return all, err
+	}
+	findings, err := l.DB.Findings(ctx, repo)
+	given, undone := inAnswers(findings)
+	all = slices.DeleteFunc(all, undone)
+	for _, c := range given {
+		if !slices.ContainsFunc(all, func(stored correction.Correction) bool { return stored.ID == c.ID }) {
+			all = append(all, c)
+		}
+	}
+	return all, err
 }
 
 // advise adds what is being done about a pattern, or why nothing can be.
@@ -163,13 +182,14 @@ func (l Patterns) Mark(ctx context.Context, id string, state record.PatternState
 	if err = cmp.Or(err, switches.Allow(ctx, l.Switches, switches.Approval)); err != nil {
 		return err
 	}
-	if _, err := l.Pattern(ctx, id); err != nil {
+	pattern, err := l.Pattern(ctx, id)
+	if err != nil {
 		return fmt.Errorf("%s: %w", id, err)
 	}
 	return l.DB.Update(ctx, func(tx *record.Tx) error {
 		mark, err := record.Find[record.PatternMark](ctx, l.DB, id)
 		mark = cmp.Or(mark, &record.PatternMark{ID: id})
-		mark.State, mark.Reason, mark.At = state, reason, l.Now()
+		mark.State, mark.Reason, mark.At, mark.Corrections = state, reason, l.Now(), pattern.correctionIDs()
 		tx.Put(mark)
 		return err
 	})

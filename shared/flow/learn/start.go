@@ -49,7 +49,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 			return proposals(s.Env).Conclude(ctx, seen, record.ProposalLapsed, "Its pattern was dismissed before the search began.")
 		}
 	}
-	known, err := Patterns{s.Env, s.Settings}.ForRepo(ctx, seen.Repo)
+	known, err := Patterns{Env: s.Env, Settings: s.Settings}.ForRepo(ctx, seen.Repo)
 	if err != nil {
 		return err
 	}
