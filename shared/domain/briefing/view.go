@@ -126,7 +126,12 @@ func proofSnippets(p finding.Proof) []Snippet {
 	return snippets
 }
 
-func quoteSnippet(e finding.Evidence) Snippet { return Snippet{Label: e.Where(), Code: e.Quote} }
+func quoteSnippet(e finding.Evidence) Snippet {
+	if e.Absent != "" {
+		return absenceSnippet(e)
+	}
+	return Snippet{Label: e.Where(), Code: e.Quote}
+}
 
 func editSnippet(e finding.Edit) Snippet {
 	where := finding.Evidence{Path: e.Path, Line: e.Line}.Where()

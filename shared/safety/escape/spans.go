@@ -1,6 +1,9 @@
 package escape
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Span is a piece of prose or of code. Its control characters are escaped, but it is not yet escaped for any markup.
 type Span struct {
@@ -16,7 +19,11 @@ type Span struct {
 func Spans(s string) []Span {
 	s = Text(s)
 	var spans []Span
+	rightToLeft := strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.In(r, unicode.Arabic, unicode.Hebrew) })
 	prose := func(text string) {
+		if rightToLeft { // there these marks are ordinary punctuation, and spelling them out garbles the sentence
+			text = strings.NewReplacer(`\u200e`, "", `\u200f`, "", `\u061c`, "").Replace(text)
+		}
 		if text != "" {
 			spans = append(spans, Span{Text: text})
 		}
