@@ -130,7 +130,7 @@ func checkRecords(t *testing.T, db *record.DB, stored map[string][]json.RawMessa
 		"build": encoded(record.List[record.Build](ctx, db, "")), "queue": encoded(record.List[record.BuildQueue](ctx, db, "")),
 		"outcome": encoded(record.List[record.Outcome](ctx, db, "")), "correction": encoded(record.List[record.Correction](ctx, db, "")),
 		"case": encoded(record.List[record.Case](ctx, db, "")), "pattern": encoded(record.List[record.PatternMark](ctx, db, "")),
-		"proposal": encoded(record.List[record.Proposal](ctx, db, "")),
+		"proposal": encoded(record.List[record.Proposal](ctx, db, "")), "waiting": encoded(record.List[record.WaitingIndex](ctx, db, "")),
 	}
 	for kind, records := range stored {
 		if len(read[kind]) != len(records) {

@@ -127,7 +127,7 @@ func proofSnippets(p finding.Proof) []Snippet {
 }
 
 func quoteSnippet(e finding.Evidence) Snippet {
-	if e.Absent != "" {
+	if e.Absent != "" && e.Quote == "" {
 		return absenceSnippet(e)
 	}
 	return Snippet{Label: e.Where(), Code: e.Quote}

@@ -53,9 +53,9 @@ func (g WaitingGroup) Len() int { return strings.Count(g.Joined, " ") }
 // IDs lists the findings, longest waiting first.
 func (g WaitingGroup) IDs() []string { return strings.Fields(g.Joined) }
 
-// waitingIndex lists a repository's waiting findings, so that a page can count and rank them without reading each one.
+// WaitingIndex lists a repository's waiting findings, so that a page can count and rank them without reading each one.
 // Every commit that changes a finding also updates it.
-type waitingIndex struct {
+type WaitingIndex struct {
 	Meta
 	Tag    string         `json:"tag"`
 	Groups []WaitingGroup `json:"groups"`
@@ -63,8 +63,8 @@ type waitingIndex struct {
 	Complete bool `json:"complete"`
 }
 
-func (*waitingIndex) partition() string { return "waiting" }
-func (w *waitingIndex) key() string     { return w.Tag }
+func (*WaitingIndex) partition() string { return "waiting" }
+func (w *WaitingIndex) key() string     { return w.Tag }
 
 // Waiting lists a repository's waiting findings by class, in no order.
 func (db *DB) Waiting(ctx context.Context, repo string) ([]WaitingGroup, error) {
@@ -76,10 +76,10 @@ func (db *DB) Waiting(ctx context.Context, repo string) ([]WaitingGroup, error) 
 }
 
 // waitingIndex reads an index, or makes it from the findings if none is stored yet.
-func (db *DB) waitingIndex(ctx context.Context, tag string) (*waitingIndex, error) {
-	index, err := Get[waitingIndex](ctx, db, tag)
+func (db *DB) waitingIndex(ctx context.Context, tag string) (*WaitingIndex, error) {
+	index, err := Get[WaitingIndex](ctx, db, tag)
 	if errors.Is(err, ErrNotFound) {
-		index, err = &waitingIndex{Tag: tag}, nil
+		index, err = &WaitingIndex{Tag: tag}, nil
 	}
 	if err != nil || index.Complete {
 		return index, err
@@ -94,7 +94,7 @@ func (db *DB) waitingIndex(ctx context.Context, tag string) (*waitingIndex, erro
 	return index, err
 }
 
-func (w *waitingIndex) add(f *Finding) {
+func (w *WaitingIndex) add(f *Finding) {
 	class := classOf(f.Finding)
 	at := slices.IndexFunc(w.Groups, func(g WaitingGroup) bool { return g.Class == class })
 	if at < 0 {
@@ -104,7 +104,7 @@ func (w *waitingIndex) add(f *Finding) {
 }
 
 // set lists a finding or takes it off the list, and reports whether that changed anything.
-func (w *waitingIndex) set(f *Finding, waits bool) (changed bool) {
+func (w *WaitingIndex) set(f *Finding, waits bool) (changed bool) {
 	for i, g := range w.Groups {
 		// Every id starts with the tag, so none is the end of another.
 		before, after, listed := strings.Cut(g.Joined, f.ID+" ")
@@ -126,7 +126,7 @@ func (w *waitingIndex) set(f *Finding, waits bool) (changed bool) {
 }
 
 // fit marks the index as complete, or empties it if it is too large to store.
-func (w *waitingIndex) fit() error {
+func (w *WaitingIndex) fit() error {
 	w.Complete = true
 	data, err := encode(w)
 	if len(data) > store.MaxValue {
@@ -137,7 +137,7 @@ func (w *waitingIndex) fit() error {
 
 // indexChanges returns the writes that keep the indexes true once changes are made.
 func (db *DB) indexChanges(ctx context.Context, changes []change) ([]change, error) {
-	indexes := map[string]*waitingIndex{}
+	indexes := map[string]*WaitingIndex{}
 	var writes Tx
 	for _, c := range changes {
 		f, isFinding := c.record.(*Finding)
