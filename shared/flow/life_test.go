@@ -68,7 +68,9 @@ func (r *rig) found(c claim) string {
 	return told.Findings[0].ID
 }
 
-func fixedNow() modeltest.Script { return rules(ruling{Verdict: "refuted", Reason: "The name is checked first."}) }
+func fixedNow() modeltest.Script {
+	return rules(ruling{Verdict: "refuted", Reason: "The name is checked first."})
+}
 
 func TestAChangeThatLeavesTheDefectLeavesTheFindingOpen(t *testing.T) {
 	const input = `<input name="name">`
@@ -280,5 +282,45 @@ func TestARefusedReportIsNotListedAsAlreadyReported(t *testing.T) {
 	}
 	if openings < 2 {
 		t.Fatalf("%d conversations cannot show what a later one is told", openings)
+	}
+}
+
+func TestARenameIsFreeAndADeletionIsNotFollowedIntoAnOldCopy(t *testing.T) {
+	code := findUser + unsafeQuery
+	r := newRig(t, map[string]string{"a.py": code})
+	id := r.found(nameInjection(quote("a.py", unsafeQuery)))
+	r.git.Remove("a.py")
+	r.git.Commit(map[string]string{"b.py": code})
+	if r.scout(""); len(r.rechecks()) != 0 || r.finding(id).Evidence[0].Path != "b.py" || r.finding(id).Recheck != "" {
+		t.Fatalf("after a rename and %d readings: %+v", len(r.rechecks()), r.finding(id))
+	}
+
+	r.git.Commit(map[string]string{"b.py": "# Users.\n" + code, "c.py": findUser + guard + unsafeQuery})
+	r.scout("")
+	r.git.Remove("b.py")
+	r.judge = fixedNow()
+	r.scout("")
+	r.wantState(id, finding.Outdated)
+}
+
+func TestWithNoMoneyAChangedFindingStaysOpen(t *testing.T) {
+	r := newRig(t, map[string]string{"a.py": findUser + unsafeQuery})
+	id := r.found(nameInjection(quote("a.py", unsafeQuery)))
+	r.git.Commit(map[string]string{"a.py": findUser + safeQuery})
+	r.judge, r.price, r.caps.Month, r.requests = fixedNow(), opus(), 0, nil
+	if told := r.scout(""); told.Status != briefing.Incomplete || len(told.InDoubt) != 1 || len(r.requests) != 0 {
+		t.Errorf("after %d calls:\n%s", len(r.requests), told.Markdown())
+	}
+	r.wantState(id, finding.Waiting)
+}
+
+func TestAFindingWithNoQuoteIsReadAgainOncePerChange(t *testing.T) {
+	r := newRig(t, map[string]string{"a.py": findUser + unsafeQuery})
+	id := r.found(nameInjection(finding.Evidence{Absent: "escape", In: "*.py"}))
+	r.git.Commit(map[string]string{"a.py": "# TODO: escape\n" + findUser + unsafeQuery})
+	for _, want := range []int{1, 0} {
+		if r.scout(""); len(r.rechecks()) != want || r.finding(id).State != finding.Waiting || r.finding(id).Recheck != "" {
+			t.Fatalf("%d readings, want %d: %+v", len(r.rechecks()), want, r.finding(id))
+		}
 	}
 }

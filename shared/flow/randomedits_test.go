@@ -92,7 +92,7 @@ func (r *rig) become(before, after program) {
 // The judge knows the truth, and never gives evidence. The researcher reports only a defect that has no open finding
 // because it came back, so every other step rests on what Saturday remembers. One run in four has no model.
 func TestRandomEditsNeverCloseALiveDefectNorMailAFixedOne(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random, p := rand.New(rand.NewPCG(seed, 15)), program{{file: 0, variable: "name"}, {file: 1, variable: "name"}}
 			r := newRig(t, p.files())

@@ -60,10 +60,13 @@ func (t Rechecker) Assess(ctx context.Context, census *DriftResult, f finding.Fi
 		return a, err
 	}
 	now := t.Evidence.Code
-	if a.Changed = Changed(before, now, fresh); holds && before != nil {
-		a.Changed = slices.DeleteFunc(a.Changed, func(file string) bool { return onlyRenamed(before, now, f, file) })
+	a.Changed = slices.Compact(slices.Sorted(slices.Values(append(Changed(before, now, f), Changed(before, now, fresh)...))))
+	if holds && before != nil {
+		renamed := renames(before, now, f, fresh)
+		a.Changed = slices.DeleteFunc(a.Changed, func(file string) bool { return slices.Contains(renamed, file) })
 	}
-	if holds && len(a.Changed) == 0 {
+	// A finding with no quote may have been confirmed although its evidence no longer held.
+	if len(a.Changed) == 0 && (holds || len(f.Paths()) == 0) {
 		return a, nil
 	}
 	a.Standing = InDoubt
@@ -88,15 +91,21 @@ func Changed(before, now *snapshot.Snapshot, f finding.Finding) []string {
 			continue
 		}
 		// With no quote to say where the defect is, any file in scope could hold its fix.
-		scope := now.Glob(cmp.Or(e.In, "**"))
-		if len(f.Paths()) == 0 || (e.Absent != "" && len(scope) <= narrowScope) {
-			for _, entry := range scope {
-				files = append(files, entry.Path)
-			}
+		if glob := cmp.Or(e.In, "**"); len(f.Paths()) == 0 || (e.Absent != "" && len(now.Glob(glob)) <= narrowScope) {
+			files = slices.Concat(files, matching(now, glob), matching(before, glob))
 		}
 	}
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return before != nil && blobID(before, file) == blobID(now, file) })
+}
+
+func matching(code *snapshot.Snapshot, glob string) (files []string) {
+	if code != nil {
+		for _, entry := range code.Glob(glob) {
+			files = append(files, entry.Path)
+		}
+	}
+	return files
 }
 
 func blobID(code *snapshot.Snapshot, file string) string {
@@ -104,9 +113,16 @@ func blobID(code *snapshot.Snapshot, file string) string {
 	return entry.ID
 }
 
-// onlyRenamed reports whether a file is one that the finding quoted, unchanged, under a new name.
-func onlyRenamed(before, now *snapshot.Snapshot, f finding.Finding, file string) bool {
-	return blobID(before, file) == "" && slices.ContainsFunc(f.Paths(), func(old string) bool { return blobID(before, old) == blobID(now, file) })
+// renames lists the old and new names of the quoted files that were renamed and not edited.
+func renames(before, now *snapshot.Snapshot, was, is finding.Finding) (names []string) {
+	for _, old := range was.Paths() {
+		for _, name := range is.Paths() {
+			if blobID(now, old) == "" && blobID(before, name) == "" && blobID(before, old) == blobID(now, name) {
+				names = append(names, old, name)
+			}
+		}
+	}
+	return names
 }
 
 // onlyDeleted reports whether every file that a finding quotes is gone, and no file has been added or edited that

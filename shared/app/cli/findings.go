@@ -69,6 +69,9 @@ func (p *program) listFindings(found []*record.Finding, full, withRepo bool) {
 		var rows [][]string
 		for _, f := range these {
 			row := []string{f.ID, string(f.Severity), briefing.Headline(f.Finding)}
+			if f.Recheck != "" {
+				row[2] += " (needs another look)"
+			}
 			if withRepo {
 				row = slices.Insert(row, 1, f.Repo)
 			}
@@ -88,6 +91,9 @@ func (p *program) details(f *record.Finding) {
 	lines := []string{strings.Join(view.Tags, " · "), strings.TrimSpace(view.Text())}
 	if f.Decision != nil && f.Decision.Note != "" {
 		lines = append(lines, "You said: "+f.Decision.Note)
+	}
+	if f.Recheck != "" {
+		lines = append(lines, f.Recheck)
 	}
 	if f.Outcome != "" {
 		lines = append(lines, strings.TrimSpace(f.Outcome+" "+f.URL))

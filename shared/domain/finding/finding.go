@@ -23,7 +23,7 @@ type Finding struct {
 	// Doubt says what only running the code could settle, if anything.
 	Doubt    string     `json:"doubt,omitempty"`
 	Evidence []Evidence `json:"evidence"`
-	// Watched are files that it once quoted. A change to one of them may still be its fix.
+	// Watched are files that it once quoted, or that its code may have moved to. A change to one of them may still be its fix.
 	Watched []string `json:"watched,omitempty" mask:"-"`
 	// Edits are the whole repair, where code is certain of it.
 	Edits []Edit `json:"edits,omitempty"`

@@ -96,7 +96,7 @@ func (a Acceptor) act(ctx context.Context, tx *record.Tx, f *record.Finding, tod
 		f.Finding, f.Recheck = today.Finding, cmp.Or(f.Recheck, today.Why())
 	}
 	switch {
-	case f.Decision.Route == finding.ToBuild && f.Decision.Most == 0 && !sameEdit:
+	case f.Decision.Route == finding.ToBuild && !sameEdit:
 		a.askAgain(tx, f, "The edit has changed", flow.EditChanged)
 	case f.Decision.Route == finding.ToBuild && a.Builds != nil:
 		return a.Builds.Queue(ctx, tx, f, head)

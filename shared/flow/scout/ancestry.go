@@ -2,6 +2,7 @@ package scout
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/saturday/saturday/shared/check/similarity"
@@ -192,4 +193,33 @@ func (s Scout) shipped(ctx context.Context, repo *record.Repo, build string, cod
 		return taken, err
 	}
 	return s.History.Copied(ctx, repo, code.Commit(), b)
+}
+
+// reassignBranches moves to the scouted branch each unanswered finding that has no branch, or whose branch has been deleted.
+func (s Scout) reassignBranches(ctx context.Context, b *runState, repo *record.Repo) error {
+	if b.run.Branch == "" {
+		return nil
+	}
+	open, err := s.DB.Findings(ctx, repo.ID, finding.Waiting, finding.Noted)
+	if err != nil {
+		return err
+	}
+	gone := map[string]bool{"": true, b.run.Branch: false}
+	open = slices.DeleteFunc(open, func(f *record.Finding) bool {
+		if _, known := gone[f.Branch]; !known {
+			branch := *repo
+			branch.Branch = f.Branch
+			_, err := s.Code.Head(ctx, &branch)
+			_, gone[f.Branch] = errors.AsType[flow.BranchGoneError](err)
+		}
+		return !gone[f.Branch]
+	})
+	return inBatches(ctx, b, open, func(tx *record.Tx, seen *record.Finding) error {
+		f, err := record.Get[record.Finding](ctx, s.DB, seen.ID)
+		if err == nil && f.Answerable() {
+			f.Branch = b.run.Branch
+			tx.Put(f)
+		}
+		return err
+	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 )
@@ -140,16 +141,24 @@ func (q *researchRun) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err = q.rereadAll(ctx, choice, queue); err == nil {
+		q.explainUnread()
+	}
+	return err
+}
+
+func (q *researchRun) rereadAll(ctx context.Context, choice *model.Choice, queue []*Recheck) error {
 	share := recheckShare
 	if len(q.Passes)+len(q.Digests)+len(q.Carried) == 0 {
 		share = secondPassShare
 	}
-	reader := agent.New(q.config(choice, share))
+	reader := agent.New(q.config(choice, min(share+finishingShare, secondPassShare)))
 	q.admitted = func() { q.report(flow.Progress{Doing: "reading earlier findings again", Turn: 1}) }
 	queue = queue[:min(len(queue), maxReviews)]
 	breaks, outOfMoney := 0, false
-	err = agent.Parallel(ctx, choice.Parallel, func() (job agent.Job, err error) {
-		if len(queue) == 0 || breaks >= maxBreaks || outOfMoney {
+	return agent.Parallel(ctx, choice.Parallel, func() (job agent.Job, err error) {
+		spent := q.Budget.Spent-q.Budget.Reserved() > q.run.Cap.Percent(share)
+		if len(queue) == 0 || breaks >= maxBreaks || outOfMoney || (spent && queue[0].Review == nil) {
 			return nil, nil
 		}
 		r := queue[0]
@@ -171,10 +180,6 @@ func (q *researchRun) recheck(ctx context.Context) error {
 			return q.storeApart(ctx, r.Review.Conversation)
 		}, nil
 	})
-	if err == nil {
-		q.explainUnread()
-	}
-	return err
 }
 
 func (q *researchRun) reread(ctx context.Context, judge secondpass.Judge, r *Recheck) (err error) {

@@ -102,6 +102,9 @@ func (s Scout) updateEarlier(ctx context.Context, b *runState, repo *record.Repo
 	if err := b.storeRevisions(ctx, today.Evidence, repo.Dir, revisions); err != nil {
 		return err
 	}
+	if err := s.reassignBranches(ctx, b, repo); err != nil {
+		return err
+	}
 	return s.prune(ctx, b, today.Evidence)
 }
 
