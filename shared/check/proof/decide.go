@@ -80,6 +80,10 @@ func (c Checker) Decide(ctx context.Context, t Trial) (Decision, error) {
 		{c.unloadable(t, runs.files), func(r testrun.Result) bool { return !passes(r) }, loadsNoCode},
 	} {
 		result, err := c.run(ctx, t, control.changes)
+		if result.Status == testrun.TimedOut || result.Status == testrun.Killed { // that may be the machine's fault
+			d.Proof.Reason = fmt.Sprintf("a repeat of the test gave no result (%s)", result.Status)
+			return d, err
+		}
 		if err != nil || !control.want(result) {
 			d.Proof.Reason, d.Flaky = control.reason, control.reason != loadsNoCode
 			return d, err

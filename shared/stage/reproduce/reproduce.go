@@ -3,7 +3,6 @@
 package reproduce
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"slices"
@@ -64,10 +63,11 @@ func (a *Attempt) Result() Result {
 	switch end := a.Conversation.End; {
 	case end == "" || end == agent.OutOfMoney:
 		r.Proof = finding.Untried(NotReached)
-	case end != agent.Finished && a.Shortfall == "" && end != agent.OutOfTurns:
-		r.Proof = finding.Untried("the model could not finish: " + a.Conversation.Detail)
 	case end != agent.Finished:
-		r.Proof.Reason = cmp.Or(a.Shortfall, "the model gave no ruling within its turns")
+		if a.Shortfall == "" {
+			r.Proof = finding.Untried("the model gave no ruling: " + a.Conversation.Detail)
+		}
+		r.Proof.Pending = end == agent.Broke // an outage passes, but a model that refused or ran on would do so again
 	case a.Reproduction.State != "" && a.Ruling.Verdict == confirmed:
 		r.Proof, r.Severity = a.Reproduction, a.Ruling.Severity
 		r.Proof.Expected, r.Proof.Got = a.Ruling.Expected, a.Ruling.Got

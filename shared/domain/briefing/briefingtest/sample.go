@@ -68,6 +68,9 @@ func Filled(text string, calls int) briefing.Briefing {
 	f := finding.Finding{
 		ID: "id", Topic: text, Severity: finding.Severity(text), Title: text, Body: text, Fix: text,
 		Evidence: evidence, Edits: []finding.Edit{{Path: text, Old: text, New: text}},
+		Proof: finding.Proof{
+			State: finding.Reproduced, Path: text, Test: text, Output: text, Expected: text, Got: text, Edits: []finding.Replacement{{Path: text, Old: text, New: text}},
+		},
 	}
 	for range calls {
 		b.Findings = append(b.Findings, finding.Judged{Finding: f, Verdict: finding.Kept})
