@@ -23,7 +23,8 @@ func detectGo(p project) Commands {
 }
 
 func goRunner() runner {
-	return runner{".go", goArgs, readGo, Command{"go", "list", "-e", "-export", "-test", "-deps", "-f", "{{/**/}}", "./..."}}
+	// The tests of one small standard package put package testing in the cache, even if the repository has no test yet.
+	return runner{".go", goArgs, readGo, Command{"go", "list", "-e", "-export", "-test", "-deps", "-f", "{{/**/}}", "./...", "container/list"}}
 }
 
 var goTestFunc = regexp.MustCompile(`(?m)^func\s+((?:Test|Example|Fuzz)[\pL\pN_]*)\s*\(`)

@@ -54,7 +54,7 @@ type sizeLimits struct {
 func shrinkingLimits(cards int) []sizeLimits {
 	cards = min(cards, maxCards)
 	all := []sizeLimits{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 5}, {cards, 400, 1, 3, 3}}
-	for n := cards; n > 0; n -= max(1, n/4) {
+	for n := cards; n > 0; n -= max(1, n/8) {
 		all = append(all, sizeLimits{n, 300, 1, 3, 1})
 	}
 	return append(all, sizeLimits{min(cards, 1), 90, 1, 1, 1}, sizeLimits{0, 90, 1, 1, 1})
