@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/repo/testrun"
@@ -37,6 +38,20 @@ func Rerun(ctx context.Context, suite testrun.Suite, code *snapshot.Snapshot, p 
 		return StillFails, result, nil
 	}
 	return CannotTell, result, nil
+}
+
+// Recheck is Rerun for a finding whose code has changed. One test may cover only one of several places, so a pass
+// tells nothing if some of the finding's quotes are gone and others remain.
+func Recheck(ctx context.Context, suite testrun.Suite, today evidence.Checker, f finding.Finding) (Outcome, error) {
+	outcome, _, err := Rerun(ctx, suite, today.Code, f.Proof)
+	if err != nil || outcome != Passes {
+		return outcome, err
+	}
+	held, lost, err := today.Surviving(ctx, f.Evidence)
+	if err != nil || (len(lost) > 0 && slices.ContainsFunc(held, finding.Evidence.QuotesCode)) {
+		return CannotTell, err
+	}
+	return Passes, nil
 }
 
 // TestFile is the change that adds a proof's test to a repository.

@@ -184,3 +184,11 @@ func TestAReservationIsNotCalledSpent(t *testing.T) {
 	}
 	equal(r, r.work(), build.Built)
 }
+
+func TestYesToAFindingWhoseTestNowPassesSpendsNothing(t *testing.T) {
+	r, f := testedRig(t, "")
+	r.repo.Commit(files{"total.lib": "total() { echo $(($2 + $1)); }\n"})
+	id, _ := r.buildWithTests(f)
+	equal(r, r.want(id, record.BuildOutdated, finding.Outdated, "Its test now passes").Spent, 0)
+	equal(r, len(r.repo.PullRequests()), 0)
+}

@@ -247,18 +247,14 @@ func (q *researchRun) rerunProofs(ctx context.Context) (err error) {
 }
 
 func (q *researchRun) rerunProof(ctx context.Context, suite testrun.Suite, r *Recheck) error {
-	outcome, _, err := proof.Rerun(ctx, suite, q.Code, r.Finding.Proof)
-	if err != nil || outcome == proof.CannotTell {
-		return err
-	}
-	if outcome == proof.StillFails {
-		r.Result, r.Reason = stillOpen, "Its test still fails."
-		r.Finding, err = q.checker.Follow(ctx, r.Finding, r.Since, q.commits.Open(ctx, r.Since))
-		return err
-	}
-	// One test may cover only one of several places, so a fix that removed some quotes and left others is read as well.
-	held, lost, err := q.checker.Surviving(ctx, r.Finding.Evidence)
-	if partial := len(lost) > 0 && slices.ContainsFunc(held, finding.Evidence.QuotesCode); err == nil && !partial {
+	outcome, err := proof.Recheck(ctx, suite, q.checker, r.Finding)
+	switch {
+	case err != nil:
+	case outcome == proof.StillFails:
+		if r.Finding, err = q.checker.Follow(ctx, r.Finding, r.Since, q.commits.Open(ctx, r.Since)); err == nil {
+			r.Result, r.Reason = stillOpen, "Its test still fails."
+		}
+	case outcome == proof.Passes:
 		r.Result, r.Reason = nowFixed, "Its test now passes."
 	}
 	return err
