@@ -34,7 +34,7 @@ func (c checkouts) Head(ctx context.Context, repo *record.Repo) (string, error) 
 	if repo.Branch == "" {
 		return checkout.Head(ctx)
 	}
-	head, err := checkout.Resolve(ctx, "refs/heads/"+repo.Branch)
+	head, err := checkout.BranchHead(ctx, repo.Branch)
 	if errors.Is(err, git.ErrUnknownCommit) {
 		return "", flow.BranchGoneError{Branch: repo.Branch}
 	}
@@ -87,7 +87,7 @@ type preloadedCode struct {
 }
 
 func (l preloadedCode) Open(ctx context.Context, repo *record.Repo, commit string) (*snapshot.Snapshot, func(), error) {
-	if commit == l.code.Commit() {
+	if l.code != nil && commit == l.code.Commit() {
 		return l.code, func() {}, nil
 	}
 	return l.Code.Open(ctx, repo, commit)

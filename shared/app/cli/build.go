@@ -40,7 +40,11 @@ It exits with 0 only if the branch exists with a valid seal, or a scout has foun
 		Args:              takes(1, 1),
 		ValidArgsFunction: byPosition(p.findingIDs(finding.Waiting, finding.Accepted)),
 		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
-			return p.runBuild(ctx, home, strings.ToLower(args[0]), o)
+			id, err := fullID(ctx, home.Env.DB, strings.ToLower(args[0]), findingIDs, buildIDs)
+			if err != nil {
+				return err
+			}
+			return p.runBuild(ctx, home, id, o)
 		}),
 	}
 	o.add(command)

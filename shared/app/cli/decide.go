@@ -28,9 +28,9 @@ type decideOptions struct {
 func (p *program) decide() *cobra.Command {
 	var o decideOptions
 	command := &cobra.Command{
-		Use:   "decide ID yes|no|other|fixed|undo|reopen [WORDS...]",
-		Short: "Answer a finding, as the email's buttons do",
-		Long: `Answer a finding.
+		Use:   "decide ID... yes|no|other|fixed|undo|reopen [WORDS...]",
+		Short: "Answer findings, as the email's buttons do",
+		Long: `Answer one finding, or give several the same answer.
 
   yes     check that the finding still applies, then build the fix or open an issue
   no      never raise it again; if you give a reason, Saturday uses it to avoid similar findings
@@ -39,13 +39,14 @@ func (p *program) decide() *cobra.Command {
   undo    take back a no
   reopen  reopen a finding that was closed`,
 		Example: `  saturday decide k3m9x2-7fq2ne4d yes --dry-run
+  saturday decide 7fq2 x4ab 9c3d yes
   saturday decide k3m9x2-7fq2ne4d no "the file is read-only, so Close cannot fail"`,
 		Args:              takes(2, anyNumber),
 		ValidArgsFunction: byPosition(p.findingIDs(finding.Waiting, finding.Noted, finding.Declined), words(finding.Yes, finding.No, finding.Other, finding.Fixed, undo, reopen)),
 		RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
-			return p.decideLocally(ctx, home, args, o)
+			return p.decideEach(ctx, home.Env.DB, args, func(args []string) error { return p.decideLocally(ctx, home, args, o) })
 		}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
-			return p.decideOnStack(ctx, home, args, o)
+			return p.decideEach(ctx, home.Env.DB, args, func(args []string) error { return p.decideOnStack(ctx, home, args, o) })
 		}),
 	}
 	command.Flags().StringVar(&o.note, "note", "", "the note for other")
@@ -54,6 +55,57 @@ func (p *program) decide() *cobra.Command {
 	command.Flags().BoolVar(&o.disclose, "disclose", false, "describe a possible security hole in the issue or pull request, even if the repository is public")
 	command.MarkFlagsMutuallyExclusive("note", "reason")
 	return command
+}
+
+// decideEach gives one answer to each of the ids before it. A mistyped id is refused before any is answered;
+// after that, one that fails does not hold up the rest.
+func (p *program) decideEach(ctx context.Context, db *record.DB, args []string, decideOne func(args []string) error) error {
+	at := slices.IndexFunc(args, func(word string) bool { return parseAnswer(word) != "" })
+	if at < 1 {
+		return usagef("%q is not an answer; say yes, no, other, fixed, undo or reopen", args[1])
+	}
+	var ids []string
+	for _, text := range args[:at] {
+		id, err := fullID(ctx, db, strings.ToLower(text), findingIDs)
+		if err == nil {
+			_, err = record.Get[record.Finding](ctx, db, id)
+		}
+		if errors.Is(err, record.ErrNotFound) {
+			return usagef("there is no finding %s on %s; saturday findings lists them", id, p.home)
+		} else if err != nil {
+			return err
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	var failure error
+	for _, id := range ids {
+		err := decideOne(append([]string{id}, args[at:]...))
+		if len(ids) == 1 || ctx.Err() != nil {
+			return err
+		}
+		if err != nil && !errors.Is(err, errReported) {
+			p.remark("%s: %v", id, err)
+		}
+		if err != nil {
+			failure = errReported
+		}
+	}
+	return failure
+}
+
+// parseAnswer returns "" for a word that is no answer.
+func parseAnswer(word string) finding.Answer {
+	switch answer := finding.Answer(strings.ToLower(word)); answer {
+	case finding.Yes, finding.No, finding.Other, finding.Fixed, undo:
+		return answer
+	case reopen:
+		return undo
+	case "already-fixed", "already fixed":
+		return finding.Fixed
+	}
+	return ""
 }
 
 func (p *program) decideLocally(ctx context.Context, home *wire.LocalHome, args []string, o decideOptions) error {
@@ -91,20 +143,9 @@ func (p *program) decideOnStack(ctx context.Context, home *wire.RemoteHome, args
 
 // answer stores the answer given on the command line. With --dry-run it prints what the answer would do instead.
 func (p *program) answer(ctx context.Context, decider decision.Decider, args []string, o decideOptions) (*record.Finding, error) {
-	id, answer := strings.ToLower(args[0]), finding.Answer(strings.ToLower(args[1]))
-	switch answer {
-	case reopen:
-		answer = undo
-	case "already-fixed", "already fixed":
-		answer = finding.Fixed
-	}
-	if !slices.Contains([]finding.Answer{finding.Yes, finding.No, finding.Other, finding.Fixed, undo}, answer) {
-		return nil, usagef("%q is not an answer; say yes, no, other, fixed, undo or reopen", answer)
-	}
+	id, answer := args[0], parseAnswer(args[1])
 	f, err := record.Get[record.Finding](ctx, decider.DB, id)
 	switch {
-	case errors.Is(err, record.ErrNotFound):
-		return nil, usagef("there is no finding %s on %s; saturday findings lists them", id, p.home)
 	case err != nil:
 		return nil, err
 	case o.dryRun && answer == undo:

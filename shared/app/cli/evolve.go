@@ -60,6 +60,11 @@ func (p *program) runEvolve(ctx context.Context, home *wire.LocalHome, only []st
 	if err != nil {
 		return err
 	}
+	if len(only) > 0 {
+		if only[0], err = fullID(ctx, home.Env.DB, only[0], proposalIDs, patternIDs(home.Home)); err != nil {
+			return err
+		}
+	}
 	told := evolution{Notes: []string{}}
 	var failures []error
 	for _, repo := range repos {
@@ -196,12 +201,16 @@ func (p *program) rejectProposal() *cobra.Command {
 	command := &cobra.Command{
 		Use: "reject ID", Short: "Say No to a search, or turn down a change for 90 days", Args: takes(1, 1),
 		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
-			if err := home.Patterns().Reject(ctx, args[0], reason); errors.Is(err, record.ErrNotFound) {
+			id, err := fullID(ctx, home.Env.DB, args[0], proposalIDs)
+			if err != nil {
+				return err
+			}
+			if err := home.Patterns().Reject(ctx, id, reason); errors.Is(err, record.ErrNotFound) {
 				return usagef("there is no proposal %q; list them with saturday evolve", args[0])
 			} else if err != nil {
 				return misuse(err)
 			}
-			return p.showProposal(ctx, home.Home, args[0])
+			return p.showProposal(ctx, home.Home, id)
 		}),
 	}
 	command.Flags().StringVar(&reason, "reason", "", "why; the model reads this before it proposes the next change")
@@ -210,6 +219,10 @@ func (p *program) rejectProposal() *cobra.Command {
 
 // adoptLine records a proposal for a pattern's one-line edit, and calls publish with its id.
 func (p *program) adoptLine(ctx context.Context, home *wire.Home, id string, publish func(proposal string) error) error {
+	id, err := fullID(ctx, home.Env.DB, id, patternIDs(home))
+	if err != nil {
+		return err
+	}
 	one, err := home.Patterns().Pattern(ctx, id)
 	if err != nil {
 		return misuse(err)

@@ -20,7 +20,7 @@ func states() []finding.State {
 
 func (p *program) findings() *cobra.Command {
 	var state string
-	var full bool
+	var full, sarif bool
 	command := &cobra.Command{
 		Use:   "findings [DIR]",
 		Short: "List findings and what became of them",
@@ -30,6 +30,9 @@ func (p *program) findings() *cobra.Command {
 		Args: takes(0, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
 			wanted := states()
+			if sarif {
+				wanted = []finding.State{finding.Waiting, finding.Accepted, finding.Noted}
+			}
 			if state != "" {
 				if wanted = []finding.State{finding.State(strings.ToLower(state))}; !slices.Contains(states(), wanted[0]) {
 					return usagef("there is no state %q; %s", state, config.Suggest(state, each(states(), func(s finding.State) string { return string(s) })))
@@ -43,6 +46,9 @@ func (p *program) findings() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if sarif {
+				return emit(p, briefing.NewSARIF(version(p.Version), each(found, func(f *record.Finding) finding.Finding { return f.Finding })))
+			}
 			if p.json {
 				return emit(p, each(found, findingAsJSON))
 			}
@@ -52,6 +58,7 @@ func (p *program) findings() *cobra.Command {
 	}
 	command.Flags().StringVar(&state, "state", "", "only those that are waiting, accepted, noted, rejected, shipped or outdated")
 	command.Flags().BoolVar(&full, "full", false, "show each one's text, evidence and fix")
+	command.Flags().BoolVar(&sarif, "sarif", false, "print the open findings as SARIF 2.1.0, for code scanning and editors")
 	completeFlag(command, "state", words(states()...))
 	return command
 }

@@ -215,10 +215,14 @@ func (p *program) markPattern(verb, short string, state record.PatternState) *co
 	command := &cobra.Command{
 		Use: verb + " ID", Short: short, Args: takes(1, 1),
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, args []string) error {
-			if err := home.Patterns().Mark(ctx, args[0], state, reason); err != nil {
+			id, err := fullID(ctx, home.Env.DB, args[0], patternIDs(home))
+			if err != nil {
+				return err
+			}
+			if err := home.Patterns().Mark(ctx, id, state, reason); err != nil {
 				return misuse(err)
 			}
-			marked, err := home.Patterns().Pattern(ctx, args[0])
+			marked, err := home.Patterns().Pattern(ctx, id)
 			if err != nil {
 				return err
 			}

@@ -96,6 +96,7 @@ It exits with 0 on success, 1 if the work was incomplete, refused or failed, and
 	group(root, "Setting up:",
 		p.init(),
 		p.trust(),
+		p.schedule(),
 		p.setup(),
 		p.doctor(),
 		p.passphrase(),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/coverage"
@@ -69,7 +70,10 @@ A stack audits the default branch on GitHub instead, with its own model and caps
 
 func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string, o scoutOptions) error {
 	order, code, err := p.order(ctx, dir, o)
-	if err != nil {
+	if mistake, ok := errors.AsType[*config.Error](err); ok && mistake.File != "--topic" && known(ctx, home, order.Repo) {
+		// This may be a run from cron, and the latest run must not go on looking clean.
+		return p.abort(ctx, home, order, "configuration", err)
+	} else if err != nil {
 		return err
 	}
 	defer code.Close()
@@ -82,6 +86,16 @@ func (p *program) runScout(ctx context.Context, home *wire.LocalHome, dir string
 	if err := p.offerTrust(ctx, home, order, code); err != nil {
 		return err
 	}
+	return p.carryOut(ctx, home, order, code)
+}
+
+func known(ctx context.Context, home *wire.LocalHome, id string) bool {
+	_, err := home.Env.DB.Repo(ctx, id)
+	return err == nil
+}
+
+// carryOut runs an order whose commit is open, prints its briefing, and does what earlier runs left undone.
+func (p *program) carryOut(ctx context.Context, home *wire.LocalHome, order flow.Order, code *snapshot.Snapshot) error {
 	unlock, err := home.Lock(ctx, record.Tag(order.Repo), func() { p.remark("Waiting for another scout of %s to end.", order.Name) })
 	if err != nil {
 		return err

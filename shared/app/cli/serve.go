@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/saturday/saturday/shared/app/web"
+	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -137,12 +138,25 @@ func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener
 		})
 	}
 	work.Go(func() error {
+		watchSchedule(ctx, home, log)
+		return nil
+	})
+	work.Go(func() error {
 		<-ctx.Done()
 		draining, stop := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 		defer stop()
 		return server.Shutdown(draining)
 	})
 	return work.Wait()
+}
+
+// watchSchedule alerts the owner to a missed run. It first waits, since a machine that has just woken is about to catch up.
+func watchSchedule(ctx context.Context, home *wire.LocalHome, log *slog.Logger) {
+	for retry.For(ctx, 2*time.Hour) == nil {
+		if err := home.Mailer().AlertMissed(ctx, serveGrace); err != nil && ctx.Err() == nil {
+			log.Warn("the schedule could not be checked", "error", err)
+		}
+	}
 }
 
 type sweep struct {

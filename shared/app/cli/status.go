@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,10 +33,12 @@ type homeStatus struct {
 }
 
 type repoStatus struct {
-	Repo    string        `json:"repo"`
-	Waiting int           `json:"waiting"`
-	Latest  *latestRun    `json:"latest,omitempty"`
-	Topics  []topicStatus `json:"topics"`
+	Repo    string `json:"repo"`
+	Waiting int    `json:"waiting"`
+	// Missed is set when a scheduled run is over a day late.
+	Missed bool          `json:"missed,omitempty"`
+	Latest *latestRun    `json:"latest,omitempty"`
+	Topics []topicStatus `json:"topics"`
 }
 
 type latestRun struct {
@@ -52,7 +55,11 @@ type topicStatus struct {
 	OverdueDays float64   `json:"overdue_days"` // 0 until it is due, and if it never ran
 	Read        int       `json:"read"`
 	Files       int       `json:"files"`
-	standing    string
+	// Spent is all that the topic's scouts and builds have cost.
+	Spent money.Amount `json:"spent"`
+	flow.TopicYield
+	Slowed   string `json:"slowed,omitempty"`
+	standing string
 }
 
 type pendingWork struct {
@@ -95,7 +102,7 @@ func (p *program) readStatus(ctx context.Context, home *wire.Home, dir string) (
 		return s, err
 	}
 	for _, repo := range repos {
-		one, err := p.readRepo(ctx, db, repo)
+		one, err := p.readRepo(ctx, home.Env, repo)
 		if err != nil {
 			return s, err
 		}
@@ -128,34 +135,40 @@ func reposOf(ctx context.Context, db *record.DB, dir string) ([]*record.Repo, er
 	return []*record.Repo{repo}, err
 }
 
-func (p *program) readRepo(ctx context.Context, db *record.DB, repo *record.Repo) (repoStatus, error) {
+func (p *program) readRepo(ctx context.Context, env flow.Env, repo *record.Repo) (repoStatus, error) {
 	s, now := repoStatus{Repo: repo.ID, Topics: []topicStatus{}}, p.Now()
+	yields, err := env.TopicYields(ctx, repo.ID)
+	if err != nil {
+		return s, err
+	}
 	for _, topic := range coverage.Order(repo.Topics) {
+		yield := cmp.Or(yields[topic.Topic], &flow.TopicYield{})
 		t := topicStatus{
-			Topic: topic.Topic, EveryDays: float64(topic.Every) / float64(day), LastRun: topic.Done, Due: topic.Due(now),
+			Topic: topic.Topic, EveryDays: float64(topic.Interval()) / float64(day), LastRun: topic.Done, Due: topic.Due(now),
 			Read: topic.Read, Files: topic.Files, standing: topic.Standing(now),
+			Spent: yield.Spent(), TopicYield: *yield, Slowed: topic.Slowed(),
 		}
 		if !topic.Done.IsZero() {
 			t.OverdueDays = max(0, float64(topic.Overdue(now).Round(time.Hour))/float64(day))
 		}
 		s.Topics = append(s.Topics, t)
 	}
-	runs, err := db.Runs(ctx, repo.ID)
+	runs, err := env.DB.Runs(ctx, repo.ID)
 	if err != nil {
 		return s, err
 	}
 	if len(runs) > 0 {
 		s.Latest = &latestRun{Run: runs[0].ID, Status: runs[0].Status, Started: runs[0].Started}
 	}
-	waiting, err := db.Findings(ctx, repo.ID, finding.Waiting)
-	s.Waiting = len(waiting)
+	waiting, err := env.DB.Findings(ctx, repo.ID, finding.Waiting)
+	s.Waiting, s.Missed = len(waiting), repo.Late(now) > day
 	return s, err
 }
 
 func (p *program) printStatus(s homeStatus) {
 	for _, repo := range s.Repos {
 		p.say("%s", repo.Repo)
-		rows := [][]string{{"TOPIC", "EVERY", "LAST RUN", "FILES READ", "STATUS"}}
+		rows := [][]string{{"TOPIC", "EVERY", "LAST RUN", "FILES READ", "SPENT", "FOUND", "YES", "STATUS"}}
 		for _, t := range repo.Topics {
 			last, read := "never", "-"
 			if !t.LastRun.IsZero() {
@@ -164,9 +177,17 @@ func (p *program) printStatus(s homeStatus) {
 			if t.Files > 0 {
 				read = fmt.Sprintf("%d of %d", t.Read, t.Files)
 			}
-			rows = append(rows, []string{t.Topic, fmt.Sprintf("%.3gd", t.EveryDays), last, read, t.standing})
+			rows = append(rows, []string{t.Topic, fmt.Sprintf("%.3gd", t.EveryDays), last, read, t.Spent.String(), strconv.Itoa(t.Found), strconv.Itoa(t.Yes), t.standing})
 		}
 		p.table(rows)
+		for _, t := range repo.Topics {
+			if t.Slowed != "" {
+				p.say("  The topic %s.", t.Slowed)
+			}
+		}
+		if repo.Missed {
+			p.say("  Its scheduled run was missed. Check the schedule with saturday schedule --print, or on a stack with saturday doctor.")
+		}
 		if run := repo.Latest; run != nil {
 			p.say("  Latest run: %s (%s). %s.", run.Run, cmp.Or(run.Status, "unfinished"), briefing.Count(repo.Waiting, "finding waits", "findings wait"))
 		}

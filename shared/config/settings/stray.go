@@ -57,19 +57,25 @@ func Strays(environ []string, getenv func(string) string) (strays []Stray) {
 	return strays
 }
 
-// ownersVariables lists the variables that an owner may set, without the prefix. It records the names that override
-// reads.
-func ownersVariables() []string {
-	suffixes := []string{"HOME"}
-	note := func(variable string) string {
-		suffixes = append(suffixes, strings.TrimPrefix(variable, variablePrefix))
+// Variables lists the variables that override a setting. It records the names that override reads.
+func Variables() (names []string) {
+	_ = new(document).override(strictyaml.Source{}, func(variable string) string { // with nothing set, nothing can be wrong
+		names = append(names, variable)
 		return ""
-	}
-	_ = new(document).override(strictyaml.Source{}, note) // with nothing set, nothing can be wrong
+	})
+	return names
+}
+
+// ownersVariables lists the variables that an owner may set, without the prefix.
+func ownersVariables() []string {
+	names := Variables()
 	for _, secret := range vault.Names() {
-		note(secret.Variable())
+		names = append(names, secret.Variable())
 	}
-	return suffixes
+	for i, name := range names {
+		names[i] = strings.TrimPrefix(name, variablePrefix)
+	}
+	return append(names, "HOME")
 }
 
 // innerVariables lists those that Saturday's own parts use. They are never suggested.

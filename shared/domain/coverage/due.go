@@ -31,14 +31,33 @@ type TopicDue struct {
 	Yielded  time.Time `json:"yielded,omitzero"`
 	Failures int       `json:"failures,omitempty"`
 
+	// WithoutYes counts the paid passes that have been finished since CountedFrom with no Yes to the topic's findings.
+	WithoutYes  int       `json:"without_yes,omitempty"`
+	CountedFrom time.Time `json:"counted_from,omitzero"`
+
 	// Coverage is the key of the topic's Coverage, which holds Read of the Files in its scope.
 	Coverage string `json:"coverage,omitempty"`
 	Read     int    `json:"read"`
 	Files    int    `json:"files"`
 }
 
+// passesToSlow is how many paid passes with no Yes double a topic's interval.
+const passesToSlow = 3
+
+// Interval is Every, doubled up to twice for a topic that keeps costing money without a Yes.
+func (t TopicDue) Interval() time.Duration { return t.Every << min(t.WithoutYes/passesToSlow, 2) }
+
+// Slowed says why the topic comes round less often than its brief asks. It is empty if it does not.
+func (t TopicDue) Slowed() string {
+	if t.Interval() == t.Every {
+		return ""
+	}
+	return fmt.Sprintf("%s now runs every %d days, since %d paid passes led to no Yes; a Yes to one of its findings restores it",
+		t.Topic, t.Interval()/(24*time.Hour), t.WithoutYes)
+}
+
 // Overdue is how long ago the topic fell due; it is negative before that. It has no meaning while Done is zero.
-func (t TopicDue) Overdue(now time.Time) time.Duration { return now.Sub(t.Done.Add(t.Every)) }
+func (t TopicDue) Overdue(now time.Time) time.Duration { return now.Sub(t.Done.Add(t.Interval())) }
 
 // Due reports whether the topic needs a pass.
 func (t TopicDue) Due(now time.Time) bool {
@@ -123,7 +142,7 @@ func (t TopicDue) waitingSince() time.Time {
 	if !t.Yielded.IsZero() || t.Done.IsZero() {
 		return t.Yielded
 	}
-	return t.Done.Add(t.Every)
+	return t.Done.Add(t.Interval())
 }
 
 // stake breaks a tie in favour of the topics whose defects cost most.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/saturday/saturday/shared/check/voice"
@@ -72,3 +73,16 @@ func (r *Repo) key() string     { return Tag(r.ID) }
 
 // Repo reads a repository by its id.
 func (db *DB) Repo(ctx context.Context, id string) (*Repo, error) { return Get[Repo](ctx, db, Tag(id)) }
+
+// LastActive is when it was last scouted, or else put on its schedule.
+func (r *Repo) LastActive() time.Time {
+	return slices.MaxFunc([]time.Time{r.Finished, r.Scheduled, r.Added}, time.Time.Compare)
+}
+
+// Late is how long ago its schedule should have scouted it. It is zero or less if none should have.
+func (r *Repo) Late(now time.Time) time.Duration {
+	if r.Every == 0 {
+		return 0
+	}
+	return now.Sub(r.LastActive()) - r.Every
+}

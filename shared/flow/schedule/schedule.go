@@ -1,4 +1,4 @@
-// Package schedule starts the runs that are due on a stack, a few at a time.
+// Package schedule starts the runs that are due on a stack, a few at a time, and records a laptop's weekly schedule.
 package schedule
 
 import (

@@ -89,6 +89,9 @@ func (t *tally) count(ctx context.Context) error {
 		}
 	}
 	t.Coverage.Count(t.unread)
+	if err := t.pace(ctx); err != nil {
+		return err
+	}
 	if err := t.storeUnheard(ctx); err != nil {
 		return err
 	}
