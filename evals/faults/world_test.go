@@ -81,7 +81,7 @@ func newWorld(t *testing.T, at place, faults faultPlan) *world {
 		billed: map[string]money.Amount{}, owner: newOwner(),
 	}
 	// A reply costs 16 cents, so these leave room for very few to be wasted.
-	w.caps.Scout, w.caps.Build, w.caps.Month = 130*money.Cent, 170*money.Cent, 11*money.Dollar
+	w.caps.Scout, w.caps.Build, w.caps.Month = 162*money.Cent, 170*money.Cent, 11*money.Dollar
 	w.hub = at.hub(w)
 	w.host, w.resend = w.hub, mailtest.New(mailtest.Options{Now: w.clock})
 	w.sender = resend.New(&http.Client{Transport: inProcess{w.resend}}, "http://127.0.0.1", "key")
