@@ -19,14 +19,18 @@ import (
 
 // Builds offers and queues builds that end in a local branch.
 func (h *LocalHome) Builds() fix.Planner {
-	return fix.Planner{Env: h.Env, Settings: h.Settings}
+	planner := fix.Planner{Env: h.Env, Settings: h.Settings}
+	if h.tracker != nil {
+		planner.Reaches = h.tracker.Tracks
+	}
+	return planner
 }
 
 // Publisher seals builds onto local branches.
 func (h *LocalHome) Publisher() fix.Publisher {
 	return fix.Publisher{
 		Env: h.Env, Code: h.Code, History: checkouts{}, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, Branches: branches{h.Env.DB},
-		Conflicts: branches{h.Env.DB}.conflicts,
+		Conflicts: branches{h.Env.DB}.conflicts, Remote: h.remote,
 		Keys: func(ctx context.Context) (signing.Keys, error) {
 			return vault.SigningKeys(ctx, h.Vault, vault.SealKeys)
 		},
@@ -47,7 +51,7 @@ func (h *LocalHome) BuildDriver(progress func(flow.Progress)) fix.Driver {
 func (h *LocalHome) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.EffectHandler {
 	job := fix.Job{Open: h.openCommit, Model: h.named().Promised, Lint: h.lint, Tests: h.Tests, Mask: h.Mask, Progress: progress}
 	performers := h.Publisher().Performers()
-	performers[record.RunBuild] = fix.Starter{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps}.InProcess(job, h.lockBuild)
+	performers[record.RunBuild] = fix.Starter{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, History: checkouts{}}.InProcess(job, h.lockBuild)
 	return performers
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/safety/signing"
 	"github.com/saturday/saturday/shared/wire/models"
@@ -32,6 +33,7 @@ type LocalHome struct {
 	store   *sqlite.Store
 	worker  worker
 	tracker decision.Tracker // nil unless the owner has given a GitHub token
+	remote  fix.Remote       // likewise
 }
 
 // Local opens the home on this machine, creating it if necessary.
@@ -52,7 +54,8 @@ func Local(ctx context.Context, system System) (*LocalHome, error) {
 	if token, err := vault.Optional(ctx, h.Vault, vault.GitHubToken); err != nil {
 		return nil, errors.Join(err, h.Close())
 	} else if token != "" {
-		h.tracker = h.withToken(token)
+		client := h.withToken(token)
+		h.tracker, h.remote = client, client
 	}
 	return h, nil
 }

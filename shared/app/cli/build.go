@@ -20,6 +20,7 @@ type buildOptions struct {
 	modelFlags
 	note          string
 	extend, leave bool
+	pull, now     bool
 }
 
 func (p *program) build() *cobra.Command {
@@ -30,12 +31,14 @@ func (p *program) build() *cobra.Command {
 		Long: `Say Yes to a finding, and build its fix on a new branch. Your working tree is never touched.
 
 A finding that comes with an exact edit needs no model. For any other, a model writes a plan and then the code, and
-each is audited three times. The result is sealed (signed), so that any later change to the branch is detected.
+each is audited three times. In a trusted repository the tests must pass too. The result is sealed (signed), so
+that any later change to the branch is detected.
 
 Run it again to continue an interrupted build, or to check the seal. ID is the id of a finding or a build.
-It exits with 0 only if the branch exists with a valid seal, or a scout has found it merged.`,
+It exits with 0 only if the branch exists with a valid seal, or has been merged.`,
 		Example: `  saturday build k3m9x2-7fq2ne4d
   saturday build k3m9x2-7fq2ne4d --model anthropic/ID --cap 5
+  saturday build k3m9x2-7fq2ne4d --pr
   saturday build k3m9x2-7fq2ne4d --extend`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: byPosition(p.findingIDs(finding.Waiting, finding.Accepted)),
@@ -51,7 +54,10 @@ It exits with 0 only if the branch exists with a valid seal, or a scout has foun
 	command.Flags().StringVar(&o.note, "note", "", "extra guidance for the model")
 	command.Flags().BoolVar(&o.extend, "extend", false, "continue a build that reached a cap, with its caps doubled (allowed once)")
 	command.Flags().BoolVar(&o.leave, "leave", false, "give up a build that reached a cap")
+	command.Flags().BoolVar(&o.pull, "pr", false, "also open a pull request, with the token in SATURDAY_GITHUB_TOKEN")
+	command.Flags().BoolVar(&o.now, "now", false, "do not wait for an earlier fix of the same code to be merged")
 	command.MarkFlagsMutuallyExclusive("extend", "leave")
+	command.MarkFlagsMutuallyExclusive("pr", "leave")
 	return command
 }
 
@@ -59,6 +65,7 @@ func (p *program) runBuild(ctx context.Context, home *wire.LocalHome, id string,
 	if err := o.apply(ctx, home.Home, &home.Settings.Caps.Build, settings.Build, settings.Audit); err != nil {
 		return err
 	}
+	home.Settings.GitHub.PullRequests = home.Settings.GitHub.PullRequests || o.pull
 	build, err := p.chooseBuild(ctx, home.BuildDriver(nil), id, o)
 	switch {
 	case errors.Is(err, fix.ErrUnknownID):
@@ -70,12 +77,19 @@ func (p *program) runBuild(ctx context.Context, home *wire.LocalHome, id string,
 	case err != nil:
 		return err
 	}
+	started := home.Env.Now()
 	b, err := p.finishBuild(ctx, home, build)
 	if err != nil {
 		return err
 	}
+	// A build that has just tried to open its pull request reports why it could not.
+	if o.pull && (b.Change.NoPull == "" || b.Since.Before(started)) {
+		if err := home.BuildDriver(nil).OpenPull(ctx, b); err != nil {
+			return err
+		}
+	}
 	sound, err := p.reportBuild(ctx, home, b)
-	if err == nil && !sound && !o.leave {
+	if err == nil && (!sound || (o.pull && b.State == record.BuildReady)) && !o.leave {
 		return errReported
 	}
 	return err
@@ -83,6 +97,11 @@ func (p *program) runBuild(ctx context.Context, home *wire.LocalHome, id string,
 
 // chooseBuild starts, extends or gives up a build, as the flags say, and returns its id.
 func (p *program) chooseBuild(ctx context.Context, driver fix.Driver, id string, o buildOptions) (build string, err error) {
+	if o.pull {
+		if err := driver.CheckRemote(ctx, id); err != nil {
+			return "", err
+		}
+	}
 	isNew := false
 	if o.extend || o.leave {
 		build, err = driver.Find(ctx, id)
@@ -99,6 +118,8 @@ func (p *program) chooseBuild(ctx context.Context, driver fix.Driver, id string,
 		_, err = fix.Extend(ctx, driver.Env, build)
 	} else if o.leave {
 		_, err = fix.Leave(ctx, driver.Env, build)
+	} else if o.now {
+		err = driver.SkipWait(ctx, build)
 	}
 	return build, err
 }
@@ -111,11 +132,15 @@ func (p *program) finishBuild(ctx context.Context, home *wire.LocalHome, id stri
 
 // reportBuild prints a build, and reports whether it was merged or has a branch that passes its checks.
 func (p *program) reportBuild(ctx context.Context, home *wire.LocalHome, b *record.Build) (sound bool, err error) {
-	check, err := home.BuildDriver(nil).Inspect(ctx, b)
+	driver := home.BuildDriver(nil)
+	if b, err = driver.Refresh(ctx, b); err != nil {
+		return false, err
+	}
+	check, err := driver.Inspect(ctx, b)
 	if err != nil {
 		return false, err
 	}
-	sound = b.State == record.BuildFixed || (check != nil && check.Sound)
+	sound = b.State == record.BuildFixed || b.State == record.BuildMerged || (b.State == record.BuildWaiting && !b.Change.Unsound) || (check != nil && check.Sound)
 	if p.json {
 		return sound, emit(p, buildAsJSON(b, check))
 	}
@@ -151,8 +176,8 @@ func (p *program) printBuild(b *record.Build, check *mergecheck.Verdict) {
 	row("tests:", fix.TestResults(b)...)
 	row("linter:", b.Lint)
 	row("audits:", fix.AuditResults(b)...)
-	if check != nil {
-		row("merge check:", check.Reasons...)
+	if b.State.HandedOver() {
+		row("merge check:", b.Change.Reasons...)
 	}
 	row("address:", b.Change.URL)
 	p.say("%s", fix.Cost(b))

@@ -85,12 +85,12 @@ func plot(months []column, limit money.Amount) spend {
 func shares(findings []*record.Finding) []share {
 	byTopic := map[string]share{}
 	for _, f := range findings {
-		if f.Decision == nil || f.Decision.Answer == finding.Fixed {
+		if f.CurrentAnswer() == "" {
 			continue
 		}
 		s := byTopic[f.Topic]
 		s.Topic, s.Answered = cmp.Or(f.Topic, "no topic"), s.Answered+1
-		if f.Decision.Answer == finding.Yes {
+		if f.CurrentAnswer() == finding.Yes {
 			s.Yes++
 		}
 		byTopic[f.Topic] = s

@@ -70,6 +70,8 @@ type GitHub struct {
 	APIURL string `yaml:"api_url"` // "" is github.com
 	// OIDCIssuer signs the identity tokens of its Actions jobs; "" is github.com's.
 	OIDCIssuer string `yaml:"oidc_issuer"`
+	// PullRequests makes a laptop's builds end in pull requests. A stack's always do.
+	PullRequests bool `yaml:"pull_requests"`
 }
 
 // Repo is a repository that a stack watches.

@@ -63,6 +63,9 @@ type Build struct {
 	Finding  finding.Finding `json:"finding"`
 	Approval Approval        `json:"leave"`
 
+	// After is the build that this one waits for, because it changes the same code. Meanwhile this one is not in the queue.
+	After string `json:"after,omitempty"`
+
 	Base   string `json:"base,omitempty"`
 	Limits Limits `json:"terms,omitzero"`
 	// Changes shows how the finding's code differs between LastHeld and Base. If it is set, the job first reads the finding again.
@@ -113,6 +116,10 @@ type Approval struct {
 	// Merge is set if the owner was told that Saturday may merge it.
 	Merge    bool `json:"merge,omitempty"`
 	Extended bool `json:"extended,omitempty"`
+	// Pull is set if the owner was told that it ends in a pull request.
+	Pull bool `json:"pull,omitempty"`
+	// NoWait is set if the owner chose not to wait for an earlier fix of the same code.
+	NoWait bool `json:"no_wait,omitempty"`
 	// Disclose is set if the owner chose to describe a sensitive finding even in a public repository.
 	Disclose bool `json:"disclose,omitempty"`
 }
@@ -173,6 +180,9 @@ type Change struct {
 	Pull   int    `json:"pull,omitempty"`
 	Target string `json:"target,omitempty"`
 	URL    string `json:"url,omitempty"`
+	// AlsoLocal is set if the pull request is a copy of a local branch. NoPull says why such a copy could not be made.
+	AlsoLocal bool   `json:"also_local,omitempty"`
+	NoPull    string `json:"no_pull,omitempty"`
 	// Merging is set while a request to merge may be on its way.
 	Merging bool `json:"merging,omitempty"`
 	// Reasons are the merge check's latest reasons against merging.
@@ -188,6 +198,8 @@ type ChangedFile struct {
 	Path    string `json:"path"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
+	// Spans are the first and last line, in the old file, of each place that changes.
+	Spans [][2]int `json:"spans,omitempty"`
 }
 
 // FileDiff is the change to one file as a person is shown it, with secrets masked. It cannot be applied.
@@ -209,6 +221,8 @@ type BuildQueue struct {
 	Meta
 	Repo   string   `json:"repo"`
 	Builds []string `json:"builds"`
+	// Unmerged are its latest builds whose change is made, and may yet be merged.
+	Unmerged []string `json:"unmerged,omitempty"`
 	// Unasked is when each recent build that was to ship unasked began.
 	Unasked []time.Time `json:"unasked,omitempty"`
 }

@@ -68,10 +68,23 @@ type Decision struct {
 	// Most is what the owner was told that it could cost, and Merges whether they were told that Saturday may merge it.
 	Most   money.Amount `json:"most,omitempty"`
 	Merges bool         `json:"merges,omitempty"`
+	// Pull is set if they were told that it ends in a pull request.
+	Pull bool `json:"pull,omitempty"`
 	// Disclose is set if the owner chose to describe a sensitive finding even in a public repository.
 	Disclose bool `json:"disclose,omitempty"`
 	// Nonce lets the writer recognise its own decision when a commit is retried.
 	Nonce string `json:"nonce"`
+}
+
+// CurrentAnswer is the owner's Yes, No or Other, or "". A Yes whose build failed still counts as a Yes.
+func (f *Finding) CurrentAnswer() finding.Answer {
+	switch {
+	case f.Decision != nil && f.Decision.Answer != finding.Fixed:
+		return f.Decision.Answer
+	case f.Answers > 0 && f.Build != "":
+		return finding.Yes
+	}
+	return ""
 }
 
 // Confirm records that the finding holds at a commit, in this form.

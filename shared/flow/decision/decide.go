@@ -141,7 +141,7 @@ func (d Decider) answer(ctx context.Context, tx *record.Tx, f *record.Finding, r
 	}
 	f.Decision = &record.Decision{
 		Answer: reply.Answer, Route: offer.Route, Most: offer.Most, Merges: offer.Merges, Note: reply.Note, Via: reply.Via, At: d.Now(), Nonce: nonce,
-		Disclose: reply.Disclose,
+		Pull: offer.Pull, Disclose: reply.Disclose,
 	}
 	f.Answers++
 	f.Build, f.URL = "", f.Issue // any build belongs to an earlier Yes that did not lead to a fix

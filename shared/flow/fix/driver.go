@@ -120,6 +120,10 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 			waiting(fmt.Sprintf("The build waits, because %v", off))
 			return b, nil
 		}
+		if b.After != "" && round > 0 { // the first round has checked that it must still wait
+			waiting("To build it now, and resolve any conflict yourself: saturday build " + b.Finding.ID + " --now")
+			return b, nil
+		}
 		if why := d.postponed(ctx, b); why != "" {
 			waiting(why)
 			return b, nil
@@ -142,13 +146,19 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 // postponed explains a build that is held up for longer than is worth waiting here, as by a usage limit. Otherwise it returns "".
 func (d Driver) postponed(ctx context.Context, b *record.Build) string {
 	e, err := record.Find[record.Effect](ctx, d.DB, record.EffectKey(record.RunBuild, b.ID))
-	if err != nil || e == nil || e.Due.Sub(d.Now()) <= job.Poll {
+	if err != nil || e == nil || b.After != "" || e.Due.Sub(d.Now()) <= job.Poll {
 		return ""
 	}
 	return fmt.Sprintf("The build waits, because %s. After %s, saturday build %s goes on from here.", e.Error, e.Due.Local().Format("Mon 15:04"), b.ID)
 }
 
 func (d Driver) advance(ctx context.Context, b *record.Build) error {
+	if b.After != "" {
+		_ = d.Perform(ctx, record.FollowBuild, b.After) // if that fails, the build only goes on waiting
+		if err := d.Perform(ctx, record.RunBuild, b.ID); err != nil {
+			return err
+		}
+	}
 	queue, err := d.DB.BuildQueue(ctx, b.Repo)
 	if err != nil {
 		return err
@@ -159,6 +169,51 @@ func (d Driver) advance(ctx context.Context, b *record.Build) error {
 		}
 	}
 	return d.Perform(ctx, record.PublishBuild, b.ID)
+}
+
+// SkipWait lets a queued build start although an earlier fix of the same code is not merged.
+func (d Driver) SkipWait(ctx context.Context, id string) error {
+	_, err := builds(d.Env).Update(ctx, id, func(_ *record.Tx, b *record.Build) error {
+		b.Approval.NoWait = true
+		return nil
+	})
+	return err
+}
+
+// CheckRemote returns ErrNoRemote unless pull requests can be opened in the repository of a finding or build.
+func (d Driver) CheckRemote(ctx context.Context, id string) error {
+	f, err := record.Find[record.Finding](ctx, d.DB, id)
+	if err != nil {
+		return err
+	}
+	if d.Planner.Reaches == nil || (f != nil && !d.Planner.Reaches(f.Repo)) {
+		return ErrNoRemote
+	}
+	return nil
+}
+
+// OpenPull opens the pull request of a build whose local branch is ready, and brings b up to date.
+func (d Driver) OpenPull(ctx context.Context, b *record.Build) error {
+	if err := switches.Allow(ctx, d.Switches, switches.Build); err != nil {
+		return err
+	}
+	verdict, err := d.Inspect(ctx, b)
+	if verdict == nil || err != nil {
+		return err
+	}
+	if err := d.Publisher.openPull(ctx, b, *verdict); err != nil {
+		return fmt.Errorf("no pull request was opened: %w", err)
+	}
+	return nil
+}
+
+// Refresh reads a build again, after asking GitHub about its pull request if it has one that is open.
+func (d Driver) Refresh(ctx context.Context, b *record.Build) (*record.Build, error) {
+	if b.State != record.BuildWaiting {
+		return b, nil
+	}
+	_ = d.Perform(ctx, record.FollowBuild, b.ID) // if GitHub cannot be reached, what was last seen stands
+	return record.Get[record.Build](ctx, d.DB, b.ID)
 }
 
 // Inspect runs the merge check on a build's branch. It returns nil for a build that is not ready to merge.
@@ -180,6 +235,8 @@ func (d Driver) FollowBranches(ctx context.Context, repo string) error {
 	for _, b := range builds {
 		if b.State == record.BuildReady {
 			err = errors.Join(err, d.Perform(ctx, record.FollowBuild, b.ID))
+		} else if _, failure := d.Refresh(ctx, b); failure != nil {
+			err = errors.Join(err, failure)
 		}
 	}
 	return err

@@ -20,6 +20,8 @@ func (p Publisher) follow(ctx context.Context, e *record.Effect) (flow.Result, e
 	case err != nil:
 	case b.State == record.BuildReady:
 		err = p.followBranch(ctx, b)
+	case b.State == record.BuildWaiting && b.Change.AlsoLocal:
+		err = p.followRemotePull(ctx, b)
 	case b.State == record.BuildWaiting:
 		err = p.followPull(ctx, b)
 	case mayHaveOpenPR(b) && p.Pulls != nil:

@@ -56,7 +56,7 @@ func TestBuildsTakeTurnsAndAFixedFindingSpendsNothing(t *testing.T) {
 
 	r.repo.Push("", codehosttest.Change{Delete: []string{"total.go"}})
 	r.work()
-	r.after(0)
+	r.after(10 * time.Minute)
 	equal(r, r.want(second, record.BuildOutdated, finding.Outdated).Spent, 0)
 	r.want(first, record.BuildWaiting, finding.Accepted, "conflicts")
 	equal(r, r.yes(stale), "")

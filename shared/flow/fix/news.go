@@ -24,6 +24,8 @@ type News struct {
 func NewsOf(b *record.Build) News {
 	news := News{Headline: Heading(b.State), Bad: givenUp(b.State) || b.State == record.BuildCapped}
 	switch show := "git show " + b.Change.Branch; {
+	case b.State == record.BuildQueued && b.After != "":
+		news.Headline, news.Next = "Waiting for an earlier fix", "Merge the earlier fix, or close it. This build then starts from the result."
 	case b.State == record.BuildReady:
 		news.Next, news.Commands = "Read it, and merge it if you agree. Your working tree was not touched.", []string{show, "git merge " + b.Change.Branch}
 	case b.State == record.BuildWaiting:
@@ -66,6 +68,8 @@ func problem(b *record.Build) (headline, next string) {
 			"Resolve the conflict as you merge it, or " + discard + " and say Yes again for a fix of today's code."
 	case b.Change.CheckFailed:
 		return "A check failed on the pull request", "Read the check's log. Run it again if it is flaky, and otherwise fix the pull request or close it."
+	case b.Change.NoPull != "":
+		return "The fix is built, but its pull request could not be opened", sentence("The cause: "+b.Change.NoPull) + " Then run `saturday build " + b.Finding.ID + " --pr`."
 	case b.LintFailed:
 		return "The fix is built, but the linter fails", "Read the linter's output before you merge it. It may fail without this change too."
 	case len(t.Flaky) > 0:

@@ -26,6 +26,8 @@ type Planner struct {
 	Settings settings.Settings
 	// Pulls is set where a build ends in a pull request, and not in a local branch.
 	Pulls bool
+	// Reaches, if set, reports whether a laptop can open pull requests in a repository.
+	Reaches func(repo string) bool
 	// SetUp, if set, says why builds are not set up for a repository, or returns "".
 	SetUp func(ctx context.Context, repo *record.Repo) (missing string, err error)
 }
@@ -45,15 +47,14 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 	if !approval.Exact() {
 		says = fmt.Sprintf("Then %s plans and writes a fix of at most %d files and %d lines, which is audited before and after. ", approval.Writer.Name, caps.Files, caps.Lines)
 	}
-	switch {
-	case !p.Pulls && repo.Branch != "":
-		says += "The result is a new branch in your repository, based on `" + repo.Branch + "`. Nothing is merged, and your working tree is not touched."
-	case !p.Pulls:
-		says += "The result is a new branch in your repository, based on the commit that is checked out. Nothing is merged, and your working tree is not touched."
-	case merges:
-		says += "It opens a pull request, and merges it if the merge check agrees and your named checks pass."
-	default:
-		says += "It opens a pull request, which only you will merge."
+	says += p.ending(repo, merges)
+	if over, _ := overCap(f.Edits, p.Settings.Caps, repo.Caps); over != "" {
+		says += " " + over + " Otherwise the build stops at the cap, and asks you to extend it."
+	}
+	if earlier, err := overlapping(ctx, p.DB, f, repo.Branch); err != nil {
+		return decide.Build{}, err
+	} else if len(earlier) > 0 {
+		says += " " + waitsFor(earlier[0])
 	}
 	if switches.Allow(ctx, p.Switches, switches.Build) != nil {
 		says += " Builds are paused, so this one waits until they resume."
@@ -67,7 +68,33 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 			says += " As things stand, the build would be refused. " + nothingLeft(spare, approval.Most)
 		}
 	}
-	return decide.Build{Possible: true, Says: says, Most: approval.Most, Merges: merges, Pull: p.Pulls}, nil
+	return decide.Build{Possible: true, Says: says, Most: approval.Most, Merges: merges, Pull: p.Pulls || p.copiesToRemote(repo)}, nil
+}
+
+// copiesToRemote reports whether a repository's local branches are to be opened as pull requests too.
+func (p Planner) copiesToRemote(repo *record.Repo) bool {
+	return p.Settings.GitHub.PullRequests && p.Reaches != nil && p.Reaches(repo.ID)
+}
+
+// ending says where a build ends.
+func (p Planner) ending(repo *record.Repo, merges bool) string {
+	switch {
+	case merges:
+		return "It opens a pull request, and merges it if the merge check agrees and your named checks pass."
+	case p.Pulls:
+		return "It opens a pull request, which only you will merge."
+	}
+	base := "the commit that is checked out"
+	if repo.Branch != "" {
+		base = "`" + repo.Branch + "`"
+	}
+	says := "The result is a new branch in your repository, based on " + base + ". "
+	if p.copiesToRemote(repo) {
+		says += "Saturday copies it to GitHub with your token and opens a pull request, so your CI runs it. "
+	} else if p.Settings.GitHub.PullRequests {
+		says += "No pull request is opened: " + sentence(ErrNoRemote.Error()) + " "
+	}
+	return says + "Nothing is merged, and your working tree is not touched."
 }
 
 // merges reports whether an offer includes the merge. A switch that cannot be read gives no offer, since it might
@@ -102,29 +129,13 @@ func (p Planner) obstacle(ctx context.Context, repo *record.Repo, f finding.Find
 	if len(f.Edits) == 0 && approval.Exact() {
 		return NeedsModel, nil
 	}
-	if over := overCap(f.Edits, p.Settings.Caps.Lower(repo.Caps)); over != "" {
+	if over, extendable := overCap(f.Edits, p.Settings.Caps, repo.Caps); !extendable {
 		return over, nil
 	}
 	if p.SetUp == nil {
 		return "", nil
 	}
 	return p.SetUp(ctx, repo)
-}
-
-// overCap says why an exact edit is too large for a build, and which cap would let it through, or returns "".
-func overCap(edits []finding.Edit, caps repoconfig.Caps) string {
-	files, lines := map[string]bool{}, map[finding.Evidence]bool{}
-	for _, e := range edits {
-		files[e.Path], lines[finding.Evidence{Path: e.Path, Line: e.Line}] = true, true
-	}
-	const says = "The edit changes %d %s, which is over the cap of %d. To have it built, raise caps.%[2]s to %[1]d in the settings, and in the repository's configuration if that lowers it."
-	switch changed := 2 * len(lines); { // each line is removed and added
-	case len(files) > caps.Files:
-		return fmt.Sprintf(says, len(files), "files", caps.Files)
-	case changed > caps.Lines:
-		return fmt.Sprintf(says, changed, "lines", caps.Lines)
-	}
-	return ""
 }
 
 // checkProtected refuses a finding whose edits touch a protected path. Without edits, a protected file may only be
@@ -158,8 +169,7 @@ func (p Planner) Queue(ctx context.Context, tx *record.Tx, f *record.Finding, _ 
 	}
 	approval := p.approval(repo, f.Finding)
 	approval.Via, approval.At, approval.Note, approval.Merge = f.Decision.Via, f.Decision.At, f.Decision.Note, f.Decision.Merges
-	approval.Disclose = f.Decision.Disclose
-	approval.Onto = f.Branch
+	approval.Pull, approval.Disclose, approval.Onto = f.Decision.Pull, f.Decision.Disclose, f.Branch
 	if approval.Most = min(approval.Most, f.Decision.Most); approval.Most == 0 {
 		approval.Writer, approval.Auditor = record.Model{}, record.Model{} // the owner was promised no model
 	}

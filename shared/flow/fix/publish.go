@@ -59,6 +59,8 @@ type Publisher struct {
 	Conflicts func(ctx context.Context, b *record.Build, target, head string) (bool, error)
 	// Pulls is nil where a build ends in a local branch.
 	Pulls Pulls
+	// Remote, if set, lets a local branch be opened as a pull request too.
+	Remote Remote
 }
 
 // Performers publishes, merges and follows builds.
@@ -82,14 +84,7 @@ func (p Publisher) publish(ctx context.Context, b *record.Build) error {
 		return p.commit(ctx, b, head)
 	}
 	if p.Pulls == nil {
-		verdict, err := p.Inspect(ctx, b)
-		if err != nil {
-			return err
-		}
-		return builds(p.Env).Amend(ctx, b, func(tx *record.Tx, b *record.Build) error {
-			noteVerdict(b, verdict)
-			return builds(p.Env).Move(ctx, tx, b, record.BuildReady, because("The merge check says", verdict.Reasons))
-		})
+		return p.handOver(ctx, b)
 	}
 	text, err := p.describe(ctx, b)
 	if err != nil {
@@ -148,19 +143,12 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string
 			return job.ErrMoved
 		}
 		b.Limits, b.Change = seen.Limits, record.Change{
-			Paths: diff.Paths(), Lines: lines, Files: fileStats(diff), Audited: true,
+			Paths: diff.Paths(), Lines: lines, Files: b.Change.Files, Audited: true,
 			Sensitive: writepolicy.NeedsPerson(ctx, base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}
 		b.Change.Diff = shown
 		return nil
 	})
-}
-
-func fileStats(diff patch.Patch) (files []record.ChangedFile) {
-	for _, f := range diff.Files {
-		files = append(files, record.ChangedFile{Path: f.Path(), Added: len(f.Lines(patch.Add)), Removed: len(f.Lines(patch.Remove))})
-	}
-	return files
 }
 
 // checkPatch checks the submitted patch against the base branch's write policy, and that it was audited or is

@@ -135,7 +135,7 @@ func (r *rig) post() notify.Mailer {
 }
 
 func (r *rig) planner() fix.Planner {
-	return fix.Planner{Env: r.Env, Settings: r.settings, Pulls: true}
+	return fix.Planner{Env: r.Env, Settings: r.settings, Pulls: !r.branchOnly}
 }
 
 func (r *rig) effects() flow.Effects {

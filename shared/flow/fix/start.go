@@ -29,6 +29,8 @@ type Starter struct {
 	Mask  redact.Masker
 	Drift flow.Drift
 	Caps  repoconfig.Caps
+	// History is nil where there are no local branches.
+	History flow.History
 }
 
 // InProcess runs the job in this process. A job that was killed goes on from its checkpoint.
@@ -44,17 +46,25 @@ func (s Starter) Dispatch(workflows job.Workflows) flow.EffectHandler {
 	return builds(s.Env).Dispatch(workflows, s.prepare)
 }
 
-// prepare waits for the build's turn, and begins it.
+// prepare waits for the build's turn, and for any earlier fix of the same code. Then it begins the build.
 func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 	if seen.State == record.BuildCapped {
 		return s.expireCapped(ctx, seen)
 	}
 	queue, err := s.DB.BuildQueue(ctx, seen.Repo)
-	switch {
+	if err != nil {
+		return err
+	}
+	if seen.After == "" && slices.Index(queue.Builds, seen.ID) != 0 {
+		return &flow.RetryAt{At: s.Now().Add(job.Poll)}
+	}
+	switch first, err := s.firstUnmerged(ctx, seen); {
 	case err != nil:
 		return err
-	case slices.Index(queue.Builds, seen.ID) != 0:
-		return &flow.RetryAt{At: s.Now().Add(job.Poll)}
+	case first != nil:
+		return s.standAside(ctx, seen, first)
+	case seen.After != "":
+		return s.rejoin(ctx, seen)
 	case seen.Jobs >= maxJobs:
 		return builds(s.Env).Conclude(ctx, seen, record.BuildFailed, fmt.Sprintf("It was started %d times, and never finished.", maxJobs))
 	}

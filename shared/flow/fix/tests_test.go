@@ -118,6 +118,7 @@ func TestAChangeThatBreaksATestIsNeverSealed(t *testing.T) {
 	r.script = implementing([]model.Call{totalBecomes("$1 * $2").Call()})
 	id, _ := r.buildWithTests(f)
 	equal(r, r.want(id, record.BuildFailed, finding.Waiting, "breaks tests/zero_test.bats").Change.Commit, "")
+	equal(r, must(record.Get[record.Finding](r.Context(), r.DB, f.ID)).CurrentAnswer(), finding.Yes)
 	r.wantMail("The fix did not pass the tests")
 	r.holds(r.mails[0].Text, "Broken by the change: tests/zero_test.bats", "try again")
 }

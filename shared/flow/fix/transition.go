@@ -30,12 +30,12 @@ func entered(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, fr
 		b.State = record.BuildWithdrawn // nobody asked for it, so nobody is asked to take it further
 	}
 	to := b.State
-	if needsJob(from) && !needsJob(to) {
-		if err := dequeue(ctx, d, tx, b); err != nil {
+	if (needsJob(from) && !needsJob(to)) || (unmerged(from) && !unmerged(to)) {
+		if err := updateQueue(ctx, d, tx, b, false); err != nil {
 			return err
 		}
 	}
-	if to.HandedOver() || mayHaveOpenPR(b) {
+	if (to.HandedOver() && !from.HandedOver()) || mayHaveOpenPR(b) {
 		tx.Put(record.NewEffect(record.FollowBuild, b.Repo, b.ID, d.Now()))
 	}
 	if from.Underway() && !to.Underway() && !b.Approval.Unasked() {
@@ -53,14 +53,22 @@ func needsJob(s record.BuildState) bool {
 	return s == record.BuildQueued || s == record.BuildStarting || s == record.BuildRunning
 }
 
-// dequeue gives the repository's next build its turn.
-func dequeue(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build) error {
+// updateQueue puts a build at the end of its repository's queue or takes it out, and notes whether it is unmerged.
+// If the build was first, the next gets its turn.
+func updateQueue(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build, queued bool) error {
 	queue, err := d.DB.BuildQueue(ctx, b.Repo)
 	if err != nil {
 		return err
 	}
+	isThis := func(id string) bool { return id == b.ID }
 	first := slices.Index(queue.Builds, b.ID) == 0
-	queue.Builds = slices.DeleteFunc(queue.Builds, func(id string) bool { return id == b.ID })
+	queue.Builds, queue.Unmerged = slices.DeleteFunc(queue.Builds, isThis), slices.DeleteFunc(queue.Unmerged, isThis)
+	if queued {
+		queue.Builds = append(queue.Builds, b.ID)
+	}
+	if unmerged(b.State) {
+		queue.Unmerged = append(queue.Unmerged[max(len(queue.Unmerged)+1-maxUnmerged, 0):], b.ID)
+	}
 	tx.Put(queue)
 	if !first || len(queue.Builds) == 0 {
 		return nil
@@ -84,6 +92,9 @@ func updateFinding(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Bui
 	switch {
 	case err != nil:
 		return err
+	case b.State == record.BuildMerged && b.Change.AlsoLocal && f.State == finding.Accepted:
+		// The checkout may not have the merge yet. With a closure, a scout of it does not take the defect for a new one.
+		f.Close(finding.Shipped, "", record.Closure{At: d.Now(), Fix: b.Change.Commit})
 	case b.State == record.BuildMerged:
 		f.State = finding.Shipped
 	case f.Build != b.ID || f.State != finding.Accepted:

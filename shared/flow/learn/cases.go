@@ -31,7 +31,7 @@ func (h Collector) cases(ctx context.Context, repo string, findings []*record.Fi
 	byID := map[string]*record.Finding{}
 	for _, f := range findings {
 		byID[f.ID] = f
-		if answer := currentAnswer(f); (answer == finding.Yes || answer == finding.No) && f.Origin != finding.FromCode && len(f.Evidence) > 0 {
+		if answer := f.CurrentAnswer(); (answer == finding.Yes || answer == finding.No) && f.Origin != finding.FromCode && len(f.Evidence) > 0 {
 			all = append(all, &record.Case{ID: record.NewID(repo, "case", f.ID, string(answer)), Commit: f.Commit, Finding: f.Finding, Answer: answer})
 		}
 	}
@@ -56,22 +56,11 @@ func (h Collector) cases(ctx context.Context, repo string, findings []*record.Fi
 	}
 	return deleteStale(ctx, h.DB, repo, func(c *record.Case) bool {
 		f := byID[c.Finding.ID]
-		if f == nil || c.Answer == "" || currentAnswer(f) == c.Answer {
+		if f == nil || c.Answer == "" || f.CurrentAnswer() == c.Answer {
 			return false
 		}
-		return c.Answer == finding.No || currentAnswer(f) != "" // only another answer takes a Yes back
+		return c.Answer == finding.No || f.CurrentAnswer() != "" // only another answer takes a Yes back
 	})
-}
-
-// currentAnswer is the owner's answer to a finding, if any. A Yes whose build failed still counts as a Yes.
-func currentAnswer(f *record.Finding) finding.Answer {
-	switch {
-	case f.Decision != nil && f.Decision.Answer != finding.Fixed:
-		return f.Decision.Answer
-	case f.Answers > 0 && f.Build != "":
-		return finding.Yes
-	}
-	return ""
 }
 
 // caseSet is a repository's cases, each in its current split.

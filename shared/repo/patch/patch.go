@@ -86,6 +86,16 @@ func (f File) Lines(op Op) []string {
 	return texts
 }
 
+// Spans gives, for each hunk, the first and last line of the old file that it changes. An insertion counts as a change
+// to the line before it.
+func (f File) Spans() (spans [][2]int) {
+	for _, hunk := range f.parsed.TextFragments {
+		last := int(hunk.OldPosition+hunk.OldLines-hunk.TrailingContext) - 1
+		spans = append(spans, [2]int{min(int(hunk.OldPosition+hunk.LeadingContext), last), last})
+	}
+	return spans
+}
+
 // Stat counts the changed files, and the added and removed lines together. A renamed file counts once.
 func (p Patch) Stat() (files, lines int) {
 	changed := map[string]bool{}

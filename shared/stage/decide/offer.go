@@ -18,6 +18,8 @@ type Offer struct {
 	Most money.Amount `json:"most"`
 	// Merges is set if it says that Saturday may merge the fix.
 	Merges bool `json:"merges,omitempty"`
+	// Pull is set if it says that the fix ends in a pull request.
+	Pull bool `json:"pull,omitempty"`
 	// Withholds is set if a public repository is given no description of the finding, unless the owner chooses to.
 	Withholds bool `json:"withholds,omitempty"`
 }
@@ -82,7 +84,7 @@ func route(answer finding.Answer, facts Facts) Offer {
 	case answer == finding.Other:
 		return Offer{Route: finding.ToMemory, Promise: "Saturday will keep your note on this finding. GitHub is not set up for this repository, so no issue is opened."}
 	case facts.Build.Possible:
-		return Offer{Route: finding.ToBuild, Promise: recheck + facts.Build.Says, Most: facts.Build.Most, Merges: facts.Build.Merges}
+		return Offer{Route: finding.ToBuild, Promise: recheck + facts.Build.Says, Most: facts.Build.Most, Merges: facts.Build.Merges, Pull: facts.Build.Pull}
 	case facts.HasIssue:
 		return Offer{Route: finding.ToMemory, Promise: recheck + facts.Build.Says + " It already has a GitHub issue, so it is marked as accepted, for you to fix."}
 	case facts.Issues:

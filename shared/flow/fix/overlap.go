@@ -1,0 +1,138 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/repo/patch"
+)
+
+const (
+	// overlapWait is the longest that a build waits for an earlier fix of the same code, and overlapPoll how often it looks.
+	overlapWait = 14 * 24 * time.Hour
+	overlapPoll = 10 * time.Minute
+	// A model's fix is assumed to stay within nearLines of the code that its finding quotes.
+	nearLines = 10
+	// maxUnmerged bounds the builds that are read to find an overlap.
+	maxUnmerged = 50
+)
+
+// unmerged reports whether a build has a change that may yet be merged.
+func unmerged(s record.BuildState) bool {
+	return s == record.BuildSubmitted || s == record.BuildChecking || s.HandedOver()
+}
+
+// changedFiles sums up a patch. It gives nothing for one that the Publisher will refuse for its form or size.
+func changedFiles(text []byte, limits record.Limits) (files []record.ChangedFile) {
+	diff, err := patch.Parse(text)
+	if n, lines := diff.Stat(); err != nil || n > limits.Files || lines > limits.Lines {
+		return nil
+	}
+	for _, f := range diff.Files {
+		files = append(files, record.ChangedFile{Path: f.Path(), Added: len(f.Lines(patch.Add)), Removed: len(f.Lines(patch.Remove)), Spans: f.Spans()})
+	}
+	return files
+}
+
+// overlaps reports whether a finding's fix is likely to conflict with a change. Git takes changes to neighbouring lines for a conflict.
+func overlaps(f finding.Finding, change record.Change) bool {
+	touches := func(path string, from, to int) bool {
+		return slices.ContainsFunc(change.Files, func(file record.ChangedFile) bool {
+			return file.Path == path && slices.ContainsFunc(file.Spans, func(span [2]int) bool { return span[0] <= to && from <= span[1] })
+		})
+	}
+	if len(f.Edits) > 0 {
+		return slices.ContainsFunc(f.Edits, func(e finding.Edit) bool { return touches(e.Path, e.Line-1, e.Line+1) })
+	}
+	return slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool {
+		return e.QuotesCode() && touches(e.Path, e.Line-nearLines, e.Line+strings.Count(e.Quote, "\n")+nearLines)
+	})
+}
+
+// overlapping lists the unmerged builds on a branch that change a finding's code. One that has a conflict of its own
+// may never be merged, so it is left out.
+func overlapping(ctx context.Context, db *record.DB, f finding.Finding, onto string) (found []*record.Build, err error) {
+	queue, err := db.BuildQueue(ctx, f.Repo)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range queue.Unmerged {
+		b, err := record.Get[record.Build](ctx, db, id)
+		if err != nil {
+			return nil, err
+		}
+		if b.Finding.ID != f.ID && b.Approval.Onto == onto && !b.Change.Conflicts && overlaps(f, b.Change) {
+			found = append(found, b)
+		}
+	}
+	return found, nil
+}
+
+func waitsFor(first *record.Build) string {
+	return fmt.Sprintf("The fix for “%s” changes the same code, so this one waits until that is merged or given up, for up to two weeks.", briefing.Headline(first.Finding))
+}
+
+// firstUnmerged returns the build that another must wait for, or nil.
+func (s Starter) firstUnmerged(ctx context.Context, b *record.Build) (*record.Build, error) {
+	if b.Jobs > 0 || b.Approval.NoWait || s.Now().Sub(b.Created) >= overlapWait {
+		return nil, nil
+	}
+	earlier, err := overlapping(ctx, s.DB, b.Finding, b.Approval.Onto)
+	if len(earlier) == 0 {
+		return nil, err
+	}
+	for _, first := range earlier {
+		if merged, err := s.mergedLocally(ctx, first); !merged || err != nil {
+			return first, err
+		}
+	}
+	return nil, nil
+}
+
+// mergedLocally reports whether the owner has merged a local branch, which no record shows until the next scout.
+func (s Starter) mergedLocally(ctx context.Context, b *record.Build) (bool, error) {
+	if s.History == nil || !b.State.HandedOver() {
+		return false, nil
+	}
+	code, release, err := s.OpenBranch(ctx, s.Code, b.Repo, b.Approval.Onto)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	return s.FixMerged(ctx, s.History, b, code)
+}
+
+// standAside takes a build out of the queue while it waits for first, so that builds of other code can go ahead.
+func (s Starter) standAside(ctx context.Context, seen, first *record.Build) error {
+	if seen.After != first.ID {
+		err := builds(s.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
+			if err := updateQueue(ctx, s.Env, tx, b, false); err != nil {
+				return err
+			}
+			b.After = first.ID
+			return builds(s.Env).Move(ctx, tx, b, record.BuildQueued, waitsFor(first))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return &flow.RetryAt{At: s.Now().Add(overlapPoll)}
+}
+
+// rejoin puts a build that has stopped waiting at the end of the queue.
+func (s Starter) rejoin(ctx context.Context, seen *record.Build) error {
+	return builds(s.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
+		if err := updateQueue(ctx, s.Env, tx, b, true); err != nil {
+			return err
+		}
+		b.After = ""
+		return builds(s.Env).Move(ctx, tx, b, record.BuildQueued, "")
+	})
+}
