@@ -68,6 +68,7 @@ func TestOneBrokenRepositoryHarmsNoOther(t *testing.T) {
 
 func TestAFleetThatWantsMoreThanTheMonthsCapStopsAtIt(t *testing.T) {
 	w := newFleet(t, 20)
+	w.caps.Month = 14 * money.Dollar
 	if ended := statuses(w); ended[briefing.Briefed] < 8 || ended[briefing.Incomplete] < 10 {
 		t.Errorf("the cap pays for nine runs at most, and they ended as %v", ended)
 	}
