@@ -17,8 +17,9 @@ const phoneWidth = 390
 
 // phone is a tab of headless Chromium, as wide as a phone.
 type phone struct {
-	t   *testing.T
-	tab context.Context
+	t    *testing.T
+	tab  context.Context
+	taps *int
 }
 
 func newPhone(t *testing.T) phone {
@@ -36,7 +37,7 @@ func newPhone(t *testing.T) phone {
 	ctx, stop = chromedp.NewContext(ctx)
 	t.Cleanup(stop)
 	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(phoneWidth, 844)))
-	return phone{t, ctx}
+	return phone{t, ctx, new(0)}
 }
 
 func must(t *testing.T, err error) {
@@ -65,6 +66,7 @@ func (p phone) tap(within, label string) {
 	if evaluate[int](p, fmt.Sprintf(`document.evaluate(%q, document).numberValue`, "count("+path+")")) != 1 {
 		p.t.Fatalf("there is not exactly one %s in: %s", path, p.text())
 	}
+	*p.taps++
 	_, err := chromedp.RunResponse(p.tab, chromedp.Click(chromedp.Search(path)))
 	must(p.t, err)
 }

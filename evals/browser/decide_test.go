@@ -2,10 +2,12 @@ package browser
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/saturday/saturday/shared/app/cli"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -27,19 +29,20 @@ func card(word string) string {
 }
 
 func TestFromTheEmailToEachDecision(t *testing.T) {
-	o, repo, p := serving(t, ""), brokenLinks(t), newPhone(t)
-	run[briefing.Briefing](o, "", "scout", repo.Dir)
-	email := o.takeMail()
+	o, repo, p := serving(t, ""), gittest.New(t, map[string]string{"README.md": "# Shop\n"}), newPhone(t)
 
+	// An email gives buttons to only one minor broken link, so each breaks before a scout of its own.
 	for _, c := range []struct {
-		about, button, note, says string
-		state                     finding.State
+		page, about, button, note, says string
+		state                           finding.State
 	}{
-		{"billing.md", "Yes", "", "Your Yes is recorded", finding.Accepted},
-		{"coupons.md", "No", "The site generates that page.", "Your No is remembered", finding.Declined},
-		{"refunds.md", "Other", "Move it to the <wiki> & link there.", "Your note is recorded", finding.Noted},
+		{"docs/usage.md", "coupons.md", "No", "The site generates that page.", "Your No is remembered", finding.Declined},
+		{"docs/admin.md", "refunds.md", "Other", "Move it to the <wiki> & link there.", "Your note is recorded", finding.Noted},
+		{"docs/money.md", "billing.md", "Yes", "", "Your Yes is recorded", finding.Accepted},
 	} {
-		p.open(email)
+		repo.Commit(map[string]string{c.page: "# Usage\n\nRead about [" + strings.TrimSuffix(c.about, ".md") + "](" + c.about + ").\n"})
+		run[briefing.Briefing](o, "", "scout", repo.Dir)
+		p.open(o.takeMail())
 		p.tap(card(c.about), c.button)
 		p.shows("What Confirm will do", c.about)
 		if c.note != "" {
@@ -72,13 +75,12 @@ func TestFromTheEmailToEachDecision(t *testing.T) {
 
 	p.tap("", "Dashboard")
 	p.shows("1 finding needs your call")
-	for _, tab := range []string{"Decided", "Briefings", "Topics", "Charts", "Switches", "Rejections"} {
-		p.tap("//nav", tab)
-		p.shows()
-	}
+	p.tap("//nav", "Activity")
+	p.tap("//nav", "Rejections")
 	p.tap("", "Undo")
-	p.tap("", "Back")
-	p.tap("//nav", "Waiting")
+	p.shows("Waiting for an answer again", "Yes", "No", "Other")
+	p.tap("//footer", "Back")
+	p.tap("//nav", "Inbox")
 	p.shows("2 findings need your call", "coupons.md")
 }
 
@@ -110,4 +112,24 @@ func TestOffLoopbackTheBrowserGivesThePassphraseOnce(t *testing.T) {
 
 	p.open(run[struct{ URL string }](o, "", "link", repo.Dir, "--for", "90d").URL)
 	p.shows("2 findings need your call")
+}
+
+func TestAScoutThatCannotStartIsAnAlertAndOneEmail(t *testing.T) {
+	o, repo, p := serving(t, ""), gittest.New(t, map[string]string{"README.md": "# Shop\n"}), newPhone(t)
+	run[briefing.Briefing](o, "", "scout", repo.Dir)
+	repo.Commit(map[string]string{".saturday/config.yaml": "ignor: [x]\n"})
+	for range 2 {
+		if code := cli.Run(t.Context(), []string{"scout", repo.Dir}, o.process("", io.Discard, io.Discard)); code != 2 {
+			t.Fatalf("the scout exited with %d", code)
+		}
+	}
+	p.open(o.takeMail())
+	p.shows("could not start", "ignor")
+	p.tap("", "Dashboard")
+	p.shows("The latest audit did not finish", "ignor")
+
+	repo.Commit(map[string]string{".saturday/config.yaml": "# Nothing is set.\n"})
+	run[briefing.Briefing](o, "", "scout", repo.Dir)
+	p.tap("//nav", "Inbox")
+	p.shows("Nothing needs your call")
 }

@@ -233,7 +233,8 @@ func autoShip(t *testing.T, r *rig.Rig) {
 	none(t, "dispatch with autoship off", repo.Dispatches())
 	one(t, "briefing", w.Resend.Sent())
 
-	w.Switch(switches.AutoShip, true)
+	pages := dashboardOf(t, w)
+	pages.turn(switches.AutoShip, true)
 	repo.Commit(map[string]string{"docs/b.md": "See [usage](usage.md).\n", "docs/guide/usage.md": "# Usage\n"})
 	answered := 0
 	w.Meanwhile = func() {
@@ -254,6 +255,8 @@ func autoShip(t *testing.T, r *rig.Rig) {
 	text, _ := repo.File("main", "docs/b.md")
 	says(t, text, "guide/usage.md")
 	says(t, one(t, "briefing", w.Resend.Sent()[1:]).Text, repo.PullRequests()[0].URL)
+	says(t, pages.follow(pages.inbox(), "Activity").Text, "Done and merged", "started automatically")
+	pages.turn(switches.AutoShip, false)
 }
 
 func fire(w *rig.World, function string) error {

@@ -21,6 +21,7 @@ func TestStack(t *testing.T) {
 		"schedule, email, Confirm, one issue":        confirmOpensOneIssue,
 		"Confirm, one dispatch, the job, the merge":  yesToMerge,
 		"schedule, the reproduction job, email":      reproductionJob,
+		"pull requests, on the pages":                pullRequestsOnThePages,
 		"builds that stop":                           buildsThatStop,
 		"auto-ship, off and on":                      autoShip,
 		"a Yes on code that has moved":               yesOnMovedCode,

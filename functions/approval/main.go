@@ -37,7 +37,7 @@ func wire(f *cloud.Function) (cloud.Handler[events.APIGatewayV2HTTPRequest, even
 		}}
 		return sweeper.AfterForms(web.New(web.Options{
 			Env: env, Decider: decision.Decider{Env: env, Builds: builds, Tracker: github, Effects: effects},
-			Mailer: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, Log: f.Log,
+			Mailer: mail, Vault: f.Vault, Caps: owner.Caps, Evolution: owner.Evolution, NoModel: owner.For(settings.Research).Model == "", Log: f.Log,
 		}))
 	}), nil
 }

@@ -46,27 +46,24 @@ func (d Env) TopicYields(ctx context.Context, repo string) (map[string]*TopicYie
 			of(run.Topic).Scouts += run.Spent
 		}
 	}
-	asked := map[string]bool{}
 	for _, b := range builds {
 		of(b.Finding.Topic).Builds += b.Settled
-		asked[b.ID] = !b.Approval.Unasked()
 	}
 	for _, f := range findings {
-		of(f.Topic).count(f, asked[f.Build])
+		of(f.Topic).count(f)
 	}
 	return yields, err
 }
 
-// count adds a finding. A Yes that led to no fix is taken off its finding, and is then known by the build that it asked for.
-func (y *TopicYield) count(f *record.Finding, built bool) {
+func (y *TopicYield) count(f *record.Finding) {
 	y.Found++
 	if f.State == finding.Shipped {
 		y.Shipped++
 	}
-	switch d := f.Decision; {
-	case d == nil && built, d != nil && d.Answer == finding.Yes:
-		y.Answered, y.Yes = y.Answered+1, y.Yes+1
-	case d != nil && (d.Answer == finding.No || d.Answer == finding.Other):
+	if f.CurrentAnswer() != "" {
 		y.Answered++
+	}
+	if f.CurrentAnswer() == finding.Yes {
+		y.Yes++
 	}
 }

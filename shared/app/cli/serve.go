@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/app/web"
 	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/backend/vault"
+	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/safety/signing"
 	"github.com/saturday/saturday/shared/wire"
@@ -115,6 +116,7 @@ func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener
 	server := &http.Server{
 		Handler: web.New(web.Options{
 			Env: home.Env, Decider: home.Decider(), Mailer: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
+			NoModel: home.Settings.For(settings.Research).Model == "",
 			Acted: func() {
 				for _, s := range sweeps {
 					s.runNow()

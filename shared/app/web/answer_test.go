@@ -3,6 +3,7 @@ package web_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -13,6 +14,11 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/saturday/saturday/shared/app/web"
+	"github.com/saturday/saturday/shared/config/repoconfig"
+	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/flow/fix"
 
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/briefing"
@@ -44,21 +50,18 @@ func TestAMailScannerUsesNothingUp(t *testing.T) {
 
 	yesPage := r.device().get(yes).want(http.StatusOK, title, "store.go:3", "defer file.Close()", "builds the fix on a branch", "at most $25.00")
 	noPage := r.device().get(no)
-	var won, lost atomic.Int64
+	var recorded atomic.Int64
 	var clicks sync.WaitGroup
 	for range 50 {
 		clicks.Go(func() {
-			switch yesPage.press("Confirm").Code {
-			case http.StatusOK:
-				won.Add(1)
-			case http.StatusConflict:
-				lost.Add(1)
+			if yesPage.press("Confirm").Code == http.StatusOK {
+				recorded.Add(1)
 			}
 		})
 	}
 	clicks.Wait()
-	if won.Load() != 1 || lost.Load() != 49 || r.builds.queued.Load() != 1 {
-		t.Fatalf("%d confirms won, %d lost and %d builds were queued", won.Load(), lost.Load(), r.builds.queued.Load())
+	if answers := r.latest(f).Answers; recorded.Load() != 50 || answers != 1 || r.builds.queued.Load() != 1 {
+		t.Fatalf("%d confirms were taken as %d answers, and %d builds were queued", recorded.Load(), answers, r.builds.queued.Load())
 	}
 	noPage.press("Confirm").want(http.StatusConflict, "already answered", "Answered Yes")
 	r.device().get(no).want(http.StatusOK, "already answered", "A build is queued").lacks("Confirm", "Undo")
@@ -91,8 +94,8 @@ func TestNoKeepsItsReasonAndCanBeUndone(t *testing.T) {
 		t.Errorf("the reason is %q", note)
 	}
 	r.device().send(http.MethodPost, r.link(f.ID, signing.Other), url.Values{"do": {"undo"}}).want(http.StatusBadRequest)
-	done.press("Undo").want(http.StatusOK, "undone")
-	done.press("Undo").want(http.StatusOK, "undone")
+	done.press("Undo").want(http.StatusOK, "Waiting for an answer again", "Yes No Other")
+	done.press("Undo").want(http.StatusOK, "Waiting for an answer again", "Yes No Other")
 	r.wantState(f, finding.Waiting)
 }
 
@@ -220,6 +223,7 @@ func TestAnExpiredLinkMailsAFreshOneOnceADay(t *testing.T) {
 	r := newRig(t, laptop)
 	f := r.add(title)
 	yes, no, pause := r.link(f.ID, signing.Yes), r.link(f.ID, signing.No), r.link("", signing.Pause)
+	r.delivers = true
 	ask := func(link, says string, wantSent int) {
 		t.Helper()
 		r.device().get(link).want(http.StatusGone, "28 Mar 2026").press("Email").want(http.StatusOK, says).lacks(title)
@@ -231,7 +235,7 @@ func TestAnExpiredLinkMailsAFreshOneOnceADay(t *testing.T) {
 	r.now = r.now.Add(15 * oneDay)
 	open.press("Confirm", "note", "typed too slowly").want(http.StatusGone, "typed too slowly")
 	ask(yes, "on its way", 1)
-	ask(no, "on its way", 1)
+	ask(no, "already sent today", 1)
 	sent, _ := filepath.Glob(filepath.Join(r.outbox, "*"))
 	if raw, _ := os.ReadFile(sent[0]); !strings.Contains(string(raw), "shop") || strings.Contains(string(raw), shop) {
 		t.Errorf("the email does not call the repository by its name:\n%s", raw)
@@ -239,8 +243,12 @@ func TestAnExpiredLinkMailsAFreshOneOnceADay(t *testing.T) {
 	ask(pause, "on its way", 2)
 	r.now = r.now.Add(oneDay)
 	ask(yes, "on its way", 3)
+	r.delivers = false
+	ask(pause, "in the outbox", 4)
+	r.now, r.mailDown = r.now.Add(oneDay), errors.New("the service is down")
+	r.device().get(yes).press("Email").want(http.StatusBadGateway, "not been sent yet").lacks("on its way")
 	must(t, r.desk.Switches.Set(t.Context(), switches.All, false))
-	ask(pause, "cannot be sent yet", 3)
+	ask(pause, "cannot be sent yet", 4)
 	r.wantState(f, finding.Waiting)
 }
 
@@ -271,9 +279,9 @@ func TestAlreadyFixedClosesAFindingThatAnyLinkReopens(t *testing.T) {
 	r := newRig(t, laptop)
 	f := waiting(shop, title)
 	r.put(f)
-	r.device().get(r.link(f.ID, signing.No)).press("Confirm", "fixed", "true").want(http.StatusOK, "closed as already fixed")
+	r.device().get(r.link(f.ID, signing.No)).press("Confirm", "fixed", "true").want(http.StatusOK, "Closed as already fixed")
 	r.wantState(f, finding.Outdated)
-	r.device().get(r.link(f.ID, signing.Other)).press("Reopen").want(http.StatusOK, "waits for an answer again")
+	r.device().get(r.link(f.ID, signing.Other)).press("Reopen").want(http.StatusOK, "Waiting for an answer again")
 	r.wantState(f, finding.Waiting)
 }
 
@@ -286,4 +294,60 @@ func TestANoteLeavesTheOtherAnswersOpen(t *testing.T) {
 	stale.press("Confirm").want(http.StatusConflict, "Ask first.")
 	r.device().get(r.link(f.ID, signing.Other)).press("Confirm", "note", "I asked.").want(http.StatusOK, "I asked.")
 	r.device().get(r.link(f.ID, signing.No)).press("Confirm").want(http.StatusOK, "Your No is remembered", "I asked.")
+}
+
+func TestASecondTapIsRecordedAndRemembersTheDevice(t *testing.T) {
+	r := newRig(t, cloud)
+	r.setPassphrase(passphrase)
+	phone := r.device()
+	form := phone.get(r.link(r.add(title).ID, signing.Yes))
+	form.press("Confirm", "passphrase", passphrase)
+	phone.cookies = nil // the browser dropped that response
+	form.press("Confirm", "passphrase", passphrase).want(http.StatusOK, "Your Yes is recorded", "Open the inbox")
+	if phone.get(r.link(r.add("another").ID, signing.Yes)).lacks("Passphrase"); r.builds.queued.Load() != 1 {
+		t.Errorf("%d builds were queued", r.builds.queued.Load())
+	}
+}
+
+func TestANoteFromASecondTabIsShownBack(t *testing.T) {
+	for _, first := range []signing.Action{signing.Other, signing.No} {
+		r := newRig(t, laptop)
+		f := r.add(title)
+		second := r.device().get(r.link(f.ID, signing.Other))
+		r.device().get(r.link(f.ID, first)).press("Confirm", "note", "The first note.").want(http.StatusOK)
+		second.press("Confirm", "note", "A long second thought.").want(http.StatusConflict, "The first note.", "It was not saved", "A long second thought.")
+	}
+}
+
+func TestAnOldUndoPageLeavesALaterNoAlone(t *testing.T) {
+	r := newRig(t, laptop)
+	f := r.add(title)
+	old := r.device().get(r.link(f.ID, signing.No)).press("Confirm")
+	old.press("Undo").follow("No").press("Confirm", "note", "The later reason.")
+	old.press("Undo").want(http.StatusConflict, "nothing was undone", "The later reason.")
+	r.wantState(f, finding.Declined)
+}
+
+func TestOnlyTheOwnerIsLedFromAFindingToTheInbox(t *testing.T) {
+	for base, want := range map[string]bool{laptop: true, cloud: false} {
+		r := newRig(t, base)
+		s := r.device().get(r.link(r.add(title).ID, signing.No)).press("Confirm")
+		if footer := textOf(s.all("footer")[0]); strings.Contains(footer, "Open the inbox") != want || strings.Contains(footer, "link in your email") == want {
+			t.Errorf("at %s, the page ends with %q", base, footer)
+		}
+	}
+}
+
+func TestConfirmSaysThatAnExactEditIsOverTheCap(t *testing.T) {
+	r := newRig(t, laptop)
+	f := waiting(shop, title)
+	for i := range 25 {
+		f.Edits = append(f.Edits, finding.Edit{Path: fmt.Sprintf("docs/%d.md", i), Line: 1, Old: "a.md", New: "b.md"})
+	}
+	r.put(f)
+	planner := fix.Planner{Env: r.desk, Settings: settings.Settings{Caps: repoconfig.DefaultCaps()}}
+	r.options.Decider.Builds = planner
+	r.handler = web.New(r.options)
+	r.device().get(r.link(f.ID, signing.Yes)).want(http.StatusOK, "over the cap of 10 files", "raise caps.files to 25").lacks("exactly the edit")
+	r.dashboard().answer("Yes", title).want(http.StatusOK, "over the cap")
 }

@@ -3,11 +3,11 @@ package web
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/flow"
+
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 )
@@ -59,8 +59,8 @@ func chartsPanel(ctx context.Context, d *dashboardVisit) (page, error) {
 		}
 		months[i] = column{Month: start, Spent: ledger.Spent, Held: ledger.Committed() - ledger.Spent}
 	}
-	findings, err := d.Env.DB.Findings(ctx, d.repo)
-	return show("Charts", "charts.html", charts{plot(months, d.Caps.Month), shares(findings)}), err
+	yields, err := d.Env.TopicYields(ctx, d.repo)
+	return show("Spend", "charts.html", charts{plot(months, d.Caps.Month), shares(yields)}), err
 }
 
 func plot(months []column, limit money.Amount) spend {
@@ -81,21 +81,15 @@ func plot(months []column, limit money.Amount) spend {
 	return spend{Months: months, Now: months[len(months)-1], Cap: limit, CapY: chartFloor - pixels(limit)}
 }
 
-// shares counts answers, not states: a Yes still counts once its finding has shipped or gone.
-func shares(findings []*record.Finding) []share {
-	byTopic := map[string]share{}
-	for _, f := range findings {
-		if f.CurrentAnswer() == "" {
-			continue
+// shares lists the topics that have had an answer, the most accepted first.
+func shares(yields map[string]*flow.TopicYield) (all []share) {
+	for topic, y := range yields {
+		if y.Answered > 0 {
+			all = append(all, share{cmp.Or(topic, "no topic"), y.Yes, y.Answered})
 		}
-		s := byTopic[f.Topic]
-		s.Topic, s.Answered = cmp.Or(f.Topic, "no topic"), s.Answered+1
-		if f.CurrentAnswer() == finding.Yes {
-			s.Yes++
-		}
-		byTopic[f.Topic] = s
 	}
-	return slices.SortedFunc(maps.Values(byTopic), func(x, y share) int {
+	slices.SortFunc(all, func(x, y share) int {
 		return cmp.Or(cmp.Compare(y.Percent(), x.Percent()), cmp.Compare(x.Topic, y.Topic))
 	})
+	return all
 }

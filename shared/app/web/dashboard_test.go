@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/saturday/saturday/shared/safety/escape"
+
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/briefing/briefingtest"
@@ -27,7 +29,7 @@ func (r *rig) brief(repo string, told briefing.Briefing) {
 	told.Repo = repo
 	key, err := record.Add(r.t.Context(), r.desk.Blobs, "briefings", told)
 	must(r.t, err)
-	r.put(&record.Run{ID: record.RunID(repo, r.now), Repo: repo, Started: r.now, Status: told.Status, Topic: told.Topic, Summary: told.Summary, Briefing: key})
+	r.put(&record.Run{ID: record.RunID(repo, r.now), Repo: repo, Step: record.Ended, Finished: r.now, Started: r.now, Status: told.Status, Topic: told.Topic, Summary: told.Summary, Briefing: key})
 }
 
 func TestAnsweringAndUndoingFromTheDashboard(t *testing.T) {
@@ -35,11 +37,11 @@ func TestAnsweringAndUndoingFromTheDashboard(t *testing.T) {
 	f := r.add(title)
 	r.dashboard().want(http.StatusOK, "1 finding needs your call").
 		follow("No").press("Confirm", "note", "It is read only.").
-		follow("Back").want(http.StatusOK, "Nothing needs your call").
-		follow("Rejections").want(http.StatusOK, title, "It is read only.").
+		want(http.StatusOK, "Nothing needs your call", "Your No is remembered "+title).
+		follow("Activity").follow("Rejections").want(http.StatusOK, title, "It is read only.").
 		press("Undo").follow("Back").want(http.StatusOK, "not said No to anything").
-		follow("Waiting").follow("Yes").press("Confirm").
-		follow("Back").follow("Decided").want(http.StatusOK, title, "A build is queued.")
+		follow("Inbox").follow("No").follow("Yes").press("Confirm").want(http.StatusOK, "Your Yes is recorded", "A build is queued.").
+		follow("Activity").follow("Decided").want(http.StatusOK, title, "A build is queued.")
 	r.device().get(r.link(f.ID, signing.Yes) + "?from=forged").lacks("dashboard")
 	r.device().send(http.MethodPost, r.link("", signing.Dashboard), nil).want(http.StatusMethodNotAllowed)
 }
@@ -50,7 +52,7 @@ func TestTheDashboardShowsItsRecords(t *testing.T) {
 	must(t, err)
 	repo.Told = map[string]time.Time{"second-pass": r.now}
 	repo.Topics = []coverage.TopicDue{
-		{Topic: "tests", Every: 7 * oneDay, Done: r.now.Add(-2 * oneDay)},
+		{Topic: "tests", WithoutYes: 3, Every: 7 * oneDay, Done: r.now.Add(-2 * oneDay)},
 		{Topic: "security", Every: 7 * oneDay, Done: r.now.Add(-10 * oneDay)},
 	}
 	stuck := record.NewEffect(record.SendMail, shop, "mail", r.now)
@@ -65,14 +67,14 @@ func TestTheDashboardShowsItsRecords(t *testing.T) {
 
 	home := r.dashboard().want(http.StatusOK, "1 task has failed", "latest audit did not finish")
 	home.follow("See why").want(http.StatusOK, "Sending an email", "the domain is not verified")
-	home.follow("Topics").want(http.StatusOK, "security 3 days overdue every 7 days · last on 4 Mar 2026 tests Due in 5 days")
-	home.follow("Charts").want(http.StatusOK, "$42.00 of $150.00 spent in March", "December: $7.00", "correctness 2 of 3 · 67%")
-	home.follow("Briefings").follow("14 Mar").want(http.StatusOK, briefingtest.Dropped, "unproven", "The caller holds a lock.")
+	home.follow("Insights").want(http.StatusOK, "security 3 days overdue every 7 days · last on 4 Mar 2026", "tests Due in 12 days every 14 days", "3 paid passes led to no Yes")
+	home.follow("Insights").follow("Spend").want(http.StatusOK, "$42.00 of $150.00 spent in March", "December: $7.00", "correctness 2 of 3 · 67%")
+	home.follow("See past runs").follow("14 Mar").want(http.StatusOK, briefingtest.Dropped, "could not confirm it", "The caller holds a lock.")
 
-	home.follow("Switches").follow("Turn on merge").press("Turn merge on").want(http.StatusOK, "The merge switch is on")
+	home.follow("Controls").follow("Turn on merge").press("Turn merge on").want(http.StatusOK, "The merge switch is on")
 	must(t, switches.Allow(t.Context(), r.desk.Switches, switches.Merge))
-	home.follow("Switches").follow("Turn off all").press("Pause").follow("Back").want(http.StatusOK, "on, but paused")
-	r.dashboard().want(http.StatusOK, "Saturday is paused.")
+	home.follow("Controls").follow("Turn off all").press("Pause").follow("Back").want(http.StatusOK, "on, but paused")
+	r.dashboard().want(http.StatusOK, "Saturday is paused")
 }
 
 func TestAFleetStaysUsable(t *testing.T) {
@@ -84,7 +86,7 @@ func TestAFleetStaysUsable(t *testing.T) {
 	}
 	repos := r.dashboard().want(http.StatusOK, "1 finding needs").lacks("Trouble").follow("Repositories").want(http.StatusOK, "1–20 of 200")
 	second := repos.follow("all of them").want(http.StatusOK, "200 findings need").follow("Next").want(http.StatusOK, "21–40 of 200")
-	if cards := len(second.all("article")); cards != 20 {
+	if cards := len(second.rows()); cards != 20 {
 		t.Errorf("the page has %d findings", cards)
 	}
 	r.device().get(r.link("", signing.Dashboard)+"?repo=all&n=9999").want(http.StatusOK, "181–200 of 200")
@@ -105,8 +107,17 @@ func TestEveryPage(t *testing.T) {
 	for _, state := range []finding.State{finding.Waiting, finding.Declined, finding.Noted} {
 		f := &record.Finding{Finding: told.Findings[0].Finding, State: state, Outcome: hostile, URL: "javascript:alert(1)"}
 		f.ID, f.Repo, f.Decision = record.NewID(hostile, string(state)), hostile, &record.Decision{Answer: finding.No, Note: hostile}
+		if state == finding.Noted { // it is put in a field to be edited, as it was typed
+			f.Decision.Note = escape.Text(hostile)
+		}
 		r.put(f)
 	}
+	b := &record.Build{Finding: told.Findings[0].Finding, Plan: hostile, Summary: hostile, Lint: hostile, Audits: []record.Audit{{Angle: hostile, Reason: hostile}}}
+	b.ID, b.Repo, b.State, b.Why = record.NewID(hostile, "build"), hostile, record.BuildReady, hostile
+	diff, err := record.Add(t.Context(), r.desk.Blobs, "builds/b/diff", []record.FileDiff{{Path: hostile, Hunks: hostile}})
+	must(t, err)
+	b.Change = record.Change{Paths: []string{hostile}, Branch: hostile, Target: hostile, Conflicts: true, URL: "javascript:alert(1)", Diff: diff}
+	r.put(b)
 	r.linker.Life = oneDay
 	start := r.linker.URL(r.now, "", "", signing.Dashboard)
 	r.linker.Life = 14 * oneDay
@@ -115,7 +126,9 @@ func TestEveryPage(t *testing.T) {
 	seen := map[string]bool{}
 	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
 		s := r.device().get(queue[0]).want(http.StatusOK).lacks("\x1b", "\u202e")
-		checkInert(t, s)
+		if checkInert(t, s); len(s.all("footer")) != 1 {
+			t.Fatalf("the page ends with no way forward: %s", s.text())
+		}
 		if strings.Contains(s.text(), `<script>alert(1)</script>`) {
 			hostilePages++
 		}

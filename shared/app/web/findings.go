@@ -5,29 +5,41 @@ import (
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/backend/switches"
-	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/safety/signing"
 )
+
+// buttons are the addresses of a finding's three answers.
+type buttons struct{ Yes, No, Other string }
+
+// buttonsFor makes links that lead back to the dashboard page at from.
+func (v *visit) buttonsFor(f *record.Finding, from string) *buttons {
+	link := func(action signing.Action) string { return v.linkFrom(from, f.Repo, f.ID, action) }
+	return &buttons{link(signing.Yes), link(signing.No), link(signing.Other)}
+}
 
 // entry is a finding on the dashboard, with the links that its state allows.
 type entry struct {
 	*record.Finding
-	Place          string
-	Yes, No, Other string
-	Undo           string
+	Place   string
+	Buttons *buttons
+	// Undo is where its Undo form is posted, and Built leads to its latest build.
+	Undo, Built string
 }
 
-func (d *dashboardVisit) entry(f *record.Finding) entry {
+func (d *dashboardVisit) entry(f *record.Finding) entry { return d.entryFrom(f, d.self("")) }
+
+func (d *dashboardVisit) entryFrom(f *record.Finding, from string) entry {
 	e := entry{Finding: f, Place: d.label(f.Repo)}
-	switch f.State {
-	case finding.Waiting, finding.Noted:
-		e.Yes, e.No, e.Other = d.linkTo(f.Repo, f.ID, signing.Yes), d.linkTo(f.Repo, f.ID, signing.No), d.linkTo(f.Repo, f.ID, signing.Other)
-	case finding.Declined, finding.Outdated, finding.Shipped:
-		e.Undo = d.linkTo(f.Repo, f.ID, signing.No)
+	switch {
+	case f.Answerable():
+		e.Buttons = d.buttonsFor(f, from)
+	case f.State == finding.Declined || f.Closed():
+		e.Undo = d.linkFrom(from, f.Repo, f.ID, signing.No)
+	}
+	if f.Build != "" {
+		e.Built = d.toBuild(f.Build)
 	}
 	return e
 }
@@ -36,51 +48,6 @@ func (d *dashboardVisit) entry(f *record.Finding) entry {
 type listing struct {
 	paged[entry]
 	Heading, Lead string
-	Alerts        []alert
-}
-
-// alert is something that keeps Saturday from its work.
-type alert struct{ Text, Label, URL string }
-
-func waitingPanel(ctx context.Context, d *dashboardVisit) (page, error) {
-	waiting, err := d.Env.DB.Findings(ctx, d.repo, finding.Waiting)
-	if err != nil {
-		return page{}, err
-	}
-	l := listing{paged: paginate(d, waiting, d.entry), Heading: "Nothing needs your call"}
-	switch {
-	case len(waiting) > 0:
-		l.Heading = briefing.Count(len(waiting), "finding needs", "findings need") + " your call"
-	case len(d.repos) == 0:
-		l.Lead = "Nothing has been audited yet. Run `saturday scout` in a checkout."
-	default:
-		l.Lead = "Findings stay here until you answer them, or until they are shown to be fixed."
-	}
-	l.Alerts, err = d.alerts(ctx)
-	return show("Waiting", "findings.html", l), err
-}
-
-// alerts warns when Saturday is paused, stuck or did not finish, so that an empty list is not taken to mean that all is well.
-func (d *dashboardVisit) alerts(ctx context.Context) ([]alert, error) {
-	var alerts []alert
-	for _, name := range []switches.Name{switches.All, switches.Research, switches.Email, switches.Approval} {
-		if p := d.readSwitch(ctx, name); !p.On {
-			alerts = append(alerts, alert{p.heading(false) + ".", "Turn it back on", d.linkTo("", string(name), signing.Pause)})
-		}
-	}
-	stuck, err := d.stuck(ctx)
-	if len(stuck) > 0 {
-		alerts = append(alerts, alert{briefing.Count(len(stuck), "task has failed and is", "tasks have failed and are") + " being retried.", "See why", d.to("stuck", nil)})
-	}
-	troubled := slices.DeleteFunc(d.shown(), func(r *record.Repo) bool { return !scout.Troubled(r) })
-	if len(troubled) > 0 {
-		text := "The latest audit did not finish"
-		if d.repo == "" {
-			text += " in " + briefing.Count(len(troubled), "repository", "repositories")
-		}
-		alerts = append(alerts, alert{text + ".", "See the briefings", d.to("briefings", nil)})
-	}
-	return alerts, err
 }
 
 func decidedPanel(ctx context.Context, d *dashboardVisit) (page, error) {
@@ -89,7 +56,7 @@ func decidedPanel(ctx context.Context, d *dashboardVisit) (page, error) {
 }
 
 func rejectionsPanel(ctx context.Context, d *dashboardVisit) (page, error) {
-	return d.history(ctx, "Rejections", "Saturday does not raise these again, even in other words. If you undo one, it goes back to Waiting.",
+	return d.history(ctx, "Rejections", "Saturday does not raise these again, even in other words. If you undo one, it goes back to the inbox.",
 		"You have not said No to anything.", finding.Declined)
 }
 

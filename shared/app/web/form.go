@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -26,6 +27,15 @@ func (f *form) refuse(p page, err error) (page, error) {
 		return page{}, err
 	}
 	return p.withStatus(f.Error.status), nil
+}
+
+// word is asFormError for any error. One that the visitor can do nothing about is logged.
+func (v *visit) word(ctx context.Context, err error) *formError {
+	if worded := asFormError(err); worded != nil {
+		return worded
+	}
+	v.log(ctx, err)
+	return &formError{status: http.StatusInternalServerError, Text: "Something went wrong; the cause is in Saturday’s log. It is safe to try again."}
 }
 
 // formError is an error that is worded for the visitor, and shown above the form.

@@ -47,6 +47,10 @@ type page struct {
 	// Place is the repository that the page is about, and Menu is set on the dashboard.
 	Place string
 	Menu  *menu
+	// Onward is the way forward that ends the page. If it is not set, visit.onward chooses one.
+	Onward anchor
+	// showsTyped is set if the page puts what was typed back in its form. Otherwise the layout shows it after a refusal.
+	showsTyped bool
 
 	status   int
 	body     func(*template.Template, io.Writer) error
@@ -55,7 +59,8 @@ type page struct {
 
 // menu is the dashboard's navigation.
 type menu struct {
-	Tabs []anchor
+	// Places are its parts, and Pages are those of the current part.
+	Places, Pages []anchor
 	// Choose leads to the list of repositories, if there are several.
 	Choose string
 }
@@ -89,9 +94,9 @@ func (p page) about(place string) page {
 // frame is the data of the layout.
 type frame struct {
 	page
-	Back  string
-	Style template.CSS
-	Body  template.HTML
+	Back, Typed string
+	Style       template.CSS
+	Body        template.HTML
 }
 
 // write sends nothing unless the whole page renders. An error means that it did not.
@@ -109,7 +114,14 @@ func (p page) write(w http.ResponseWriter, v *visit) error {
 	if err := p.body(t, &body); err != nil {
 		return err
 	}
-	if err := t.ExecuteTemplate(&whole, "layout.html", frame{p, v.back(), template.CSS(style()), template.HTML(body.String())}); err != nil {
+	f := frame{page: p, Back: v.back(), Style: template.CSS(style()), Body: template.HTML(body.String())}
+	if f.Onward.Label == "" {
+		f.Onward = v.onward(v.request.Context())
+	}
+	if p.status >= http.StatusBadRequest && !p.showsTyped {
+		f.Typed = v.typed()
+	}
+	if err := t.ExecuteTemplate(&whole, "layout.html", f); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -19,6 +20,8 @@ type patternCard struct {
 	learn.Pattern
 	// Action is where its form is posted, and Adopt leads to the page of its one-line edit.
 	Place, Action, Adopt string
+	// Typed is the reason of a Dismiss that was refused.
+	Typed string
 }
 
 type proposalCard struct {
@@ -64,6 +67,9 @@ func patternsPanel(ctx context.Context, d *dashboardVisit) (p page, err error) {
 	}
 	shown.paged = paginate(d, all, func(one learn.Pattern) patternCard {
 		c := patternCard{Pattern: one, Place: d.label(one.Repo), Action: d.self("")}
+		if one.ID == d.field("id") && one.State != record.PatternDismissed {
+			c.Typed = d.field("note")
+		}
 		if one.Edit != nil {
 			c.Adopt = d.linkTo(one.Repo, one.ID, signing.Evolve)
 		}
@@ -76,7 +82,9 @@ func patternsPanel(ctx context.Context, d *dashboardVisit) (p page, err error) {
 			shown.Proposals = append(shown.Proposals, c)
 		}
 	}
-	return show("Patterns", "patterns.html", shown).withStatus(status), err
+	p = show("Patterns", "patterns.html", shown).withStatus(status)
+	p.showsTyped = slices.ContainsFunc(shown.Items, func(c patternCard) bool { return c.Typed != "" })
+	return p, err
 }
 
 func (d *dashboardVisit) mark(ctx context.Context, id string, state record.PatternState) error {

@@ -16,14 +16,12 @@ import (
 type expiry struct {
 	At     time.Time
 	Action string
-	// Note is what was typed on a page that expired while it was open.
-	Note string
 }
 
 // renew serves an expired link. It shows nothing of its subject, and can only have a fresh one mailed to the owner.
 func renew(ctx context.Context, v *visit) (page, error) {
 	if v.field("do") != "renew" {
-		return show("This link has expired", "expired.html", expiry{v.link.Expires, v.self(""), v.field("note")}).withStatus(http.StatusGone), nil
+		return show("This link has expired", "expired.html", expiry{v.link.Expires, v.self("")}).withStatus(http.StatusGone), nil
 	}
 	key, write, err := v.freshEmail(ctx)
 	if err != nil {
@@ -44,8 +42,27 @@ func renew(ctx context.Context, v *visit) (page, error) {
 			"Run `saturday resume`, or `saturday link` for the dashboard."), nil
 	}
 	v.Decider.Effects.Attempt(ctx, caused...)
-	return messagePage(http.StatusOK, "A fresh link is on its way",
-		"It goes to the address that gets the briefings, at most once a day. If it does not arrive, run `saturday link`."), nil
+	sent, err := record.Get[record.Mail](ctx, v.Env.DB, key)
+	if err != nil {
+		return page{}, err
+	}
+	return renewed(sent, len(caused) > 0), nil
+}
+
+// renewed says what became of the email with a fresh link. It is new unless an earlier request today queued it.
+func renewed(email *record.Mail, isNew bool) page {
+	const otherwise = "`saturday link` prints a link to the dashboard at any time."
+	switch {
+	case email.Abandoned != "":
+		return messagePage(http.StatusBadGateway, "The fresh link could not be sent", "Saturday has given up on today’s email.", otherwise)
+	case email.Accepted.IsZero():
+		return messagePage(http.StatusBadGateway, "The fresh link has not been sent yet", "The mail service has not taken it. Saturday keeps trying.", otherwise)
+	case email.Undelivered():
+		return messagePage(http.StatusOK, "The fresh link is in the outbox", "No mail service is set up, so the email was saved on the computer that runs Saturday.", otherwise)
+	case !isNew:
+		return messagePage(http.StatusOK, "A fresh link was already sent today", "It went out on "+moment(email.Accepted)+", and Saturday sends only one a day.", otherwise)
+	}
+	return messagePage(http.StatusOK, "A fresh link is on its way", "It goes to the address that gets the briefings.", otherwise)
 }
 
 // freshEmail returns the email that replaces the link, and its key, which is the same all day.

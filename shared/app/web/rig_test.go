@@ -49,7 +49,7 @@ const (
 
 // rig is the pages over the real flow and SQLite. Requests go straight to the handler.
 type rig struct {
-	t       *testing.T
+	t       testing.TB
 	now     time.Time
 	store   *counted
 	desk    flow.Env
@@ -59,10 +59,16 @@ type rig struct {
 	builds  *builds
 	outbox  string
 	log     bytes.Buffer
+	effects flow.Effects
+	options web.Options
 	handler http.Handler
+	// mailDown, if set, is what sending an email fails with. Otherwise it is written to the outbox.
+	mailDown error
+	// delivers makes the outbox answer as a mail service does.
+	delivers bool
 }
 
-func newRig(t *testing.T, base string) *rig {
+func newRig(t testing.TB, base string) *rig {
 	t.Helper()
 	dir := t.TempDir()
 	backend, err := sqlite.Open(t.Context(), filepath.Join(dir, "test.db"))
@@ -78,21 +84,24 @@ func newRig(t *testing.T, base string) *rig {
 	post := notify.Mailer{
 		Env: r.desk, From: "saturday@example.test", To: []string{"owner@example.test"},
 		Linker: func(context.Context) (signing.Linker, error) { return r.linker, nil },
-		Sender: func(context.Context) (mail.Sender, error) { return outbox.New(r.outbox), nil },
+		Sender: func(context.Context) (mail.Sender, error) {
+			return service{outbox.New(r.outbox), r.delivers}, r.mailDown
+		},
 	}
-	effects := flow.Effects{Env: r.desk, Handlers: map[record.EffectKind]flow.EffectHandler{
+	r.effects = flow.Effects{Env: r.desk, Handlers: map[record.EffectKind]flow.EffectHandler{
 		record.SendMail: post.Handler(),
 		record.Accept:   decision.Acceptor{Env: r.desk, Code: r.code, Drift: docdrift.Engine{}, Mask: unmasked{}, Builds: r.builds}.Handler(),
 	}}
-	r.handler = web.New(web.Options{
-		Env: r.desk, Decider: decision.Decider{Env: r.desk, Builds: r.builds, Effects: effects}, Mailer: post,
-		Vault: r.vault, Caps: repoconfig.DefaultCaps(), Log: slog.New(slog.NewTextHandler(&r.log, nil)),
-	})
+	r.options = web.Options{
+		Env: r.desk, Decider: decision.Decider{Env: r.desk, Builds: r.builds, Effects: r.effects}, Mailer: post,
+		Vault: r.vault, Caps: repoconfig.DefaultCaps(), Log: slog.New(slog.NewTextHandler(&r.log, nil)), NoModel: true,
+	}
+	r.handler = web.New(r.options)
 	r.put(&record.Repo{ID: shop, Name: "shop"})
 	return r
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -191,6 +200,19 @@ func (c *checkout) Open(ctx context.Context, _ *record.Repo, commit string) (*sn
 	return code, func() { code.Close() }, err
 }
 
+type service struct {
+	mail.Sender
+	delivers bool
+}
+
+func (s service) Send(ctx context.Context, key string, m mail.Message) (string, error) {
+	receipt, err := s.Sender.Send(ctx, key, m)
+	if s.delivers {
+		receipt = key
+	}
+	return receipt, err
+}
+
 type unmasked struct{}
 
 func (unmasked) Mask(text string) string { return text }
@@ -231,6 +253,7 @@ type screen struct {
 func (d *device) get(address string) screen { return d.send(http.MethodGet, address, nil) }
 
 func (d *device) send(method, address string, form url.Values) screen {
+	address, fragment, _ := strings.Cut(address, "#")
 	request := httptest.NewRequest(method, address, strings.NewReader(form.Encode()))
 	request.RemoteAddr = "127.0.0.1:50000"
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -242,6 +265,7 @@ func (d *device) send(method, address string, form url.Values) screen {
 	}
 	s := screen{ResponseRecorder: httptest.NewRecorder(), device: d, at: request.URL}
 	d.handler.ServeHTTP(s, request)
+	s.at.Fragment = fragment
 	response := s.Result()
 	defer response.Body.Close()
 	if cookies := response.Cookies(); len(cookies) > 0 {
@@ -296,7 +320,7 @@ func (s screen) text() string { return strings.Join(strings.Fields(textOf(s.all(
 func (s screen) named(tag, label string) *html.Node {
 	s.device.t.Helper()
 	for _, node := range s.all(tag) {
-		if strings.HasPrefix(textOf(node), label) || attribute(node, "aria-label") == label {
+		if strings.HasPrefix(textOf(node), label) || strings.HasPrefix(attribute(node, "aria-label"), label) {
 			return node
 		}
 	}
@@ -309,16 +333,22 @@ func (s screen) follow(label string) screen {
 	return s.device.get(s.resolve(attribute(s.named("a", label), "href")))
 }
 
+// fieldsOf is what a button sends before anything is typed.
+func fieldsOf(button *html.Node) url.Values {
+	values := url.Values{attribute(button, "name"): {attribute(button, "value")}}
+	for node := range button.Parent.Descendants() {
+		if attribute(node, "type") == "hidden" {
+			values.Add(attribute(node, "name"), attribute(node, "value"))
+		}
+	}
+	return values
+}
+
 // press submits a button's form, with pairs of a field's name and what is typed in it.
 func (s screen) press(label string, typed ...string) screen {
 	s.device.t.Helper()
 	button := s.named("button", label)
-	values := url.Values{attribute(button, "name"): {attribute(button, "value")}}
-	for node := range button.Parent.Descendants() {
-		if attribute(node, "type") == "hidden" {
-			values.Set(attribute(node, "name"), attribute(node, "value"))
-		}
-	}
+	values := fieldsOf(button)
 	for i := 0; i < len(typed); i += 2 {
 		values.Set(typed[i], typed[i+1])
 	}

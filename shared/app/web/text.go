@@ -2,8 +2,12 @@ package web
 
 import (
 	"html/template"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/saturday/saturday/shared/domain/finding"
 
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/safety/escape"
@@ -22,11 +26,33 @@ func functions() template.FuncMap {
 		"count":    briefing.Count,
 		"starts":   strings.HasPrefix,
 		"day":      day,
-		"moment":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+		"moment":   moment,
+		"add":      func(x, y int) int { return x + y },
+		"place":    place,
+		"source":   sourceAddress,
 	}
 }
 
 func day(t time.Time) string { return t.UTC().Format("2 Jan 2006") }
+
+func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") }
+
+// place is the first place in the code that a finding quotes, if any.
+func place(f finding.Finding) string {
+	if at := slices.IndexFunc(f.Evidence, finding.Evidence.QuotesCode); at >= 0 {
+		return f.Evidence[at].Where()
+	}
+	return ""
+}
+
+// sourceAddress is the web address in the label of an outside document, which is its source's name, a colon and its key.
+func sourceAddress(label string) string {
+	name, key, _ := strings.Cut(label, ":")
+	if u, err := url.Parse(key); err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil || strings.ContainsAny(name+key, " …") {
+		return ""
+	}
+	return key
+}
 
 // roughly words a length of time in its largest unit.
 func roughly(d time.Duration) string {

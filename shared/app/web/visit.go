@@ -33,11 +33,16 @@ func (v *visit) query(name string) string { return v.request.URL.Query().Get(nam
 
 // linkTo returns the relative address of another link, which expires no later than this one and leads back to it.
 func (v *visit) linkTo(repo, subject string, action signing.Action) string {
+	return v.linkFrom(v.self(""), repo, subject, action)
+}
+
+// linkFrom is linkTo for a link that leads back to the dashboard page at from.
+func (v *visit) linkFrom(from, repo, subject string, action signing.Action) string {
 	link := signing.Link{Repo: repo, Subject: subject, Action: action, Expires: v.now.Add(v.linker.Life)}
 	if v.link.Expires.Before(link.Expires) {
 		link.Expires = v.link.Expires
 	}
-	return address(v.linker.Keys.Sign(link), url.Values{"from": {v.self("")}})
+	return address(v.linker.Keys.Sign(link), url.Values{"from": {from}})
 }
 
 // back is the dashboard page that the visitor came from, if any. A link for one finding never opens the dashboard.
@@ -47,6 +52,9 @@ func (v *visit) back() string {
 		return ""
 	}
 	query, _ := url.ParseQuery(rawQuery) // what cannot be read is left out
+	if query.Has("at") && !query.Has("page") {
+		return address(token, query) + here
+	}
 	return address(token, query)
 }
 
@@ -54,6 +62,7 @@ func (v *visit) back() string {
 func (v *visit) self(done string) string {
 	query := v.request.URL.Query()
 	query.Set("done", done)
+	query.Del("answered")
 	return address(v.token, query)
 }
 

@@ -4,6 +4,9 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
+
+	"github.com/saturday/saturday/shared/check/voice/extract"
 
 	"github.com/saturday/saturday/shared/check/voice"
 )
@@ -32,12 +35,16 @@ func voicePanel(_ context.Context, d *dashboardVisit) (page, error) {
 	if shown := d.shown(); len(shown) == 1 {
 		p.Repo, p.Overlay = d.names[shown[0].ID], shown[0].Voice
 	}
-	switch {
-	case len(p.Text) > maxPaste:
-		p.Error = &formError{http.StatusRequestEntityTooLarge, "That is over 100 kB. Paste a part of it, or run `saturday voice` on the file.", "text"}
-		return show("Voice", "voice.html", p).withStatus(p.Error.status), nil
-	case d.posted():
-		report := voice.Builtin().Check(voice.Plain(p.Text), p.Overlay)
+	shown := show("Voice", "voice.html", &p)
+	if shown.showsTyped = true; len(p.Text) > maxPaste {
+		return p.refuse(shown, &formError{http.StatusRequestEntityTooLarge, "That is over 100 kB. Paste a part of it, or run `saturday voice` on the file.", "text"})
+	}
+	if d.posted() {
+		prose, err := extract.Read("That", strings.NewReader(p.Text))
+		if err != nil {
+			return p.refuse(shown, &formError{http.StatusUnprocessableEntity, err.Error() + ".", "text"})
+		}
+		report := voice.Builtin().Check(prose, p.Overlay)
 		// Bans come first, so that none is among the hits that are left out.
 		report.Hits = slices.Concat(hitsThatBan(report, true), hitsThatBan(report, false))
 		p.Over = report.Score > p.Overlay.Limit(100)
@@ -45,7 +52,7 @@ func voicePanel(_ context.Context, d *dashboardVisit) (page, error) {
 		report.Hits = report.Hits[:len(report.Hits)-p.Unshown]
 		p.Report = &report
 	}
-	return show("Voice", "voice.html", p), nil
+	return shown, nil
 }
 
 func hitsThatBan(r voice.Report, ban bool) []voice.Hit {

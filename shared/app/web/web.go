@@ -15,7 +15,6 @@ import (
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
-	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/notify"
@@ -41,6 +40,8 @@ type Options struct {
 	Caps  repoconfig.Caps
 	// Evolution says how many people make a pattern.
 	Evolution settings.Evolution
+	// NoModel is set if the settings name no model for research.
+	NoModel bool
 	// Log takes the errors that pages do not show. Nil means slog's default.
 	Log *slog.Logger
 	// Acted, if set, is called after a POST that may have left work for the sweeper. It must not block.
@@ -82,7 +83,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v := &visit{site: s, request: r, header: w.Header(), now: s.Env.Now()}
 	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 	p, err := v.route(r.Context())
-	if errors.Is(err, record.ErrNotFound) {
+	if missing(err) {
 		p, err = notFound(), nil
 	}
 	if err == nil {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/saturday/saturday/shared/backend/switches"
@@ -96,7 +95,7 @@ func issueOf(f *record.Finding) string {
 // Of any number of answers to one finding the first wins; the rest get the finding and ErrDecided.
 // After Other it can be answered again, in a later round.
 func (d Decider) Decide(ctx context.Context, id string, reply Reply) (*record.Finding, error) {
-	reply.Note = strings.TrimSpace(strings.ReplaceAll(reply.Note, "\r\n", "\n"))
+	reply.Note = tidy(reply.Note)
 	if err := switches.Allow(ctx, d.Switches, switches.Approval); err != nil {
 		return nil, err
 	}
@@ -193,16 +192,20 @@ func (d Decider) Undo(ctx context.Context, id string) (f *record.Finding, err er
 		if f, err = record.Get[record.Finding](ctx, d.DB, id); err != nil {
 			return err
 		}
-		if f.State != finding.Declined && !f.Closed() {
-			return ErrNotRejected
-		}
-		if f.Closure != nil {
-			f.LookedAt = cmp.Or(f.Closure.Commit, f.Closure.Fix) // or the next scout would close it for the same reason
-		}
-		f.Issue = issueOf(f)
-		f.State, f.Decision, f.Outcome, f.Closure, f.Build, f.URL = finding.Waiting, nil, "", nil, "", f.Issue
-		tx.Put(f)
-		return nil
+		return reopen(tx, f)
 	})
 	return f, err
+}
+
+func reopen(tx *record.Tx, f *record.Finding) error {
+	if f.State != finding.Declined && !f.Closed() {
+		return ErrNotRejected
+	}
+	if f.Closure != nil {
+		f.LookedAt = cmp.Or(f.Closure.Commit, f.Closure.Fix) // or the next scout would close it for the same reason
+	}
+	f.Issue = issueOf(f)
+	f.State, f.Decision, f.Outcome, f.Closure, f.Build, f.URL = finding.Waiting, nil, "", nil, "", f.Issue
+	tx.Put(f)
+	return nil
 }

@@ -8,47 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/fix"
-	"github.com/saturday/saturday/shared/safety/signing"
 )
-
-// buildCard is a build, for the "build" template.
-type buildCard struct {
-	*record.Build
-	Heading, Status, Cost string
-	Steps                 []buildStep
-	Place                 string
-	// Extend leads to its extension page, while it waits at a cap.
-	Extend string
-}
-
-// buildStep is a phase, and what it cost.
-type buildStep struct {
-	record.Phase
-	Cost money.Amount
-}
-
-func cardOf(b *record.Build) buildCard {
-	c := buildCard{Build: b, Heading: fix.Heading(b.State), Status: fix.Detail(b), Cost: fix.Cost(b)}
-	for i, phase := range b.Phases {
-		after := b.Spent
-		if i+1 < len(b.Phases) {
-			after = b.Phases[i+1].Spent
-		}
-		c.Steps = append(c.Steps, buildStep{phase, max(after-phase.Spent, 0)})
-	}
-	return c
-}
-
-func buildsPanel(ctx context.Context, d *dashboardVisit) (page, error) {
-	builds, err := d.Env.DB.Builds(ctx, d.repo)
-	return show("Builds", "builds.html", paginate(d, builds, func(build *record.Build) buildCard {
-		c := cardOf(build)
-		if c.Place = d.label(build.Repo); build.State == record.BuildCapped {
-			c.Extend = d.linkTo(build.Repo, build.ID, signing.Extend)
-		}
-		return c
-	})), err
-}
 
 // extension is the page of a build that reached a cap.
 type extension struct {
@@ -68,7 +28,8 @@ func extend(ctx context.Context, v *visit) (p page, err error) {
 	if b.Repo != v.link.Repo {
 		return notFound(), nil
 	}
-	e := extension{form: form{Heading: fix.Heading(b.State), Action: v.self("")}, Card: cardOf(b)}
+	e := extension{form: form{Action: v.self("")}, Card: v.cardOf(b, v.buildsOff(ctx))}
+	e.Heading = e.Card.News.Headline
 	if b.State != record.BuildCapped {
 		if p = show(e.Heading, "extend.html", e); v.posted() {
 			p = p.withStatus(http.StatusConflict)
