@@ -35,11 +35,12 @@ func TestMinorDriftTakesOnePlaceInABriefing(t *testing.T) {
 	r := newRig(t, map[string]string{"README.md": "[a](alpha.md)\n[b](beta.md)\n[c](Gamma.md)\n", "gamma.md": "# Gamma\n"})
 	told := r.scout("")
 	r.want(told, briefing.Briefed, 1, finding.Kept, finding.Kept, finding.Kept)
-	for _, text := range []string{r.resend.Sent()[0].Text, told.Terminal(200, false)} {
-		r.contains(text, "gamma.md")
-		r.contains(text, "2 more findings need your call")
-		if strings.Contains(text, "beta.md") {
-			t.Errorf("more than one is shown:\n%s", text)
-		}
+	email, screen := r.resend.Sent()[0].Text, told.Terminal(200, false)
+	r.contains(email, "+ gamma.md")
+	r.contains(email, "2 small fixes in the top folder")
+	r.contains(screen, "gamma.md")
+	r.contains(screen, "2 more findings need your call")
+	if strings.Count(email, "\nYes: ") != 1 || strings.Contains(screen, "beta.md") {
+		t.Errorf("more than one is shown in full:\n%s\n%s", email, screen)
 	}
 }

@@ -187,7 +187,13 @@ func TestADigestTellsOnlyWhatIsNewAndCited(t *testing.T) {
 	r.researcher = digests(first, item("The driver is abandoned.", "news:1", "no longer maintained"), item("Driver 3.0.0 is coming.", "news:1", "In driver"))
 	told := r.consulting(news, r.order(""))
 	r.want(told, briefing.Briefed, 1)
-	r.contains(r.resend.Sent()[0].Subject, "morning brief on field, 2 January 2027")
+	r.contains(r.resend.Sent()[0].Subject, "Driver 2.4.1 reports failed writes on Close.")
+	r.contains(told.Summary, "Driver 2.4.1 reports")
+	if !slices.ContainsFunc(r.requests, func(q model.Request) bool {
+		return strings.Contains(q.Messages[0].Text, "<manifest path=\"go.mod\">\nmodule shop")
+	}) {
+		t.Error("the digest was not shown the manifest")
+	}
 	r.contains(told.Markdown(), "does not appear in anything that it cites")
 	if len(told.Sections[0].Items) != 1 || r.turn("correctness").Done.IsZero() {
 		t.Fatalf("an item that does not hold was told, or the audit lost its turn:\n%s", told.Markdown())

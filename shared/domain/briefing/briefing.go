@@ -37,6 +37,8 @@ type Briefing struct {
 	Urgent []finding.Finding `json:"urgent,omitempty"`
 	// Unmailed are the other waiting findings whose own email was never delivered. Each is repeated once.
 	Unmailed []finding.Finding `json:"unmailed,omitempty"`
+	// MovedUp are waiting findings from earlier runs that get buttons for the first time.
+	MovedUp []finding.Finding `json:"moved_up,omitempty"`
 	// Waiting counts the findings from earlier runs that still wait, urgent ones included.
 	Waiting int `json:"waiting"`
 	// Closed are the titles of the findings that this run closed.

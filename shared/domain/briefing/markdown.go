@@ -105,7 +105,12 @@ func (e Entry) markdown() string {
 }
 
 func labels(snippets []Snippet) string {
-	return strings.Join(each(snippets, func(s Snippet) string { return escape.Inline(s.Label) }), "; ")
+	return strings.Join(each(snippets, func(s Snippet) string {
+		if s.URL != "" {
+			return "<" + s.URL + ">"
+		}
+		return escape.Inline(s.Label)
+	}), "; ")
 }
 
 // phrase is untrusted text within a line.

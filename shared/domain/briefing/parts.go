@@ -8,12 +8,11 @@ import (
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/finding"
-	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Calls lists what needs the owner's answer, gravest first: this run's kept findings that
-// were not shipped, and the urgent or unmailed ones from earlier runs.
+// were not shipped, and those from earlier runs that it shows.
 func (b Briefing) Calls() []finding.Finding {
 	var calls []finding.Finding
 	for _, j := range b.Findings {
@@ -21,7 +20,7 @@ func (b Briefing) Calls() []finding.Finding {
 			calls = append(calls, j.Finding)
 		}
 	}
-	for _, f := range slices.Concat(b.Urgent, b.Unmailed) {
+	for _, f := range slices.Concat(b.Urgent, b.Unmailed, b.MovedUp) {
 		if !b.kept(f.ID) {
 			calls = append(calls, f)
 		}
@@ -44,7 +43,7 @@ func (b Briefing) kept(id string) bool {
 
 // Backlog says how many earlier findings are waiting, apart from those in [Briefing.Calls]. It is empty if none is.
 func (b Briefing) Backlog() string {
-	n, noun := b.Waiting-len(b.Urgent)-len(b.Unmailed), "earlier finding"
+	n, noun := b.Waiting-len(b.Urgent)-len(b.Unmailed)-len(b.MovedUp), "earlier finding"
 	if n < b.Waiting {
 		noun = "other " + noun
 	}
@@ -148,12 +147,15 @@ func (b Briefing) closedEntries() []Entry {
 
 func (u Update) entry() Entry { return Entry{Text: u.Title + " (" + u.Finding + "). " + u.Text} }
 
-func (s Shipment) entry() Entry {
-	u, err := url.Parse(s.URL)
-	if err != nil || u.Scheme != "https" || len(s.URL) >= 500 || strings.ContainsAny(s.URL, "<> \\") || escape.Line(s.URL) != s.URL {
-		return Entry{Text: s.Title}
+func (s Shipment) entry() Entry { return Entry{Text: s.Title, URL: linkable(s.URL)} }
+
+// linkable returns an address if it is safe to link to in every medium, and otherwise "".
+func linkable(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil || len(address) >= 500 || strings.ContainsAny(address, "<> \\…") || escape.Line(address) != address {
+		return ""
 	}
-	return Entry{Text: s.Title, URL: s.URL}
+	return address
 }
 
 // Provenance names the run, the commit that it read, and the model and prompts that it used.
@@ -175,20 +177,12 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return out
 }
 
-// Featured are the calls that an email or a terminal shows in full. Minor drift takes one place: the rest of it is only
-// counted. The place goes to an exact edit if there is one, since that Yes costs nothing.
-func (b Briefing) Featured() []finding.Finding {
-	calls := b.Calls()
-	minor := func(f finding.Finding) bool { return f.Topic == topic.Drift && f.Severity == finding.Low }
-	chosen := slices.IndexFunc(calls, func(f finding.Finding) bool { return minor(f) && len(f.Edits) > 0 })
-	if chosen < 0 {
-		chosen = slices.IndexFunc(calls, minor)
-	}
-	var featured []finding.Finding
-	for i, f := range calls {
-		if i == chosen || !minor(f) {
-			featured = append(featured, f)
+// News is the first item of the sections, or "" if there is none.
+func (b Briefing) News() string {
+	for _, s := range b.Sections {
+		if len(s.Items) > 0 {
+			return escape.Line(s.Items[0].Text)
 		}
 	}
-	return featured
+	return ""
 }

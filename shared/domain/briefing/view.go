@@ -22,6 +22,9 @@ type View struct {
 	Parts []Part
 }
 
+// EvidencePart is the name of the part that quotes the code.
+const EvidencePart = "Evidence"
+
 // Part is a named section of a view. It has text, snippets or both.
 type Part struct {
 	Name, Text string
@@ -31,6 +34,8 @@ type Part struct {
 // Snippet is a label, usually a place in a file, and any code that goes with it.
 type Snippet struct {
 	Label, Code string
+	// URL opens the outside document that Code quotes. It is empty unless it is safe to link to.
+	URL string
 	// Diff is set if each line of Code begins with - or +.
 	Diff bool
 }
@@ -60,7 +65,7 @@ func view(f finding.Finding, proof Part) View {
 	v.Parts = slices.DeleteFunc([]Part{
 		proof,
 		{Name: "Only a run can settle", Text: f.Doubt},
-		{Name: "Evidence", Snippets: each(f.Evidence, quoteSnippet)},
+		{Name: EvidencePart, Snippets: each(f.Evidence, quoteSnippet)},
 		{Name: "Introduced in", Text: strings.TrimSpace(fmt.Sprintf("%.7s %s", f.Introduced.ID, f.Introduced.Subject))},
 		{Name: "Proposed fix", Text: f.Fix, Snippets: each(f.Edits, editSnippet)},
 	}, func(p Part) bool { return p.Text == "" && len(p.Snippets) == 0 })
@@ -130,7 +135,8 @@ func quoteSnippet(e finding.Evidence) Snippet {
 	if e.Absent != "" && e.Quote == "" {
 		return absenceSnippet(e)
 	}
-	return Snippet{Label: e.Where(), Code: e.Quote}
+	_, address, _ := strings.Cut(e.Source, ":") // a document's id is its source's name, a colon and its key
+	return Snippet{Label: e.Where(), Code: e.Quote, URL: linkable(address)}
 }
 
 func editSnippet(e finding.Edit) Snippet {

@@ -70,6 +70,9 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 	if err := s.addUnmailed(ctx, b, &told); err != nil {
 		return told, err
 	}
+	if err := s.addBacklog(ctx, b.run, repo, &told); err != nil {
+		return told, err
+	}
 	if err := s.addMonth(ctx, b.run, &told); err != nil {
 		return told, err
 	}
@@ -202,6 +205,10 @@ func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, tol
 		return nil
 	}
 	return s.Mailer.Queue(ctx, tx, told.Run, repo.ID, func(links render.Links) (mail.Message, error) {
-		return render.Briefing(told, s.Caps.Lower(repo.Caps).Buttons, links)
+		message, offered, err := render.Briefing(told, s.Caps.Lower(repo.Caps).Buttons, links)
+		if err != nil {
+			return message, err
+		}
+		return message, s.noteUnshown(ctx, repo, told, offered)
 	})
 }

@@ -77,7 +77,7 @@ func (q *researchRun) write(ctx context.Context, d *Digest, config agent.Config)
 		if err := q.search(ctx, t, config); err != nil {
 			return err
 		}
-		d.Draft = writer.Begin(t, q.caps.ResearchTurns)
+		d.Draft = writer.Begin(ctx, t, q.caps.ResearchTurns)
 	}
 	q.follow("digest: "+t.Name, d.Draft.Conversation)
 	return writer.Run(ctx, d.Draft)

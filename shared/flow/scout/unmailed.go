@@ -29,7 +29,7 @@ func (s Scout) addUnmailed(ctx context.Context, b *runState, told *briefing.Brie
 				b.Repeats = append(b.Repeats, key)
 			}
 		}
-		if slices.Contains(b.Repeats, key) && !slices.ContainsFunc(told.Urgent, func(u finding.Finding) bool { return u.ID == f.ID }) {
+		if slices.Contains(b.Repeats, key) && !holds(told.Urgent, f.ID) {
 			told.Unmailed = append(told.Unmailed, f.Finding)
 		}
 	}

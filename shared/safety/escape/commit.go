@@ -2,6 +2,7 @@ package escape
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -32,4 +33,15 @@ func Commit(s string) string {
 		s = r.pattern.ReplaceAllString(s, r.template)
 	}
 	return Terminal(s)
+}
+
+// defang visibly breaks each address, as in https[:]//example[.]com.
+func defang(s string) string {
+	return host().ReplaceAllStringFunc(s, func(m string) string {
+		name := strings.TrimRight(m, ".")
+		if strings.EqualFold(name, "www") {
+			name = m
+		}
+		return strings.NewReplacer(":", "[:]", ".", "[.]").Replace(name) + m[len(name):]
+	})
 }

@@ -142,7 +142,7 @@ func TestDefusedTextIsReadable(t *testing.T) {
 		{escape.Terminal("ok\n  ::error::no"), "ok\n  : :error::no"},
 		{escape.Line(" a\r\n\tb "), "a b"},
 		{escape.Commit("Fixes #12 for @owner [skip ci]\nCo-authored-by: x"), "Fixes # 12 for (at)owner (skip ci)\nCo-authored-by - x"},
-		{escape.Mail("See https://a.example/b.html."), "See https[:]//a[.]example/b.html."},
+		{escape.Mail("See https://a.example/b.html."), "See https:\u2060//a.\u2060example/b.html."},
 		{escape.Mail("example.com"), "example.\u2060com"},
 		{escape.Markdown("`fixes #1` `@Override`"), "`f\u2060ixes #1` `@Override`"},
 		{escape.Cut("héllo wörld", 7), "héllo…"},

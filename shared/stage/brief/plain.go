@@ -25,6 +25,8 @@ func lead(b briefing.Briefing) string {
 		name = "this repository"
 	}
 	switch {
+	case len(calls) == 0 && b.News() != "":
+		return b.News()
 	case len(calls) == 0 && caveat(b) != "":
 		return fmt.Sprintf("Saturday has nothing new to ask about %s so far.", name)
 	case len(calls) == 0:

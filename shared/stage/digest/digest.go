@@ -1,5 +1,5 @@
-// Package digest has a model write a morning brief from outside sources. The model sees no code, and code checks
-// each item: its citations hold, it says no more than they do, and it has not been told before.
+// Package digest has a model write a morning brief from outside sources. The model sees only the repository's manifests,
+// and code checks each item: its citations hold, it says no more than they do, and it has not been told before.
 package digest
 
 import (
@@ -50,9 +50,10 @@ type Writer struct {
 }
 
 // Begin prepares a draft, without calling the model. turns is the run's cap on a pass.
-func (w Writer) Begin(t topic.Topic, turns int) *Draft {
+func (w Writer) Begin(ctx context.Context, t topic.Topic, turns int) *Draft {
 	var out strings.Builder
 	fmt.Fprintf(&out, "<topic name=%q>\n%s\n</topic>\n\n", t.Name, w.Sources.Mask.Mask(strings.TrimSpace(t.Brief)))
+	out.WriteString(w.manifests(ctx))
 	if told := w.Past.Told; len(told) > 0 {
 		out.WriteString("# Already told. Do not repeat these\n\n")
 		for _, item := range told[max(0, len(told)-toldRows):] {

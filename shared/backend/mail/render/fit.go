@@ -48,16 +48,19 @@ type sizeLimits struct {
 	snippets int // of one part of a finding
 	lines    int // of one block of code
 	items    int // of one list
+	// quoteLines is for a finding's first quote. Any of its lines may be the faulty one, so it is cut last.
+	quoteLines int
 }
 
 // shrinkingLimits lists ever smaller emails. Detail is cut first, and only then findings, the least severe first.
 func shrinkingLimits(cards int) []sizeLimits {
+	const whole = 60
 	cards = min(cards, maxCards)
-	all := []sizeLimits{{cards, 1200, 4, 8, 10}, {cards, 600, 2, 5, 5}, {cards, 400, 1, 3, 3}}
+	all := []sizeLimits{{cards, 1200, 4, 8, 10, whole}, {cards, 600, 2, 5, 5, whole}, {cards, 400, 1, 3, 3, whole}}
 	for n := cards; n > 0; n -= max(1, n/8) {
-		all = append(all, sizeLimits{n, 300, 1, 3, 1})
+		all = append(all, sizeLimits{n, 300, 1, 3, 1, whole})
 	}
-	return append(all, sizeLimits{min(cards, 1), 90, 1, 1, 1}, sizeLimits{0, 90, 1, 1, 1})
+	return append(all, sizeLimits{min(cards, 1), 90, 1, 1, 1, 1}, sizeLimits{0, 90, 1, 1, 1, 1})
 }
 
 // fit writes the fullest email that is small enough.

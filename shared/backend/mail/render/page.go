@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ type page struct {
 	Buttons          []button
 	Incomplete       []item
 	Cards            []card
+	Bundles          []bundle
 	Waiting          string
 	Lists            []list
 	Foot             []string
@@ -45,6 +47,8 @@ type card struct {
 	Body     []paragraph
 	Parts    []part
 	Buttons  []button
+	// Command answers it at a terminal. It is set if the buttons work only on the machine that sent the email.
+	Command string
 }
 
 type part struct {
@@ -54,8 +58,8 @@ type part struct {
 }
 
 type snippet struct {
-	Label string
-	Code  []briefing.Line
+	Label, URL string
+	Code       []briefing.Line
 }
 
 type list struct {
@@ -65,7 +69,7 @@ type list struct {
 
 type item struct {
 	Spans []escape.Span
-	URL   string
+	Links []Button
 }
 
 func newPage(heading string, at time.Time, url Links) page {
@@ -85,10 +89,15 @@ func (limit sizeLimits) card(v briefing.View, url Links) card {
 			{Button{"Other", url(v.ID, signing.Other)}, false},
 		},
 	}
+	c.Command = command(c.Buttons[0].URL, v.ID)
 	for _, p := range v.Parts {
 		shown := part{Name: p.Name, Text: limit.prose(p.Text, limit.runes)}
-		for _, s := range p.Snippets {
-			shown.Snippets = append(shown.Snippets, snippet{label(s.Label, limit.runes/2), limit.code(s)})
+		for i, s := range p.Snippets {
+			within := limit
+			if i == 0 && p.Name == briefing.EvidencePart {
+				within.lines = limit.quoteLines
+			}
+			shown.Snippets = append(shown.Snippets, snippet{label(s.Label, limit.runes/2), s.URL, within.code(s)})
 		}
 		c.Parts = append(c.Parts, shown)
 	}
@@ -101,10 +110,23 @@ func (limit sizeLimits) lists(all []briefing.List) []list {
 	}
 	// The two extra places are for the lists of merged and closed findings.
 	return some(all, limit.items+2, rest, func(l briefing.List) list {
-		return list{label(l.Heading, 80), some(l.Entries, limit.items, moreItems, func(e briefing.Entry) item {
-			return item{limit.item(e.String()).Spans, e.URL}
-		})}
+		return list{label(l.Heading, 80), some(l.Entries, limit.items, moreItems, limit.entry)}
 	})
+}
+
+// entry links each source that can be opened, under the name of its host, and names the others in the text.
+func (limit sizeLimits) entry(e briefing.Entry) item {
+	var links []Button
+	if e.URL != "" {
+		links = append(links, Button{"See the change", e.URL})
+	}
+	e.Cites = slices.DeleteFunc(slices.Clone(e.Cites), func(s briefing.Snippet) bool {
+		if link := (Button{label(hostOf(s.URL), 60), s.URL}); s.URL != "" && !slices.Contains(links, link) {
+			links = append(links, link)
+		}
+		return s.URL != ""
+	})
+	return item{limit.item(e.String()).Spans, links}
 }
 
 func (limit sizeLimits) item(text string) item {

@@ -4,6 +4,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,28 +34,42 @@ type Button struct {
 	URL   string
 }
 
-// Briefing writes the email for a run. At most that many findings get buttons, the most severe first; the rest are counted.
-func Briefing(b briefing.Briefing, buttons int, url Links) (mail.Message, error) {
+// Briefing writes the email for a run, and returns the ids of the findings that it gives a Yes.
+// At most that many get buttons of their own, the most severe first. The rest are bundled or counted.
+func Briefing(b briefing.Briefing, buttons int, url Links) (message mail.Message, offered []string, err error) {
 	calls, featured := b.Calls(), b.Featured()
 	heading := headline(b, calls)
 	subject := label(b.Name, 40) + ": " + strings.ToLower(heading[:1]) + heading[1:]
 	if len(calls) > 0 && calls[0].Severity == finding.Urgent {
 		subject = "Urgent in " + subject
+	} else if len(calls)+len(b.Shipped)+len(b.IncompleteReasons) == 0 && b.News() != "" {
+		subject = label(b.Name, 40) + ": " + label(strings.ReplaceAll(b.News(), "`", ""), 90)
 	}
-	return fit(subject, b.At, min(len(featured), max(buttons, 0)), func(limit sizeLimits) page {
+	message, err = fit(subject, b.At, min(len(featured), max(buttons, 0)), func(limit sizeLimits) page {
 		p := newPage(heading, b.At, url)
 		p.Name = label(b.Name, 60)
 		p.Opening = limit.prose(b.Summary, 2*limit.runes)
 		p.Preview = label(strings.ReplaceAll(b.Summary, "`", ""), 140)
 		p.Incomplete = some(b.IncompleteReasons, limit.items, moreItems, func(t briefing.IncompleteReason) item { return limit.item(t.Text) })
-		for _, f := range featured[:limit.cards] {
+		shown := slices.Clone(featured[:limit.cards])
+		for _, f := range shown {
 			p.Cards = append(p.Cards, limit.card(b.TagRepeat(briefing.ShortView(f, limit.snippets)), url))
 		}
-		p.Waiting = waiting(b, len(calls), limit.cards)
+		if limit.cards > 0 && limit.items > 1 {
+			for _, group := range b.Bundles(shown) {
+				p.Bundles, shown = append(p.Bundles, newBundle(group, p.Dashboard)), append(shown, group.Findings...)
+			}
+		}
+		offered = nil
+		for _, f := range shown {
+			offered = append(offered, f.ID)
+		}
+		p.Waiting = waiting(b, len(calls), len(shown))
 		p.Lists = limit.lists(b.Lists())
 		p.Foot = limit.foot(b)
 		return p
 	})
+	return message, offered, err
 }
 
 // Finding writes an email with fresh links for one finding, in the repository of that name.

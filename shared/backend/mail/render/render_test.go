@@ -37,6 +37,11 @@ func sendable(t *testing.T) func(mail.Message, error) mail.Message {
 	}
 }
 
+func email(b briefing.Briefing, buttons int, url render.Links) (mail.Message, error) {
+	m, _, err := render.Briefing(b, buttons, url)
+	return m, err
+}
+
 func wantInBoth(t *testing.T, m mail.Message, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -55,7 +60,7 @@ func anchors(m mail.Message) (out []string) {
 
 func TestBriefing(t *testing.T) {
 	b := briefingtest.Sample()
-	m := sendable(t)(render.Briefing(b, 2, link))
+	m := sendable(t)(email(b, 2, link))
 	if m.Subject != "shop: 3 findings need your call (14 Mar 2026)" || !m.Date.Equal(b.At) {
 		t.Errorf("subject %q, date %v", m.Subject, m.Date)
 	}
@@ -74,7 +79,7 @@ func TestBriefing(t *testing.T) {
 	if strings.Contains(m.HTML+m.Text, briefingtest.Dropped) {
 		t.Error("a dropped claim is shown")
 	}
-	if again := sendable(t)(render.Briefing(b, 2, link)); !reflect.DeepEqual(m, again) {
+	if again := sendable(t)(email(b, 2, link)); !reflect.DeepEqual(m, again) {
 		t.Error("the same briefing gave different bytes")
 	}
 }
@@ -90,7 +95,7 @@ func TestTheSubjectSaysWhatMatters(t *testing.T) {
 		"shop: 1 fix was merged":                    {briefing.Briefing{Shipped: []briefing.Shipment{{Title: "A dead link"}}}, "A dead link"},
 	} {
 		c.b.Name = "shop"
-		m := sendable(t)(render.Briefing(c.b, 7, link))
+		m := sendable(t)(email(c.b, 7, link))
 		if !strings.HasPrefix(m.Subject, subject) {
 			t.Errorf("subject = %q, want %q", m.Subject, subject)
 		}
@@ -105,7 +110,7 @@ func TestAnyBriefingFits(t *testing.T) {
 	for _, unit := range []string{"plain words ", `"<&` + "\x1b", "𝕏", "`a` ", "a\n\n```\na\n```"} {
 		b := briefingtest.Filled(strings.Repeat(unit, 1500/len(unit)), 30)
 		b.Sections, b.IncompleteReasons, b.Notes = slices.Repeat(b.Sections, 30), slices.Repeat(b.IncompleteReasons, 30), slices.Repeat(b.Notes, 30)
-		m := sendable(t)(render.Briefing(b, 8, long))
+		m := sendable(t)(email(b, 8, long))
 		shown := strings.Count(m.HTML, ">Yes</a>")
 		if shown == 0 || unit == "plain words " && shown < 7 {
 			t.Errorf("%q: only %d findings have buttons", unit, shown)
@@ -116,7 +121,7 @@ func TestAnyBriefingFits(t *testing.T) {
 }
 
 func TestLinksThatCannotFitAreAnError(t *testing.T) {
-	_, err := render.Briefing(briefingtest.Sample(), 7, func(string, signing.Action) string { return base + strings.Repeat("x", 40_000) })
+	_, err := email(briefingtest.Sample(), 7, func(string, signing.Action) string { return base + strings.Repeat("x", 40_000) })
 	if err == nil || !strings.Contains(err.Error(), "SATURDAY_URL") {
 		t.Errorf("err = %v", err)
 	}
@@ -127,14 +132,14 @@ func TestUntrustedTextStaysText(t *testing.T) {
 	b := briefingtest.Filled(hostile, 1)
 	acts := regexp.MustCompile(`<img|<script|<a href=x|://evil|www\.evil|a@b|[\x1b\r\x{202e}]`)
 	for _, m := range []mail.Message{
-		sendable(t)(render.Briefing(b, 7, link)),
+		sendable(t)(email(b, 7, link)),
 		sendable(t)(render.Finding(b.Calls()[0], b.Name, b.At, link)),
 		sendable(t)(render.Notice(render.Note{Subject: hostile, Heading: hostile, Paragraphs: []string{hostile}}, link)),
 	} {
 		if found := acts.FindString(m.HTML + strings.ReplaceAll(m.Subject+m.Text, "<", "")); found != "" {
 			t.Errorf("%q is live in %q", found, m.Subject)
 		}
-		wantInBoth(t, m, "https[:]//evil[.]example")
+		wantInBoth(t, m, "https:\u2060//evil.\u2060example")
 	}
 }
 
@@ -154,7 +159,7 @@ func TestFindingAndNotice(t *testing.T) {
 
 func TestBothBodiesShowTheWholeView(t *testing.T) {
 	f := briefingtest.EveryField()
-	m := sendable(t)(render.Briefing(briefing.Briefing{Findings: []finding.Judged{{Finding: f, Verdict: finding.Kept}}}, 1, link))
+	m := sendable(t)(email(briefing.Briefing{Findings: []finding.Judged{{Finding: f, Verdict: finding.Kept}}}, 1, link))
 	briefingtest.WantView(t, m.HTML, briefing.ShortView(f, 2))
 	briefingtest.WantView(t, m.Text, briefing.ShortView(f, 2))
 }

@@ -1,0 +1,33 @@
+package flow_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/saturday/saturday/shared/domain/briefing"
+	"github.com/saturday/saturday/shared/domain/finding"
+)
+
+func TestWhatNeverHadButtonsMovesUpOnce(t *testing.T) {
+	for name, makeRoom := range map[string]func(r *rig, shown string){
+		"after an answer": func(r *rig, shown string) { r.decide(shown, finding.No, "") },
+		"after a week":    func(r *rig, _ string) { r.wait(week) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, shop())
+			r.caps.Buttons, r.researcher = 1, reports("store.go", injection(), closeIgnored())
+			first := r.scout("security").Calls()
+			r.wait(time.Hour)
+			r.want(r.scout("drift"), briefing.Quiet, 1)
+
+			makeRoom(r, first[0].ID)
+			r.want(r.scout("drift"), briefing.Briefed, 2)
+			if text := r.resend.Sent()[1].Text; !strings.Contains(text, first[1].Title) || strings.Contains(text, first[0].Title) {
+				t.Errorf("want only the finding that had no buttons:\n%s", text)
+			}
+			r.wait(week)
+			r.want(r.scout("drift"), briefing.Quiet, 2)
+		})
+	}
+}
