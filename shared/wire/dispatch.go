@@ -18,7 +18,7 @@ import (
 func (h *RemoteHome) DryDispatch(name string) doctor.Check {
 	options, repo, id := h.githubOptions(h.Settings), github.RepoID(h.Settings.GitHub.APIURL, name), jobapi.NewDryID()
 	return doctor.Dispatch{
-		Repo: name, Sleep: retry.For,
+		Repo: name, Sleep: retry.Sleep,
 		Start: func(ctx context.Context) (int64, error) {
 			app, err := h.app(ctx)
 			if err != nil {

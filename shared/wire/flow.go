@@ -41,6 +41,6 @@ func (h *LocalHome) Scout(code *snapshot.Snapshot, progress func(flow.Progress))
 	return scout.Scout{
 		Env: env, Sources: h.Sources(), Code: source, Drift: docdrift.Engine{}, Mask: h.Mask,
 		Models: h.Models(), Tests: h.testsWithProgress(progress), Caps: caps, Progress: progress, History: checkouts{}, Mailer: h.Mailer(), Effects: h.Effects(),
-		Sleep: func(ctx context.Context, until time.Time) error { return retry.For(ctx, until.Sub(h.system.Now())) },
+		Sleep: func(ctx context.Context, until time.Time) error { return retry.Sleep(ctx, until.Sub(h.system.Now())) },
 	}
 }

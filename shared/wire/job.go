@@ -39,7 +39,7 @@ func InJob(ctx context.Context, system System, address, dir string) (*Runner, er
 		return nil, err
 	}
 	checkout, err := git.Open(ctx, dir)
-	client := jobapi.Client{URL: address, HTTP: system.HTTP, Token: source.Token, Sleep: retry.For}
+	client := jobapi.Client{URL: address, HTTP: system.HTTP, Token: source.Token, Sleep: retry.Sleep}
 	return &Runner{client, system, checkout}, err
 }
 

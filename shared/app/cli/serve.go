@@ -154,7 +154,7 @@ func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener
 
 // watchSchedule alerts the owner to a missed run. It first waits, since a machine that has just woken is about to catch up.
 func watchSchedule(ctx context.Context, home *wire.LocalHome, log *slog.Logger) {
-	for retry.For(ctx, 2*time.Hour) == nil {
+	for retry.Sleep(ctx, 2*time.Hour) == nil {
 		if err := home.Mailer().AlertMissed(ctx, serveGrace); err != nil && ctx.Err() == nil {
 			log.Warn("the schedule could not be checked", "error", err)
 		}

@@ -79,7 +79,7 @@ func (p *program) follow(ctx context.Context, home *wire.RemoteHome, id string) 
 				p.remark("%s", now)
 			}
 		}
-		if err := retry.For(ctx, followEvery); err != nil {
+		if err := retry.Sleep(ctx, followEvery); err != nil {
 			return err
 		}
 	}
@@ -102,7 +102,7 @@ func awaitMail(ctx context.Context, home *wire.RemoteHome, run string) {
 	defer stop()
 	for {
 		pending, _ := record.Find[record.Effect](ctx, home.Env.DB, record.EffectKey(record.SendMail, run)) // reportMail reports a failure
-		if pending == nil || pending.Error != "" || retry.For(ctx, followEvery) != nil {
+		if pending == nil || pending.Error != "" || retry.Sleep(ctx, followEvery) != nil {
 			return
 		}
 	}

@@ -37,7 +37,7 @@ func After(wait time.Duration, err error) error { return temporary{err, wait} }
 // It returns the last error without its mark, or the context's error if that ends during a wait.
 func (p Policy) Do(ctx context.Context, try func() error) error {
 	if p.Sleep == nil {
-		p.Sleep = For
+		p.Sleep = Sleep
 	}
 	for tries, backoff := 1, p.FirstWait; ; tries, backoff = tries+1, min(2*backoff, p.LongestWait) {
 		err := try()
@@ -59,8 +59,8 @@ func (p Policy) Do(ctx context.Context, try func() error) error {
 	}
 }
 
-// For waits for d and returns nil, or returns the context's error as soon as that ends.
-func For(ctx context.Context, d time.Duration) error {
+// Sleep waits for d and returns nil, or returns the context's error as soon as that ends.
+func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

@@ -132,7 +132,7 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 			waiting("Another saturday process is building in this repository; waiting for it.")
 		}
 		if round >= ownRounds {
-			if err := retry.For(ctx, time.Second); err != nil {
+			if err := retry.Sleep(ctx, time.Second); err != nil {
 				return nil, err
 			}
 		}

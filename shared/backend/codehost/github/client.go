@@ -45,7 +45,7 @@ func New(o Options) *Client {
 		o.Now = time.Now
 	}
 	if o.Sleep == nil {
-		o.Sleep = retry.For
+		o.Sleep = retry.Sleep
 	}
 	return &Client{options: o, writing: make(chan struct{}, 1)}
 }

@@ -81,7 +81,7 @@ func (s *Store) useWAL(ctx context.Context) error {
 		if !isCode(err, code.SQLITE_BUSY) {
 			return err
 		}
-		if ended := retry.For(ctx, 10*time.Millisecond); ended != nil {
+		if ended := retry.Sleep(ctx, 10*time.Millisecond); ended != nil {
 			return errors.Join(err, ended)
 		}
 	}
