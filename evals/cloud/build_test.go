@@ -33,14 +33,19 @@ const mended = "return file.Close()"
 func fixer() modeltest.Script {
 	find, fix := auditor(true), buildtest.Fix(buildtest.Edit{Path: "store.go", Old: flaw + "\n\treturn nil", New: mended})
 	return func(request model.Request) modeltest.Turn {
-		objects := func(t model.Tool) bool {
-			return t.Name == "rule" && strings.Contains(string(t.Schema), "agree or object")
-		}
-		if offers(request, "plan") || offers(request, "edit") || slices.ContainsFunc(request.Tools, objects) {
+		if building(request) {
 			return fix(request)
 		}
 		return find(request)
 	}
+}
+
+// building reports whether a request is from one of a build's phases.
+func building(request model.Request) bool {
+	objects := func(t model.Tool) bool {
+		return t.Name == "rule" && strings.Contains(string(t.Schema), "agree or object")
+	}
+	return offers(request, "plan") || offers(request, "edit") || slices.ContainsFunc(request.Tools, objects)
 }
 
 // fitted is a stack with merging on, and a repository that holds what saturday init --github wrote for it.

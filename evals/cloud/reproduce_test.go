@@ -11,9 +11,11 @@ import (
 	"github.com/saturday/saturday/evals/cloud/rig"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/stage/build/buildtest"
 	"github.com/saturday/saturday/shared/testenv"
 )
 
@@ -32,11 +34,13 @@ else:
 `
 )
 
-// prover finds the flaw, and then reproduces it.
+// prover finds the flaw, reproduces it, and builds its fix.
 func prover() modeltest.Script {
-	find := auditor(true)
+	find, mend := auditor(true), buildtest.Fix(buildtest.Edit{Path: "store.py", Old: "pass", New: "raise"})
 	return func(request model.Request) modeltest.Turn {
 		switch {
+		case building(request):
+			return mend(request)
 		case offers(request, "finish"):
 			return modeltest.Turn{Calls: []model.Call{modeltest.Call("report_finding", json.RawMessage(saveReport)), modeltest.Call("finish", map[string]bool{"complete": true})}}
 		case !offers(request, "run_test"):
@@ -66,7 +70,11 @@ func reproductionJob(t *testing.T, r *rig.Rig) {
 	if err != nil || strings.Count(string(text), ": write") != strings.Count(string(text), "id-token: write") {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	repo.Commit(map[string]string{workflow: string(text)})
+	builds, err := os.ReadFile(filepath.Join(dir, ".github/workflows", fix.Workflow))
+	if err != nil {
+		t.Fatal(err)
+	}
+	repo.Commit(map[string]string{workflow: string(text), ".github/workflows/" + fix.Workflow: string(builds)})
 
 	log, answered := "", 0
 	w.Meanwhile = func() {
@@ -89,5 +97,19 @@ func reproductionJob(t *testing.T, r *rig.Rig) {
 	one(t, "dispatch", repo.Dispatches())
 	if want := "saturday: OK\nThe job ended. Its owner will hear the rest from Saturday.\n"; log != want {
 		t.Errorf("the job's log, which may be public, is:\n%s", log)
+	}
+
+	// The build's job runs the same test, and ships it.
+	w.Meanwhile = nil
+	succeeds(t)(w.Saturday(t.TempDir(), "decide", theFinding(t, w).ID, "yes"))
+	w.Sweep()
+	if log := succeeds(t)(w.RunJob(repo, latest(repo.Dispatches()), true)); strings.Contains(log, "save") {
+		t.Errorf("the job's log names the test:\n%s", log)
+	}
+	w.Settle()
+	pull := one(t, "pull request", repo.PullRequests())
+	says(t, pull.Body, "failed before the change and passes with it", "After: 1 passed")
+	if shipped, _ := repo.File(pull.Branch, "test_save.py"); shipped != saveTest {
+		t.Errorf("the pull request has the test %q", shipped)
 	}
 }

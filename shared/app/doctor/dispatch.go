@@ -44,7 +44,7 @@ func (d Dispatch) run(ctx context.Context) []Result {
 		case arrived && sandbox:
 			return ok("a job in %s downloaded Saturday and signed in to the stack", d.Repo)
 		case arrived:
-			return warning("a job in "+d.Repo+" signed in to the stack, but has no sandbox, so builds run no linter", "make sure that the workflow installs bubblewrap")
+			return warning("a job in "+d.Repo+" signed in to the stack, but has no sandbox, so builds run no linter and no tests", "make sure that the workflow installs bubblewrap")
 		case run.Done:
 			return failed(fmt.Sprintf("the run ended (%s), and its job never reached the gatekeeper", run.Conclusion),
 				"read "+run.URL+"; after a 401 or 403 there, search the stack's log for \"refused a job\"")

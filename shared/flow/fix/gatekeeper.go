@@ -93,7 +93,7 @@ func (g gatekeeper) finish(ctx context.Context, tx *record.Tx, b *record.Build, 
 		return err
 	}
 	// Whether a patch is the exact edit is checked when it is published, never taken from the job.
-	b.Change.Files = changedFiles(s.Patch, b.Limits)
+	b.Change.Files = submittedFiles(s.Patch, b.Limits)
 	b.Change.Audited = b.Approval.Exact() || (!s.Record.Exact && s.Record.Agreed())
 	tx.Put(record.NewEffect(record.PublishBuild, b.Repo, b.ID, g.Now()))
 	return builds(g.Env).Move(ctx, tx, b, record.BuildSubmitted, "")

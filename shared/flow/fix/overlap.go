@@ -29,12 +29,16 @@ func unmerged(s record.BuildState) bool {
 	return s == record.BuildSubmitted || s == record.BuildChecking || s.HandedOver()
 }
 
-// changedFiles sums up a patch. It gives nothing for one that the Publisher will refuse for its form or size.
-func changedFiles(text []byte, limits record.Limits) (files []record.ChangedFile) {
+// submittedFiles sums up a job's patch. It gives nothing for one that the Publisher will refuse for its form or size.
+func submittedFiles(text []byte, limits record.Limits) []record.ChangedFile {
 	diff, err := patch.Parse(text)
 	if n, lines := diff.Stat(); err != nil || n > limits.Files || lines > limits.Lines {
 		return nil
 	}
+	return changedFiles(diff)
+}
+
+func changedFiles(diff patch.Patch) (files []record.ChangedFile) {
 	for _, f := range diff.Files {
 		files = append(files, record.ChangedFile{Path: f.Path(), Added: len(f.Lines(patch.Add)), Removed: len(f.Lines(patch.Remove)), Spans: f.Spans()})
 	}

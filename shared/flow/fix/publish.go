@@ -122,6 +122,9 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string
 	if len(refusals) > 0 {
 		return builds(p.Env).Conclude(ctx, seen, record.BuildFailed, because("Its patch was refused", refusals))
 	}
+	if diff, err = p.publishable(ctx, seen, diff); err != nil {
+		return err
+	}
 	changes, err := diff.Apply(ctx, base)
 	if err != nil {
 		return builds(p.Env).Conclude(ctx, seen, record.BuildFailed, sentence("Its patch does not apply: "+err.Error()))
@@ -142,8 +145,8 @@ func (p Publisher) commit(ctx context.Context, seen *record.Build, parent string
 		if b.Change.Commit != seen.Change.Commit { // another worker's commit may have its branch already
 			return job.ErrMoved
 		}
-		b.Limits, b.Change = seen.Limits, record.Change{
-			Paths: diff.Paths(), Lines: lines, Files: b.Change.Files, Audited: true,
+		b.Limits, b.Tests, b.Change = seen.Limits, seen.Tests, record.Change{
+			Paths: diff.Paths(), Lines: lines, Files: changedFiles(diff), Audited: true,
 			Sensitive: writepolicy.NeedsPerson(ctx, base, diff), Commit: made.ID, Branch: "saturday/" + b.ID,
 		}
 		b.Change.Diff = shown

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
@@ -25,17 +27,36 @@ type description struct {
 // hole unless the owner chose that: the plan, the audits and the linter's output would describe it too.
 func (p Publisher) describe(ctx context.Context, b *record.Build) (description, error) {
 	trailers := fmt.Sprintf("\n\nSaturday-Finding: %s\n%s\nSaturday-Approval: %s", b.Finding.ID, b.Trailer(), approval(b))
-	if p.Pulls != nil && b.Finding.Sensitive() && !b.Approval.Disclose {
-		if public, err := codehost.IsPublic(ctx, p.Pulls, b.Repo); public || err != nil {
-			notice := decide.Withheld(b.Finding.ID)
-			return description{"Fix Saturday's finding " + b.Finding.ID, notice + trailers, provenance(b) + howToUndo + notice + "\n"}, err
-		}
+	if withheld, err := p.withholds(ctx, b); withheld || err != nil {
+		notice := decide.Withheld(b.Finding.ID)
+		return description{"Fix Saturday's finding " + b.Finding.ID, notice + trailers, provenance(b) + howToUndo + notice + "\n"}, err
 	}
 	return description{
 		subject:    escape.Cut(escape.Commit(escape.Line("Fix: "+briefing.Headline(b.Finding))), 72),
 		commitBody: escape.Commit(escape.Cut(strings.TrimSpace(b.Finding.Body+"\n\n"+cmp.Or(b.Summary, b.Finding.Fix)), 3_000)) + trailers,
 		pull:       pullText(b),
 	}, nil
+}
+
+func (p Publisher) withholds(ctx context.Context, b *record.Build) (bool, error) {
+	if p.Pulls == nil || !b.Finding.Sensitive() || b.Approval.Disclose {
+		return false, nil
+	}
+	return codehost.IsPublic(ctx, p.Pulls, b.Repo)
+}
+
+// publishable takes the finding's test out of a patch if the finding is withheld, since the test shows how to use the
+// hole. It notes that on b.
+func (p Publisher) publishable(ctx context.Context, b *record.Build, diff patch.Patch) (patch.Patch, error) {
+	isTest := func(f patch.File) bool { return f.From == "" && f.To == b.Finding.Proof.Path }
+	if !slices.ContainsFunc(diff.Files, isTest) {
+		return diff, nil
+	}
+	if withheld, err := p.withholds(ctx, b); !withheld || err != nil {
+		return diff, err
+	}
+	b.Tests.Reproduction.Shipped, b.Tests.Reproduction.LeftOut = false, "it would show a possible security hole in a public repository"
+	return patch.Patch{Files: slices.DeleteFunc(slices.Clone(diff.Files), isTest)}, nil
 }
 
 func provenance(b *record.Build) string {

@@ -79,6 +79,7 @@ func (p Publisher) openPull(ctx context.Context, seen *record.Build, local merge
 		return err
 	}
 	return builds(p.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
+		b.Tests = seen.Tests
 		c := &b.Change
 		c.Pull, c.Target, c.URL, c.AlsoLocal, c.NoPull, c.Reasons = pull.Number, pull.Base, pull.URL, true, "", nil
 		return builds(p.Env).Move(ctx, tx, b, record.BuildWaiting, "")
@@ -116,6 +117,9 @@ func (p Publisher) copyBranch(ctx context.Context, b *record.Build) error {
 	}
 	diff, err := patch.Parse(*text)
 	if err != nil {
+		return err
+	}
+	if diff, err = p.onRemote().publishable(ctx, b, diff); err != nil {
 		return err
 	}
 	changes, err := diff.Apply(ctx, base)

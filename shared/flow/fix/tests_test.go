@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/money"
@@ -192,4 +194,16 @@ func TestYesToAFindingWhoseTestNowPassesSpendsNothing(t *testing.T) {
 	id, _ := r.buildWithTests(f)
 	equal(r, r.want(id, record.BuildOutdated, finding.Outdated, "Its test now passes").Spent, 0)
 	equal(r, len(r.repo.PullRequests()), 0)
+}
+
+func TestTheTestOfAHoleIsKeptOutOfAPublicRepository(t *testing.T) {
+	r, f := testedRig(t, "")
+	r.repo.Configure(func(s *codehosttest.Settings) { s.Public = true })
+	f.Title = "An attacker can make total negative"
+	r.put(f)
+	id, _ := r.buildWithTests(f)
+	b := r.want(id, record.BuildWaiting, finding.Accepted, "not part of the change")
+	equal(r, slices.Contains(r.repo.Paths(b.Change.Branch), sumTest), false)
+	r.wantMail("A pull request waits for you")
+	r.holds(r.mails[0].Text, "passes with it", "it would show a possible security hole")
 }

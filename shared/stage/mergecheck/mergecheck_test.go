@@ -6,12 +6,17 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/domain/record"
 	. "github.com/saturday/saturday/shared/stage/mergecheck" //nolint:revive // the table reads better
 )
 
 func green() Facts {
 	return Facts{
 		Head: "aaa", Sealed: true, Audited: true, Paths: []string{"docs/001.sql"},
+		Reproduced: true, Tests: record.Tests{
+			Before: record.TestRun{Status: "passed"}, After: record.TestRun{Status: "passed"},
+			Reproduction: record.FindingTest{FailedBefore: true, PassesAfter: true, Shipped: true},
+		},
 		Policy: Policy{Files: 10, Lines: 500, Path: func(path string) error {
 			if strings.HasPrefix(path, "migrations/") {
 				return errors.New(path + " is a migration")
@@ -52,6 +57,13 @@ func TestEachFactCanStopAMerge(t *testing.T) {
 		{func(f *Facts) { f.Sensitive = []string{"go.mod is a manifest"} }, Person, true, "manifest"},
 		{func(f *Facts) { f.Withheld = []string{"the switch is off"} }, Person, true, "switch is off"},
 		{func(f *Facts) { f.LintFailed = true }, Person, true, "linter fails"},
+		{func(f *Facts) { f.Tests.Red = []string{"TestOld"} }, Person, false, "breaks TestOld"},
+		{func(f *Facts) { f.Tests.Reproduction.PassesAfter = false }, Person, false, "test does not pass"},
+		{func(f *Facts) { f.Tests.Reproduction.Shipped = false }, Person, true, "not part of the change"},
+		{func(f *Facts) { f.Tests = record.Tests{NotRun: "no trust"} }, Person, true, "not seen to fail"},
+		{func(f *Facts) { f.Tests.Flaky = []string{"TestOld"} }, Person, true, "one of two runs"},
+		{func(f *Facts) { f.Tests.Gone = []string{"TestOld"} }, Person, true, "no longer run"},
+		{func(f *Facts) { f.Tests.After = record.TestRun{} }, Person, true, "gave no result"},
 		{func(f *Facts) { f.Pull = nil }, Person, true, "the merge is yours"},
 		{func(f *Facts) { f.Pull.Open = false }, Person, true, "closed"},
 		{func(f *Facts) { f.Pull.Draft = true }, Person, true, "draft"},
