@@ -99,18 +99,38 @@ func TestEveryPageFitsAPhone(t *testing.T) {
 		{"builds", "//nav", "Builds", "A branch is ready"},
 		{"decided", "//nav", "Decided", "See the build"},
 		{"rejections", "//nav", "Rejections", "Undo this No"},
+		{"undone", "//article[1]", "Undo", "Waiting for an answer again"},
+		{"confirm-other", "//main", "Other", "Your note"},
+		{"", "//footer", "Back", ""},
 		{"runs", "//nav", "Runs", "Orders can be lost"},
 		{"run", "//main", "", "already said No"},
 		{"topics", "//nav", "Insights", "$4.00"},
 		{"spend", "//nav", "Spend", "$7.68"},
 		{"patterns", "//nav", "Patterns", "1 correction"},
 		{"switches", "//nav", "Controls", "autoship"},
+		{"switch", "//li[1]", "Turn off", "Pause Saturday?"},
+		{"paused", "//main", "Pause", "Saturday is paused"},
+		{"", "//footer", "Back", ""},
 		{"voice", "//nav", "Voice", "Score it"},
-		{"repositories", "//nav", "Repositories", "5 waiting"},
+		{"repositories", "//nav", "Repositories", "6 waiting"},
 	} {
 		p.tap(step.within, step.label)
 		p.look(step.name, step.says)
 	}
+
+	w.addTrouble()
+	p.open(w.dashboard() + "?topic=correctness")
+	p.look("trouble", "Saturday is paused", "1 task has failed", "a test fails with the change")
+	p.tap("", "See the build")
+	p.look("failed-build", "The fix did not pass the tests", "TestRefundTotals")
+	p.tap("//nav", "Inbox")
+	p.tap("", "Select all")
+	p.tap("//form", "Yes")
+	p.look("confirm-several-yes", "Say Yes to 7 findings?")
+	p.open(w.dashboard() + "?page=stuck")
+	p.look("stuck", "not verified")
+	p.open(w.dashboard() + "x")
+	p.look("altered", "has been altered")
 }
 
 // look is shows, and saves pictures of the page if the flag asks for them.

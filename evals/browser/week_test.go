@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/wire"
 )
 
@@ -96,4 +97,16 @@ func (w week) addBuilds() {
 	w.put(refused, &record.Ledger{Month: record.Month(w.now), Spent: money.Dollars(7.68)}, &record.Run{
 		ID: record.RunID(shop, w.now), Repo: shop, Step: record.Ended, Started: w.now, Finished: w.now, Status: told.Status, Topic: told.Topic, Summary: told.Summary, Spent: told.Spent, Briefing: key,
 	})
+}
+
+// addTrouble adds an email that cannot be sent, and a finding whose build failed.
+func (w week) addTrouble() {
+	stuck := record.NewEffect(record.SendMail, shop, "briefing", w.now)
+	stuck.Due, stuck.Tries, stuck.Error = w.now.Add(time.Hour), 3, "the sender's domain is not verified"
+	f := w.finding(finding.High, "correctness", "Tax is rounded on each line", "checkout/tax.go")
+	b := &record.Build{Finding: f.Finding, Approval: record.Approval{Most: 25 * money.Dollar, Writer: record.Model{Name: "compatible/script"}}}
+	b.ID, b.Repo, b.State, b.Created, b.Why = record.NewID(shop, "failed"), shop, record.BuildFailed, w.now, "It stopped: a test fails with the change."
+	b.Tests = record.Tests{Before: record.TestRun{Status: "passed", Passed: 214}, After: record.TestRun{Status: "failed", Passed: 213, Failed: 1}, Red: []string{"TestRefundTotals"}}
+	f.Build, f.Outcome = b.ID, fix.Status(b)
+	w.put(stuck, f, b)
 }

@@ -98,11 +98,14 @@ func TestABuildsHeadlineIsItsWorstNews(t *testing.T) {
 
 func TestAFailedBuildLeadsBackToItsFinding(t *testing.T) {
 	r := newRig(t, laptop)
-	r.build(title, record.BuildFailed, func(f *record.Finding, _ *record.Build) {
+	b := r.build(title, record.BuildFailed, func(f *record.Finding, _ *record.Build) {
 		f.State, f.Decision, f.Outcome = finding.Waiting, nil, "The build failed."
 	})
 	r.dashboard().want(http.StatusOK, "not fixed yet").follow("See the build").want(http.StatusOK, "The build failed", "waits for an answer again").
-		follow("Yes").press("Confirm").want(http.StatusOK, "Your Yes is recorded")
+		follow("Yes").want(http.StatusOK, "A note for this try").press("Confirm", "note", "Mind the lock.").want(http.StatusOK, "Your Yes is recorded")
+	if note := r.latest(&record.Finding{Finding: b.Finding}).Decision.Note; note != "Mind the lock." {
+		t.Errorf("the note is %q", note)
+	}
 }
 
 func TestARunningBuildShowsWhatItHasSpentAndNotWhatItHolds(t *testing.T) {
