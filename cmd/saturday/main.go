@@ -22,6 +22,6 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Process{
 		System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-		In:      os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(), Version: version,
+		In:     os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(), Version: version,
 	}))
 }

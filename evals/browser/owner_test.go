@@ -32,7 +32,7 @@ func (o owner) process(in string, out, errs io.Writer) cli.Process {
 	env := map[string]string{"SATURDAY_HOME": o.home, "SATURDAY_URL": o.url}
 	return cli.Process{
 		System: wire.System{Getenv: func(name string) string { return env[name] }, Now: time.Now, HTTP: &http.Client{}},
-		In:      strings.NewReader(in), Out: out, Err: errs,
+		In:     strings.NewReader(in), Out: out, Err: errs,
 	}
 }
 

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	case "saturday":
 		os.Exit(cli.Run(context.Background(), os.Args[2:], cli.Process{
 			System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-			In:      os.Stdin, Out: os.Stdout, Err: os.Stderr,
+			In:     os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		}))
 	case "scorer":
 		scorePrompt()

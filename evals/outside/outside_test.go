@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	case "scout":
 		os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Process{
 			System: wire.System{Getenv: os.Getenv, Now: time.Now, HTTP: &http.Client{}},
-			In:      os.Stdin, Out: os.Stdout, Err: os.Stderr,
+			In:     os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		}))
 	case "chat":
 		serveChat(os.Args[2])

@@ -63,7 +63,7 @@ func run(ctx context.Context, gguf string, flags []string) error {
 	var out bytes.Buffer
 	cli.Run(ctx, []string{"scout", repo, "--topic", topic, "--json"}, cli.Process{
 		System: wire.System{Getenv: func(name string) string { return env[name] }, Now: time.Now, HTTP: &http.Client{}},
-		Out:     &out, Err: os.Stderr,
+		Out:    &out, Err: os.Stderr,
 	})
 	var told briefing.Briefing
 	if err := json.Unmarshal(out.Bytes(), &told); err != nil {

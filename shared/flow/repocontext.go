@@ -87,9 +87,10 @@ func (s RepoContext) Topic(name string) (topic.Topic, error) {
 	return topic.Find(s.Topics, name)
 }
 
+// Skips reports whether the configuration turns a topic off.
 func (s RepoContext) Skips(name string) bool { return slices.Contains(s.Config.Skip, name) }
 
-// RepoContext is ReadStudy with what the owner has adopted beneath the overlay.
+// RepoContext is ReadRepoContext with what the owner has adopted beneath the overlay.
 func (d Env) RepoContext(ctx context.Context, code *snapshot.Snapshot, overlay []harness.File) (RepoContext, error) {
 	adopted, err := d.Adopted(ctx)
 	if err != nil {

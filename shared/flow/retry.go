@@ -58,6 +58,7 @@ func (l *RetryAt) Unwrap() error { return l.Cause }
 
 const (
 	// CleanupTime is kept back from a deadline to store how the step ended.
-	CleanupTime    = 5 * time.Second
+	CleanupTime = 5 * time.Second
+	// MaxErrorLength is how many characters of an error are stored.
 	MaxErrorLength = 500
 )

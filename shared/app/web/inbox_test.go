@@ -136,7 +136,7 @@ func TestSeveralAreAnsweredOnceAndTheOwnerReturnsToTheSpot(t *testing.T) {
 	}
 	form.press("Confirm", "note", strings.Repeat("x", 4001)).want(http.StatusUnprocessableEntity, "too long", "xxxx")
 	back := form.press("Confirm", "note", "Generated.").want(http.StatusOK, "21–40 of 43", "Your No is remembered For each of 2 findings")
-	if text := back.text(); back.at.Fragment != "here" || !(strings.Index(text, "f 22") < strings.Index(text, "Your No") && strings.Index(text, "Your No") < strings.Index(text, "f 24")) {
+	if text := back.text(); back.at.Fragment != "here" || strings.Index(text, "f 22") >= strings.Index(text, "Your No") || strings.Index(text, "Your No") >= strings.Index(text, "f 24") {
 		t.Errorf("the notice is not where the findings were, at %s: %s", back.at, text)
 	}
 	form.press("Confirm", "note", "Generated.").want(http.StatusOK, "For each of 2 findings")

@@ -44,6 +44,7 @@ type Watched struct {
 // Fleet is the repositories in the owner's settings.
 type Fleet []Watched
 
+// Find returns the repository with that id.
 func (f Fleet) Find(repo string) (Watched, bool) {
 	if i := slices.IndexFunc(f, func(w Watched) bool { return w.Repo == repo }); i >= 0 {
 		return f[i], true

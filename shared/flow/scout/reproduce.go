@@ -142,7 +142,7 @@ func (q *researchRun) toReproduce(ctx context.Context) ([]finding.Finding, error
 // openTests prepares the repository's tests, once. It returns nil if they cannot run, and notes why in the checkpoint.
 func (q *researchRun) openTests(ctx context.Context) (*reproduce.Tests, error) {
 	if q.tests != nil || q.with.Tests == nil || q.Testing.Unavailable != nil {
-		return q.tests, nil
+		return q.tests, nil //nolint:nilerr // the briefing gives the reason, and the run goes on
 	}
 	suite, err := q.with.Tests(ctx, q.repo.ID, q.Code)
 	switch why, unavailable := errors.AsType[*testrun.Unavailable](err); {

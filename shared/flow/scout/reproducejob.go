@@ -29,7 +29,7 @@ func (q *researchRun) whyNoJob(ctx context.Context) *testrun.Unavailable {
 // requestJob asks for a job, and gives it what is left of the step's share. That counts as spent until the job has reported.
 func (q *researchRun) requestJob(ctx context.Context, choice *model.Choice, claims []finding.Finding) error {
 	if q.Testing.Unavailable = q.whyNoJob(ctx); q.Testing.Unavailable != nil {
-		return nil
+		return nil //nolint:nilerr // the briefing gives the reason, and the run goes on
 	}
 	if err := q.fund(ctx, choice); err != nil {
 		return err

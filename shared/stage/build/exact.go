@@ -33,7 +33,7 @@ func (j *job) exact(ctx context.Context) error {
 		}
 		if refusal := replaceOnLine(files[e.Path], e); refusal != nil {
 			s.end(Failed, fmt.Sprintf("line %d of %q cannot be edited: %v", e.Line, e.Path, refusal))
-			return nil //nolint:nilerr // as above
+			return nil
 		}
 	}
 	for path, lines := range files {

@@ -129,7 +129,7 @@ func (p *process) lastWords() string {
 // Close ends the program and waits for it.
 func (p *process) Close() error {
 	p.stop()
-	for range p.events {
+	for range p.events { //nolint:revive // the channel closes when the program has ended
 	}
 	return os.RemoveAll(p.dir)
 }
