@@ -91,6 +91,7 @@ func severalPanel(ctx context.Context, d *dashboardVisit) (page, error) {
 }
 
 // picks reads the selection. Each pick is a row's position and its finding's id, and at is the first position.
+// The bundles in emails link here too, so that form must keep working.
 func (d *dashboardVisit) picks() (ids []string, at string) {
 	for _, pick := range d.request.URL.Query()["pick"] {
 		position, id, _ := strings.Cut(pick, ":")

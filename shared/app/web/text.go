@@ -2,7 +2,6 @@ package web
 
 import (
 	"html/template"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +28,6 @@ func functions() template.FuncMap {
 		"moment":   moment,
 		"add":      func(x, y int) int { return x + y },
 		"place":    place,
-		"source":   sourceAddress,
 	}
 }
 
@@ -43,15 +41,6 @@ func place(f finding.Finding) string {
 		return f.Evidence[at].Where()
 	}
 	return ""
-}
-
-// sourceAddress is the web address in the label of an outside document, which is its source's name, a colon and its key.
-func sourceAddress(label string) string {
-	name, key, _ := strings.Cut(label, ":")
-	if u, err := url.Parse(key); err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil || strings.ContainsAny(name+key, " …") {
-		return ""
-	}
-	return key
 }
 
 // roughly words a length of time in its largest unit.
