@@ -133,7 +133,7 @@ func evalRows(r eval.Result, unit eval.Unit) [][]string {
 			return "none"
 		})
 	}
-	add("bounded score", func(s score.Summary) string { return fmt.Sprintf("%.1f", 100*s.Bounded) })
+	add("bounded score", optimize.BoundedScore)
 	add("cost, in "+string(unit), func(s score.Summary) string { return optimize.Amounts(s.Cost) })
 	return rows
 }

@@ -33,7 +33,7 @@ func (p *program) evolve() *cobra.Command {
 	var o evolveOptions
 	command := &cobra.Command{
 		Use:   "evolve [ID]",
-		Short: "Turn patterns into proven changes to AGENTS.md, topics and skills",
+		Short: "Turn patterns into proven changes to AGENTS.md or CLAUDE.md, topics and skills",
 		Long: `List the searches on offer, with their estimated cost: one for each pattern, and one each quarter to prune unneeded guidance.
 
 With --yes, run the searches that are offered, or the one for ID. A change that passes the held-out gate becomes a

@@ -26,12 +26,14 @@ so count them yourself. It exits with 1 unless the change is admitted.`,
 		Args: takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error { return p.runGate(args[0], o) },
 	}
-	addMargin(command, &o)
+	addGateFlags(command, &o)
 	return command
 }
 
-func addMargin(command *cobra.Command, o *gate.Options) {
+func addGateFlags(command *cobra.Command, o *gate.Options) {
 	command.Flags().Float64Var(&o.Margin, "margin", 0, "admit a removal that is shown to lose under this many `points`")
+	command.Flags().BoolVar(&o.Plain, "plain", false, "admit any gain on tune that loses at most 5 points held out, and print how often noise would pass")
+	command.MarkFlagsMutuallyExclusive("margin", "plain")
 }
 
 func checkMargin(o gate.Options) error {
@@ -86,4 +88,7 @@ func (p *program) printGate(r gate.Report) {
 		rows = append(rows, []string{"regressed", strings.Join(r.Regressed, ", ")})
 	}
 	p.table(rows)
+	if r.Lacks > 0 {
+		p.say("%s", r.Shortfall())
+	}
 }

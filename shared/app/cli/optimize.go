@@ -58,7 +58,7 @@ Run the same command to resume a search that was interrupted or reached its cap.
 		}),
 	}
 	o.add(command)
-	addMargin(command, &o.Gate)
+	addGateFlags(command, &o.Gate)
 	flags := command.Flags()
 	flags.StringVar(&o.proposer, "proposer", "", "model, prune (only removes sections) or a command (default model if one is named, else prune)")
 	flags.StringVar(&o.workspace, "workspace", "", "stop at each round for proposals to be written in this `DIR`")
@@ -148,6 +148,7 @@ func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name stri
 		}
 	}
 	s.Scorer, s.Floor, s.Repeats = suite.Scorer(), suite.Floor, cmp.Or(o.Repeats, suite.Repeats)
+	s.Task, s.Folders, s.Degenerate = suite.Task, suite.Folders, suite.Degenerate
 	s.Models, s.Version, s.Headroom = fmt.Sprint(home.Settings.Stages), suite.Version(), suite.RunCap
 	if o.proposer != "prune" {
 		choice, err := home.Models()(ctx, settings.Evolve)

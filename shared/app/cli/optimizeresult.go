@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,6 +20,7 @@ import (
 
 const (
 	winnerDir  = "winner"
+	leaderDir  = "leader"
 	reportFile = "report.html"
 )
 
@@ -37,6 +38,8 @@ type searchResult struct {
 	Diff      string       `json:"diff,omitempty"`
 	Files     string       `json:"files,omitempty"` // the folder of the winner's files
 	Report    string       `json:"report,omitempty"`
+	// Unproven is the folder of a leader that the gate could not prove.
+	Unproven string `json:"unproven,omitempty"`
 }
 
 type finalist struct {
@@ -84,9 +87,14 @@ func (p *program) concludeSearch(ctx context.Context, home *wire.LocalHome, stat
 	if winner := state.Winner(); winner != nil {
 		r.Status, r.Winner, r.Files = "improved", finalistOf(winner), searchFile(home, state.ID, winnerDir)
 		r.Diff = edit.Diff(state.Incumbent().Files, winner.Files)
-		for _, f := range winner.Files {
-			outputs = append(outputs, harness.File{Path: winnerDir + "/" + f.Path, Text: f.Text})
-		}
+		outputs = append(outputs, inFolder(winnerDir, winner.Files)...)
+	} else if leader := state.Unproven(); leader != nil {
+		dir := leaderDir + "-" + harness.New(leader.Files...).Hash()
+		r.Unproven, outputs = searchFile(home, state.ID, dir), append(outputs, inFolder(dir, leader.Files)...)
+	}
+	// An earlier attempt's winner may have had files that this one lacks.
+	if err := os.RemoveAll(searchFile(home, state.ID, winnerDir)); err != nil {
+		return err
 	}
 	for _, f := range outputs {
 		if err := home.Env.Blobs.Put(ctx, optimize.Key(state.ID, f.Path), []byte(f.Text)); err != nil {
@@ -107,12 +115,19 @@ func (p *program) concludeSearch(ctx context.Context, home *wire.LocalHome, stat
 	return err
 }
 
+func inFolder(dir string, files []harness.File) (moved []harness.File) {
+	for _, f := range files {
+		moved = append(moved, harness.File{Path: dir + "/" + f.Path, Text: f.Text})
+	}
+	return moved
+}
+
 func (p *program) printSearch(history adopt.History, state *optimize.State, r searchResult) {
 	p.say("\n%s\n", report.Headline(state))
 	rows := [][]string{{"", "split", "quality (95% bounds)", "cost (95% bounds)", "bounded score"}}
 	row := func(name string, split score.Split, s *score.Summary) {
 		if s != nil {
-			rows = append(rows, []string{name, string(split), optimize.Points(s.Quality), optimize.Amounts(s.Cost), fmt.Sprintf("%.1f", 100*s.Bounded)})
+			rows = append(rows, []string{name, string(split), optimize.Points(s.Quality), optimize.Amounts(s.Cost), optimize.BoundedScore(*s)})
 		}
 	}
 	for _, c := range state.Finalists() {
@@ -125,6 +140,12 @@ func (p *program) printSearch(history adopt.History, state *optimize.State, r se
 		p.printGate(*r.Gate)
 	}
 	p.say("\nSearch %s stopped because %s. It spent %s.\nReport: %s", r.Search, r.Stopped, r.Spent, r.Report)
+	if state.CutShort() {
+		p.say("To go on, run it again with a higher --cap.")
+	}
+	if r.Unproven != "" {
+		p.say("Unproven leader: %s", r.Unproven)
+	}
 	if winner := state.Winner(); winner != nil {
 		p.say("Winner: %s", r.Files)
 		if history.Check(edit.Changed(state.Incumbent().Files, winner.Files)[0]) == nil {

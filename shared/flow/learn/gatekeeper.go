@@ -86,8 +86,8 @@ func destination(p *record.Proposal, rule evolve.Rule, s Submission) (to record.
 	case p.Queries == 0:
 		return record.ProposalFailed, "Its job ran the held-out cases without recording the query."
 	}
-	if v := rule.Judge(s.Result.Scores); !v.Admit {
-		return record.ProposalRefused, "The gate refused the best edit: " + v.Reason + "."
+	if v := rule.Decide(s.Result); !v.Admit {
+		return record.ProposalRefused, strings.TrimSpace("The gate refused the best edit: " + v.Reason + ". " + v.Shortfall())
 	}
 	return record.ProposalPassed, ""
 }

@@ -147,7 +147,7 @@ func (s RepoPatterns) advise(p Pattern, rejected []evolve.Rejection) Pattern {
 	line := evolve.OneLine(p.corrections)
 	if _, refusal := (evolve.Screen{Rejected: rejected}).Check(line); refusal == nil {
 		p.Edit = &line
-		p.Note += "\nYou may adopt this line for AGENTS.md, which is not measured:\n" + line.Text
+		p.Note += "\nYou may adopt this line for AGENTS.md or CLAUDE.md, which is not measured:\n" + line.Text
 	}
 	return p
 }

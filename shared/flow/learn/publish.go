@@ -127,6 +127,12 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 	if err != nil {
 		return err
 	}
+	if d.Unmeasured { // it was written without a look at the files
+		d.result.Edits = evolve.Placed(before, d.result.Edits...)
+		if d.Result, err = record.Add(ctx, p.Blobs, folder(d.Proposal), d.result); err != nil {
+			return err
+		}
+	}
 	after, refusal := evolve.Apply(before, d.result.Edits...)
 	if !d.Unmeasured {
 		after, refusal = evolve.Screen{Incumbent: before, Cases: d.assignment.guarded(), Rejected: d.assignment.Rejected}.Check(d.result.Edits...)
@@ -160,7 +166,7 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 		if latest.Change.Commit != d.Change.Commit { // another worker's commit may have its branch already
 			return job.ErrMoved
 		}
-		latest.Diff = p.Mask.Mask(edit.Diff(before, after))
+		latest.Result, latest.Diff = d.Result, p.Mask.Mask(edit.Diff(before, after))
 		latest.Change = record.Change{Paths: paths, Commit: made.ID, Branch: "saturday/evolve-" + d.ID, Target: target}
 		return nil
 	})

@@ -48,7 +48,7 @@ func Detail(p *record.Proposal) (paragraphs []string) {
 }
 
 func offerText(p *record.Proposal) string {
-	tries, q := "3 to 5 small edits to AGENTS.md, a topic or a skill", p.Quote
+	tries, q := "3 to 5 small edits to AGENTS.md or CLAUDE.md, a topic or a skill", p.Quote
 	quoted := " Its description quotes some of the corrections, unless the repository is public."
 	if p.Pruning() {
 		tries, quoted = "removing each large section and skill", ""

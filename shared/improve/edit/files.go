@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -68,4 +69,9 @@ func Emptied(files []harness.File) []harness.File {
 		}
 	}
 	return emptied
+}
+
+// Within reports whether a file is in one of the folders, each of which ends in a slash.
+func Within(folders []string, name string) bool {
+	return fs.ValidPath(name) && slices.ContainsFunc(folders, func(dir string) bool { return strings.HasPrefix(name, dir) })
 }

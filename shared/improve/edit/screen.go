@@ -34,8 +34,9 @@ type Screen struct {
 	Cases []score.Case
 	// Growth overrides UsualGrowth. It is measured from the incumbent, so several rounds cannot each add that much.
 	Growth int
-	// MayAdd lets a candidate add files.
-	MayAdd bool
+	// MayAdd lets a candidate add files anywhere, and Folders only in these. Each ends in a slash.
+	MayAdd  bool
+	Folders []string
 }
 
 // Check says why a candidate is refused, in words that a proposer may see.
@@ -51,7 +52,7 @@ func (s Screen) Check(candidate []harness.File) error {
 	}
 	for _, f := range changed {
 		old, existed := Text(s.Incumbent, f.Path)
-		if !existed && !s.MayAdd {
+		if !existed && !s.MayAdd && !Within(s.Folders, f.Path) {
 			return fmt.Errorf("%s is not one of the files that may vary", f.Path)
 		}
 		if err := cmp.Or(WellFormed(old, f), s.grown(old, f)); err != nil {

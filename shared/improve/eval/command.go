@@ -41,6 +41,23 @@ type answer struct {
 	Case    jsonl.ID `json:"case"`
 	Quality *float64 `json:"quality"`
 	Cost    *float64 `json:"cost"`
+	Trace   trace    `json:"trace"`
+}
+
+// trace refuses steps of another shape, which would otherwise reach a proposer blank.
+type trace []score.Step
+
+func (t *trace) UnmarshalJSON(data []byte) error {
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	err := json.Unmarshal(data, (*[]score.Step)(t))
+	if err == nil && slices.ContainsFunc(*t, func(s score.Step) bool { return s.Text == "" }) {
+		err = strict.Decode(new([]score.Step))
+	}
+	if err != nil {
+		return errors.New(`"trace" must be a list of steps like {"actor": "judge", "text": "what happened", "failed": false}`)
+	}
+	return nil
 }
 
 func (c commandScorer) score(ctx context.Context, h harness.Harness, attempts []*attempt) ([]score.Run, error) {
@@ -115,7 +132,7 @@ func readAnswers(output []byte, attempts []*attempt) ([]score.Run, error) {
 			return err
 		}
 		runs[i] = a.Run
-		runs[i].Quality, runs[i].Cost = *a.Quality, *a.Cost
+		runs[i].Quality, runs[i].Cost, runs[i].Trace = *a.Quality, *a.Cost, a.Trace
 		return nil
 	})
 	if err != nil {

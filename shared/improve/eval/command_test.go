@@ -54,6 +54,8 @@ func scorerProgram(mode string) int {
 			figures = `"quality": 85, "cost": 1`
 		case "costless":
 			figures = `"quality": 1`
+		case "chat":
+			figures += `, "trace": [{"role": "user", "content": "hello"}]`
 		case "paid":
 			figures += fmt.Sprintf(`, "spent": 0.1, "trace": [{"text": %q}]`, asked.Input.Word)
 		}
@@ -223,6 +225,31 @@ func TestMistakesInASuiteNameTheRemedy(t *testing.T) {
 		_, err := eval.Open(t.Context(), folderOf(t, files), eval.Options{})
 		if _, named := errors.AsType[*config.Error](err); !named || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s holding %q: got %v, want %q", c.file, c.text, err, c.want)
+		}
+	}
+}
+
+func TestATraceOfAnotherShapeIsRefusedWithTheRightOne(t *testing.T) {
+	suite := open(t, folderOf(t, wordSuite("chat", "")), eval.Options{})
+	if _, err := suite.Score(t.Context(), nil, suite.Cases(), 1); err == nil || !strings.Contains(err.Error(), `{"actor": "judge", "text":`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASuiteStatesItsTaskAFolderAndADegenerateCandidate(t *testing.T) {
+	files := wordSuite("fair", "task: Name drinks.\ndegenerate: bad/")
+	files["suite.yaml"] = strings.Replace(files["suite.yaml"], "[rules.md]", "[rules.md, skills]", 1)
+	files["skills/brew/SKILL.md"], files["skills/.DS_Store"], files["bad/rules.md"] = "Brew.", "\x00", "water"
+	suite := open(t, folderOf(t, files), eval.Options{})
+	if suite.Task != "Name drinks." || len(suite.Incumbent()) != 2 || fmt.Sprint(suite.Degenerate) != "[{rules.md water}]" {
+		t.Errorf("task %q, incumbent %v, degenerate %v", suite.Task, suite.Incumbent(), suite.Degenerate)
+	}
+	for name, allowed := range map[string]bool{"skills/pour/SKILL.md": true, "skills.md": false, "skills/../score.py": false} {
+		added := harness.File{Path: name, Text: "Pour."}
+		_, err := suite.Score(t.Context(), []harness.File{added}, suite.Cases(), 1)
+		refusal := edit.Screen{Incumbent: suite.Incumbent(), Folders: suite.Folders}.Check(append(suite.Incumbent(), added))
+		if (err == nil) != allowed || (refusal == nil) != allowed {
+			t.Errorf("adding %s: %v, %v", name, err, refusal)
 		}
 	}
 }

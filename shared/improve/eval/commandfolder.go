@@ -61,16 +61,48 @@ func (f *folder) ownFiles() ([]harness.File, error) {
 	var files []harness.File
 	for i, name := range f.Files {
 		name, place := path.Clean(name), strictyaml.Item("files", i)
-		if !fs.ValidPath(name) || name == manifestName || strings.HasPrefix(name, casesDir+"/") {
-			return nil, f.source.Errorf(place, "%s cannot vary: name a file inside the suite's folder, other than %s and the cases", name, manifestName)
+		if !fs.ValidPath(name) || name == "." || name == manifestName || strings.HasPrefix(name+"/", casesDir+"/") {
+			return nil, f.source.Errorf(place, "%s cannot vary: name a file or folder inside the suite's folder, other than %s and the cases", name, manifestName)
+		}
+		if f.isDir(name) {
+			f.varied = append(f.varied, name+"/")
+		}
+		found, err := f.readAll(name)
+		if err != nil {
+			return nil, f.source.Errorf(place, "%v", err)
+		}
+		files = append(files, found...)
+	}
+	return harness.New(files...).Files(), nil
+}
+
+// readAll reads a file, or every file in a folder but the hidden ones.
+func (f *folder) readAll(root string) (files []harness.File, err error) {
+	err = fs.WalkDir(f, root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", name, err)
+		case name != root && isIncidental(entry):
+			return skip(entry)
+		case entry.IsDir():
+			return nil
 		}
 		text, err := readText(f, name)
 		if err != nil {
-			return nil, f.source.Errorf(place, "%s: %v", name, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 		files = append(files, harness.File{Path: name, Text: text})
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s holds no file to start from", root)
 	}
-	return harness.New(files...).Files(), nil
+	return files, err
+}
+
+// isIncidental reports whether a file or folder is one that tools leave behind.
+func isIncidental(entry fs.DirEntry) bool {
+	return strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__pycache__" || entry.Name() == "node_modules"
 }
 
 // programDigest hashes every other file in the folder as part of the program, so that changing one invalidates the
@@ -89,7 +121,7 @@ func (f *folder) programDigest(varying []harness.File) (string, error) {
 		switch {
 		case err != nil || name == ".":
 			return err
-		case name == casesDir || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__pycache__" || entry.Name() == "node_modules":
+		case name == casesDir || isIncidental(entry):
 			return skip(entry)
 		case !entry.Type().IsRegular() || slices.ContainsFunc(varying, func(v harness.File) bool { return v.Path == name }):
 			return nil

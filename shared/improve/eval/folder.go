@@ -16,6 +16,7 @@ import (
 
 	"github.com/saturday/saturday/shared/config"
 	"github.com/saturday/saturday/shared/config/strictyaml"
+	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/score"
 )
@@ -47,6 +48,9 @@ type manifest struct {
 	Command []string     `yaml:"command"`
 	Timeout string       `yaml:"timeout"`
 	Rubric  string       `yaml:"rubric"`
+	Task    string       `yaml:"task"`
+	// Degenerate names a folder that holds a candidate.
+	Degenerate string `yaml:"degenerate"`
 }
 
 // folder is a suite's files, on disk or built in.
@@ -56,6 +60,8 @@ type folder struct {
 	// dir names the folder in errors, and is where a command runs.
 	dir    string
 	source strictyaml.Source
+	// varied lists the folders among the files that may vary.
+	varied []string
 }
 
 // Open reads the suite in a folder. A mistake in it is a *config.Error.
@@ -76,8 +82,26 @@ func OpenFS(ctx context.Context, files fs.FS, name string, o Options) (*Suite, e
 	if len(s.cases) == 0 {
 		return nil, f.errorIn(casesDir, errors.New("the suite has no cases; put them in cases/tune, cases/heldout and cases/test"))
 	}
-	s.Repeats, s.Floor = f.Repeats, (*float64)(f.Floor)
-	return s, nil
+	s.Repeats, s.Floor, s.Task, s.Folders = f.Repeats, (*float64)(f.Floor), f.Task, f.varied
+	s.Degenerate, err = f.degenerate(s)
+	return s, err
+}
+
+func (f *folder) degenerate(s *Suite) ([]harness.File, error) {
+	if f.Degenerate == "" {
+		return nil, nil
+	}
+	name := path.Clean(f.Degenerate)
+	files, err := fs.Sub(f.FS, name)
+	if err != nil || !f.isDir(name) {
+		return nil, f.source.Errorf("degenerate", "%s is not a folder inside the suite; name one that holds a bad version of the files that may vary", f.Degenerate)
+	}
+	return s.readCandidate(&folder{FS: files, dir: f.path(name)})
+}
+
+func (f *folder) isDir(name string) bool {
+	info, err := fs.Stat(f, name)
+	return err == nil && info.IsDir()
 }
 
 func (f *folder) open(ctx context.Context, o Options) (*Suite, error) {

@@ -17,6 +17,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/safety/redact"
@@ -81,6 +82,11 @@ type Suite struct {
 	Floor *float64
 	// RunCap is the most that one run may spend.
 	RunCap money.Amount
+	// Task says what the harness is for, and Degenerate is a harness that should score badly. Both are optional.
+	Task       string
+	Degenerate []harness.File
+	// Folders are those in which a candidate may add files. Each ends in a slash.
+	Folders []string
 
 	options Options
 	score   scoreFunc
@@ -171,7 +177,8 @@ func (s *Suite) harness(candidate []harness.File) (harness.Harness, error) {
 		paths = append(paths, f.Path)
 	}
 	for _, f := range candidate {
-		if added := s.mayAddFiles && !strings.HasPrefix(f.Path, harness.PromptDir); !added && !slices.Contains(paths, f.Path) {
+		added := (s.mayAddFiles && !strings.HasPrefix(f.Path, harness.PromptDir)) || edit.Within(s.Folders, f.Path)
+		if !added && !slices.Contains(paths, f.Path) {
 			return harness.Harness{}, fmt.Errorf("%s is not a file that this suite varies; %s", f.Path, config.Suggest(f.Path, paths))
 		}
 	}

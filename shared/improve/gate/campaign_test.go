@@ -47,11 +47,15 @@ func (s suite) run(rate float64) []float64 {
 
 // admits puts a change with these true effects to the gate.
 func (s suite) admits(onTune, onHeldout float64) bool {
+	return gate.Judge(s.change(onTune, onHeldout), gate.Options{}).Admit
+}
+
+func (s suite) change(onTune, onHeldout float64) []gate.Case {
 	effect := map[score.Split]float64{score.Tune: onTune, score.Heldout: onHeldout}
 	for i, c := range s.cases {
 		s.cases[i].Candidate = s.run(s.rates[i] + effect[c.Split])
 	}
-	return gate.Judge(s.cases, gate.Options{}).Admit
+	return s.cases
 }
 
 func share(t *testing.T, what string, happens func(*rand.Rand) bool) float64 {
@@ -116,5 +120,29 @@ func TestDetectableGainIsDetectedAboutFourTimesInFive(t *testing.T) {
 	gain := gate.Detectable(60, 3) / 100
 	if got := share(t, "detectable gain admitted", func(r *rand.Rand) bool { return newSuite(r, 60, 3).admits(0.2, gain) }); got < 0.68 || got > 0.92 {
 		t.Errorf("a gain of %g was admitted %.1f%% of the time", gain, 100*got)
+	}
+}
+
+func TestThePlainRuleStatesItsRateOfFalseAdmission(t *testing.T) {
+	var stated float64
+	got := share(t, "no effect admitted by the plain rule, 30 cases, 3 repeats", func(random *rand.Rand) bool {
+		r := gate.Judge(newSuite(random, 30, 3).change(0, 0), gate.Options{Plain: true})
+		stated = r.FalseAdmission.Any
+		return r.Admit
+	})
+	if t.Logf("stated: %.3f", stated); math.Abs(got-stated) > 3*math.Sqrt(0.25/float64(*campaigns)) {
+		t.Errorf("it states %.2f and admits %.2f", stated, got)
+	}
+}
+
+func TestStoppingEarlyEndsUselessRunsAndSparesRealGains(t *testing.T) {
+	stops := func(cases []gate.Case) bool { return gate.Hopeless(cases[30:60], 60, gate.Options{}) }
+	useless := share(t, "no effect, stopped half way", func(r *rand.Rand) bool { return stops(newSuite(r, 60, 3).change(0.2, 0)) })
+	missed := share(t, "detectable gain, stopped though it would have been admitted", func(r *rand.Rand) bool {
+		cases := newSuite(r, 60, 3).change(0.2, gate.Detectable(60, 3)/100)
+		return stops(cases) && gate.Judge(cases, gate.Options{}).Admit
+	})
+	if useless < 0.4 || missed > 0.01 {
+		t.Errorf("it stopped %.2f of useless runs, and lost %.3f of real gains", useless, missed)
 	}
 }

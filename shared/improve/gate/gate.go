@@ -23,6 +23,8 @@ const (
 	Delta = 5.0
 
 	confidence = 1 - 2*Level // so each end of the interval is as strict as the test
+	// variance is that of the difference between two pass/fail runs, with pass rates from 0.2 to 0.8.
+	variance = 0.44
 )
 
 // Verdict is what the held-out cases show about quality.
@@ -41,6 +43,8 @@ type Options struct {
 	// Margin is the loss, in points, that a removal must be shown to stay under. Without it,
 	// a change that is not better is admitted only if it is cheaper and stays under Delta.
 	Margin float64
+	// Plain admits by preserve-and-extend alone, with no test against noise.
+	Plain bool `json:",omitempty"`
 }
 
 // Report is the gate's decision. Gain, Regression, Change, Interval and Detectable are in points.
@@ -65,6 +69,10 @@ type Report struct {
 	Tune       int      `json:"tune_cases"`
 	Heldout    int      `json:"heldout_cases"`
 	Detectable float64  `json:"detectable"`
+	// Lacks is about how many more held-out cases would prove a refused change, if they went like these.
+	Lacks int `json:"lacks_cases,omitempty"`
+	// FalseAdmission is set under the plain rule.
+	FalseAdmission *FalseAdmission `json:"false_admission,omitempty"`
 }
 
 // Judge compares a candidate with its baseline. The order of the cases makes no difference.
@@ -79,11 +87,19 @@ func Judge(cases []Case, o Options) Report {
 	}
 	r.P, r.Exact = stats.SignFlip(differences)
 	r.CostRatio, r.Cheaper = Cheaper(heldout)
-	if r.P > Level {
+	// The test is exact and the bootstrap is not, so the test decides whether the interval rules out a loss.
+	if r.P > Level || r.Heldout < Fewest {
 		r.widen()
+	} else {
+		r.Interval[0] = max(r.Interval[0], 0)
 	}
 	r.Verdict = r.verdict(differences)
-	r.Admit, r.Reason = r.decide(o, differences)
+	if o.Plain {
+		r.FalseAdmission = falseAdmission(r.Tune*fewestRepeats(tune), r.Heldout*fewestRepeats(heldout))
+		r.Admit, r.Reason = r.decidePlainly()
+	} else if r.Admit, r.Reason = r.decide(o, differences); !r.Admit {
+		r.Lacks = r.lacks(o, differences)
+	}
 	return r
 }
 
@@ -91,7 +107,7 @@ func Judge(cases []Case, o Options) Report {
 // which would claim a certainty that the sample cannot support.
 func (r *Report) widen() {
 	unseen := points(stats.Unseen(r.Heldout))
-	low, high := min(r.Interval[0], r.Change-unseen), max(r.Interval[1], r.Change+unseen)
+	low, high := min(r.Interval[0], r.Change-unseen, 0), max(r.Interval[1], r.Change+unseen)
 	r.Interval = [2]float64{points(max(low/100, -1)), points(min(high/100, 1))}
 }
 
@@ -121,25 +137,35 @@ func lost(differences []float64) bool {
 }
 
 func (r Report) decide(o Options, differences []float64) (admit bool, reason string) {
-	removal := r.Cheaper || (o.Margin > 0 && r.CostRatio == nil)
 	switch {
 	case r.Heldout < Fewest:
 		return false, fmt.Sprintf("a verdict takes at least %d held-out cases, and there are %d", Fewest, r.Heldout)
 	case r.Tune == 0:
 		return false, "there are no tune cases, so the change cannot show a gain on them"
-	case r.Regression > Delta:
-		return false, fmt.Sprintf("it loses %.1f points on held-out cases, and at most %g is allowed", r.Regression, Delta)
-	case len(r.Slipped) > 0:
-		return false, fmt.Sprintf("the habit %q slips by more than %g points", r.Slipped[0], Delta)
+	case r.breakage() != "":
+		return false, r.breakage()
 	case r.Verdict == Better:
 		return true, fmt.Sprintf("it gains %.1f points on held-out cases (p = %.2g, needed %g)", r.Change, r.P, Level)
-	case removal:
+	case r.isRemoval(o):
 		return r.decideRemoval(cmp.Or(o.Margin, Delta), differences)
 	case r.Gain <= 0:
 		return false, "it gains nothing on the tune cases, and is not shown to be cheaper"
 	}
 	return false, fmt.Sprintf("a held-out change of %+.1f points could be noise (p = %.2g, needed %g)", r.Change, r.P, Level)
 }
+
+// breakage says what the change breaks that no rule allows, if anything.
+func (r Report) breakage() string {
+	switch {
+	case r.Regression > Delta:
+		return fmt.Sprintf("it loses %.1f points on held-out cases, and at most %g is allowed", r.Regression, Delta)
+	case len(r.Slipped) > 0:
+		return fmt.Sprintf("the habit %q slips by more than %g points", r.Slipped[0], Delta)
+	}
+	return ""
+}
+
+func (r Report) isRemoval(o Options) bool { return r.Cheaper || (o.Margin > 0 && r.CostRatio == nil) }
 
 func (r Report) decideRemoval(margin float64, differences []float64) (admit bool, reason string) {
 	switch {
@@ -159,12 +185,16 @@ func (r Report) decideRemoval(margin float64, differences []float64) (admit bool
 
 // clears tests that a change loses less than a margin. On few cases a bootstrap interval alone is too narrow for that.
 func clears(differences []float64, margin float64) bool {
+	p, _ := stats.SignFlip(shifted(differences, margin))
+	return p <= Level
+}
+
+func shifted(differences []float64, margin float64) []float64 {
 	spare := make([]float64, len(differences))
 	for i, d := range differences {
 		spare[i] = d + margin/100
 	}
-	p, _ := stats.SignFlip(spare)
-	return p <= Level
+	return spare
 }
 
 // Cheaper bounds the ratio of a case's cost to its baseline's, and reports whether the upper bound is under 1.
@@ -196,7 +226,6 @@ func Detectable(cases, repeats int) float64 {
 	if cases < Fewest || repeats < 1 {
 		return 100
 	}
-	const variance = 0.44 // of the difference between two such runs
 	z := math.Sqrt2 * (math.Erfinv(1-2*Level) + math.Erfinv(2*0.8-1))
 	return min(math.Ceil(100*z*math.Sqrt(variance/float64(cases*repeats))), 100)
 }

@@ -141,3 +141,32 @@ func TestAHabitThatSlipsIsSeenThroughAFile(t *testing.T) {
 		}
 	}
 }
+
+func TestTheIntervalAgreesWithTheTest(t *testing.T) {
+	for wins := range 12 {
+		for _, ties := range []int{0, 23} {
+			r := gate.Judge(slices.Concat(tune(0, 1), held(wins, 0, 1), held(ties, 1, 1)), gate.Options{})
+			if r.Admit != (r.Interval[0] > 0) {
+				t.Errorf("%d wins and %d ties: %q beside %v", wins, ties, r.Reason, r.Interval)
+			}
+		}
+	}
+}
+
+func TestARefusalSaysHowManyCasesItLacks(t *testing.T) {
+	for name, c := range map[string]struct {
+		heldout []gate.Case
+		lacks   int
+	}{
+		"seven wins in 28":    {append(held(7, 0, 1), held(21, 1, 1)...), 4},
+		"four wins in four":   {held(4, 0, 1), 6},
+		"cheaper on 30 alike": {costing(0.5, held(30, 1, 1)), 29},
+		"no change":           {held(30, 1, 1), 0},
+		"a loss":              {held(30, 1, 0), 0},
+		"admitted":            {held(30, 0, 1), 0},
+	} {
+		if r := gate.Judge(append(tune(0, 1), c.heldout...), gate.Options{}); r.Lacks != c.lacks {
+			t.Errorf("%s lacks %d cases, want %d", name, r.Lacks, c.lacks)
+		}
+	}
+}

@@ -35,6 +35,9 @@ type Brief struct {
 	Round, Slot int
 	Goal        Goal
 	Floor       float64
+	// Task is what the harness is for, in the suite's words. Files may be added in Folders.
+	Task    string
+	Folders []string
 	// Parent is the harness to improve, and Incumbent the one that growth counts from.
 	Parent, Incumbent *Candidate
 	Growth            int

@@ -8,7 +8,6 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/score"
-	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/llm/budget"
 )
 
@@ -16,6 +15,10 @@ import (
 func (s *session) judge(ctx context.Context) error {
 	leader := s.Leader()
 	if s.Verdict != nil || leader == s.Incumbent() {
+		return nil
+	}
+	if s.Earlier != nil && s.Earlier.Name == leader.Name {
+		s.Verdict = s.Earlier.Verdict
 		return nil
 	}
 	if s.price(2*s.Reserved.Heldout) > s.Budget.Left() {
@@ -28,11 +31,20 @@ func (s *session) judge(ctx context.Context) error {
 	}
 	s.Log(fmt.Sprintf("Testing %s on the held-out cases, which leaves them %d more queries", leader.Name, splits.Left))
 	// With the journal, an interrupted query resumes instead of giving the leader a second draw of noisy scores.
-	heldout, err := search.Runner{Scorer: s.Scorer, Journal: s.journal}.Heldout(ctx, s.Incumbent().Files, leader.Files, splits.Heldout, s.Repeats)
+	runner := s.runner()
+	runner.Journal = s.journal
+	heldout, err := runner.Heldout(ctx, s.Incumbent().Files, leader.Files, splits.Heldout, s.Repeats, s.Gate)
 	if err != nil {
 		return &HiddenCaseError{Split: score.Heldout, Err: err}
 	}
 	s.Verdict = new(gate.Judge(append(gate.Pair(score.Tune, s.Incumbent().Runs, leader.Runs), heldout...), s.Gate))
+	if len(heldout) < len(splits.Heldout) {
+		s.Verdict = new(s.Verdict.StoppedEarly(len(splits.Heldout)))
+	}
+	if s.Earlier != nil && !s.Verdict.Admit {
+		s.Log(fmt.Sprintf("The gate refused %s, so %s is still the winner: %s.", leader.Name, s.Earlier.Name, s.Verdict.Reason))
+		s.Chosen, s.Verdict = s.Earlier.Name, s.Earlier.Verdict
+	}
 	return nil
 }
 

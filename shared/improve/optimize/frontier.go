@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/stats"
 )
 
@@ -50,6 +51,9 @@ func (s *State) KeepsQuality(c *Candidate) bool {
 
 // Leader is the best candidate so far for the goal. It is the parent of the next round, and finally goes to the gate.
 func (s *State) Leader() *Candidate {
+	if s.Chosen != "" {
+		return s.Named(s.Chosen)
+	}
 	if t := s.Tournament; t != nil && t.Round == s.Round && s.Plan.Goal == Quality {
 		return s.Named(t.Names[0])
 	}
@@ -70,6 +74,17 @@ func (s *State) Winner() *Candidate {
 	}
 	return s.Leader()
 }
+
+// Unproven is the leader if the gate refused it without finding it worse, or nil.
+func (s *State) Unproven() *Candidate {
+	if v := s.Verdict; v == nil || v.Admit || v.Verdict == gate.Worse || v.Regression > gate.Delta || len(v.Slipped) > 0 {
+		return nil
+	}
+	return s.Leader()
+}
+
+// CutShort reports whether a higher cap would let the search go on.
+func (s *State) CutShort() bool { return s.Stopped == stoppedAtCap }
 
 // Finalists are the incumbent, the frontier and the leader, each once.
 func (s *State) Finalists() []*Candidate {

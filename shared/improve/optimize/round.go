@@ -14,12 +14,15 @@ import (
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/optimize/attribution"
 	"github.com/saturday/saturday/shared/improve/score"
+	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // mostAllowance is the most that one proposal, or the analysis of one failure, may cost.
 const mostAllowance = 3 * money.Dollar
+
+const stoppedAtCap = "the rest of the budget was kept for the gate and the test split"
 
 func (s *session) rounds(ctx context.Context) error {
 	for s.Stopped == "" {
@@ -32,7 +35,7 @@ func (s *session) rounds(ctx context.Context) error {
 			return err // report the cap, so that "nothing tried" is not mistaken for "nothing found"
 		case errors.Is(err, budget.ErrExceeded):
 			s.closeRound()
-			s.Stopped = "the rest of the budget was kept for the gate and the test split"
+			s.Stopped = stoppedAtCap
 		case errors.Is(err, ErrNoIdea):
 			s.Open, s.Stopped = nil, ErrNoIdea.Error()
 		case err != nil:
@@ -164,15 +167,19 @@ func (s *session) scoreOpen(ctx context.Context) error {
 	for _, c := range pending {
 		files = append(files, c.Files)
 	}
-	return s.runner().Round(ctx, files, s.Tune, s.Repeats, func(i int, runs []score.Run, err error) error {
+	bar := search.Bar{Cases: s.Tune, Repeats: s.Repeats, Runs: s.Leader().Runs, Margin: s.Gate.Margin / 2}
+	return s.runner().Round(ctx, files, bar, func(i int, runs []score.Run, err error) error {
 		if stop := s.stopsSearch(ctx, err); stop != nil {
 			return stop
 		}
 		return s.update(ctx, func() {
-			if err != nil {
+			switch s.noteMovement(runs); {
+			case err != nil:
 				pending[i].Refused = "the scorer failed on it: " + err.Error()
-			} else {
-				pending[i].setRuns(runs)
+			case bar.Dropped(runs):
+				pending[i].Refused = fmt.Sprintf("it was losing to its parent after %d of %d cases, and was dropped", len(runs)/s.Repeats, len(s.Tune))
+			default:
+				pending[i].setRuns(runs, s.Goal)
 			}
 		})
 	})
@@ -197,6 +204,9 @@ func (s *session) attribute(ctx context.Context, c *Candidate) (err error) {
 		return nil
 	}
 	for i, f := range c.Failures {
+		if f.Run.Quality == 1 {
+			continue
+		}
 		analysts := attribution.Analysts{Model: *s.Analyst, Allowance: s.allowance()}
 		if c.Failures[i].Blame, err = analysts.Attribute(ctx, f.Run); err != nil {
 			return err
@@ -212,9 +222,9 @@ func (s *session) allowance() money.Amount {
 
 func (s *session) brief() Brief {
 	b := Brief{
-		Search: fmt.Sprintf("%s-%d", s.State.ID, s.Attempt), Round: s.Round + 1, Goal: s.Goal, Floor: s.QualityFloor,
+		Search: fmt.Sprintf("%s-%d", s.State.ID, s.Attempt), Round: s.Round + 1, Goal: s.Goal, Floor: s.QualityFloor, Task: s.Task, Folders: s.Folders,
 		Parent: s.Leader(), Incumbent: s.Incumbent(), Growth: cmp.Or(s.Growth, edit.UsualGrowth), Cases: s.Tune, Allowance: s.allowance(),
-		Check: edit.Screen{Incumbent: s.Incumbent().Files, Cases: s.Scorer.Cases(), Growth: s.Growth}.Check,
+		Check: edit.Screen{Incumbent: s.Incumbent().Files, Cases: s.Scorer.Cases(), Growth: s.Growth, Folders: s.Folders}.Check,
 	}
 	for _, c := range s.Candidates[1:] {
 		shown := *c

@@ -16,7 +16,6 @@ import (
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/holdout"
 	"github.com/saturday/saturday/shared/improve/score"
@@ -25,10 +24,6 @@ import (
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
 )
-
-// ErrHarnessIgnored refuses a suite on which a search would win by deleting the harness.
-var ErrHarnessIgnored = errors.New("quality does not fall when the harness is emptied, so the suite cannot tell a good one from none; " +
-	"make its scorer run the candidate instead of replaying recorded outputs")
 
 // Goal says whether a search optimises for quality or for cost.
 type Goal string
@@ -50,6 +45,9 @@ type Options struct {
 	Floor  *float64     `json:"floor,omitempty"`
 	Growth int          `json:"growth,omitempty"` // see edit.Screen
 	Gate   gate.Options `json:"gate"`
+	// Task tells proposers what the harness is for, and Folders are where they may add files.
+	Task    string   `json:"task,omitempty"`
+	Folders []string `json:"folders,omitempty"`
 }
 
 // Search is one search of one suite.
@@ -62,6 +60,8 @@ type Search struct {
 	Version  string
 	Scorer   score.Scorer
 	Proposer Proposer
+	// Degenerate is a harness that should score badly. Nil means the incumbent, emptied.
+	Degenerate []harness.File
 	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
 	Analyst *budget.Model
 	// Budget must be unused, and must be the one that the scorer and the models draw on.
@@ -97,7 +97,7 @@ func (s Search) Run(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(context.Context) error{run.scoreIncumbent, run.checkScorerUsesHarness, run.rounds, run.judge, run.test} {
+	for _, stage := range []func(context.Context) error{run.scoreIncumbent, run.checkScorerUsesHarness, run.rounds, run.checkQualityMoved, run.judge, run.test} {
 		if err = s.Allow(ctx); err == nil {
 			err = stage(ctx)
 		}
@@ -128,7 +128,7 @@ func (s *session) scoreIncumbent(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("scoring the incumbent: %w", err)
 	}
-	incumbent.setRuns(runs)
+	incumbent.setRuns(runs, s.Goal)
 	s.Candidates, s.QualityFloor = []*Candidate{incumbent}, max(incumbent.Tune.Worst-gate.Delta/100, 0)
 	if s.Floor != nil {
 		s.QualityFloor = *s.Floor
@@ -167,25 +167,10 @@ func (s *session) describeSplits(splits holdout.Splits) string {
 	return says
 }
 
-func (s *session) checkScorerUsesHarness(ctx context.Context) error {
-	if s.Live {
-		return nil
-	}
-	runs, err := s.runner().Score(ctx, edit.Emptied(s.Incumbent().Files), s.Tune, s.Repeats)
-	if stop := s.stopsSearch(ctx, err); stop != nil {
-		return stop
-	}
-	if err != nil {
-		s.Log(fmt.Sprintf("The scorer fails on an empty harness, which shows that it reads the harness: %v", err))
-	} else if score.Summarise(runs).Quality.Mean > s.Incumbent().Tune.Quality.Mean-stats.Tiny {
-		return ErrHarnessIgnored
-	}
-	s.Live = true
-	return nil
-}
-
 // runner has no journal: the state keeps each candidate's tune runs, along with the traces that proposers need.
-func (s *session) runner() search.Runner { return search.Runner{Scorer: s.Scorer} }
+func (s *session) runner() search.Runner {
+	return search.Runner{Scorer: s.Scorer, StopEarly: s.Headroom > 0}
+}
 
 // stopsSearch returns err if it should stop the search, and nil if only this candidate is at fault. It probes the
 // scorer, because a broken scorer would otherwise fail every candidate and look like a search that found nothing.

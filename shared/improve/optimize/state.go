@@ -34,7 +34,9 @@ type State struct {
 	Tune         []score.Case `json:"tune"`
 	Reserved     Reserved     `json:"reserved"`
 	QualityFloor float64      `json:"floor"`
-	Live         bool         `json:"live"` // an emptied harness scored less
+	Live         bool         `json:"live"` // quality has been seen to depend on the harness
+	// Crashed is the hash of a degenerate harness on which the scorer failed.
+	Crashed string `json:"crashed,omitempty"`
 	// Candidates start with the incumbent. Those of the open round wait in Open, by slot.
 	Candidates []*Candidate `json:"candidates"`
 	Open       []*Candidate `json:"open,omitempty"`
@@ -45,6 +47,16 @@ type State struct {
 	Verdict *gate.Report `json:"gate,omitempty"`
 	Spent   money.Amount `json:"spent"`
 	Done    bool         `json:"done"`
+	// Chosen names the candidate that Verdict is about, if that is an earlier leader than the last.
+	Chosen string `json:"chosen,omitempty"`
+	// Earlier is the winner from before a higher cap let the search go on.
+	Earlier *Admission `json:"earlier,omitempty"`
+}
+
+// Admission is a candidate that the gate admitted.
+type Admission struct {
+	Name    string       `json:"name"`
+	Verdict *gate.Report `json:"gate"`
 }
 
 // Reserved counts the cases that are scored only at the end.
@@ -69,23 +81,35 @@ type Candidate struct {
 	Attributed bool        `json:"attributed,omitempty"`
 }
 
-// Failure is a run on a tune case that fell short, with its raw trace.
+// Failure is a run on a tune case that fell short or cost much, with its raw trace.
 type Failure struct {
 	Run   score.Run         `json:"run"`
 	Blame attribution.Blame `json:"blame"`
 }
 
-func (c *Candidate) setRuns(runs []score.Run) {
+// setRuns keeps the traces of the worst cases. Where cost is the goal, or all that is left to improve, the costliest
+// come before them.
+func (c *Candidate) setRuns(runs []score.Run, goal Goal) {
 	c.Tune, c.Runs = new(score.Summarise(runs)), slices.Clone(runs)
 	slices.SortFunc(c.Runs, func(a, b score.Run) int {
 		return cmp.Or(cmp.Compare(a.Quality, b.Quality), cmp.Compare(a.Case, b.Case), cmp.Compare(a.Repeat, b.Repeat))
 	})
-	for i, r := range c.Runs {
-		shown := slices.ContainsFunc(c.Failures, func(f Failure) bool { return f.Run.Case == r.Case })
-		if r.Quality < 1 && !shown && len(c.Failures) < shownFailures {
+	if goal == Cost || c.Tune.Worst == 1 {
+		c.keepTraces(slices.SortedStableFunc(slices.Values(c.Runs), func(a, b score.Run) int { return cmp.Compare(b.Cost, a.Cost) }))
+	}
+	c.keepTraces(slices.DeleteFunc(slices.Clone(c.Runs), func(r score.Run) bool { return r.Quality == 1 }))
+	for i := range c.Runs {
+		c.Runs[i].Trace = nil
+	}
+}
+
+// keepTraces keeps the first few runs whose cases have no trace yet.
+func (c *Candidate) keepTraces(runs []score.Run) {
+	most := len(c.Failures) + shownFailures
+	for _, r := range runs {
+		if len(c.Failures) < most && !slices.ContainsFunc(c.Failures, func(f Failure) bool { return f.Run.Case == r.Case }) {
 			c.Failures = append(c.Failures, Failure{Run: r, Blame: attribution.Marked(r)})
 		}
-		c.Runs[i].Trace = nil
 	}
 }
 
@@ -98,16 +122,31 @@ func (c *Candidate) Outcome() string {
 }
 
 // Points writes a quality and its bounds on a scale of 100.
-func Points(b stats.Bounds) string {
-	return fmt.Sprintf("%.1f (%.1f to %.1f)", 100*b.Mean, 100*b.Low, 100*b.High)
-}
+func Points(b stats.Bounds) string { return withBounds("%.1f", 100, b) }
 
 // Amounts writes a cost and its bounds.
 func Amounts(b stats.Bounds) string {
 	if b.High >= 1000 {
-		return fmt.Sprintf("%.0f (%.0f to %.0f)", b.Mean, b.Low, b.High)
+		return withBounds("%.0f", 1, b)
 	}
-	return fmt.Sprintf("%#.4g (%#.4g to %#.4g)", b.Mean, b.Low, b.High)
+	return withBounds("%#.4g", 1, b)
+}
+
+// withBounds leaves out bounds of no width. They come from one case, or from cases that are all alike, and would
+// claim certainty.
+func withBounds(verb string, scale float64, b stats.Bounds) string {
+	if b.High-b.Low < stats.Tiny {
+		return fmt.Sprintf(verb, scale*b.Mean)
+	}
+	return fmt.Sprintf(verb+" ("+verb+" to "+verb+")", scale*b.Mean, scale*b.Low, scale*b.High)
+}
+
+// BoundedScore writes a summary's bounded score, which one case cannot give.
+func BoundedScore(s score.Summary) string {
+	if s.Cases < 2 {
+		return "none"
+	}
+	return fmt.Sprintf("%.1f", 100*s.Bounded)
 }
 
 // Key is where a file of a search is kept.
@@ -139,6 +178,8 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	run := &session{Search: s, State: state, journal: journal}
+	run.reopen()
 	switch {
 	case state.Done:
 		s.Log("This search is over, and these are its stored results. To start afresh, add --again.")
@@ -148,8 +189,19 @@ func (s Search) open(ctx context.Context) (*session, error) {
 	if state.ScoredBy != s.Version {
 		s.Log("The suite's scorer has changed since this search began. If it now scores differently, add --again.")
 	}
-	run := &session{Search: s, State: state, journal: journal}
 	return run, run.save(ctx)
+}
+
+// reopen lets a search that its cap cut short go on, if there is now money for a round. If its leader stays the same,
+// the gate's runs come from the journal and count as the same query.
+func (s *session) reopen() {
+	if s.Stopped != stoppedAtCap || s.spareBudget() < 0 {
+		return
+	}
+	if winner := s.Winner(); winner != nil {
+		s.Earlier = &Admission{Name: winner.Name, Verdict: s.Verdict}
+	}
+	s.Stopped, s.Verdict, s.Chosen, s.Done = "", nil, "", false
 }
 
 // save ignores cancellation, so that results which were paid for survive an interruption.

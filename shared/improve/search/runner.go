@@ -29,6 +29,8 @@ type Runner struct {
 	// RefuseBroken fails the search if most of the baseline's runs break. Against such a baseline,
 	// any change that does less work would look cheaper at no loss of quality.
 	RefuseBroken bool
+	// StopEarly drops losing candidates and ends hopeless held-out runs. It is for runs that cost money.
+	StopEarly bool
 }
 
 // Score runs each case repeats times with the given files.
@@ -72,14 +74,50 @@ func (r Runner) Baseline(ctx context.Context, incumbent []harness.File, cases []
 	return runs, err
 }
 
-// Round scores every candidate on the same cases, and calls done with each one's index and result. It returns
+// Bar is what a round's candidates are measured against.
+type Bar struct {
+	Cases   []score.Case
+	Repeats int
+	// Runs are those of the harness to beat, and Margin is how many points a candidate may lose to it.
+	Runs   []score.Run
+	Margin float64
+}
+
+// Dropped reports whether a candidate's runs stop short of the last case.
+func (b Bar) Dropped(runs []score.Run) bool { return len(runs) < len(b.Cases)*b.Repeats }
+
+// race scores a candidate on a quarter of the cases at a time, until it is seen to be losing.
+func (r Runner) race(ctx context.Context, files []harness.File, bar Bar) (all []score.Run, err error) {
+	if !r.StopEarly {
+		return r.Score(ctx, files, bar.Cases, bar.Repeats)
+	}
+	for part := range slices.Chunk(bar.Cases, max((len(bar.Cases)+3)/4, 1)) {
+		runs, err := r.Score(ctx, files, part, bar.Repeats)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, runs...)
+		scored, room := score.ByCase(all), 0.0
+		for _, run := range bar.Runs {
+			if scored[run.Case] == nil {
+				room += (1 - run.Quality) / float64(bar.Repeats)
+			}
+		}
+		if gate.Losing(gate.Pair(score.Tune, bar.Runs, all), room, bar.Margin) {
+			break
+		}
+	}
+	return all, nil
+}
+
+// Round scores every candidate on the bar's cases, and calls done with each one's index and result. It returns
 // the first error from done. Candidates run in parallel, or in order if BatchSize is set.
-func (r Runner) Round(ctx context.Context, candidates [][]harness.File, cases []score.Case, repeats int, done func(int, []score.Run, error) error) error {
+func (r Runner) Round(ctx context.Context, candidates [][]harness.File, bar Bar, done func(int, []score.Run, error) error) error {
 	errs := make([]error, len(candidates))
 	var wg sync.WaitGroup
 	for i, files := range candidates {
 		try := func() {
-			runs, err := r.Score(ctx, files, cases, repeats)
+			runs, err := r.race(ctx, files, bar)
 			errs[i] = done(i, runs, err)
 		}
 		if r.BatchSize == 0 {
@@ -94,7 +132,21 @@ func (r Runner) Round(ctx context.Context, candidates [][]harness.File, cases []
 
 // Heldout scores the incumbent and a candidate on the held-out cases, and pairs their runs for the gate.
 // The caller must first record the query, since a held-out set may answer only a few.
-func (r Runner) Heldout(ctx context.Context, incumbent, candidate []harness.File, cases []score.Case, repeats int) ([]gate.Case, error) {
+// If it returns fewer pairs than cases, the run was hopeless and the candidate must be refused.
+func (r Runner) Heldout(ctx context.Context, incumbent, candidate []harness.File, cases []score.Case, repeats int, o gate.Options) ([]gate.Case, error) {
+	if !r.StopEarly {
+		return r.pair(ctx, incumbent, candidate, cases, repeats)
+	}
+	half := (len(cases) + 1) / 2
+	first, err := r.pair(ctx, incumbent, candidate, cases[:half], repeats)
+	if err != nil || gate.Hopeless(first, len(cases), o) {
+		return first, err
+	}
+	rest, err := r.pair(ctx, incumbent, candidate, cases[half:], repeats)
+	return append(first, rest...), err
+}
+
+func (r Runner) pair(ctx context.Context, incumbent, candidate []harness.File, cases []score.Case, repeats int) ([]gate.Case, error) {
 	baseline, err := r.Baseline(ctx, incumbent, cases, repeats)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/improve/search"
 	"github.com/saturday/saturday/shared/llm/budget"
@@ -63,11 +64,11 @@ func TestAQueryStoppedBeforeAnyBatchPaysForEachRunOnce(t *testing.T) {
 			}
 			return nil
 		}
-		if _, err := runner.Heldout(t.Context(), nil, candidate, cases(10), 1); !errors.Is(err, errStop) {
+		if _, err := runner.Heldout(t.Context(), nil, candidate, cases(10), 1, gate.Options{}); !errors.Is(err, errStop) {
 			t.Fatalf("before batch %d: %v", stop, err)
 		}
 		runner, funds := start(t, blobs)
-		paired, err := runner.Heldout(t.Context(), nil, candidate, cases(10), 1)
+		paired, err := runner.Heldout(t.Context(), nil, candidate, cases(10), 1, gate.Options{})
 		if err != nil || len(paired) != 10 || paired[9].Baseline[0] != 0 || paired[9].Candidate[0] != 1 || funds.Spent() != 20*money.Cent {
 			t.Errorf("stopped before batch %d: spent %s on %+v: %v", stop, funds.Spent(), paired, err)
 		}
@@ -108,7 +109,7 @@ func TestAnUnusableBaselineIsRefused(t *testing.T) {
 func TestARoundInBatchesStopsAtTheFirstError(t *testing.T) {
 	runner, funds := start(t, blob.Memory())
 	candidates := [][]harness.File{{{Path: "a"}}, {{Path: "b"}}, {{Path: "c"}}}
-	err := runner.Round(t.Context(), candidates, cases(60), 1, func(_ int, _ []score.Run, err error) error { return err })
+	err := runner.Round(t.Context(), candidates, search.Bar{Cases: cases(60), Repeats: 1}, func(_ int, _ []score.Run, err error) error { return err })
 	if !errors.Is(err, budget.ErrExceeded) || funds.Spent() != money.Dollar || runner.Journal.RunCount() != 100 {
 		t.Errorf("spent %s on %d runs: %v", funds.Spent(), runner.Journal.RunCount(), err)
 	}

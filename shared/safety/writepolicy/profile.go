@@ -35,7 +35,7 @@ func Build() Profile { return Profile{build} }
 // or white space at the ends of lines, in files that exist and stay.
 func AutoShip() Profile { return Profile{autoShip} }
 
-// Evolve is the profile of a change to the harness: AGENTS.md, topics and skills, and nothing else.
+// Evolve is the profile of a change to the harness: AGENTS.md, CLAUDE.md, topics and skills, and nothing else.
 func Evolve() Profile { return Profile{evolve} }
 
 // String returns the profile's name.
@@ -44,9 +44,9 @@ func (p Profile) String() string { return [...]string{"build", "autoship", "evol
 func (p Profile) pathFault(name string) string {
 	switch p.kind {
 	case evolve:
-		if !doublestar.MatchUnvalidated("{AGENTS.md,.saturday/topics/*.md,.agents/skills/*/SKILL.md,.claude/skills/*/SKILL.md}", name) ||
+		if !doublestar.MatchUnvalidated("{AGENTS.md,CLAUDE.md,.saturday/topics/*.md,.agents/skills/*/SKILL.md,.claude/skills/*/SKILL.md}", name) ||
 			strings.Contains(fold(name), "/.git/") {
-			return "evolution changes only AGENTS.md, .saturday/topics/*.md and a skill's SKILL.md"
+			return "evolution changes only AGENTS.md, CLAUDE.md, .saturday/topics/*.md and a skill's SKILL.md"
 		}
 		return ""
 	case autoShip:

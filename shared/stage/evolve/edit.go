@@ -25,6 +25,23 @@ func Editable(files []harness.File) []harness.File {
 	return slices.DeleteFunc(slices.Clone(files), func(f harness.File) bool { return mayEdit(f.Path) != nil })
 }
 
+// Placed moves each edit of the agent's instructions to the file that the repository has, so that evolution never
+// starts a second one which the owner's agent may not read. With neither file, that is AGENTS.md.
+func Placed(files []harness.File, edits ...edit.Edit) []edit.Edit {
+	const agents, claude = "AGENTS.md", "CLAUDE.md"
+	instructions := agents
+	if _, has := edit.Text(files, claude); has {
+		instructions = claude
+	}
+	edits = slices.Clone(edits)
+	for i, e := range edits {
+		if _, has := edit.Text(files, e.Path); !has && (e.Path == agents || e.Path == claude) {
+			edits[i].Path = instructions
+		}
+	}
+	return edits
+}
+
 // Apply makes the edits, within the limits that keep evolution's changes small and inside its own files.
 func Apply(files []harness.File, edits ...edit.Edit) ([]harness.File, error) {
 	for _, e := range edits {

@@ -15,6 +15,7 @@ import (
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
@@ -137,3 +138,33 @@ func TestACheaperEditThatGainsOnTooFewCasesIsToldInFigures(t *testing.T) {
 		t.Errorf("admit is %t: %s", v.Admit, v.Reason)
 	}
 }
+
+func TestAnEditGoesToTheInstructionsThatTheRepositoryHas(t *testing.T) {
+	for has, want := range map[string]string{"CLAUDE.md": "CLAUDE.md", "AGENTS.md": "AGENTS.md", "AGENTS.md CLAUDE.md": "AGENTS.md", "": "AGENTS.md"} {
+		var files []harness.File
+		for name := range strings.FieldsSeq(has) {
+			files = append(files, harness.File{Path: name, Text: "# Rules\n"})
+		}
+		proposer := answers("propose", `{"edits": [{"kind": "bullet", "path": "AGENTS.md", "text": "a", "why": ""},
+			{"kind": "bullet", "path": "AGENTS.md", "text": "b", "why": ""}, {"kind": "bullet", "path": "AGENTS.md", "text": "c", "why": ""}]}`)
+		p, err := evolve.Propose(t.Context(), proposer, unmasked{}, evolve.Screen{Incumbent: evolve.Editable(files)}, evolve.PatternBrief{})
+		if err != nil || len(p.Edits) != 3 || p.Edits[0].Path != want {
+			t.Errorf("with %q: %+v, %v", has, p, err)
+		}
+	}
+}
+
+func TestAStoppedHeldOutRunIsNeverAdmitted(t *testing.T) {
+	scores := []gate.Case{{Name: "dev", Split: score.Tune, Baseline: []float64{0}, Candidate: []float64{1}}}
+	for _, c := range cases("held", 12) {
+		scores = append(scores, gate.Case{Name: c.ID, Split: score.Heldout, Baseline: []float64{0}, Candidate: []float64{1}})
+	}
+	rule := evolve.Rule{Own: []string{"held0"}}
+	if !rule.Decide(evolve.Result{Scores: scores}).Admit || rule.Decide(evolve.Result{Scores: scores, StoppedShortOf: 24}).Admit {
+		t.Error("only the whole run should pass")
+	}
+}
+
+type unmasked struct{ redact.Masker }
+
+func (unmasked) Mask(text string) string { return text }

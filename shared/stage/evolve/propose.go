@@ -61,7 +61,7 @@ func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, 
 	err = ask(ctx, m, "propose", shown, agent.NewTool("propose", "Hand in 3 to 5 edits.", func(_ context.Context, a proposals) (string, error) {
 		p = Proposed{}
 		var complaints []string
-		for i, e := range a.Edits[:min(len(a.Edits), MostEdits)] {
+		for i, e := range Placed(s.Incumbent, a.Edits[:min(len(a.Edits), MostEdits)]...) {
 			if _, err := s.Check(e); err != nil {
 				p.Refused = append(p.Refused, Trial{Edits: []edit.Edit{e}, Refused: err.Error()})
 				complaints = append(complaints, fmt.Sprintf("Edit %d is refused: %v.", i+1, err))

@@ -52,6 +52,8 @@ type Result struct {
 	Runs   int         `json:"runs"`
 	Edits  []edit.Edit `json:"edits,omitempty"`
 	Scores []gate.Case `json:"scores,omitempty"`
+	// StoppedShortOf is how many held-out cases there were, if that test was hopeless and did not run them all.
+	StoppedShortOf int `json:"stopped_short_of,omitempty"`
 }
 
 // Search tries edits on a batch of dev cases, and takes the best to the gate.
@@ -72,7 +74,7 @@ func (s Search) Run(ctx context.Context, edits []edit.Edit) (r Result, err error
 	if len(edits) == 0 {
 		return r, nil
 	}
-	s.Runner.RefuseBroken = true
+	s.Runner.RefuseBroken, s.Runner.StopEarly = true, true
 	baseline, err := s.Runner.Baseline(ctx, s.Incumbent, s.Dev, 1)
 	if r.Runs = len(baseline); err != nil {
 		return r, err
@@ -91,15 +93,26 @@ func (s Search) Run(ctx context.Context, edits []edit.Edit) (r Result, err error
 		if err := s.Query(ctx, n+1); err != nil {
 			return r, err
 		}
-		heldout, err := s.Runner.Heldout(ctx, s.Incumbent, t.files, s.Heldout, s.Repeats)
+		heldout, err := s.Runner.Heldout(ctx, s.Incumbent, t.files, s.Heldout, s.Repeats, s.stopping())
 		if err != nil {
 			return r, err
 		}
-		if r.Edits, r.Scores = t.Edits, slices.Concat(t.cases, heldout); s.Judge(r.Scores).Admit {
+		if r.Edits, r.Scores, r.StoppedShortOf = t.Edits, slices.Concat(t.cases, heldout), 0; len(heldout) < len(s.Heldout) {
+			r.StoppedShortOf = len(s.Heldout)
+		}
+		if s.Decide(r).Admit {
 			break
 		}
 	}
 	return r, nil
+}
+
+// stopping tells gate.Hopeless whether a change can pass without a gain: as a removal, or as equivalent.
+func (s Search) stopping() gate.Options {
+	if s.Pruning || 100*stats.Unseen(len(s.Heldout)) < gate.Delta {
+		return gate.Options{Margin: cmp.Or(s.Margin, gate.Delta)}
+	}
+	return gate.Options{}
 }
 
 // round screens the changes, scores on the dev cases as many as MostRuns allows, and adds their trials to r.
@@ -117,7 +130,7 @@ func (s Search) round(ctx context.Context, r *Result, baseline []score.Run, chan
 		}
 	}
 	trials := make([]Trial, len(passed))
-	err := s.Runner.Round(ctx, files, s.Dev, 1, func(i int, runs []score.Run, err error) error {
+	err := s.Runner.Round(ctx, files, search.Bar{Cases: s.Dev, Repeats: 1, Runs: baseline}, func(i int, runs []score.Run, err error) error {
 		cases := gate.Pair(score.Tune, baseline, runs)
 		trials[i] = Trial{Edits: passed[i], Gain: gate.Judge(cases, gate.Options{}).Gain, Cost: 1, files: files[i], cases: cases}
 		if ratio, _ := gate.Cheaper(cases); ratio != nil {
@@ -159,6 +172,15 @@ type Verdict struct {
 	// OwnChange is in points, over the pattern's OwnCases that are held out.
 	OwnCases  int
 	OwnChange float64
+}
+
+// Decide judges a search's result. It refuses one whose held-out test was stopped.
+func (r Rule) Decide(result Result) Verdict {
+	v := r.Judge(result.Scores)
+	if result.StoppedShortOf > 0 {
+		v.Report = v.StoppedEarly(result.StoppedShortOf)
+	}
+	return v
 }
 
 // Judge admits a pattern's change only if it is better or equivalent, and either helps the pattern's own cases or is

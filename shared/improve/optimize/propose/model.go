@@ -22,7 +22,7 @@ type change struct {
 	Note  string `json:"note" jsonschema:"the idea, in a sentence or two"`
 	Edits []struct {
 		Path string `json:"path"`
-		Old  string `json:"old" jsonschema:"text that occurs exactly once in the file; empty to append"`
+		Old  string `json:"old" jsonschema:"text that occurs exactly once in the file; empty to append, or to start a new file"`
 		New  string `json:"new" jsonschema:"what takes its place; empty to remove it"`
 	} `json:"edits"`
 }

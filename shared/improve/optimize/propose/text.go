@@ -33,6 +33,12 @@ func describeRound(b optimize.Brief) string {
 		goal = "Lower the cost, and keep the quality."
 	}
 	fmt.Fprintf(&out, "# Round %d, proposal %d\n\n%s %s\n\n", b.Round, b.Slot, goal, slotHint(b))
+	if b.Task != "" {
+		fmt.Fprintf(&out, "What the harness is for: %s\n\n", strings.TrimSpace(b.Task))
+	}
+	if len(b.Folders) > 0 {
+		fmt.Fprintf(&out, "You may add files under %s.\n\n", strings.Join(b.Folders, " and "))
+	}
 	fmt.Fprintf(&out, "The harness as it stands: %s. A worst case under %.0f is out. A file may be %d%% longer than it began:\n\n",
 		b.Parent.Outcome(), 100*b.Floor, b.Growth)
 	for _, f := range b.Incumbent.Files {
@@ -71,7 +77,7 @@ func slotHint(b optimize.Brief) string {
 }
 
 func writeFailure(out *strings.Builder, f optimize.Failure, cases []score.Case) {
-	fmt.Fprintf(out, "\n## Case %s scored %.0f\n\n", f.Run.Case, 100*f.Run.Quality)
+	fmt.Fprintf(out, "\n## Case %s scored %.0f, at a cost of %g\n\n", f.Run.Case, 100*f.Run.Quality, f.Run.Cost)
 	for _, c := range cases {
 		if c.ID == f.Run.Case {
 			fmt.Fprintf(out, "%s\n\n", escape.Code(escape.Cut(c.Text, caseRunes)))
@@ -80,7 +86,10 @@ func writeFailure(out *strings.Builder, f optimize.Failure, cases []score.Case) 
 	if f.Run.Error != "" {
 		fmt.Fprintf(out, "It broke: %s\n\n", f.Run.Error)
 	}
-	fmt.Fprintf(out, "Where it went wrong: %s\n\n%s", f.Blame, raw(f.Run.Trace, f.Blame.Step))
+	if f.Run.Quality < 1 {
+		fmt.Fprintf(out, "Where it went wrong: %s\n\n", f.Blame)
+	}
+	out.WriteString(raw(f.Run.Trace, f.Blame.Step))
 }
 
 // raw shows a whole trace. If that is too long, it shows in full only the steps near focus.

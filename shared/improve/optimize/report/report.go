@@ -39,8 +39,12 @@ func Headline(s *optimize.State) string {
 	switch v := s.Verdict; {
 	case v == nil:
 		return "No candidate beat the incumbent on the tune cases."
+	case s.Unproven() != nil:
+		return fmt.Sprintf("Candidate %s led on the tune cases, and the gate could not prove it.", s.Leader().Name)
 	case !v.Admit:
 		return fmt.Sprintf("Candidate %s led on the tune cases, and the gate refused it.", s.Leader().Name)
+	case s.Plan.Gate.Plain && v.Verdict != gate.Better:
+		return fmt.Sprintf("Candidate %s passes the plain rule, but is not shown to be better.", s.Leader().Name)
 	case v.Verdict == gate.Better && v.Cheaper:
 		return fmt.Sprintf("Candidate %s is better on held-out cases, and cheaper.", s.Leader().Name)
 	case v.Cheaper:
@@ -57,7 +61,7 @@ func HTML(s *optimize.State) ([]byte, error) {
 		p.Rows = append(p.Rows, row{c, place(s, c, frontier)})
 	}
 	t, err := template.New("report").Funcs(template.FuncMap{
-		"points": optimize.Points, "amounts": optimize.Amounts, "base": filepath.Base, "text": escape.Text,
+		"points": optimize.Points, "amounts": optimize.Amounts, "bounded": optimize.BoundedScore, "base": filepath.Base, "text": escape.Text,
 		"score": func(share float64) string { return fmt.Sprintf("%.1f", 100*share) },
 		"next":  func(i int) int { return i + 1 },
 	}).Parse(source)
