@@ -30,6 +30,8 @@ type Match struct {
 	Score float64
 	// Why continues a sentence about the finding, such as "quotes the same code".
 	Why string
+	// OtherCode is set if both quote code, and they share none of it.
+	OtherCode bool
 }
 
 // Result holds the known finding that is the same, or else up to three near misses, best first.
@@ -90,12 +92,14 @@ func (x *Index) match(f finding.Finding, textScore float64) Result {
 	p := x.profile(f, x.read)
 	found := map[likeness][]Match{}
 	for _, i := range x.postings.shortlist(p, x.known) {
-		r := judge(p, x.known[i])
-		if r.likeness == same && r.score < textScore && relate(p.place, x.known[i].place) == unknown &&
+		r, where := judge(p, x.known[i]), relate(p.place, x.known[i].place)
+		if r.likeness == same && r.score < textScore && where == unknown &&
 			!slices.Equal(p.wording.sequence, x.known[i].wording.sequence) {
 			r.likeness, r.why = near, "is worded alike, as one of many may be by chance"
 		}
-		found[r.likeness] = append(found[r.likeness], Match{ID: x.known[i].id, Score: min(max(r.score, 0), 1), Why: r.why})
+		found[r.likeness] = append(found[r.likeness], Match{
+			ID: x.known[i].id, Score: min(max(r.score, 0), 1), Why: r.why, OtherCode: where == otherCode || where == elsewhere,
+		})
 	}
 	if len(found[same]) > 0 {
 		all := best(found[same], maxSame)

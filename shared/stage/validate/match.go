@@ -52,7 +52,8 @@ func (v *Validator) repeated(claim finding.Finding) (id string, doubtful []simil
 		graver := claim.Severity == finding.Urgent && known.Severity != finding.Urgent
 		// The same lines in another file are another defect, which a fix of the first would leave.
 		inOtherFile := len(known.Paths()) > 0 && slices.ContainsFunc(claim.Paths(), func(file string) bool { return !slices.Contains(known.Paths(), file) })
-		if !v.reviewed || claim.Origin == finding.FromCode || known.ID == "" || (!graver && !inOtherFile) {
+		// Two defects in one function are described in much the same words, so words alone settle nothing.
+		if !v.reviewed || claim.Origin == finding.FromCode || known.ID == "" || (!graver && !inOtherFile && !m.OtherCode) {
 			return m.ID, nil
 		}
 	}

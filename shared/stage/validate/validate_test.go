@@ -32,6 +32,26 @@ func TestColourChangesNoVerdict(t *testing.T) {
 	}
 }
 
+func TestAClaimThatQuotesOtherCodeIsLeftToTheSecondPass(t *testing.T) {
+	claim := func(id, quote string) finding.Finding {
+		return finding.Finding{
+			ID: id, Title: "A pointer is followed before its tag is read", Body: "The field is never set.",
+			Evidence: []finding.Evidence{{Path: "fields.go", Quote: quote}},
+		}
+	}
+	const first = "if value.Kind() == reflect.Ptr {"
+	for quote, want := range map[string]finding.Verdict{first: finding.Duplicate, "if params.Ignored {": finding.Kept} {
+		v := validate.ForRun(validate.Memory{}, nil)
+		if _, err := v.Screen(t.Context(), claim("1", first)); err != nil {
+			t.Fatal(err)
+		}
+		got, err := v.Screen(t.Context(), claim("2", quote))
+		if err != nil || got.Verdict != want || (len(got.Similar) == 1) != (want == finding.Kept) {
+			t.Errorf("%q is %s with %d similar, want %s; %v", quote, got.Verdict, len(got.Similar), want, err)
+		}
+	}
+}
+
 type hideToken struct{}
 
 func (hideToken) Mask(text string) string { return strings.ReplaceAll(text, "tok_123", redact.Mask) }
