@@ -45,7 +45,7 @@ func BenchmarkSandbox(b *testing.B) {
 		commands := must(testrun.Detect(b.Context(), code))
 		machine := testrun.Machine{Cache: b.TempDir(), Mask: wire.Mask(), Getenv: os.Getenv}
 		must(machine.Prepare(b.Context(), code, commands))
-		machine.Started = func(testrun.Command) { setups++ }
+		machine.Started = func(string) { setups++ }
 		suite := must(machine.Prepare(b.Context(), code, commands))
 
 		ours, theirs := sideBySide(7, func(int) time.Duration {

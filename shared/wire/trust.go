@@ -26,11 +26,11 @@ func (h *LocalHome) testsWithProgress(progress func(flow.Progress)) testrun.Open
 		return h.Tests
 	}
 	return func(ctx context.Context, id string, code *snapshot.Snapshot) (testrun.Suite, error) {
-		return h.prepareTests(ctx, id, code, func(c testrun.Command) { progress(flow.Progress{Doing: "set-up for tests: " + c.String()}) })
+		return h.prepareTests(ctx, id, code, func(step string) { progress(flow.Progress{Doing: "set-up for tests: " + step}) })
 	}
 }
 
-func (h *LocalHome) prepareTests(ctx context.Context, id string, code *snapshot.Snapshot, started func(testrun.Command)) (testrun.Suite, error) {
+func (h *LocalHome) prepareTests(ctx context.Context, id string, code *snapshot.Snapshot, started func(step string)) (testrun.Suite, error) {
 	repo, err := h.Env.DB.Repo(ctx, id)
 	if err != nil {
 		return nil, err

@@ -124,7 +124,7 @@ func (p *program) approveAndTry(ctx context.Context, trust wire.Trust, code *sna
 		return result, err
 	}
 	machine := trust.Machine()
-	machine.Started = func(command testrun.Command) { p.remark("Setting up: %s", command) }
+	machine.Started = func(step string) { p.remark("Setting up: %s", step) }
 	suite, err := machine.Prepare(ctx, code, commands)
 	if why, ok := errors.AsType[*testrun.Unavailable](err); ok {
 		result.Reason, result.Output = why.Reason, why.Output

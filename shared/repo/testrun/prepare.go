@@ -39,8 +39,8 @@ type Machine struct {
 	Checkout string
 	// Limits, where set, replace the usual limits on tests.
 	Limits sandbox.Limits
-	// Started, if set, is called before each set-up command.
-	Started func(Command)
+	// Started, if set, is called before each step of set-up, with its command or a description.
+	Started func(step string)
 }
 
 // Prepare runs set-up on code, unless the cache holds the result for the same commands and lock files. Set-up has the
@@ -92,17 +92,13 @@ func (s *suite) toolchainVersions() (stamps []string) {
 
 func (s *suite) setUp(run func(sandbox.Step) (sandbox.Exit, error)) error {
 	network := readNetwork(s.Getenv)
-	if mirrors := cargoMirrors(s.Getenv); mirrors != "" {
-		// Tests need the file too, because Cargo stores crates under the name of the index that served them.
-		const save = `mkdir -p "$HOME/.cargo" && printf %s "$0" > "$HOME/.cargo/config.toml"`
-		if _, err := run(sandbox.Step{Args: []string{"/bin/sh", "-c", save, mirrors}}); err != nil {
+	for _, script := range s.beforeSetup() {
+		if _, err := run(sandbox.Step{Args: append([]string{"/bin/sh", "-c"}, script...)}); err != nil {
 			return err
 		}
 	}
 	for _, command := range s.commands.Setup {
-		if s.Started != nil {
-			s.Started(command)
-		}
+		s.announce(command.String())
 		step := newStep(command, sandbox.Limits{Time: setupTime})
 		step.Network, step.Readable, step.Env = true, network.files, append(step.Env, network.env...)
 		exit, err := run(step)
@@ -116,9 +112,30 @@ func (s *suite) setUp(run func(sandbox.Step) (sandbox.Exit, error)) error {
 	if s.runner.compile == nil {
 		return nil
 	}
+	s.announce("compiling the tests once, which can take a few minutes")
 	// Code that does not compile shows in the baseline, so the exit status does not matter here.
 	_, err := run(newStep(s.runner.compile, sandbox.Limits{Time: setupTime}))
 	return err
+}
+
+// beforeSetup returns shell scripts, each with its argument, that write the files which set-up needs.
+func (s *suite) beforeSetup() (scripts [][]string) {
+	if mirrors := cargoMirrors(s.Getenv); mirrors != "" {
+		// Tests need the file too, because Cargo stores crates under the name of the index that served them.
+		scripts = append(scripts, []string{`mkdir -p "$HOME/.cargo" && printf %s "$0" > "$HOME/.cargo/config.toml"`, mirrors})
+	}
+	if slices.ContainsFunc([]string{"pyproject.toml", "setup.py"}, func(file string) bool { _, ok := s.code.Stat(file); return ok }) {
+		// The copy has no git history to take a version from, so setuptools-scm reads this file. Its environment
+		// variable would also set the version of each dependency that is built from source, which pip then refuses.
+		scripts = append(scripts, []string{`printf 'node: %s\ndescribe-name: 999.0\n' "$0" > .git_archival.txt`, s.code.Commit()})
+	}
+	return scripts
+}
+
+func (s *suite) announce(step string) {
+	if s.Started != nil {
+		s.Started(step)
+	}
 }
 
 func (s *suite) brokenSetup(command Command, exit sandbox.Exit) error {
@@ -126,7 +143,7 @@ func (s *suite) brokenSetup(command Command, exit sandbox.Exit) error {
 	if exit.Stopped != "" {
 		how = fmt.Sprintf("was stopped at its %s limit", exit.Stopped)
 	}
-	why := unavailable(BrokenSetup, "the set-up command `%s` %s; correct it as setup in %s (saturday trust shows its output)", s.Mask.Mask(command.String()), how, repoconfig.File)
+	why := unavailable(BrokenSetup, "the set-up command `%s` %s; choose another as setup in %s, commit that, and try it with saturday trust", s.Mask.Mask(command.String()), how, repoconfig.File)
 	why.Output = sandbox.Show(s.Mask, string(exit.Output), exit.CodeDir)
 	return why
 }
@@ -141,7 +158,6 @@ func newStep(command Command, limits sandbox.Limits) sandbox.Step {
 			"GOMODCACHE=" + sandbox.Downloads + "/go", "UV_PYTHON_INSTALL_DIR=" + sandbox.Downloads + "/python",
 			"PIP_NO_CACHE_DIR=1", "PIP_DISABLE_PIP_VERSION_CHECK=1", "UV_CACHE_DIR=" + temp + "/uv", "UV_NO_SYNC=1", "UV_COMPILE_BYTECODE=1",
 			"POETRY_VIRTUALENVS_IN_PROJECT=true", "POETRY_CACHE_DIR=" + temp + "/poetry",
-			"SETUPTOOLS_SCM_PRETEND_VERSION=999.0", // the copy has no git history to take a version from
 			"npm_config_cache=" + temp + "/npm", "npm_config_audit=false", "npm_config_fund=false", "npm_config_update_notifier=false",
 			"YARN_NODE_LINKER=node-modules", "COREPACK_ENABLE_AUTO_PIN=0", "HUSKY=0",
 		},

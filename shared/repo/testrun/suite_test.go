@@ -160,7 +160,7 @@ func TestRealRunners(t *testing.T) {
 
 func TestSetUpIsRepeatedOnlyWhenALockFileChanges(t *testing.T) {
 	m, runs := machine(t), 0
-	m.Started = func(testrun.Command) { runs++ }
+	m.Started = func(string) { runs++ }
 	repo := files{config: "setup: sh install\ntest: sh {file}", "install": "true", "deps.lock": "1", "a_test.sh": "echo $$; cat /proc/sys/kernel/random/uuid"}
 	for _, step := range []struct {
 		file string
@@ -179,6 +179,11 @@ func TestSetUpIsRepeatedOnlyWhenALockFileChanges(t *testing.T) {
 	if _, err := open(t, m, snapshot.FromFiles(repo).With(write("install", "edited"))); err == nil || runs != 3 {
 		t.Errorf("set-up ran on edited code: %v", err)
 	}
+}
+
+func TestOnlyThePythonProjectItselfIsGivenAVersion(t *testing.T) {
+	const install = "grep -x 'describe-name: 999.0' .git_archival.txt && ! env | grep 999.0"
+	mustOpen(t, machine(t), snapshot.FromFiles(files{config: "setup: sh install\ntest: sh {file}", "install": install, "pyproject.toml": ""}))
 }
 
 func TestLimitsAndMasking(t *testing.T) {
