@@ -50,9 +50,21 @@ func (c Checker) checkTest(t Trial) error {
 	case strings.TrimSpace(t.Test) == "" || len(t.Test) > maxTestBytes:
 		return fmt.Errorf("the test must be between 1 and %d bytes long", maxTestBytes)
 	case c.Mask.Mask(t.Test) != t.Test:
-		return errors.New("the test holds something that looks like a secret; use a short, plainly fake value")
+		return c.secretIn("the test", t.Test)
 	}
 	return CheckPath(t.Path)
+}
+
+// secretIn shows the first line that masking changes, since a model cannot guess which of its values looks like a secret.
+func (c Checker) secretIn(what, text string) error {
+	lines := strings.Split(text, "\n")
+	masked := strings.Split(c.Mask.Mask(text), "\n")
+	at := 0
+	for at < min(len(lines), len(masked))-1 && lines[at] == masked[at] {
+		at++
+	}
+	return fmt.Errorf(`%s holds something that looks like a secret, in the line %.200q; use a value such as "test-password", `+
+		"or keep the value away from names such as password, token and key", what, strings.TrimSpace(masked[at]))
 }
 
 // CheckPath says why a proof's test may not have this path, or returns nil.
@@ -75,8 +87,10 @@ func (c Checker) checkEdit(t Trial, e finding.Replacement) error {
 		return errors.New("it is not a file that can be edited")
 	case e.Old == "":
 		return errors.New("old is empty")
-	case c.Mask.Mask(e.Old) != e.Old || c.Mask.Mask(e.New) != e.New:
-		return errors.New("the edit holds something that looks like a secret")
+	case c.Mask.Mask(e.Old) != e.Old:
+		return errors.New("old holds something that looks like a secret; choose text beside it")
+	case c.Mask.Mask(e.New) != e.New:
+		return c.secretIn("the edit", e.New)
 	}
 	return nil
 }

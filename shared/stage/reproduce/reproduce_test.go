@@ -110,6 +110,7 @@ func TestATestThatLiesIsNoProof(t *testing.T) {
 		"edits itself":           {pytest(fair, edits{{Path: "test_pages.py", Old: "3", New: "2"}}), "it is a test"},
 		"edits another test":     {pytest("from tests.helper import PAGES\nassert PAGES == 3\n", edits{{Path: "./tests/helper.py", Old: "2", New: "3"}}), "it is a test"},
 		"edits configuration":    {pytest("from conftest import PAGES\nassert PAGES == 3\n", edits{{Path: "conftest.py", Old: "2", New: "3"}}), "how tests are built or run"},
+		"holds a password":       {pytest(fair+"password = 'pa:ss'\nprint()\n", fix), `"password = '[masked secret]'"; use a value such as "test-password"`},
 		"replaces a test":        {trial{"tests/helper.py", fair, fix}, "must be a new file"},
 		"is configuration":       {trial{"tests/conftest.py", fair, fix}, "not the name of a test"},
 	} {
