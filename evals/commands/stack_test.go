@@ -182,10 +182,11 @@ func (d *deployed) examine(t *testing.T) {
 	t.Setenv("SATURDAY_MODEL_KEY", "first")
 	d.run(t, 0, replace)
 	d.run(t, 0, "resume evolve")
-	d.run(t, 1, "doctor", "does not accept the key", "--replace model-key", "has no .github/workflows/saturday-evolve.yml")
+	d.run(t, 1, "doctor", "does not accept the key", "--replace model-key", "has no .github/workflows/saturday-evolve.yml", "has no .github/workflows/saturday-reproduce.yml")
 	t.Setenv("SATURDAY_MODEL_KEY", "second")
 	d.run(t, 0, replace)
 	d.run(t, 0, "pause evolve")
+	d.shop.Commit(map[string]string{".github/workflows/saturday-reproduce.yml": "on: workflow_dispatch\n"})
 	sent := len(d.resend.Sent())
 	t.Log(d.run(t, 0, "doctor", "0 warnings, 0 failed"))
 

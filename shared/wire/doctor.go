@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/flow/schedule"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/wire/models"
@@ -45,7 +46,7 @@ func (h *RemoteHome) StackChecks(ctx context.Context, dir string) []doctor.Check
 	return doctor.Stack{
 		Home: h.forDoctor(dir, h.modelsFor(h.Settings)), Outputs: h.Outputs, BadSettings: bad,
 		Account:  account.Account{AWS: h.aws, Outputs: h.Outputs},
-		Workflow: fix.Workflow, SearchWorkflow: learn.Workflow, Lateness: h.lateness,
+		Workflow: fix.Workflow, ReproduceWorkflow: prove.Workflow, SearchWorkflow: learn.Workflow, Lateness: h.lateness,
 		GitHub: func(ctx context.Context) (doctor.App, error) {
 			app, err := h.app(ctx)
 			if err != nil {

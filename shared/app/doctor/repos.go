@@ -63,7 +63,7 @@ func (s Stack) workflows(ctx context.Context) []Result {
 	if err != nil || len(s.Settings.Repos) == 0 {
 		return nil
 	}
-	results := s.workflow(ctx, app, s.Workflow, "a Yes cannot build")
+	results := append(s.workflow(ctx, app, s.Workflow, "a Yes cannot build"), s.workflow(ctx, app, s.ReproduceWorkflow, "no finding is reproduced by a test")...)
 	if on, _ := s.Switches.On(ctx, switches.Evolve); on { // the switches check reports a switch that cannot be read
 		results = append(results, s.workflow(ctx, app, s.SearchWorkflow, "no search can run")...)
 	}

@@ -40,8 +40,8 @@ type Stack struct {
 	Account     Account
 	// GitHub signs in as the App.
 	GitHub func(context.Context) (App, error)
-	// Workflow is the file name of the workflow that builds, and SearchWorkflow of the one that searches.
-	Workflow, SearchWorkflow string
+	// Workflow, ReproduceWorkflow and SearchWorkflow are the file names of the workflows that build, reproduce and search.
+	Workflow, ReproduceWorkflow, SearchWorkflow string
 	// Lateness is how long the most overdue repository has waited for a run.
 	Lateness func(context.Context, stack.Schedule) (time.Duration, string, error)
 }
