@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/backend/codehost/github"
@@ -14,6 +15,23 @@ func (h *Home) withToken(token string) *github.Client {
 	options.Token = func(context.Context, string) (string, error) { return token, nil }
 	return github.New(options)
 }
+
+// ReviewReader reads the comments on a repository's recent pull requests.
+type ReviewReader interface {
+	RecentComments(ctx context.Context, repo string, since time.Time, limit int) (said map[int][]codehost.Comment, more bool, err error)
+}
+
+// ReviewReader reads GitHub with the owner's token.
+func (h *LocalHome) ReviewReader() ReviewReader {
+	options := h.githubOptions(h.Settings)
+	options.Token = func(ctx context.Context, _ string) (string, error) {
+		return vault.Optional(ctx, h.Vault, vault.GitHubToken)
+	}
+	return github.New(options)
+}
+
+// ReviewReader reads GitHub as the stack's App.
+func (h *RemoteHome) ReviewReader() ReviewReader { return h.appReader() }
 
 // appReader reads GitHub as the stack's App. It fetches the App's key only when it first needs a token.
 func (h *RemoteHome) appReader() *github.Client {

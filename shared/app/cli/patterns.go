@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,19 +10,17 @@ import (
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/briefing"
-	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/recurring"
-	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/wire"
 )
 
 type patternOptions struct {
 	modelFlags
-	dir string
-	all bool
+	dir         string
+	all, almost bool
 }
 
 func (p *program) patterns() *cobra.Command {
@@ -33,11 +30,11 @@ func (p *program) patterns() *cobra.Command {
 		Short: "List the corrections that keep coming back",
 		Long: `List the patterns in this checkout's corrections, or in every repository's when run outside one.
 
-A correction is a No with a reason, an Other, a review of Saturday's pull request, or a line that you import.
+A correction is a No with a reason, an Other, a review of Saturday's pull request, or one that you import.
 Three alike within 60 days make a pattern; in a team they must come from three people.
 If you name a model, it labels new corrections and splits groups by cause.`,
 		Example: `  saturday patterns
-  saturday patterns import reviews.jsonl
+  saturday patterns import --from claude-code,github
   saturday patterns dismiss ID --reason "We are replacing that service"`,
 		Args: cobra.NoArgs,
 		RunE: p.atHome(func(ctx context.Context, home *wire.Home, _ []string) error { return p.listPatterns(ctx, home, o) }),
@@ -45,21 +42,10 @@ If you name a model, it labels new corrections and splits groups by cause.`,
 	flags := command.PersistentFlags()
 	flags.StringVar(&o.dir, "repo", ".", "the checkout's `folder`")
 	flags.StringVar(&o.model, "model", "", "the model that labels corrections")
+	flags.BoolVar(&o.almost, "almost", false, "with --json, also list what is one correction short of a pattern")
 	command.Flags().BoolVar(&o.all, "all", false, "list dismissed patterns too")
 	command.AddCommand(
-		&cobra.Command{
-			Use:   "import FILE",
-			Short: "Add corrections that were given to another agent",
-			Long: `Add corrections from JSON lines (- is standard input). Importing twice adds nothing, and a bad line imports nothing.
-
-Each line has "id", "at", "person", "text" and "path", and may have "went_wrong" and "prevention".`,
-			Args: takes(1, 1),
-			RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
-				return p.importCorrections(ctx, home.Home, home.RegisterRepo, args[0], o)
-			}, func(ctx context.Context, home *wire.RemoteHome, args []string) error {
-				return p.importCorrections(ctx, home.Home, home.RequireRepo, args[0], o)
-			}),
-		},
+		p.patternsImport(&o),
 		&cobra.Command{
 			Use: "adopt ID", Short: "Put a pattern's untested one-line edit on a branch", Args: takes(1, 1),
 			RunE: p.byHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
@@ -77,40 +63,6 @@ Each line has "id", "at", "person", "text" and "path", and may have "went_wrong"
 		p.markPattern("dismiss", "Hide a pattern and stop offering searches for it", record.PatternDismissed),
 	)
 	return command
-}
-
-// importCorrections answers --json with the patterns, as the command that it is part of does.
-func (p *program) importCorrections(ctx context.Context, home *wire.Home, ensureRepo func(context.Context, *git.Repo) error, file string, o patternOptions) error {
-	checkout, err := git.Open(ctx, o.dir)
-	if err != nil {
-		return err
-	}
-	in, err := p.input(file)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	given, err := correction.Read(file, in)
-	if err != nil {
-		p.remark("Nothing was imported.")
-		return err
-	}
-	for i, one := range given { // agents log whole paths, whose top folder would say nothing of the area
-		given[i].Path = strings.TrimPrefix(filepath.ToSlash(one.Path), filepath.ToSlash(checkout.Root())+"/")
-	}
-	if err := ensureRepo(ctx, checkout); err != nil {
-		return err
-	}
-	added, err := home.Collector().Import(ctx, checkout.ID(), given)
-	if err != nil {
-		return err
-	}
-	tell := p.say
-	if p.json {
-		tell = p.remark
-	}
-	tell("Imported %s; %d known already.", briefing.Count(added, "correction", "corrections"), len(given)-added)
-	return p.listPatterns(ctx, home, o)
 }
 
 // learn collects and labels new corrections for the repositories that a command applies to, and returns those
@@ -152,13 +104,15 @@ func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOp
 		shown := slices.DeleteFunc(slices.Clone(found.Patterns), func(one learn.Pattern) bool { return one.State == record.PatternDismissed && !o.all })
 		if listed = append(listed, shown...); !p.json {
 			p.printRepoPatterns(repo, found, shown, proposalsAt(home))
+		} else if o.almost {
+			listed = append(listed, found.Almost...)
 		}
 	}
 	if p.json {
 		return emit(p, each(listed, patternAsJSON))
 	}
 	if len(repos) == 0 {
-		p.say("No corrections yet. Say No to a finding with a reason, or run: saturday patterns import FILE")
+		p.say("No corrections yet. Say No to a finding with a reason, or run: saturday patterns import --help")
 	}
 	return nil
 }
@@ -177,6 +131,15 @@ func (p *program) printRepoPatterns(repo *record.Repo, found learn.RepoPatterns,
 	}
 	for _, one := range shown {
 		p.printPattern(one, proposals)
+	}
+	if len(found.Almost) > 0 {
+		p.say("\nOne correction short of a pattern:")
+	}
+	for _, one := range found.Almost {
+		p.say("\n%s\n  %d corrections from %s. %s", one.Title, one.Count, briefing.Count(one.People, "person", "people"), one.Note)
+		for _, quote := range one.Quotes {
+			p.say("  │ %s", quote)
+		}
 	}
 }
 

@@ -93,9 +93,11 @@ type Comment struct {
 	Bot    bool
 	Member bool   // an owner, member or collaborator; on a public repository anyone can comment
 	Path   string // "" unless it is on a file
-	Body   string
-	URL    string
-	At     time.Time
+	// Reply is set for an answer in a thread on a line, and RequestsChanges for the text of a review that does so.
+	Reply, RequestsChanges bool
+	Body                   string
+	URL                    string
+	At                     time.Time
 }
 
 // Merge asks for a squash merge of exactly one commit.

@@ -84,6 +84,6 @@ func innerVariables() []string {
 		"BUILD", "PROPOSAL", "REPRODUCTION", "GATEKEEPER", // jobs
 		"CANDIDATE", "RUN_CAP", "ROUND", "SLOT", // scorers and proposers
 		"BROKER", "BUCKET", "MACHINE", "SCHEDULE", "SEATS", "SWEEPER", "TABLE", "TIME_ZONE", // functions
-		"TEST_TOOLS", "BENCH_CODE", "BENCH_DOCS", "BENCH_REPO", "NONFINDINGS", "REWORDINGS", // tests and benchmarks
+		"TEST_TOOLS", "BENCH_CODE", "BENCH_DOCS", "BENCH_REPO", "NONFINDINGS", "REWORDINGS", "TURNS", // tests and benchmarks
 	}
 }

@@ -21,6 +21,8 @@ const (
 	Closed   Source = "closed"
 	Reverted Source = "reverted"
 	Imported Source = "import"
+	// Transcript is a turn of a conversation with a coding agent.
+	Transcript Source = "transcript"
 )
 
 // Correction is one correction. Its text is untrusted.
@@ -51,12 +53,16 @@ type Cause struct {
 	Name   string `json:"name"`
 }
 
-// Labelled returns the label in force. A No that no model has read is labelled by rule.
+// Labelled returns the label in force. One that no model has read is labelled by its keywords.
 func (c Correction) Labelled() (label Label, ok bool) {
-	if c.Source == No && !c.Asked && !c.Label.Whole() {
-		return byRule(c.Text), true
+	switch label = c.Label; {
+	case c.Asked || label.Whole():
+	case c.Source == No:
+		label = byRule(c.Text)
+	case c.Source == Imported || c.Source == Transcript || c.Source == Review:
+		label = label.Or(byCommonHabit(c.Text))
 	}
-	return c.Label, c.Label.Whole()
+	return label, label.Whole()
 }
 
 // Area is the top-level folder of a path. It is empty for a file at the root, and for no path.

@@ -118,7 +118,7 @@ func (d caseSet) own(key recurring.Key, corrections []correction.Correction) (id
 		corrected[c.Finding] = corrected[c.Finding] || key.Holds(c)
 	}
 	for _, c := range d.all {
-		inArea := slices.ContainsFunc(c.Finding.Paths(), func(name string) bool { return correction.Area(name) == key.Area })
+		inArea := slices.ContainsFunc(c.Finding.Paths(), key.Covers)
 		if corrected[c.Finding.ID] || (corrected[""] && inArea) {
 			ids = append(ids, c.ID)
 		}

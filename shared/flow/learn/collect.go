@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -41,22 +42,6 @@ type Collector struct {
 	PeopleKey func(context.Context) (string, error)
 	// Reviews is nil where builds end in local branches.
 	Reviews Reviews
-}
-
-// Import stores corrections that were given to another agent, and returns how many were new.
-func (h Collector) Import(ctx context.Context, repo string, given []correction.Given) (added int, err error) {
-	key, err := h.PeopleKey(ctx)
-	if err != nil {
-		return 0, err
-	}
-	all := make([]correction.Correction, len(given))
-	for i, g := range given {
-		all[i] = correction.Correction{
-			ID: record.NewID(repo, "import", g.ID), Repo: repo, Source: correction.Imported, At: g.At,
-			Person: correction.HashPerson(key, g.Person), Text: g.Text, Path: g.Path, Label: g.Label,
-		}
-	}
-	return h.add(ctx, all)
 }
 
 // Collect stores the corrections and cases found in a repository's answers and pull requests.
@@ -127,11 +112,7 @@ func (h Collector) review(ctx context.Context, b *record.Build) error {
 	}
 	var all []correction.Correction
 	for _, comment := range byMembers(comments) {
-		c := about(b.Finding, correction.Review, comment.ID)
-		if c.At, c.Person, c.Text = comment.At, correction.HashPerson(key, comment.Author), comment.Body; comment.Path != "" {
-			c.Path = comment.Path
-		}
-		all = append(all, c)
+		all = append(all, inComment(b.Finding, comment, key))
 	}
 	if b.State == record.BuildClosed && len(all) == 0 {
 		c := about(b.Finding, correction.Closed, b.ID)
@@ -150,6 +131,12 @@ func (h Collector) review(ctx context.Context, b *record.Build) error {
 	}
 	_, err = h.add(ctx, all)
 	return err
+}
+
+func inComment(subject finding.Finding, comment codehost.Comment, peopleKey string) correction.Correction {
+	c := about(subject, correction.Review, comment.ID)
+	c.At, c.Person, c.Text, c.Path = comment.At, correction.HashPerson(peopleKey, comment.Author), comment.Body, cmp.Or(comment.Path, c.Path)
+	return c
 }
 
 // byMembers keeps only the comments of human members, and removes the names that they mention.

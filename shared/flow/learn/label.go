@@ -83,24 +83,22 @@ func (s Labeler) unread(all []correction.Correction) []correction.Correction {
 	return slices.DeleteFunc(recurring.Recent(all, s.Now()), func(c correction.Correction) bool { return c.Asked || c.Label.Whole() })
 }
 
-// unsplit returns, for each group that could be a pattern, some corrections that lack a cause and one of each cause it has.
+// unsplit returns, for each label that could make a pattern or fall one short, some corrections that lack a cause and one
+// of each cause it has. They come from every folder, so that a habit gets one cause.
 func (s Labeler) unsplit(all []correction.Correction) (groups [][]correction.Correction) {
-	keyOf := func(c correction.Correction) recurring.Key {
-		return recurring.Key{Label: c.Label, Area: correction.Area(c.Path)}
-	}
-	sizes, fresh, examples := map[recurring.Key]int{}, map[recurring.Key][]correction.Correction{}, map[recurring.Key][]correction.Correction{}
+	sizes, fresh, examples := map[correction.Label]int{}, map[correction.Label][]correction.Correction{}, map[correction.Label][]correction.Correction{}
 	for _, c := range recurring.Recent(all, s.Now()) {
-		if sizes[keyOf(c)]++; c.Label.Whole() && c.Cause.Name == "" {
-			fresh[keyOf(c)] = append(fresh[keyOf(c)], c)
+		if sizes[c.Label]++; c.Label.Whole() && c.Cause.Name == "" {
+			fresh[c.Label] = append(fresh[c.Label], c)
 		}
 	}
 	for _, c := range all {
-		if known := examples[keyOf(c)]; c.Cause.Name != "" && !slices.ContainsFunc(known, func(e correction.Correction) bool { return e.Cause == c.Cause }) {
-			examples[keyOf(c)] = append(known, c)
+		if known := examples[c.Label]; c.Cause.Name != "" && !slices.ContainsFunc(known, func(e correction.Correction) bool { return e.Cause == c.Cause }) {
+			examples[c.Label] = append(known, c)
 		}
 	}
 	for key, some := range fresh {
-		if sizes[key] >= recurring.Fewest {
+		if sizes[key] >= recurring.Fewest-1 {
 			groups = append(groups, append(examples[key], some[:min(len(some), perQuestion)]...))
 		}
 	}

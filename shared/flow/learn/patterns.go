@@ -26,6 +26,9 @@ const (
 	maxQuote  = 300
 )
 
+// StateAlmost is the state of a group that is not yet a pattern. It is never stored.
+const StateAlmost record.PatternState = "almost"
+
 // Errors for an answer to a pattern.
 var (
 	ErrNoPattern    = errors.New("there is no such pattern; list them with saturday patterns")
@@ -48,8 +51,10 @@ type Pattern struct {
 	Repo  string `json:"repo"`
 	Title string `json:"title"`
 	recurring.Key
-	Count  int `json:"count"`
-	People int `json:"people"`
+	// Areas are the top-level folders of its corrections.
+	Areas  []string `json:"areas"`
+	Count  int      `json:"count"`
+	People int      `json:"people"`
 	// Advisory is set when no edit to the harness can fix the pattern. Note says what can, or what happens next.
 	Advisory bool                `json:"advisory"`
 	Note     string              `json:"note"`
@@ -69,7 +74,9 @@ type Pattern struct {
 
 // RepoPatterns is one repository's patterns, with the records that they were found in.
 type RepoPatterns struct {
-	Patterns                []Pattern
+	Patterns []Pattern
+	// Almost are the groups that are one correction short of being patterns. Their state is StateAlmost.
+	Almost                  []Pattern
 	Corrections, Unlabelled int
 	// People is how many it takes to make a pattern here.
 	People int
@@ -103,17 +110,36 @@ func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error
 		return RepoPatterns{}, err
 	}
 	for _, found := range survey.Patterns {
-		p := Pattern{
-			ID: record.NewID(repo, "pattern", found.String()), Repo: repo, Title: found.Title(), Key: found.Key,
-			Count: len(found.Corrections), People: found.People, Advisory: found.Advice() != "", Note: found.Advice(),
-			State: record.PatternNew, Quotes: quotes(found.Corrections), corrections: found.Corrections,
-		}
+		p := asPattern(repo, found)
 		if mark := markOf(p, marks); mark != nil {
 			p.State, p.Reason = mark.State, mark.Reason
 		}
 		result.Patterns = append(result.Patterns, result.advise(p, rejected))
 	}
+	for _, found := range survey.Almost {
+		p := asPattern(repo, found)
+		if p.State, p.Note = StateAlmost, "One more correction like these makes a pattern."; p.People < survey.People {
+			p.Note = "One more correction like these, from another person, makes a pattern."
+		}
+		if mark := markOf(p, marks); mark == nil || mark.State != record.PatternDismissed {
+			result.Almost = append(result.Almost, p)
+		}
+	}
 	return result, nil
+}
+
+func asPattern(repo string, found recurring.Pattern) Pattern {
+	return Pattern{
+		ID: record.NewID(repo, "pattern", found.String()), Repo: repo, Title: found.Title(), Key: found.Key, Areas: found.Areas(),
+		Count: len(found.Corrections), People: found.People, Advisory: found.Advice() != "", Note: found.Advice(),
+		State: record.PatternNew, Quotes: quotes(found.Corrections), corrections: found.Corrections,
+	}
+}
+
+// owns reports whether a proposal was made for the pattern. A pattern's id changes when it spreads beyond one folder
+// or shrinks to one, and it keeps its proposals.
+func (p Pattern) owns(proposal *record.Proposal) bool {
+	return proposal.Pattern == p.ID || (proposal.Group.Habit != p.Habit && slices.ContainsFunc(p.corrections, proposal.Group.Holds))
 }
 
 func (l Patterns) corrections(ctx context.Context, repo string) ([]correction.Correction, error) {
@@ -134,7 +160,7 @@ func (l Patterns) corrections(ctx context.Context, repo string) ([]correction.Co
 
 // advise adds what is being done about a pattern, or why nothing can be.
 func (s RepoPatterns) advise(p Pattern, rejected []evolve.Rejection) Pattern {
-	if i := slices.IndexFunc(s.proposals, func(one *record.Proposal) bool { return one.Pattern == p.ID }); i >= 0 {
+	if i := slices.IndexFunc(s.proposals, p.owns); i >= 0 {
 		p.Proposal = s.proposals[i]
 	}
 	p.rule = evolve.Rule{Own: s.cases.own(p.Key, s.corrections)}

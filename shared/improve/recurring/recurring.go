@@ -3,9 +3,7 @@ package recurring
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/saturday/saturday/shared/domain/correction"
@@ -21,54 +19,21 @@ const (
 	Team = 3
 )
 
-// Key is what the corrections of a group share. None of it changes as more arrive.
-type Key struct {
-	correction.Label
-	Area  string `json:"area"`
-	Cause int    `json:"cause"`
-}
-
-// keyOf returns the group of a correction, if it is labelled.
-func keyOf(c correction.Correction) (key Key, labelled bool) {
-	label, labelled := c.Labelled()
-	return Key{label, correction.Area(c.Path), c.Cause.Number}, labelled
-}
-
-// Holds reports whether a correction, of any age, belongs to the group.
-func (k Key) Holds(c correction.Correction) bool {
-	key, labelled := keyOf(c)
-	return labelled && key == k
-}
-
-func (k Key) String() string {
-	return fmt.Sprintf("%s/%s/%s/%d", k.Wrong, k.Prevention, k.Area, k.Cause)
-}
-
-// Kind names the group by what went wrong and where. It uses no text from the corrections.
-func (k Key) Kind() string {
-	kind := strings.ToUpper(string(k.Wrong[:1])) + string(k.Wrong[1:])
-	if k.Area != "" {
-		kind += " in " + k.Area + "/"
-	}
-	return kind
-}
-
-// Advice says what to do about a group that no edit to the harness can fix. It is empty for the others.
-func (k Key) Advice() string {
-	return map[correction.Prevention]string{
-		correction.ClearerTicket: "No edit to the harness prevents this. Say more in the ticket, or in the note that goes with a Yes.",
-		correction.StrongerModel: "No edit to the harness prevents this. Name a stronger model, or a higher effort, for that work.",
-		correction.ToolAccess:    "No edit to the harness prevents this. Give the agent the tool or the source that it lacked.",
-		correction.Nothing:       "Those who made these corrections know of nothing that would prevent them.",
-	}[k.Prevention]
-}
-
 // Pattern is a group with enough corrections from enough people.
 type Pattern struct {
 	Key
 	// Corrections are those in the window, latest first.
 	Corrections []correction.Correction
 	People      int
+}
+
+// Areas lists the top-level folders of the corrections. It has "" for those at the root, or with no path.
+func (p Pattern) Areas() (areas []string) {
+	for _, c := range p.Corrections {
+		areas = append(areas, correction.Area(c.Path))
+	}
+	slices.Sort(areas)
+	return slices.Compact(areas)
 }
 
 // Title names the pattern in a line of untrusted text.
@@ -82,8 +47,8 @@ func (p Pattern) Title() string {
 
 // Survey is what one repository's corrections in the window add up to.
 type Survey struct {
-	// Patterns come largest first.
-	Patterns                []Pattern
+	// Patterns come largest first. So do Almost, the groups that are one correction short of being patterns.
+	Patterns, Almost        []Pattern
 	Corrections, Unlabelled int
 	// People is how many it takes to make a pattern here.
 	People int
@@ -105,32 +70,71 @@ func Find(all []correction.Correction, now time.Time, k int) Survey {
 	if people(recent) == 1 {
 		s.People = 1
 	}
-	groups := map[Key][]correction.Correction{}
-	for _, c := range recent {
-		if key, labelled := keyOf(c); labelled {
-			groups[key] = append(groups[key], c)
-		} else {
-			s.Unlabelled++
-		}
-	}
-	for key, group := range groups {
-		if len(group) >= Fewest && people(group) >= s.People {
-			s.Patterns = append(s.Patterns, Pattern{key, group, people(group)})
-		}
-	}
-	slices.SortFunc(s.Patterns, func(a, b Pattern) int {
-		return cmp.Or(len(b.Corrections)-len(a.Corrections), cmp.Compare(a.String(), b.String()))
+	labelled := slices.DeleteFunc(recent, func(c correction.Correction) bool {
+		_, ok := c.Labelled()
+		return !ok
 	})
+	s.Unlabelled = s.Corrections - len(labelled)
+
+	// A habit takes its corrections out of their folders' groups, so that none counts towards two patterns.
+	habits := slices.DeleteFunc(groupBy(habitKey, labelled), func(p Pattern) bool { return len(p.Areas()) < 2 })
+	for _, p := range habits {
+		if s.reached(p) || p.Corrections[0].Cause.Name != "" {
+			s.add(p)
+			labelled = slices.DeleteFunc(labelled, p.Holds)
+		}
+	}
+	for _, p := range groupBy(folderKey, labelled) {
+		if s.add(p); s.reached(p) {
+			labelled = slices.DeleteFunc(labelled, p.Holds)
+		}
+	}
+	for _, p := range groupBy(habitKey, labelled) {
+		if len(p.Areas()) > 1 {
+			s.add(p)
+		}
+	}
+	slices.SortFunc(s.Patterns, largestFirst)
+	slices.SortFunc(s.Almost, largestFirst)
 	return s
+}
+
+func (s *Survey) reached(p Pattern) bool { return len(p.Corrections) >= Fewest && p.People >= s.People }
+
+// add keeps a group that is a pattern, or that one more correction would make one.
+func (s *Survey) add(p Pattern) {
+	if s.reached(p) {
+		s.Patterns = append(s.Patterns, p)
+	} else if len(p.Corrections)+1 >= Fewest && named(p.Corrections)+1 >= s.People {
+		s.Almost = append(s.Almost, p)
+	}
+}
+
+func groupBy(keyOf func(correction.Correction) Key, all []correction.Correction) (groups []Pattern) {
+	members := map[Key][]correction.Correction{}
+	for _, c := range all {
+		key := keyOf(c)
+		members[key] = append(members[key], c)
+	}
+	for key, group := range members {
+		groups = append(groups, Pattern{key, group, people(group)})
+	}
+	return groups
+}
+
+func largestFirst(a, b Pattern) int {
+	return cmp.Or(len(b.Corrections)-len(a.Corrections), cmp.Compare(a.String(), b.String()))
 }
 
 // people is the smallest number of people who could have made the corrections. An unnamed one adds nobody, since it may
 // come from one of the named people: the owner's answers carry no name, but their reviews do.
-func people(corrections []correction.Correction) int {
-	named := map[string]bool{}
+func people(corrections []correction.Correction) int { return max(named(corrections), 1) }
+
+func named(corrections []correction.Correction) int {
+	names := map[string]bool{}
 	for _, c := range corrections {
-		named[c.Person] = true
+		names[c.Person] = true
 	}
-	delete(named, "")
-	return max(len(named), 1)
+	delete(names, "")
+	return len(names)
 }

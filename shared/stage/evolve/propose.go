@@ -121,7 +121,8 @@ func OneLine(corrections []correction.Correction) edit.Edit {
 	} else if rule := ruleAgainst(typical.Label.Wrong); rule != "" {
 		text = rule + " An earlier correction: " + text
 	}
-	if area := correction.Area(typical.Path); area != "" {
+	area := correction.Area(typical.Path)
+	if area != "" && !slices.ContainsFunc(corrections, func(c correction.Correction) bool { return correction.Area(c.Path) != area }) {
 		text = "In " + escape.Inline(area+"/") + ": " + text
 	}
 	for text = escape.Cut(text, maxLine); len(text) > maxRule; {

@@ -19,6 +19,7 @@ type remark struct {
 	Body        string    `json:"body"`
 	URL         string    `json:"html_url"`
 	Path        string    `json:"path,omitempty"`
+	ReplyTo     int64     `json:"in_reply_to_id,omitempty"`
 	State       string    `json:"state,omitempty"`
 	Commit      string    `json:"commit_id,omitempty"`
 	Created     time.Time `json:"created_at,omitzero"`
@@ -55,6 +56,15 @@ func (r *Repo) Comment(number int, author, path, body string) {
 		} else {
 			t.Pull.onLines = append(t.Pull.onLines, said)
 		}
+	})
+}
+
+// Reply answers the latest comment on a file of a pull request.
+func (r *Repo) Reply(number int, author, body string) {
+	r.act(number, func(t *thread) {
+		said, last := r.newRemark(t, author, body), t.Pull.onLines[len(t.Pull.onLines)-1]
+		said.Path, said.ReplyTo = last.Path, last.ID
+		t.Pull.onLines = append(t.Pull.onLines, said)
 	})
 }
 

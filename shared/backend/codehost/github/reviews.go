@@ -51,6 +51,34 @@ func (c *Client) Comments(ctx context.Context, repo string, number int) ([]codeh
 	if err != nil {
 		return nil, err
 	}
+	return s.comments(ctx, number)
+}
+
+// RecentComments returns what was said since a time, by the number of the pull request. It reads at most limit pull
+// requests, those that changed last, and reports whether there are more.
+func (c *Client) RecentComments(ctx context.Context, repo string, since time.Time, limit int) (said map[int][]codehost.Comment, more bool, err error) {
+	s, err := c.open(ctx, repo)
+	if err != nil {
+		return nil, false, err
+	}
+	said = map[int][]codehost.Comment{}
+	for pull, err := range each(s.pulls(ctx, gh.PullRequestListOptions{Sort: "updated"})) {
+		if err != nil {
+			return nil, false, s.fail(ctx, reading("the recent pull requests"), err)
+		}
+		if old := pull.GetUpdatedAt().Before(since); old || len(said) == limit {
+			return said, !old, nil
+		}
+		comments, err := s.comments(ctx, pull.GetNumber())
+		if err != nil {
+			return nil, false, err
+		}
+		said[pull.GetNumber()] = slices.DeleteFunc(comments, func(c codehost.Comment) bool { return c.At.Before(since) })
+	}
+	return said, false, nil
+}
+
+func (s session) comments(ctx context.Context, number int) ([]codehost.Comment, error) {
 	comments, err := s.conversation(ctx, number)
 	if err != nil {
 		return nil, err
@@ -61,7 +89,9 @@ func (c *Client) Comments(ctx context.Context, repo string, number int) ([]codeh
 	}
 	for _, r := range reviews {
 		if r.GetBody() != "" {
-			comments = append(comments, asComment("review", r, r.GetSubmittedAt().Time))
+			comment := asComment("review", r, r.GetSubmittedAt().Time)
+			comment.RequestsChanges = r.GetState() == "CHANGES_REQUESTED"
+			comments = append(comments, comment)
 		}
 	}
 	onLines, err := all(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
@@ -72,7 +102,7 @@ func (c *Client) Comments(ctx context.Context, repo string, number int) ([]codeh
 	}
 	for _, line := range onLines {
 		comment := asComment("line", line, line.GetCreatedAt().Time)
-		comment.Path = line.GetPath()
+		comment.Path, comment.Reply = line.GetPath(), line.GetInReplyTo() != 0
 		comments = append(comments, comment)
 	}
 	slices.SortStableFunc(comments, func(a, b codehost.Comment) int { return a.At.Compare(b.At) })

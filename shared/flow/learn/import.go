@@ -1,0 +1,94 @@
+package learn
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/saturday/saturday/shared/backend/codehost"
+	"github.com/saturday/saturday/shared/check/nonfinding"
+	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/record"
+	"github.com/saturday/saturday/shared/improve/transcript"
+)
+
+// Batch is what one import brings. It is read whole before any of it is stored.
+type Batch struct {
+	// Given are corrections already. Of the Turns and Comments, only those that correct are kept.
+	Given []correction.Given
+	Turns []transcript.Turn
+	// Comments are by the number of their pull request.
+	Comments map[int][]codehost.Comment
+}
+
+// Imported counts a batch's corrections.
+type Imported struct{ Added, Known int }
+
+// Import stores the corrections in a batch.
+func (h Collector) Import(ctx context.Context, repo string, batch Batch) (Imported, error) {
+	key, err := h.PeopleKey(ctx)
+	if err != nil {
+		return Imported{}, err
+	}
+	builds, err := h.DB.Builds(ctx, repo)
+	if err != nil {
+		return Imported{}, err
+	}
+	all := inTurns(repo, batch.Turns)
+	for _, g := range batch.Given {
+		all = append(all, correction.Correction{
+			ID: record.NewID(repo, "import", g.ID), Repo: repo, Source: correction.Imported, At: g.At,
+			Person: correction.HashPerson(key, g.Person), Text: g.Text, Path: g.Path, Label: g.Label,
+		})
+	}
+	for pull, comments := range batch.Comments {
+		// A comment on a build's pull request must be the same record as the one that Collect makes of it.
+		subject := finding.Finding{Repo: repo}
+		if i := slices.IndexFunc(builds, func(b *record.Build) bool { return b.Change.Pull == pull }); i >= 0 {
+			subject = builds[i].Finding
+		}
+		for _, comment := range byMembers(comments) {
+			if asksForChange(comment) {
+				all = append(all, inComment(subject, comment, key))
+			}
+		}
+	}
+	added, err := h.add(ctx, all)
+	return Imported{added, len(all) - added}, err
+}
+
+// inTurns keeps the turns that correct. They are the owner's, so like the owner's answers they name no person.
+func inTurns(repo string, turns []transcript.Turn) (all []correction.Correction) {
+	for _, t := range turns {
+		if (correction.Remark{Text: t.Text, Stopped: t.Stopped, Reply: t.Reply}).Corrects() {
+			all = append(all, correction.Correction{
+				ID: record.NewID(repo, "transcript", t.ID), Repo: repo, Source: correction.Transcript, At: t.At, Text: t.Text, Path: t.Edited,
+			})
+		}
+	}
+	return all
+}
+
+var (
+	quotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*>.*$`) })
+	assent    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^\W*(lgtm|done|fixed|addressed|thanks?|nice|neat|great|good|love|cool|agreed|ok)\b(\W+\w+){0,4}\W*$|^\PL*$`)
+	})
+)
+
+// asksForChange picks the corrections among a pull request's comments. One that opens a thread on a line, or requests
+// changes, counts unless it only approves. The rest are conversation, and are judged like the turns of a transcript.
+func asksForChange(c codehost.Comment) bool {
+	text := strings.TrimSpace(quotation().ReplaceAllString(c.Body, ""))
+	if strings.HasPrefix(text, "<!-- saturday:") { // under a personal token, Saturday comments as a member
+		return false
+	}
+	if (correction.Remark{Text: text}).Corrects() {
+		return true
+	}
+	class, _ := nonfinding.Judge(text)
+	return (c.RequestsChanges || (c.Path != "" && !c.Reply)) && class != nonfinding.Plain && !assent().MatchString(text)
+}
