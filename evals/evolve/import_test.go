@@ -105,7 +105,7 @@ func TestAHabitInTranscriptsBecomesOnePattern(t *testing.T) {
 		fmt.Sprintf(`{"type":"session_meta","payload":{"id":"c","cwd":%q}}`, m.dir),
 		`{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"FileChange","changes":{"jobs/c.go":{}}}}}`,
 		`{"timestamp":"NOW","type":"event_msg","payload":{"type":"user_message","message":"The tests are failing"}}`)
-	said := m.patterns(0, "import", "--from", "claude-code,codex", other, moved)
+	said := m.patterns(0, "import", "--from", "claude-code,codex", other, moved, moved)
 	contains(t, said, "Imported 2 corrections; 2 known", "1 pattern in 4 corrections", "Unverified done across folders")
 	if stored := strings.Join(m.stored(), "\n"); strings.Contains(stored, token) || strings.Contains(stored, "another project") || strings.Contains(said, "In `") {
 		t.Errorf("stored:\n%s\nsaid:\n%s", stored, said)
@@ -128,6 +128,7 @@ func TestReviewCommentsAreImportedFromGitHub(t *testing.T) {
 	m, hub := newImporting(t), codehosttest.Serve(t)
 	m.env["SATURDAY_GITHUB_API_URL"] = hub.URL
 	contains(t, m.patterns(1, "import", "--from", "github"), "SATURDAY_GITHUB_TOKEN")
+	contains(t, m.patterns(2, "import", "--from", "github", "--repo", gittest.New(t, shop()).Dir), "no origin on GitHub")
 	m.env["SATURDAY_GITHUB_TOKEN"] = hub.Token
 	repo, client := hub.Add("acme/shop", map[string]string{"a": "a"}), github.New(github.Options{APIURL: hub.URL, Token: hub.Tokens})
 	for i, person := range []string{"old", "ann", "bob", "cat", "dan"} { // more than a page

@@ -139,6 +139,9 @@ func (m *importer) readSource(ctx context.Context, source string) error {
 }
 
 func (m *importer) readReviews(ctx context.Context) error {
+	if filepath.IsAbs(m.checkout.ID()) { // the id of a checkout with no remote is its folder
+		return usagef("%s has no origin on GitHub; add one with git remote add origin URL", m.checkout.Name())
+	}
 	since := m.Now().Add(-recurring.Window)
 	said, more, err := m.reviews.RecentComments(ctx, m.checkout.ID(), since, maxPulls)
 	if err != nil {

@@ -56,8 +56,13 @@ func (h Collector) Import(ctx context.Context, repo string, batch Batch) (Import
 			}
 		}
 	}
+	// A resumed conversation repeats its turns, and a repeat within the batch was not known before it.
+	distinct := map[string]bool{}
+	for _, c := range all {
+		distinct[c.ID] = true
+	}
 	added, err := h.add(ctx, all)
-	return Imported{added, len(all) - added}, err
+	return Imported{added, len(distinct) - added}, err
 }
 
 // inTurns keeps the turns that correct. They are the owner's, so like the owner's answers they name no person.
