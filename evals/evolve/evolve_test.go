@@ -250,3 +250,13 @@ func TestOnlyAPassingOutageLeavesASearchToGoOn(t *testing.T) {
 		})
 	}
 }
+
+func TestARepositoryWithOnlyClaudeMdHasThatFileEdited(t *testing.T) {
+	r := newRig(t, append(useless(), bullet(cure))...)
+	rules, _ := r.repo.File("main", "AGENTS.md")
+	r.repo.Push("main", codehosttest.Change{Message: "Rename", Write: map[string]string{"CLAUDE.md": rules}, Delete: []string{"AGENTS.md"}})
+	r.after(time.Hour)
+	if p := r.search(forPattern, record.ProposalOpen); !slices.Equal(p.Change.Paths, []string{"CLAUDE.md"}) {
+		t.Errorf("it changed %q", p.Change.Paths)
+	}
+}

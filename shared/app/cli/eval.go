@@ -65,7 +65,7 @@ interrupted command again does not repeat them. Each run is logged as a JSON lin
 	flags.IntVar(&o.parallel, "parallel", 4, "runs at once")
 	flags.BoolVar(&o.fresh, "fresh", false, "measure the baseline again, without the cache")
 	flags.BoolVar(&o.allTraces, "all-traces", false, "log the traces of held-out and test cases too")
-	flags.BoolVar(&o.plan, "plan", false, "print the number of runs and the gain that they can detect, without running them")
+	flags.BoolVar(&o.plan, "plan", false, "print the number of runs, their cost and the gain that they can detect, without running them")
 	return command
 }
 
@@ -167,7 +167,7 @@ func (o evalFlags) open(ctx context.Context, home *wire.LocalHome, name string, 
 	}
 	options.Parallel, options.Log, options.Fresh, options.AllTraces = o.parallel, log.add, o.fresh, o.allTraces
 	if o.export != "" || o.plan {
-		options.Models = eval.NoModels
+		options.Models = eval.Priced(home.Settings)
 	}
 	return openSuite(ctx, name, options)
 }

@@ -31,6 +31,7 @@ type evalReport struct {
 	Cases   map[score.Split]int `json:"cases"`
 	Repeats int                 `json:"repeats"`
 	Runs    int                 `json:"runs"`
+	runPrice
 	// Detectable is in points, and absent when the held-out cases are too few for any verdict.
 	Detectable float64       `json:"detectable,omitempty"`
 	Unit       eval.Unit     `json:"cost_unit,omitempty"`
@@ -57,6 +58,7 @@ func planEval(name string, suite *eval.Suite, o evalFlags, limit money.Amount) *
 	if o.candidate != "" {
 		r.Runs *= 2
 	}
+	r.runPrice = priceRuns(suite, r.Runs)
 	if r.Cases[score.Heldout] >= gate.Fewest {
 		r.Detectable = gate.Detectable(r.Cases[score.Heldout], r.Repeats)
 	}
@@ -64,8 +66,9 @@ func planEval(name string, suite *eval.Suite, o evalFlags, limit money.Amount) *
 }
 
 func (r *evalReport) plan() string {
-	return fmt.Sprintf("%s has %d tune, %d held-out and %d test cases. Runs: %d (%d a case), under a cap of %s.\n%s",
-		r.Suite, r.Cases[score.Tune], r.Cases[score.Heldout], r.Cases[score.Test], r.Runs, r.Repeats, r.Cap, gate.Reach(r.Cases[score.Heldout], r.Repeats))
+	return fmt.Sprintf("%s has %d tune, %d held-out and %d test cases. Runs: %d (%d a case), under a cap of %s. %s\n%s",
+		r.Suite, r.Cases[score.Tune], r.Cases[score.Heldout], r.Cases[score.Test], r.Runs, r.Repeats, r.Cap, r.sentence(),
+		gate.Reach(r.Cases[score.Heldout], r.Repeats))
 }
 
 func (r *evalReport) measure(ctx context.Context, suite *eval.Suite, candidate []harness.File, scores string) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/improve/optimize"
@@ -35,7 +36,7 @@ type optimizeOptions struct {
 	optimize.Options
 	proposer, workspace string
 	timeout             time.Duration
-	again, fresh        bool
+	again, fresh, plan  bool
 }
 
 func (p *program) optimize() *cobra.Command {
@@ -72,6 +73,7 @@ Run the same command to resume a search that was interrupted or reached its cap.
 	flags.DurationVar(&o.timeout, "timeout", 15*time.Minute, "how long a proposer's command may run")
 	flags.BoolVar(&o.again, "again", false, "start afresh if this search has been run before")
 	flags.BoolVar(&o.fresh, "fresh", false, "measure the incumbent again, without the cache")
+	flags.BoolVar(&o.plan, "plan", false, "print the number of runs and their cost, without running them")
 	command.MarkFlagsMutuallyExclusive("proposer", "workspace")
 	return command
 }
@@ -94,9 +96,19 @@ func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name st
 		return err
 	}
 	var waiting folders
-	s, err := p.newSearch(ctx, home, name, o, monthlyBudget(home, limit), &waiting)
+	funds := monthlyBudget(home, limit)
+	suite, err := p.openSearchSuite(ctx, home, name, o, funds)
 	if err != nil {
 		return err
+	}
+	s, err := p.newSearch(home, name, suite, o, funds)
+	if err == nil {
+		err = o.addProposer(ctx, home, &s, &waiting)
+	}
+	if err != nil {
+		return err
+	} else if o.plan {
+		return p.planSearch(s, suite)
 	}
 	unlock, err := home.Lock(ctx, "search-"+s.ID(), func() { p.remark("Waiting for another process that runs this search.") })
 	if err != nil {
@@ -118,26 +130,34 @@ func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name st
 	return err
 }
 
-func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name string, o optimizeOptions, funds *budget.Shared, waiting *folders) (optimize.Search, error) {
-	s := optimize.Search{
-		Options: o.Options, Suite: name, Budget: funds, DB: home.Env.DB, Blobs: home.Env.Blobs, Again: o.again,
-		Allow: func(ctx context.Context) error { return switches.Allow(ctx, home.Env.Switches, switches.All) },
-		Log:   func(line string) { p.remark("%s", line) },
-	}
+func (p *program) openSearchSuite(ctx context.Context, home *wire.LocalHome, name string, o optimizeOptions, funds *budget.Shared) (*eval.Suite, error) {
 	options, err := evalOptions(ctx, home, funds)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
 	var once sync.Once
-	options.Fresh, options.Log = o.fresh, func(e eval.Entry) error {
+	options.Models, options.Fresh, options.Log = o.models(home), o.fresh, func(e eval.Entry) error {
 		if e.Cached {
-			once.Do(func() { s.Log("The incumbent's earlier runs are taken from the cache; --fresh measures it again.") })
+			once.Do(func() { p.remark("The incumbent's earlier runs are taken from the cache; --fresh measures it again.") })
 		}
 		return nil
 	}
-	suite, err := openSuite(ctx, name, options)
-	if err != nil {
-		return s, err
+	return openSuite(ctx, name, options)
+}
+
+// models needs no key for a plan.
+func (o optimizeOptions) models(home *wire.LocalHome) flow.Models {
+	if o.plan {
+		return eval.Priced(home.Settings)
+	}
+	return home.Models()
+}
+
+func (p *program) newSearch(home *wire.LocalHome, name string, suite *eval.Suite, o optimizeOptions, funds *budget.Shared) (s optimize.Search, err error) {
+	s = optimize.Search{
+		Options: o.Options, Suite: name, Budget: funds, DB: home.Env.DB, Blobs: home.Env.Blobs, Again: o.again,
+		Allow: func(ctx context.Context) error { return switches.Allow(ctx, home.Env.Switches, switches.All) },
+		Log:   func(line string) { p.remark("%s", line) },
 	}
 	if _, missing := os.Stat(name); missing == nil {
 		if s.Suite, err = filepath.Abs(name); err != nil {
@@ -150,13 +170,18 @@ func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name stri
 	s.Scorer, s.Floor, s.Repeats = suite.Scorer(), suite.Floor, cmp.Or(o.Repeats, suite.Repeats)
 	s.Task, s.Folders, s.Degenerate = suite.Task, suite.Folders, suite.Degenerate
 	s.Models, s.Version, s.Headroom = fmt.Sprint(home.Settings.Stages), suite.Version(), suite.RunCap
-	if o.proposer != "prune" {
-		choice, err := home.Models()(ctx, settings.Evolve)
+	return s, nil
+}
+
+// addProposer also sets the goal and the rounds, whose defaults depend on the proposer.
+func (o optimizeOptions) addProposer(ctx context.Context, home *wire.LocalHome, s *optimize.Search, waiting *folders) (err error) {
+	if o.proposer != "prune" && home.Settings.For(settings.Evolve).Model != "" {
+		choice, err := o.models(home)(ctx, settings.Evolve)
 		if err != nil {
-			return s, err
+			return err
 		}
 		if choice != nil {
-			s.Analyst = &budget.Model{Choice: *choice, Budget: funds}
+			s.Analyst = &budget.Model{Choice: *choice, Budget: s.Budget}
 		}
 	}
 	s.Proposer, err = o.pickProposer(s.Analyst, waiting)
@@ -165,7 +190,7 @@ func (p *program) newSearch(ctx context.Context, home *wire.LocalHome, name stri
 		goal, rounds = optimize.Cost, pruneRounds
 	}
 	s.Goal, s.Rounds = cmp.Or(s.Goal, goal), cmp.Or(s.Rounds, rounds)
-	return s, err
+	return err
 }
 
 func within(dir, path string) bool {

@@ -1,11 +1,15 @@
 package settings
 
+import "github.com/saturday/saturday/shared/domain/money"
+
 // Evolution is the owner's settings for learning from corrections. Zero values mean the defaults.
 type Evolution struct {
 	// People is how many must have made a correction before it is a team's pattern.
 	People int `yaml:"people"`
 	// Margin is the most quality, in points, that pruning an instruction may cost.
 	Margin int `yaml:"margin"`
+	// Budget is the cost that a search is sized to fit.
+	Budget money.Amount `yaml:"budget"`
 }
 
 func (c checker) evolution(e Evolution) error {

@@ -111,3 +111,11 @@ func (s Settings) Providers(wanted func(model.Provider) bool) (names []string) {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// Price returns the price that the owner set for a model, or else its list price, and whether either is known.
+func (s Settings) Price(name string) (model.Price, bool) {
+	if price, set := s.Prices[name]; set {
+		return price, true
+	}
+	return model.ListPrice(name)
+}

@@ -129,6 +129,11 @@ func (d caseSet) own(key recurring.Key, corrections []correction.Correction) (id
 // pick chooses a search's cases. The pattern's own come first, but two fifths of the places go to others, to show what
 // an edit breaks.
 func (d caseSet) pick(rule evolve.Rule) (dev, heldout []record.Case) {
+	return d.pickUpTo(rule, mostHeldout)
+}
+
+// pickUpTo is pick, with a limit on the held-out cases.
+func (d caseSet) pickUpTo(rule evolve.Rule, limit int) (dev, heldout []record.Case) {
 	pick := func(split score.Split, most int) []record.Case {
 		var own, others []record.Case
 		for _, c := range d.all {
@@ -143,9 +148,9 @@ func (d caseSet) pick(rule evolve.Rule) (dev, heldout []record.Case) {
 		return all[:min(len(all), most)]
 	}
 	if rule.Pruning {
-		return pick(score.Tune, evolve.PruningBatch), pick(score.Heldout, mostHeldout)
+		return pick(score.Tune, evolve.PruningBatch), pick(score.Heldout, limit)
 	}
-	return pick(score.Tune, evolve.Batch), pick(score.Heldout, mostHeldout)
+	return pick(score.Tune, evolve.Batch), pick(score.Heldout, limit)
 }
 
 // heldoutNeeded is the fewest held-out cases on which the gate could pass a change. Pruning must rule out a loss, which

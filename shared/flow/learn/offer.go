@@ -8,15 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/harness"
-	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/gate"
-	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
@@ -26,12 +23,6 @@ const (
 	// barredFor is how long a rejected change is not proposed again. Pruning is offered once a quarter.
 	barredFor = 90 * day
 	quarter   = 91 * day
-	// usualRun is the assumed cost of a run until the repository has had a paid scout.
-	usualRun = 50 * money.Cent
-	// RunCap is the most that one run may cost.
-	RunCap = 2 * money.Dollar
-	// gateRuns is how many held-out runs of each harness to aim for, by repeating each case up to three times.
-	gateRuns = 60
 )
 
 // Planner offers searches. It spends nothing.
@@ -52,7 +43,7 @@ func (p Planner) Offer(ctx context.Context, repo string) (noPruning string, err 
 	for _, one := range found.Patterns {
 		if !one.Advisory && one.State != record.PatternDismissed && one.Needs == 0 && one.due(p.Now()) {
 			offer := one.proposal()
-			offer.Quote = size(found.cases, one.rule, evolve.MostEdits, 1)
+			offer.Quote = p.quote(found.cases, one.rule, evolve.MostEdits, 1)
 			wanted = append(wanted, offer)
 		}
 	}
@@ -108,48 +99,11 @@ func (p Planner) pruningOffer(ctx context.Context, repo string, found RepoPatter
 	if len(removals) == 0 || err != nil {
 		return nil, "", err
 	}
-	quote := size(found.cases, rule, len(removals), min(len(removals), evolve.PruningQueries))
+	quote := p.quote(found.cases, rule, len(removals), min(len(removals), evolve.PruningQueries))
 	return &record.Proposal{Task: record.Task[record.ProposalState]{Repo: repo}, Title: "Pruning: guidance that may not be worth its cost", Quote: quote}, "", nil
 }
 
-// size counts a search's runs: the baseline, each edit and one combination on the dev cases, and then the held-out runs.
-func size(d caseSet, rule evolve.Rule, edits, queries int) record.Estimate {
-	dev, heldout := d.pick(rule)
-	q := record.Estimate{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3)}
-	q.Runs = (edits+2)*len(dev) + (1+queries)*q.Heldout*q.Repeats
-	return q
-}
-
-// price estimates from what the repository's scouts have cost. It reports false if no model is named.
-func (p Planner) price(q *record.Estimate, scouts []*record.Run) bool {
-	proposer := p.Settings.For(settings.Evolve)
-	q.Models = map[string]record.Model{}
-	free := true
-	for _, stage := range []settings.Stage{settings.Evolve, settings.Research, settings.SecondPass, settings.Build, settings.Audit} {
-		named := p.Settings.For(stage)
-		name := cmp.Or(named.Model, proposer.Model)
-		q.Models[string(stage)] = record.Model{Name: name, Effort: named.Effort}
-		free = free && model.ProviderOf(name).OwnServer && p.Settings.Prices[name] == model.Price{}
-	}
-	var sum, paid money.Amount
-	for _, run := range scouts {
-		if run.Spent > 0 {
-			sum, paid = sum+run.Spent, paid+1
-		}
-	}
-	if each := min(cmp.Or(sum/max(paid, 1), usualRun), RunCap); !free {
-		q.Estimate = money.Amount(q.Runs) * each
-		// A run holds its whole cap while it lasts, so the last needs that much room.
-		q.Most = min((q.Estimate.Percent(125)+evolve.Allowance+RunCap)/money.Dollar*money.Dollar+money.Dollar, repoconfig.MaxRun)
-	}
-	return proposer.Model != ""
-}
-
 func (p Planner) store(ctx context.Context, repo string, known, wanted []*record.Proposal) error {
-	scouts, err := p.DB.Runs(ctx, repo)
-	if err != nil {
-		return err
-	}
 	var failures []error
 	for _, old := range known {
 		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, func(w *record.Proposal) bool { return w.Pattern == old.Pattern }) {
@@ -157,7 +111,7 @@ func (p Planner) store(ctx context.Context, repo string, known, wanted []*record
 		}
 	}
 	for _, offer := range wanted {
-		if p.price(&offer.Quote, scouts) {
+		if p.Settings.For(settings.Evolve).Model != "" {
 			failures = append(failures, put(ctx, p.Env, offer, func(tx *record.Tx, stored *record.Proposal) error {
 				if stored.State == record.ProposalOffered {
 					stored.Title, stored.Count, stored.People, stored.Quotes, stored.Quote = offer.Title, offer.Count, offer.People, offer.Quotes, offer.Quote

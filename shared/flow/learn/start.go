@@ -97,7 +97,7 @@ func (s Starter) assign(p *record.Proposal, known RepoPatterns) Assignment {
 		// Not the pattern's title: its cause was named from held-out corrections too.
 		a.Lesson = evolve.PatternBrief{Title: p.Group.Kind(), Label: p.Group.Label, Quotes: quotes(shown)}
 	}
-	dev, heldout := known.cases.pick(a.Rule)
-	a.Cases = slices.Concat(dev, heldout[:min(len(heldout), p.Quote.Heldout)])
+	dev, heldout := known.cases.pickUpTo(a.Rule, p.Quote.Heldout)
+	a.Cases = slices.Concat(dev, heldout)
 	return a
 }

@@ -45,6 +45,12 @@ var (
 	heavy = effort{turns: 8, read: 20_000, written: 12_000, claims: 5}
 )
 
+// SliceCost is the usual cost of reading so many bytes of source, with the second pass of what is reported.
+func SliceCost(reader, judge model.Price, bytes int) money.Amount {
+	slices := max((bytes+maxSliceBytes-1)/maxSliceBytes, 1)
+	return (usual.session(reader, bytes/slices) + usual.review(judge)*money.Amount(usual.claims)) * money.Amount(slices)
+}
+
 // session prices a conversation that opens with so many bytes of source.
 func (e effort) session(price model.Price, bytes int) money.Amount {
 	return e.cost(price, int(float64(bytes+overheadBytes)/bytesPerToken))

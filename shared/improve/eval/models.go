@@ -13,6 +13,7 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/llm/model"
@@ -164,9 +165,13 @@ func boolScore(yes bool) float64 {
 	return 0
 }
 
-// NoModels supplies placeholder models for a suite that is opened but not run. Calling one fails.
-func NoModels(context.Context, settings.Stage) (*model.Choice, error) {
-	return &model.Choice{Model: none{}}, nil
+// Priced supplies placeholder models for a suite that is opened but not run. They have the prices of those that the
+// settings name, and calling one fails.
+func Priced(s settings.Settings) flow.Models {
+	return func(_ context.Context, stage settings.Stage) (*model.Choice, error) {
+		price, _ := s.Price(s.For(stage).Model)
+		return &model.Choice{Model: none{}, Price: price}, nil
+	}
 }
 
 type none struct{}

@@ -46,7 +46,8 @@ type ResearchCase struct {
 	Topic string
 	// Find should be found, and Leave should not be raised. With nothing to find, the right answer is silence.
 	Find, Leave []Label
-	// Partial is for real code, whose defects are not all labelled. A finding that matches no label is then ignored.
+	// Partial is for real code, whose defects are not all labelled. A finding that matches no label is then ignored,
+	// so only the labelled files are put to the model.
 	Partial bool
 }
 
@@ -68,6 +69,7 @@ func NewResearch(ctx context.Context, cases []ResearchCase, incumbent []harness.
 			return nil, err
 		}
 		r.cases[c.ID] = c
+		s.UsualRun += min(scout.SliceCost(chosen.worker.Price, chosen.judge.Price, c.sourceBytes()), s.RunCap) / money.Amount(len(cases))
 	}
 	s.score = oneAtATime(r.run)
 	return s, nil
@@ -91,6 +93,28 @@ func (c ResearchCase) located(ctx context.Context, o Options) (ResearchCase, err
 	return c, nil
 }
 
+// aim narrows a partial case to the files that its labels cite. The model can still read any other.
+func (c ResearchCase) aim() (aim record.Aim) {
+	for _, label := range slices.Concat(c.Find, c.Leave) {
+		for _, e := range label.Evidence {
+			if _, exists := c.Code.Stat(e.Path); c.Partial && exists && !slices.Contains(aim.Paths, e.Path) {
+				aim.Paths = append(aim.Paths, e.Path)
+			}
+		}
+	}
+	return aim
+}
+
+func (c ResearchCase) sourceBytes() (bytes int) {
+	aim := c.aim()
+	for _, e := range c.Code.Entries() {
+		if aim.Includes(e.Path) {
+			bytes += int(e.Size)
+		}
+	}
+	return bytes
+}
+
 type researchScorer struct {
 	Options
 	models
@@ -102,7 +126,7 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 	c, m := r.cases[id], &meter{}
 	scout := r.scout(c.Code, slices.Concat(r.Adopted, h.Files()), m)
 	env := scout.Env
-	started, err := env.Start(ctx, flow.Order{Repo: anonymous, Name: anonymous, Commit: c.Code.Commit(), Topic: c.Topic})
+	started, err := env.Start(ctx, flow.Order{Repo: anonymous, Name: anonymous, Commit: c.Code.Commit(), Topic: c.Topic, Aim: c.aim()})
 	if err != nil {
 		return score.Run{}, err
 	}

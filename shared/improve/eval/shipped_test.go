@@ -18,6 +18,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/build/buildtest"
 	"github.com/saturday/saturday/shared/testenv"
 )
@@ -188,5 +189,28 @@ func TestDebatesRankByMeritAndCancelAPositionBias(t *testing.T) {
 	elo := must(suite.Scorer().(score.Ranker).Rank(t.Context(), [][]harness.File{nil, prompt("clear"), prompt("vague")}, suite.Cases())).Elo
 	if elo[1] < elo[0]+200 || int(elo[0]-elo[2]) != 0 {
 		t.Errorf("ratings %v", elo)
+	}
+}
+
+func TestACaseFromRealCodeIsScoredOnItsOwnSlice(t *testing.T) {
+	files := map[string]string{"app/[id]/export.py": "pages = total // 50\n"}
+	for i := range 8 {
+		files[fmt.Sprintf("lib%d/util.py", i)] = strings.Repeat("unrelated = 1\n", 2000)
+	}
+	at := []finding.Evidence{{Path: "app/[id]/export.py", Quote: "total // 50"}}
+	c := eval.ResearchCase{
+		Case: score.Case{ID: "paging"}, Code: snapshot.FromFiles(files), Topic: "correctness", Partial: true,
+		Find: []eval.Label{{Why: "The last page is lost.", Evidence: at}},
+	}
+	var shown strings.Builder
+	withDecoy := c
+	withDecoy.Leave = c.Find // the script reads a decoy's file first
+	script := reporting(t, withDecoy, c.Find)
+	runs, err := scouted(t, c, func(request model.Request) modeltest.Turn {
+		fmt.Fprint(&shown, request.Messages)
+		return script(request)
+	})
+	if err != nil || runs[0].Quality != 1 || runs[0].Error != "" || strings.Contains(shown.String(), "unrelated = 1") {
+		t.Errorf("%d bytes shown: %+v, %v", shown.Len(), runs, err)
 	}
 }

@@ -82,6 +82,8 @@ type Suite struct {
 	Floor *float64
 	// RunCap is the most that one run may spend.
 	RunCap money.Amount
+	// UsualRun is about what one run costs, or 0 if that is not known.
+	UsualRun money.Amount
 	// Task says what the harness is for, and Degenerate is a harness that should score badly. Both are optional.
 	Task       string
 	Degenerate []harness.File

@@ -197,3 +197,10 @@ func spentOn(runs []score.Run) (spent money.Amount) {
 	}
 	return spent
 }
+
+// MostRuns counts the runs of so many rounds in which no candidate is dropped, with the gate, and the test split for the
+// incumbent and the leader.
+func (s Search) MostRuns(rounds int) int {
+	count := func(split score.Split) int { return len(score.Only(split, s.Scorer.Cases())) }
+	return s.Repeats * ((2+rounds*s.K)*min(count(score.Tune), s.TuneCases) + 2*count(score.Heldout) + 2*count(score.Test))
+}

@@ -93,12 +93,7 @@ func onThisMachine(host string) bool {
 }
 
 // Price returns what a model costs, and whether that is known. It needs no key.
-func (n Named) Price(name string) (model.Price, bool) {
-	if price, set := n.Settings.Prices[name]; set {
-		return price, true
-	}
-	return model.ListPrice(name)
-}
+func (n Named) Price(name string) (model.Price, bool) { return n.Settings.Price(name) }
 
 // ContextSize returns the size that the owner stated, if it is meant for this model: their own server's, when they use one.
 func (n Named) ContextSize(name string) int {
