@@ -260,3 +260,25 @@ func TestARepositoryWithOnlyClaudeMdHasThatFileEdited(t *testing.T) {
 		t.Errorf("it changed %q", p.Change.Paths)
 	}
 }
+
+func TestAnAdoptedLineGoesToClaudeMdIfThatIsAllThereIs(t *testing.T) {
+	r := newRig(t)
+	r.repo.Push("main", codehosttest.Change{Message: "Rename", Write: map[string]string{"CLAUDE.md": "# Rules\n"}, Delete: []string{"AGENTS.md"}})
+	r.after(time.Hour)
+	cases, err := record.List[record.Case](t.Context(), r.DB, "")
+	check(t, errors.Join(err, r.DB.Update(t.Context(), func(tx *record.Tx) error {
+		for _, c := range cases { // only a pattern with too few cases has a line to adopt
+			tx.Delete(c)
+		}
+		return nil
+	})))
+	found, err := r.patterns().ForRepo(t.Context(), r.repo.ID)
+	check(t, err)
+	_, err = r.patterns().Adopt(t.Context(), found.Patterns[0].ID, found.Patterns[0].Edit.Text)
+	check(t, err)
+	r.sweep()
+	p := r.latest(forPattern, record.ProposalOpen)
+	if title := r.repo.PullRequests()[0].Title; !slices.Equal(p.Change.Paths, []string{"CLAUDE.md"}) || !strings.Contains(title, "CLAUDE.md") {
+		t.Errorf("%q changes %q", title, p.Change.Paths)
+	}
+}

@@ -98,6 +98,10 @@ func TestOnALaptop(t *testing.T) {
 	if cli.Run(stopped, []string{"evolve", "--repo", checkout.Dir, "--yes"}, cli.Process{System: world, Out: io.Discard, Err: io.Discard}) == 0 {
 		t.Fatalf("the search was not stopped, in %d runs", b.scouts)
 	}
+	before := b.scouts
+	if saturday(0, "evolve", "--repo", checkout.Dir, "--plan"); b.scouts != before {
+		t.Errorf("--plan made %d runs", b.scouts-before)
+	}
 	contains(t, saturday(0, "evolve", "--repo", checkout.Dir), "goes on", "passed the gate", "+- "+cure)
 	ended, err := home.Env.DB.Proposals(t.Context(), repo)
 	check(t, err)

@@ -18,8 +18,8 @@ import (
 
 type evolveOptions struct {
 	modelFlags
-	dir string
-	yes bool
+	dir       string
+	yes, plan bool
 }
 
 // evolution is what saturday evolve prints.
@@ -51,12 +51,17 @@ Searching is off by default. Turn it on with: saturday resume evolve`,
 	command.Flags().StringVar(&o.dir, "repo", ".", "the checkout's `folder`")
 	command.Flags().StringVar(&o.model, "model", "", model.NameForms()+", for every stage")
 	command.Flags().BoolVar(&o.yes, "yes", false, "say Yes to the estimated cost")
+	command.Flags().BoolVar(&o.plan, "plan", false, "only list the searches and their cost: label nothing and resume nothing")
+	command.MarkFlagsMutuallyExclusive("plan", "yes")
 	command.AddCommand(p.rejectProposal())
 	return command
 }
 
 func (p *program) runEvolve(ctx context.Context, home *wire.LocalHome, only []string, o evolveOptions) error {
-	repos, err := p.learn(ctx, home.Home, o.dir, o.modelFlags, true)
+	repos, err := collect(ctx, home.Home, o.dir, o.modelFlags)
+	if err == nil && !o.plan {
+		err = p.label(ctx, home.Home, repos, true)
+	}
 	if err != nil {
 		return err
 	}
@@ -68,7 +73,7 @@ func (p *program) runEvolve(ctx context.Context, home *wire.LocalHome, only []st
 	told := evolution{Notes: []string{}}
 	var failures []error
 	for _, repo := range repos {
-		failures = append(failures, p.evolveRepo(ctx, home, repo, only, o.yes, &told))
+		failures = append(failures, p.evolveRepo(ctx, home, repo, only, o, &told))
 	}
 	if len(only) > 0 && len(told.Patterns)+len(told.Proposals) == 0 {
 		return usagef("there is no pattern or proposal %q here; list them with saturday evolve", only[0])
@@ -91,7 +96,7 @@ func (p *program) runEvolve(ctx context.Context, home *wire.LocalHome, only []st
 	return errors.Join(failures...)
 }
 
-func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *record.Repo, only []string, yes bool, told *evolution) error {
+func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *record.Repo, only []string, o evolveOptions, told *evolution) error {
 	chosen := func(ids ...string) bool { return len(only) == 0 || slices.Contains(ids, only[0]) }
 	proposals := func() ([]*record.Proposal, error) {
 		all, err := home.Env.DB.Proposals(ctx, repo.ID)
@@ -107,12 +112,14 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *re
 	if failures = append(failures, err); noPruning != "" && len(only) == 0 {
 		told.Notes = append(told.Notes, "Pruning "+repo.Name+": "+noPruning)
 	}
-	known, err = proposals()
-	failures = append(failures, err)
-	for _, one := range known {
-		failures = append(failures, p.advance(ctx, home, one, yes))
+	if !o.plan {
+		known, err = proposals()
+		failures = append(failures, err)
+		for _, one := range known {
+			failures = append(failures, p.advance(ctx, home, one, o.yes))
+		}
+		failures = append(failures, flow.Sweep(ctx, home.Evolving(nil)))
 	}
-	failures = append(failures, flow.Sweep(ctx, home.Evolving(nil)))
 	known, err = proposals()
 	found, listErr := home.Patterns().ForRepo(ctx, repo.ID)
 	told.Proposals = append(told.Proposals, known...)

@@ -68,6 +68,15 @@ If you name a model, it labels new corrections and splits groups by cause.`,
 // learn collects and labels new corrections for the repositories that a command applies to, and returns those
 // repositories. If the model fails, the next run labels the rest.
 func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags modelFlags, onlyIfSearchable bool) ([]*record.Repo, error) {
+	repos, err := collect(ctx, home, dir, flags)
+	if err != nil {
+		return nil, err
+	}
+	return repos, p.label(ctx, home, repos, onlyIfSearchable)
+}
+
+// collect gathers corrections and cases, and calls no model.
+func collect(ctx context.Context, home *wire.Home, dir string, flags modelFlags) ([]*record.Repo, error) {
 	id, err := surroundingID(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -77,17 +86,23 @@ func (p *program) learn(ctx context.Context, home *wire.Home, dir string, flags 
 	}
 	repos, err := record.List[record.Repo](ctx, home.Env.DB, "")
 	repos = slices.DeleteFunc(repos, func(r *record.Repo) bool { return id != "" && r.ID != id })
-	labeler := home.Labeler()
-	labeler.OnlyIfSearchable = onlyIfSearchable
 	for _, repo := range repos {
 		if err := home.Collector().Collect(ctx, repo.ID); err != nil {
 			return nil, err
 		}
+	}
+	return repos, err
+}
+
+func (p *program) label(ctx context.Context, home *wire.Home, repos []*record.Repo, onlyIfSearchable bool) error {
+	labeler := home.Labeler()
+	labeler.OnlyIfSearchable = onlyIfSearchable
+	for _, repo := range repos {
 		if err := labeler.Label(ctx, repo.ID); err != nil {
 			p.remark("The model has not read every correction of %s: %v", repo.Name, err)
 		}
 	}
-	return repos, errors.Join(err, ctx.Err())
+	return ctx.Err()
 }
 
 func (p *program) listPatterns(ctx context.Context, home *wire.Home, o patternOptions) error {
