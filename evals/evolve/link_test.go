@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/app/web"
+	"github.com/saturday/saturday/shared/backend/vault/local"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/notify"
 	"github.com/saturday/saturday/shared/safety/signing"
@@ -20,7 +21,10 @@ func TestALinkApprovesASearchOnceAndOnlyByPost(t *testing.T) {
 	r.after(time.Hour)
 	p := r.latest(forPattern, record.ProposalOffered)
 	linker := signing.Linker{Base: "http://127.0.0.1:7878", Keys: signing.NewKeys(), Life: day}
-	site := web.New(web.Options{Env: r.Env, Caps: r.settings.Caps, Mailer: notify.Mailer{Linker: func(context.Context) (signing.Linker, error) { return linker, nil }}})
+	site := web.New(web.Options{
+		Env: r.Env, Caps: r.settings.Caps, Vault: local.New(t.TempDir(), func(string) string { return "" }),
+		Mailer: notify.Mailer{Linker: func(context.Context) (signing.Linker, error) { return linker, nil }},
+	})
 	visit := func(method string, status int) string {
 		t.Helper()
 		form := url.Values{"do": {"approve"}, "most": {p.Quote.Most.String()}}
