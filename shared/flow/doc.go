@@ -6,6 +6,7 @@
 //	decision   records the owner's Yes, No or Other
 //	fix        takes a Yes to a branch or a pull request
 //	learn      turns the owner's corrections into tested edits of the prompts
+//	backtest   scouts an earlier commit, and counts the later-fixed bugs that it finds
 //	job        the protocol for work that runs a repository's code
 //
 // This package holds what they share: Env, starting a run, the month's budget, and effects.

@@ -102,6 +102,7 @@ It exits with 0 on success, 1 if the work was incomplete, refused or failed, and
 		p.passphrase(),
 	)
 	group(root, "Improving prompts, topics and agent instructions:",
+		p.backtest(),
 		p.eval(),
 		p.optimize(),
 		p.adopt(),

@@ -150,3 +150,12 @@ func Transcript(ctx context.Context, blobs blob.Store, c *agent.Conversation) (*
 	}
 	return record.Load[agent.Conversation](ctx, blobs, c.Transcript)
 }
+
+// Checkpoint returns all that a run has done so far.
+func (s Scout) Checkpoint(ctx context.Context, id string) (*Checkpoint, error) {
+	run, err := record.Get[record.Run](ctx, s.DB, id)
+	if err != nil || run.Checkpoint == "" {
+		return &Checkpoint{}, err
+	}
+	return record.Load[Checkpoint](ctx, s.Blobs, run.Checkpoint)
+}

@@ -1,0 +1,132 @@
+package fixes
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/saturday/saturday/shared/repo/git"
+	"github.com/saturday/saturday/shared/repo/patch"
+	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
+)
+
+const (
+	sourceTypes = ".c .cc .clj .cpp .cs .cjs .cts .cxx .dart .erl .ex .go .h .hpp .hs .java .js .jsx .kt .lua .m .mjs .ml .mts .php .pl .py .r .rb .rs .scala .sh .sql .svelte .swift .ts .tsx .vue .zig"
+	sideFolders = "benchmark benchmarks dist doc docs e2e example examples fixtures hack samples scripts website"
+)
+
+func isProgram(name string) bool {
+	return slices.Contains(strings.Fields(sourceTypes), strings.ToLower(path.Ext(name)))
+}
+
+// isSource reports whether a file is, by its name, code that the product runs.
+func isSource(name string) bool {
+	lower := strings.ToLower(name)
+	aside := slices.ContainsFunc(strings.Split(lower, "/"), func(part string) bool {
+		return strings.HasPrefix(part, ".") || slices.Contains(strings.Fields(sideFolders), part)
+	})
+	return !aside && isProgram(name) && !writepolicy.IsTest(name) &&
+		!strings.HasSuffix(lower, ".d.ts") && !strings.Contains(lower, ".config.") && !snapshot.Generated(name, "")
+}
+
+// inert matches a line that cannot hold a defect: a comment, an import, or only punctuation.
+var inert = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\W*$|//|/\*|\*( |$)|#|-- |"""|(import|using|use|package) |from \S+ import |\} from |(\w+ )?"[\w./-]+"$|end$|\W*else\W*$)`)
+})
+
+func isCode(line string) bool { return !inert().MatchString(strings.TrimSpace(line)) }
+
+// tally counts the places that a fix changes, by whether their code was in the earlier commit.
+type tally struct {
+	old, recent int
+	faults      []Line
+}
+
+// reason is empty if most of the places are old. A fix to later code often touches an old line or two as well.
+func (t tally) reason() Reason {
+	switch {
+	case t.old+t.recent == 0:
+		return NoSource
+	case t.old <= t.recent:
+		return NewCode
+	}
+	return ""
+}
+
+// add counts the hunks of one file, which have no context. Before is the file just before the fix.
+func (t *tally) add(ctx context.Context, base *snapshot.Snapshot, file patch.File, before []git.Traced) error {
+	for i, span := range file.Spans() {
+		suspects := suspectsOf(file.Hunks[i], span, before)
+		if len(suspects) == 0 {
+			continue
+		}
+		var present []Line
+		for _, suspect := range suspects {
+			line, err := find(ctx, base, suspect)
+			if err != nil {
+				return err
+			}
+			if line.Number > 0 {
+				present = append(present, line)
+			}
+		}
+		if 2*len(present) > len(suspects) {
+			t.old, t.faults = t.old+1, append(t.faults, present...)
+		} else {
+			t.recent++
+		}
+	}
+	return nil
+}
+
+// suspectsOf returns the code that a hunk removes. If it only adds, the fault is a missing step, and the suspects are
+// the nearest code on each side. A new top-level declaration has none, since it could have gone anywhere.
+func suspectsOf(hunk patch.Hunk, span [2]int, before []git.Traced) (suspects []git.Traced) {
+	last := span[1]
+	if hunk[0].Op == patch.Add { // with no context, git numbers an insertion by the line before it
+		last++
+	}
+	last = min(last, len(before))
+	if slices.ContainsFunc(hunk, func(l patch.Line) bool { return l.Op == patch.Remove && isCode(l.Text) }) {
+		return slices.DeleteFunc(slices.Clone(before[min(span[0]-1, last):last]), func(l git.Traced) bool { return !isCode(l.Text) })
+	}
+	first := slices.IndexFunc(hunk, func(l patch.Line) bool { return isCode(l.Text) })
+	if first < 0 || strings.TrimLeft(hunk[first].Text, " \t") == hunk[first].Text {
+		return nil
+	}
+	for _, line := range slices.Backward(before[:last]) {
+		if isCode(line.Text) {
+			suspects = append(suspects, line)
+			break
+		}
+	}
+	if next := slices.IndexFunc(before[last:], func(l git.Traced) bool { return isCode(l.Text) }); next >= 0 {
+		suspects = append(suspects, before[last+next])
+	}
+	return suspects
+}
+
+// find returns a traced line as it is in base, or the zero Line if it is not there. It looks for the text, because a
+// line that was traced along an older branch may have moved or gone since.
+func find(ctx context.Context, base *snapshot.Snapshot, traced git.Traced) (nearest Line, err error) {
+	if _, exists := base.Stat(traced.Path); !exists {
+		return nearest, nil
+	}
+	text, err := base.Text(ctx, traced.Path)
+	if snapshot.Unreadable(err) || (err == nil && snapshot.Generated(traced.Path, text)) {
+		return nearest, nil
+	}
+	squeeze := func(line string) string { return strings.Join(strings.Fields(line), "") }
+	distance := func(number int) int { return max(number-traced.Line, traced.Line-number) }
+	want := squeeze(snapshot.Decode([]byte(traced.Text)))
+	for i, line := range strings.Split(text, "\n") {
+		if (nearest.Number == 0 || distance(i+1) < distance(nearest.Number)) && squeeze(line) == want {
+			nearest = Line{traced.Path, i + 1, line}
+		}
+	}
+	return nearest, err
+}

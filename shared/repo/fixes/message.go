@@ -1,0 +1,62 @@
+package fixes
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/saturday/saturday/shared/repo/history"
+)
+
+// wording holds the patterns by which a message is read. All but reverts are tried on lower case.
+type wording struct {
+	conventional, fix, remedy, symptom, upkeep, feature, reverts *regexp.Regexp
+}
+
+var patterns = sync.OnceValue(func() wording {
+	return wording{
+		conventional: regexp.MustCompile(`^\W*(fix|bugfix|hotfix|bug|security|feat|feature|docs?|tests?|ci|build|chore|style|refactor|perf|release|deps)(?:\(([^)]*)\))?!?:\s*(.*)`),
+		fix:          regexp.MustCompile(`\b((hot|bug)?fix(e[sd]|ing)?|bug)\b`),
+		remedy:       regexp.MustCompile(`^(\W*[\w./-]+[:\]] *)?(prevent|avoid|correct|guard|handle|repair|resolve|stop|don't|do not|never)(s|d|ed)?\b`),
+		symptom:      regexp.MustCompile(`\b(crash(es|ing)?|panics?|deadlocks?|race|leak(s|ing)?|hang(s|ing)?|overflow|regression|incorrect(ly)?|wrong(ly)?|off.by.one|injection|traversal|xss|data loss|infinite loop)\b`),
+		upkeep: regexp.MustCompile(`\b(typos?|spelling|grammar|wording|\w*lint(s|er|ers|ing)?|gofmt|go vet|prettier|ruff|mypy|pyright|flake8|clippy|staticcheck|errcheck|` +
+			`docs|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?)|` +
+			`(build|compile|compiler|compilation|typescript) (errors?|warnings?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
+			`(review|pr) (feedback|comments?|findings|issues)|code review|fix(e[sd])? (the )?(build|format(ting)?|style|comments?|types?|imports?|warnings?))\b`),
+		feature: regexp.MustCompile(`^(implement|introduce|improve|enhance|refactor|simplify|rename|clean ?up|optimi[sz]e|reduce|clarify|polish|upgrade|migrate|revert|add\b.*\b(support|option|flag|command|logging))\b`),
+		reverts: regexp.MustCompile(`This reverts commit ([0-9a-f]{40,64})`),
+	}
+})
+
+// tellsOfFix reports whether a commit's title says that it corrects how the product behaves.
+func tellsOfFix(title string) bool {
+	w, title := patterns(), strings.ToLower(title)
+	if parts := w.conventional.FindStringSubmatch(title); parts != nil {
+		kind, scope, rest := parts[1], parts[2], parts[3]
+		return slices.Contains([]string{"fix", "bugfix", "hotfix", "bug", "security"}, kind) &&
+			!slices.Contains([]string{"build", "deps", "doc", "types", "style", "release", "e2e"}, scope) &&
+			!w.upkeep.MatchString(scope+" "+rest) && !w.feature.MatchString(rest)
+	}
+	return (w.fix.MatchString(title) || w.remedy.MatchString(title) || w.symptom.MatchString(title)) &&
+		!w.upkeep.MatchString(title) && !w.feature.MatchString(title)
+}
+
+// announced returns the commits whose titles tell of a fix, and that were not reverted. The log is latest first.
+func announced(log []history.Commit) []Fix {
+	var all []Fix
+	reverted := map[string]bool{}
+	for _, c := range log {
+		if reverted[c.ID] {
+			continue // and if it is itself a revert, what it undid stands
+		}
+		undone := patterns().reverts.FindAllStringSubmatch(c.Message, -1)
+		for _, match := range undone {
+			reverted[match[1]] = true
+		}
+		if len(c.Parents) == 1 && len(undone) == 0 && tellsOfFix(c.Subject()) {
+			all = append(all, Fix{Commit: c.ID, Parent: c.Parents[0], At: c.At, Title: c.Subject(), Message: c.Message})
+		}
+	}
+	return all
+}
