@@ -156,11 +156,7 @@ func (f *Fix) locate(ctx context.Context, repo *git.Repo, base *snapshot.Snapsho
 		if file.From == "" || file.To == "" {
 			continue
 		}
-		before, err := repo.Trace(ctx, base.Commit(), f.Parent, file.From)
-		if err == nil {
-			err = t.add(ctx, base, file, before)
-		}
-		if err != nil {
+		if err := t.add(ctx, repo, base, f.Parent, file); err != nil {
 			return "", err
 		}
 	}

@@ -131,3 +131,16 @@ func TestTitlesThatTellOfAFix(t *testing.T) {
 		}
 	}
 }
+
+func TestBodiesThatTellOfAFix(t *testing.T) {
+	for message, want := range map[string]bool{
+		"refactor: own the timer\n\nThis prevents a\ncrash on exit.":   true,
+		"Close the body\n\nLeaving it open caused a leak.":             true,
+		"refactor: own the timer\n\nThe crash report moves too.":       false,
+		"feat: add a timer\n\nA lock prevents a race with the reader.": false,
+	} {
+		if got := bodyTellsOfFix(message); got != want {
+			t.Errorf("%q: got %t", message, got)
+		}
+	}
+}

@@ -19,6 +19,10 @@ const (
 	sideFolders = "benchmark benchmarks dist doc docs e2e example examples fixtures hack samples scripts website"
 )
 
+// margin is how many lines are traced on each side of a change. Git needs a few to recognise moved code, and whole
+// files would be slow.
+const margin = 10
+
 func isProgram(name string) bool {
 	return slices.Contains(strings.Fields(sourceTypes), strings.ToLower(path.Ext(name)))
 }
@@ -57,20 +61,31 @@ func (t tally) reason() Reason {
 	return ""
 }
 
-// add counts the hunks of one file, which have no context. Before is the file just before the fix.
-func (t *tally) add(ctx context.Context, base *snapshot.Snapshot, file patch.File, before []git.Traced) error {
+// add counts the hunks of one file, which have no context. Parent is the commit just before the fix.
+func (t *tally) add(ctx context.Context, repo *git.Repo, base *snapshot.Snapshot, parent string, file patch.File) error {
+	data, err := repo.History(parent).File(ctx, parent, file.From)
+	if err != nil {
+		return err
+	}
+	before := strings.Split(strings.TrimSuffix(snapshot.Decode(data), "\n"), "\n")
+	var hunks [][]int
+	var ranges [][2]int
 	for i, span := range file.Spans() {
-		suspects := suspectsOf(file.Hunks[i], span, before)
-		if len(suspects) == 0 {
-			continue
+		if suspects := suspectsOf(file.Hunks[i], span, before); len(suspects) > 0 {
+			hunks = append(hunks, suspects)
+			ranges = append(ranges, [2]int{max(suspects[0]-margin, 1), min(suspects[len(suspects)-1]+margin, len(before))})
 		}
+	}
+	places, err := repo.Trace(ctx, base.Commit(), parent, file.From, ranges)
+	if err != nil {
+		return err
+	}
+	for _, suspects := range hunks {
 		var present []Line
-		for _, suspect := range suspects {
-			line, err := find(ctx, base, suspect)
-			if err != nil {
+		for _, number := range suspects {
+			if line, err := find(ctx, base, before[number-1], places[number]); err != nil {
 				return err
-			}
-			if line.Number > 0 {
+			} else if line.Number > 0 {
 				present = append(present, line)
 			}
 		}
@@ -83,36 +98,38 @@ func (t *tally) add(ctx context.Context, base *snapshot.Snapshot, file patch.Fil
 	return nil
 }
 
-// suspectsOf returns the code that a hunk removes. If it only adds, the fault is a missing step, and the suspects are
-// the nearest code on each side. A new top-level declaration has none, since it could have gone anywhere.
-func suspectsOf(hunk patch.Hunk, span [2]int, before []git.Traced) (suspects []git.Traced) {
+// suspectsOf returns the numbers of the lines of code that a hunk removes. If it only adds, the fault is a missing step,
+// and the suspects are the nearest code on each side. A new top-level declaration has none: it could have gone anywhere.
+func suspectsOf(hunk patch.Hunk, span [2]int, before []string) (suspects []int) {
 	last := span[1]
 	if hunk[0].Op == patch.Add { // with no context, git numbers an insertion by the line before it
 		last++
 	}
 	last = min(last, len(before))
-	if slices.ContainsFunc(hunk, func(l patch.Line) bool { return l.Op == patch.Remove && isCode(l.Text) }) {
-		return slices.DeleteFunc(slices.Clone(before[min(span[0]-1, last):last]), func(l git.Traced) bool { return !isCode(l.Text) })
+	for number := span[0]; hunk[0].Op == patch.Remove && number <= last; number++ {
+		if isCode(before[number-1]) {
+			suspects = append(suspects, number)
+		}
 	}
 	first := slices.IndexFunc(hunk, func(l patch.Line) bool { return isCode(l.Text) })
-	if first < 0 || strings.TrimLeft(hunk[first].Text, " \t") == hunk[first].Text {
-		return nil
+	if len(suspects) > 0 || first < 0 || strings.TrimLeft(hunk[first].Text, " \t") == hunk[first].Text {
+		return suspects
 	}
-	for _, line := range slices.Backward(before[:last]) {
-		if isCode(line.Text) {
-			suspects = append(suspects, line)
+	for i, line := range slices.Backward(before[:last]) {
+		if isCode(line) {
+			suspects = append(suspects, i+1)
 			break
 		}
 	}
-	if next := slices.IndexFunc(before[last:], func(l git.Traced) bool { return isCode(l.Text) }); next >= 0 {
-		suspects = append(suspects, before[last+next])
+	if next := slices.IndexFunc(before[last:], isCode); next >= 0 {
+		suspects = append(suspects, last+next+1)
 	}
 	return suspects
 }
 
 // find returns a traced line as it is in base, or the zero Line if it is not there. It looks for the text, because a
 // line that was traced along an older branch may have moved or gone since.
-func find(ctx context.Context, base *snapshot.Snapshot, traced git.Traced) (nearest Line, err error) {
+func find(ctx context.Context, base *snapshot.Snapshot, want string, traced git.Place) (nearest Line, err error) {
 	if _, exists := base.Stat(traced.Path); !exists {
 		return nearest, nil
 	}
@@ -122,7 +139,7 @@ func find(ctx context.Context, base *snapshot.Snapshot, traced git.Traced) (near
 	}
 	squeeze := func(line string) string { return strings.Join(strings.Fields(line), "") }
 	distance := func(number int) int { return max(number-traced.Line, traced.Line-number) }
-	want := squeeze(snapshot.Decode([]byte(traced.Text)))
+	want = squeeze(want)
 	for i, line := range strings.Split(text, "\n") {
 		if (nearest.Number == 0 || distance(i+1) < distance(nearest.Number)) && squeeze(line) == want {
 			nearest = Line{traced.Path, i + 1, line}

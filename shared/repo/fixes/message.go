@@ -11,7 +11,7 @@ import (
 
 // wording holds the patterns by which a message is read. All but reverts are tried on lower case.
 type wording struct {
-	conventional, fix, remedy, symptom, upkeep, feature, reverts *regexp.Regexp
+	conventional, fix, remedy, symptom, cure, upkeep, feature, reverts *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() wording {
@@ -20,6 +20,7 @@ var patterns = sync.OnceValue(func() wording {
 		fix:          regexp.MustCompile(`\b((hot|bug)?fix(e[sd]|ing)?|bug)\b`),
 		remedy:       regexp.MustCompile(`^(\W*[\w./-]+[:\]] *)?(prevent|avoid|correct|guard|handle|repair|resolve|stop|don't|do not|never)(s|d|ed)?\b`),
 		symptom:      regexp.MustCompile(`\b(crash(es|ing)?|panics?|deadlocks?|race|leak(s|ing)?|hang(s|ing)?|overflow|regression|incorrect(ly)?|wrong(ly)?|off.by.one|injection|traversal|xss|data loss|infinite loop)\b`),
+		cure:         regexp.MustCompile(`\b(fix(es|ed)?|prevents?|eliminates?|no longer|caus(ed|ing))\b.{0,80}\b(crash\w*|panic\w*|deadlock\w*|race|leak\w*|hangs?|stale|injection|data loss|infinite loop)\b`),
 		upkeep: regexp.MustCompile(`\b(typos?|spelling|grammar|wording|\w*lint(s|er|ers|ing)?|gofmt|go vet|prettier|ruff|mypy|pyright|flake8|clippy|staticcheck|errcheck|` +
 			`docs|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?)|` +
 			`(build|compile|compiler|compilation|typescript) (errors?|warnings?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
@@ -42,7 +43,22 @@ func tellsOfFix(title string) bool {
 		!w.upkeep.MatchString(title) && !w.feature.MatchString(title)
 }
 
-// announced returns the commits whose titles tell of a fix, and that were not reverted. The log is latest first.
+// bodyTellsOfFix is for a fix whose title only says what changed, as many that are filed as refactoring do. Its body
+// must say that it ends a failure.
+func bodyTellsOfFix(message string) bool {
+	w := patterns()
+	title, body, _ := strings.Cut(strings.ToLower(message), "\n")
+	if parts := w.conventional.FindStringSubmatch(title); parts != nil {
+		if !slices.Contains([]string{"refactor", "chore", "perf"}, parts[1]) {
+			return false
+		}
+	} else if strings.HasPrefix(title, "add") || w.feature.MatchString(title) {
+		return false
+	}
+	return !w.upkeep.MatchString(title) && w.cure.MatchString(strings.Join(strings.Fields(body), " "))
+}
+
+// announced returns the commits whose messages tell of a fix, and that were not reverted. The log is latest first.
 func announced(log []history.Commit) []Fix {
 	var all []Fix
 	reverted := map[string]bool{}
@@ -54,7 +70,7 @@ func announced(log []history.Commit) []Fix {
 		for _, match := range undone {
 			reverted[match[1]] = true
 		}
-		if len(c.Parents) == 1 && len(undone) == 0 && tellsOfFix(c.Subject()) {
+		if len(c.Parents) == 1 && len(undone) == 0 && (tellsOfFix(c.Subject()) || bodyTellsOfFix(c.Message)) {
 			all = append(all, Fix{Commit: c.ID, Parent: c.Parents[0], At: c.At, Title: c.Subject(), Message: c.Message})
 		}
 	}

@@ -35,59 +35,49 @@ func (r *Repo) ChangedLines(ctx context.Context, from, to string) ([]byte, error
 	return out, orUnavailable(err)
 }
 
-// Traced is a line of a file, and where it was at an earlier commit.
-type Traced struct {
-	Text string
-	// Path is empty for a line that was written since.
+// Place is a line of a file, counted from 1.
+type Place struct {
 	Path string
 	Line int
 }
 
-// Trace follows each line of a file at commit back to base, through renames, moves and changes of white space.
+// Trace says where some lines of a file at commit were at base, following renames, moves and changes of white space.
+// Each range is a first and a last line. The result is by line number, and lacks the lines that were written since.
 // If commit is on a branch that began before base, the places are those at the start of that branch.
-func (r *Repo) Trace(ctx context.Context, base, commit, path string) ([]Traced, error) {
-	if commit == base { // given an empty range, git blame would read the working tree
-		return r.untraced(ctx, commit, path)
-	}
+func (r *Repo) Trace(ctx context.Context, base, commit, path string, ranges [][2]int) (map[int]Place, error) {
+	places := map[int]Place{}
 	// Code counts as moved from another file only from 100 letters up, so that a common idiom does not.
-	out, err := r.git.line(ctx, "blame", "--line-porcelain", "--root", "-w", "-M", "-C100", "--no-textconv", "--no-ignore-revs-file", "^"+base, commit, "--", path)
+	args := []string{"blame", "--line-porcelain", "--root", "-w", "-M", "-C100", "--no-textconv", "--no-ignore-revs-file"}
+	for _, lines := range ranges {
+		args = append(args, fmt.Sprintf("-L%d,%d", lines[0], lines[1]))
+		for line := lines[0]; commit == base && line <= lines[1]; line++ {
+			places[line] = Place{path, line}
+		}
+	}
+	if commit == base || len(ranges) == 0 { // with no commits between the two, git blame would read the working tree
+		return places, nil
+	}
+	out, err := r.git.line(ctx, append(args, "^"+base, commit, "--", path)...)
 	if err != nil {
 		return nil, orUnavailable(err)
 	}
-	var lines []Traced
-	var next Traced
+	var was, now int
 	var old bool
 	for line := range strings.SplitSeq(out, "\n") {
-		key, value, _ := strings.Cut(line, " ")
-		switch {
-		case strings.HasPrefix(line, "\t"):
-			if !old {
-				next = Traced{}
-			}
-			next.Text = line[1:]
-			lines, old = append(lines, next), false
-		case key == "boundary":
-			old = true
-		case key == "filename":
-			next.Path = value
-			if unquoted, err := strconv.Unquote(value); err == nil && value[0] == '"' {
-				next.Path = unquoted
-			}
+		switch key, value, _ := strings.Cut(line, " "); {
 		case history.IsID(key):
-			if _, err := fmt.Sscan(value, &next.Line); err != nil {
+			old = false
+			if _, err := fmt.Sscan(value, &was, &now); err != nil {
 				return nil, fmt.Errorf("git blame: %w", err)
 			}
+		case key == "boundary":
+			old = true
+		case key == "filename" && old:
+			if unquoted, err := strconv.Unquote(value); err == nil && value[0] == '"' {
+				value = unquoted
+			}
+			places[now] = Place{value, was}
 		}
 	}
-	return lines, nil
-}
-
-// untraced returns each line of a file with its own place.
-func (r *Repo) untraced(ctx context.Context, commit, path string) ([]Traced, error) {
-	text, err := r.git.line(ctx, "cat-file", "blob", commit+":"+path)
-	var lines []Traced
-	for i, line := range strings.Split(text, "\n") {
-		lines = append(lines, Traced{line, path, i + 1})
-	}
-	return lines, orUnavailable(err)
+	return places, nil
 }
