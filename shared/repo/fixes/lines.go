@@ -50,12 +50,12 @@ type tally struct {
 	faults      []Line
 }
 
-// reason is empty if most of the places are old. A fix to later code often touches an old line or two as well.
+// reason is empty if three places in four are old. A fix to later code often touches some old lines as well.
 func (t tally) reason() Reason {
 	switch {
 	case t.old+t.recent == 0:
 		return NoSource
-	case t.old <= t.recent:
+	case t.old < 3*t.recent:
 		return NewCode
 	}
 	return ""

@@ -25,7 +25,7 @@ var patterns = sync.OnceValue(func() wording {
 			`docs|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?)|` +
 			`(build|compile|compiler|compilation|typescript) (errors?|warnings?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
 			`(review|pr) (feedback|comments?|findings|issues)|code review|fix(e[sd])? (the )?(build|format(ting)?|style|comments?|types?|imports?|warnings?))\b`),
-		feature: regexp.MustCompile(`^(implement|introduce|improve|enhance|refactor|simplify|rename|clean ?up|optimi[sz]e|reduce|clarify|polish|upgrade|migrate|revert|add\b.*\b(support|option|flag|command|logging))\b`),
+		feature: regexp.MustCompile(`^(implement|introduce|improve|enhance|refactor|simplify|rename|clean ?up|optimi[sz]e|reduce|clarify|polish|warn|harden|upgrade|migrate|revert|add\b.*\b(support|option|flag|command|logging))\b`),
 		reverts: regexp.MustCompile(`This reverts commit ([0-9a-f]{40,64})`),
 	}
 })
