@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/saturday/saturday/shared/domain/money"
-	"github.com/saturday/saturday/shared/flow/backtest"
+	"github.com/saturday/saturday/shared/flow/backtesting"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 	"github.com/saturday/saturday/shared/repo/fixes"
@@ -57,7 +57,7 @@ func (s *fixedShop) saturday(args ...string) (out []byte, stderr string, code in
 	return out, errs.String(), command.ProcessState.ExitCode()
 }
 
-func (s *fixedShop) backtest(script modeltest.Script, wantCode int) (r backtest.Report) {
+func (s *fixedShop) backtest(script modeltest.Script, wantCode int) (r backtesting.Report) {
 	s.t.Helper()
 	s.url = modeltest.Serve(s.t, script).URL
 	out, stderr, code := s.saturday("backtest", "--at", s.base, "--model", "compatible/script", "--json")
@@ -114,7 +114,7 @@ func (s *fixedShop) script() modeltest.Script {
 	}
 }
 
-func results(r backtest.Report) (all []backtest.Result) {
+func results(r backtesting.Report) (all []backtesting.Result) {
 	for _, c := range r.Cases {
 		all = append(all, c.Result)
 	}
@@ -125,7 +125,7 @@ func TestABacktestHidesLaterHistoryAndLeavesOnlyItsSpend(t *testing.T) {
 	t.Parallel()
 	s := newFixedShop(t)
 	r := s.backtest(s.script(), 0)
-	if !slices.Equal(results(r), []backtest.Result{backtest.Found, backtest.Missed, backtest.NotABug}) || r.Recall.Found != 1 || r.Recall.Bugs != 2 || len(r.Findings) != 2 {
+	if !slices.Equal(results(r), []backtesting.Result{backtesting.Found, backtesting.Missed, backtesting.NotABug}) || r.Recall.Found != 1 || r.Recall.Bugs != 2 || len(r.Findings) != 2 {
 		t.Errorf("results %q, recall %+v, findings %+v", results(r), r.Recall, r.Findings)
 	}
 	if r.Cases[0].Test != fixes.NotRun || !strings.Contains(r.TestsNotRun, "saturday trust") {
@@ -154,7 +154,7 @@ func TestABacktestHidesLaterHistoryAndLeavesOnlyItsSpend(t *testing.T) {
 
 func TestABacktestWhoseModelFailsIsIncomplete(t *testing.T) {
 	t.Parallel()
-	for tool, want := range map[string]backtest.Result{"describe": backtest.Unchecked, "report_finding": backtest.Unread, "match": backtest.Unmatched} {
+	for tool, want := range map[string]backtesting.Result{"describe": backtesting.Unchecked, "report_finding": backtesting.Unread, "match": backtesting.Unmatched} {
 		s := newFixedShop(t)
 		script := s.script()
 		r := s.backtest(func(r model.Request) modeltest.Turn {
@@ -195,7 +195,7 @@ func TestAFixsOwnTestShowsWhetherItsBugWasPresent(t *testing.T) {
 		t.Fatalf("%s\n%s", out, stderr)
 	}
 	r := s.backtest(s.script(), 0)
-	if len(r.Cases) != 2 || r.Cases[0].Test != fixes.FailsAtBase || r.Cases[1].Test != fixes.PassesAtBase || r.Cases[1].Result != backtest.IntroducedLater {
+	if len(r.Cases) != 2 || r.Cases[0].Test != fixes.FailsAtBase || r.Cases[1].Test != fixes.PassesAtBase || r.Cases[1].Result != backtesting.IntroducedLater {
 		t.Errorf("results %q, of which the first is %+v", results(r), r.Cases[0])
 	}
 	if caches, _ := filepath.Glob(filepath.Join(s.home, "tests", "*backtest")); len(caches) > 0 {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/saturday/saturday/shared/check/docdrift"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/backtest"
+	"github.com/saturday/saturday/shared/flow/backtesting"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -15,7 +15,7 @@ import (
 
 // Backtest returns a backtest of a checkout, for the caller to give its commits. Tests run under the owner's approval,
 // in caches apart from the usual one, which holds what was built from later code. Clean deletes those caches.
-func (h *LocalHome) Backtest(checkout *git.Repo, progress func(flow.Progress)) (b backtest.Backtest, clean func()) {
+func (h *LocalHome) Backtest(checkout *git.Repo, progress func(flow.Progress)) (b backtesting.Backtest, clean func()) {
 	trust := h.Trust(checkout.ID(), checkout.Root())
 	caches := trust.Machine().Cache + "-backtest"
 	tests := func(cache string) testrun.Opener {
@@ -30,7 +30,7 @@ func (h *LocalHome) Backtest(checkout *git.Repo, progress func(flow.Progress)) (
 			return machine.Prepare(ctx, code, commands)
 		}
 	}
-	return backtest.Backtest{
+	return backtesting.Backtest{
 		Home: h.Env, Caps: h.Settings.Caps, Models: h.Models(), Mask: h.Mask, Drift: docdrift.Engine{},
 		ScoutTests: tests("scout"), FixTests: tests("fixes"), Progress: progress, Checkout: checkout,
 	}, func() { sandbox.Remove(caches) }

@@ -14,7 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/backtest"
+	"github.com/saturday/saturday/shared/flow/backtesting"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/repo/history"
@@ -106,7 +106,7 @@ func (p *program) runBacktest(ctx context.Context, home *wire.LocalHome, dir str
 	return p.printBacktest(report, home.Settings.For(settings.Research).Model)
 }
 
-func (p *program) planBacktest(ctx context.Context, home *wire.LocalHome, b backtest.Backtest, stopProgress func()) error {
+func (p *program) planBacktest(ctx context.Context, home *wire.LocalHome, b backtesting.Backtest, stopProgress func()) error {
 	named := home.Settings.For(settings.Research).Model
 	name := cmp.Or(named, exampleModel)
 	price, priced := home.Price(name)
@@ -142,7 +142,7 @@ func (o backtestOptions) commits(ctx context.Context, checkout *git.Repo, now ti
 	case o.since != "":
 		earlier, err = commitSince(mainline, o.since, now)
 	default:
-		earlier = backtest.UsualCommit(mainline, now).ID
+		earlier = backtesting.UsualCommit(mainline, now).ID
 	}
 	if earlier == head {
 		err = usagef("no commit follows %s, so there is no later fix to look for; go further back with --since or --at", flow.ShortCommit(head))
@@ -173,7 +173,7 @@ func commitSince(mainline []history.Commit, since string, now time.Time) (string
 	if err != nil {
 		return "", usagef("--since %s: give days or weeks, such as 90d or 12w, or a date such as 2026-03-01", since)
 	}
-	commit, ok := backtest.CommitAt(mainline, at)
+	commit, ok := backtesting.CommitAt(mainline, at)
 	if !ok {
 		return "", usagef("--since %s: this branch's first commit is from %s; give a later time", since, mainline[len(mainline)-1].At.Format(time.DateOnly))
 	}

@@ -11,19 +11,19 @@ import (
 	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/flow/backtest"
+	"github.com/saturday/saturday/shared/flow/backtesting"
 	"github.com/saturday/saturday/shared/repo/fixes"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/wire"
 )
 
 // printBacktest prints a plan or a result. It returns errReported if the backtest is incomplete.
-func (p *program) printBacktest(r backtest.Report, model string) (err error) {
+func (p *program) printBacktest(r backtesting.Report, model string) (err error) {
 	if p.json {
 		err = emit(p, struct {
 			Home  wire.Target `json:"home"`
 			Model string      `json:"model"`
-			backtest.Report
+			backtesting.Report
 		}{p.home, model, r})
 	} else {
 		p.sayCases(r)
@@ -35,7 +35,7 @@ func (p *program) printBacktest(r backtest.Report, model string) (err error) {
 	return err
 }
 
-func (p *program) sayCases(r backtest.Report) {
+func (p *program) sayCases(r backtesting.Report) {
 	p.say("%s since %s, with %s of code that was already there.", briefing.Count(r.Commits, "commit", "commits"), flow.ShortCommit(r.Commit), briefing.Count(len(r.Cases), "fix", "fixes"))
 	var rows [][]string
 	for _, c := range r.Cases {
@@ -60,7 +60,7 @@ func (p *program) sayCases(r backtest.Report) {
 	}
 }
 
-func (p *program) sayOutcome(r backtest.Report, model string) {
+func (p *program) sayOutcome(r backtesting.Report, model string) {
 	switch {
 	case len(r.Cases) == 0:
 		p.say("There is nothing to look for. Try another commit, with --since or --at.")
@@ -85,7 +85,7 @@ func (p *program) sayOutcome(r backtest.Report, model string) {
 	p.say("Spent %s of %s on %s.", r.Spent, r.Cap, model)
 }
 
-func (p *program) sayRecall(r backtest.Report) {
+func (p *program) sayRecall(r backtesting.Report) {
 	n := r.Recall
 	p.say("\nFound %d of %s: %.0f%%, and between %.0f%% and %.0f%% with 95%% confidence.", n.Found, briefing.Count(n.Bugs, "bug", "bugs"),
 		100*float64(n.Found)/float64(n.Bugs), 100*n.Low, 100*n.High)
@@ -93,7 +93,7 @@ func (p *program) sayRecall(r backtest.Report) {
 		p.say("%s in code that the scout did not read.", briefing.Count(n.Unread, "bug is", "bugs are"))
 	}
 	others := slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool {
-		return slices.ContainsFunc(r.Cases, func(c *backtest.Case) bool { return c.Finding == f.ID })
+		return slices.ContainsFunc(r.Cases, func(c *backtesting.Case) bool { return c.Finding == f.ID })
 	})
 	if len(others) > 0 {
 		p.say("%s no later fix, and may still be in the code:", briefing.Count(len(others), "other finding matches", "other findings match"))

@@ -1,4 +1,4 @@
-// Package backtest answers "would Saturday have caught my bugs?". It scouts an earlier commit, and holds the findings
+// Package backtesting answers "would Saturday have caught my bugs?". It scouts an earlier commit, and holds the findings
 // against the bugs of that commit which were fixed later.
 //
 //	commit.go   which commit to go back to
@@ -7,7 +7,7 @@
 //	report.go   the result and its bounds
 //
 // Of the owner's home it reads the kill switches and the adopted prompts, and writes only the month's spend.
-package backtest
+package backtesting
 
 import (
 	"context"
