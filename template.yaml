@@ -115,7 +115,7 @@ Resources:
               Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
               Resource: !Sub ${Bucket.Arn}/runs/*
-            # Without this, S3 calls a missing key forbidden. Only the researcher asks for one that may be missing.
+            # Without this, S3 calls a missing key forbidden.
             - Sid: TellMissingFromForbidden
               Effect: Allow
               Action: s3:ListBucket
@@ -193,6 +193,10 @@ Resources:
               Resource:
                 - !Sub ${Bucket.Arn}/runs/*
                 - !Sub ${Bucket.Arn}/coverage/*
+            - Sid: TellMissingFromForbidden
+              Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt Bucket.Arn
             - Sid: GetTokens
               Effect: Allow
               Action: lambda:InvokeFunction

@@ -73,11 +73,16 @@ func TestASpellOnAnotherBranchRaisesNothingTwice(t *testing.T) {
 	r.git.Git("switch", "--quiet", "--create", "orders")
 	r.git.Commit(shop())
 	r.researcher = reports("store.go", injection())
-	id := r.scout("security").Findings[0].ID
+	order := r.order("security")
+	order.Branch = "orders"
+	id := must(r.steps().Run(t.Context(), must(r.Start(t.Context(), order)).ID)).Findings[0].ID
 	r.git.Git("switch", "--quiet", "main")
 	r.scout("drift")
+	r.wantState(id, finding.Waiting) // its branch still has the defect
+	r.git.Git("branch", "--move", "orders", "renamed")
+	r.scout("drift")
 	r.wantState(id, finding.Outdated)
-	r.git.Git("switch", "--quiet", "orders")
+	r.git.Git("switch", "--quiet", "renamed")
 	r.want(r.scout("correctness"), briefing.Quiet, 1, finding.Duplicate)
 	r.wantState(id, finding.Waiting)
 }

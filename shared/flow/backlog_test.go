@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -29,5 +30,17 @@ func TestWhatNeverHadButtonsMovesUpOnce(t *testing.T) {
 			r.wait(week)
 			r.want(r.scout("drift"), briefing.Quiet, 2)
 		})
+	}
+}
+
+func TestARunThatCannotStartRepeatsNoUrgentFinding(t *testing.T) {
+	r := newRig(t, shop())
+	urgent := injection()
+	urgent.Severity = finding.Urgent
+	r.researcher = reports("store.go", urgent)
+	r.want(r.scout("security"), briefing.Briefed, 1, finding.Kept)
+	for range 3 {
+		r.wait(time.Hour)
+		r.want(must(r.steps().Abort(t.Context(), r.order(""), "fetch", errors.New("no network"))), briefing.Incomplete, 2)
 	}
 }

@@ -99,6 +99,9 @@ func (checkout) Head(ctx context.Context, repo *record.Repo) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if repo.Branch != "" {
+		return opened.BranchHead(ctx, repo.Branch)
+	}
 	return opened.Head(ctx)
 }
 

@@ -119,3 +119,20 @@ func TestSecretsReachNeitherModelNorBriefing(t *testing.T) {
 		t.Errorf("a secret got out:\n%s", seen)
 	}
 }
+
+func TestTheRepeatOfARefutedClaimGetsItsOwnReview(t *testing.T) {
+	r := newRig(t, shop())
+	twin := injection()
+	twin.Title += " too"
+	r.researcher, r.judge = reports("store.go", injection(), twin), rules(ruling{Verdict: "refuted", Reason: "The id is a number."})
+	r.want(r.scout("security"), briefing.Quiet, 0, finding.Unproven, finding.Unproven)
+}
+
+func TestAClaimWhoseReviewNeverEndsIsCarriedOnce(t *testing.T) {
+	r := newRig(t, shop())
+	r.researcher, r.judge = reports("store.go", injection()), always(calls(open("read", "store.go")))
+	r.want(r.scout("security"), briefing.Incomplete, 1, finding.Unproven)
+	r.researcher = idle()
+	r.want(r.scout("security"), briefing.Quiet, 1, finding.Unproven)
+	r.want(r.scout("security"), briefing.Quiet, 1)
+}

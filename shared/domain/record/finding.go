@@ -19,6 +19,8 @@ type Finding struct {
 	Found  time.Time     `json:"found"`
 	// Recheck says why it needs another look: its code has changed since Commit, at which it last held.
 	Recheck string `json:"recheck,omitempty"`
+	// Doubted is when a scout first set Recheck.
+	Doubted time.Time `json:"doubted,omitzero"`
 	// LookedAt is a later commit at which it was left open. It is not read again until its files differ from that one's.
 	LookedAt string `json:"looked_at,omitempty"`
 	// Checkout is where Commit was read, on a laptop.

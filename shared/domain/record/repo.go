@@ -31,6 +31,8 @@ type Repo struct {
 	Finished time.Time `json:"finished,omitzero"`
 	// Briefed is when the latest briefing that needed the owner was sent.
 	Briefed time.Time `json:"briefed,omitzero"`
+	// Asked is when the latest email with findings was sent, not counting digests.
+	Asked time.Time `json:"asked,omitzero"`
 	// Unshown are the ids of the findings that no email has had room to give buttons.
 	Unshown []string `json:"unshown,omitempty"`
 	// Scheduled is the latest slot of the schedule that it took. A run ordered by hand does not move it.

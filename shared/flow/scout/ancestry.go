@@ -1,6 +1,7 @@
 package scout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -37,7 +38,7 @@ func (l lineage) contains(ctx context.Context, earlier string) (contains bool, e
 	return contains, err
 }
 
-// foreign reports whether a finding belongs to another checkout whose commit this one lacks. Nothing here shows its fix.
+// foreign reports whether a finding belongs to another checkout or branch whose commit this one lacks. Nothing here shows its fix.
 func (l lineage) foreign(ctx context.Context, f *record.Finding) (bool, error) {
 	later, err := l.contains(ctx, f.Commit)
 	return err == nil && !later && l.elsewhere(ctx, f), err
@@ -65,13 +66,23 @@ func (l lineage) spare(ctx context.Context, revisions []revision) (left []revisi
 	return left, nil
 }
 
-// elsewhere reports whether a finding was last seen in another checkout, which is still there.
+// elsewhere reports whether a finding was last seen in another checkout, or on a branch, that is still there.
+// It is asked only of a finding whose commit this run's commit lacks.
 func (l lineage) elsewhere(ctx context.Context, f *record.Finding) bool {
-	if f.Checkout == "" || f.Checkout == l.repo.Dir {
+	there := &record.Repo{ID: l.repo.ID, Name: l.repo.Name, Dir: cmp.Or(f.Checkout, l.repo.Dir)}
+	if there.Dir != l.repo.Dir {
+		_, err := l.Code.Head(ctx, there)
+		return err == nil
+	}
+	if there.Branch = f.Branch; f.Branch == "" {
 		return false
 	}
-	_, err := l.Code.Head(ctx, &record.Repo{ID: l.repo.ID, Name: l.repo.Name, Dir: f.Checkout})
-	return err == nil
+	head, err := l.Code.Head(ctx, there)
+	if err != nil {
+		return false
+	}
+	contains, err := l.History.Contains(ctx, there, head, f.Commit)
+	return err == nil && contains
 }
 
 // revive finds the findings that closed lately, and hold here because this commit lacks their fix. They are not news.

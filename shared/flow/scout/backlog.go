@@ -27,8 +27,8 @@ func (s Scout) addBacklog(ctx context.Context, run *record.Run, repo *record.Rep
 	if err != nil {
 		return err
 	}
-	answered := slices.ContainsFunc(all, func(f *record.Finding) bool { return f.Decision != nil && !f.Decision.At.Before(repo.Briefed) })
-	if !answered && s.Now().Sub(repo.Briefed) < backlogWait {
+	answered := slices.ContainsFunc(all, func(f *record.Finding) bool { return f.Decision != nil && !f.Decision.At.Before(repo.Asked) })
+	if !answered && s.Now().Sub(repo.Asked) < backlogWait {
 		return nil
 	}
 	calls := told.Calls()

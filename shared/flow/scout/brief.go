@@ -67,10 +67,7 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 	if err := s.addEarlier(ctx, b.run, repo, &told); err != nil {
 		return told, err
 	}
-	if err := s.addUnmailed(ctx, b, &told); err != nil {
-		return told, err
-	}
-	if err := s.addBacklog(ctx, b.run, repo, &told); err != nil {
+	if err := s.addRepeats(ctx, b, repo, &told); err != nil {
 		return told, err
 	}
 	if err := s.addMonth(ctx, b.run, &told); err != nil {
@@ -91,6 +88,19 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 	}
 	told.Summary, told.Spent = cmp.Or(b.Summary, brief.Plain(told)), b.Budget.Spent
 	return told, nil
+}
+
+// addRepeats adds the earlier findings that this email should give buttons. A run that could not start gives none:
+// it may be retried every hour, and each try would send them again.
+func (s Scout) addRepeats(ctx context.Context, b *runState, repo *record.Repo, told *briefing.Briefing) error {
+	if !b.Planned {
+		told.Urgent = nil
+		return nil
+	}
+	if err := s.addUnmailed(ctx, b, told); err != nil {
+		return err
+	}
+	return s.addBacklog(ctx, b.run, repo, told)
 }
 
 // topic is what a run is filed under: the last thing that it studied.
@@ -189,12 +199,18 @@ func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, tol
 		return err
 	}
 	troubled := news(told.IncompleteReasons, repo, s.Now())
-	repo.Active, repo.Finished = "", s.Now()
+	audit := !run.Digests && run.Asked != topic.Drift && run.Aim.IsZero()
+	if repo.Active = ""; audit || repo.Every == 0 { // a narrower run must not hide a schedule that has stopped
+		repo.Finished = s.Now()
+	}
+	if !run.Digests && len(told.Calls()) > 0 {
+		repo.Asked = s.Now()
+	}
 	if needsOwner(told) {
 		repo.Briefed = s.Now().Add(time.Nanosecond) // after all that this run closed
 	}
 	// A run that the month's cap cut short says nothing of what the next will need.
-	if starved := run.Month != "" && run.Cap < s.Caps.Lower(repo.Caps).Scout; !starved && !run.Digests && run.Asked != topic.Drift && run.Aim.IsZero() {
+	if starved := run.Month != "" && run.Cap < s.Caps.Lower(repo.Caps).Scout; !starved && audit {
 		repo.NoteCost(run.Spent)
 	}
 	tx.Put(repo)

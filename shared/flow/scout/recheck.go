@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/saturday/saturday/shared/check/proof"
 	"github.com/saturday/saturday/shared/config/settings"
@@ -58,7 +59,8 @@ func rechecksEarlier(run *record.Run) bool {
 	return !run.Digests && run.Asked != topic.Drift && run.Aim.Base == ""
 }
 
-// planRechecks lists the open findings that are in doubt, gravest first.
+// planRechecks lists the open findings that are in doubt. Urgent ones come first, then those that have been in doubt the
+// longest, so that a cap does not leave the same ones unread every week.
 func (q *researchRun) planRechecks(ctx context.Context) error {
 	if q.Rechecks = nil; !rechecksEarlier(q.run) {
 		return nil
@@ -67,6 +69,17 @@ func (q *researchRun) planRechecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	now := q.Now()
+	since := func(f *record.Finding) time.Time {
+		switch {
+		case f.Severity == finding.Urgent:
+			return time.Time{}
+		case f.Recheck == "":
+			return now
+		}
+		return f.Doubted
+	}
+	slices.SortStableFunc(open, func(a, b *record.Finding) int { return since(a).Compare(since(b)) })
 	l, today := q.with.lineage(q.repo, q.run.Commit), q.today(ctx)
 	for _, f := range open {
 		if f.Origin == finding.FromCode {

@@ -39,6 +39,9 @@ func (b *runState) storeRevisions(ctx context.Context, checker evidence.Checker,
 		case r.unsettled:
 			f.Finding, f.Recheck, f.LookedAt = r.Finding, r.why, b.run.Commit
 		default:
+			if f.Recheck == "" {
+				f.Doubted = b.Now()
+			}
 			f.Finding, f.Recheck = r.Finding, cmp.Or(f.Recheck, r.why)
 		}
 		tx.Put(f)

@@ -11,6 +11,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
@@ -29,10 +30,21 @@ func (q *researchRun) reviewClaims(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	queue, err := q.screen(ctx)
-	if err != nil {
-		return err
+	for {
+		begun := len(q.Reviews)
+		queue, err := q.screen(ctx)
+		if err != nil {
+			return err
+		}
+		// Refuting a claim brings back any that was screened out as its repeat, so screen again after each round.
+		if stopped, err := q.reviewAll(ctx, choice, queue); err != nil || stopped || len(q.Reviews) == begun {
+			return err
+		}
 	}
+}
+
+// reviewAll runs the reviews of a queue, and reports whether a limit stopped it.
+func (q *researchRun) reviewAll(ctx context.Context, choice *model.Choice, queue []validate.Screened) (stopped bool, err error) {
 	base := cmp.Or(q.run.Aim.Base, q.repo.Reviewed.Commit)
 	judge := secondpass.Judge{Evidence: q.checker, Explorer: q.explorer(base), Harness: q.Harness, Agent: agent.New(q.config(choice, secondPassShare))}
 	if slices.ContainsFunc(queue, func(s validate.Screened) bool { return s.Topic == topic.Changes }) {
@@ -42,7 +54,7 @@ func (q *researchRun) reviewClaims(ctx context.Context) error {
 	q.admitted = func() { q.showReviews(total) }
 	queue = queue[:min(total, maxReviews)]
 	breaks, outOfMoney := 0, false
-	return agent.Parallel(ctx, choice.Parallel, func() (agent.Job, error) {
+	err = agent.Parallel(ctx, choice.Parallel, func() (agent.Job, error) {
 		if len(queue) == 0 || breaks >= maxBreaks || outOfMoney {
 			return nil, nil
 		}
@@ -61,6 +73,7 @@ func (q *researchRun) reviewClaims(ctx context.Context) error {
 			return q.storeApart(ctx, r.Conversation)
 		}, nil
 	})
+	return total > maxReviews || breaks >= maxBreaks || outOfMoney, err
 }
 
 // reviewFor returns a claim's review, and begins it if an earlier worker has not.
@@ -101,6 +114,9 @@ func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
 			return nil, err
 		}
 		screened = append(screened, s)
+		if r := q.reviewOf(claim.ID); r != nil && r.Ruling().Heard {
+			validator.Settle(s, r.Ruling())
+		}
 	}
 	// A finding that code made needs no model to confirm it.
 	return slices.DeleteFunc(screened, func(s validate.Screened) bool { return s.Verdict != finding.Kept || s.Origin == finding.FromCode }), nil

@@ -7,6 +7,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/validate"
 )
@@ -111,17 +112,19 @@ func (s Scout) updateEarlier(ctx context.Context, b *runState, repo *record.Repo
 // judge gives each claim its verdict, and returns those that only lacked a second pass.
 func (b *runState) judge(ctx context.Context, validator *validate.Validator) (unheard []finding.Finding, err error) {
 	b.Verdicts = nil
-	for _, claim := range b.claims(b.run) {
+	for i, claim := range b.claims(b.run) {
 		s, err := validator.Screen(ctx, claim)
 		if err != nil {
 			return nil, err
 		}
 		if s.Verdict == finding.Kept && claim.Origin != finding.FromCode {
 			ruling := finding.Ruling{Reason: "the second pass did not reach it"}
-			if h := b.reviewOf(claim.ID); h != nil {
-				ruling = h.Ruling()
+			givenUp := false
+			if review := b.reviewOf(claim.ID); review != nil {
+				// A claim that was carried over and ran out of turns would only do so again.
+				ruling, givenUp = review.Ruling(), i < len(b.Carried) && review.Conversation.End == agent.OutOfTurns
 			}
-			if !ruling.Heard {
+			if !ruling.Heard && !givenUp {
 				unheard = append(unheard, s.Finding)
 			}
 			s = b.Testing.settle(validator, s, ruling)

@@ -47,15 +47,20 @@ func (v *Validator) plainlyCovers(ctx context.Context, refused, claim finding.Fi
 // repeated is refused for the open findings and the earlier claims of this batch.
 func (v *Validator) repeated(claim finding.Finding) (id string, doubtful []similarity.Match) {
 	found := v.known.Repeat(claim)
-	for _, m := range sameOf(found) {
+	// A claim that its second pass dropped hides nothing.
+	standing := func(matches []similarity.Match) []similarity.Match {
+		return slices.DeleteFunc(matches, func(m similarity.Match) bool { _, kept := v.earlier[m.ID]; return !kept })
+	}
+	same := standing(sameOf(found))
+	for _, m := range same {
 		known := v.earlier[m.ID].Finding
 		graver := claim.Severity == finding.Urgent && known.Severity != finding.Urgent
 		// The same lines in another file are another defect, which a fix of the first would leave.
 		inOtherFile := len(known.Paths()) > 0 && slices.ContainsFunc(claim.Paths(), func(file string) bool { return !slices.Contains(known.Paths(), file) })
 		// Two defects in one function are described in much the same words, so words alone settle nothing.
-		if !v.reviewed || claim.Origin == finding.FromCode || known.ID == "" || (!graver && !inOtherFile && !m.OtherCode) {
+		if !v.reviewed || claim.Origin == finding.FromCode || (!graver && !inOtherFile && !m.OtherCode) {
 			return m.ID, nil
 		}
 	}
-	return "", append(sameOf(found), found.Near...)
+	return "", append(same, standing(found.Near)...)
 }
