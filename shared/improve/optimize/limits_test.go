@@ -9,7 +9,9 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/optimize"
+	"github.com/saturday/saturday/shared/improve/optimize/propose"
 	"github.com/saturday/saturday/shared/improve/optimize/report"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/improve/stats"
@@ -157,5 +159,24 @@ func TestALeaderThatLacksCasesIsKeptAndThePlainRuleAdmitsIt(t *testing.T) {
 	state := r.finish(t)
 	if state.Winner() == nil || !strings.Contains(state.Verdict.Reason, "% of changes with no effect") || !strings.Contains(report.Headline(state), "not shown") {
 		t.Errorf("%s %+v", report.Headline(state), state.Verdict)
+	}
+}
+
+func TestAProposerIsToldTheTaskAndMayAddASkill(t *testing.T) {
+	waiting := make(chan string, 1)
+	r := newRig(propose.Folder{Dir: t.TempDir(), Waiting: func(dir string) { waiting <- dir }})
+	r.K, r.Task, r.Folders = 1, "Answer a quiz about food.", []string{"skills/"}
+	if _, err := r.Run(t.Context()); !errors.Is(err, optimize.ErrWaiting) {
+		t.Fatal(err)
+	}
+	dir := <-waiting
+	if brief := everything(dir); !strings.Contains(brief, r.Task) || !strings.Contains(brief, "add files under skills/") {
+		t.Errorf("the brief:\n%s", brief)
+	}
+	if err := errors.Join(handIn(dir, "1"), edit.WriteFiles(dir, []harness.File{{Path: "files/skills/new/SKILL.md", Text: "Taste it."}})); err != nil {
+		t.Fatal(err)
+	}
+	if winner := r.finish(t).Winner(); winner == nil || len(winner.Files) != 2 {
+		t.Errorf("winner %+v", winner)
 	}
 }
