@@ -11,6 +11,8 @@ type Tests struct {
 	Red []string `json:"red,omitempty"`
 	// Flaky names what did not fail before, and failed in only one of two runs with the change.
 	Flaky []string `json:"flaky,omitempty"`
+	// Unjudged names the tests that fail with the change, and did not run in a suite that was already failing.
+	Unjudged []string `json:"unjudged,omitempty"`
 	// Gone names the tests that passed before, and are now skipped, renamed or deleted.
 	Gone []string `json:"gone,omitempty"`
 

@@ -74,6 +74,8 @@ func problem(b *record.Build) (headline, next string) {
 		return "The fix is built, but the linter fails", "Read the linter's output before you merge it. It may fail without this change too."
 	case len(t.Flaky) > 0:
 		return "The fix is built, but a test failed in one of two runs", "Check that the test was flaky already before you merge it."
+	case len(t.Unjudged) > 0:
+		return "The fix is built, but some tests fail that did not run before", "Check that the change is not the cause before you merge it."
 	case len(t.Gone) > 0:
 		return "The fix is built, but some tests no longer run", "Check that those tests should go before you merge it."
 	case t.Before.Status != "" && t.After.Status == "":

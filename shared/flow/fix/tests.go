@@ -52,6 +52,7 @@ func (g gatekeeper) tests(t record.Tests) record.Tests {
 	t.NotRun, t.Before.Status, t.After.Status = g.text(t.NotRun, maxReason), g.line(t.Before.Status), g.line(t.After.Status)
 	t.Reproduction.Path, t.Reproduction.LeftOut = g.text(t.Reproduction.Path, maxReason), g.text(t.Reproduction.LeftOut, maxReason)
 	t.Red, t.Flaky, t.Gone = g.testNames(t.Red), g.testNames(t.Flaky), g.testNames(t.Gone)
+	t.Unjudged = g.testNames(t.Unjudged)
 	return t
 }
 
@@ -92,9 +93,10 @@ func TestResults(b *record.Build) (lines []string) {
 	say(t.After.Status == "", "The suite before: %s. It gave no result for the change.", counts(t.Before))
 	say(t.After.Status != "", "The suite before: %s. After: %s.", counts(t.Before), counts(t.After))
 	say(t.NotRun != "", "The tests could not judge it: %s.", t.NotRun)
-	say(t.After.Failed > 0 && len(t.Red)+len(t.Flaky) == 0, "Every test that fails now failed before too.")
+	say(t.After.Failed > 0 && len(t.Red)+len(t.Flaky)+len(t.Unjudged) == 0, "Every test that fails now failed before too.")
 	say(len(t.Red) > 0, "Broken by the change: %s.", strings.Join(t.Red, ", "))
 	say(len(t.Flaky) > 0, "Failed in one of two runs with the change: %s.", strings.Join(t.Flaky, ", "))
+	say(len(t.Unjudged) > 0, "Fail with the change, and did not run before it: %s.", strings.Join(t.Unjudged, ", "))
 	say(len(t.Gone) > 0, "Passed before, and no longer run: %s.", strings.Join(t.Gone, ", "))
 	return lines
 }

@@ -85,13 +85,21 @@ func TestReports(t *testing.T) {
 func TestNewlyRed(t *testing.T) {
 	baseline := Result{Status: NotBuilt, Passing: []string{"a", "b"}, Failing: []string{"old"}, Broken: []string{"stale"}}
 	for want, after := range map[string]Result{
-		"":                            baseline,
-		"new,pkg":                     {Status: NotBuilt, Passing: []string{"a", "b"}, Failing: []string{"new", "old"}, Broken: []string{"pkg", "stale"}},
-		"the whole suite (timed out)": {Status: TimedOut, Passing: []string{"a", "b"}},
+		"":                                baseline,
+		"b,pkg":                           {Status: NotBuilt, Passing: []string{"a"}, Failing: []string{"b", "hidden", "old"}, Broken: []string{"pkg", "stale::fixture"}},
+		"the whole suite (did not build)": {Status: NotBuilt},
+		"the whole suite (timed out)":     {Status: TimedOut, Passing: []string{"a", "b"}},
 	} {
 		if got := strings.Join(after.NewlyRed(baseline), ","); got != want {
 			t.Errorf("want %q, got %q", want, got)
 		}
+	}
+	revealed := Result{Status: Failed, Passing: []string{"a", "b"}, Failing: []string{"hidden", "old"}}
+	if got := strings.Join(revealed.Unjudged(baseline), ","); got != "hidden" {
+		t.Errorf("unjudged: %q", got)
+	}
+	if got := strings.Join(revealed.NewlyRed(Result{Status: Passed, Passing: []string{"a", "b"}}), ","); got != "hidden,old" {
+		t.Errorf("failing tests added to a green suite: %q", got)
 	}
 	skipped := Result{Status: Passed, Passing: []string{"a", "old"}}
 	if gone := strings.Join(skipped.Gone(baseline), ","); gone != "b" || len(skipped.NewlyRed(baseline)) > 0 {

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/saturday/saturday/shared/repo/sandbox"
 )
@@ -14,7 +15,7 @@ const (
 	Passed   Status = "passed"            // at least one test ran, and all that ran passed
 	Failed   Status = "failed"            // everything was built, tests ran, and at least one failed
 	NotBuilt Status = "did not build"     // something failed to compile, load or start; other tests may have run
-	TimedOut Status = "timed out"         // at the sandbox's limit, or at the test runner's own
+	TimedOut Status = "timed out"         // at the sandbox's limit, or, in a run of one file, at the test runner's own
 	Killed   Status = "killed by a limit" // on memory, processes or output
 	NoTests  Status = "no test ran"       // none was found, or all were skipped
 )
@@ -31,17 +32,39 @@ type Result struct {
 	Output string `json:"output,omitempty"`
 }
 
-// NewlyRed lists what is wrong in r, a run of the whole suite, that was not wrong in the baseline: tests that now fail,
-// and whatever no longer builds.
+// NewlyRed lists what a change broke, given r, a run of the whole suite with it: tests that passed in the baseline and
+// now fail, and whatever no longer builds.
 func (r Result) NewlyRed(baseline Result) []string {
+	whole := []string{"the whole suite (" + string(r.Status) + ")"}
 	if !r.Finished() && baseline.Finished() {
-		return []string{"the whole suite (" + string(r.Status) + ")"}
+		return whole
 	}
-	red := slices.Concat(except(r.Failing, baseline.Failing), except(r.Broken, baseline.Broken))
-	if len(red) == 0 && baseline.Status == Passed && r.Status != Passed {
-		return []string{"the whole suite (" + string(r.Status) + ")"}
+	red := except(r.newFailures(baseline), r.Unjudged(baseline))
+	nonePasses := len(baseline.Passing) > 0 && len(r.Passing) == 0
+	if len(red) == 0 && (nonePasses || baseline.Status == Passed && r.Status != Passed) {
+		return whole
 	}
 	return red
+}
+
+// Unjudged lists, sorted, the tests that fail in r and have no result in a baseline that had failures. A crash or a failed
+// import may have kept them from running there, so they cannot be blamed on the change.
+func (r Result) Unjudged(baseline Result) []string {
+	if baseline.Status == Passed || baseline.Status == NoTests {
+		return nil
+	}
+	names := slices.DeleteFunc(except(r.newFailures(baseline), baseline.Passing), func(name string) bool {
+		inOldBroken := slices.ContainsFunc(baseline.Broken, func(module string) bool {
+			return strings.HasPrefix(name, module+"::") || strings.HasPrefix(name, module+".")
+		})
+		return slices.Contains(r.Broken, name) && !inOldBroken
+	})
+	slices.Sort(names)
+	return names
+}
+
+func (r Result) newFailures(baseline Result) []string {
+	return slices.Concat(except(r.Failing, baseline.Failing), except(r.Broken, baseline.Broken))
 }
 
 // Gone lists the tests that passed in the baseline, and did not run in r.

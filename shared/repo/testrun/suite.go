@@ -74,6 +74,9 @@ func (s *suite) run(ctx context.Context, usual time.Duration, targets ...target)
 			return Result{}, err
 		}
 		r := s.runner.read(exit, t)
+		if t.file == "" {
+			r.timeouts = 0 // in a whole suite, a test that ran out of its own time is one failure, and the run goes on
+		}
 		all = report{
 			passing: append(all.passing, r.passing...), failing: append(all.failing, r.failing...), broken: append(all.broken, r.broken...),
 			timeouts: all.timeouts + r.timeouts, foundNone: r.foundNone, text: all.text + r.text,

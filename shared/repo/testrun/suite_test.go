@@ -158,6 +158,15 @@ func TestRealRunners(t *testing.T) {
 	}
 }
 
+func TestOneSlowTestDoesNotCutTheSuiteShort(t *testing.T) {
+	const slow = "const {test} = require('node:test'); test('quick', () => {}); test('slow', {timeout: 1}, () => new Promise(done => setTimeout(done, 300)))"
+	suite := mustOpen(t, machine(t, "node"), snapshot.FromFiles(files{config: "test: node --test", "a.test.js": slow}))
+	baseline, err := suite.Baseline(t.Context())
+	if err != nil || !baseline.Finished() || len(baseline.Passing) != 1 || len(baseline.Failing) != 1 {
+		t.Errorf("baseline: %+v (%v)", baseline, err)
+	}
+}
+
 func TestSetUpIsRepeatedOnlyWhenALockFileChanges(t *testing.T) {
 	m, runs := machine(t), 0
 	m.Started = func(string) { runs++ }

@@ -49,13 +49,27 @@ func (j *job) checkTests(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if i := slices.IndexFunc(s.Edits, func(c snapshot.Change) bool { return testrun.ListsDependencies(c.Path) }); i >= 0 && tests.Failing() && last.Status == testrun.NotBuilt {
-		// New dependencies are never installed, since set-up has the network and must not run a model's code.
-		tests = record.Tests{Before: tests.Before, Reproduction: tests.Reproduction}
-		tests.NotRun = fmt.Sprintf("the change edits %s, and the tests do not build with the dependencies that were installed before it", s.Edits[i].Path)
+	if i := slices.IndexFunc(s.Edits, func(c snapshot.Change) bool { return testrun.ListsDependencies(c.Path) }); i >= 0 {
+		tests = waiveUnbuilt(tests, last, s.Edits[i].Path)
 	}
 	s.Tests, s.Tested.Edits, s.Tested.Output = tests, edits, last.Output
 	return nil
+}
+
+// waiveUnbuilt excuses what no longer builds after a change to a manifest, but not a test that ran and failed.
+// New dependencies are never installed, since set-up has the network and must not run a model's code.
+func waiveUnbuilt(tests record.Tests, last testrun.Result, manifest string) record.Tests {
+	if !tests.Failing() || last.Status != testrun.NotBuilt {
+		return tests
+	}
+	if len(tests.Red) == 0 && len(last.Failing) > 0 { // the finding's test ran
+		return tests
+	}
+	if tests.Red = slices.DeleteFunc(tests.Red, func(name string) bool { return !slices.Contains(last.Failing, name) }); len(tests.Red) > 0 {
+		return tests
+	}
+	why := fmt.Sprintf("the change edits %s, and the tests do not build with the dependencies that were installed before it", manifest)
+	return record.Tests{Before: tests.Before, Reproduction: tests.Reproduction, NotRun: why}
 }
 
 // runSuite compares the whole suite with the baseline. A failure must happen twice to be blamed on the change.
@@ -78,7 +92,7 @@ func (j *job) runSuite(ctx context.Context, tests *record.Tests) (testrun.Result
 		}
 	}
 	if tests.After = sumUp(result); len(tests.Red) == 0 {
-		tests.Gone = result.Gone(j.baseline)
+		tests.Gone, tests.Unjudged = result.Gone(j.baseline), result.Unjudged(j.baseline)
 	}
 	return result, nil
 }
@@ -172,6 +186,7 @@ func (j *job) testsReport() string {
 		say(r.PassesAfter, "With the change, the finding's test passes.")
 		say(t.After.Status != "", "With the change, the suite's result is: %s (%d passed, %d failed).", t.After.Status, t.After.Passed, t.After.Failed)
 		say(len(t.Flaky) > 0, "These failed in one of two runs: %s.", someOf(t.Flaky))
+		say(len(t.Unjudged) > 0, "These fail, and did not run before the change. Any that the change adds must pass: %s.", someOf(t.Unjudged))
 		say(len(t.Gone) > 0, "These passed before, and no longer run: %s.", someOf(t.Gone))
 	}
 	return strings.Join(lines, "\n")

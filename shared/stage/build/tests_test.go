@@ -31,6 +31,8 @@ func TestWhatTheSuiteCannotBlameOnTheChangeIsRecordedAndNotRefused(t *testing.T)
 	green := testrun.Result{Status: testrun.Passed, Passing: []string{"a"}}
 	red := testrun.Result{Status: testrun.Failed, Failing: []string{"a"}}
 	unbuilt := testrun.Result{Status: testrun.NotBuilt, Broken: []string{"sum"}}
+	stale := testrun.Result{Status: testrun.NotBuilt, Passing: []string{"a"}, Broken: []string{"old"}}
+	staleRed := testrun.Result{Status: testrun.NotBuilt, Failing: []string{"a"}, Broken: []string{"old"}}
 	for name, c := range map[string]struct {
 		suite listedSuite
 		edit  edit
@@ -38,12 +40,13 @@ func TestWhatTheSuiteCannotBlameOnTheChangeIsRecordedAndNotRefused(t *testing.T)
 		flaky []string
 		after string
 	}{
-		"a pass":             {listedSuite{baseline: green, runs: []testrun.Result{green}}, fix, build.Built, nil, "passed"},
-		"one failure":        {listedSuite{baseline: green, runs: []testrun.Result{red, green}}, fix, build.Built, []string{"a"}, "passed"},
-		"two failures":       {listedSuite{baseline: green, runs: []testrun.Result{red, red}}, fix, build.Failed, nil, "failed"},
-		"no baseline":        {listedSuite{baseline: testrun.Result{Status: testrun.TimedOut}}, fix, build.Built, nil, ""},
-		"a new dependency":   {listedSuite{baseline: green, runs: []testrun.Result{unbuilt, unbuilt}}, edit{Path: "go.mod", New: "module sum\n"}, build.Built, nil, ""},
-		"code that is wrong": {listedSuite{baseline: green, runs: []testrun.Result{unbuilt, unbuilt}}, fix, build.Failed, nil, "did not build"},
+		"a pass":                      {listedSuite{baseline: green, runs: []testrun.Result{green}}, fix, build.Built, nil, "passed"},
+		"one failure":                 {listedSuite{baseline: green, runs: []testrun.Result{red, green}}, fix, build.Built, []string{"a"}, "passed"},
+		"two failures":                {listedSuite{baseline: green, runs: []testrun.Result{red, red}}, fix, build.Failed, nil, "failed"},
+		"no baseline":                 {listedSuite{baseline: testrun.Result{Status: testrun.TimedOut}}, fix, build.Built, nil, ""},
+		"a new dependency":            {listedSuite{baseline: green, runs: []testrun.Result{unbuilt, unbuilt}}, edit{Path: "go.mod", New: "module sum\n"}, build.Built, nil, ""},
+		"a failure beside a manifest": {listedSuite{baseline: stale, runs: []testrun.Result{staleRed, staleRed}}, edit{Path: "go.mod", New: "module sum\n"}, build.Failed, nil, "did not build"},
+		"code that is wrong":          {listedSuite{baseline: green, runs: []testrun.Result{unbuilt, unbuilt}}, fix, build.Failed, nil, "did not build"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := builder(files(), buildtest.Fix(c.edit))

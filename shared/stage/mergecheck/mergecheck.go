@@ -144,6 +144,9 @@ func (r *reasons) tests(f Facts) {
 	if len(t.Flaky) > 0 {
 		add(&r.person, "with the change, these tests failed in one of two runs: %s", strings.Join(t.Flaky, ", "))
 	}
+	if len(t.Unjudged) > 0 {
+		add(&r.person, "these tests fail with the change, and did not run before it: %s", strings.Join(t.Unjudged, ", "))
+	}
 	if len(t.Gone) > 0 {
 		add(&r.person, "these tests passed before, and no longer run: %s", strings.Join(t.Gone, ", "))
 	}

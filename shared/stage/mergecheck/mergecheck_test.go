@@ -55,6 +55,7 @@ func TestEachFactCanStopAMerge(t *testing.T) {
 		{func(f *Facts) { f.Pull.Files.List[0].Path = "b.go" }, Person, false, "not in the sealed patch"},
 		{func(f *Facts) { f.Pull.Files.List[0].NoPatch = true }, Person, true, "no diff"},
 		{func(f *Facts) { f.Sensitive = []string{"go.mod is a manifest"} }, Person, true, "manifest"},
+		{func(f *Facts) { f.Tests.Unjudged = []string{"TestHidden"} }, Person, true, "did not run before"},
 		{func(f *Facts) { f.Withheld = []string{"the switch is off"} }, Person, true, "switch is off"},
 		{func(f *Facts) { f.LintFailed = true }, Person, true, "linter fails"},
 		{func(f *Facts) { f.Tests.Red = []string{"TestOld"} }, Person, false, "breaks TestOld"},
