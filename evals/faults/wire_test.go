@@ -2,6 +2,7 @@ package faults
 
 import (
 	"context"
+	"time"
 
 	"github.com/saturday/saturday/shared/backend/mail"
 	"github.com/saturday/saturday/shared/check/docdrift"
@@ -79,7 +80,8 @@ func (p *process) decider() decision.Decider {
 
 func (p *process) job(d dispatch) fix.Job {
 	return fix.Job{
-		Mask: unmasked{},
+		Sleep: func(context.Context, time.Duration) error { return nil },
+		Mask:  unmasked{},
 		Open: func(ctx context.Context, repo, commit string) (*snapshot.Snapshot, func(), error) {
 			return p.code().Open(ctx, &record.Repo{ID: repo}, commit)
 		},

@@ -46,7 +46,7 @@ func wire(f *cloud.Function) (cloud.Handler[nothing, nothing], error) {
 			record.TellOutcome:     mail.Outcomes(),
 			record.CommitBrief:     notify.BriefCommitter{Env: env, Store: briefer.Client(owner), Fleet: scheduler.Fleet}.Handler(),
 			record.Accept:          decision.Acceptor{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: mask, Builds: fix.InActions(env, owner, github)}.Handler(),
-			record.RunBuild:        fix.Starter{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps}.Dispatch(github),
+			record.RunBuild:        fix.Starter{Env: env, Code: code, Drift: docdrift.Engine{}, Mask: mask, Caps: owner.Caps, Host: github}.Dispatch(github),
 			record.RunSearch:       learn.Starter{Env: env, Code: code, Settings: owner.Evolution}.Dispatch(github),
 			record.RunReproduction: prove.Dispatch(env, github),
 			record.TellProposal:    learn.Notifier(mail),

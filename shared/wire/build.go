@@ -51,7 +51,7 @@ func (h *LocalHome) BuildDriver(progress func(flow.Progress)) fix.Driver {
 func (h *LocalHome) buildPerformers(progress func(flow.Progress)) map[record.EffectKind]flow.EffectHandler {
 	job := fix.Job{Open: h.openCommit, Model: h.named().Promised, Lint: h.lint, Tests: h.Tests, Mask: h.Mask, Progress: progress}
 	performers := h.Publisher().Performers()
-	performers[record.RunBuild] = fix.Starter{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, History: checkouts{}}.InProcess(job, h.lockBuild)
+	performers[record.RunBuild] = fix.Starter{Env: h.Env, Code: h.Code, Drift: docdrift.Engine{}, Mask: h.Mask, Caps: h.Settings.Caps, History: checkouts{}, Host: h.remote}.InProcess(job, h.lockBuild)
 	return performers
 }
 

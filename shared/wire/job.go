@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/flow/prove"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/stage/build"
 
 	"github.com/saturday/saturday/shared/app/jobapi"
-	"github.com/saturday/saturday/shared/backend/retry"
 	"github.com/saturday/saturday/shared/backend/vault"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
@@ -46,7 +46,7 @@ func InJob(ctx context.Context, system System, address, dir string) (*Runner, er
 // Build runs the job of a build.
 func (r *Runner) Build(ctx context.Context, id string, progress func(flow.Progress)) (build.Outcome, error) {
 	api := &jobapi.Remote[fix.Assignment, fix.Report, fix.Submission]{Client: r.Client, Route: fix.Route()}
-	return fix.Job{Open: r.open, Model: r.models(&api.Access), Lint: r.lint, Tests: r.Tests, Mask: Mask(), Progress: progress}.Run(ctx, api, id)
+	return fix.Job{Open: r.open, Model: r.models(&api.Access), Lint: r.lint, Tests: r.Tests, Mask: Mask(), Progress: progress, Sleep: retry.Sleep}.Run(ctx, api, id)
 }
 
 // Search runs the job of a search. As in a build, no command is approved to run outside a sandbox.

@@ -65,6 +65,10 @@ type Build struct {
 
 	// After is the build that this one waits for, because it changes the same code. Meanwhile this one is not in the queue.
 	After string `json:"after,omitempty"`
+	// Waits counts those of its Jobs that stopped to wait for the model's provider.
+	Waits int `json:"waits,omitempty"`
+	// AddsNoTests is set if a test would show the finding, a possible security hole, in a public repository.
+	AddsNoTests bool `json:"adds_no_tests,omitempty"`
 
 	Base   string `json:"base,omitempty"`
 	Limits Limits `json:"terms,omitzero"`
@@ -221,7 +225,7 @@ type BuildQueue struct {
 	Meta
 	Repo   string   `json:"repo"`
 	Builds []string `json:"builds"`
-	// Unmerged are its latest builds whose change is made, and may yet be merged.
+	// Unmerged are its latest builds whose change is made, and may yet be merged, or pulled into a laptop's checkout.
 	Unmerged []string `json:"unmerged,omitempty"`
 	// Unasked is when each recent build that was to ship unasked began.
 	Unasked []time.Time `json:"unasked,omitempty"`

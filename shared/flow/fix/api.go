@@ -38,6 +38,8 @@ type Assignment struct {
 	// Changes and LastHeld are as in record.Build.
 	Changes  string `json:"changes,omitempty"`
 	LastHeld string `json:"last_held,omitempty"`
+	// AddsNoTests is as in record.Build.
+	AddsNoTests bool `json:"adds_no_tests,omitempty"`
 	// Adopted replaces parts of Saturday's own harness.
 	Adopted []harness.File `json:"adopted,omitempty"`
 	// Spent is what earlier jobs spent, and Cap what that may reach.

@@ -15,7 +15,6 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/job"
-	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
 )
 
@@ -137,19 +136,26 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 			}
 		}
 		err = d.advance(ctx, b)
-		if _, limited := model.UsageLimit(err); err != nil && !limited { // the next round explains a limit
+		if err != nil && !awaitsProvider(err) { // the next round explains such a wait
 			return nil, err
 		}
 	}
 }
 
-// postponed explains a build that is held up for longer than is worth waiting here, as by a usage limit. Otherwise it returns "".
+// postponed explains why b, or a build ahead of it, is held up for longer than is worth waiting here, as by a usage limit.
+// Otherwise it returns "".
 func (d Driver) postponed(ctx context.Context, b *record.Build) string {
-	e, err := record.Find[record.Effect](ctx, d.DB, record.EffectKey(record.RunBuild, b.ID))
-	if err != nil || e == nil || b.After != "" || e.Due.Sub(d.Now()) <= job.Poll {
+	queue, err := d.DB.BuildQueue(ctx, b.Repo)
+	if err != nil {
 		return ""
 	}
-	return fmt.Sprintf("The build waits, because %s. After %s, saturday build %s goes on from here.", e.Error, e.Due.Local().Format("Mon 15:04"), b.ID)
+	for _, id := range queue.Builds[:slices.Index(queue.Builds, b.ID)+1] {
+		e, err := record.Find[record.Effect](ctx, d.DB, record.EffectKey(record.RunBuild, id))
+		if err == nil && e != nil && e.Due.Sub(d.Now()) > job.Poll && e.Error != "" {
+			return fmt.Sprintf("The build waits, because %s. After %s, saturday build %s goes on from here.", e.Error, e.Due.Local().Format("Mon 15:04"), b.ID)
+		}
+	}
+	return ""
 }
 
 func (d Driver) advance(ctx context.Context, b *record.Build) error {
@@ -157,6 +163,9 @@ func (d Driver) advance(ctx context.Context, b *record.Build) error {
 		_ = d.Perform(ctx, record.FollowBuild, b.After) // if that fails, the build only goes on waiting
 		if err := d.Perform(ctx, record.RunBuild, b.ID); err != nil {
 			return err
+		}
+		if d.postponed(ctx, b) != "" { // it has rejoined the queue behind a build that must wait
+			return nil
 		}
 	}
 	queue, err := d.DB.BuildQueue(ctx, b.Repo)

@@ -52,7 +52,7 @@ func (g gatekeeper) assign(ctx context.Context, b *record.Build) (Assignment, er
 		return Assignment{}, err
 	}
 	a := Assignment{Repo: b.Repo, Base: b.Base, Finding: b.Finding, Approval: b.Approval, Limits: b.Limits, Adopted: adopted.Overlay(), Spent: b.Spent, Cap: b.Cap}
-	a.Changes, a.LastHeld = b.Changes, b.LastHeld
+	a.Changes, a.LastHeld, a.AddsNoTests = b.Changes, b.LastHeld, b.AddsNoTests
 	if b.Checkpoint != "" {
 		stored, err := record.Load[json.RawMessage](ctx, g.Blobs, b.Checkpoint)
 		if err != nil {

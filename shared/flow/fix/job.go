@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -19,6 +20,18 @@ import (
 	"github.com/saturday/saturday/shared/stage/build"
 )
 
+// A build tries a busy or unreachable provider again after busyWait, up to maxBusyRetries times in a row.
+const (
+	busyWait       = 5 * time.Minute
+	maxBusyRetries = 24
+)
+
+// awaitsProvider reports whether a job stopped only because the model's provider cannot answer yet.
+func awaitsProvider(err error) bool {
+	_, limited := model.UsageLimit(err)
+	return limited || errors.Is(err, agent.ErrBusy)
+}
+
 // Job runs the phases of one build. It holds no key and no record, and can write only through the API.
 type Job struct {
 	// Open returns the files of a commit.
@@ -32,6 +45,8 @@ type Job struct {
 	Mask  redact.Masker
 	// Progress may be nil. It hears of phases, turns and spend, and never of the finding.
 	Progress func(flow.Progress)
+	// Sleep waits for a busy provider, in a job that cannot be started again. If it is nil, Run returns agent.ErrBusy instead.
+	Sleep func(context.Context, time.Duration) error
 }
 
 // Run claims a build, works on it, and submits how that ended. Why a build failed goes to the gatekeeper alone:
@@ -49,6 +64,9 @@ func (j Job) Run(ctx context.Context, api API, id string) (build.Outcome, error)
 	}
 	if until, limited := model.UsageLimit(failure); limited { // only on a laptop, where the job starts again from its checkpoint
 		return "", &flow.RetryAt{At: until, Cause: failure}
+	}
+	if errors.Is(failure, agent.ErrBusy) {
+		return "", failure
 	}
 	patch := w.State.Patch[:min(len(w.State.Patch), MaxPatch+1)] // enough to be refused for its size
 	s := Submission{Outcome: w.State.Outcome, Why: w.State.Why, Patch: patch, Record: w.State.Record()}
@@ -87,10 +105,18 @@ func (w *work) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.recheck(ctx, builder); err != nil {
-		return err
+	for {
+		if err = w.recheck(ctx, builder); err == nil {
+			err = builder.Run(ctx, w.State)
+		}
+		if w.Sleep == nil || !errors.Is(err, agent.ErrBusy) {
+			return err
+		}
+		w.show("waiting for the model's provider")
+		if err := w.Sleep(ctx, busyWait); err != nil {
+			return err
+		}
 	}
-	return builder.Run(ctx, w.State)
 }
 
 func (w *work) restore() error {
@@ -110,7 +136,7 @@ func (w *work) restore() error {
 }
 
 func (w *work) builder(ctx context.Context, base *snapshot.Snapshot) (b build.Builder, err error) {
-	b = build.Builder{Base: base, Rules: rulesOf(w.Approval, w.Limits), Mask: w.Mask, Turns: w.Limits.Turns}
+	b = build.Builder{Base: base, Rules: rulesOf(w.Approval, w.Limits), Mask: w.Mask, Turns: w.Limits.Turns, AddsNoTests: w.AddsNoTests}
 	if w.Lint != nil && len(w.Limits.Lint) > 0 {
 		b.Lint = func(ctx context.Context, code *snapshot.Snapshot) (sandbox.Result, error) {
 			w.show("running the linter")
@@ -140,7 +166,7 @@ func (w *work) runner(ctx context.Context, named record.Model) (agent.Agent, err
 	if err != nil {
 		return nil, err
 	}
-	return agent.New(agent.Config{Model: *choice, Budget: &w.Budget, Cap: w.Cap, Checkpointer: w}), nil
+	return agent.New(agent.Config{Model: *choice, Budget: &w.Budget, Cap: w.Cap, Checkpointer: w, MaxBusyRetries: maxBusyRetries}), nil
 }
 
 // Admit lets a model call go ahead only if the gatekeeper does.

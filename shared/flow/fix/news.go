@@ -24,6 +24,8 @@ type News struct {
 func NewsOf(b *record.Build) News {
 	news := News{Headline: Heading(b.State), Bad: givenUp(b.State) || b.State == record.BuildCapped}
 	switch show := "git show " + b.Change.Branch; {
+	case b.State == record.BuildQueued && strings.HasSuffix(b.Why, pullFirst):
+		news.Headline, news.Next = "Waiting for you to pull an earlier fix", "Run git pull on the branch that was scouted."
 	case b.State == record.BuildQueued && b.After != "":
 		news.Headline, news.Next = "Waiting for an earlier fix", "Merge the earlier fix, or close it. This build then starts from the result."
 	case b.State == record.BuildReady:

@@ -29,6 +29,9 @@ func unmerged(s record.BuildState) bool {
 	return s == record.BuildSubmitted || s == record.BuildChecking || s.HandedOver()
 }
 
+// mergedOnRemote reports whether a laptop's pull request was merged, which does not put its change in the checkout.
+func mergedOnRemote(b *record.Build) bool { return b.State == record.BuildMerged && b.Change.AlsoLocal }
+
 // submittedFiles sums up a job's patch. It gives nothing for one that the Publisher will refuse for its form or size.
 func submittedFiles(text []byte, limits record.Limits) []record.ChangedFile {
 	diff, err := patch.Parse(text)
@@ -79,7 +82,12 @@ func overlapping(ctx context.Context, db *record.DB, f finding.Finding, onto str
 	return found, nil
 }
 
+const pullFirst = "Pull it into your checkout, and this build starts from the result."
+
 func waitsFor(first *record.Build) string {
+	if mergedOnRemote(first) {
+		return fmt.Sprintf("The fix for “%s” changes the same code, and was merged on GitHub. %s", briefing.Headline(first.Finding), pullFirst)
+	}
 	return fmt.Sprintf("The fix for “%s” changes the same code, so this one waits until that is merged or given up, for up to two weeks.", briefing.Headline(first.Finding))
 }
 
@@ -100,9 +108,12 @@ func (s Starter) firstUnmerged(ctx context.Context, b *record.Build) (*record.Bu
 	return nil, nil
 }
 
-// mergedLocally reports whether the owner has merged a local branch, which no record shows until the next scout.
+// mergedLocally reports whether the owner has merged a local branch or pulled its merge, which no record shows until the next scout.
 func (s Starter) mergedLocally(ctx context.Context, b *record.Build) (bool, error) {
-	if s.History == nil || !b.State.HandedOver() {
+	if mergedOnRemote(b) && s.Now().Sub(b.Since) >= overlapWait {
+		return true, nil // if the checkout still lacks it, it was reverted
+	}
+	if !mergedOnRemote(b) && (s.History == nil || !b.State.HandedOver()) {
 		return false, nil
 	}
 	code, release, err := s.OpenBranch(ctx, s.Code, b.Repo, b.Approval.Onto)
@@ -110,12 +121,25 @@ func (s Starter) mergedLocally(ctx context.Context, b *record.Build) (bool, erro
 		return false, err
 	}
 	defer release()
-	return s.FixMerged(ctx, s.History, b, code)
+	if merged, err := s.FixMerged(ctx, s.History, b, code); merged || err != nil || !mergedOnRemote(b) {
+		return merged, err
+	}
+	// The merge has another commit id, and may have been edited since. The checkout lacks it only if its patch still applies.
+	text, err := record.Load[[]byte](ctx, s.Blobs, b.Patch)
+	if err != nil {
+		return false, err
+	}
+	diff, err := patch.Parse(*text)
+	if err != nil {
+		return false, err
+	}
+	_, misfit := diff.Apply(ctx, code)
+	return misfit != nil, ctx.Err()
 }
 
 // standAside takes a build out of the queue while it waits for first, so that builds of other code can go ahead.
 func (s Starter) standAside(ctx context.Context, seen, first *record.Build) error {
-	if seen.After != first.ID {
+	if seen.After != first.ID || seen.Why != waitsFor(first) {
 		err := builds(s.Env).Amend(ctx, seen, func(tx *record.Tx, b *record.Build) error {
 			if err := updateQueue(ctx, s.Env, tx, b, false); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/repoconfig"
@@ -53,7 +54,7 @@ func (p Planner) Offer(ctx context.Context, repo *record.Repo, f finding.Finding
 	}
 	if earlier, err := overlapping(ctx, p.DB, f, repo.Branch); err != nil {
 		return decide.Build{}, err
-	} else if len(earlier) > 0 {
+	} else if earlier = slices.DeleteFunc(earlier, mergedOnRemote); len(earlier) > 0 { // those have usually been pulled
 		says += " " + waitsFor(earlier[0])
 	}
 	if switches.Allow(ctx, p.Switches, switches.Build) != nil {

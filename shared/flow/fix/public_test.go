@@ -8,6 +8,9 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost/codehosttest"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/flow/decision"
+	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/llm/model/modeltest"
+	"github.com/saturday/saturday/shared/stage/build/buildtest"
 )
 
 func TestAPublicRepositoryIsToldOfAHoleOnlyByChoice(t *testing.T) {
@@ -22,7 +25,14 @@ func TestAPublicRepositoryIsToldOfAHoleOnlyByChoice(t *testing.T) {
 		"an ordinary bug":   {bug, true, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, nil)
+			r := newRig(t, files{"old_test.go": "package shop\n"})
+			warned, write := false, buildtest.Fix(mend(),
+				buildtest.Edit{Path: "hole_test.go", New: "package shop\n\n// exploit\n"},
+				buildtest.Edit{Path: "old_test.go", Old: "package shop\n", New: "package shop\n\n// exploit\n"})
+			r.script = func(request model.Request) modeltest.Turn {
+				warned = warned || strings.Contains(request.Messages[0].Text, "add no test")
+				return write(request)
+			}
 			r.repo.Configure(func(s *codehosttest.Settings) { s.Public = c.public })
 			built, noted := r.find(c.title, "total.go", "return a - b"), r.find(c.title+" again", "total.go", "return a - b")
 			equal(r, must(r.decider().Offer(t.Context(), built, finding.Yes)).Withholds, c.title == hole)
@@ -40,6 +50,8 @@ func TestAPublicRepositoryIsToldOfAHoleOnlyByChoice(t *testing.T) {
 					}
 				}
 			}
+			equal(r, warned, !c.told)
+			equal(r, strings.Contains(r.repo.Git("log", "--all", "-p"), "exploit"), c.told)
 			equal(r, strings.Contains(issue.Body, note), c.told)
 		})
 	}

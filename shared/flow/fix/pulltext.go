@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/safety/escape"
+	"github.com/saturday/saturday/shared/safety/writepolicy"
 	"github.com/saturday/saturday/shared/stage/decide"
 )
 
@@ -27,7 +28,7 @@ type description struct {
 // hole unless the owner chose that: the plan, the audits and the linter's output would describe it too.
 func (p Publisher) describe(ctx context.Context, b *record.Build) (description, error) {
 	trailers := fmt.Sprintf("\n\nSaturday-Finding: %s\n%s\nSaturday-Approval: %s", b.Finding.ID, b.Trailer(), approval(b))
-	if withheld, err := p.withholds(ctx, b); withheld || err != nil {
+	if withheld, err := withholds(ctx, p.Pulls, b); withheld || err != nil {
 		notice := decide.Withheld(b.Finding.ID)
 		return description{"Fix Saturday's finding " + b.Finding.ID, notice + trailers, provenance(b) + howToUndo + notice + "\n"}, err
 	}
@@ -38,25 +39,34 @@ func (p Publisher) describe(ctx context.Context, b *record.Build) (description, 
 	}, nil
 }
 
-func (p Publisher) withholds(ctx context.Context, b *record.Build) (bool, error) {
-	if p.Pulls == nil || !b.Finding.Sensitive() || b.Approval.Disclose {
+func withholds(ctx context.Context, host codehost.Describer, b *record.Build) (bool, error) {
+	if host == nil || !b.Finding.Sensitive() || b.Approval.Disclose {
 		return false, nil
 	}
-	return codehost.IsPublic(ctx, p.Pulls, b.Repo)
+	return codehost.IsPublic(ctx, host, b.Repo)
 }
 
-// publishable takes the finding's test out of a patch if the finding is withheld, since the test shows how to use the
-// hole. It notes that on b.
+// publishable takes new tests out of a patch if the finding is withheld, since they show how to use the hole.
+// If the finding's own test is among them, it notes that on b.
 func (p Publisher) publishable(ctx context.Context, b *record.Build, diff patch.Patch) (patch.Patch, error) {
-	isTest := func(f patch.File) bool { return f.From == "" && f.To == b.Finding.Proof.Path }
-	if !slices.ContainsFunc(diff.Files, isTest) {
+	isProof := func(f patch.File) bool { return f.From == "" && f.To == b.Finding.Proof.Path }
+	addsTests := func(f patch.File) bool {
+		return isProof(f) || (writepolicy.IsTest(f.To) && !f.Removes() && len(f.Lines(patch.Remove)) == 0)
+	}
+	if !slices.ContainsFunc(diff.Files, addsTests) {
 		return diff, nil
 	}
-	if withheld, err := p.withholds(ctx, b); !withheld || err != nil {
+	if withheld, err := withholds(ctx, p.Pulls, b); !withheld || err != nil {
 		return diff, err
 	}
-	b.Tests.Reproduction.Shipped, b.Tests.Reproduction.LeftOut = false, "it would show a possible security hole in a public repository"
-	return patch.Patch{Files: slices.DeleteFunc(slices.Clone(diff.Files), isTest)}, nil
+	if slices.ContainsFunc(diff.Files, isProof) {
+		b.Tests.Reproduction.Shipped, b.Tests.Reproduction.LeftOut = false, "it would show a possible security hole in a public repository"
+	}
+	kept := slices.DeleteFunc(slices.Clone(diff.Files), addsTests)
+	if len(kept) == 0 { // the fault is in test code, so these lines are the fix
+		kept = slices.DeleteFunc(slices.Clone(diff.Files), isProof)
+	}
+	return patch.Patch{Files: kept}, nil
 }
 
 func provenance(b *record.Build) string {

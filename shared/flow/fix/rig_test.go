@@ -147,7 +147,7 @@ func (r *rig) effects() flow.Effects {
 		publisher.Pulls = nil
 	}
 	performers := publisher.Performers()
-	starter := fix.Starter{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Caps: r.settings.Caps}
+	starter := fix.Starter{Env: r.Env, Code: r, Drift: docdrift.Engine{}, Mask: mask(), Caps: r.settings.Caps, Host: r.client}
 	if performers[record.RunBuild] = starter.Dispatch(r.client); r.here {
 		performers[record.RunBuild] = starter.InProcess(r.job(), func(string) (func(), bool, error) { return func() {}, true, nil })
 	}

@@ -2,15 +2,18 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/job"
+	"github.com/saturday/saturday/shared/llm/agent"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 )
@@ -18,7 +21,7 @@ import (
 const (
 	// slowPoll is how often to look at something that waits on a person.
 	slowPoll = time.Hour
-	// maxJobs bounds how often a build can be stopped and started again.
+	// maxJobs bounds how often a build can be stopped and started again, apart from waits for the model's provider.
 	maxJobs = 10
 )
 
@@ -31,12 +34,24 @@ type Starter struct {
 	Caps  repoconfig.Caps
 	// History is nil where there are no local branches.
 	History flow.History
+	// Host says whether a repository is public. It is nil where no pull request can be opened.
+	Host codehost.Describer
 }
 
 // InProcess runs the job in this process. A job that was killed goes on from its checkpoint.
 func (s Starter) InProcess(j Job, lock job.Lock) flow.EffectHandler {
 	return builds(s.Env).InProcess(lock, s.prepare, func(ctx context.Context, caller job.Caller, id string) error {
 		_, err := j.Run(ctx, NewGatekeeper(s.Env, s.Mask).For(caller), id)
+		if errors.Is(err, agent.ErrBusy) {
+			err = &flow.RetryAt{At: s.Now().Add(busyWait), Cause: err}
+		}
+		if awaitsProvider(err) {
+			_, uncounted := builds(s.Env).Update(ctx, id, func(_ *record.Tx, b *record.Build) error {
+				b.Waits++
+				return nil
+			})
+			return errors.Join(err, uncounted)
+		}
 		return err
 	})
 }
@@ -65,7 +80,7 @@ func (s Starter) prepare(ctx context.Context, seen *record.Build) error {
 		return s.standAside(ctx, seen, first)
 	case seen.After != "":
 		return s.rejoin(ctx, seen)
-	case seen.Jobs >= maxJobs:
+	case seen.Jobs-seen.Waits >= maxJobs:
 		return builds(s.Env).Conclude(ctx, seen, record.BuildFailed, fmt.Sprintf("It was started %d times, and never finished.", maxJobs))
 	}
 	return s.begin(ctx, seen)
@@ -97,7 +112,7 @@ func (s Starter) begin(ctx context.Context, seen *record.Build) error {
 	case !seen.Approval.Exact():
 		fresh.Edits = nil // the Yes was to an audited fix, and an exact edit would skip the audits
 	}
-	changes := ""
+	changes, addsNoTests := "", s.expectsToWithhold(ctx, seen)
 	if today.Standing == flow.InDoubt {
 		changes = secondpass.Changes(ctx, today.Evidence, today.Before, today.Changed)
 	}
@@ -108,9 +123,19 @@ func (s Starter) begin(ctx context.Context, seen *record.Build) error {
 		if !b.Approval.Extended {
 			b.Approval.Most = repoconfig.Caps{Build: b.Approval.Most}.Lower(conf.Caps).Build
 		}
-		b.Limits = limitsOf(b, s.Caps, conf, head)
+		b.Limits, b.AddsNoTests = limitsOf(b, s.Caps, conf, head), addsNoTests
 		return s.holdCap(ctx, tx, b)
 	})
+}
+
+// expectsToWithhold reports whether a build is headed for a pull request that may not show its finding.
+// It only guides the model, so a failure to ask is no reason to stop: the Publisher asks again.
+func (s Starter) expectsToWithhold(ctx context.Context, b *record.Build) bool {
+	if staysLocal := s.History != nil && !b.Approval.Pull; staysLocal || s.Host == nil {
+		return false
+	}
+	withheld, err := withholds(ctx, s.Host, b)
+	return withheld && err == nil
 }
 
 // holdCap holds the build's cap, leaving enough for the month's scouts, and lets one job claim it.

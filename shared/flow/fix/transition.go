@@ -66,7 +66,7 @@ func updateQueue(ctx context.Context, d flow.Env, tx *record.Tx, b *record.Build
 	if queued {
 		queue.Builds = append(queue.Builds, b.ID)
 	}
-	if unmerged(b.State) {
+	if unmerged(b.State) || mergedOnRemote(b) {
 		queue.Unmerged = append(queue.Unmerged[max(len(queue.Unmerged)+1-maxUnmerged, 0):], b.ID)
 	}
 	tx.Put(queue)

@@ -47,6 +47,8 @@ type Builder struct {
 	// Writer plans and implements; without one, only a finding's exact edits can be made.
 	// Auditor is the Writer unless it is set.
 	Writer, Auditor agent.Agent
+	// AddsNoTests tells every phase that the change must add no test, because the finding may not be shown in public.
+	AddsNoTests bool
 	// Turns caps each conversation. Zero means the default cap.
 	Turns int
 	// Progress, unless nil, is called as each phase begins or resumes.

@@ -89,6 +89,10 @@ func (j *job) limits() string {
 	if len(j.Rules.Protected) > 0 {
 		text += ", nor " + strings.Join(j.Rules.Protected, ", ")
 	}
+	if j.AddsNoTests {
+		text += ".\nThe repository is public and the finding may be a security hole, so plan and add no test, and no comment " +
+			"that explains the hole. New tests are removed before the change is published, and their absence is no reason to object"
+	}
 	return fmt.Sprintf("%s.\nYou have %d turns.", text, j.Turns)
 }
 
