@@ -12,7 +12,7 @@ import (
 
 // Collector gathers corrections and cases from this home's records.
 func (h *Home) Collector() learn.Collector {
-	return learn.Collector{Env: h.Env, Mask: h.Mask, PeopleKey: h.peopleKey}
+	return learn.Collector{Env: h.Env, Mask: h.Mask, PeopleKey: h.peopleKey, PastFixes: !h.Target.Remote()}
 }
 
 // Labeler labels corrections with the model that is named for evolution.
@@ -32,7 +32,10 @@ func (h *LocalHome) Planner() learn.Planner {
 
 // Learn does the parts of evolution that need no model, after a scout.
 func (h *LocalHome) Learn(ctx context.Context, repo string) error {
-	if err := h.Collector().Collect(ctx, repo); err != nil || switches.Allow(ctx, h.Env.Switches, switches.Evolve) != nil {
+	evolving := switches.Allow(ctx, h.Env.Switches, switches.Evolve) == nil
+	collector := h.Collector()
+	collector.PastFixes = evolving // reading history would slow every scout, and only a search uses the result
+	if err := collector.Collect(ctx, repo); err != nil || !evolving {
 		return err
 	}
 	_, err := h.Planner().Offer(ctx, repo)

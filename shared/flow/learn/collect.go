@@ -42,6 +42,8 @@ type Collector struct {
 	PeopleKey func(context.Context) (string, error)
 	// Reviews is nil where builds end in local branches.
 	Reviews Reviews
+	// PastFixes is set to make cases from the fixes in the history of the repository's checkout too.
+	PastFixes bool
 }
 
 // Collect stores the corrections and cases found in a repository's answers and pull requests.
@@ -55,6 +57,9 @@ func (h Collector) Collect(ctx context.Context, repo string) error {
 		return err
 	}
 	failures := []error{h.answers(ctx, repo, findings), h.cases(ctx, repo, findings, builds)}
+	if h.PastFixes {
+		failures = append(failures, h.fixCases(ctx, repo))
+	}
 	for _, b := range builds {
 		if h.Reviews != nil && b.Change.Pull != 0 && (b.State.HandedOver() || h.Now().Sub(b.Since) < recurring.Window) {
 			failures = append(failures, h.review(ctx, b))
