@@ -131,7 +131,7 @@ func (r researchScorer) run(ctx context.Context, h harness.Harness, id string) (
 		return score.Run{}, err
 	}
 	told, failure := scout.Run(ctx, started.ID)
-	work, err := workOf(context.WithoutCancel(ctx), env, started.ID)
+	work, err := scout.Checkpoint(context.WithoutCancel(ctx), started.ID)
 	if err != nil {
 		return score.Run{Spent: r.most}, err
 	}
@@ -169,14 +169,6 @@ func (p pinned) OpenHistory(context.Context, *record.Repo, string) history.Sourc
 
 func (p pinned) Open(context.Context, *record.Repo, string) (*snapshot.Snapshot, func(), error) {
 	return p.code, func() {}, nil
-}
-
-func workOf(ctx context.Context, env flow.Env, id string) (*scout.Checkpoint, error) {
-	run, err := record.Get[record.Run](ctx, env.DB, id)
-	if err != nil || run.Checkpoint == "" {
-		return &scout.Checkpoint{}, err
-	}
-	return record.Load[scout.Checkpoint](ctx, env.Blobs, run.Checkpoint)
 }
 
 // incompleteReason says why a run cannot be taken as complete, or returns "" if it can.
