@@ -41,6 +41,8 @@ func BenchmarkMemory(b *testing.B) {
 // highWater runs a program and gives its peak resident bytes. The figure from wait4 will not do: a child inherits it
 // from this process.
 func highWater(b *testing.B, command *exec.Cmd) (peak float64) {
+	var output strings.Builder
+	command.Stdout, command.Stderr = &output, &output
 	if err := command.Start(); err != nil {
 		b.Fatal(err)
 	}
@@ -52,8 +54,9 @@ func highWater(b *testing.B, command *exec.Cmd) (peak float64) {
 		}
 		must(fmt.Sscan(rest, &peak))
 	}
-	if err := command.Wait(); err != nil {
-		b.Fatal(err)
+	// A run that reaches its cap before it has read a large repository exits with 1.
+	if err := command.Wait(); err != nil && (command.ProcessState.ExitCode() != 1 || !strings.Contains(output.String(), "partial")) {
+		b.Fatalf("%v\n%s", err, output.String())
 	}
 	return peak * 1024
 }

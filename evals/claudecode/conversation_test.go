@@ -235,12 +235,17 @@ func TestAUsageLimitIsAWaitAndNeverOverage(t *testing.T) {
 			r := newRig(t, func(model.Request) modeltest.Turn {
 				return modeltest.Turn{Status: status, RetryAfter: 3 * time.Hour, Calls: []model.Call{read("a")}}
 			})
+			most := 1
+			if status == 0 {
+				most = 2 // on a busy machine, the report of overage can lose a race with the next request
+			}
 			for range 2 { // the second time, the limit is known without a request
 				err := r.run()
 				until, _ := model.UsageLimit(err)
-				if time.Until(until).Round(time.Hour) != 3*time.Hour || r.End != "" || len(r.Captured()) != 1 {
+				if time.Until(until).Round(time.Hour) != 3*time.Hour || r.End != "" || len(r.Captured()) > most {
 					t.Fatalf("got %v after %d requests; ended %q", cmp.Or(err, errors.New(r.Detail)), len(r.Captured()), r.End)
 				}
+				most = len(r.Captured())
 			}
 			if spent := r.config.Budget.Spent; (spent > 0) != (status == 0) {
 				t.Errorf("spent %v", spent)

@@ -16,6 +16,10 @@ import (
 // maxSilence is how long the program may print nothing while a reply is awaited.
 const maxSilence = 15 * time.Minute
 
+// overageDelay holds back each answer. The program reports paid overage just after a reply, and an answer that came
+// first would let it send another paid request.
+const overageDelay = 200 * time.Millisecond
+
 // conversation is a process, its tool server, and what both have been told.
 type conversation struct {
 	process *process
@@ -54,28 +58,30 @@ func (c *conversation) continuesTo(request model.Request) bool {
 }
 
 func (c *conversation) first(ctx context.Context, request model.Request) (model.Reply, error) {
-	c.process.say(opening(request.Messages))
-	return c.await(ctx, request)
+	return c.await(ctx, request, 0, func() { c.process.say(opening(request.Messages)) })
 }
 
 func (c *conversation) next(ctx context.Context, request model.Request) (model.Reply, error) {
 	answer := request.Messages[len(request.Messages)-1]
 	if len(answer.Results) == 0 {
-		c.process.say(answer.Text)
-		return c.await(ctx, request)
+		return c.await(ctx, request, overageDelay, func() { c.process.say(answer.Text) })
 	}
 	c.unconfirmed = results(answer)
-	for _, result := range c.unconfirmed {
-		c.server.deliver(result)
-	}
-	return c.await(ctx, request)
+	return c.await(ctx, request, overageDelay, func() {
+		for _, result := range results(answer) {
+			c.server.deliver(result)
+		}
+	})
 }
 
-// await follows the program's events until the model's turn is whole.
-func (c *conversation) await(ctx context.Context, request model.Request) (model.Reply, error) {
+// await calls send after a delay, and follows the program's events until the model's turn is whole.
+func (c *conversation) await(ctx context.Context, request model.Request, delay time.Duration, send func()) (model.Reply, error) {
 	c.asked = request
+	due := time.After(delay)
 	for {
 		select {
+		case <-due:
+			send()
 		case <-ctx.Done():
 			return model.Reply{}, ctx.Err()
 		case <-time.After(maxSilence):
