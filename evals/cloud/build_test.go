@@ -212,7 +212,7 @@ func buildsThatStop(t *testing.T, r *rig.Rig) {
 	if code, _ := repo.File("main", "store.go"); code != shop()["store.go"] {
 		t.Errorf("main has:\n%s", code)
 	}
-	says(t, one(t, "outcome", w.Resend.Sent()[2:]).Subject, "waits for you")
+	says(t, one(t, "outcome", w.Resend.Sent()[2:]).Subject, "The pull request has changed")
 
 	// The next run reads the build of a finding whose pull request is open.
 	scoutForDrift(t, w, repo)

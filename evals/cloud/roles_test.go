@@ -128,7 +128,7 @@ func policyIsEnforced(t *testing.T, r *rig.Rig) {
 
 	const absent = "runs/maps/none.json"
 	_, mayList := s3.New(researcher, w.Outputs.Bucket).Get(ctx, absent)
-	_, mayNot := s3.New(w.As("Validator"), w.Outputs.Bucket).Get(ctx, absent)
+	_, mayNot := s3.New(w.As("Briefer"), w.Outputs.Bucket).Get(ctx, absent)
 	if denials := w.Denials(); len(denials) != 1 || !errors.Is(mayList, blob.ErrNotFound) || !strings.Contains(mayNot.Error(), "AccessDenied") {
 		t.Errorf("a missing key: denials %q; errors %v, %v", denials, mayList, mayNot)
 	}

@@ -115,7 +115,7 @@ func yesOnMovedCode(t *testing.T, r *rig.Rig) {
 	none(t, "issue before the evidence is checked again", repo.Issues())
 	w.Sweep()
 	one(t, "issue", repo.Issues())
-	if f := theFinding(t, w); f.State != finding.Accepted || f.Commit != repo.Head("") || f.Evidence[0].Line != 7 {
+	if f := theFinding(t, w); f.State != finding.Accepted || !strings.Contains(f.Recheck, "store.go has changed") || f.Evidence[0].Line != 7 {
 		t.Errorf("the finding is %+v", f)
 	}
 }

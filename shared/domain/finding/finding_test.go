@@ -47,7 +47,8 @@ func TestMaskedHidesEveryTextButTheIdentifiers(t *testing.T) {
 	var f Finding
 	fill(t, reflect.ValueOf(&f).Elem(), "")
 	before := secretsIn(t, f)
-	want := []string{"ID", "Repo", "Origin", "Topic", "Severity", "Reach", "Evidence.Path", "Evidence.In", "Evidence.Source", "Key", "Subjects.Key", "Subjects.Pages", "Subjects.Now", "Introduced.ID"}
+	want := []string{"ID", "Repo", "Origin", "Topic", "Severity", "Reach", "Evidence.Path", "Evidence.In", "Evidence.Source", "Watched", "Key",
+		"Subjects.Key", "Subjects.Pages", "Subjects.Now", "Introduced.ID", "Proof.State", "Proof.Commit", "Proof.Path", "Proof.Edits.Path"}
 	if got := secretsIn(t, f.Masked(hide("SECRET"))); !slices.Equal(got, want) {
 		t.Errorf("these fields are not masked: %v\nwant only: %v", got, want)
 	}

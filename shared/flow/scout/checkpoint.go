@@ -95,7 +95,12 @@ func (w *Checkpoint) claims(run *record.Run) []finding.Finding {
 	}
 	for _, p := range w.Passes {
 		for _, s := range p.Sessions() {
-			claims = append(claims, s.Claims...)
+			for _, claim := range s.Claims {
+				// A report that failed its checks is not shown to later readers, so they may make it again.
+				if !slices.ContainsFunc(claims, func(f finding.Finding) bool { return f.Title == claim.Title && slices.Equal(f.Evidence, claim.Evidence) }) {
+					claims = append(claims, claim)
+				}
+			}
 		}
 	}
 	for i := range claims {
