@@ -51,7 +51,7 @@ func (p Planner) Offer(ctx context.Context, repo string) (noPruning string, err 
 	if offer != nil {
 		wanted = append(wanted, offer)
 	}
-	return noPruning, errors.Join(pruningErr, p.store(ctx, repo, found.proposals, wanted))
+	return noPruning, errors.Join(pruningErr, p.store(ctx, found.proposals, wanted))
 }
 
 // due reports whether to offer a search. After an attempt, that takes a new correction or 90 days.
@@ -103,7 +103,7 @@ func (p Planner) pruningOffer(ctx context.Context, repo string, found RepoPatter
 	return &record.Proposal{Task: record.Task[record.ProposalState]{Repo: repo}, Title: "Pruning: guidance that may not be worth its cost", Quote: quote}, "", nil
 }
 
-func (p Planner) store(ctx context.Context, repo string, known, wanted []*record.Proposal) error {
+func (p Planner) store(ctx context.Context, known, wanted []*record.Proposal) error {
 	var failures []error
 	for _, old := range known {
 		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, func(w *record.Proposal) bool { return w.Pattern == old.Pattern }) {

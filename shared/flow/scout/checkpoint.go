@@ -97,7 +97,9 @@ func (w *Checkpoint) claims(run *record.Run) []finding.Finding {
 		for _, s := range p.Sessions() {
 			for _, claim := range s.Claims {
 				// A report that failed its checks is not shown to later readers, so they may make it again.
-				if !slices.ContainsFunc(claims, func(f finding.Finding) bool { return f.Title == claim.Title && slices.Equal(f.Evidence, claim.Evidence) }) {
+				if !slices.ContainsFunc(claims, func(f finding.Finding) bool {
+					return f.Title == claim.Title && slices.Equal(f.Evidence, claim.Evidence)
+				}) {
 					claims = append(claims, claim)
 				}
 			}
