@@ -44,3 +44,29 @@ func TestARunThatCannotStartRepeatsNoUrgentFinding(t *testing.T) {
 		r.want(must(r.steps().Abort(t.Context(), r.order(""), "fetch", errors.New("no network"))), briefing.Incomplete, 2)
 	}
 }
+
+func TestADailyDigestDoesNotHoldUpTheBacklog(t *testing.T) {
+	r, news := withNews(t, "digest: true\nevery: 1d\n")
+	r.caps.Buttons, r.researcher = 1, reports("store.go", injection(), closeIgnored())
+	unshown := r.scout("security").Calls()[1]
+	r.wait(week - aDay)
+	digest := r.order("")
+	digest.Digests = true
+	r.researcher = digests(item("Close now reports failures.", "news:1", "Close reports failed writes"))
+	r.want(r.consulting(news, digest), briefing.Briefed, 2)
+	r.wait(aDay)
+	r.want(r.scout("drift"), briefing.Briefed, 3)
+	r.contains(r.resend.Sent()[2].Text, unshown.Title)
+}
+
+func TestANarrowScoutDoesNotHideAStoppedSchedule(t *testing.T) {
+	r := newRig(t, shop())
+	weekly := r.order("")
+	weekly.Every = week
+	must(r.steps().Run(t.Context(), must(r.Start(t.Context(), weekly)).ID))
+	r.wait(2 * week)
+	r.scout("drift")
+	if late := must(r.DB.Repo(t.Context(), repoID)).Late(r.Now()); late < week {
+		t.Errorf("the schedule is %s late, want a week", late)
+	}
+}
