@@ -55,7 +55,8 @@ func statuses(w *world) map[briefing.Status]int {
 func TestOneBrokenRepositoryHarmsNoOther(t *testing.T) {
 	w := newFleet(t, size(20, 200))
 	broken := w.fleet[7].Repo
-	w.caps, w.price.Output, w.host = repoconfig.DefaultCaps(), 5*money.Dollar, oneBroken{w.host, broken}
+	// At this price the whole fleet fits in the default month.
+	w.caps, w.price.Output, w.host = repoconfig.DefaultCaps(), 4*money.Dollar, oneBroken{w.host, broken}
 	if ended := statuses(w); ended[briefing.Briefed] != len(w.fleet)-1 || w.busiest != seats {
 		t.Errorf("the runs ended as %v, with %d at once", ended, w.busiest)
 	}
