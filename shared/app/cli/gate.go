@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/improve/gate"
+	"github.com/saturday/saturday/shared/improve/stats"
 )
 
 func (p *program) gate() *cobra.Command {
@@ -75,10 +77,12 @@ func (p *program) printGate(r gate.Report) {
 	}
 	p.say("%s (%s): %s.", decision, r.Verdict, r.Reason)
 	rows := [][]string{
-		{"tune", fmt.Sprintf("%+.1f points over %d cases", r.Gain, r.Tune)},
-		{"held out", fmt.Sprintf("%+.1f points over %d cases (99%% interval %+.1f to %+.1f)", r.Change, r.Heldout, r.Interval[0], r.Interval[1])},
+		{"tune", fmt.Sprintf("%+.1f points over %s", r.Gain, briefing.Count(r.Tune, "case", "cases"))},
+		{"held out", fmt.Sprintf("%+.1f points over %s (99%% interval %+.1f to %+.1f)", r.Change, briefing.Count(r.Heldout, "case", "cases"), r.Interval[0], r.Interval[1])},
 	}
-	if c := r.CostRatio; c != nil {
+	if c := r.CostRatio; c != nil && c.High-c.Low < stats.Tiny { // bounds of no width would claim certainty
+		rows = append(rows, []string{"cost", fmt.Sprintf("%.2f of the baseline's", c.Mean)})
+	} else if c != nil {
 		rows = append(rows, []string{"cost", fmt.Sprintf("%.2f of the baseline's (%.2f to %.2f)", c.Mean, c.Low, c.High)})
 	}
 	if r.Verdict == gate.Inconclusive && !r.Admit && r.Heldout >= gate.Fewest {

@@ -47,6 +47,7 @@ func (p *program) optimize() *cobra.Command {
 		Long: `Score a suite's harness, then rounds of proposed changes, on its tune cases. The best one is then tested on the
 held-out cases, and the test split is scored once at the end. The result is an HTML report; no file of yours is changed.
 
+A search whose runs cost money uses fewer repeats and cases if its cap requires that; --plan shows how many.
 Run the same command to resume a search that was interrupted or reached its cap. --cap includes what it already spent.`,
 		Example: `  saturday optimize evals/example --proposer prune
   saturday optimize my-suite --model anthropic/claude-opus-5-6 --cap 40
@@ -57,6 +58,9 @@ Run the same command to resume a search that was interrupted or reached its cap.
 		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runOptimize(ctx, home, args[0], o)
 		}),
+		PreRun: func(command *cobra.Command, _ []string) {
+			o.FixedRepeats, o.FixedTune = o.Repeats > 0, command.Flags().Changed("tune-cases")
+		},
 	}
 	o.add(command)
 	addGateFlags(command, &o.Gate)
@@ -67,7 +71,7 @@ Run the same command to resume a search that was interrupted or reached its cap.
 	completeFlag(command, "goal", words(optimize.Quality, optimize.Cost))
 	flags.IntVar(&o.Rounds, "rounds", 0, "the most rounds (default 5, but 50 for prune)")
 	flags.IntVarP(&o.K, "proposals", "k", 3, "proposals in a round")
-	flags.IntVar(&o.Repeats, "repeats", 0, "runs of each case (default the suite's)")
+	flags.IntVar(&o.Repeats, "repeats", 0, "runs of each case (default the suite's, or fewer to fit the cap)")
 	flags.IntVar(&o.TuneCases, "tune-cases", 100, "the most tune cases to run; the rest stay fresh for the held-out set")
 	flags.IntVar(&o.Growth, "growth", edit.UsualGrowth, "how much longer a file may get, in `percent`")
 	flags.DurationVar(&o.timeout, "timeout", 15*time.Minute, "how long a proposer's command may run")
@@ -108,7 +112,7 @@ func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name st
 	if err != nil {
 		return err
 	} else if o.plan {
-		return p.planSearch(s, suite)
+		return p.planSearch(ctx, s, suite)
 	}
 	unlock, err := home.Lock(ctx, "search-"+s.ID(), func() { p.remark("Waiting for another process that runs this search.") })
 	if err != nil {
@@ -170,6 +174,10 @@ func (p *program) newSearch(home *wire.LocalHome, name string, suite *eval.Suite
 	s.Scorer, s.Floor, s.Repeats = suite.Scorer(), suite.Floor, cmp.Or(o.Repeats, suite.Repeats)
 	s.Task, s.Folders, s.Degenerate = suite.Task, suite.Folders, suite.Degenerate
 	s.Models, s.Version, s.Headroom = fmt.Sprint(home.Settings.Stages), suite.Version(), suite.RunCap
+	s.RunsHarness = suite.Kind != eval.Command && suite.Degenerate == nil
+	if s.Headroom == 0 { // a free search is never resized, so these must not change its id
+		s.FixedRepeats, s.FixedTune = false, false
+	}
 	return s, nil
 }
 

@@ -31,6 +31,7 @@ type searchResult struct {
 	Spent     money.Amount `json:"spent"`
 	Waiting   []string     `json:"waiting,omitempty"`
 	Stopped   string       `json:"stopped,omitempty"`
+	Reduced   bool         `json:"reduced,omitempty"` // its repeats or cases were cut to fit the cap
 	Incumbent *finalist    `json:"incumbent,omitempty"`
 	Frontier  []*finalist  `json:"frontier,omitempty"`
 	Winner    *finalist    `json:"winner,omitempty"`
@@ -78,7 +79,7 @@ func (p *program) concludeSearch(ctx context.Context, home *wire.LocalHome, stat
 	}
 	outputs := []harness.File{{Path: reportFile, Text: string(page)}}
 	r := searchResult{
-		Search: state.ID, Status: "unchanged", Spent: state.Spent, Stopped: state.Stopped,
+		Search: state.ID, Status: "unchanged", Spent: state.Spent, Stopped: state.Stopped, Reduced: state.Reduced,
 		Incumbent: finalistOf(state.Incumbent()), Gate: state.Verdict, Report: searchFile(home, state.ID, reportFile),
 	}
 	for _, c := range state.Frontier() {
@@ -142,6 +143,9 @@ func (p *program) printSearch(history adopt.History, state *optimize.State, r se
 	p.say("\nSearch %s stopped because %s. It spent %s.\nReport: %s", r.Search, r.Stopped, r.Spent, r.Report)
 	if state.CutShort() {
 		p.say("To go on, run it again with a higher --cap.")
+	}
+	if state.Reduced {
+		p.say("Its repeats or cases were cut to fit the cap. To start a larger search, give a higher --cap and --again.")
 	}
 	if r.Unproven != "" {
 		p.say("Unproven leader: %s", r.Unproven)

@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/improve/eval"
 	"github.com/saturday/saturday/shared/improve/gate"
 	"github.com/saturday/saturday/shared/improve/optimize"
-	"github.com/saturday/saturday/shared/improve/score"
 )
 
 // runPrice is what some runs of a suite would cost. Estimate is absent where only the suite's run cap is known.
@@ -36,22 +37,32 @@ func (r runPrice) sentence() string {
 
 // searchPlan is what optimize --plan prints.
 type searchPlan struct {
-	Rounds int `json:"rounds"`
-	Runs   int `json:"runs"`
-	runPrice
-	Cap money.Amount `json:"cap"`
+	optimize.Quote
+	Most money.Amount `json:"most"`
+	Cap  money.Amount `json:"cap"`
 }
 
-func (p *program) planSearch(s optimize.Search, suite *eval.Suite) error {
-	plan := searchPlan{Rounds: s.Rounds, Runs: s.MostRuns(s.Rounds), Cap: s.Budget.Left()}
-	if plan.runPrice = priceRuns(suite, plan.Runs); p.json {
-		return emit(p, plan)
+func (p *program) planSearch(ctx context.Context, s optimize.Search, suite *eval.Suite) error {
+	q, err := s.Quote(ctx, suite.UsualRun)
+	if err != nil {
+		return err
 	}
-	p.say("With all %d rounds and no candidate dropped, the search makes about %d runs. %s", plan.Rounds, plan.Runs, plan.sentence())
-	if s.Rounds > 1 {
-		p.say("With one round it makes %d. %s", s.MostRuns(1), priceRuns(suite, s.MostRuns(1)).sentence())
+	price, limit := priceRuns(suite, q.Runs), s.Budget.Left()
+	if price.Estimate = q.Estimate; p.json {
+		return emit(p, searchPlan{q, price.Most, limit})
 	}
-	p.say("Proposals are extra, and it stops at the cap of %s. To spend less, lower --repeats, --tune-cases, --rounds or -k.\n%s",
-		plan.Cap, gate.Reach(len(score.Only(score.Heldout, suite.Cases())), s.Repeats))
+	switch {
+	case q.Needs > 0:
+		p.say("No search fits the cap of %s. The smallest needs a --cap of about %s, and uses %s.", limit, q.Needs, q.Size)
+	case q.Reduced:
+		p.say("To fit the cap of %s, the search uses %s. A higher --cap allows more.", limit, q.Size)
+	default:
+		p.say("The search uses %s, and stops at the cap of %s.", q.Size, limit)
+	}
+	p.say("With %s and nothing stopped early, it makes %d runs. %s", briefing.Count(q.Rounds, "round", "rounds"), q.Runs, price.sentence())
+	if s.Headroom > 0 {
+		p.say("Its final size depends on what its first four runs cost, so that it fits the cap.")
+	}
+	p.say("%s", gate.Reach(q.Heldout, q.Repeats))
 	return nil
 }

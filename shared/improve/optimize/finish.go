@@ -2,7 +2,9 @@ package optimize
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/harness"
@@ -29,6 +31,7 @@ func (s *session) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	splits.Heldout = s.affordable(splits.Heldout, s.Reserved.Heldout)
 	s.Log(fmt.Sprintf("Testing %s on the held-out cases, which leaves them %d more queries", leader.Name, splits.Left))
 	// With the journal, an interrupted query resumes instead of giving the leader a second draw of noisy scores.
 	runner := s.runner()
@@ -48,15 +51,30 @@ func (s *session) judge(ctx context.Context) error {
 	return nil
 }
 
-// test scores the incumbent and the frontier once. Nothing is chosen by the result.
+// affordable keeps as many cases as a reduced search was sized for.
+func (s *session) affordable(cases []score.Case, most int) []score.Case {
+	if s.Reduced {
+		return cases[:min(len(cases), most)]
+	}
+	return cases
+}
+
+// test scores the incumbent and the frontier once. Nothing is chosen by the result, so a cap that stops it does not
+// hold back the gate's verdict.
 func (s *session) test(ctx context.Context) error {
-	cases := score.Only(score.Test, s.Scorer.Cases())
-	for _, c := range s.Finalists() {
+	cases := s.affordable(score.Only(score.Test, s.Scorer.Cases()), s.Reserved.Test)
+	for _, c := range slices.Concat([]*Candidate{s.Incumbent(), s.Leader()}, s.Frontier()) {
 		if c.Test != nil || len(cases) == 0 {
 			continue
 		}
-		runs, err := s.runner().Score(ctx, c.Files, cases, s.Repeats)
-		if err != nil {
+		runs, err := []score.Run(nil), budget.ErrExceeded
+		if s.price(len(cases)) <= s.Budget.Left() {
+			runs, err = s.runner().Score(ctx, c.Files, cases, s.Repeats)
+		}
+		if errors.Is(err, budget.ErrExceeded) {
+			s.Log(fmt.Sprintf("Not every finalist is scored on the test split: %v. With more money, the same command scores the rest.", err))
+			break
+		} else if err != nil {
 			return &HiddenCaseError{Split: score.Test, Err: err}
 		}
 		c.Test = new(score.Summarise(runs))

@@ -84,7 +84,7 @@ func (s *State) Unproven() *Candidate {
 }
 
 // CutShort reports whether a higher cap would let the search go on.
-func (s *State) CutShort() bool { return s.Stopped == stoppedAtCap }
+func (s *State) CutShort() bool { return s.Stopped == stoppedAtCap && s.Round < s.Plan.Rounds }
 
 // Finalists are the incumbent, the frontier and the leader, each once.
 func (s *State) Finalists() []*Candidate {

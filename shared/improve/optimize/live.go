@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/gate"
@@ -25,7 +26,7 @@ func (s *session) checkScorerUsesHarness(ctx context.Context) error {
 		files, what = edit.Emptied(s.Incumbent().Files), "emptied"
 	}
 	hash := harness.New(files...).Hash()
-	if s.Live || s.Crashed == hash {
+	if s.Live = s.Live || s.RunsHarness; s.Live || s.Crashed == hash {
 		return nil
 	}
 	runs, err := s.runner().Score(ctx, files, s.Tune, s.Repeats)
@@ -38,7 +39,7 @@ func (s *session) checkScorerUsesHarness(ctx context.Context) error {
 		s.Live = true
 		return nil
 	case err == nil && broken < 0:
-		return fmt.Errorf("quality does not fall when the harness is %s, so %w", what, ErrHarnessIgnored)
+		return fmt.Errorf("quality on %s does not fall when the harness is %s, so %w", briefing.Count(len(s.Tune), "tune case", "tune cases"), what, ErrHarnessIgnored)
 	case err == nil:
 		err = errors.New(runs[broken].Error)
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/saturday/saturday/shared/backend/blob"
@@ -41,6 +42,9 @@ type Options struct {
 	K         int  `json:"k"` // proposals a round
 	Repeats   int  `json:"repeats"`
 	TuneCases int  `json:"tune_cases"` // the most to run; the rest stay fresh for a rotation
+	// FixedRepeats and FixedTune are set if the owner chose those numbers, which are then never lowered to fit the cap.
+	FixedRepeats bool `json:"fixed_repeats,omitempty"`
+	FixedTune    bool `json:"fixed_tune,omitempty"`
 	// Floor is the least quality on a candidate's worst case. Nil means gate.Delta under the incumbent's worst.
 	Floor  *float64     `json:"floor,omitempty"`
 	Growth int          `json:"growth,omitempty"` // see edit.Screen
@@ -60,6 +64,9 @@ type Search struct {
 	Version  string
 	Scorer   score.Scorer
 	Proposer Proposer
+	// RunsHarness is set for a scorer that is known to run the candidate, as Saturday's own do. It is then not checked:
+	// on a few noisy cases, the check would often refuse a sound suite.
+	RunsHarness bool
 	// Degenerate is a harness that should score badly. Nil means the incumbent, emptied.
 	Degenerate []harness.File
 	// Analyst attributes failures to steps. Without one, the scorer's own marks are used.
@@ -108,27 +115,33 @@ func (s Search) Run(ctx context.Context) (*State, error) {
 	return run.State, err
 }
 
-func (s *session) usage() holdout.Usage { return holdout.Usage{DB: s.DB, Cases: s.Scorer.Cases()} }
+func (s Search) usage() holdout.Usage { return holdout.Usage{DB: s.DB, Cases: s.Scorer.Cases()} }
 
 func (s *session) scoreIncumbent(ctx context.Context) error {
 	if len(s.Candidates) > 0 {
 		return nil
 	}
-	splits, err := s.usage().Assign(ctx, s.TuneCases)
+	incumbent := &Candidate{Name: "incumbent", Files: harness.New(s.Scorer.Incumbent()...).Files()}
+	size, runs, err := s.chooseSize(ctx, incumbent.Files)
 	if err != nil {
 		return err
 	}
-	if len(splits.Tune) == 0 {
-		return errors.New("the suite has no tune cases; add some under cases/tune")
+	splits, err := s.usage().Assign(ctx, size.Tune)
+	if err != nil {
+		return err
 	}
-	s.Tune, s.Reserved = splits.Tune, Reserved{Heldout: len(splits.Heldout), Test: len(splits.Test)}
-	s.Log(s.describeSplits(splits))
-	incumbent := &Candidate{Name: "incumbent", Files: harness.New(s.Scorer.Incumbent()...).Files()}
-	runs, err := s.scoreIfAffordable(ctx, incumbent.Files)
+	s.Tune, s.Reserved, s.Reduced = splits.Tune, Reserved{Heldout: size.Heldout, Test: size.Test}, size.Reduced
+	s.Repeats, s.Plan.Repeats = size.Repeats, size.Repeats
+	s.Log(s.describeSize(size, splits.Left))
+	if s.Repeats > 1 {
+		runs = nil // the suite's cache keeps them
+	}
+	scored := score.ByCase(runs)
+	rest, err := s.runner().Baseline(ctx, incumbent.Files, slices.DeleteFunc(slices.Clone(s.Tune), func(c score.Case) bool { return scored[c.ID] != nil }), s.Repeats)
 	if err != nil {
 		return fmt.Errorf("scoring the incumbent: %w", err)
 	}
-	incumbent.setRuns(runs, s.Goal)
+	incumbent.setRuns(append(runs, rest...), s.Goal)
 	s.Candidates, s.QualityFloor = []*Candidate{incumbent}, max(incumbent.Tune.Worst-gate.Delta/100, 0)
 	if s.Floor != nil {
 		s.QualityFloor = *s.Floor
@@ -137,31 +150,43 @@ func (s *session) scoreIncumbent(ctx context.Context) error {
 	return nil
 }
 
-// scoreIfAffordable scores a few cases first and estimates the cost of the whole search from them. If the cap cannot pay
-// for one round, it stops before spending the rest.
-func (s *session) scoreIfAffordable(ctx context.Context, files []harness.File) ([]score.Run, error) {
+// chooseSize runs a paid suite's incumbent once on a few cases, and fits the search to its cap from what they cost. If
+// even the smallest search does not fit, it stops before spending more.
+func (s *session) chooseSize(ctx context.Context, incumbent []harness.File) (Quote, []score.Run, error) {
 	const few = 4
-	if s.Headroom == 0 || len(s.Tune) <= few {
-		return s.runner().Baseline(ctx, files, s.Tune, s.Repeats)
+	splits, err := s.usage().Peek(ctx)
+	funds := s.Budget.Left()
+	switch {
+	case err != nil:
+		return Quote{}, nil, err
+	case len(splits.Tune) == 0:
+		return Quote{}, nil, errors.New("the suite has no tune cases; add some under cases/tune")
+	case s.Headroom == 0:
+		return s.fit(splits, 0, funds), nil, nil
 	}
-	runs, err := s.runner().Baseline(ctx, files, s.Tune[:few], s.Repeats)
+	sample, err := s.usage().Assign(ctx, min(few, s.TuneCases))
 	if err != nil {
-		return nil, err
+		return Quote{}, nil, err
 	}
-	cases := (1+s.K)*len(s.Tune) - few + 2*(s.Reserved.Heldout+s.Reserved.Test)
-	if need := spentOn(runs)*money.Amount(cases)/few + s.Headroom; need > s.Budget.Left() {
-		s.Log(fmt.Sprintf("Estimated from %d cases, one round, the gate and the test split would cost about %s more.", few, need))
-		return nil, budget.ErrExceeded
+	runs, err := s.runner().Baseline(ctx, incumbent, sample.Tune, 1)
+	if err != nil {
+		return Quote{}, nil, fmt.Errorf("scoring the incumbent: %w", err)
 	}
-	rest, err := s.runner().Baseline(ctx, files, s.Tune[few:], s.Repeats)
-	return append(runs, rest...), err
+	perRun := spentOn(runs) / money.Amount(len(runs))
+	q := s.fit(splits, perRun, funds)
+	if q.Needs > 0 {
+		s.Log(fmt.Sprintf("A run costs about %s, so the smallest search needs a cap of about %s. It has one round, on %s.", perRun, s.Budget.Spent()+q.Needs, q.Size))
+		return q, nil, budget.ErrExceeded
+	}
+	return q, runs, nil
 }
 
-func (s *session) describeSplits(splits holdout.Splits) string {
-	counts := fmt.Sprintf("%d tune, %d held-out and %d test cases; the held-out set has %d queries left. ",
-		len(splits.Tune), len(splits.Heldout), len(splits.Test), splits.Left)
-	says, least := counts+gate.Reach(len(splits.Heldout), s.Repeats), 100*stats.Unseen(len(splits.Heldout))
-	if s.Goal == Cost && len(splits.Heldout) >= gate.Fewest && least >= cmp.Or(s.Gate.Margin, gate.Delta) {
+func (s *session) describeSize(q Quote, queries int) string {
+	says := fmt.Sprintf("%s; the held-out set has %d queries left. %s", q.Size, queries, gate.Reach(q.Heldout, q.Repeats))
+	if q.Reduced {
+		says = "To fit the cap, it uses " + says
+	}
+	if least := 100 * stats.Unseen(q.Heldout); s.Goal == Cost && q.Heldout >= gate.Fewest && least >= cmp.Or(s.Gate.Margin, gate.Delta) {
 		says += fmt.Sprintf("\nSo a saving alone cannot be admitted: that takes more held-out cases, or --margin %.0f or wider.", math.Floor(least)+1)
 	}
 	return says
@@ -196,11 +221,4 @@ func spentOn(runs []score.Run) (spent money.Amount) {
 		spent += r.Spent
 	}
 	return spent
-}
-
-// MostRuns counts the runs of so many rounds in which no candidate is dropped, with the gate, and the test split for the
-// incumbent and the leader.
-func (s Search) MostRuns(rounds int) int {
-	count := func(split score.Split) int { return len(score.Only(split, s.Scorer.Cases())) }
-	return s.Repeats * ((2+rounds*s.K)*min(count(score.Tune), s.TuneCases) + 2*count(score.Heldout) + 2*count(score.Test))
 }

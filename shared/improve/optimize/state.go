@@ -35,6 +35,8 @@ type State struct {
 	Reserved     Reserved     `json:"reserved"`
 	QualityFloor float64      `json:"floor"`
 	Live         bool         `json:"live"` // quality has been seen to depend on the harness
+	// Reduced is set if the cap cut the repeats or the cases. They stay as they are when the search resumes.
+	Reduced bool `json:"reduced,omitempty"`
 	// Crashed is the hash of a degenerate harness on which the scorer failed.
 	Crashed string `json:"crashed,omitempty"`
 	// Candidates start with the incumbent. Those of the open round wait in Open, by slot.
@@ -179,6 +181,9 @@ func (s Search) open(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	run := &session{Search: s, State: state, journal: journal}
+	if len(state.Candidates) > 0 {
+		run.Repeats = state.Plan.Repeats
+	}
 	run.reopen()
 	switch {
 	case state.Done:
@@ -195,7 +200,7 @@ func (s Search) open(ctx context.Context) (*session, error) {
 // reopen lets a search that its cap cut short go on, if there is now money for a round. If its leader stays the same,
 // the gate's runs come from the journal and count as the same query.
 func (s *session) reopen() {
-	if s.Stopped != stoppedAtCap || s.spareBudget() < 0 {
+	if !s.CutShort() || s.spareBudget() < 0 {
 		return
 	}
 	if winner := s.Winner(); winner != nil {
