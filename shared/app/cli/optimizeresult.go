@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
@@ -41,6 +43,8 @@ type searchResult struct {
 	Report    string       `json:"report,omitempty"`
 	// Unproven is the folder of a leader that the gate could not prove.
 	Unproven string `json:"unproven,omitempty"`
+	// Deleted lists the files that the winner, or that leader, deletes.
+	Deleted []string `json:"deleted,omitempty"`
 }
 
 type finalist struct {
@@ -92,6 +96,9 @@ func (p *program) concludeSearch(ctx context.Context, home *wire.LocalHome, stat
 	} else if leader := state.Unproven(); leader != nil {
 		dir := leaderDir + "-" + harness.New(leader.Files...).Hash()
 		r.Unproven, outputs = searchFile(home, state.ID, dir), append(outputs, inFolder(dir, leader.Files)...)
+	}
+	if exported := cmp.Or(state.Winner(), state.Unproven()); exported != nil {
+		_, r.Deleted = edit.SplitDeleted(state.Incumbent().Files, exported.Files, state.Plan.Folders)
 	}
 	// An earlier attempt's winner may have had files that this one lacks.
 	if err := os.RemoveAll(searchFile(home, state.ID, winnerDir)); err != nil {
@@ -155,5 +162,8 @@ func (p *program) printSearch(history adopt.History, state *optimize.State, r se
 		if history.Check(edit.Changed(state.Incumbent().Files, winner.Files)[0]) == nil {
 			p.say("To put it to use: saturday adopt %s", r.Search)
 		}
+	}
+	if len(r.Deleted) > 0 {
+		p.say("It deletes these files, which are empty in its folder: %s", strings.Join(r.Deleted, ", "))
 	}
 }

@@ -75,3 +75,27 @@ func Emptied(files []harness.File) []harness.File {
 func Within(folders []string, name string) bool {
 	return fs.ValidPath(name) && slices.ContainsFunc(folders, func(dir string) bool { return strings.HasPrefix(name, dir) })
 }
+
+// MarkDeleted gives a candidate an empty file for each of the incumbent's that it lacks in one of the folders. That is
+// how a deletion is recorded, because a file that a candidate leaves out is scored as the incumbent has it.
+func MarkDeleted(incumbent, candidate []harness.File, folders []string) []harness.File {
+	var marks []harness.File
+	for _, f := range incumbent {
+		if Within(folders, f.Path) {
+			marks = append(marks, harness.File{Path: f.Path})
+		}
+	}
+	return harness.New(marks...).With(candidate...).Files()
+}
+
+// SplitDeleted separates the files that a candidate has from the paths of those that it has deleted.
+func SplitDeleted(incumbent, candidate []harness.File, folders []string) (kept []harness.File, deleted []string) {
+	for _, f := range candidate {
+		if old, _ := Text(incumbent, f.Path); f.Text == "" && old != "" && Within(folders, f.Path) {
+			deleted = append(deleted, f.Path)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	return kept, deleted
+}

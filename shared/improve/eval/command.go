@@ -15,7 +15,6 @@ import (
 	"github.com/saturday/saturday/shared/config/jsonl"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
-	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
 )
 
@@ -26,6 +25,8 @@ type commandScorer struct {
 	timeout time.Duration
 	most    money.Amount
 	inputs  map[string]json.RawMessage
+	// layOut writes a candidate into a folder.
+	layOut func(dir string, candidate []harness.File) error
 }
 
 // request is a line of the program's standard input.
@@ -51,10 +52,10 @@ func (t *trace) UnmarshalJSON(data []byte) error {
 	strict := json.NewDecoder(bytes.NewReader(data))
 	strict.DisallowUnknownFields()
 	err := json.Unmarshal(data, (*[]score.Step)(t))
-	if err == nil && slices.ContainsFunc(*t, func(s score.Step) bool { return s.Text == "" }) {
-		err = strict.Decode(new([]score.Step))
+	if err == nil && slices.ContainsFunc(*t, func(s score.Step) bool { return s.Actor == "" || s.Text == "" }) {
+		err = strict.Decode(new([]score.Step)) // what it lacks may be under another name
 	}
-	if err != nil {
+	if err != nil || slices.Contains(*t, score.Step{}) {
 		return errors.New(`"trace" must be a list of steps like {"actor": "judge", "text": "what happened", "failed": false}`)
 	}
 	return nil
@@ -66,7 +67,7 @@ func (c commandScorer) score(ctx context.Context, h harness.Harness, attempts []
 		return nil, err
 	}
 	defer os.RemoveAll(candidate)
-	if err := edit.WriteFiles(candidate, h.Files()); err != nil {
+	if err := c.layOut(candidate, h.Files()); err != nil {
 		return nil, err
 	}
 	var runs []score.Run

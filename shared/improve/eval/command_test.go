@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,11 +57,28 @@ func scorerProgram(mode string) int {
 			figures = `"quality": 1`
 		case "chat":
 			figures += `, "trace": [{"role": "user", "content": "hello"}]`
+		case "role":
+			figures += `, "trace": [{"role": "user", "text": "hello"}]`
+		case "blank":
+			figures += `, "trace": [{}]`
+		case "list":
+			figures += fmt.Sprintf(`, "trace": [{"text": %q}]`, listCandidate())
 		case "paid":
 			figures += fmt.Sprintf(`, "spent": 0.1, "trace": [{"text": %q}]`, asked.Input.Word)
 		}
 		fmt.Printf(`{"case": %q, "repeat": %d, %s}`+"\r\n", asked.Case, asked.Repeat, figures)
 	}
+}
+
+// listCandidate names the files under skills, with a star for each that can be run.
+func listCandidate() (list string) {
+	_ = fs.WalkDir(os.DirFS(os.Getenv("SATURDAY_CANDIDATE")), "skills", func(name string, entry fs.DirEntry, _ error) error {
+		if info, err := entry.Info(); err == nil && !info.IsDir() {
+			list += name + strings.Repeat("*", int(info.Mode()>>6&1)) + " "
+		}
+		return nil
+	})
+	return list
 }
 
 func folderOf(t *testing.T, files map[string]string) string {
@@ -230,9 +248,27 @@ func TestMistakesInASuiteNameTheRemedy(t *testing.T) {
 }
 
 func TestATraceOfAnotherShapeIsRefusedWithTheRightOne(t *testing.T) {
-	suite := open(t, folderOf(t, wordSuite("chat", "")), eval.Options{})
-	if _, err := suite.Score(t.Context(), nil, suite.Cases(), 1); err == nil || !strings.Contains(err.Error(), `{"actor": "judge", "text":`) {
-		t.Errorf("got %v", err)
+	for _, mode := range []string{"chat", "role", "blank"} {
+		suite := open(t, folderOf(t, wordSuite(mode, "")), eval.Options{})
+		if _, err := suite.Score(t.Context(), nil, suite.Cases(), 1); err == nil || !strings.Contains(err.Error(), `{"actor": "judge", "text":`) {
+			t.Errorf("%s: got %v", mode, err)
+		}
+	}
+}
+
+func TestAFolderOfSkillsReachesTheScorerWholeButForWhatIsDeleted(t *testing.T) {
+	files := wordSuite("list", "")
+	files["suite.yaml"] = strings.Replace(files["suite.yaml"], "[rules.md]", "[rules.md, skills]", 1)
+	files["skills/a.md"], files["skills/empty.py"], files["skills/logo.png"], files["skills/run.sh"] = "Brew.", "", "\x89PNG\x00", "true"
+	dir := folderOf(t, files)
+	if err := os.Chmod(filepath.Join(dir, "skills/run.sh"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	suite := open(t, dir, eval.Options{})
+	const rest = "skills/empty.py skills/logo.png skills/run.sh* "
+	before, after := scoreWith(t, suite)[0].Trace[0].Text, scoreWith(t, suite, harness.File{Path: "skills/a.md"})[0].Trace[0].Text
+	if before != "skills/a.md "+rest || after != rest {
+		t.Errorf("the scorer saw %q, and then %q", before, after)
 	}
 }
 

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,10 +14,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/saturday/saturday/shared/config/jsonl"
 	"github.com/saturday/saturday/shared/config/strictyaml"
 	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
 )
 
@@ -44,6 +47,7 @@ func (f *folder) command(o Options) (*Suite, error) {
 	if s.identity, err = f.programDigest(s.incumbent); err != nil {
 		return nil, err
 	}
+	c.layOut = func(dir string, candidate []harness.File) error { return f.layOut(dir, s.incumbent, candidate) }
 	s.score = c.score
 	return s, f.eachCase(func(file caseFile) error {
 		return f.inputs(file, func(id, text string, input json.RawMessage) error {
@@ -76,7 +80,7 @@ func (f *folder) ownFiles() ([]harness.File, error) {
 	return harness.New(files...).Files(), nil
 }
 
-// readAll reads a file, or every file in a folder but the hidden ones.
+// readAll reads a file, or the text files in a folder that are not hidden. It adds the other files to f.assets.
 func (f *folder) readAll(root string) (files []harness.File, err error) {
 	err = fs.WalkDir(f, root, func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -85,6 +89,10 @@ func (f *folder) readAll(root string) (files []harness.File, err error) {
 		case name != root && isIncidental(entry):
 			return skip(entry)
 		case entry.IsDir():
+			return nil
+		}
+		if data, err := fs.ReadFile(f, name); err == nil && name != root && isAsset(name, data) {
+			f.assets = append(f.assets, harness.File{Path: name, Text: string(data)})
 			return nil
 		}
 		text, err := readText(f, name)
@@ -98,6 +106,27 @@ func (f *folder) readAll(root string) (files []harness.File, err error) {
 		err = fmt.Errorf("%s holds no file to start from", root)
 	}
 	return files, err
+}
+
+// isAsset reports whether a file is one such as an image, which cannot vary. Markdown in another encoding is a mistake.
+func isAsset(name string, data []byte) bool {
+	return path.Ext(name) != ".md" && (!utf8.Valid(data) || slices.Contains(data, 0))
+}
+
+// layOut writes a candidate for the program to run. A skill also needs its assets, and its scripts to stay executable.
+func (f *folder) layOut(dir string, incumbent, candidate []harness.File) error {
+	files, _ := edit.SplitDeleted(incumbent, candidate, f.varied)
+	files = slices.Concat(f.assets, files)
+	errs := []error{edit.WriteFiles(dir, files)}
+	for _, varied := range f.varied { // even if all its files are deleted
+		errs = append(errs, os.MkdirAll(filepath.Join(dir, varied), 0o700))
+	}
+	for _, file := range files {
+		if info, err := fs.Stat(f, file.Path); err == nil && info.Mode()&0o100 != 0 {
+			errs = append(errs, os.Chmod(filepath.Join(dir, file.Path), 0o700)) //nolint:gosec // the owner's own script
+		}
+	}
+	return cmp.Or(errs...)
 }
 
 // isIncidental reports whether a file or folder is one that tools leave behind.

@@ -62,6 +62,8 @@ type folder struct {
 	source strictyaml.Source
 	// varied lists the folders among the files that may vary.
 	varied []string
+	// assets are the files in those folders that are not text.
+	assets []harness.File
 }
 
 // Open reads the suite in a folder. A mistake in it is a *config.Error.

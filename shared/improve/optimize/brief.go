@@ -6,6 +6,7 @@ import (
 
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/money"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
 )
 
@@ -35,7 +36,7 @@ type Brief struct {
 	Round, Slot int
 	Goal        Goal
 	Floor       float64
-	// Task is what the harness is for, in the suite's words. Files may be added in Folders.
+	// Task is what the harness is for, in the suite's words. Files may be added and deleted in Folders.
 	Task    string
 	Folders []string
 	// Parent is the harness to improve, and Incumbent the one that growth counts from.
@@ -51,6 +52,12 @@ type Brief struct {
 	Allowance money.Amount
 	// Check runs the screen, so that a proposer can correct a refused proposal.
 	Check func([]harness.File) error
+}
+
+// Files are the parent's, without those that it has deleted.
+func (b Brief) Files() []harness.File {
+	kept, _ := edit.SplitDeleted(b.Incumbent.Files, b.Parent.Files, b.Folders)
+	return kept
 }
 
 // Attempt is an earlier proposal.

@@ -170,7 +170,7 @@ func TestAProposerIsToldTheTaskAndMayAddASkill(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := <-waiting
-	if brief := everything(dir); !strings.Contains(brief, r.Task) || !strings.Contains(brief, "add files under skills/") {
+	if brief := everything(dir); !strings.Contains(brief, r.Task) || !strings.Contains(brief, "delete files under skills/") {
 		t.Errorf("the brief:\n%s", brief)
 	}
 	if err := errors.Join(handIn(dir, "1"), edit.WriteFiles(dir, []harness.File{{Path: "files/skills/new/SKILL.md", Text: "Taste it."}})); err != nil {

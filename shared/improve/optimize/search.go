@@ -49,7 +49,7 @@ type Options struct {
 	Floor  *float64     `json:"floor,omitempty"`
 	Growth int          `json:"growth,omitempty"` // see edit.Screen
 	Gate   gate.Options `json:"gate"`
-	// Task tells proposers what the harness is for, and Folders are where they may add files.
+	// Task tells proposers what the harness is for, and Folders are where they may add and delete files.
 	Task    string   `json:"task,omitempty"`
 	Folders []string `json:"folders,omitempty"`
 }

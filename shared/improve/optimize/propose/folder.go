@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/domain/harness"
@@ -60,13 +61,13 @@ func layOut(dir string, b optimize.Brief) error {
 		return err
 	}
 	var files []harness.File
-	for _, f := range b.Parent.Files {
+	for _, f := range b.Files() {
 		files = append(files, harness.File{Path: path.Join(filesDir, f.Path), Text: f.Text})
 	}
 	return edit.WriteFiles(dir, append(files, harness.File{Path: failuresFile, Text: string(failures)}, harness.File{Path: briefFile, Text: instructions(b)}))
 }
 
-// collect reads back every file, so that the screen can refuse an added or deleted one instead of ignoring it.
+// collect reads back every file, so that the screen can judge an added or deleted one.
 func collect(dir string, b optimize.Brief) (p optimize.Proposal, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -88,7 +89,7 @@ func collect(dir string, b optimize.Brief) (p optimize.Proposal, err error) {
 		p.Files = append(p.Files, harness.File{Path: file, Text: plain(data)})
 		return err
 	})
-	if err == nil && len(p.Files) == len(b.Parent.Files) && len(edit.Changed(b.Parent.Files, p.Files)) == 0 {
+	if p.Files = edit.MarkDeleted(b.Incumbent.Files, p.Files, b.Folders); err == nil && slices.Equal(p.Files, b.Parent.Files) {
 		err = optimize.ErrNoIdea
 	}
 	return p, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/optimize"
 	"github.com/saturday/saturday/shared/llm/agent"
@@ -25,6 +26,20 @@ type change struct {
 		Old  string `json:"old" jsonschema:"text that occurs exactly once in the file; empty to append, or to start a new file"`
 		New  string `json:"new" jsonschema:"what takes its place; empty to remove it"`
 	} `json:"edits"`
+	Delete []string `json:"delete,omitempty" jsonschema:"paths of files to delete, where the brief allows that"`
+}
+
+func (c change) apply(b optimize.Brief) ([]harness.File, error) {
+	var edits []edit.Edit
+	for _, e := range c.Edits {
+		edits = append(edits, edit.Edit{Kind: edit.Replace, Path: e.Path, Old: e.Old, Text: e.New})
+	}
+	files, err := edit.Apply(b.Files(), edits...)
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(slices.Clone(files), func(f harness.File) bool { return slices.Contains(c.Delete, f.Path) })
+	return edit.MarkDeleted(b.Incumbent.Files, files, b.Folders), nil
 }
 
 // Name implements optimize.Proposer.
@@ -35,11 +50,7 @@ func (m Model) Propose(ctx context.Context, b optimize.Brief) (proposal optimize
 	var refusal error
 	tools := []agent.Tool{agent.NewTool("propose", "Hand in your change, as edits to the files as shown.", func(_ context.Context, c change) (string, error) {
 		proposal.Note = c.Note
-		var edits []edit.Edit
-		for _, e := range c.Edits {
-			edits = append(edits, edit.Edit{Kind: edit.Replace, Path: e.Path, Old: e.Old, Text: e.New})
-		}
-		if proposal.Files, refusal = edit.Apply(b.Parent.Files, edits...); refusal == nil {
+		if proposal.Files, refusal = c.apply(b); refusal == nil {
 			refusal = b.Check(proposal.Files)
 		}
 		if refusal == nil && slices.Equal(proposal.Files, b.Parent.Files) {
@@ -47,7 +58,7 @@ func (m Model) Propose(ctx context.Context, b optimize.Brief) (proposal optimize
 		}
 		return "Received.", refusal
 	}).Final()}
-	conversation := agent.Open(task, listing(b.Parent.Files)+"\n"+describeRound(b), tools, tries)
+	conversation := agent.Open(task, listing(b.Files())+"\n"+describeRound(b), tools, tries)
 	err = m.Model.Run(ctx, b.Allowance, conversation, tools)
 	if conversation.End != agent.OutOfTurns || refusal == nil {
 		return proposal, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/domain/harness"
+	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/optimize"
 	"github.com/saturday/saturday/shared/improve/optimize/propose"
 	"github.com/saturday/saturday/shared/llm/budget"
@@ -76,5 +77,27 @@ func TestACommandThatProposesNothingSaysWhy(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", script, err)
 		}
+	}
+}
+
+func TestAProposerMayDeleteAFileOnlyInAFolderThatVaries(t *testing.T) {
+	b := brief()
+	b.Folders = []string{"skills/"}
+	b.Parent.Files = append(b.Parent.Files, harness.File{Path: "skills/a.md", Text: "A."}, harness.File{Path: "skills/locked.md", Text: "<!-- locked -->\nB.\n<!-- /locked -->\n"})
+	b.Check = edit.Screen{Incumbent: b.Incumbent.Files, Folders: b.Folders}.Check
+	for name, allowed := range map[string]bool{"skills/a.md": true, "skills/locked.md": false, "rules.md": false} {
+		deletes := modeltest.Turn{Calls: []model.Call{{Name: "propose", Arguments: `{"note": "less", "edits": [], "delete": ["` + name + `"]}`}}}
+		m := budget.Model{Choice: model.Choice{Model: modeltest.Sequence(deletes, deletes, deletes)}, Budget: budget.NewShared(0)}
+		for _, proposer := range []optimize.Proposer{propose.Model{Model: m}, propose.Command{Argv: []string{"/bin/rm", "files/" + name}, Timeout: time.Minute}} {
+			p, err := proposer.Propose(t.Context(), b)
+			_, deleted := edit.SplitDeleted(b.Incumbent.Files, p.Files, b.Folders)
+			if refusal := b.Check(p.Files); err != nil || (refusal == nil) != allowed || (allowed && !slices.Equal(deleted, []string{name})) {
+				t.Errorf("%T deleting %s: %q, %v, %v", proposer, name, deleted, err, refusal)
+			}
+		}
+	}
+	b.Parent = &optimize.Candidate{Files: edit.MarkDeleted(b.Incumbent.Files, b.Incumbent.Files[:1], b.Folders)}
+	if _, err := (propose.Command{Argv: []string{"/bin/sh", "-c", "! test -e files/skills/a.md"}, Timeout: time.Minute}).Propose(t.Context(), b); !errors.Is(err, optimize.ErrNoIdea) {
+		t.Errorf("a parent that has deleted it: %v", err)
 	}
 }

@@ -37,7 +37,7 @@ func describeRound(b optimize.Brief) string {
 		fmt.Fprintf(&out, "What the harness is for: %s\n\n", strings.TrimSpace(b.Task))
 	}
 	if len(b.Folders) > 0 {
-		fmt.Fprintf(&out, "You may add files under %s.\n\n", strings.Join(b.Folders, " and "))
+		fmt.Fprintf(&out, "You may add and delete files under %s.\n\n", strings.Join(b.Folders, " and "))
 	}
 	fmt.Fprintf(&out, "The harness as it stands: %s. A worst case under %.0f is out. A file may be %d%% longer than it began:\n\n",
 		b.Parent.Outcome(), 100*b.Floor, b.Growth)
