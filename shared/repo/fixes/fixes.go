@@ -1,10 +1,12 @@
 // Package fixes finds, in a repository's history, the bugs that were in a commit and were fixed later.
 //
-// It needs no model. A commit counts as a fix by its message, and its bug counts as present if the lines that it
-// corrects can be traced back to the earlier commit. Both are rules of thumb; docs/figures/backtest.md measures them.
+// It needs no model. A commit counts as a fix by its message and the shape of its diff, and its bug counts as present
+// if the lines that it corrects can be traced back to the earlier commit. Both are rules of thumb;
+// docs/figures/backtest.md measures them.
 package fixes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -40,6 +42,8 @@ type Fix struct {
 	Sources, Tests []string
 	// Faults are the lines that it corrects, or adds a missing step beside, as they are in the earlier commit.
 	Faults []Line
+
+	edit edit
 }
 
 // Line is a line of a file, counted from 1.
@@ -74,10 +78,14 @@ type Reason string
 
 // The reasons.
 const (
-	NoSource Reason = "changes no source code"
-	TooLarge Reason = "is too large to be one bug"
-	NewCode  Reason = "corrects code that was written later"
-	Repeated Reason = "repeats another"
+	NoSource   Reason = "changes no source code"
+	TooLarge   Reason = "is too large to be one bug"
+	NewCode    Reason = "corrects code that was written later"
+	Repeated   Reason = "repeats another"
+	LaterCause Reason = "is needed because of a later change"
+	Addition   Reason = "mostly adds new code"
+	OnlyText   Reason = "changes only messages or logging"
+	NoFailure  Reason = "shows no sign that something failed"
 )
 
 // Later finds the fixes that lead to head and not to base, and whose faulty lines are in base.
@@ -96,7 +104,9 @@ func Later(ctx context.Context, repo *git.Repo, base *snapshot.Snapshot, head st
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range all {
 		group.Go(func() (err error) {
-			reasons[i], err = all[i].locate(ctx, repo, base)
+			if reasons[i], err = all[i].locate(ctx, repo, base); err == nil && reasons[i] == "" {
+				reasons[i] = all[i].doubt(commits)
+			}
 			return err
 		})
 	}
@@ -115,6 +125,17 @@ func Later(ctx context.Context, repo *git.Repo, base *snapshot.Snapshot, head st
 		}
 	}
 	return found, nil
+}
+
+// doubt says why a located fix may not be of a bug in the earlier commit. Later holds the commits since then.
+func (f Fix) doubt(later []history.Commit) Reason {
+	switch {
+	case f.blamesOneOf(later):
+		return LaterCause
+	case !f.showsFailure():
+		return NoFailure
+	}
+	return ""
 }
 
 // repeats is true of a cherry-pick, and of a squashed copy of a branch.
@@ -150,7 +171,7 @@ func (f *Fix) locate(ctx context.Context, repo *git.Repo, base *snapshot.Snapsho
 	if files, lines := source.Stat(); files > maxFiles || lines > maxLines {
 		return TooLarge, nil
 	}
-	f.Sources = source.Paths()
+	f.Sources, f.edit = source.Paths(), editOf(source.Files...)
 	var t tally
 	for _, file := range source.Files {
 		if file.From == "" || file.To == "" {
@@ -161,5 +182,5 @@ func (f *Fix) locate(ctx context.Context, repo *git.Repo, base *snapshot.Snapsho
 		}
 	}
 	f.Faults = t.faults
-	return t.reason(), nil
+	return cmp.Or(t.reason(), f.edit.reason()), nil
 }

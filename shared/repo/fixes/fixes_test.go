@@ -95,7 +95,7 @@ func TestAFaultIsTracedThroughARenameAndNewLineEnds(t *testing.T) {
 	s.Git("mv", "café one.py", "basket.py")
 	s.Git("commit", "-qm", "Move it")
 	s.Commit(map[string]string{"basket.py": strings.ReplaceAll("import os\n"+cart, "\n", "\r\n")})
-	s.change("fix: count the first price", "basket.py", "prices[1:]", "prices")
+	s.change("Fix the first price", "basket.py", "prices[1:]", "prices")
 	s.wantFaults(s.later(), []Line{{"café one.py", 3, "    return sum(prices[1:])"}})
 }
 
@@ -121,6 +121,7 @@ func TestTitlesThatTellOfAFix(t *testing.T) {
 		"feat: fix prices at checkout":        false,
 		"fix(deps): update yaml":              false,
 		"Fix lint errors":                     false,
+		"Fix the return type of total":        false,
 		"fix: flaky test":                     false,
 		"fix: add support for proxies":        false,
 		"Add a prefix to fixture names":       false,

@@ -48,15 +48,20 @@ func isCode(line string) bool { return !inert().MatchString(strings.TrimSpace(li
 type tally struct {
 	old, recent int
 	faults      []Line
+	// added counts the lines of code that the fix adds, and dependent those that use a name which came later.
+	added, dependent int
 }
 
-// reason is empty if three places in four are old. A fix to later code often touches some old lines as well.
+// reason is empty if three places in four are old, and four added lines in five could have been written in the earlier
+// commit. A fix to later code often touches some old lines as well.
 func (t tally) reason() Reason {
 	switch {
 	case t.old+t.recent == 0:
 		return NoSource
 	case t.old < 3*t.recent:
 		return NewCode
+	case 5*t.dependent > t.added:
+		return LaterCause
 	}
 	return ""
 }
@@ -93,6 +98,36 @@ func (t *tally) add(ctx context.Context, repo *git.Repo, base *snapshot.Snapshot
 			t.old, t.faults = t.old+1, append(t.faults, present...)
 		} else {
 			t.recent++
+		}
+	}
+	return t.addDependent(ctx, base, file, before)
+}
+
+// addDependent counts the added lines that use a name which their file had before the fix, and which is nowhere in
+// base. Such a line could not have been written then, so it most likely serves the later code.
+func (t *tally) addDependent(ctx context.Context, base *snapshot.Snapshot, file patch.File, before []string) error {
+	added, had := editOf(file).added, names(before...)
+	then, err := base.Text(ctx, file.From) // most names are here, which saves a search
+	if _, exists := base.Stat(file.From); exists && err != nil && !snapshot.Unreadable(err) {
+		return err
+	}
+	var later []string
+	for _, name := range names(added...) {
+		if !slices.Contains(had, name) || strings.Contains(then, name) {
+			continue
+		}
+		found, err := base.Search(ctx, snapshot.Query{Pattern: name, Literal: true, Limit: 1})
+		if err != nil {
+			return err
+		}
+		if len(found.Matches) == 0 {
+			later = append(later, name)
+		}
+	}
+	t.added += len(added)
+	for _, line := range added {
+		if slices.ContainsFunc(names(line), func(name string) bool { return slices.Contains(later, name) }) {
+			t.dependent++
 		}
 	}
 	return nil
@@ -137,7 +172,6 @@ func find(ctx context.Context, base *snapshot.Snapshot, want string, traced git.
 	if snapshot.Unreadable(err) || (err == nil && snapshot.Generated(traced.Path, text)) {
 		return nearest, nil
 	}
-	squeeze := func(line string) string { return strings.Join(strings.Fields(line), "") }
 	distance := func(number int) int { return max(number-traced.Line, traced.Line-number) }
 	want = squeeze(want)
 	for i, line := range strings.Split(text, "\n") {

@@ -22,10 +22,11 @@ var patterns = sync.OnceValue(func() wording {
 		symptom:      regexp.MustCompile(`\b(crash(es|ing)?|panics?|deadlocks?|race|leak(s|ing)?|hang(s|ing)?|overflow|regression|incorrect(ly)?|wrong(ly)?|off.by.one|injection|traversal|xss|data loss|infinite loop)\b`),
 		cure:         regexp.MustCompile(`\b(fix(es|ed)?|prevents?|eliminates?|no longer|caus(ed|ing))\b.{0,80}\b(crash\w*|panic\w*|deadlock\w*|race|leak\w*|hangs?|stale|injection|data loss|infinite loop)\b`),
 		upkeep: regexp.MustCompile(`\b(typos?|spelling|grammar|wording|\w*lint(s|er|ers|ing)?|gofmt|go vet|prettier|ruff|mypy|pyright|flake8|clippy|staticcheck|errcheck|` +
-			`docs|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?)|` +
+			`docs|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?|parameters?|signatures?|inference)|` +
+			`(return|option|argument|parameter|generic|typescript|ts) types?|` +
 			`(build|compile|compiler|compilation|typescript) (errors?|warnings?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
 			`(review|pr) (feedback|comments?|findings|issues)|code review|fix(e[sd])? (the )?(build|format(ting)?|style|comments?|types?|imports?|warnings?))\b`),
-		feature: regexp.MustCompile(`^(implement|introduce|improve|enhance|refactor|simplify|rename|clean ?up|optimi[sz]e|reduce|clarify|polish|warn|harden|upgrade|migrate|revert|add\b.*\b(support|option|flag|command|logging))\b`),
+		feature: regexp.MustCompile(`^(implement|introduce|create|improve|enhance|refactor|simplify|rename|clean ?up|optimi[sz]e|reduce|clarify|polish|warn|harden|upgrade|migrate|revert|add\b.*\b(support|option|flag|command|logging))\b`),
 		reverts: regexp.MustCompile(`This reverts commit ([0-9a-f]{40,64})`),
 	}
 })

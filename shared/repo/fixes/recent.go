@@ -13,6 +13,7 @@ const recentCommits = 500
 
 // Recent finds the fixes among the latest commits that lead to head, latest first. Each has its faults as they are in
 // its own parent, where the bug was surely present. It stops at the first that is known, so that asking again is quick.
+// Unlike Later it asks for no sign of a failure, because a search needs many cases and a young repository has few.
 func Recent(ctx context.Context, repo *git.Repo, head string, known func(commit string) bool) ([]Fix, error) {
 	commits, err := repo.History(head).Log(ctx, history.Query{Limit: recentCommits})
 	if err != nil {
