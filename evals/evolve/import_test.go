@@ -158,3 +158,54 @@ func TestReviewCommentsAreImportedFromGitHub(t *testing.T) {
 		t.Errorf("stored: %q", stored)
 	}
 }
+
+func given(id, person, text, path string) string {
+	return fmt.Sprintf(`{"id":%q,"at":"NOW","person":%q,"text":%q,"path":%q}`, id, person, text, path)
+}
+
+func TestTwoExportsThatShareIdsLoseNothing(t *testing.T) {
+	t.Parallel()
+	m := newImporting(t)
+	first := m.write("first.jsonl", given("1", "ann", "Wrap errors", "a"), given("1", "bob", "Name it", "b"))
+	second := m.write("second.jsonl", strings.Replace(given("1", "ann", "Use the logger", "c"), "NOW", "2026-01-01", 1))
+	edited := m.write("edited.jsonl", strings.Replace(given("1", "ann", "Wrap errors", "a"), "NOW", "2026-01-02", 1))
+	contains(t, m.patterns(0, "import", first), "Imported 2 corrections; 0 known")
+	contains(t, m.patterns(0, "import", second), "Imported 1 correction; 0 known")
+	contains(t, m.patterns(0, "import", second, edited, first), "Imported 0 corrections; 3 known")
+}
+
+func TestPathsFromOtherClonesAndDeletedWorktreesKeepTheirFolder(t *testing.T) {
+	t.Parallel()
+	m := newImporting(t)
+	check(t, os.MkdirAll(filepath.Join(m.dir, "orders"), 0o700))
+	worktree := m.claudeCode("a", m.dir+"/.claude/worktrees/refunds", "orders/a.go", "You forgot a")
+	text, err := os.ReadFile(worktree)
+	check(t, err)
+	m.patterns(0, "import", m.write("blank-first.jsonl", "", string(text)),
+		m.write("given.jsonl", given("1", "ann", "b", "/home/ann/shop/orders/b.go"), given("2", "ann", "c", `C:\Users\ann\shop\orders\c.go`)))
+	if stored := m.stored(); !slices.Equal(stored, []string{"orders/a.go: You forgot a", "orders/b.go: b", "orders/c.go: c"}) {
+		t.Errorf("stored: %q", stored)
+	}
+}
+
+func TestADismissalFollowsAPatternThatSpreadsAcrossFolders(t *testing.T) {
+	t.Parallel()
+	m := newImporting(t)
+	add := func(text string, folders ...string) (listed []struct{ ID, Title, State, Reason string }) {
+		var lines []string
+		for i, folder := range folders {
+			lines = append(lines, given(fmt.Sprint(text, folder, i), "ann", text, folder+"/a.go"))
+		}
+		m.patterns(0, "import", m.write("given.jsonl", lines...))
+		check(t, json.Unmarshal([]byte(m.patterns(0, "--json", "--all")), &listed))
+		return listed
+	}
+	narrow := add("run the tests", "api", "api", "api")[0]
+	m.patterns(0, "dismiss", narrow.ID, "--reason", "CI runs them")
+	add("run the tests", "web", "jobs", "cmd", "docs")
+	got := add("keep it simple", "api", "web", "jobs")
+	if len(got) != 2 || got[0].ID == narrow.ID || got[0].State != "dismissed" || got[0].Reason != "CI runs them" || got[1].State != "new" {
+		t.Fatalf("after %+v: %+v", narrow, got)
+	}
+	contains(t, m.patterns(0, "acknowledge", got[0].ID), "is acknowledged")
+}

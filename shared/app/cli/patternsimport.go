@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,7 +119,7 @@ func (m *importer) gather(ctx context.Context, from, names []string) error {
 		m.remark("Left out %s from outside %s. If a checkout has moved, name its transcripts as files.", briefing.Count(m.elsewhere, "turn", "turns"), m.checkout.Name())
 	}
 	if m.damaged > 0 {
-		m.remark("Skipped %s.", briefing.Count(m.damaged, "line that is not JSON", "lines that are not JSON"))
+		m.remark("Skipped %s.", briefing.Count(m.damaged, "line that is not JSON or has no time", "lines that are not JSON or have no time"))
 	}
 	return nil
 }
@@ -189,7 +190,12 @@ func (m *importer) readNamed(ctx context.Context, name string) error {
 	}
 	defer file.Close()
 	rest := bufio.NewReader(file)
-	first, err := rest.ReadBytes('\n')
+	var first []byte // up to the first line that is not blank
+	for err == nil && len(bytes.Trim(first, "\ufeff \t\r\n")) == 0 {
+		var line []byte
+		line, err = rest.ReadBytes('\n')
+		first = append(first, line...)
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -203,11 +209,32 @@ func (m *importer) readNamed(ctx context.Context, name string) error {
 		return nil
 	}
 	given, err := correction.Read(name, in)
-	for _, one := range given { // agents log whole paths, whose top folder would say nothing of the area
-		one.Path = strings.TrimPrefix(filepath.ToSlash(one.Path), filepath.ToSlash(m.checkout.Root())+"/")
+	for _, one := range given {
+		one.Path = fromTop(m.checkout.Root(), one.Path)
 		m.batch.Given = append(m.batch.Given, one)
 	}
 	return err
+}
+
+// fromTop makes an absolute path relative to the top of the checkout, since its first folder would say nothing of the
+// area. A path from another clone is cut to its longest ending that is a file here, or is in a folder here.
+func fromTop(root, name string) string {
+	name = strings.ReplaceAll(strings.TrimSpace(name), `\`, "/")
+	if relative, inside := strings.CutPrefix(name, filepath.ToSlash(root)+"/"); inside {
+		return relative
+	} else if !transcript.IsAbsolute(name) {
+		return name
+	}
+	for _, rest, more := strings.Cut(name, "/"); more; _, rest, more = strings.Cut(rest, "/") {
+		known := rest
+		if strings.Contains(rest, "/") {
+			known = path.Dir(rest)
+		}
+		if _, err := fs.Stat(os.DirFS(root), known); err == nil {
+			return rest
+		}
+	}
+	return name
 }
 
 // addTurns keeps the turns that were said in this repository, in any of its clones or worktrees. Corrections are quoted

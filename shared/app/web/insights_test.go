@@ -59,9 +59,9 @@ func TestPatternsFollowAnswersAtOnce(t *testing.T) {
 	r := newRig(t, laptop)
 	patterns, nos := threeNos(r)
 	r.collect()
-	r.device().get(patterns.at.String()).want(http.StatusOK, "1 pattern in 3 corrections")
+	r.device().get(patterns.at.String()).want(http.StatusOK, "1 pattern in 3 corrections").lacks("One correction short")
 	nos[2].press("Undo")
-	r.device().get(patterns.at.String()).want(http.StatusOK, "0 patterns in 2 corrections").lacks("generated, 2")
+	r.device().get(patterns.at.String()).want(http.StatusOK, "0 patterns in 2 corrections", "One correction short of a pattern", "generated, 1").lacks("generated, 2")
 }
 
 func TestADismissalKeepsItsReasonAndOutlastsRelabelling(t *testing.T) {

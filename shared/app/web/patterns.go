@@ -38,7 +38,9 @@ type patternsPage struct {
 	form
 	paged[patternCard]
 	Corrections, Unlabelled int
-	Proposals               []proposalCard
+	// Almost are the groups that are one correction short of being patterns.
+	Almost    []patternCard
+	Proposals []proposalCard
 }
 
 func patternsPanel(ctx context.Context, d *dashboardVisit) (p page, err error) {
@@ -64,6 +66,9 @@ func patternsPanel(ctx context.Context, d *dashboardVisit) (p page, err error) {
 			return page{}, err
 		}
 		all, shown.Corrections, shown.Unlabelled = append(all, found.Patterns...), shown.Corrections+found.Corrections, shown.Unlabelled+found.Unlabelled
+		for _, one := range found.Almost[:min(len(found.Almost), perPage)] {
+			shown.Almost = append(shown.Almost, patternCard{Pattern: one, Place: d.label(one.Repo)})
+		}
 	}
 	shown.paged = paginate(d, all, func(one learn.Pattern) patternCard {
 		c := patternCard{Pattern: one, Place: d.label(one.Repo), Action: d.self("")}

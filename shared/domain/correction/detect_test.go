@@ -61,3 +61,14 @@ func BenchmarkLabelled(b *testing.B) {
 	b.ReportMetric(count[outcome{false, true}], "others-kept")
 	b.ReportMetric(count[outcome{false, false}], "others-dropped")
 }
+
+func TestForbiddingATestRunIsNotAskingForOne(t *testing.T) {
+	for text, asks := range map[string]bool{
+		"You never run the tests": true, "Why don't you run the tests?": true, "The tests do not run, so run the tests first": true,
+		"Don’t run the tests, they are slow": false, "No, please stop running the linter": false, "You don't need to re-run the build": false,
+	} {
+		if label, _ := (correction.Correction{Source: correction.Transcript, Text: text}).Labelled(); (label.Wrong == correction.UnverifiedDone) != asks {
+			t.Errorf("%q is labelled %v", text, label)
+		}
+	}
+}

@@ -43,9 +43,14 @@ var commonHabits = sync.OnceValue(func() []commonHabit {
 	}
 })
 
+// forbidsARun matches the start of a clause such as "don't run the tests", which asks for the opposite of checking.
+var forbidsARun = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)((^|[.,;:!\n]|\b(please|and|but|so|just|no)\b)\s*(don\W?t|do not|never|stop)|\b(no need to|(don\W?t|do not) (need|have) to)) (re-?)?run(ning)?\b`)
+})
+
 // byCommonHabit labels the few corrections whose words leave little doubt, and no others.
 func byCommonHabit(text string) Label {
-	said := strings.Join(words(text), " ")
+	said := strings.Join(words(forbidsARun().ReplaceAllString(text, " ")), " ")
 	for _, habit := range commonHabits() {
 		if habit.phrase.MatchString(said) {
 			return habit.label

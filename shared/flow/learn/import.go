@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/check/nonfinding"
@@ -13,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/improve/transcript"
+	"github.com/saturday/saturday/shared/safety/escape"
 )
 
 // Batch is what one import brings. It is read whole before any of it is stored.
@@ -37,13 +39,11 @@ func (h Collector) Import(ctx context.Context, repo string, batch Batch) (Import
 	if err != nil {
 		return Imported{}, err
 	}
-	all := inTurns(repo, batch.Turns)
-	for _, g := range batch.Given {
-		all = append(all, correction.Correction{
-			ID: record.NewID(repo, "import", g.ID), Repo: repo, Source: correction.Imported, At: g.At,
-			Person: correction.HashPerson(key, g.Person), Text: g.Text, Path: g.Path, Label: g.Label,
-		})
+	stored, err := h.DB.Corrections(ctx, repo)
+	if err != nil {
+		return Imported{}, err
 	}
+	all := append(inTurns(repo, batch.Turns), h.inGiven(repo, batch.Given, key, stored)...)
 	for pull, comments := range batch.Comments {
 		// A comment on a build's pull request must be the same record as the one that Collect makes of it.
 		subject := finding.Finding{Repo: repo}
@@ -63,6 +63,34 @@ func (h Collector) Import(ctx context.Context, repo string, batch Batch) (Import
 	}
 	added, err := h.add(ctx, all)
 	return Imported{added, len(distinct) - added}, err
+}
+
+// inGiven gives each line the id that it came with, unless another correction has that id. Two exports often both
+// count from 1.
+func (h Collector) inGiven(repo string, given []correction.Given, peopleKey string, stored []correction.Correction) (all []correction.Correction) {
+	holders := map[string]correction.Correction{}
+	for _, c := range stored {
+		holders[c.ID] = c
+	}
+	for _, g := range given {
+		c := correction.Correction{
+			ID: record.NewID(repo, "import", g.ID), Repo: repo, Source: correction.Imported, At: g.At,
+			Person: correction.HashPerson(peopleKey, g.Person), Text: g.Text, Path: g.Path, Label: g.Label,
+		}
+		// An export may give the same correction again with its text edited, or with a later time.
+		if holder, taken := holders[c.ID]; !taken {
+			holders[c.ID] = c
+		} else if holder.Person != c.Person || (!holder.At.Equal(c.At) && h.gist(holder) != h.gist(c)) {
+			c.ID = record.NewID(repo, "import", g.ID, c.Person, c.At.Format(time.RFC3339))
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+// gist is the same for a correction before it is stored and after.
+func (h Collector) gist(c correction.Correction) string {
+	return escape.Cut(h.Mask.Mask(c.Text), maxQuote)
 }
 
 // inTurns keeps the turns that correct. They are the owner's, so like the owner's answers they name no person.

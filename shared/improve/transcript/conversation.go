@@ -12,6 +12,7 @@ type conversation struct {
 	agentActed bool
 	stopped    bool
 	edited     string
+	undated    int // turns that were left out for having no time
 }
 
 func (c *conversation) agentSaid(text string) {
@@ -34,7 +35,9 @@ func (c *conversation) personSaid(t Turn) {
 	}
 	n := len(c.turns)
 	repeated := n > 0 && c.turns[n-1].Reply == "" && c.turns[n-1].Text == t.Text
-	if c.agentActed && !repeated && !t.At.IsZero() {
+	if c.agentActed && t.At.IsZero() {
+		c.undated++
+	} else if c.agentActed && !repeated {
 		t.Edited, t.Stopped = c.edited, c.stopped
 		c.turns = append(c.turns, t)
 	}
@@ -56,8 +59,14 @@ func typed(text string) string {
 		if tag == nil {
 			return strings.TrimSpace(kept.String() + text)
 		}
-		kept.WriteString(text[:tag[0]])
-		_, text, _ = strings.Cut(text[tag[1]:], "</"+text[tag[2]:tag[3]]+">")
+		_, after, closed := strings.Cut(text[tag[1]:], "</"+text[tag[2]:tag[3]]+">")
+		if !closed { // a person is naming an element, such as <date-picker>
+			kept.WriteString(text[:tag[1]])
+			after = text[tag[1]:]
+		} else {
+			kept.WriteString(text[:tag[0]])
+		}
+		text = after
 	}
 }
 

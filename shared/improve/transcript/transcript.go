@@ -35,12 +35,18 @@ type Turn struct {
 func (t Turn) Within(root string) Turn {
 	slashed := func(name string) string { return strings.ReplaceAll(name, `\`, "/") }
 	edited := slashed(t.Edited)
-	if isAbsolute := strings.HasPrefix(edited, "/") || strings.Index(edited, ":/") == 1; edited != "" && !isAbsolute {
+	if edited != "" && !IsAbsolute(edited) {
 		edited = path.Join(slashed(t.Dir), edited)
 	}
 	t.Edited = ""
 	if root = strings.TrimRight(root, `/\`); root == "" {
 		return t
+	}
+	// Claude Code makes worktrees inside the checkout, and deletes them when it is done.
+	const worktrees = "/.claude/worktrees/"
+	if rest, inside := strings.CutPrefix(slashed(t.Dir), slashed(root)+worktrees); inside {
+		name, _, _ := strings.Cut(rest, "/")
+		root = t.Dir[:len(root)+len(worktrees)+len(name)]
 	}
 	if relative, inside := strings.CutPrefix(edited, slashed(root)+"/"); inside {
 		t.Edited = relative
@@ -49,10 +55,16 @@ func (t Turn) Within(root string) Turn {
 	return t
 }
 
+// IsAbsolute reports whether a path with forward slashes is absolute, on any system.
+func IsAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || strings.Index(name, ":/") == 1
+}
+
 // Transcript is one conversation.
 type Transcript struct {
 	Turns []Turn
-	// Damaged counts the lines that are not JSON. An agent that is running, or was killed, leaves one.
+	// Damaged counts the lines that are not JSON, and the turns with no time. An agent that is running, or was killed,
+	// leaves one such line.
 	Damaged int
 }
 
@@ -97,7 +109,7 @@ func Read(in io.Reader) (Transcript, error) {
 	if !claude.recognised && !rollout.recognised {
 		return Transcript{}, ErrUnknown
 	}
-	return Transcript{Turns: append(claude.turns, rollout.turns()...), Damaged: damaged}, nil
+	return Transcript{Turns: append(claude.turns, rollout.turns()...), Damaged: damaged + claude.undated + rollout.undated}, nil
 }
 
 // decode reports whether a line is JSON. A field whose type differs from ours is left empty.

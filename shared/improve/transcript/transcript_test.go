@@ -123,3 +123,12 @@ func TestAFolderGivesItsRecentTranscripts(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
+
+func TestAnElementThatAPersonNamesIsKeptAndAnUndatedTurnIsCounted(t *testing.T) {
+	const said = "<date-picker> is wrong"
+	got := read(t, dated(strings.Replace(codexItems, "Not there", said+`\n<system-reminder>Added.</system-reminder>`, 1))+
+		`{"type":"event_msg","payload":{"type":"user_message","message":"No time"}}`)
+	if len(got.Turns) != 1 || got.Turns[0].Text != said || got.Damaged != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
