@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow/backtesting"
@@ -37,7 +38,7 @@ func newFixedShop(t *testing.T) *fixedShop {
 	s.fix("Fix the total", map[string]string{"total.sh": "echo $(($1 + $2)) # HINDSIGHT\n", "total_test.sh": "test $(sh total.sh 2 1) = 3\n"})
 	s.fix("Fix the tax", map[string]string{"tax.sh": "echo $(($1 / 5)) # HINDSIGHT\n"})
 	s.fix("Fix the greeting", map[string]string{"greet.sh": "echo welcome # HINDSIGHT\n"})
-	if err := os.WriteFile(filepath.Join(s.home, "settings.yaml"), []byte("prices:\n  compatible/script: {input: 1, output: 5}\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.home, "settings.yaml"), []byte("parallel: 4\nprices:\n  compatible/script: {input: 1, output: 5}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -200,5 +201,45 @@ func TestAFixsOwnTestShowsWhetherItsBugWasPresent(t *testing.T) {
 	}
 	if caches, _ := filepath.Glob(filepath.Join(s.home, "tests", "*backtest")); len(caches) > 0 {
 		t.Errorf("%s was left behind", caches)
+	}
+}
+
+func TestABacktestNearItsCapMatchesEveryBug(t *testing.T) {
+	t.Parallel()
+	s := newFixedShop(t)
+	script := s.script()
+	s.url = modeltest.Serve(t, func(r model.Request) modeltest.Turn {
+		if offers(r, "describe") || offers(r, "match") {
+			time.Sleep(50 * time.Millisecond) // so that the questions overlap
+		}
+		return script(r)
+	}).URL
+	// The cap is under what one question may cost, so each must wait for the one before.
+	out, stderr, _ := s.saturday("backtest", "--at", s.base, "--model", "compatible/script", "--cap", "0.15", "--json")
+	var r backtesting.Report
+	if err := json.Unmarshal(out, &r); err != nil || r.Spent > r.Cap || slices.Contains(results(r), backtesting.Unchecked) || slices.Contains(results(r), backtesting.Unmatched) {
+		t.Errorf("results %q, troubles %q: %v\n%s", results(r), r.Troubles, err, stderr)
+	}
+}
+
+func TestAScoutsTestCannotReachLaterCode(t *testing.T) {
+	t.Parallel()
+	testenv.SystemTool(t, "bwrap")
+	s := newFixedShop(t)
+	s.saturday("trust", "--yes")
+	script, probe := s.script(), fmt.Sprintf("echo LOOKED$((1+1)); grep -rs 'HIND.IGHT' . $HOME %s %s; git log --all; exit 1\n", s.Dir, s.home)
+	var looked atomic.Bool
+	s.backtest(func(r model.Request) modeltest.Turn {
+		turn := script(r) // which fails the test if it is shown anything later
+		if !offers(r, "run_test") {
+			return turn
+		} else if len(r.Messages) == 1 {
+			return modeltest.Turn{Calls: []model.Call{modeltest.Call("run_test", map[string]string{"path": "look_test.sh", "content": probe})}}
+		}
+		looked.CompareAndSwap(false, strings.Contains(fmt.Sprint(r.Messages), "LOOKED2"))
+		return turn
+	}, 0)
+	if !looked.Load() {
+		t.Error("the scout's test did not run")
 	}
 }

@@ -68,7 +68,7 @@ func (p *program) sayOutcome(r backtesting.Report, model string) {
 	case r.Plan != nil:
 		p.say("Reading %s and judging the cases would cost about $%.2f to $%.2f on %s.", briefing.Count(r.Plan.Slices, "slice", "slices"), r.Plan.Low.Float(), r.Plan.High.Float(), model)
 		if r.Plan.High > r.Cap {
-			p.say("It stops at %s, and bugs in code that it has not read count as not found. Raise that with --cap, or narrow it with --path.", r.Cap)
+			p.say("It stops at %s, and cannot find bugs in code that it has not read. Raise that with --cap, or narrow it with --path.", r.Cap)
 		}
 		return
 	case r.Recall == nil:
@@ -90,7 +90,7 @@ func (p *program) sayRecall(r backtesting.Report) {
 	p.say("\nFound %d of %s: %.0f%%, and between %.0f%% and %.0f%% with 95%% confidence.", n.Found, briefing.Count(n.Bugs, "bug", "bugs"),
 		100*float64(n.Found)/float64(n.Bugs), 100*n.Low, 100*n.High)
 	if n.Unread > 0 {
-		p.say("%s in code that the scout did not read.", briefing.Count(n.Unread, "bug is", "bugs are"))
+		p.say("%s in code that the scout did not read. Only the upper bound counts such a bug as found.", briefing.Count(n.Unread, "bug is", "bugs are"))
 	}
 	others := slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool {
 		return slices.ContainsFunc(r.Cases, func(c *backtesting.Case) bool { return c.Finding == f.ID })

@@ -31,7 +31,7 @@ func (b Backtest) checkCases(ctx context.Context, judge budget.Model, r *Report)
 	cases = slices.DeleteFunc(cases, func(c *Case) bool { return c.Result != Unchecked })
 	return b.askEach(ctx, "reading the fixes", judge, cases, r, func(ctx context.Context, c *Case) error {
 		if judge.Budget.Spent() >= b.Caps.Scout.Percent(judgeShare) {
-			return budget.ErrExceeded
+			return fmt.Errorf("this step has spent its %d%% of the cap; raise --cap, or choose fewer fixes with --since or --path", judgeShare)
 		}
 		d, err := fixjudge.Describe(ctx, judge, c.shown)
 		switch text := b.Mask.Mask(d.Defect); {

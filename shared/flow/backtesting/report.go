@@ -90,7 +90,8 @@ type Recall struct {
 	Found  int `json:"found"`
 	Bugs   int `json:"bugs"`
 	Unread int `json:"unread"`
-	// Low and High bound the share with 95% confidence. A bug with no answer is a miss in Low, and found in High.
+	// Low and High bound the share with 95% confidence. A bug that is unread or has no answer is a miss in Low, and found
+	// in High.
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
 }
@@ -102,7 +103,7 @@ func recallOf(bugs []*Case) *Recall {
 	}
 	r := &Recall{Found: count[Found], Bugs: len(bugs), Unread: count[Unread]}
 	r.Low, _ = wilson(r.Found, r.Bugs)
-	_, r.High = wilson(r.Found+count[Unmatched], r.Bugs)
+	_, r.High = wilson(r.Found+r.Unread+count[Unmatched], r.Bugs)
 	return r
 }
 

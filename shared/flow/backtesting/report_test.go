@@ -18,10 +18,12 @@ func TestBoundsAreWilsonIntervals(t *testing.T) {
 	}
 }
 
-func TestABugWithNoAnswerWidensTheBounds(t *testing.T) {
-	missed, unknown := recallOf([]*Case{{Result: Found}, {Result: Missed}}), recallOf([]*Case{{Result: Found}, {Result: Unmatched}})
-	if unknown.Found != 1 || unknown.Low != missed.Low || unknown.High != 1 || missed.High == 1 {
-		t.Errorf("with a miss %+v, and with no answer %+v", missed, unknown)
+func TestABugThatIsUnreadOrHasNoAnswerWidensTheBounds(t *testing.T) {
+	for _, result := range []Result{Unread, Unmatched} {
+		missed, unknown := recallOf([]*Case{{Result: Found}, {Result: Missed}}), recallOf([]*Case{{Result: Found}, {Result: result}})
+		if unknown.Found != 1 || unknown.Low != missed.Low || unknown.High != 1 || missed.High == 1 {
+			t.Errorf("with a miss %+v, and with %q %+v", missed, result, unknown)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -123,5 +124,12 @@ func ask[T any](ctx context.Context, m budget.Model, prompt string, data T, answ
 	}
 	tools := []agent.Tool{answer.Final()}
 	system := harness.New(harness.Prompts(prompts)...).Prompt(prompt)
-	return m.Run(ctx, min(Allowance(m.Choice.Price), m.Budget.Left()), agent.Open(system, string(shown), tools, tries), tools)
+	for {
+		allowance, c := min(Allowance(m.Choice.Price), m.Budget.Left()), agent.Open(system, string(shown), tools, tries)
+		err := m.Run(ctx, allowance, c, tools)
+		// While it waited for its allowance, other questions may have spent part of that. It then asks for what is left.
+		if !errors.Is(err, budget.ErrExceeded) || c.End == agent.OutOfMoney || m.Budget.Left() >= allowance {
+			return err
+		}
+	}
 }
