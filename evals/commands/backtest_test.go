@@ -170,7 +170,7 @@ func TestABacktestWhoseModelFailsIsIncomplete(t *testing.T) {
 	}
 }
 
-func TestABacktestObeysThePauseAndTheMonth(t *testing.T) {
+func TestABacktestThatCannotGoAheadCallsNoModel(t *testing.T) {
 	t.Parallel()
 	s := newFixedShop(t)
 	var asked atomic.Int64
@@ -178,6 +178,9 @@ func TestABacktestObeysThePauseAndTheMonth(t *testing.T) {
 	run := []string{"backtest", "--at", s.base, "--model", "compatible/script"}
 	if _, stderr, code := s.saturday(append(run, "--cap", "500")...); code != 1 || !strings.Contains(stderr, "the month's cap leaves") {
 		t.Errorf("over the month's cap: exit %d, %s", code, stderr)
+	}
+	if _, stderr, code := s.saturday(append(run, "--topic", "drift")...); code != 1 || !strings.Contains(stderr, "nothing to read") {
+		t.Errorf("with a topic that reads nothing: exit %d, %s", code, stderr)
 	}
 	s.saturday("pause")
 	if _, stderr, code := s.saturday(run...); code != 1 || asked.Load() > 0 {

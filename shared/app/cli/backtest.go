@@ -82,7 +82,7 @@ func (p *program) runBacktest(ctx context.Context, home *wire.LocalHome, dir str
 		b.Paths, err = o.aim.patterns(ctx, b.Base, dir)
 	}
 	if b.Head = head; err != nil {
-		return fmt.Errorf("at commit %s: %w", flow.ShortCommit(commit), err)
+		return fmt.Errorf("in the files as they were at commit %s: %w", flow.ShortCommit(commit), err)
 	}
 	if o.plan {
 		return p.planBacktest(ctx, home, b, stop)

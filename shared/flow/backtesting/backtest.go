@@ -22,6 +22,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/learn"
+	"github.com/saturday/saturday/shared/flow/scout"
 	"github.com/saturday/saturday/shared/llm/budget"
 	"github.com/saturday/saturday/shared/llm/model"
 	"github.com/saturday/saturday/shared/repo/fixes"
@@ -66,15 +67,23 @@ func (b Backtest) Plan(ctx context.Context, reader model.Choice, judge model.Pri
 	if err != nil || len(r.Cases) == 0 {
 		return r, err
 	}
-	s, err := b.scout(ctx, b.Caps.Scout)
-	if err != nil {
-		return r, err
-	}
-	preview, err := s.Preview(ctx, b.order(), b.Base, reader)
+	preview, err := b.preview(ctx, reader)
 	low, high := fixjudge.Price(judge)
 	questions := money.Amount(2 * len(r.Cases))
 	r.Plan = &Plan{Slices: len(preview.Slices), Low: preview.Low + questions*low, High: preview.High + questions*high}
 	return r, err
+}
+
+// preview plans the scout's reading. It fails if there is none, since every bug would then go unread.
+func (b Backtest) preview(ctx context.Context, reader model.Choice) (preview scout.Preview, err error) {
+	s, err := b.scout(ctx, b.Caps.Scout)
+	if err == nil {
+		preview, err = s.Preview(ctx, b.order(), b.Base, reader)
+	}
+	if err == nil && len(preview.Slices) == 0 {
+		err = fmt.Errorf("the topic %s gives a model nothing to read at commit %s; choose another with --topic", b.Topic, flow.ShortCommit(b.Base.Commit()))
+	}
+	return preview, err
 }
 
 func (b Backtest) list(ctx context.Context) (Report, error) {
@@ -103,6 +112,9 @@ func (b Backtest) Run(ctx context.Context) (r Report, err error) {
 		return r, err
 	}
 	if r, err = b.list(ctx); err != nil || len(r.Cases) == 0 {
+		return r, err
+	}
+	if _, err := b.preview(ctx, model.Choice{}); err != nil {
 		return r, err
 	}
 	judge, free, err := b.fund(ctx)

@@ -88,8 +88,8 @@ func Judge(cases []Case, o Options) Report {
 	r.P, r.Exact = stats.SignFlip(differences)
 	r.CostRatio, r.Cheaper = Cheaper(heldout)
 	// The test is exact and the bootstrap is not, so the test decides whether the interval rules out a loss.
-	if r.P > Level || r.Heldout < Fewest {
-		r.widen()
+	if r.widen(); r.P > Level || r.Heldout < Fewest {
+		r.Interval[0] = min(r.Interval[0], 0)
 	} else {
 		r.Interval[0] = max(r.Interval[0], 0)
 	}
@@ -103,11 +103,11 @@ func Judge(cases []Case, o Options) Report {
 	return r
 }
 
-// widen extends the interval to allow for cases unlike any in the set. When no case differs, a bootstrap gives [0, 0],
-// which would claim a certainty that the sample cannot support.
+// widen extends the interval to allow for cases unlike any in the set. When all cases change alike, a bootstrap has no
+// width, which would claim a certainty that the sample cannot support.
 func (r *Report) widen() {
 	unseen := points(stats.Unseen(r.Heldout))
-	low, high := min(r.Interval[0], r.Change-unseen, 0), max(r.Interval[1], r.Change+unseen)
+	low, high := min(r.Interval[0], r.Change-unseen), max(r.Interval[1], r.Change+unseen)
 	r.Interval = [2]float64{points(max(low/100, -1)), points(min(high/100, 1))}
 }
 

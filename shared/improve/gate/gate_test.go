@@ -170,3 +170,13 @@ func TestARefusalSaysHowManyCasesItLacks(t *testing.T) {
 		}
 	}
 }
+
+func TestAGainThatIsTheSameInEveryCaseStillHasBounds(t *testing.T) {
+	cases := []gate.Case{{Split: score.Tune, Baseline: []float64{0}, Candidate: []float64{1}}}
+	for range 12 {
+		cases = append(cases, gate.Case{Split: score.Heldout, Baseline: []float64{0.5}, Candidate: []float64{1}})
+	}
+	if r := gate.Judge(cases, gate.Options{}); !r.Admit || r.Interval[0] <= 0 || r.Interval[0] > 30 || r.Interval[1] < 70 {
+		t.Errorf("%+v", r)
+	}
+}
