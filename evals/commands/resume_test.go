@@ -2,15 +2,19 @@ package commands_test
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/saturday/saturday/shared/backend/switches"
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/llm/model"
@@ -89,5 +93,35 @@ func TestAnEffectIsTakenOverAsSoonAsItsProcessIsGone(t *testing.T) {
 	}
 	if err := flow.Sweep(t.Context(), next); err != nil || done != 1 {
 		t.Errorf("it was done %d times: %v", done, err)
+	}
+}
+
+func TestABuildNamesAWrongModelURLAndGoesOnOnceItIsCorrected(t *testing.T) {
+	repo, home := gittest.New(t, map[string]string{"store.go": "package shop\n\nfunc Save() { file.Close() }\n"}), t.TempDir()
+	saturday := func(url string, args ...string) ([]byte, error) {
+		command := exec.CommandContext(t.Context(), "saturday", args...)
+		command.Env = []string{"PATH=" + os.Getenv("PATH"), "SATURDAY_HOME=" + home, "SATURDAY_MODEL=compatible/script", "SATURDAY_MODEL_URL=" + url}
+		return command.Output()
+	}
+	giveUp := modeltest.Turn{Calls: []model.Call{{Name: "give_up", Arguments: `{"reason": "It is beyond me."}`}}}
+	server := modeltest.Serve(t, modeltest.Sequence(append(closeAudit(), giveUp)...))
+	out, err := saturday(server.URL, "scout", "--json", "--topic", "correctness", repo.Dir)
+	var told briefing.Briefing
+	if err != nil || json.Unmarshal(out, &told) != nil || len(told.Calls()) != 1 {
+		t.Fatalf("the scout gave %v:\n%s", err, out)
+	}
+	closed := httptest.NewServer(nil)
+	closed.Close()
+
+	out, err = saturday(closed.URL, "build", told.Calls()[0].ID, "--note", "Keep the signature.")
+	for _, want := range []string{"Waiting for the model", closed.Listener.Addr().String(), "refused", "the model URL", "saturday build " + told.Calls()[0].ID} {
+		if err == nil || !strings.Contains(string(out), want) {
+			t.Errorf("%q is not in the output, or there was no failure (%v):\n%s", want, err, out)
+		}
+	}
+	out, _ = saturday(server.URL, "build", told.Calls()[0].ID)
+	requests := server.Requests()
+	if !strings.Contains(string(out), "It is beyond me") || !strings.Contains(requests[len(requests)-1].Messages[0].Text, "Keep the signature.") {
+		t.Errorf("the build did not go on at once with its note:\n%s", out)
 	}
 }

@@ -123,7 +123,8 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 			waiting("To build it now, and resolve any conflict yourself: saturday build " + b.Finding.ID + " --now")
 			return b, nil
 		}
-		if why := d.postponed(ctx, b); why != "" {
+		// The owner may have just corrected the model's address, so a wait for the provider is cut short once.
+		if why, wait := d.postponed(ctx, b); why != "" && (round > 0 || wait > busyWait) {
 			waiting(why)
 			return b, nil
 		}
@@ -143,19 +144,26 @@ func (d Driver) Finish(ctx context.Context, id string, waiting func(why string))
 }
 
 // postponed explains why b, or a build ahead of it, is held up for longer than is worth waiting here, as by a usage limit.
-// Otherwise it returns "".
-func (d Driver) postponed(ctx context.Context, b *record.Build) string {
+// Otherwise why is empty.
+func (d Driver) postponed(ctx context.Context, b *record.Build) (why string, wait time.Duration) {
 	queue, err := d.DB.BuildQueue(ctx, b.Repo)
 	if err != nil {
-		return ""
+		return "", 0
 	}
 	for _, id := range queue.Builds[:slices.Index(queue.Builds, b.ID)+1] {
 		e, err := record.Find[record.Effect](ctx, d.DB, record.EffectKey(record.RunBuild, id))
-		if err == nil && e != nil && e.Due.Sub(d.Now()) > job.Poll && e.Error != "" {
-			return fmt.Sprintf("The build waits, because %s. After %s, saturday build %s goes on from here.", e.Error, e.Due.Local().Format("Mon 15:04"), b.ID)
+		if err != nil || e == nil || e.Error == "" {
+			continue
+		}
+		if wait = e.Due.Sub(d.Now()); wait > job.Poll {
+			when := "Once that is put right"
+			if wait > busyWait {
+				when = "After " + e.Due.Local().Format("Mon 15:04")
+			}
+			return fmt.Sprintf("The build waits, because %s. %s, saturday build %s goes on from here.", e.Error, when, b.ID), wait
 		}
 	}
-	return ""
+	return "", 0
 }
 
 func (d Driver) advance(ctx context.Context, b *record.Build) error {
@@ -164,7 +172,7 @@ func (d Driver) advance(ctx context.Context, b *record.Build) error {
 		if err := d.Perform(ctx, record.RunBuild, b.ID); err != nil {
 			return err
 		}
-		if d.postponed(ctx, b) != "" { // it has rejoined the queue behind a build that must wait
+		if why, _ := d.postponed(ctx, b); why != "" { // it has rejoined the queue behind a build that must wait
 			return nil
 		}
 	}

@@ -28,6 +28,9 @@ func NewsOf(b *record.Build) News {
 		news.Headline, news.Next = "Waiting for you to pull an earlier fix", "Run git pull on the branch that was scouted."
 	case b.State == record.BuildQueued && b.After != "":
 		news.Headline, news.Next = "Waiting for an earlier fix", "Merge the earlier fix, or close it. This build then starts from the result."
+	case b.State == record.BuildRunning && b.Why != "":
+		news.Headline, news.Next = "Waiting for the model", "Your Yes and the work so far are kept. Once the model is available, this goes on from here:"
+		news.Commands = []string{"saturday build " + b.Finding.ID}
 	case b.State == record.BuildReady:
 		news.Next, news.Commands = "Read it, and merge it if you agree. Your working tree was not touched.", []string{show, "git merge " + b.Change.Branch}
 	case b.State == record.BuildWaiting:

@@ -14,6 +14,7 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/llm/agent"
+	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/redact"
 	"github.com/saturday/saturday/shared/stage/secondpass"
 )
@@ -47,7 +48,7 @@ func (s Starter) InProcess(j Job, lock job.Lock) flow.EffectHandler {
 		}
 		if awaitsProvider(err) {
 			_, uncounted := builds(s.Env).Update(ctx, id, func(_ *record.Tx, b *record.Build) error {
-				b.Waits++
+				b.Waits, b.Why = b.Waits+1, sentence(escape.Cut("It waits, because "+err.Error(), job.MaxWhy))
 				return nil
 			})
 			return errors.Join(err, uncounted)

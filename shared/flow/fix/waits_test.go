@@ -40,7 +40,7 @@ func TestALaptopWaitsOutAnOutageAndSoDoesTheBuildBehind(t *testing.T) {
 		equal(r, r.calls.Load(), i+1)
 		r.clock.Add(5 * 60)
 	}
-	r.holds(said, "provider is busy", second)
+	r.holds(said, "overloaded", second)
 	r.ok(driver.Perform(t.Context(), record.RunBuild, first))
 	r.want(first, record.BuildChecking, finding.Accepted)
 }

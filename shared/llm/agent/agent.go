@@ -45,8 +45,9 @@ func New(config Config) Agent { return loop{Config: config} }
 
 // The interruptions that do not come from the Checkpointer or the context.
 var (
-	// ErrBusy means that the provider is down, overloaded or limiting its rate. Run the conversation again later.
-	ErrBusy = errors.New("the model's provider is busy")
+	// ErrBusy means that the provider is out of reach, down, overloaded or limiting its rate, and comes wrapped with
+	// the error that says which. Run the conversation again later.
+	ErrBusy = errors.New("the model is not available")
 	// ErrInterrupted means that a tool returned an error made by Interrupt.
 	ErrInterrupted = errors.New("a tool has interrupted the conversation")
 )

@@ -103,7 +103,7 @@ func (r loop) fail(ctx context.Context, c *Conversation, held reservation, err e
 	}
 	r.settle(c, held, 0)
 	if c.Waits++; failure.Passing && c.Waits <= r.MaxBusyRetries {
-		return cmp.Or(r.save(ctx), ErrBusy)
+		return cmp.Or(r.save(ctx), fmt.Errorf("%w: %w", ErrBusy, err))
 	}
 	c.end(Broke, err.Error())
 	return nil
