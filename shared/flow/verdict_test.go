@@ -12,6 +12,31 @@ import (
 	"github.com/saturday/saturday/shared/llm/model/modeltest"
 )
 
+func TestAReportThatReadsAsAnAllClearIsHeardUnlessItsResearcherLetsItGo(t *testing.T) {
+	misread := closeIgnored()
+	misread.Title, misread.Body = "Auth works as expected", "Auth works as expected."
+	report := calls(modeltest.Call("report_finding", misread))
+	for name, c := range map[string]struct {
+		turns   []modeltest.Turn
+		verdict string
+		want    finding.Verdict
+	}{
+		"it insists":                 {[]modeltest.Turn{report, report, calls(finish(true))}, "confirmed", finding.Kept},
+		"it insists, and is refuted": {[]modeltest.Turn{report, report, calls(finish(true))}, "refuted", finding.Unproven},
+		"it has no turn to answer":   {[]modeltest.Turn{report, {Status: 400, Text: "no more"}}, "confirmed", finding.Kept},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, shop())
+			r.researcher = func(request model.Request) modeltest.Turn { return c.turns[turnOf(request)] }
+			r.judge = rules(ruling{Verdict: c.verdict, Reason: "I read it."})
+			if told := r.scout("security"); len(told.Findings) != 1 || told.Findings[0].Verdict != c.want {
+				t.Fatalf("want one claim that is %s:\n%s", c.want, told.Markdown())
+			}
+			r.contains(shown(r.requests[len(r.requests)-1]), "may only say that all is well")
+		})
+	}
+}
+
 func TestAnAllClearSendsNothing(t *testing.T) {
 	r := newRig(t, shop())
 	allClear := closeIgnored()

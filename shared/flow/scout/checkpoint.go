@@ -113,11 +113,17 @@ func (w *Checkpoint) claims(run *record.Run) []finding.Finding {
 }
 
 // reported lists the model's claims that have passed their checks so far.
-func (w *Checkpoint) reported() []finding.Finding {
+func (w *Checkpoint) reported() []finding.Finding { return w.gather((*research.Session).Standing) }
+
+// stoodBy lists the model's claims that it has not let go.
+func (w *Checkpoint) stoodBy() []finding.Finding { return w.gather((*research.Session).StoodBy) }
+
+// gather lists the claims that were carried over, and some of each session's.
+func (w *Checkpoint) gather(some func(*research.Session) []finding.Finding) []finding.Finding {
 	claims := slices.Clone(w.Carried)
 	for _, p := range w.Passes {
 		for _, s := range p.Sessions() {
-			claims = append(claims, s.Standing()...)
+			claims = append(claims, some(s)...)
 		}
 	}
 	return claims

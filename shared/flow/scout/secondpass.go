@@ -20,7 +20,7 @@ import (
 const maxReviews = 400
 
 func (s Scout) secondPass(ctx context.Context, run string) (Outcome, error) {
-	return s.modelStep(ctx, run, record.SecondPass, func(c *Checkpoint) bool { return len(c.reported())+len(c.doubts()) > 0 }, (*researchRun).reviewClaims)
+	return s.modelStep(ctx, run, record.SecondPass, func(c *Checkpoint) bool { return len(c.stoodBy())+len(c.doubts()) > 0 }, (*researchRun).reviewClaims)
 }
 
 // reviewClaims gives each of the model's claims a review: first those carried over, then the gravest. Code screens them
@@ -106,7 +106,7 @@ func (q *researchRun) screen(ctx context.Context) ([]validate.Screened, error) {
 	if err != nil {
 		return nil, err
 	}
-	validator := validate.ForRun(memory, &q.checker)
+	validator := validate.ForRun(memory, &q.checker, q.stoodBy())
 	var screened []validate.Screened
 	for _, claim := range q.claims(q.run) {
 		s, err := validator.Screen(ctx, claim)

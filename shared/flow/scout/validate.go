@@ -77,7 +77,7 @@ func (s Scout) judgeAndStore(ctx context.Context, b *runState) error {
 	if err != nil {
 		return err
 	}
-	unheard, err := b.judge(ctx, validate.ForRun(memory, &checker))
+	unheard, err := b.judge(ctx, validate.ForRun(memory, &checker, b.stoodBy()))
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (r reporter) report(ctx context.Context, arguments string) (string, error) 
 	if place == len(s.Claims) && r.reported != nil && slices.ContainsFunc(r.reported(), func(f finding.Finding) bool { return sameReport(f, claim) }) {
 		return "Another reader has reported this already.", nil
 	}
-	checked, problem := r.check(ctx, claim)
+	checked, problem := r.check(ctx, claim, r.failed(place) && s.Failed[place] < turn)
 	switch {
 	case problem == nil:
 		r.store(place, checked)
@@ -108,10 +108,11 @@ func sameReport(a, b finding.Finding) bool {
 	return x == y
 }
 
-func (r reporter) check(ctx context.Context, claim finding.Finding) (finding.Finding, error) {
-	if class, why := nonfinding.Judge(claim.Text()); class == nonfinding.Plain {
-		return claim, fmt.Errorf("this reads as saying that nothing is wrong (%s), so it will be dropped. "+
-			"If it is a defect, report it again under the same title, and say what fails", why)
+// check questions a report that reads as an all-clear only once. If the model insists, the second pass decides.
+func (r reporter) check(ctx context.Context, claim finding.Finding, insists bool) (finding.Finding, error) {
+	if class, why := nonfinding.Judge(claim.Text()); class == nonfinding.Plain && !insists {
+		return claim, fmt.Errorf("to a simple check, this reads as saying that nothing is wrong (%s). If that is so, let it go. "+
+			"If it is a defect, report it again under the same title, even in the same words, and it will be recorded", why)
 	}
 	checked, err := r.checker.Check(ctx, claim.Evidence)
 	if err != nil {

@@ -64,6 +64,17 @@ func (s *Session) Standing() (claims []finding.Finding) {
 	return claims
 }
 
+// StoodBy lists the claims that the model did not let go: those that passed their checks, and those that failed
+// them in its last turn, so that it could not answer.
+func (s *Session) StoodBy() (claims []finding.Finding) {
+	for i, claim := range s.Claims {
+		if turn, failed := s.Failed[i]; !failed || turn == s.Conversation.Turns-1 {
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
 // richYield is how many findings show that a slice probably holds more.
 const richYield = 3
 

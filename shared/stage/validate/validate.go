@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/saturday/saturday/shared/check/evidence"
 	"github.com/saturday/saturday/shared/check/nonfinding"
@@ -33,6 +34,7 @@ type Validator struct {
 	refusedAt func(context.Context, string) *snapshot.Snapshot
 	// reviewed is set where a second pass follows, which weighs what code can only doubt.
 	reviewed bool
+	stoodBy  []finding.Finding
 }
 
 type earlier struct {
@@ -57,9 +59,10 @@ func New(memory Memory, checker *evidence.Checker) *Validator {
 }
 
 // ForRun makes the validator of a run, whose claims also get a second pass.
-func ForRun(memory Memory, checker *evidence.Checker) *Validator {
+// The claims that a researcher has stood by go to that pass even if they read as all-clears.
+func ForRun(memory Memory, checker *evidence.Checker, stoodBy []finding.Finding) *Validator {
 	v := New(memory, checker)
-	v.reviewed = true
+	v.reviewed, v.stoodBy = true, stoodBy
 	return v
 }
 
@@ -94,9 +97,9 @@ func (v *Validator) screen(ctx context.Context, claim finding.Finding) (Screened
 	var doubts []string
 	switch class, reason := nonfinding.Judge(text); {
 	case claim.Origin == finding.FromCode:
-	case class == nonfinding.Plain:
+	case class == nonfinding.Plain && !slices.ContainsFunc(v.stoodBy, func(f finding.Finding) bool { return f.Text() == claim.Text() }):
 		return dropped(claim, finding.NonFinding, reason), nil
-	case class == nonfinding.Doubtful:
+	case class != nonfinding.Finding:
 		doubts = append(doubts, "The claim may only say that all is well. If it asserts no defect, refute it.")
 	}
 	reason := "it asserts a problem; its evidence was not checked"

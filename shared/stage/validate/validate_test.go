@@ -41,7 +41,7 @@ func TestAClaimThatQuotesOtherCodeIsLeftToTheSecondPass(t *testing.T) {
 	}
 	const first = "if value.Kind() == reflect.Ptr {"
 	for quote, want := range map[string]finding.Verdict{first: finding.Duplicate, "if params.Ignored {": finding.Kept} {
-		v := validate.ForRun(validate.Memory{}, nil)
+		v := validate.ForRun(validate.Memory{}, nil, nil)
 		if _, err := v.Screen(t.Context(), claim("1", first)); err != nil {
 			t.Fatal(err)
 		}
