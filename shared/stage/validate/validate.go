@@ -27,10 +27,12 @@ type Memory struct {
 
 // Validator judges the claims of one repository, in order: of two that are the same, the first is kept.
 type Validator struct {
-	checker   *evidence.Checker
-	rejected  *similarity.Index
-	known     *similarity.Index
-	earlier   map[string]earlier
+	checker  *evidence.Checker
+	rejected *similarity.Index
+	known    *similarity.Index
+	earlier  map[string]earlier
+	// originals gives, for each claim that was dropped as a repeat, the finding that stands in its place.
+	originals map[string]string
 	refusedAt func(context.Context, string) *snapshot.Snapshot
 	// reviewed is set where a second pass follows, which weighs what code can only doubt.
 	reviewed bool
@@ -46,6 +48,7 @@ type earlier struct {
 // New makes a validator. With no checker it judges text alone.
 func New(memory Memory, checker *evidence.Checker) *Validator {
 	v := &Validator{checker: checker, known: similarity.NewIndex(memory.Open), earlier: map[string]earlier{}, refusedAt: memory.RefusedAt}
+	v.originals = map[string]string{}
 	rejected := make([]finding.Finding, len(memory.Rejections))
 	for i, r := range memory.Rejections {
 		rejected[i] = r.Finding
@@ -147,6 +150,8 @@ func (v *Validator) Settle(s Screened, ruling finding.Ruling) Screened {
 }
 
 func (v *Validator) settle(s Screened, ruling finding.Ruling) Screened {
+	// Reviews run side by side, so the claim that a ruling names may itself have turned out to be a repeat.
+	ruling.SameAs = v.original(ruling.SameAs)
 	same, known := v.earlier[ruling.SameAs]
 	switch {
 	case !ruling.Heard:
@@ -172,7 +177,15 @@ func (v *Validator) rejection(claim finding.Finding, id string) Screened {
 	return s
 }
 
+func (v *Validator) original(id string) string {
+	if _, stands := v.earlier[id]; stands {
+		return id
+	}
+	return v.originals[id]
+}
+
 func (v *Validator) repeat(claim finding.Finding, id string) Screened {
+	v.originals[claim.ID] = id
 	if !v.earlier[id].open {
 		return dropped(claim, finding.Duplicate, "it repeats "+id)
 	}

@@ -63,3 +63,31 @@ func TestAFindingFromCodeIsMaskedEvenWhenDropped(t *testing.T) {
 		t.Errorf("%q is %s; %v", got.Title, got.Verdict, err)
 	}
 }
+
+func TestARepeatOfARepeatIsADuplicateOfTheFirst(t *testing.T) {
+	first := finding.Finding{ID: "a", Title: "No integration is ever used"}
+	second := finding.Finding{ID: "b", Title: "Task sources never affect the selection"}
+	third := finding.Finding{ID: "c", Title: "Score bonuses are never applied"}
+	for name, c := range map[string]struct {
+		ofSecond finding.Ruling
+		want     finding.Verdict
+	}{
+		"the second repeats the first": {finding.Ruling{Heard: true, Upheld: true, SameAs: "a"}, finding.Duplicate},
+		"the second is refuted":        {finding.Ruling{Heard: true, Refuted: true, SameAs: "a"}, finding.Kept},
+	} {
+		v := validate.ForRun(validate.Memory{}, nil, nil)
+		judge := func(claim finding.Finding, ruling finding.Ruling) validate.Screened {
+			s, err := v.Screen(t.Context(), claim)
+			if err != nil || s.Verdict != finding.Kept {
+				t.Fatalf("%s is %s before its second pass; %v", claim.ID, s.Verdict, err)
+			}
+			return v.Settle(s, ruling)
+		}
+		judge(first, finding.Ruling{Heard: true, Upheld: true})
+		judge(second, c.ofSecond)
+		got := judge(third, finding.Ruling{Heard: true, Upheld: true, SameAs: "b"})
+		if got.Verdict != c.want || (got.Reason == "it repeats a") != (c.want == finding.Duplicate) {
+			t.Errorf("%s: the third is %s, because %s", name, got.Verdict, got.Reason)
+		}
+	}
+}
