@@ -34,7 +34,8 @@ type Match struct {
 	OtherCode bool
 }
 
-// Result holds the known finding that is the same, or else up to three near misses, best first.
+// Result holds the known finding that is the same, or else near misses, best first: up to three that quote the same
+// code, and up to three others.
 type Result struct {
 	Same *Match
 	// AlsoSame are the others that are the same, as when one piece of code was copied to several places.
@@ -91,21 +92,26 @@ func (x *Index) match(f finding.Finding, textScore float64) Result {
 	}
 	p := x.profile(f, x.read)
 	found := map[likeness][]Match{}
+	// Words from shared code count for little, so these would lose every place to texts that are merely alike.
+	var nearSameCode []Match
 	for _, i := range x.postings.shortlist(p, x.known) {
 		r, where := judge(p, x.known[i]), relate(p.place, x.known[i].place)
 		if r.likeness == same && r.score < textScore && where == unknown &&
 			!slices.Equal(p.wording.sequence, x.known[i].wording.sequence) {
 			r.likeness, r.why = near, "is worded alike, as one of many may be by chance"
 		}
-		found[r.likeness] = append(found[r.likeness], Match{
-			ID: x.known[i].id, Score: min(max(r.score, 0), 1), Why: r.why, OtherCode: where == otherCode || where == elsewhere,
-		})
+		m := Match{ID: x.known[i].id, Score: min(max(r.score, 0), 1), Why: r.why, OtherCode: where == otherCode || where == elsewhere}
+		if r.likeness == near && where == sameCode {
+			nearSameCode = append(nearSameCode, m)
+		} else {
+			found[r.likeness] = append(found[r.likeness], m)
+		}
 	}
 	if len(found[same]) > 0 {
 		all := best(found[same], maxSame)
 		return Result{Same: &all[0], AlsoSame: all[1:]}
 	}
-	return Result{Near: best(found[near], maxNear)}
+	return Result{Near: best(append(best(nearSameCode, maxNear), best(found[near], maxNear)...), 2*maxNear)}
 }
 
 func best(matches []Match, n int) []Match {

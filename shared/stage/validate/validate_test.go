@@ -1,6 +1,7 @@
 package validate_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,5 +90,25 @@ func TestARepeatOfARepeatIsADuplicateOfTheFirst(t *testing.T) {
 		if got.Verdict != c.want || (got.Reason == "it repeats a") != (c.want == finding.Duplicate) {
 			t.Errorf("%s: the third is %s, because %s", name, got.Verdict, got.Reason)
 		}
+	}
+}
+
+func TestAClaimThatCitesTheSameCodeIsListedHoweverManyReadAlike(t *testing.T) {
+	cites := func(id, title string, quotes ...string) finding.Finding {
+		f := finding.Finding{ID: id, Title: title}
+		for _, quote := range quotes {
+			f.Evidence = append(f.Evidence, finding.Evidence{Path: id + ".go", Quote: quote})
+		}
+		return f
+	}
+	const call = "state.MarkAssigned(task.ID)"
+	open := []finding.Finding{cites("callee", "Another process's claim is overwritten", "INSERT OR REPLACE INTO claims", call)}
+	for _, starter := range []string{"cron", "daemon", "retry", "preview"} {
+		open = append(open, cites(starter, "A running job can be started again by "+starter, starter+".Start(everything)"))
+	}
+	got, err := validate.ForRun(validate.Memory{Open: open}, nil, nil).Screen(t.Context(), cites("caller", "A running job can be started again", call))
+	listed := slices.ContainsFunc(got.Similar, func(r finding.Rejection) bool { return r.ID == "callee" })
+	if err != nil || got.Verdict != finding.Kept || !listed || len(got.Similar) != 4 {
+		t.Errorf("it is %s, beside %v; %v", got.Verdict, got.Similar, err)
 	}
 }
