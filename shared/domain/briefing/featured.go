@@ -38,12 +38,38 @@ type Bundle struct {
 	Findings []finding.Finding
 }
 
-// Bundles groups the low-severity calls that are not among shown, the largest group first.
+// Offer is what an email lets the owner answer.
+type Offer struct {
+	// Cards have buttons of their own.
+	Cards   []finding.Finding
+	Bundles []Bundle
+}
+
+// Offer chooses what an email offers when it has room for so many cards. With no card it has no bundle either.
+func (b Briefing) Offer(cards int) Offer {
+	if cards <= 0 {
+		return Offer{}
+	}
+	featured := b.Featured()
+	featured = featured[:min(len(featured), cards)]
+	return Offer{Cards: featured, Bundles: b.bundles(featured)}
+}
+
+// IDs lists the findings on the cards, and then those in the bundles.
+func (o Offer) IDs() []string {
+	all := slices.Clone(o.Cards)
+	for _, bundle := range o.Bundles {
+		all = append(all, bundle.Findings...)
+	}
+	return each(all, func(f finding.Finding) string { return f.ID })
+}
+
+// bundles groups the low-severity calls that are not among shown, the largest group first.
 // A possible security hole is never bundled, since it deserves to be read.
-func (b Briefing) Bundles(shown []finding.Finding) []Bundle {
+func (b Briefing) bundles(shown []finding.Finding) []Bundle {
 	var groups []Bundle
 	for _, f := range b.Calls() {
-		if f.Severity != finding.Low || f.Sensitive() || slices.ContainsFunc(shown, func(s finding.Finding) bool { return s.ID == f.ID }) {
+		if f.Severity != finding.Low || f.Sensitive() || finding.Has(shown, f.ID) {
 			continue
 		}
 		about := relatedBy(f)

@@ -84,6 +84,11 @@ func (f Finding) Paths() []string {
 	return slices.Compact(paths)
 }
 
+// Has reports whether one of the findings has an id.
+func Has(findings []Finding, id string) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.ID == id })
+}
+
 // Bounded cuts a model's words to a length that fits a record and a page. Mask the finding first.
 func (f Finding) Bounded() Finding {
 	const maxTitle, maxText, maxDoubt = 160, 3_000, 600

@@ -1,7 +1,6 @@
 package scout
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -19,50 +18,31 @@ const (
 
 // addBacklog moves up the best of the findings that never had buttons, as far as they win a place in the email.
 // It does so once the owner has answered something since the last email, or a week after it.
-func (s Scout) addBacklog(ctx context.Context, run *record.Run, repo *record.Repo, told *briefing.Briefing) error {
+func (s Scout) addBacklog(run *record.Run, repo *record.Repo, stored []*record.Finding, told *briefing.Briefing) {
 	if len(repo.Unshown) == 0 || run.Digests || !run.Aim.IsZero() {
-		return nil
+		return
 	}
-	all, err := s.DB.Findings(ctx, repo.ID)
-	if err != nil {
-		return err
-	}
-	answered := slices.ContainsFunc(all, func(f *record.Finding) bool { return f.Decision != nil && !f.Decision.At.Before(repo.Asked) })
+	answered := slices.ContainsFunc(stored, func(f *record.Finding) bool { return f.Decision != nil && !f.Decision.At.Before(repo.Asked) })
 	if !answered && s.Now().Sub(repo.Asked) < backlogWait {
-		return nil
+		return
 	}
 	calls := told.Calls()
-	for _, f := range all {
-		if f.State == finding.Waiting && f.Recheck == "" && slices.Contains(repo.Unshown, f.ID) && !holds(calls, f.ID) {
+	for _, f := range stored {
+		if f.State == finding.Waiting && f.Recheck == "" && slices.Contains(repo.Unshown, f.ID) && !finding.Has(calls, f.ID) {
 			told.MovedUp = append(told.MovedUp, f.Finding)
 		}
 	}
-	placed := told.Featured()
-	placed = placed[:min(len(placed), s.Caps.Lower(repo.Caps).Buttons)]
-	for _, bundle := range told.Bundles(placed) {
-		placed = append(placed, bundle.Findings...)
-	}
-	told.MovedUp = slices.DeleteFunc(told.MovedUp, func(f finding.Finding) bool { return !holds(placed, f.ID) })
-	return nil
+	offered := told.Offer(s.Caps.Lower(repo.Caps).Buttons).IDs()
+	told.MovedUp = slices.DeleteFunc(told.MovedUp, func(f finding.Finding) bool { return !slices.Contains(offered, f.ID) })
 }
 
-// noteUnshown updates the repository's list of waiting findings that never had buttons, after an email that offered some.
-func (s Scout) noteUnshown(ctx context.Context, repo *record.Repo, told briefing.Briefing, offered []string) error {
-	waiting, err := s.DB.Findings(ctx, repo.ID, finding.Waiting)
-	if err != nil {
-		return err
-	}
-	var unshown []string
-	for _, f := range waiting {
-		isNew := f.Run == told.Run || holds(told.Unmailed, f.ID)
-		if (isNew || slices.Contains(repo.Unshown, f.ID)) && !slices.Contains(offered, f.ID) && len(unshown) < maxUnshown {
-			unshown = append(unshown, f.ID)
+// unshown lists the waiting findings that never had buttons, after an email that offered some.
+func unshown(repo *record.Repo, stored []*record.Finding, told briefing.Briefing, offered []string) (ids []string) {
+	for _, f := range stored {
+		owed := f.Run == told.Run || finding.Has(told.Unmailed, f.ID) || slices.Contains(repo.Unshown, f.ID)
+		if f.State == finding.Waiting && owed && !slices.Contains(offered, f.ID) && len(ids) < maxUnshown {
+			ids = append(ids, f.ID)
 		}
 	}
-	repo.Unshown = unshown
-	return nil
-}
-
-func holds(findings []finding.Finding, id string) bool {
-	return slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.ID == id })
+	return ids
 }

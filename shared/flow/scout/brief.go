@@ -36,20 +36,28 @@ func (s Scout) brief(ctx context.Context, run string) (Outcome, error) {
 		if err != nil {
 			return err
 		}
-		told, err := s.compose(ctx, b)
+		repo, err := s.DB.Repo(ctx, b.run.Repo)
 		if err != nil {
 			return err
 		}
-		return s.publish(ctx, b, told)
+		told, err := s.draft(ctx, b, repo)
+		if err != nil {
+			return err
+		}
+		stored, err := s.DB.Findings(ctx, repo.ID) // after the draft, since shipping changes findings
+		if err != nil {
+			return err
+		}
+		if err := s.complete(ctx, b, repo, stored, &told); err != nil {
+			return err
+		}
+		return s.publish(ctx, b, stored, told)
 	})
 }
 
-func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, error) {
-	repo, err := s.DB.Repo(ctx, b.run.Repo)
-	if err != nil {
-		return briefing.Briefing{}, err
-	}
-	told := briefing.Briefing{
+// draft tells what this run found, and ships what may ship unasked.
+func (s Scout) draft(ctx context.Context, b *runState, repo *record.Repo) (told briefing.Briefing, err error) {
+	told = briefing.Briefing{
 		Run: b.run.ID, Repo: repo.ID, Name: repo.Name, Topic: b.topic(), Commit: b.run.Commit, At: s.Now(),
 		Findings: append([]finding.Judged{}, b.Verdicts...), Closed: b.Closed, Sections: b.Sections, IncompleteReasons: b.Incomplete,
 		Notes: b.Notes, Passes: b.Reports, Coverage: b.Coverage, Cap: b.run.Cap, Model: b.Model, Harness: b.Hash,
@@ -59,48 +67,50 @@ func (s Scout) compose(ctx context.Context, b *runState) (briefing.Briefing, err
 	}
 	// Shipping is a convenience. If it keeps failing, the findings are still told.
 	if kept := told.Calls(); s.Shipper != nil && len(kept) > 0 && !b.exhausted() {
-		if told.Shipped, err = s.Shipper.Ship(ctx, b.run, kept); err != nil {
-			return told, err
-		}
+		told.Shipped, err = s.Shipper.Ship(ctx, b.run, kept)
 	}
+	return told, err
+}
+
+// complete adds to a draft the news of the repository's stored findings, the status and the summary.
+func (s Scout) complete(ctx context.Context, b *runState, repo *record.Repo, stored []*record.Finding, told *briefing.Briefing) error {
 	anyNew := len(told.Calls()) > 0
-	if err := s.addEarlier(ctx, b.run, repo, &told); err != nil {
-		return told, err
+	addEarlier(b.run, repo, stored, told)
+	if err := s.addRepeats(ctx, b, repo, stored, told); err != nil {
+		return err
 	}
-	if err := s.addRepeats(ctx, b, repo, &told); err != nil {
-		return told, err
-	}
-	if err := s.addMonth(ctx, b.run, &told); err != nil {
-		return told, err
+	if err := s.addMonth(ctx, b.run, told); err != nil {
+		return err
 	}
 	switch {
 	case len(told.IncompleteReasons) > 0:
 		told.Status = briefing.Incomplete
-	case needsOwner(told):
+	case needsOwner(*told):
 		told.Status = briefing.Briefed
 	default:
 		told.Status = briefing.Quiet
 	}
 	if anyNew && b.Summary == "" && b.Model != "" && !b.exhausted() {
-		if err := s.narrate(ctx, b, told); err != nil {
-			return told, err
+		if err := s.narrate(ctx, b, *told); err != nil {
+			return err
 		}
 	}
-	told.Summary, told.Spent = cmp.Or(b.Summary, brief.Plain(told)), b.Budget.Spent
-	return told, nil
+	told.Summary, told.Spent = cmp.Or(b.Summary, brief.Plain(*told)), b.Budget.Spent
+	return nil
 }
 
 // addRepeats adds the earlier findings that this email should give buttons. A run that could not start gives none:
 // it may be retried every hour, and each try would send them again.
-func (s Scout) addRepeats(ctx context.Context, b *runState, repo *record.Repo, told *briefing.Briefing) error {
+func (s Scout) addRepeats(ctx context.Context, b *runState, repo *record.Repo, stored []*record.Finding, told *briefing.Briefing) error {
 	if !b.Planned {
 		told.Urgent = nil
 		return nil
 	}
-	if err := s.addUnmailed(ctx, b, told); err != nil {
+	if err := s.addUnmailed(ctx, b, stored, told); err != nil {
 		return err
 	}
-	return s.addBacklog(ctx, b.run, repo, told)
+	s.addBacklog(b.run, repo, stored, told)
+	return nil
 }
 
 // topic is what a run is filed under: the last thing that it studied.
@@ -149,7 +159,7 @@ func (s Scout) narrate(ctx context.Context, b *runState, told briefing.Briefing)
 }
 
 // publish stores the briefing, then ends the run, queues its email and settles its spend in one commit.
-func (s Scout) publish(ctx context.Context, b *runState, told briefing.Briefing) error {
+func (s Scout) publish(ctx context.Context, b *runState, stored []*record.Finding, told briefing.Briefing) error {
 	key, err := record.Add(ctx, s.Blobs, "briefings/"+told.Run, told)
 	if err != nil {
 		return err
@@ -171,7 +181,7 @@ func (s Scout) publish(ctx context.Context, b *runState, told briefing.Briefing)
 		if err := b.markRepeated(ctx, tx); err != nil {
 			return err
 		}
-		err = s.announce(ctx, tx, run, told)
+		err = s.announce(ctx, tx, run, stored, told)
 		caused = tx.Effects()
 		return err
 	})
@@ -193,7 +203,7 @@ func describe(run *record.Run, told briefing.Briefing, key string) {
 	}
 }
 
-func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, told briefing.Briefing) error {
+func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, stored []*record.Finding, told briefing.Briefing) error {
 	repo, err := s.DB.Repo(ctx, told.Repo)
 	if err != nil {
 		return err
@@ -222,9 +232,7 @@ func (s Scout) announce(ctx context.Context, tx *record.Tx, run *record.Run, tol
 	}
 	return s.Mailer.Queue(ctx, tx, told.Run, repo.ID, func(links render.Links) (mail.Message, error) {
 		message, offered, err := render.Briefing(told, s.Caps.Lower(repo.Caps).Buttons, links)
-		if err != nil {
-			return message, err
-		}
-		return message, s.noteUnshown(ctx, repo, told, offered)
+		repo.Unshown = unshown(repo, stored, told, offered)
+		return message, err
 	})
 }

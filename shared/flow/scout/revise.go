@@ -105,9 +105,8 @@ func withOwner(ctx context.Context, d flow.Env, f *record.Finding) (bool, error)
 }
 
 // addEarlier tells what has become of the findings of earlier runs. An urgent one is repeated unless it may be fixed.
-func (s Scout) addEarlier(ctx context.Context, run *record.Run, repo *record.Repo, b *briefing.Briefing) error {
-	all, err := s.DB.Findings(ctx, b.Repo)
-	for _, f := range all {
+func addEarlier(run *record.Run, repo *record.Repo, stored []*record.Finding, b *briefing.Briefing) {
+	for _, f := range stored {
 		if f.Run == b.Run {
 			continue
 		}
@@ -125,10 +124,9 @@ func (s Scout) addEarlier(ctx context.Context, run *record.Run, repo *record.Rep
 	if needsOwner(*b) && repo.Briefed.Before(since) {
 		since = repo.Briefed
 	}
-	for _, f := range all {
+	for _, f := range stored {
 		if c := f.Closure; c != nil && c.Commit != "" && !f.State.Open() && !c.At.Before(since) {
 			b.Closings = append(b.Closings, briefing.Update{Finding: f.ID, Title: f.Title, Text: f.Outcome})
 		}
 	}
-	return err
 }

@@ -10,16 +10,15 @@ import (
 )
 
 // addUnmailed repeats the waiting findings whose email never left this machine, once there is a mail service to send it.
-func (s Scout) addUnmailed(ctx context.Context, b *runState, told *briefing.Briefing) error {
+func (s Scout) addUnmailed(ctx context.Context, b *runState, stored []*record.Finding, told *briefing.Briefing) (err error) {
 	if b.Repeats = nil; !s.Mailer.Delivers(ctx) {
 		return nil
 	}
-	waiting, err := s.DB.Findings(ctx, told.Repo, finding.Waiting)
-	if err != nil {
-		return err
-	}
 	lost := map[string]string{told.Run: ""}
-	for _, f := range waiting {
+	for _, f := range stored {
+		if f.State != finding.Waiting {
+			continue
+		}
 		key, known := lost[f.Run]
 		if !known {
 			if key, err = s.lostMail(ctx, f.Run, told.Run); err != nil {
@@ -29,7 +28,7 @@ func (s Scout) addUnmailed(ctx context.Context, b *runState, told *briefing.Brie
 				b.Repeats = append(b.Repeats, key)
 			}
 		}
-		if slices.Contains(b.Repeats, key) && !holds(told.Urgent, f.ID) {
+		if slices.Contains(b.Repeats, key) && !finding.Has(told.Urgent, f.ID) {
 			told.Unmailed = append(told.Unmailed, f.Finding)
 		}
 	}

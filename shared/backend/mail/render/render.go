@@ -4,7 +4,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +36,7 @@ type Button struct {
 // Briefing writes the email for a run, and returns the ids of the findings that it gives a Yes.
 // At most that many get buttons of their own, the most severe first. The rest are bundled or counted.
 func Briefing(b briefing.Briefing, buttons int, url Links) (message mail.Message, offered []string, err error) {
-	calls, featured := b.Calls(), b.Featured()
+	calls := b.Calls()
 	heading := headline(b, calls)
 	subject := label(b.Name, 40) + ": " + strings.ToLower(heading[:1]) + heading[1:]
 	if len(calls) > 0 && calls[0].Severity == finding.Urgent {
@@ -45,26 +44,24 @@ func Briefing(b briefing.Briefing, buttons int, url Links) (message mail.Message
 	} else if len(calls)+len(b.Shipped)+len(b.IncompleteReasons) == 0 && b.News() != "" {
 		subject = label(b.Name, 40) + ": " + label(strings.ReplaceAll(b.News(), "`", ""), 90)
 	}
-	message, err = fit(subject, b.At, min(len(featured), max(buttons, 0)), func(limit sizeLimits) page {
+	message, err = fit(subject, b.At, len(b.Offer(buttons).Cards), func(limit sizeLimits) page {
 		p := newPage(heading, b.At, url)
 		p.Name = label(b.Name, 60)
 		p.Opening = limit.prose(b.Summary, 2*limit.runes)
 		p.Preview = label(strings.ReplaceAll(b.Summary, "`", ""), 140)
 		p.Incomplete = some(b.IncompleteReasons, limit.items, moreItems, func(t briefing.IncompleteReason) item { return limit.item(t.Text) })
-		shown := slices.Clone(featured[:limit.cards])
-		for _, f := range shown {
+		offer := b.Offer(limit.cards)
+		if limit.items <= 1 {
+			offer.Bundles = nil
+		}
+		for _, f := range offer.Cards {
 			p.Cards = append(p.Cards, limit.card(b.TagRepeat(briefing.ShortView(f, limit.snippets)), url))
 		}
-		if limit.cards > 0 && limit.items > 1 {
-			for _, group := range b.Bundles(shown) {
-				p.Bundles, shown = append(p.Bundles, newBundle(group, p.Dashboard)), append(shown, group.Findings...)
-			}
+		for _, bundle := range offer.Bundles {
+			p.Bundles = append(p.Bundles, newBundle(bundle, p.Dashboard))
 		}
-		offered = nil
-		for _, f := range shown {
-			offered = append(offered, f.ID)
-		}
-		p.Waiting = waiting(b, len(calls), len(shown))
+		offered = offer.IDs()
+		p.Waiting = waiting(b, len(calls), len(offered))
 		p.Lists = limit.lists(b.Lists())
 		p.Foot = limit.foot(b)
 		return p
