@@ -32,17 +32,20 @@ func (Engine) Check(ctx context.Context, q drift.Query) (drift.Result, error) {
 	if err != nil {
 		return drift.Result{}, err
 	}
+	// History takes far longer to read than the documents do, so it is asked only about what may be reported.
+	defects, beyond := splitByPage(defects, q.Within)
 	if err := consultHistory(t, q.History, defects); err != nil {
 		return drift.Result{}, fmt.Errorf("read the history of the documents: %w", err)
 	}
 	result := drift.Result{Documents: documents}
-	open := indexDefects(t, defects)
+	open := indexDefects(t, slices.Concat(defects, beyond)) // a known finding must not lose its other subjects
 	for _, known := range q.Known {
 		if group := open.of(known); len(group) > 0 {
 			result.Findings = append(result.Findings, t.finding(known.Key, group))
 			open.remove(group)
 		}
 	}
+	open.remove(beyond)
 	subjects, doubts := open.classify()
 	for _, group := range byCause(subjects) {
 		result.Findings = append(result.Findings, t.finding(group[0].key, group))
@@ -52,6 +55,22 @@ func (Engine) Check(ctx context.Context, q drift.Query) (drift.Result, error) {
 	}
 	slices.SortStableFunc(result.Findings, finding.GravestFirst)
 	return result, t.err()
+}
+
+// splitByPage separates the defects whose subject is cited in a wanted page from the rest. Wanted may be nil, for all.
+func splitByPage(defects []defect, wanted func(page string) bool) (within, beyond []defect) {
+	cited := map[string]bool{}
+	for _, d := range defects {
+		cited[d.key] = cited[d.key] || wanted == nil || wanted(d.path)
+	}
+	for _, d := range defects {
+		if cited[d.key] {
+			within = append(within, d)
+		} else {
+			beyond = append(beyond, d)
+		}
+	}
+	return within, beyond
 }
 
 // Rechecker returns a function that holds earlier findings against code. It reads the documents once, and needs no

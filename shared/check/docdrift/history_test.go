@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -189,5 +190,37 @@ func TestLookUpsAreBoundedAndAFaultIsNoAnswer(t *testing.T) {
 	q.History = source
 	if _, err := (docdrift.Engine{}).Check(t.Context(), q); !errors.Is(err, source.err) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// unasked fails the test if the history of a removed file is looked up.
+type unasked struct {
+	history.Source
+	t    *testing.T
+	file string
+}
+
+func (u unasked) Removals(ctx context.Context, paths []string) (map[string]history.Commit, error) {
+	if slices.Contains(paths, u.file) {
+		u.t.Errorf("history was asked about %s", u.file)
+	}
+	return u.Source.Removals(ctx, paths)
+}
+
+func TestANarrowedCheckLeavesOtherPagesAndTheirHistoryAlone(t *testing.T) {
+	repo := gittest.New(t, files{"a.md": "[x](x.md)\n", "b.md": "[x](x.md)\n[y](y.md)\n", "x.md": "Ex.\n", "y.md": "Why.\n"})
+	commit(repo, files{"x.md": gone, "y.md": gone})
+	q := queryOf(t, repo.Dir)
+	whole := run(t, q).Findings
+	if len(whole) != 1 || len(whole[0].Subjects) != 2 {
+		t.Fatalf("one commit broke both links, but: %v", outline(whole))
+	}
+	q.History, q.Within = unasked{q.History, t, "y.md"}, func(page string) bool { return page == "a.md" }
+	if got := run(t, q).Findings; len(got) != 1 || len(got[0].Subjects) != 1 || len(got[0].Paths()) != 2 || got[0].Introduced.ID == "" {
+		t.Errorf("want x.md alone, with both its pages and its commit: %+v", got)
+	}
+	q.Known = whole
+	if got := run(t, q).Findings; !reflect.DeepEqual(got, whole) {
+		t.Errorf("the known finding has changed from\n%+v\nto\n%+v", whole, got)
 	}
 }

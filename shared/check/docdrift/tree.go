@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,9 +15,10 @@ import (
 
 // tree answers questions about the repository for the length of one check. It is safe for concurrent use.
 type tree struct {
-	ctx    context.Context
-	code   *snapshot.Snapshot
-	ignore []string
+	ctx  context.Context
+	code *snapshot.Snapshot
+	// ignored applies the repository's ignore globs. A bare folder means all below it.
+	ignored func(name string) bool
 
 	// byName maps a lower-cased last name to the files and folders that have it.
 	byName    func() map[string][]string
@@ -36,7 +36,7 @@ type tree struct {
 }
 
 func newTree(ctx context.Context, code *snapshot.Snapshot, ignore []string) *tree {
-	t := &tree{ctx: ctx, code: code, ignore: ignore}
+	t := &tree{ctx: ctx, code: code, ignored: pathglob.Filter(ignore)}
 	t.byName = sync.OnceValue(t.indexNames)
 	t.siteRoots = sync.OnceValue(t.findSites)
 	t.byStem = sync.OnceValue(t.indexStems)
@@ -111,11 +111,6 @@ func (t *tree) mayExist(name string) bool {
 // excused reports whether a path may rightly be absent: git ignores it, a tool fetches it or the owner said so.
 func (t *tree) excused(name string) bool {
 	return t.gitIgnores(name) || t.code.Vendored(name) || t.ignored(name)
-}
-
-// ignored applies the repository's ignore globs. A bare folder means all below it.
-func (t *tree) ignored(name string) bool {
-	return slices.ContainsFunc(t.ignore, func(glob string) bool { return pathglob.MatchesAny(glob, []string{name}) })
 }
 
 // above lists the folders that hold a path, nearest first, ending with ".".

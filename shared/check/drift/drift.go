@@ -13,6 +13,8 @@ type Query struct {
 	Code    *snapshot.Snapshot
 	History history.Source // of Code; it may be nil
 	Ignore  []string
+	// Within, unless nil, limits new findings to the missing things that one of these pages refers to.
+	Within func(page string) bool
 	// Known are earlier findings with keys, open or refused. What one covers is reported under its key and no other.
 	Known []finding.Finding
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/repo/history"
 	"github.com/saturday/saturday/shared/repo/snapshot"
@@ -57,6 +59,7 @@ func (c Checker) checkEarlier(ctx context.Context, e finding.Evidence) (finding.
 
 const (
 	blameTime    = 30 * time.Second // for all the findings of a run
+	blamesAtOnce = 4
 	subjectRunes = 100
 )
 
@@ -65,11 +68,17 @@ const (
 func (c Checker) NameCommits(ctx context.Context, verdicts []finding.Judged) {
 	ctx, cancel := context.WithTimeout(ctx, blameTime)
 	defer cancel()
+	var workers errgroup.Group
+	workers.SetLimit(blamesAtOnce)
 	for i, j := range verdicts {
 		if j.Verdict == finding.Kept && j.Origin != finding.FromCode {
-			verdicts[i].Introduced = c.introduced(ctx, j.Evidence)
+			workers.Go(func() error {
+				verdicts[i].Introduced = c.introduced(ctx, j.Evidence)
+				return nil
+			})
 		}
 	}
+	_ = workers.Wait() // none fails
 }
 
 // introduced returns the commit that wrote the first quote of today's code, in evidence that Check has passed.

@@ -59,8 +59,25 @@ func Strings(patterns []Pattern) []string {
 
 // MatchesAny reports whether a snapshot of the paths would find a file for the pattern.
 func MatchesAny(pattern string, paths []string) bool {
-	folder := pattern + "/"
-	return slices.ContainsFunc(paths, func(path string) bool {
-		return path == pattern || strings.HasPrefix(path, folder) || Match(pattern, path)
-	})
+	return slices.ContainsFunc(paths, Filter([]string{pattern}))
+}
+
+// Filter returns a function that reports whether a path is, lies below or matches one of the patterns.
+// Plain names are looked up, so that a long list of files costs no more than a short one.
+func Filter(patterns []string) func(path string) bool {
+	names := map[string]bool{}
+	var globs []string
+	for _, pattern := range patterns {
+		if names[pattern] = true; strings.ContainsAny(pattern, `*?[{\`) {
+			globs = append(globs, pattern)
+		}
+	}
+	return func(path string) bool {
+		for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
+			if names[path[:end]] {
+				return true
+			}
+		}
+		return slices.ContainsFunc(globs, func(pattern string) bool { return Match(pattern, path) })
+	}
 }

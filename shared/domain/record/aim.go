@@ -25,6 +25,12 @@ func (a Aim) Equal(b Aim) bool {
 }
 
 // Includes reports whether a file is within the paths.
-func (a Aim) Includes(file string) bool {
-	return len(a.Paths) == 0 || slices.ContainsFunc(a.Paths, func(pattern string) bool { return pathglob.MatchesAny(pattern, []string{file}) })
+func (a Aim) Includes(file string) bool { return a.Filter()(file) }
+
+// Filter is Includes for many files.
+func (a Aim) Filter() func(file string) bool {
+	if len(a.Paths) == 0 {
+		return func(string) bool { return true }
+	}
+	return pathglob.Filter(a.Paths)
 }

@@ -25,7 +25,7 @@ func (q *researchRun) checkDrift(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	query := drift.Query{Code: q.Code, History: q.checker.History, Ignore: q.Config.Ignore}
+	query := drift.Query{Code: q.Code, History: q.checker.History, Ignore: q.Config.Ignore, Within: q.run.Aim.Filter()}
 	for _, f := range stored {
 		if f.Key != "" {
 			query.Known = append(query.Known, f.Finding)
@@ -41,7 +41,7 @@ func (q *researchRun) checkDrift(ctx context.Context) error {
 		return err
 	}
 	unwanted := func(f finding.Finding) bool {
-		return !slices.ContainsFunc(f.Paths(), q.run.Aim.Includes) || slices.ContainsFunc(inBase, func(old finding.Finding) bool { return old.Key == f.Key })
+		return !slices.ContainsFunc(f.Paths(), query.Within) || slices.ContainsFunc(inBase, func(old finding.Finding) bool { return old.Key == f.Key })
 	}
 	result.Findings, result.Doubts = slices.DeleteFunc(result.Findings, unwanted), slices.DeleteFunc(result.Doubts, unwanted)
 	q.Drift = &result

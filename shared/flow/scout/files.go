@@ -66,7 +66,8 @@ func (b *runState) filesOf(ctx context.Context, study flow.RepoContext, repo *re
 	case !p.Afresh:
 		f.read, err = b.loadCoverage(ctx, dueOf(repo, b.run, p.Topic).Coverage)
 	}
-	outside := func(file string) bool { return !b.run.Aim.Includes(file) }
+	within := b.run.Aim.Filter()
+	outside := func(file string) bool { return !within(file) }
 	f.scope = slices.DeleteFunc(f.scope, func(e snapshot.Entry) bool { return outside(e.Path) })
 	f.leftOut = slices.DeleteFunc(f.leftOut, func(u coverage.Unread) bool { return outside(u.Path) })
 	if p.Base != "" {
