@@ -205,3 +205,13 @@ func TestPlainQuoteMasksOnlyItsLine(t *testing.T) {
 		t.Errorf("masked %d bytes, error %v; want %d", mask.bytes, err, len(line))
 	}
 }
+
+func TestAQuoteNeedsNoLetters(t *testing.T) {
+	code := snapshot.FromFiles(map[string]string{"a.js": "const mail =\n  /^[^@]+@[^@]+$/;\n=======\n"})
+	for quote, line := range map[string]int{"/^[^@]+@[^@]+$/": 2, "=======": 3} {
+		got, err := evidence.Checker{Code: code, Mask: gitleaks.New()}.Check(t.Context(), []piece{{Path: "a.js", Quote: quote}})
+		if err != nil || got[0].Line != line {
+			t.Errorf("%q gave %v, %v; want line %d", quote, got, err, line)
+		}
+	}
+}

@@ -59,7 +59,11 @@ func (c Checker) checkSource(e finding.Evidence) (finding.Evidence, error) {
 
 // checkLongEnough refuses a quote that nearly any file would hold.
 func checkLongEnough(quote string) error {
-	if utf8.RuneCountInString(withoutSpace(quote)) < 3 || !strings.ContainsFunc(quote, words.InWord) {
+	shortest := 3
+	if !strings.ContainsFunc(quote, words.InWord) {
+		shortest = 6 // a few brackets are everywhere, but a regular expression or a conflict marker is not
+	}
+	if utf8.RuneCountInString(withoutSpace(quote)) < shortest {
 		return refuted("the quote is too short to prove anything; copy the whole line that shows the problem")
 	}
 	return nil
