@@ -68,6 +68,7 @@ func TestReports(t *testing.T) {
 	}{
 		{readJest, jest(`"assertionResults": [{"fullName": "x", "status": "failed"}, {"fullName": "y", "status": "pending"}]`), "failed [] [a.js > x]"},
 		{readJest, jest(`"assertionResults": [{"fullName": "x", "status": "failed", "failureMessages": ["Exceeded timeout of 5000 ms"]}]`), "timed out [] [a.js > x]"},
+		{readJest, jest(`"assertionResults": [{"fullName": "x", "status": "passed"}, {"fullName": "x", "status": "skipped"}, {"fullName": "x", "status": "failed"}]`), "failed [a.js > x] [a.js > x (#3)]"},
 		{readJest, jest(`"message": "Cannot find module"`), "did not build [] []"},
 		{readJest, jest(`"message": "Your test suite must contain at least one test."`), "no test ran [] []"},
 		{readJest, sandbox.Exit{Code: 1}, "did not build [] []"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -120,9 +121,14 @@ func readJest(exit sandbox.Exit, t target) report {
 }
 
 func (f jestFile) addTo(r *report) {
-	before := len(r.failing)
+	before, seen := len(r.failing), map[string]int{}
 	for _, test := range f.AssertionResults {
-		switch name := f.Name + " > " + strings.TrimSpace(test.FullName); test.Status {
+		name := f.Name + " > " + strings.TrimSpace(test.FullName)
+		// Tests may share a name, as the rows of a table often do. The report lists them as they are declared.
+		if seen[name]++; seen[name] > 1 {
+			name += fmt.Sprintf(" (#%d)", seen[name])
+		}
+		switch test.Status {
 		case "passed":
 			r.passing = append(r.passing, name)
 		case "failed":
