@@ -70,7 +70,7 @@ func (w week) addGrave() {
 
 // addBuilds adds a ready branch, a build at its cap, and the run that found what they fix.
 func (w week) addBuilds() {
-	diff, err := record.Add(w.t.Context(), w.home.Env.Blobs, "builds/ready/diff", []record.FileDiff{{Path: "checkout/refund.go", Hunks: "@@ -18,5 +18,5 @@\n" +
+	diff, err := record.Add(w.t.Context(), w.home.Env.Blobs, "builds/ready/diff", []finding.FileDiff{{Path: "checkout/refund.go", Hunks: "@@ -18,5 +18,5 @@\n" +
 		" func Refund(o Order) Cents {\n \ttotal := o.Total()\n-\treturn total - o.Shipping - o.Discount\n+\treturn max(total-o.Shipping-o.Discount, 0) // a coupon can exceed the total\n }\n"}})
 	must(w.t, err)
 	for state, title := range map[record.BuildState]string{record.BuildReady: "A refund can be negative", record.BuildCapped: "Stock is counted twice after a retry"} {

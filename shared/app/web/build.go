@@ -129,7 +129,7 @@ func (d *dashboardVisit) diffOf(ctx context.Context, b *record.Build) (files []f
 	if b.Change.Diff == "" {
 		return nil
 	}
-	stored, err := record.Load[[]record.FileDiff](ctx, d.Env.Blobs, b.Change.Diff)
+	stored, err := record.Load[[]finding.FileDiff](ctx, d.Env.Blobs, b.Change.Diff)
 	if err != nil {
 		d.log(ctx, err)
 		return nil

@@ -65,7 +65,7 @@ func (r *rig) openBuild(title string) screen { return r.dashboard().follow("Acti
 
 func TestAFinishedBuildShowsItsWork(t *testing.T) {
 	r := twoRepositories(t, laptop)
-	diff, err := record.Add(t.Context(), r.desk.Blobs, "builds/b/diff", []record.FileDiff{{Path: "store.go", Hunks: "@@ -3 +3 @@\n-defer file.Close()\n+return <b>file.Close()\n"}})
+	diff, err := record.Add(t.Context(), r.desk.Blobs, "builds/b/diff", []finding.FileDiff{{Path: "store.go", Hunks: "@@ -3 +3 @@\n-defer file.Close()\n+return <b>file.Close()\n"}})
 	must(t, err)
 	b := r.build("Fixed one", record.BuildReady, func(_ *record.Finding, b *record.Build) {
 		b.Summary, b.Spent, b.Change = "It returns the error.", money.Dollar, record.Change{Paths: []string{"store.go"}, Commit: "abc", Branch: "saturday/b", Diff: diff}

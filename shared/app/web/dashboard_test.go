@@ -114,7 +114,7 @@ func TestEveryPage(t *testing.T) {
 	}
 	b := &record.Build{Finding: told.Findings[0].Finding, Plan: hostile, Summary: hostile, Lint: hostile, Audits: []record.Audit{{Angle: hostile, Reason: hostile}}}
 	b.ID, b.Repo, b.State, b.Why = record.NewID(hostile, "build"), hostile, record.BuildReady, hostile
-	diff, err := record.Add(t.Context(), r.desk.Blobs, "builds/b/diff", []record.FileDiff{{Path: hostile, Hunks: hostile}})
+	diff, err := record.Add(t.Context(), r.desk.Blobs, "builds/b/diff", []finding.FileDiff{{Path: hostile, Hunks: hostile}})
 	must(t, err)
 	b.Change = record.Change{Paths: []string{hostile}, Branch: hostile, Target: hostile, Conflicts: true, URL: "javascript:alert(1)", Diff: diff}
 	r.put(b)

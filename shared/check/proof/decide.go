@@ -90,7 +90,7 @@ func (c Checker) Decide(ctx context.Context, t Trial) (Decision, error) {
 		}
 	}
 	d.Proof = c.record(t, runs, finding.Reproduced, "the test failed twice on the untouched commit, and passed with the trial edit")
-	d.Proof.Edits, d.Proof.Failing = t.Edits, turned
+	d.Proof.Edits, d.Proof.Diffs, d.Proof.Failing = t.Edits, c.diffs(runs.files), turned
 	return d, nil
 }
 

@@ -20,6 +20,7 @@ import (
 const (
 	maxTestBytes = 12_000
 	maxEditBytes = 10_000
+	maxDiffBytes = 16_000
 	maxEdits     = 12
 	maxOutput    = 4_000 // characters
 	maxNames     = 20
@@ -132,6 +133,19 @@ func (c Checker) edit(ctx context.Context, t Trial) ([]version, error) {
 		}
 	}
 	return files, nil
+}
+
+// diffs shows edited files as a person reads them, or is nil if that would be too long.
+func (c Checker) diffs(files []version) (diffs []finding.FileDiff) {
+	size := 0
+	for _, v := range files {
+		hunks := textedit.Hunks(textedit.ShownText(v.before), textedit.ShownText(v.after), c.Mask)
+		if size += len(hunks); size > maxDiffBytes {
+			return nil
+		}
+		diffs = append(diffs, finding.FileDiff{Path: v.path, Hunks: hunks})
+	}
+	return diffs
 }
 
 // run runs the trial's test on a fresh copy of the commit, with changes.

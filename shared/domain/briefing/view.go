@@ -36,7 +36,7 @@ type Snippet struct {
 	Label, Code string
 	// URL opens the outside document that Code quotes. It is empty unless it is safe to link to.
 	URL string
-	// Diff is set if each line of Code begins with - or +.
+	// Diff is set if a line of Code that begins with - or + is removed or added.
 	Diff bool
 }
 
@@ -123,8 +123,13 @@ func proofSnippets(p finding.Proof) []Snippet {
 		return nil
 	}
 	snippets := []Snippet{{Label: "The test, " + p.Path, Code: p.Test}, {Label: fmt.Sprintf("Its output at commit %.7s", p.Commit), Code: p.Output}}
-	for _, e := range p.Edits {
-		trial := editSnippet(finding.Edit{Path: e.Path, Old: e.Old, New: e.New})
+	trials := each(p.Diffs, func(d finding.FileDiff) Snippet { return Snippet{Label: d.Path, Code: d.Hunks, Diff: true} })
+	if len(trials) == 0 {
+		trials = each(p.Edits, func(e finding.Replacement) Snippet {
+			return editSnippet(finding.Edit{Path: e.Path, Old: e.Old, New: e.New})
+		})
+	}
+	for _, trial := range trials {
 		trial.Label = "The trial edit that makes it pass, " + trial.Label
 		snippets = append(snippets, trial)
 	}

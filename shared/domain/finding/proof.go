@@ -29,6 +29,8 @@ type Proof struct {
 	Failing []string `json:"failing,omitempty"`
 	// Edits make the test pass. They show that it can pass, and are not a reviewed fix.
 	Edits []Replacement `json:"edits"`
+	// Diffs show the edits among the lines around them. There are none if those lines are too long to store.
+	Diffs []FileDiff `json:"diffs,omitempty"`
 	// Expected and Got complete the sentence "A test expected ..., and got ...". Either may be empty.
 	Expected string `json:"expected,omitempty"`
 	Got      string `json:"got,omitempty"`
@@ -39,6 +41,13 @@ type Replacement struct {
 	Path string `json:"path" mask:"-"`
 	Old  string `json:"old"`
 	New  string `json:"new"`
+}
+
+// FileDiff is the change to one file as a person is shown it, with secrets masked. It cannot be applied.
+type FileDiff struct {
+	Path string `json:"path" mask:"-"`
+	// Hunks is in unified form. It is empty for a file that cannot be shown.
+	Hunks string `json:"hunks"`
 }
 
 // Untried is the proof of a finding for which no test was written. A later run tries again.

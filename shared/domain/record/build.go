@@ -176,7 +176,7 @@ type Change struct {
 	Audited   bool     `json:"audited"`
 	Sensitive []string `json:"sensitive,omitempty"`
 
-	// Diff is the key of its list of FileDiff.
+	// Diff is the key of its list of finding.FileDiff.
 	Diff   string `json:"diff,omitempty"`
 	Commit string `json:"commit,omitempty"`
 	Branch string `json:"branch,omitempty"`
@@ -204,13 +204,6 @@ type ChangedFile struct {
 	Removed int    `json:"removed"`
 	// Spans are the first and last line, in the old file, of each place that changes.
 	Spans [][2]int `json:"spans,omitempty"`
-}
-
-// FileDiff is the change to one file as a person is shown it, with secrets masked. It cannot be applied.
-type FileDiff struct {
-	Path string `json:"path"`
-	// Hunks is in unified form. It is empty for a file that cannot be shown.
-	Hunks string `json:"hunks"`
 }
 
 // Builds lists the builds of a repository, or of all when repo is empty, newest first.

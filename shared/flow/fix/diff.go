@@ -2,12 +2,11 @@ package fix
 
 import (
 	"context"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/repo/snapshot"
+	"github.com/saturday/saturday/shared/repo/textedit"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
@@ -17,18 +16,17 @@ const maxShownDiff = 200_000
 
 // storeDiff stores a change as its page shows it, and returns the key. The pages may read only this copy of a patch.
 func (p Publisher) storeDiff(ctx context.Context, id string, before, after *snapshot.Snapshot, paths []string) (string, error) {
-	var files []record.FileDiff
+	var files []finding.FileDiff
 	room := maxShownDiff
 	for _, path := range paths {
 		hunks := p.maskedHunks(ctx, before, after, path)
-		files = append(files, record.FileDiff{Path: path, Hunks: escape.Cut(hunks, room)})
+		files = append(files, finding.FileDiff{Path: path, Hunks: escape.Cut(hunks, room)})
 		room -= len(hunks)
 	}
 	return record.Add(ctx, p.Blobs, "builds/"+id+"/diff", files)
 }
 
-// maskedHunks masks whole files before it compares them, since a part of a secret may not look like one.
-// It is empty for a file that cannot be shown.
+// maskedHunks is empty for a file that cannot be shown.
 func (p Publisher) maskedHunks(ctx context.Context, before, after *snapshot.Snapshot, path string) string {
 	var texts [2]string
 	for i, code := range []*snapshot.Snapshot{before, after} {
@@ -39,7 +37,7 @@ func (p Publisher) maskedHunks(ctx context.Context, before, after *snapshot.Snap
 		if err != nil || redact.IsFile(path) {
 			return ""
 		}
-		texts[i] = p.Mask.Mask(text)
+		texts[i] = text
 	}
-	return strings.TrimPrefix(udiff.Unified("a", "b", texts[0], texts[1]), "--- a\n+++ b\n")
+	return textedit.Hunks(texts[0], texts[1], p.Mask)
 }

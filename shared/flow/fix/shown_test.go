@@ -36,7 +36,7 @@ func TestTheStoredDiffHoldsNoSecret(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := record.Load[[]record.FileDiff](t.Context(), p.Blobs, stored)
+	files, err := record.Load[[]finding.FileDiff](t.Context(), p.Blobs, stored)
 	if err != nil || (*files)[0].Hunks != "" || (*files)[1].Hunks != "@@ -5,4 +5,4 @@\n 4\n 5\n [masked]\n-old\n+new\n" {
 		t.Errorf("the diff is %q, %v", files, err)
 	}

@@ -22,7 +22,7 @@ func Replace(file, old, with string, mask redact.Masker) (string, error) {
 		return "", err
 	}
 	old, with = lf(old), lf(with)
-	text := shownText(file)
+	text := ShownText(file)
 	shown := mask.Mask(text)
 	at := strings.Index(shown, old)
 	switch {
@@ -40,7 +40,7 @@ func Replace(file, old, with string, mask redact.Masker) (string, error) {
 	written := strings.Replace(strings.Join(shownLines[first:last+1], ""), old, with, 1)
 	stored := strings.Join(lines[first:last+1], "")
 	if kept := strings.Count(written, redact.Mask); kept > strings.Count(stored, redact.Mask) ||
-		kept > 0 && shownText(stored) != strings.Join(shownLines[first:last+1], "") {
+		kept > 0 && ShownText(stored) != strings.Join(shownLines[first:last+1], "") {
 		return "", errors.New("a line with a masked secret can be changed only by taking the secret out")
 	}
 	written, err := snapshot.Encode([]byte(file), stored, written)
@@ -51,13 +51,14 @@ func Replace(file, old, with string, mask redact.Masker) (string, error) {
 		written = strings.ReplaceAll(written, "\n", "\r\n")
 	}
 	after := strings.Join(lines[:first], "") + written + strings.Join(lines[last+1:], "")
-	if uncovers(text, shown, mask.Mask(shownText(after))) {
+	if uncovers(text, shown, mask.Mask(ShownText(after))) {
 		return "", errors.New("the edit would leave part of a secret behind, where it could no longer be masked; take all of it out")
 	}
 	return file[:len(file)-len(body)] + after, nil
 }
 
-func shownText(stored string) string { return lf(snapshot.Decode([]byte(stored))) }
+// ShownText is the content of a file as it is read: decoded, and with plain line ends.
+func ShownText(stored string) string { return lf(snapshot.Decode([]byte(stored))) }
 
 func lf(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/saturday/saturday/shared/check/proof"
+	"github.com/saturday/saturday/shared/domain/briefing"
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/llm/agent"
@@ -154,6 +155,11 @@ func TestLastPage(t *testing.T) {
 	got := attempt(t, suite, code, "pages.go", trial{"last_test.go", test, edits{{Path: "pages.go", Old: "items / 10", New: "(items + 9) / 10"}}})
 	if got.State != finding.Reproduced || !strings.Contains(got.Output, "expected 3, got 2") {
 		t.Fatalf("got %+v", got)
+	}
+	const diff = "pages.go\n  │ @@ -1,4 +1,4 @@\n  │  package pages\n  │  \n  │  /* Count rounds. */\n" +
+		"  │ -func Count(items int) int { return items / 10 }\n  │ +func Count(items int) int { return (items + 9) / 10 }\n"
+	if shown := briefing.FullView(finding.Finding{Proof: got}).Text(); !strings.Contains(shown, diff) {
+		t.Errorf("the trial edit is not shown as a diff of whole lines:\n%s", shown)
 	}
 	for want, later := range map[proof.Outcome]string{
 		proof.StillFails: source,
