@@ -22,12 +22,17 @@ func (d Env) FixMerged(ctx context.Context, history History, b *record.Build, co
 	return history.Contains(ctx, repo, code.Commit(), b.Change.Commit)
 }
 
-func (d Env) holdsPatch(ctx context.Context, b *record.Build, code *snapshot.Snapshot) (bool, error) {
-	stored, err := record.Load[[]byte](ctx, d.Blobs, b.Patch)
+// Patch reads a build's stored patch.
+func (d Env) Patch(ctx context.Context, b *record.Build) (patch.Patch, error) {
+	text, err := record.Load[[]byte](ctx, d.Blobs, b.Patch)
 	if err != nil {
-		return false, err
+		return patch.Patch{}, err
 	}
-	diff, err := patch.Parse(*stored)
+	return patch.Parse(*text)
+}
+
+func (d Env) holdsPatch(ctx context.Context, b *record.Build, code *snapshot.Snapshot) (bool, error) {
+	diff, err := d.Patch(ctx, b)
 	if err != nil {
 		return false, err
 	}

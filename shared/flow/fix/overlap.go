@@ -125,11 +125,7 @@ func (s Starter) mergedLocally(ctx context.Context, b *record.Build) (bool, erro
 		return merged, err
 	}
 	// The merge has another commit id, and may have been edited since. The checkout lacks it only if its patch still applies.
-	text, err := record.Load[[]byte](ctx, s.Blobs, b.Patch)
-	if err != nil {
-		return false, err
-	}
-	diff, err := patch.Parse(*text)
+	diff, err := s.Patch(ctx, b)
 	if err != nil {
 		return false, err
 	}

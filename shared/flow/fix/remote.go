@@ -9,7 +9,6 @@ import (
 	"github.com/saturday/saturday/shared/backend/codehost"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
-	"github.com/saturday/saturday/shared/repo/patch"
 	"github.com/saturday/saturday/shared/safety/escape"
 	"github.com/saturday/saturday/shared/stage/mergecheck"
 )
@@ -111,11 +110,7 @@ func (p Publisher) copyBranch(ctx context.Context, b *record.Build) error {
 		return err
 	}
 	defer release()
-	text, err := record.Load[[]byte](ctx, p.Blobs, b.Patch)
-	if err != nil {
-		return err
-	}
-	diff, err := patch.Parse(*text)
+	diff, err := p.Patch(ctx, b)
 	if err != nil {
 		return err
 	}

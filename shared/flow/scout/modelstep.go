@@ -36,12 +36,8 @@ const (
 	digestReserve = 10
 )
 
-const (
-	// busyWait is short enough that the provider's prompt cache outlasts it.
-	busyWait = 2 * time.Minute
-	// maxBreaks is how many conversations in a row may break before the provider is taken to be down.
-	maxBreaks = 2
-)
+// busyWait is short enough that the provider's prompt cache outlasts it.
+const busyWait = 2 * time.Minute
 
 var errNoModel = errors.New("this run began with a model, and none is named now")
 

@@ -132,18 +132,13 @@ func (r *reading) next(ctx context.Context) (*research.Session, error) {
 
 // stopped reports whether another session is pointless: the money is gone, or the provider is down.
 func (r *reading) stopped() bool {
-	breaks := 0
+	var breaker agent.Breaker
 	for _, s := range r.pass.Sessions() {
-		switch s.Conversation.End {
-		case agent.OutOfMoney:
-			return true
-		case agent.Finished, agent.OutOfTurns:
-			breaks = 0
-		case agent.Broke:
-			breaks++
+		if end := s.Conversation.End; end != "" {
+			breaker.Note(end)
 		}
 	}
-	return breaks >= maxBreaks
+	return breaker.Tripped()
 }
 
 // overviewDue holds once there are slices to compare, or if only the topic's sources have news.

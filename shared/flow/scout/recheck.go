@@ -168,10 +168,10 @@ func (q *researchRun) rereadAll(ctx context.Context, choice *model.Choice, queue
 	reader := agent.New(q.config(choice, min(share+finishingShare, secondPassShare)))
 	q.admitted = func() { q.report(flow.Progress{Doing: "reading earlier findings again", Turn: 1}) }
 	queue = queue[:min(len(queue), maxReviews)]
-	breaks, outOfMoney := 0, false
+	var breaker agent.Breaker
 	return agent.Parallel(ctx, choice.Parallel, func() (job agent.Job, err error) {
 		spent := q.Budget.Spent-q.Budget.Reserved() > q.run.Cap.Percent(share)
-		if len(queue) == 0 || breaks >= maxBreaks || outOfMoney || (spent && queue[0].Review == nil) {
+		if len(queue) == 0 || breaker.Tripped() || (spent && queue[0].Review == nil) {
 			return nil, nil
 		}
 		r := queue[0]
@@ -186,10 +186,7 @@ func (q *researchRun) rereadAll(ctx context.Context, choice *model.Choice, queue
 			if err := q.reread(ctx, judge, r); err != nil {
 				return err
 			}
-			if breaks++; r.Review.Conversation.End != agent.Broke {
-				breaks = 0
-			}
-			outOfMoney = outOfMoney || r.Review.Conversation.End == agent.OutOfMoney
+			breaker.Note(r.Review.Conversation.End)
 			return q.storeApart(ctx, r.Review.Conversation)
 		}, nil
 	})

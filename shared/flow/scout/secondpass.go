@@ -53,9 +53,9 @@ func (q *researchRun) reviewAll(ctx context.Context, choice *model.Choice, queue
 	total := len(queue)
 	q.admitted = func() { q.showReviews(total) }
 	queue = queue[:min(total, maxReviews)]
-	breaks, outOfMoney := 0, false
+	var breaker agent.Breaker
 	err = agent.Parallel(ctx, choice.Parallel, func() (agent.Job, error) {
-		if len(queue) == 0 || breaks >= maxBreaks || outOfMoney {
+		if len(queue) == 0 || breaker.Tripped() {
 			return nil, nil
 		}
 		r, err := q.reviewFor(ctx, judge, queue[0])
@@ -66,14 +66,11 @@ func (q *researchRun) reviewAll(ctx context.Context, choice *model.Choice, queue
 			if err := judge.Run(ctx, r); err != nil {
 				return err
 			}
-			if breaks++; r.Conversation.End != agent.Broke {
-				breaks = 0
-			}
-			outOfMoney = outOfMoney || r.Conversation.End == agent.OutOfMoney
+			breaker.Note(r.Conversation.End)
 			return q.storeApart(ctx, r.Conversation)
 		}, nil
 	})
-	return total > maxReviews || breaks >= maxBreaks || outOfMoney, err
+	return total > maxReviews || breaker.Tripped(), err
 }
 
 // reviewFor returns a claim's review, and begins it if an earlier worker has not.

@@ -91,3 +91,23 @@ func awaitOthers(ctx context.Context) bool {
 	g.changed.Wait()
 	return true
 }
+
+// Breaker tells from how conversations have ended that starting another is pointless. The zero value is ready to use.
+type Breaker struct {
+	breaks     int
+	outOfMoney bool
+}
+
+// Note records how a conversation ended.
+func (b *Breaker) Note(end Ending) {
+	if b.breaks++; end != Broke {
+		b.breaks = 0
+	}
+	b.outOfMoney = b.outOfMoney || end == OutOfMoney
+}
+
+// Tripped reports whether the money is gone, or so many broke in a row that the provider is taken to be down.
+func (b *Breaker) Tripped() bool {
+	const maxBreaks = 2
+	return b.outOfMoney || b.breaks >= maxBreaks
+}

@@ -19,11 +19,7 @@ var prompts embed.FS
 // Prompts returns this stage's part of the harness.
 func Prompts() []harness.File { return harness.Prompts(prompts) }
 
-const (
-	maxTurns = 12
-	// maxBreaks is how many conversations in a row may break before the provider is taken to be down.
-	maxBreaks = 2
-)
+const maxTurns = 12
 
 // NotReached is why a claim has no test when the run's money or time ran out first.
 const NotReached = "the run reached its cap first; the next run will try"
@@ -109,10 +105,10 @@ type Reproducer struct {
 // An error is an interruption, as for agent.Agent.Run.
 func (r Reproducer) Run(ctx context.Context, claims []finding.Finding, attempts *[]*Attempt) error {
 	runner := agent.New(r.Config)
-	running, breaks, outOfMoney := 0, 0, false
+	running, breaker := 0, agent.Breaker{}
 	return agent.Parallel(ctx, r.Config.Model.Parallel, func() (agent.Job, error) {
 		crowded := running > 0 && r.Config.Budget.Spent+r.Usual*money.Amount(running+1) > r.Config.Cap
-		if len(claims) == 0 || breaks >= maxBreaks || outOfMoney || crowded {
+		if len(claims) == 0 || breaker.Tripped() || crowded {
 			return nil, nil
 		}
 		a, err := r.attemptFor(ctx, claims[0], attempts)
@@ -125,10 +121,7 @@ func (r Reproducer) Run(ctx context.Context, claims []finding.Finding, attempts 
 			if running--; err != nil {
 				return err
 			}
-			if breaks++; a.Conversation.End != agent.Broke {
-				breaks = 0
-			}
-			outOfMoney = outOfMoney || a.Conversation.End == agent.OutOfMoney
+			breaker.Note(a.Conversation.End)
 			if r.Ended == nil {
 				return nil
 			}
