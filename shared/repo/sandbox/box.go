@@ -142,18 +142,23 @@ func (b *Box) Run(ctx context.Context, base *Base, code *snapshot.Snapshot, step
 
 func (b *Box) start(ctx context.Context, v view, step Step) (Exit, error) {
 	seen := scratchAt(b.backend.seenAt(v))
-	expand := func(words []string) (all []string) {
-		for _, word := range words {
-			all = append(all, strings.ReplaceAll(word, Root, seen.root))
-		}
-		return all
-	}
-	path := strings.Join(append(expand(step.Path), b.host.path()...), string(os.PathListSeparator))
-	env := append(append(b.host.environment(seen), "PATH="+path), expand(step.Env)...)
-	dir := scratchAt(v.root)
-	exit, err := execute(ctx, b.backend.wrap(v, expand(step.Args)), dir.code, env, step.Limits)
+	exit, err := execute(ctx, b.backend.wrap(v, seen.expand(step.Args)), scratchAt(v.root).code, b.environment(seen, step), step.Limits)
 	exit.CodeDir, exit.Report = seen.code, readReport(v.root)
 	return exit, err
+}
+
+// environment is a step's variables. Of two with one name, the later wins.
+func (b *Box) environment(seen scratch, step Step) []string {
+	path := strings.Join(append(seen.expand(step.Path), b.host.path()...), string(os.PathListSeparator))
+	return append(append(b.host.environment(seen), "PATH="+path), seen.expand(step.Env)...)
+}
+
+// expand puts the scratch's path in the place of Root.
+func (s scratch) expand(words []string) (all []string) {
+	for _, word := range words {
+		all = append(all, strings.ReplaceAll(word, Root, s.root))
+	}
+	return all
 }
 
 // readReport reads only a regular file inside root, because the command may have put a link or a pipe in its place.

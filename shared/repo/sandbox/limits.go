@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"strings"
 	"time"
 )
 
@@ -33,6 +34,8 @@ const (
 	MemoryLimit  Limit = "memory"
 	ProcessLimit Limit = "process"
 	OutputLimit  Limit = "output"
+	// WatchLimit is for a Program whose Watch asked to stop it.
+	WatchLimit Limit = "step"
 )
 
 // limitError is the cause with which a command is cancelled.
@@ -42,13 +45,23 @@ func (e limitError) Error() string { return string(e.limit) + " limit" }
 
 // execute runs argv until it ends or passes a limit. An error means that it could not start, or that ctx ended.
 func execute(ctx context.Context, argv []string, dir string, env []string, limits Limits) (Exit, error) {
+	return converse(ctx, Program{Args: argv, Env: env, Limits: limits}, dir)
+}
+
+// converse is execute for a program that reads its input, and may be watched. Its Args and Env are used as they are.
+func converse(ctx context.Context, p Program, dir string) (Exit, error) {
+	limits := p.Limits
 	timed, cancel := context.WithTimeoutCause(ctx, cmp.Or(limits.Time, defaultTime), limitError{TimeLimit})
 	defer cancel()
 	running, stop := context.WithCancelCause(timed)
 	defer stop(nil)
 	out := &output{room: cmp.Or(limits.Output, defaultOutput), full: func() { stop(limitError{OutputLimit}) }}
-	cmd := exec.CommandContext(running, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, out, out
+	cmd := exec.CommandContext(running, p.Args[0], p.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, p.Env, out, out
+	if p.Watch != nil {
+		cmd.Stdin = strings.NewReader(p.Input)
+		cmd.Stdout = &lines{room: out.room, watch: p.Watch, stop: func(limit Limit) { stop(limitError{limit}) }}
+	}
 	cmd.WaitDelay = time.Second // a child left behind may hold the pipe open
 	ownGroup(cmd)
 	if err := cmd.Start(); err != nil {

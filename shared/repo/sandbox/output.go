@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/saturday/saturday/shared/safety/escape"
@@ -26,6 +27,31 @@ func (o *output) Write(p []byte) (int, error) {
 	o.kept = append(o.kept, p[:fits]...)
 	if fits < len(p) {
 		o.full()
+	}
+	return len(p), nil
+}
+
+// lines hands each line that a program prints to watch, and calls stop once watch says so or there is no more room.
+type lines struct {
+	partial []byte
+	room    int
+	watch   func(line string) (goOn bool)
+	stop    func(Limit)
+}
+
+func (l *lines) Write(p []byte) (int, error) {
+	if l.room -= len(p); l.room < 0 {
+		l.stop(OutputLimit)
+		return len(p), nil
+	}
+	for part := range bytes.Lines(p) {
+		if l.partial = append(l.partial, part...); !bytes.HasSuffix(part, []byte("\n")) {
+			break
+		}
+		if !l.watch(string(l.partial)) {
+			l.stop(WatchLimit)
+		}
+		l.partial = l.partial[:0]
 	}
 	return len(p), nil
 }

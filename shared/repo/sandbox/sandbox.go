@@ -4,9 +4,9 @@
 // the checkout or other processes, and within Limits. The sandbox is bubblewrap on Linux and sandbox-exec on macOS,
 // and it is used only after a self-check has shown that it confines.
 //
-// There are two ways in. A Box keeps a commit after its set-up, and runs commands on copies of that. Runner.Run
-// runs one command against the packages that the owner has installed; it uses only bubblewrap, and without that it
-// runs a command only if the owner has approved that exact command.
+// There are two ways in. A Box keeps a commit after its set-up, and runs commands on copies of that; a Workspace is
+// such a copy for a coding agent to work in. Runner.Run runs one command against the packages that the owner has
+// installed; it uses only bubblewrap, and without that it runs a command only if the owner has approved that exact command.
 package sandbox
 
 import (

@@ -128,3 +128,9 @@ func holdsTests(file string) bool {
 	}
 	return IsTest(path.Base(file)) || slices.Contains([]string{"test", "tests", "__tests__"}, folders[len(folders)-1]) && !IsConfig(path.Base(file))
 }
+
+// HoldsTests reports whether a file, by its name, holds tests that the command can run, as opposed to their data and helpers.
+func (c Commands) HoldsTests(file string) bool {
+	known := strings.Fields(runnerFor(c.Test).extensions)
+	return holdsTests(file) && (len(known) == 0 || slices.Contains(known, path.Ext(file)))
+}

@@ -16,6 +16,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
@@ -33,6 +34,8 @@ type Suite interface {
 	Baseline(ctx context.Context) (Result, error)
 	// Dependencies is the source of the packages that set-up installed, to read and search. The caller closes it.
 	Dependencies(ctx context.Context) (*snapshot.Snapshot, error)
+	// Workspace is a copy of code, with the dependencies installed, for a coding agent to work in. The caller closes it.
+	Workspace(ctx context.Context, code *snapshot.Snapshot) (*sandbox.Workspace, error)
 }
 
 // Opener returns the suite of a repository, given by its id, at an untouched commit. The first call for a lock file runs
