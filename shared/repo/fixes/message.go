@@ -9,9 +9,9 @@ import (
 	"github.com/saturday/saturday/shared/repo/history"
 )
 
-// wording holds the patterns by which a message is read. All but reverts are tried on lower case.
+// wording holds the patterns by which a message is read. All are tried on lower case.
 type wording struct {
-	conventional, fix, remedy, symptom, cure, upkeep, feature, reverts *regexp.Regexp
+	conventional, fix, remedy, symptom, cure, upkeep, feature *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() wording {
@@ -27,7 +27,6 @@ var patterns = sync.OnceValue(func() wording {
 			`(build|compile|compiler|compilation|typescript) (errors?|warnings?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
 			`(review|pr) (feedback|comments?|findings|issues)|code review|fix(e[sd])? (the )?(build|format(ting)?|style|comments?|types?|imports?|warnings?))\b`),
 		feature: regexp.MustCompile(`^(implement|introduce|create|improve|enhance|refactor|simplify|rename|clean ?up|optimi[sz]e|reduce|clarify|polish|warn|harden|upgrade|migrate|revert|add\b.*\b(support|option|flag|command|logging))\b`),
-		reverts: regexp.MustCompile(`This reverts commit ([0-9a-f]{40,64})`),
 	}
 })
 
@@ -62,16 +61,8 @@ func bodyTellsOfFix(message string) bool {
 // announced returns the commits whose messages tell of a fix, and that were not reverted. The log is latest first.
 func announced(log []history.Commit) []Fix {
 	var all []Fix
-	reverted := map[string]bool{}
-	for _, c := range log {
-		if reverted[c.ID] {
-			continue // and if it is itself a revert, what it undid stands
-		}
-		undone := patterns().reverts.FindAllStringSubmatch(c.Message, -1)
-		for _, match := range undone {
-			reverted[match[1]] = true
-		}
-		if len(c.Parents) == 1 && len(undone) == 0 && (tellsOfFix(c.Subject()) || bodyTellsOfFix(c.Message)) {
+	for _, c := range history.Standing(log) {
+		if tellsOfFix(c.Subject()) || bodyTellsOfFix(c.Message) {
 			all = append(all, Fix{Commit: c.ID, Parent: c.Parents[0], At: c.At, Title: c.Subject(), Message: c.Message})
 		}
 	}
