@@ -9,6 +9,7 @@ RIE_VERSION      := v0.0.0-20261030222936-bef5c4ba774d
 ACTIONS_VERSION  := v1.7.12
 LINTER_VERSION   := 2.12.2
 CLAUDE_VERSION   := 2.1.358
+CODEX_VERSION    := 0.177.3
 
 PYTHON ?= python3
 TOOLS  := .tools
@@ -21,9 +22,10 @@ RIE      := $(TOOLS)/stamps/rie-$(RIE_VERSION)
 ACTIONS  := $(TOOLS)/stamps/actionlint-$(ACTIONS_VERSION)
 LINTER   := $(TOOLS)/stamps/golangci-lint-$(LINTER_VERSION)
 CLAUDE   := $(TOOLS)/stamps/claude-code-$(CLAUDE_VERSION)
+CODEX    := $(TOOLS)/stamps/codex-$(CODEX_VERSION)
 
 .PHONY: tools linter
-tools: $(MOTO) $(SAM) $(CFN_LINT) $(RIE) $(ACTIONS) $(CLAUDE)
+tools: $(MOTO) $(SAM) $(CFN_LINT) $(RIE) $(ACTIONS) $(CLAUDE) $(CODEX)
 linter: $(LINTER)
 
 $(TOOLS)/bin $(TOOLS)/stamps:
@@ -78,16 +80,22 @@ $(ACTIONS): | $(TOOLS)/bin $(TOOLS)/stamps
 	GOBIN="$$PWD/$(TOOLS)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONS_VERSION)
 	$(call stamp,actionlint)
 
-# Claude Code is not linked in .tools/bin: tests name this copy by its path, and never look for one on PATH.
-# They run it in a network namespace, so only on Linux.
-$(CLAUDE): | $(TOOLS)/stamps
-	@rm -rf $(TOOLS)/claude-code
+# $(call agent,NAME,PACKAGE). A coding agent is not linked in .tools/bin: tests name this copy by its path, and never
+# look for one on PATH. They run it in a network namespace, so only on Linux.
+define agent
+	@rm -rf $(TOOLS)/$(1)
 	@if [ "$$(uname)" = Linux ]; then \
-		echo "Installing Claude Code $(CLAUDE_VERSION) in $(TOOLS)/claude-code"; \
-		npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(TOOLS)/claude-code \
-			"claude-code@npm:@anthropic-ai/claude-code-linux-$$(node -p process.arch)@$(CLAUDE_VERSION)"; \
+		echo "Installing $(1) in $(TOOLS)/$(1)"; \
+		npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(TOOLS)/$(1) "$(1)@npm:$(2)"; \
 	fi
-	$(call stamp,claude-code)
+	$(call stamp,$(1))
+endef
+
+$(CLAUDE): | $(TOOLS)/stamps
+	$(call agent,claude-code,@anthropic-ai/claude-code-linux-$$(node -p process.arch)@$(CLAUDE_VERSION))
+
+$(CODEX): | $(TOOLS)/stamps
+	$(call agent,codex,@openai/codex@$(CODEX_VERSION)-linux-$$(node -p process.arch))
 
 # Compiling the linter takes minutes, so a ready-made one of the same version comes first.
 $(LINTER): | $(TOOLS)/bin $(TOOLS)/stamps

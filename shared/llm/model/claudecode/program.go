@@ -3,10 +3,11 @@ package claudecode
 import (
 	"context"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/saturday/saturday/shared/llm/codingagent"
 )
 
 // Program is an installed Claude Code.
@@ -18,15 +19,8 @@ type Program struct {
 // Find looks for the program on PATH, and where its installer puts it, which a scheduled run's PATH may lack.
 // It does not run it.
 func Find(getenv func(string) string) (program Program, found bool) {
-	for _, dir := range append(filepath.SplitList(getenv("PATH")), filepath.Join(getenv("HOME"), ".local", "bin")) {
-		if !filepath.IsAbs(dir) { // a relative folder could be in the repository that is being audited
-			continue
-		}
-		if path, err := exec.LookPath(filepath.Join(dir, "claude")); err == nil {
-			return Program{Path: path, getenv: getenv}, true
-		}
-	}
-	return Program{}, false
+	path, _, found := codingagent.Installed(getenv, "claude")
+	return Program{Path: path, getenv: getenv}, found
 }
 
 // inherited lists the variables with which the program finds its own login and the network. It gets no others:

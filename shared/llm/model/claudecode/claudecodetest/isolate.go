@@ -16,13 +16,16 @@ import (
 	"github.com/saturday/saturday/shared/testenv"
 )
 
-// pinned is the program's path in the isolated process. It does not exist outside.
-const pinned = "/pinned/claude"
+// Pinned is the folder of the pinned programs in the isolated process. It does not exist outside.
+const Pinned = "/pinned"
+
+const pinned = Pinned + "/claude"
 
 // Isolated reports whether the test is running in isolation. If not, it runs the test again in an isolated process,
 // fails if that one does, and reports false; the caller then returns. That process has an empty environment, and sees
 // only the system's programs and the module, read-only.
-func Isolated(t *testing.T) bool {
+// Each of tools, a path below .tools, appears beside the program under its last name.
+func Isolated(t *testing.T, tools ...string) bool {
 	t.Helper()
 	if _, err := os.Stat(pinned); err == nil {
 		return true
@@ -40,9 +43,13 @@ func Isolated(t *testing.T) bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	args := []string{"--unshare-all", "--die-with-parent", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"}
+	// The machine's own /proc is kept, since a sandbox cannot start inside one whose /proc is partly covered.
+	args := []string{"--unshare-user-try", "--unshare-net", "--unshare-ipc", "--die-with-parent", "--bind", "/proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"}
 	for _, path := range []string{"/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", root} {
 		args = append(args, "--ro-bind-try", path, path)
+	}
+	for _, tool := range tools {
+		args = append(args, "--ro-bind", filepath.Join(root, ".tools", tool), filepath.Join(Pinned, filepath.Base(tool)))
 	}
 	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 	args = append(args, "--ro-bind", program, pinned, "--ro-bind", self, "/pinned/test", "--chdir", dir, "/pinned/test", "-test.v", "-test.timeout=3m", "-test.run="+only)
