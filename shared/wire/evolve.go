@@ -7,7 +7,6 @@ import (
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/learn"
-	"github.com/saturday/saturday/shared/improve/eval"
 )
 
 // Collector gathers corrections and cases from this home's records.
@@ -22,7 +21,7 @@ func (h *Home) Labeler() learn.Labeler {
 
 // Patterns lists patterns.
 func (h *Home) Patterns() learn.Patterns {
-	return learn.Patterns{Env: h.Env, Settings: h.Settings.Evolution}
+	return learn.Patterns{Env: h.Env, Settings: h.Settings.Evolving()}
 }
 
 // Planner offers searches.
@@ -44,8 +43,7 @@ func (h *LocalHome) Learn(ctx context.Context, repo string) error {
 
 // Evolving performs only the effects of proposals, and mail. Progress may be nil.
 func (h *LocalHome) Evolving(progress func(flow.Progress)) flow.Effects {
-	scorer := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Env.Blobs}
-	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: scorer.FromHistory, Mask: h.Mask, Progress: progress}
+	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: h.scorer(progress), Mask: h.Mask, Progress: progress}
 	local := branches{h.Env.DB}
 	performers := learn.Publisher{Env: h.Env, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
 	performers[record.RunSearch] = learn.Starter{Env: h.Env, Code: h.Code, Settings: h.Settings.Evolution}.InProcess(job, h.lockBuild)

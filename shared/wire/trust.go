@@ -17,31 +17,29 @@ import (
 // Tests is the testrun.Opener of this machine. It runs nothing unless the owner has approved the commit's commands for
 // the checkout in which the repository was last scouted.
 func (h *LocalHome) Tests(ctx context.Context, id string, code *snapshot.Snapshot) (testrun.Suite, error) {
-	return h.prepareTests(ctx, id, code, nil)
+	return h.testsWithProgress(nil)(ctx, id, code)
 }
 
 // testsWithProgress is Tests, and tells of each set-up command, since those can take minutes. Progress may be nil.
 func (h *LocalHome) testsWithProgress(progress func(flow.Progress)) testrun.Opener {
-	if progress == nil {
-		return h.Tests
-	}
 	return func(ctx context.Context, id string, code *snapshot.Snapshot) (testrun.Suite, error) {
-		return h.prepareTests(ctx, id, code, func(step string) { progress(flow.Progress{Doing: "set-up for tests: " + step}) })
+		repo, err := h.Env.DB.Repo(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		return h.Trust(id, repo.Dir).prepare(ctx, code, progress)
 	}
 }
 
-func (h *LocalHome) prepareTests(ctx context.Context, id string, code *snapshot.Snapshot, started func(step string)) (testrun.Suite, error) {
-	repo, err := h.Env.DB.Repo(ctx, id)
+func (t Trust) prepare(ctx context.Context, code *snapshot.Snapshot, progress func(flow.Progress)) (testrun.Suite, error) {
+	commands, err := t.Approved(ctx, code)
 	if err != nil {
 		return nil, err
 	}
-	trust := h.Trust(id, repo.Dir)
-	commands, err := trust.Approved(ctx, code)
-	if err != nil {
-		return nil, err
+	machine := t.Machine()
+	if progress != nil {
+		machine.Started = func(step string) { progress(flow.Progress{Doing: "set-up for tests: " + step}) }
 	}
-	machine := trust.Machine()
-	machine.Started = started
 	return machine.Prepare(ctx, code, commands)
 }
 

@@ -29,9 +29,10 @@ const evalCap = 25 * money.Dollar
 
 type evalFlags struct {
 	modelFlags
+	agentFlags
 	splits                         []string
 	candidate, scores, export, log string
-	repeats, parallel              int
+	repeats, parallel, tasks       int
 	fresh, allTraces, plan         bool
 }
 
@@ -40,20 +41,23 @@ func (p *program) eval() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "eval SUITE",
 		Short: "Score a harness on a suite of cases",
-		Long: `Score the current harness, and optionally a candidate to compare with it. SUITE is a folder, or one of ` + strings.Join(evals.Names(), ", ") + `.
+		Long: `Score the current harness, and optionally a candidate to compare with it. SUITE is a folder, or one of ` + strings.Join(suites(), ", ") + `.
+The suite ` + historySuite + ` has your own coding agent redo past commits of the checkout, and varies its instructions and skills.
 
 Runs go in parallel under one cap (` + evalCap.String() + ` unless you set --cap). The current harness's runs are cached, so running an
 interrupted command again does not repeat them. Each run is logged as a JSON line. It exits with 1 if any run broke.`,
 		Example: `  saturday eval research --plan
   saturday eval research --export try/
-  saturday eval research --candidate try/ --scores scores.jsonl && saturday gate scores.jsonl`,
+  saturday eval research --candidate try/ --scores scores.jsonl && saturday gate scores.jsonl
+  saturday eval agent --agent claude-code/claude-sonnet-5-6 --plan`,
 		Args:              takes(1, 1),
-		ValidArgsFunction: suiteNames(),
+		ValidArgsFunction: suiteNames(suites()),
 		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runEval(ctx, home, args[0], o)
 		}),
 	}
-	o.add(command)
+	o.modelFlags.add(command)
+	o.agentFlags.add(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&o.splits, "split", []string{"tune", "heldout"}, "which of tune, heldout and test to run")
 	completeFlag(command, "split", words(score.Tune, score.Heldout, score.Test))
@@ -63,6 +67,7 @@ interrupted command again does not repeat them. Each run is logged as a JSON lin
 	flags.StringVar(&o.log, "log", "", "append the runs to this `file` (default: a new one in the home)")
 	flags.IntVar(&o.repeats, "repeats", 0, "runs of each case (default: the suite's)")
 	flags.IntVar(&o.parallel, "parallel", 4, "runs at once")
+	flags.IntVar(&o.tasks, "tasks", usualTasks, "the most held-out tasks in the suite "+historySuite+"; it has a third as many to tune on")
 	flags.BoolVar(&o.fresh, "fresh", false, "measure the baseline again, without the cache")
 	flags.BoolVar(&o.allTraces, "all-traces", false, "log the traces of held-out and test cases too")
 	flags.BoolVar(&o.plan, "plan", false, "print the number of runs, their cost and the gain that they can detect, without running them")
@@ -70,9 +75,11 @@ interrupted command again does not repeat them. Each run is logged as a JSON lin
 }
 
 // suiteNames leaves the shell to offer folders when no built-in suite fits what is typed.
-func suiteNames() cobra.CompletionFunc {
-	return byPosition(cobra.FixedCompletions(evals.Names(), cobra.ShellCompDirectiveDefault))
+func suiteNames(names []string) cobra.CompletionFunc {
+	return byPosition(cobra.FixedCompletions(names, cobra.ShellCompDirectiveDefault))
 }
+
+func suites() []string { return append(evals.Names(), historySuite) }
 
 // monthlyBudget returns a budget of limit whose spending also counts towards the month's cap.
 func monthlyBudget(home *wire.LocalHome, limit money.Amount) *budget.Shared {
@@ -103,10 +110,13 @@ func openSuite(ctx context.Context, name string, o eval.Options) (*eval.Suite, e
 	if files, builtin := evals.Suite(name); builtin {
 		return eval.OpenFS(ctx, files, name, o)
 	}
+	if name == historySuite {
+		return nil, usagef("the search on your history's tasks is saturday evolve; for this command, list some of its commits in a suite of the kind agent")
+	}
 	if _, err := os.Stat(filepath.Join("evals", name, "suite.yaml")); err == nil {
 		return nil, usagef("%s is not built in; name its folder, %s", name, filepath.Join("evals", name))
 	}
-	return nil, usagef("%s is neither a folder with a suite.yaml nor a built-in suite; %s", name, config.Suggest(name, evals.Names()))
+	return nil, usagef("%s is neither a folder with a suite.yaml nor a built-in suite; %s", name, config.Suggest(name, suites()))
 }
 
 func (o evalFlags) check() error {
@@ -122,6 +132,8 @@ func (o evalFlags) check() error {
 	switch {
 	case o.repeats < 0 || o.repeats > 100 || o.parallel < 1 || o.parallel > 100:
 		return usagef("--repeats and --parallel take a number from 1 to 100")
+	case o.tasks < 1:
+		return usagef("--tasks takes a number above 0")
 	case o.scores != "" && o.candidate == "":
 		return usagef("--scores writes a comparison, so it needs --candidate")
 	}
@@ -130,12 +142,12 @@ func (o evalFlags) check() error {
 
 func (p *program) runEval(ctx context.Context, home *wire.LocalHome, name string, o evalFlags) error {
 	limit := evalCap
-	if err := cmp.Or(o.check(), o.apply(ctx, home.Home, &limit)); err != nil {
+	if err := cmp.Or(o.check(), o.choose(&home.Settings), o.apply(ctx, home.Home, &limit)); err != nil {
 		return err
 	}
 	funds, log := monthlyBudget(home, limit), p.evalLog(home, o)
 	defer log.close()
-	suite, err := o.open(ctx, home, name, funds, log)
+	suite, err := p.openEvalSuite(ctx, home, name, o, funds, log)
 	if err != nil {
 		return err
 	}
@@ -159,15 +171,22 @@ func (p *program) runEval(ctx context.Context, home *wire.LocalHome, name string
 	return p.measureEval(ctx, home, evalRun{suite, candidate, o.scores, funds, log}, report)
 }
 
-// open opens a suite as the flags ask. One that is not to be run needs no model.
-func (o evalFlags) open(ctx context.Context, home *wire.LocalHome, name string, funds *budget.Shared, log *runLog) (*eval.Suite, error) {
+// openEvalSuite opens a suite as the flags ask. One that is not to be run needs no model.
+func (p *program) openEvalSuite(ctx context.Context, home *wire.LocalHome, name string, o evalFlags, funds *budget.Shared, log *runLog) (*eval.Suite, error) {
 	options, err := evalOptions(ctx, home, funds)
 	if err != nil {
 		return nil, err
 	}
 	options.Parallel, options.Log, options.Fresh, options.AllTraces = o.parallel, log.add, o.fresh, o.allTraces
-	if o.export != "" || o.plan {
+	runs := o.export == "" && !o.plan
+	if options.Checkout = p.checkout(home, o.dir, runs); !runs {
 		options.Models = eval.Priced(home.Settings)
+	}
+	show, stop := p.progress()
+	defer stop()
+	options.Progress = show
+	if _, err := os.Stat(filepath.Join(name, "suite.yaml")); err != nil && name == historySuite {
+		return p.openHistorySuite(ctx, home, o, options)
 	}
 	return openSuite(ctx, name, options)
 }

@@ -13,12 +13,13 @@ import (
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/llm/model"
+	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/wire"
 )
 
 type evolveOptions struct {
 	modelFlags
-	dir       string
+	agentFlags
 	yes, plan bool
 }
 
@@ -39,16 +40,20 @@ func (p *program) evolve() *cobra.Command {
 With --yes, run the searches that are offered, or the one for ID. A change that passes the held-out gate becomes a
 branch for you to merge. With too few cases, nothing is spent. Run this again to resume an interrupted search.
 
+With a coding agent, edits to its instructions and skills are measured by having it redo past commits. That is Claude
+Code if it is your model, and otherwise the one that --agent names. It needs saturday trust.
+
 Searching is off by default. Turn it on with: saturday resume evolve`,
 		Example: `  saturday evolve
   saturday evolve --yes --model anthropic/claude-opus-5-6
+  saturday evolve --agent codex/gpt-6.2-sol --plan
   saturday evolve reject ID --reason "Too broad"`,
 		Args: takes(0, 1),
 		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runEvolve(ctx, home, args, o)
 		}),
 	}
-	command.Flags().StringVar(&o.dir, "repo", ".", "the checkout's `folder`")
+	o.agentFlags.add(command)
 	command.Flags().StringVar(&o.model, "model", "", model.NameForms()+", for every stage")
 	command.Flags().BoolVar(&o.yes, "yes", false, "say Yes to the estimated cost")
 	command.Flags().BoolVar(&o.plan, "plan", false, "only list the searches and their cost: label nothing and resume nothing")
@@ -58,6 +63,14 @@ Searching is off by default. Turn it on with: saturday resume evolve`,
 }
 
 func (p *program) runEvolve(ctx context.Context, home *wire.LocalHome, only []string, o evolveOptions) error {
+	if err := o.choose(&home.Settings); err != nil {
+		return err
+	}
+	if checkout, err := git.Open(ctx, o.dir); err == nil { // its history gives cases, even if it was never scouted
+		if err := home.RegisterRepo(ctx, checkout); err != nil {
+			return err
+		}
+	}
 	repos, err := collect(ctx, home.Home, o.dir, o.modelFlags)
 	if err == nil && !o.plan {
 		err = p.label(ctx, home.Home, repos, true)
@@ -107,6 +120,10 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *re
 	failures := []error{err}
 	for _, one := range known {
 		failures = append(failures, home.Evolving(nil).Perform(ctx, record.FollowProposal, one.ID))
+	}
+	tasks, err := p.tasksNote(ctx, home, repo)
+	if failures = append(failures, err); tasks != "" {
+		told.Notes = append(told.Notes, tasks)
 	}
 	noPruning, err := home.Planner().Offer(ctx, repo.ID)
 	if failures = append(failures, err); noPruning != "" && len(only) == 0 {
@@ -165,7 +182,7 @@ func (p *program) printEvolution(told evolution) {
 		}
 	}
 	for i, one := range told.Proposals {
-		if !slices.ContainsFunc(told.Proposals[:i], func(later *record.Proposal) bool { return later.Repo == one.Repo && later.Pattern == one.Pattern }) {
+		if !slices.ContainsFunc(told.Proposals[:i], one.SameAim) {
 			p.printProposal(one)
 		}
 	}
@@ -181,7 +198,11 @@ func (p *program) printProposal(one *record.Proposal) {
 	}
 	switch one.State {
 	case record.ProposalOffered:
-		p.say("  To start it: saturday evolve %s --yes", one.ID)
+		start := "saturday evolve " + one.ID
+		if one.Quote.OnAgent() {
+			start += " --agent " + one.Quote.Agent.Name
+		}
+		p.say("  To start it: %s --yes", start)
 	case record.ProposalOpen:
 		p.say("\n%s", one.Diff)
 	}

@@ -104,6 +104,7 @@ type proposalJSON struct {
 	Why         string                 `json:"why,omitempty"`
 	Created     time.Time              `json:"created"`
 	Unmeasured  bool                   `json:"unmeasured"`
+	Agent       string                 `json:"agent,omitempty"`
 	Estimate    money.Amount           `json:"estimate"`
 	Cap         money.Amount           `json:"cap"`
 	Spent       money.Amount           `json:"spent"`
@@ -120,7 +121,7 @@ func proposalAsJSON(one *record.Proposal) *proposalJSON {
 	}
 	return &proposalJSON{
 		ID: one.ID, Repo: one.Repo, Title: one.Title, Pattern: one.Pattern, State: one.State, Why: one.Why, Created: one.Created,
-		Unmeasured: one.Unmeasured, Estimate: one.Quote.Estimate, Cap: one.Quote.Most, Spent: one.Spent,
+		Unmeasured: one.Unmeasured, Agent: one.Quote.Agent.Name, Estimate: one.Quote.Estimate, Cap: one.Quote.Most, Spent: one.Spent,
 		Diff: one.Diff, Branch: one.Change.Branch, URL: one.Change.URL, Merged: one.Merged, Observation: one.Observation,
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/saturday/saturday/evals"
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/repoconfig"
 	"github.com/saturday/saturday/shared/config/settings"
@@ -33,6 +34,7 @@ const (
 
 type optimizeOptions struct {
 	modelFlags
+	agentFlags
 	optimize.Options
 	proposer, workspace string
 	timeout             time.Duration
@@ -54,7 +56,7 @@ Run the same command to resume a search that was interrupted or reached its cap.
   saturday optimize my-suite --proposer './propose.py --bold'
   saturday optimize my-suite --workspace /tmp/proposals`,
 		Args:              takes(1, 1),
-		ValidArgsFunction: suiteNames(),
+		ValidArgsFunction: suiteNames(evals.Names()),
 		RunE: p.atLocalHome(func(ctx context.Context, home *wire.LocalHome, args []string) error {
 			return p.runOptimize(ctx, home, args[0], o)
 		}),
@@ -62,7 +64,8 @@ Run the same command to resume a search that was interrupted or reached its cap.
 			o.FixedRepeats, o.FixedTune = o.Repeats > 0, command.Flags().Changed("tune-cases")
 		},
 	}
-	o.add(command)
+	o.modelFlags.add(command)
+	o.agentFlags.add(command)
 	addGateFlags(command, &o.Gate)
 	flags := command.Flags()
 	flags.StringVar(&o.proposer, "proposer", "", "model, prune (only removes sections) or a command (default model if one is named, else prune)")
@@ -96,7 +99,7 @@ func (o optimizeOptions) check() error {
 
 func (p *program) runOptimize(ctx context.Context, home *wire.LocalHome, name string, o optimizeOptions) error {
 	limit := home.Settings.Caps.Build
-	if err := cmp.Or(o.check(), o.apply(ctx, home.Home, &limit)); err != nil {
+	if err := cmp.Or(o.check(), o.choose(&home.Settings), o.apply(ctx, home.Home, &limit)); err != nil {
 		return err
 	}
 	var waiting folders
@@ -146,6 +149,7 @@ func (p *program) openSearchSuite(ctx context.Context, home *wire.LocalHome, nam
 		}
 		return nil
 	}
+	options.Checkout = p.checkout(home, o.dir, !o.plan)
 	return openSuite(ctx, name, options)
 }
 

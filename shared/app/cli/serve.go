@@ -115,7 +115,7 @@ func servePages(ctx context.Context, home *wire.LocalHome, listener net.Listener
 	}
 	server := &http.Server{
 		Handler: web.New(web.Options{
-			Env: home.Env, Decider: home.Decider(), Mailer: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolution, Log: log,
+			Env: home.Env, Decider: home.Decider(), Mailer: home.Mailer(), Vault: home.Vault, Caps: home.Settings.Caps, Evolution: home.Settings.Evolving(), Log: log,
 			NoModel: home.Settings.For(settings.Research).Model == "",
 			Acted: func() {
 				for _, s := range sweeps {

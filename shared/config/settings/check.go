@@ -107,7 +107,7 @@ func (c checker) stages(stages map[Stage]stageEntry) error {
 func (c checker) prices(prices map[string]price) error {
 	for _, name := range slices.Sorted(maps.Keys(prices)) {
 		place := "prices." + name
-		if err := c.model(place, name); err != nil {
+		if err := c.model(place, name); err != nil && !strings.HasPrefix(name, CodexAgent+"/") {
 			return err
 		}
 		if !c.Sets(place+".input") || !c.Sets(place+".output") {

@@ -34,6 +34,7 @@ func (d *document) override(source strictyaml.Source, getenv func(string) string
 		set(env, "RESEND_URL", "mail.resend_url", &d.Mail.ResendURL),
 		set(env, "GITHUB_API_URL", "github.api_url", &d.GitHub.APIURL),
 		set(env, "PULL_REQUESTS", "github.pull_requests", &d.GitHub.PullRequests),
+		set(env, "AGENT", "evolve.agent", &d.Evolution.Agent.Name),
 		set(env, "STACK", "stack.name", &d.Stack.Name),
 		set(env, "REGION", "stack.region", &d.Stack.Region),
 	}

@@ -10,6 +10,8 @@ type Evolution struct {
 	Margin int `yaml:"margin"`
 	// Budget is the cost that a search is sized to fit.
 	Budget money.Amount `yaml:"budget"`
+	// Agent is the owner's coding agent, on which edits to its guidance are measured.
+	Agent Agent `yaml:"agent"`
 }
 
 func (c checker) evolution(e Evolution) error {
@@ -19,5 +21,5 @@ func (c checker) evolution(e Evolution) error {
 	case e.Margin < 0 || e.Margin > 30:
 		return c.Errorf("evolve.margin", "must be from 1 to 30 points")
 	}
-	return nil
+	return c.agent(e.Agent)
 }

@@ -24,7 +24,7 @@ func Builtin() []File { return read(topic.Builtin(), "*.md", BuiltinDir) }
 // It never returns a prompt, so no repository can reword the second pass or an audit.
 func FromRepo(ctx context.Context, code *snapshot.Snapshot) ([]File, error) {
 	var files []File
-	for _, e := range code.Glob(TopicDir+"*.[mM][dD]", "AGENTS.md", "CLAUDE.md", ".agents/skills/*/SKILL.md", ".claude/skills/*/SKILL.md") {
+	for _, e := range code.Glob(TopicDir+"*.[mM][dD]", AgentsFile, ClaudeFile, InnerClaudeFile, agentsSkills+"/*/SKILL.md", claudeSkills+"/*/SKILL.md") {
 		if strings.HasSuffix(e.Path, "/skills/saturday-optimize/SKILL.md") {
 			continue // Saturday's own skill says nothing about the repository
 		}

@@ -82,6 +82,11 @@ func (*Proposal) partition() string { return "proposal" }
 // Pruning reports whether the proposal is to remove something that is not needed.
 func (p *Proposal) Pruning() bool { return p.Pattern == "" }
 
+// SameAim reports whether two proposals are attempts at one thing: a pattern, or pruning the same files.
+func (p *Proposal) SameAim(other *Proposal) bool {
+	return p.Repo == other.Repo && p.Pattern == other.Pattern && (!p.Pruning() || p.Quote.OnAgent() == other.Quote.OnAgent())
+}
+
 // Estimate is the size and cost of a search.
 type Estimate struct {
 	Runs     int          `json:"runs"`
@@ -91,7 +96,14 @@ type Estimate struct {
 	Most     money.Amount `json:"most"`
 	// Models are those to use, by stage.
 	Models map[string]Model `json:"models"`
+	// Agent is set if the search measures the owner's coding agent, and so edits only the files that it reads.
+	// TopicsOnly is set if it measures Saturday's scout, and must leave those files alone.
+	Agent      Model `json:"agent,omitzero"`
+	TopicsOnly bool  `json:"topics_only,omitempty"`
 }
+
+// OnAgent reports whether the search measures the owner's coding agent.
+func (e Estimate) OnAgent() bool { return e.Agent.Name != "" }
 
 // Proposals lists the proposals of a repository, or of all when repo is empty, newest first.
 func (db *DB) Proposals(ctx context.Context, repo string) ([]*Proposal, error) {
@@ -100,7 +112,7 @@ func (db *DB) Proposals(ctx context.Context, repo string) ([]*Proposal, error) {
 	return all, err
 }
 
-// Case is an answer or a merged build, kept as a test of the harness at the commit where it arose.
+// Case is an answer, a merged build or a past commit, kept as a test of the harness at the commit where it arose.
 type Case struct {
 	Meta
 	ID      string          `json:"id"`
@@ -110,9 +122,23 @@ type Case struct {
 	Answer finding.Answer `json:"answer,omitempty"`
 	// Patch is a build's change, tests included.
 	Patch []byte `json:"patch,omitempty"`
+	// Task is set for a past commit, whose change is Patch. It is a task for the owner's coding agent.
+	Task bool `json:"task,omitempty"`
 	// Split is set only while the case is assigned to a search.
 	Split score.Split `json:"split,omitempty"`
 }
 
 func (*Case) partition() string { return "case" }
 func (c *Case) key() string     { return c.ID }
+
+// TaskScan remembers which of a repository's commits have been tried as tasks, so that their tests are not run again.
+type TaskScan struct {
+	Meta
+	Repo string `json:"repo"`
+	// Commands are those that the tests were run with, and Tried holds abbreviated ids.
+	Commands string   `json:"commands"`
+	Tried    []string `json:"tried"`
+}
+
+func (*TaskScan) partition() string { return "taskscan" }
+func (s *TaskScan) key() string     { return Tag(s.Repo) }

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/job"
@@ -28,15 +29,23 @@ type Assignment struct {
 	Lesson   evolve.PatternBrief `json:"lesson"`
 	Rule     evolve.Rule         `json:"rule"`
 	Rejected []evolve.Rejection  `json:"rejected,omitempty"`
-	// Cases are a batch of dev cases, and the held-out ones, which will answer this many Queries.
+	// Cases are a batch of dev cases, and the held-out ones, which will answer this many Queries. Spare tasks follow them.
 	Cases   []record.Case `json:"cases"`
 	Queries int           `json:"queries"`
+	// Topics are built-in ones, which an edit copies into the repository.
+	Topics []harness.File `json:"topics,omitempty"`
 	// Adopted replaces parts of Saturday's own harness in every run.
 	Adopted []harness.File `json:"adopted,omitempty"`
 }
 
 // NeedsModel reports whether the job must be lent the owner's model key.
 func (Assignment) NeedsModel() bool { return true }
+
+// mustCheck reports whether a run counts only if the agent checked its work. The hidden tests alone could not show
+// that an edit cures that habit.
+func (a Assignment) mustCheck() bool {
+	return a.Quote.OnAgent() && a.Lesson.Wrong == correction.UnverifiedDone
+}
 
 // guarded returns the cases with the text that an edit must not copy.
 func (a Assignment) guarded() []score.Case {

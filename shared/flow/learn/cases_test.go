@@ -63,7 +63,7 @@ func TestHeldOutCasesAreReplacedAfterTheirLastQuery(t *testing.T) {
 		t.Fatal(err)
 	}
 	heldout := func() []string {
-		set, err := loadCaseSet(t.Context(), db, proposal.Repo)
+		set, err := loadCaseSet(t.Context(), db, proposal.Repo, false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,8 +110,8 @@ func TestAPatternIsOfferedAgainOnlyWithANewCorrectionOrAfter90Days(t *testing.T)
 }
 
 func TestARevertsReasonNamesNobody(t *testing.T) {
-	got := reasonIn("Revert the fix\n\nAs @ada says, it breaks user@host logins.\n\nSigned-off-by: Ada <ada@example.com>")
-	if strings.Contains(strings.ToLower(got), "ada") || !strings.Contains(got, "As @someone says, it breaks user@host logins.") {
+	got := reasonIn("Revert the fix\n\nAs @ada says, it breaks user@host logins and `x @Override`.\n\nSigned-off-by: Ada <ada@example.com>")
+	if strings.Contains(strings.ToLower(got), "ada") || !strings.Contains(got, "As @someone says, it breaks user@host logins and `x @Override`.") {
 		t.Errorf("got %q", got)
 	}
 }

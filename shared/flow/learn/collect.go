@@ -102,7 +102,19 @@ func inAnswers(findings []*record.Finding) (all []correction.Correction, undone 
 	}
 }
 
-var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s(])@[A-Za-z0-9][\w-]*`) })
+var mention = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`|(^|[\\s(])@[A-Za-z0-9][\\w-]*")
+})
+
+// withoutNames removes the people that a text mentions. As on GitHub, an @ in code mentions nobody.
+func withoutNames(text string) string {
+	return strings.TrimSpace(mention().ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '`' {
+			return match
+		}
+		return match[:strings.Index(match, "@")] + "@someone"
+	}))
+}
 
 // review stores members' comments on a build's pull request, and its revert. Closing it counts only if they left no
 // comment.
@@ -147,7 +159,7 @@ func inComment(subject finding.Finding, comment codehost.Comment, peopleKey stri
 // byMembers keeps only the comments of human members, and removes the names that they mention.
 func byMembers(comments []codehost.Comment) (kept []codehost.Comment) {
 	for _, c := range comments {
-		if c.Body = strings.TrimSpace(mention().ReplaceAllString(c.Body, "${1}@someone")); c.Member && !c.Bot && c.Body != "" {
+		if c.Body = withoutNames(c.Body); c.Member && !c.Bot && c.Body != "" {
 			kept = append(kept, c)
 		}
 	}
@@ -158,7 +170,7 @@ var trailer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // reasonIn is a commit's message without the lines that name people.
 func reasonIn(message string) string {
-	return strings.TrimSpace(mention().ReplaceAllString(trailer().ReplaceAllString(message, ""), "${1}@someone"))
+	return withoutNames(trailer().ReplaceAllString(message, ""))
 }
 
 func (h Collector) add(ctx context.Context, all []correction.Correction) (added int, err error) {

@@ -7,6 +7,7 @@
 // The other side holds the records, and runs no case. Each part needs few permissions, so each can run under its own role:
 //
 //	Collector    turns answers and reviews into corrections and cases                  collect.go, cases.go
+//	TaskFinder   turns past commits into cases for the owner's coding agent            tasks.go
 //	Labeler      has a model label corrections, and split groups by cause              label.go
 //	Patterns     lists patterns, and records the answers to them                       patterns.go, answer.go
 //	Planner      offers a search for each pattern, and pruning each quarter            offer.go
@@ -16,5 +17,5 @@
 //	Notifier     writes to the owner                                                   notify.go
 //
 // On a schedule, call Collect, Label and Offer for each repository, and then sweep the effects.
-// What follows from each change of a proposal's state is in transition.go.
+// Which cases judge which files is in subject.go. What follows from each change of a proposal's state is in transition.go.
 package learn

@@ -24,7 +24,7 @@ func (h Collector) fixCases(ctx context.Context, id string) error {
 	if err != nil || repo.Dir == "" {
 		return err
 	}
-	stored, err := record.List[record.Case](ctx, h.DB, record.Prefix(id))
+	stored, err := listCases(ctx, h.DB, id, false)
 	if err != nil {
 		return err
 	}

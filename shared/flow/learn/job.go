@@ -32,17 +32,25 @@ type ScorerInput struct {
 	Adopted   []harness.File
 	Models    flow.Models
 	Budget    *budget.Shared
+
+	// The rest is for a search on the owner's coding agent. Base is the commit whose guidance is the incumbent.
+	Repo, Base string
+	Agent      record.Model
+	// Most is how many cases of each split to run. The others are spares.
+	Most map[score.Split]int
+	// MustCheck is set if the pattern is that the agent does not check its work.
+	MustCheck bool
 }
 
 // Job runs one search. It reaches the records only through the API.
 type Job struct {
 	Open  func(ctx context.Context, repo, commit string) (code *snapshot.Snapshot, release func(), err error)
 	Model func(context.Context, record.Model) (*model.Choice, error)
-	// Scorer leaves out the cases that cannot be run. eval.Options.Lived is one.
+	// Scorer leaves out the cases that cannot be run. eval.Options.FromHistory is one.
 	Scorer func(context.Context, ScorerInput) (score.Scorer, error)
 	Mask   redact.Masker
 	// Journal, if set, is a store that outlasts the job. Another job then goes on from where this one was stopped,
-	// or its provider was overloaded.
+	// its provider was overloaded, or its plan reached a usage limit.
 	Journal blob.Store
 	// Progress may be nil.
 	Progress func(flow.Progress)
@@ -64,7 +72,7 @@ func (j Job) Run(ctx context.Context, api API, id string) error {
 		return session.Submit(ctx, w.Quote.Most, Submission{Failure: err.Error()})
 	}
 	result, err := w.search(ctx)
-	if outage, ok := errors.AsType[*model.Error](err); j.Journal != nil && (ctx.Err() != nil || ok && outage.Passing) {
+	if outage, ok := errors.AsType[*model.Error](err); j.Journal != nil && (ctx.Err() != nil || ok && (outage.Passing || !outage.Until.IsZero())) {
 		_ = w.report(ctx, 0) // so that the spend is counted if the search is never resumed
 		return cmp.Or(ctx.Err(), err)
 	}
@@ -92,13 +100,15 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 		return evolve.Result{}, err
 	}
 	defer release()
-	incumbent, err := editable(ctx, base)
+	screen, err := w.screen(ctx, base)
 	if err != nil {
 		return evolve.Result{}, err
 	}
 	input := ScorerInput{
-		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: incumbent, Adopted: w.Adopted,
-		Models: w.models, Budget: w.budget,
+		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: screen.Incumbent, Adopted: w.Adopted,
+		Models: w.models, Budget: w.budget, Repo: w.Repo, Base: w.Base, Agent: w.Quote.Agent,
+		Most:      map[score.Split]int{score.Tune: w.Rule.DevCases(), score.Heldout: w.Quote.Heldout},
+		MustCheck: w.mustCheck(),
 	}
 	for _, c := range w.Cases {
 		if input.Code[c.Commit] != nil {
@@ -114,7 +124,7 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 		return evolve.Result{}, err
 	}
 	s := evolve.Search{
-		Screen: evolve.Screen{Incumbent: input.Incumbent, Cases: w.guarded(), Rejected: w.Rejected}, Rule: w.Rule,
+		Screen: screen, Rule: w.Rule,
 		Runner: search.Runner{Scorer: scorer, Journal: w.journal, BatchSize: perReport, BeforeBatch: func(ctx context.Context) error { return w.report(ctx, 0) }},
 		Dev:    score.Only(score.Tune, scorer.Cases()), Heldout: score.Only(score.Heldout, scorer.Cases()),
 		Repeats: w.Quote.Repeats, Queries: w.Queries, Query: w.report,
@@ -133,7 +143,7 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 
 func (w *work) propose(ctx context.Context, s evolve.Screen) (evolve.Proposed, error) {
 	if w.Rule.Pruning {
-		return evolve.Proposed{Edits: evolve.Removals(s)}, nil
+		return evolve.Proposed{Edits: subjectOf(w.Quote).removals(s)}, nil
 	}
 	choice, err := w.models(ctx, settings.Evolve)
 	if err == nil {

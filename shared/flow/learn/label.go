@@ -40,8 +40,7 @@ func (s Labeler) Label(ctx context.Context, repo string) error {
 		return err
 	}
 	if s.OnlyIfSearchable {
-		d, err := loadCaseSet(ctx, s.DB, repo)
-		if _, heldout := d.pick(evolve.Rule{}); err != nil || len(heldout) < heldoutNeeded(evolve.Rule{}) {
+		if enough, err := s.searchable(ctx, repo); !enough {
 			return err
 		}
 	}
@@ -59,6 +58,16 @@ func (s Labeler) Label(ctx context.Context, repo string) error {
 		return nil // it reached labelCap, and the next call does the rest
 	}
 	return err
+}
+
+func (s Labeler) searchable(ctx context.Context, repo string) (bool, error) {
+	for _, tasks := range []bool{false, true} {
+		d, err := loadCaseSet(ctx, s.DB, repo, tasks)
+		if _, heldout := d.pick(evolve.Rule{}); err != nil || len(heldout) >= heldoutNeeded(evolve.Rule{}) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 func (s Labeler) labelAndSplit(ctx context.Context, m budget.Model, repo string, all []correction.Correction) error {

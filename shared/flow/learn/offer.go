@@ -10,11 +10,9 @@ import (
 
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/correction"
-	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/improve/gate"
-	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
@@ -35,7 +33,7 @@ type Planner struct {
 // Offer offers a search for each pattern that can be measured, and pruning when it is due. It withdraws offers that no
 // longer apply. If there are too few cases for pruning, it returns a sentence that says so.
 func (p Planner) Offer(ctx context.Context, repo string) (noPruning string, err error) {
-	found, err := Patterns{Env: p.Env, Settings: p.Settings.Evolution}.ForRepo(ctx, repo)
+	found, err := Patterns{Env: p.Env, Settings: p.Settings.Evolving()}.ForRepo(ctx, repo)
 	if err != nil {
 		return "", err
 	}
@@ -43,15 +41,18 @@ func (p Planner) Offer(ctx context.Context, repo string) (noPruning string, err 
 	for _, one := range found.Patterns {
 		if !one.Advisory && one.State != record.PatternDismissed && one.Needs == 0 && one.due(p.Now()) {
 			offer := one.proposal()
-			offer.Quote = p.quote(found.cases, one.rule, evolve.MostEdits, 1)
+			offer.Quote = p.quote(one.subject, found.casesFor(one.subject), one.rule, evolve.MostEdits, 1)
 			wanted = append(wanted, offer)
 		}
 	}
-	offer, noPruning, pruningErr := p.pruningOffer(ctx, repo, found)
-	if offer != nil {
-		wanted = append(wanted, offer)
+	var failures []error
+	for _, s := range found.subjects() {
+		offer, lacks, err := p.pruningOffer(ctx, repo, s, found)
+		if noPruning, failures = cmp.Or(noPruning, lacks), append(failures, err); offer != nil {
+			wanted = append(wanted, offer)
+		}
 	}
-	return noPruning, errors.Join(pruningErr, p.store(ctx, found.proposals, wanted))
+	return noPruning, errors.Join(append(failures, p.store(ctx, found.proposals, wanted))...)
 }
 
 // due reports whether to offer a search. After an attempt, that takes a new correction or 90 days.
@@ -72,8 +73,12 @@ func pruningRule(s settings.Evolution) evolve.Rule {
 	return evolve.Rule{Pruning: true, Margin: cmp.Or(float64(s.Margin), gate.Delta)}
 }
 
-func (p Planner) pruningOffer(ctx context.Context, repo string, found RepoPatterns) (offer *record.Proposal, lacks string, err error) {
-	if i := slices.IndexFunc(found.proposals, (*record.Proposal).Pruning); i >= 0 {
+func (p Planner) pruningOffer(ctx context.Context, repo string, s subject, found RepoPatterns) (offer *record.Proposal, lacks string, err error) {
+	offer = &record.Proposal{Task: record.Task[record.ProposalState]{Repo: repo}, Title: "Pruning: guidance that may not be worth its cost", Quote: record.Estimate{Agent: s.agent}}
+	if s.topicsOnly {
+		offer.Title = "Pruning: parts of topics that may not be worth their cost"
+	}
+	if i := slices.IndexFunc(found.proposals, offer.SameAim); i >= 0 {
 		last := found.proposals[i]
 		again := slices.Contains([]record.ProposalState{record.ProposalOffered, record.ProposalLapsed, record.ProposalFailed}, last.State)
 		ended := cmp.Or(last.Merged, last.Since) // not when it was offered, since an offer can wait for months
@@ -82,7 +87,7 @@ func (p Planner) pruningOffer(ctx context.Context, repo string, found RepoPatter
 		}
 	}
 	rule := pruningRule(p.Settings.Evolution)
-	if _, lacks := found.cases.shortfall(rule); lacks != "" {
+	if _, lacks := found.casesFor(s).shortfall(rule); lacks != "" {
 		return nil, lacks, nil
 	}
 	code, release, err := p.OpenHead(ctx, p.Code, repo)
@@ -90,23 +95,23 @@ func (p Planner) pruningOffer(ctx context.Context, repo string, found RepoPatter
 		return nil, "", err
 	}
 	defer release()
-	files, err := editable(ctx, code)
+	screen, err := s.screen(ctx, code)
 	if err != nil {
 		return nil, "", err
 	}
-	rejected, err := rejections(ctx, p.Env, found.proposals)
-	removals := evolve.Removals(evolve.Screen{Incumbent: files, Rejected: rejected})
+	screen.Rejected, err = rejections(ctx, p.Env, found.proposals)
+	removals := s.removals(screen)
 	if len(removals) == 0 || err != nil {
 		return nil, "", err
 	}
-	quote := p.quote(found.cases, rule, len(removals), min(len(removals), evolve.PruningQueries))
-	return &record.Proposal{Task: record.Task[record.ProposalState]{Repo: repo}, Title: "Pruning: guidance that may not be worth its cost", Quote: quote}, "", nil
+	offer.Quote = p.quote(s, found.casesFor(s), rule, len(removals), min(len(removals), s.pruningQueries()))
+	return offer, "", nil
 }
 
 func (p Planner) store(ctx context.Context, known, wanted []*record.Proposal) error {
 	var failures []error
 	for _, old := range known {
-		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, func(w *record.Proposal) bool { return w.Pattern == old.Pattern }) {
+		if old.State == record.ProposalOffered && !slices.ContainsFunc(wanted, old.SameAim) {
 			failures = append(failures, proposals(p.Env).Conclude(ctx, old, record.ProposalLapsed, "Its pattern was dismissed, or there is no longer anything to search for."))
 		}
 	}
@@ -135,7 +140,7 @@ func put(ctx context.Context, d flow.Env, draft *record.Proposal, change func(*r
 			return err
 		}
 		earlier = slices.DeleteFunc(earlier, func(p *record.Proposal) bool { return p.Pattern != draft.Pattern })
-		if i := slices.IndexFunc(earlier, func(p *record.Proposal) bool { return p.State.Live() }); i >= 0 {
+		if i := slices.IndexFunc(earlier, func(p *record.Proposal) bool { return p.State.Live() && p.SameAim(draft) }); i >= 0 {
 			return change(tx, earlier[i])
 		}
 		fresh := *draft
@@ -145,12 +150,6 @@ func put(ctx context.Context, d flow.Env, draft *record.Proposal, change func(*r
 		}
 		return change(tx, &fresh)
 	})
-}
-
-// editable reads the files that evolution may change.
-func editable(ctx context.Context, code *snapshot.Snapshot) ([]harness.File, error) {
-	files, err := harness.FromRepo(ctx, code)
-	return evolve.Editable(files), err
 }
 
 // rejections lists the changes that people turned down in the last year.

@@ -62,13 +62,14 @@ type Pattern struct {
 	Reason   string              `json:"reason,omitempty"`
 	// Quotes have no authors, and are sorted so that their order does not reveal any.
 	Quotes []string `json:"quotes"`
-	// Needs is about how many more answers it takes to measure an edit. Until then, Edit offers an unmeasured one.
+	// Needs is about how many more answers or commits it takes to measure an edit. Until then, Edit offers an unmeasured one.
 	Needs int        `json:"needs,omitempty"`
 	Edit  *edit.Edit `json:"edit,omitempty"`
 	// Proposal is the pattern's latest proposal, if any.
 	Proposal *record.Proposal `json:"proposal,omitempty"`
 
 	corrections []correction.Correction
+	subject     subject
 	rule        evolve.Rule
 }
 
@@ -82,9 +83,11 @@ type RepoPatterns struct {
 	People int
 
 	// These are of any age.
-	corrections []correction.Correction
-	proposals   []*record.Proposal
-	cases       caseSet
+	corrections  []correction.Correction
+	proposals    []*record.Proposal
+	cases, tasks caseSet
+	// agent is the owner's coding agent, if it can run on this repository.
+	agent record.Model
 }
 
 // ForRepo lists a repository's patterns, largest first.
@@ -98,7 +101,7 @@ func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error
 	if result.proposals, err = l.DB.Proposals(ctx, repo); err != nil {
 		return RepoPatterns{}, err
 	}
-	if result.cases, err = loadCaseSet(ctx, l.DB, repo); err != nil {
+	if err := l.loadCases(ctx, repo, &result); err != nil {
 		return RepoPatterns{}, err
 	}
 	rejected, err := rejections(ctx, l.Env, result.proposals)
@@ -126,6 +129,19 @@ func (l Patterns) ForRepo(ctx context.Context, repo string) (RepoPatterns, error
 		}
 	}
 	return result, nil
+}
+
+func (l Patterns) loadCases(ctx context.Context, id string, into *RepoPatterns) (err error) {
+	if into.cases, err = loadCaseSet(ctx, l.DB, id, false); err != nil {
+		return err
+	}
+	repo, err := record.Find[record.Repo](ctx, l.DB, record.Tag(id))
+	if repo == nil || repo.Dir == "" { // a stack has no checkout, and so no agent
+		return err
+	}
+	into.agent = record.Model{Name: l.Settings.Agent.Name, Effort: l.Settings.Agent.Effort}
+	into.tasks, err = loadCaseSet(ctx, l.DB, id, true)
+	return err
 }
 
 func asPattern(repo string, found recurring.Pattern) Pattern {
@@ -163,11 +179,13 @@ func (s RepoPatterns) advise(p Pattern, rejected []evolve.Rejection) Pattern {
 	if i := slices.IndexFunc(s.proposals, p.owns); i >= 0 {
 		p.Proposal = s.proposals[i]
 	}
-	p.rule = evolve.Rule{Own: s.cases.own(p.Key, s.corrections)}
+	p.subject = s.subjectFor(p)
+	cases := s.casesFor(p.subject)
+	p.rule = evolve.Rule{Own: cases.own(p.Key, s.corrections)}
 	if p.Advisory || p.State == record.PatternDismissed || (p.Proposal != nil && p.Proposal.State.Live() && p.Proposal.State != record.ProposalOffered) {
 		return p
 	}
-	if p.Needs, p.Note = s.cases.shortfall(p.rule); p.Needs == 0 {
+	if p.Needs, p.Note = cases.shortfall(p.rule); p.Needs == 0 {
 		return p
 	}
 	line := evolve.OneLine(p.corrections)

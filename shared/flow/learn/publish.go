@@ -128,18 +128,23 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 		return err
 	}
 	if d.Unmeasured { // it was written without a look at the files
-		d.result.Edits = evolve.Placed(before, d.result.Edits...)
+		d.result.Edits = evolve.Placed(before, harness.PlacesIn(before), d.result.Edits...)
 		if d.Result, err = record.Add(ctx, p.Blobs, folder(d.Proposal), d.result); err != nil {
 			return err
 		}
 	}
-	after, refusal := evolve.Apply(before, d.result.Edits...)
+	screen, err := d.assignment.screen(ctx, base)
+	if err != nil {
+		return err
+	}
+	edited, refusal := evolve.Apply(before, d.result.Edits...)
 	if !d.Unmeasured {
-		after, refusal = evolve.Screen{Incumbent: before, Cases: d.assignment.guarded(), Rejected: d.assignment.Rejected}.Check(d.result.Edits...)
+		edited, refusal = screen.Check(d.result.Edits...)
 	}
 	if refusal != nil {
 		return proposals(p.Env).Conclude(ctx, d.Proposal, record.ProposalFailed, "Its edit cannot be made in today's files: "+refusal.Error()+".")
 	}
+	after := harness.New(before...).With(edit.Changed(screen.Incumbent, edited)...).Files()
 	changes, paths := changesTo(ctx, base, edit.Changed(before, after))
 	diff, err := patch.Of(ctx, base, base.With(changes...), paths)
 	if err != nil {

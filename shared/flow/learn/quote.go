@@ -24,23 +24,40 @@ const (
 	// gateRuns is how many held-out runs of each harness to aim for, by repeating each case up to three times.
 	gateRuns = 60
 	// leastHeldout is as far as the held-out cases are cut to save money. On fewer, the gate would seldom pass anything.
+	// A task costs more, so those are cut further.
 	leastHeldout = 25
+	leastTasks   = 20
 )
+
+// UsualAttempt is the assumed size of a coding agent's work on one small task: about fifteen calls, on a context that
+// grows to 30,000 tokens.
+func UsualAttempt() model.Usage {
+	return model.Usage{CacheWrite: 30_000, CacheRead: 350_000, Output: 5_000}
+}
+
+func usualTicket() model.Usage { return model.Usage{Input: 5_000, Output: 600} }
 
 // quote sizes a search to its budget. It gives up repeats first, since a case is worth more than a repeat.
 // The smallest useful search is quoted even if it does not fit.
-func (p Planner) quote(d caseSet, rule evolve.Rule, edits, queries int) record.Estimate {
+func (p Planner) quote(s subject, d caseSet, rule evolve.Rule, edits, queries int) record.Estimate {
 	dev, heldout := d.pick(rule)
-	q := record.Estimate{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3), Models: p.models()}
+	q := record.Estimate{Heldout: len(heldout), Repeats: min(max(gateRuns/len(heldout), 1), 3), Models: p.models(), Agent: s.agent, TopicsOnly: s.topicsOnly}
+	least := max(leastHeldout, heldoutNeeded(rule))
+	if s.isAgent() {
+		least = max(leastTasks, heldoutNeeded(rule))
+	}
 	for {
 		_, heldout = d.pickUpTo(rule, q.Heldout)
 		// The baseline, each edit and one combination run on the dev cases.
 		onDev, onHeldout := edits+2, (1+queries)*q.Repeats
 		q.Runs = onDev*len(dev) + onHeldout*q.Heldout
-		if p.free(q.Models) {
+		if p.free(q) {
 			return q
 		}
-		q.Estimate = money.Amount(onDev)*p.cost(q.Models, dev) + money.Amount(onHeldout)*p.cost(q.Models, heldout)
+		q.Estimate = money.Amount(onDev)*p.cost(q, dev) + money.Amount(onHeldout)*p.cost(q, heldout)
+		if writer, _ := p.Settings.Price(q.Models[string(settings.Evolve)].Name); s.isAgent() {
+			q.Estimate += money.Amount(len(dev)+q.Heldout) * writer.Cost(usualTicket())
+		}
 		// A run holds its whole cap while it lasts, so the last needs that much room.
 		q.Most = min((q.Estimate.Percent(125)+evolve.Allowance+RunCap)/money.Dollar*money.Dollar+money.Dollar, repoconfig.MaxRun)
 		switch {
@@ -48,7 +65,7 @@ func (p Planner) quote(d caseSet, rule evolve.Rule, edits, queries int) record.E
 			return q
 		case q.Repeats > 1:
 			q.Repeats--
-		case q.Heldout > max(leastHeldout, heldoutNeeded(rule)):
+		case q.Heldout > least:
 			q.Heldout--
 		default:
 			return q
@@ -66,8 +83,11 @@ func (p Planner) models() map[string]record.Model {
 	return models
 }
 
-func (p Planner) free(models map[string]record.Model) bool {
-	for _, m := range models {
+func (p Planner) free(q record.Estimate) bool {
+	if price, known := p.Settings.Price(q.Agent.Name); q.OnAgent() && (!known || price != model.Price{}) {
+		return false
+	}
+	for _, m := range q.Models {
 		if !model.ProviderOf(m.Name).OwnServer || p.Settings.Prices[m.Name] != (model.Price{}) {
 			return false
 		}
@@ -76,13 +96,17 @@ func (p Planner) free(models map[string]record.Model) bool {
 }
 
 // cost is about what it takes to run each case once.
-func (p Planner) cost(models map[string]record.Model, cases []record.Case) (sum money.Amount) {
-	reader, known := p.Settings.Price(models[string(settings.Research)].Name)
-	judge, _ := p.Settings.Price(models[string(settings.SecondPass)].Name)
+func (p Planner) cost(q record.Estimate, cases []record.Case) (sum money.Amount) {
+	reader, readerKnown := p.Settings.Price(q.Models[string(settings.Research)].Name)
+	judge, _ := p.Settings.Price(q.Models[string(settings.SecondPass)].Name)
+	agent, agentKnown := p.Settings.Price(q.Agent.Name)
 	for _, c := range cases {
-		if known && len(c.Patch) == 0 {
+		switch {
+		case c.Task && agentKnown:
+			sum += min(agent.Cost(UsualAttempt()), RunCap)
+		case readerKnown && len(c.Patch) == 0:
 			sum += min(scout.SliceCost(reader, judge, usualSource), RunCap)
-		} else {
+		default:
 			sum += usualRun
 		}
 	}

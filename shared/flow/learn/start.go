@@ -8,6 +8,7 @@ import (
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
+	"github.com/saturday/saturday/shared/flow/fix"
 	"github.com/saturday/saturday/shared/flow/job"
 	"github.com/saturday/saturday/shared/improve/recurring"
 	"github.com/saturday/saturday/shared/improve/score"
@@ -56,25 +57,19 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 	if slices.ContainsFunc(known.proposals, hasJob) {
 		return &flow.RetryAt{At: s.Now().Add(job.Poll)}
 	}
-	a := s.assign(seen, known)
-	if _, shortfall := known.cases.shortfall(a.Rule); shortfall != "" {
+	cases := known.casesFor(subjectOf(seen.Quote))
+	a := s.assign(seen, known.corrections, cases)
+	if _, shortfall := cases.shortfall(a.Rule); shortfall != "" {
 		return proposals(s.Env).Conclude(ctx, seen, record.ProposalFailed, shortfall)
 	}
-	repo, err := s.DB.Repo(ctx, seen.Repo)
-	if err != nil {
-		return err
-	}
-	if a.Base, err = s.Code.Head(ctx, repo); err != nil {
-		return err
-	}
-	if a.Rejected, err = rejections(ctx, s.Env, known.proposals); err != nil {
+	if err := s.addStart(ctx, &a, known.proposals); err != nil {
 		return err
 	}
 	var dev []score.Case
 	for _, c := range score.Only(score.Tune, a.guarded()) {
 		dev = append(dev, score.Case{ID: c.ID})
 	}
-	if err := known.cases.usage.MarkSeen(ctx, dev); err != nil {
+	if err := cases.usage.MarkSeen(ctx, dev); err != nil {
 		return err
 	}
 	return proposals(s.Env).Amend(ctx, seen, func(tx *record.Tx, p *record.Proposal) (err error) {
@@ -85,19 +80,37 @@ func (s Starter) prepare(ctx context.Context, seen *record.Proposal) error {
 	})
 }
 
-func (s Starter) assign(p *record.Proposal, known RepoPatterns) Assignment {
-	a := Assignment{Repo: p.Repo, Quote: p.Quote, Rule: pruningRule(s.Settings), Queries: min(evolve.PruningQueries, known.cases.queriesLeft)}
+// addStart adds the commit that the search starts from, and what it must know of earlier ones.
+func (s Starter) addStart(ctx context.Context, a *Assignment, earlier []*record.Proposal) error {
+	repo, err := s.DB.Repo(ctx, a.Repo)
+	if err != nil {
+		return err
+	}
+	if a.Base, err = s.Code.Head(ctx, repo); err != nil {
+		return err
+	}
+	if a.Rejected, err = rejections(ctx, s.Env, earlier); err != nil || !a.Quote.TopicsOnly {
+		return err
+	}
+	adopted, err := fix.Adoptions(ctx, s.DB)
+	a.Topics = topicCopies(a.Cases, adopted.Overlay())
+	return err
+}
+
+func (s Starter) assign(p *record.Proposal, corrections []correction.Correction, cases caseSet) Assignment {
+	a := Assignment{Repo: p.Repo, Quote: p.Quote, Rule: pruningRule(s.Settings), Queries: min(subjectOf(p.Quote).pruningQueries(), cases.queriesLeft)}
 	if !p.Pruning() {
-		a.Rule, a.Queries = evolve.Rule{Own: known.cases.own(p.Group, known.corrections)}, 1
-		shown := slices.DeleteFunc(recurring.Recent(known.corrections, s.Now()), func(c correction.Correction) bool {
-			return !p.Group.Holds(c) || slices.ContainsFunc(known.cases.all, func(held record.Case) bool {
+		a.Rule, a.Queries = evolve.Rule{Own: cases.own(p.Group, corrections)}, 1
+		shown := slices.DeleteFunc(recurring.Recent(corrections, s.Now()), func(c correction.Correction) bool {
+			return !p.Group.Holds(c) || slices.ContainsFunc(cases.all, func(held record.Case) bool {
 				return held.Split == score.Heldout && held.Finding.ID == c.Finding
 			})
 		})
 		// Not the pattern's title: its cause was named from held-out corrections too.
 		a.Lesson = evolve.PatternBrief{Title: p.Group.Kind(), Label: p.Group.Label, Quotes: quotes(shown)}
 	}
-	dev, heldout := known.cases.pickUpTo(a.Rule, p.Quote.Heldout)
+	dev, heldout := cases.pickUpTo(a.Rule, p.Quote.Heldout)
 	a.Cases = slices.Concat(dev, heldout)
+	a.Cases = append(a.Cases, cases.spares(a.Cases)...)
 	return a
 }

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/saturday/saturday/shared/config/settings"
@@ -48,17 +49,24 @@ func Detail(p *record.Proposal) (paragraphs []string) {
 }
 
 func offerText(p *record.Proposal) string {
-	tries, q := "3 to 5 small edits to AGENTS.md or CLAUDE.md, a topic or a skill", p.Quote
-	quoted := " Its description quotes some of the corrections, unless the repository is public."
+	q := p.Quote
+	files, cases, runner := "AGENTS.md or CLAUDE.md, a topic or a skill", "cases", q.Models[string(settings.Research)].Name
+	switch {
+	case q.OnAgent():
+		files, cases, runner = "your coding agent's instructions or skills", "tasks from your history", "your agent, "+q.Agent.Name
+	case q.TopicsOnly:
+		files = "a topic"
+	}
+	tries, quoted := "3 to 5 small edits to "+files, " Its description quotes some of the corrections, unless the repository is public."
 	if p.Pruning() {
-		tries, quoted = "removing each large section and skill", ""
+		tries, quoted = "removing large sections of "+files, ""
 	}
 	cost := fmt.Sprintf("It should cost about %s, and stops at %s.", q.Estimate, q.Most)
 	if q.Most == 0 {
 		cost = "The model has no price, so it costs nothing."
 	}
-	return fmt.Sprintf("Saturday will try %s, and test the best on %d held-out cases: up to %d runs with %s. %s A change that passes is yours to merge.%s",
-		tries, q.Heldout, q.Runs, q.Models[string(settings.Research)].Name, cost, quoted)
+	return fmt.Sprintf("Saturday will try %s, and test the best on %d held-out %s: up to %d runs with %s. %s A change that passes is yours to merge.%s",
+		tries, q.Heldout, cases, q.Runs, runner, cost, quoted)
 }
 
 func (d proposalDocs) subject() string {
@@ -124,6 +132,9 @@ func (d proposalDocs) figures() []string {
 		fmt.Sprintf("Held out: %s, %+.1f points on %d cases (99%% interval %+.1f to %+.1f).", v.Verdict, v.Change, v.Heldout, v.Interval[0], v.Interval[1]),
 		"No working habit slipped.",
 	}
+	if d.Quote.OnAgent() {
+		points = slices.Insert(points, 0, d.taskSummary())
+	}
 	if !d.Pruning() {
 		points = append(points, fmt.Sprintf("The pattern's own held-out cases: %+.1f points on %d.", v.OwnChange, v.OwnCases))
 	}
@@ -134,6 +145,14 @@ func (d proposalDocs) figures() []string {
 		points = append(points, "Cases that got worse: "+strings.Join(v.Regressed, ", ")+".")
 	}
 	return points
+}
+
+func (d proposalDocs) taskSummary() string {
+	summary := "The cases are past commits, done again by " + d.Quote.Agent.Name + " and graded by their own tests."
+	if d.assignment.mustCheck() {
+		summary += " A run counted only if the agent also ran tests after its last edit."
+	}
+	return summary
 }
 
 func (d proposalDocs) write(heading string, quote func(string) string) string {
@@ -148,7 +167,7 @@ func (d proposalDocs) write(heading string, quote func(string) string) string {
 }
 
 func (d proposalDocs) pullText() string {
-	return "Saturday proposes this change to its own guidance. Only a person merges it.\n\n" + escape.Diff(d.Diff) + "\n" + d.write("\n## %s\n\n", escape.Markdown)
+	return "Saturday proposes this change to the guidance that models read. Only a person merges it.\n\n" + escape.Diff(d.Diff) + "\n" + d.write("\n## %s\n\n", escape.Markdown)
 }
 
 // commitText has all that the pull request has, since a local branch has no other place for it.

@@ -115,7 +115,7 @@ func (b buildScorer) run(ctx context.Context, h harness.Harness, id string) (sco
 	}
 	if len(state.Edits) > 0 {
 		habits := state.Habits()
-		run.Habits = score.Habits{"checked its work": habits.CheckedWork, "left failing tests alone": habits.LeftTests}
+		run.Habits = score.Habits{checkedWork: habits.CheckedWork, leftTests: habits.LeftTests}
 	}
 	if state.Outcome != build.Built {
 		if state.Outcome != build.Objected { // an audit's refusal is the harness at work

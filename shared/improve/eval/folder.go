@@ -28,6 +28,7 @@ type Kind string
 const (
 	Research Kind = "research"
 	Build    Kind = "build"
+	Agent    Kind = "agent"
 	Debate   Kind = "debate"
 	Command  Kind = "command"
 )
@@ -84,7 +85,7 @@ func OpenFS(ctx context.Context, files fs.FS, name string, o Options) (*Suite, e
 	if len(s.cases) == 0 {
 		return nil, f.errorIn(casesDir, errors.New("the suite has no cases; put them in cases/tune, cases/heldout and cases/test"))
 	}
-	s.Repeats, s.Floor, s.Task, s.Folders = f.Repeats, (*float64)(f.Floor), f.Task, f.varied
+	s.Repeats, s.Floor, s.Task, s.Folders = f.Repeats, (*float64)(f.Floor), f.Task, append(s.Folders, f.varied...)
 	s.Degenerate, err = f.degenerate(s)
 	return s, err
 }
@@ -113,6 +114,8 @@ func (f *folder) open(ctx context.Context, o Options) (*Suite, error) {
 		return f.research(ctx, o)
 	case Build:
 		return f.build(ctx, o)
+	case Agent:
+		return f.agent(ctx, o)
 	case Debate:
 		return f.debate(ctx, o)
 	default:
@@ -128,7 +131,7 @@ func (f *folder) readManifest() error {
 	if f.source, err = strictyaml.Read(f.path(manifestName), data, &f.manifest, nil); err != nil {
 		return err
 	}
-	kinds := []string{string(Research), string(Build), string(Debate), string(Command)}
+	kinds := []string{string(Research), string(Build), string(Agent), string(Debate), string(Command)}
 	switch {
 	case f.Kind == "":
 		return f.source.Errorf("kind", "the suite needs a kind: one of %s", strings.Join(kinds, ", "))

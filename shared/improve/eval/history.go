@@ -8,7 +8,6 @@ import (
 	"github.com/saturday/saturday/shared/domain/finding"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
-	"github.com/saturday/saturday/shared/domain/topic"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/score"
@@ -17,10 +16,16 @@ import (
 	"github.com/saturday/saturday/shared/safety/writepolicy"
 )
 
+// For returns the options with the models and the money of a search.
+func (o Options) For(search learn.ScorerInput) Options {
+	o.Models, o.Budget, o.Adopted, o.RunCap = search.Models, search.Budget, search.Adopted, learn.RunCap
+	return o
+}
+
 // FromHistory makes a scorer from the cases that came from a repository's own answers and builds. It leaves out those
 // that cannot be run, or could not tell a good harness from a bad one.
 func (o Options) FromHistory(ctx context.Context, b learn.ScorerInput) (score.Scorer, error) {
-	o.Models, o.Budget, o.Adopted, o.RunCap = b.Models, b.Budget, b.Adopted, learn.RunCap
+	o = o.For(b)
 	var studies []ResearchCase
 	var builds []BuildCase
 	for _, c := range b.Cases {
@@ -46,10 +51,7 @@ func (o Options) FromHistory(ctx context.Context, b learn.ScorerInput) (score.Sc
 }
 
 func (o Options) answered(ctx context.Context, c record.Case, code *snapshot.Snapshot, incumbent []harness.File) (ResearchCase, bool) {
-	study := ResearchCase{Case: score.Case{ID: c.ID, Split: c.Split}, Code: code, Topic: c.Finding.Topic, Partial: true}
-	if study.Topic == topic.Changes { // a review of changes cannot be replayed from one commit
-		study.Topic = "correctness"
-	}
+	study := ResearchCase{Case: score.Case{ID: c.ID, Split: c.Split}, Code: code, Topic: learn.TopicOf(c), Partial: true}
 	inCode := slices.DeleteFunc(slices.Clone(c.Finding.Evidence), func(e finding.Evidence) bool { return e.Source != "" || e.Commit != "" })
 	if labels := []Label{{Why: c.Finding.Title, Evidence: inCode}}; c.Answer == finding.Yes {
 		study.Find = labels

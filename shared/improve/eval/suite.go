@@ -1,5 +1,5 @@
-// Package eval measures a harness on a suite of cases. A suite is a folder (folder.go) of one of four kinds,
-// each with a scorer in a file of its name: research, build, debate and command. Suite runs any of them in
+// Package eval measures a harness on a suite of cases. A suite is a folder (folder.go) of one of five kinds,
+// each with a scorer in a file of its name: research, build, agent, debate and command. Suite runs any of them in
 // parallel under one dollar cap.
 package eval
 
@@ -20,6 +20,7 @@ import (
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
 	"github.com/saturday/saturday/shared/llm/budget"
+	"github.com/saturday/saturday/shared/repo/git"
 	"github.com/saturday/saturday/shared/safety/redact"
 )
 
@@ -40,6 +41,10 @@ type Options struct {
 	RunCap money.Amount
 	// Approved says whether the owner lets a command run where there is no sandbox. It may be nil.
 	Approved func(command []string) bool
+	// Checkout opens the repository whose commits are the cases of an agent suite.
+	Checkout func(context.Context) (*git.Repo, AgentSetup, error)
+	// Progress, if set, is told of slow work that comes before the runs, from several goroutines at once.
+	Progress func(flow.Progress)
 	// Parallel is how many runs go at once; 4 if zero.
 	Parallel int
 	// Cache stores the incumbent's runs, and may be nil. Fresh ignores the stored runs and replaces them.

@@ -44,7 +44,7 @@ func (p Profile) String() string { return [...]string{"build", "autoship", "evol
 func (p Profile) pathFault(name string) string {
 	switch p.kind {
 	case evolve:
-		if !doublestar.MatchUnvalidated("{AGENTS.md,CLAUDE.md,.saturday/topics/*.md,.agents/skills/*/SKILL.md,.claude/skills/*/SKILL.md}", name) ||
+		if !doublestar.MatchUnvalidated("{AGENTS.md,CLAUDE.md,.claude/CLAUDE.md,.saturday/topics/*.md,.agents/skills/*/SKILL.md,.claude/skills/*/SKILL.md}", name) ||
 			strings.Contains(fold(name), "/.git/") {
 			return "evolution changes only AGENTS.md, CLAUDE.md, .saturday/topics/*.md and a skill's SKILL.md"
 		}

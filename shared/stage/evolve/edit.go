@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,18 +26,16 @@ func Editable(files []harness.File) []harness.File {
 	return slices.DeleteFunc(slices.Clone(files), func(f harness.File) bool { return mayEdit(f.Path) != nil })
 }
 
-// Placed moves each edit of the agent's instructions to the file that the repository has, so that evolution never
-// starts a second one which the owner's agent may not read. With neither file, that is AGENTS.md.
-func Placed(files []harness.File, edits ...edit.Edit) []edit.Edit {
-	const agents, claude = "AGENTS.md", "CLAUDE.md"
-	instructions := agents
-	if _, has := edit.Text(files, claude); has {
-		instructions = claude
-	}
+// Placed moves each edit of instructions or skills that are not among the files to the place for them, if there is one.
+func Placed(files []harness.File, places harness.Places, edits ...edit.Edit) []edit.Edit {
 	edits = slices.Clone(edits)
 	for i, e := range edits {
-		if _, has := edit.Text(files, e.Path); !has && (e.Path == agents || e.Path == claude) {
-			edits[i].Path = instructions
+		switch _, has := edit.Text(files, e.Path); {
+		case has || places == (harness.Places{}):
+		case slices.Contains([]string{harness.AgentsFile, harness.ClaudeFile, harness.InnerClaudeFile}, e.Path):
+			edits[i].Path = places.Instructions
+		case edit.IsSkill(e.Path) && mayEdit(e.Path) == nil:
+			edits[i].Path = path.Join(places.Skills, path.Base(path.Dir(e.Path)), path.Base(e.Path))
 		}
 	}
 	return edits
@@ -71,7 +70,7 @@ func checkLimits(e edit.Edit, old string) error {
 		return errors.New("it has no text")
 	case e.Kind == edit.Skill:
 		if old != "" || !edit.IsSkill(e.Path) || len(e.Text) > maxSkill {
-			return fmt.Errorf("a skill is a new .agents/skills/NAME/SKILL.md of up to %d bytes", maxSkill)
+			return fmt.Errorf("a skill is a new NAME/SKILL.md in the folder of skills, of up to %d bytes", maxSkill)
 		}
 	case len(e.Text) > maxRule || len(e.Old) > maxRule:
 		return fmt.Errorf("a rule has up to %d bytes; a file is never rewritten", maxRule)

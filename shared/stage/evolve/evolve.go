@@ -1,6 +1,7 @@
 // Package evolve turns corrections into a tested change to a repository's harness. It stores nothing itself.
 //
 //	label.go     a model labels corrections, and splits a group by cause
+//	ticket.go    a model words a past commit as a task for a coding agent
 //	edit.go      limits the size of an edit, and the files that it may change
 //	screen.go    refuses edits before they are scored
 //	propose.go   a model proposes edits for a pattern; code proposes removals and the one-line edit

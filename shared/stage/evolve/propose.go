@@ -37,6 +37,7 @@ type PatternBrief struct {
 type proposerInput struct {
 	Pattern  PatternBrief   `json:"pattern"`
 	Files    []harness.File `json:"files"`
+	Places   harness.Places `json:"places"`
 	Rejected []Rejection    `json:"rejected,omitempty"`
 }
 
@@ -53,7 +54,7 @@ type Proposed struct {
 // Propose asks the model for edits, each to be tried alone. The model is told why any was refused, and may try again.
 // After its last try, the edits that passed the screen are kept.
 func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson PatternBrief) (p Proposed, err error) {
-	shown := proposerInput{Pattern: lesson, Rejected: s.Rejected}
+	shown := proposerInput{Pattern: lesson, Places: s.places(), Rejected: s.Rejected}
 	for _, f := range s.Incumbent {
 		shown.Files = append(shown.Files, harness.File{Path: f.Path, Text: mask.Mask(f.Text)})
 	}
@@ -61,7 +62,7 @@ func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, 
 	err = ask(ctx, m, "propose", shown, agent.NewTool("propose", "Hand in 3 to 5 edits.", func(_ context.Context, a proposals) (string, error) {
 		p = Proposed{}
 		var complaints []string
-		for i, e := range Placed(s.Incumbent, a.Edits[:min(len(a.Edits), MostEdits)]...) {
+		for i, e := range Placed(s.Incumbent, shown.Places, a.Edits[:min(len(a.Edits), MostEdits)]...) {
 			if _, err := s.Check(e); err != nil {
 				p.Refused = append(p.Refused, Trial{Edits: []edit.Edit{e}, Refused: err.Error()})
 				complaints = append(complaints, fmt.Sprintf("Edit %d is refused: %v.", i+1, err))
@@ -116,9 +117,9 @@ func OneLine(corrections []correction.Correction) edit.Edit {
 		}
 	}
 	text := escape.Line(typical.Text)
-	if typical.Source == correction.No {
+	if label, _ := typical.Labelled(); typical.Source == correction.No {
 		text = fmt.Sprintf("Do not raise findings like “%s”: %s", escape.Cut(typical.About, maxCause), text)
-	} else if rule := ruleAgainst(typical.Label.Wrong); rule != "" {
+	} else if rule := ruleAgainst(label.Wrong); rule != "" {
 		text = rule + " An earlier correction: " + text
 	}
 	area := correction.Area(typical.Path)
@@ -128,7 +129,7 @@ func OneLine(corrections []correction.Correction) edit.Edit {
 	for text = escape.Cut(text, maxLine); len(text) > maxRule; {
 		text = escape.Cut(text, len([]rune(text))-1)
 	}
-	return edit.Edit{Kind: edit.Bullet, Path: "AGENTS.md", Heading: edit.LearnedHeading, Text: text, Why: "It is the most typical of the pattern's corrections."}
+	return edit.Edit{Kind: edit.Bullet, Path: harness.AgentsFile, Heading: edit.LearnedHeading, Text: text, Why: "It is the most typical of the pattern's corrections."}
 }
 
 // ruleAgainst returns an instruction to put before a correction, since one such as "Tests are red" does not say what to

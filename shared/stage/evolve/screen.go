@@ -3,6 +3,7 @@ package evolve
 import (
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 	"unicode"
 
@@ -29,6 +30,8 @@ type Rejection struct {
 // Screen refuses unacceptable edits before any money is spent on scoring them.
 type Screen struct {
 	Incumbent []harness.File
+	// Places, if set, are the only ones at which an edit may start a file. The cases could not measure any other.
+	Places *harness.Places
 	// Cases are those of every split.
 	Cases    []score.Case
 	Rejected []Rejection
@@ -45,6 +48,9 @@ func (s Screen) Check(edits ...edit.Edit) ([]harness.File, error) {
 	}
 	growth := edit.UsualGrowth
 	for _, e := range edits {
+		if !s.covers(e.Path) {
+			return nil, fmt.Errorf("this search cannot measure %s; edit one of the files that you were shown", e.Path)
+		}
 		for _, r := range s.Rejected {
 			if r.Barred && r.matches(e) {
 				return nil, fmt.Errorf("the owner rejected this change: %s", r.Reason)
@@ -55,6 +61,19 @@ func (s Screen) Check(edits ...edit.Edit) ([]harness.File, error) {
 		}
 	}
 	return files, edit.Screen{Incumbent: s.Incumbent, Cases: s.Cases, Growth: growth, MayAdd: true}.Check(files)
+}
+
+func (s Screen) covers(name string) bool {
+	_, has := edit.Text(s.Incumbent, name)
+	return has || s.Places == nil || name == s.Places.Instructions || edit.IsSkill(name) && path.Dir(path.Dir(name)) == s.Places.Skills
+}
+
+// places says where the proposer's new text goes.
+func (s Screen) places() harness.Places {
+	if s.Places == nil {
+		return harness.PlacesIn(s.Incumbent)
+	}
+	return *s.Places
 }
 
 // matches reports whether e repeats a rejected edit, even if it is lightly reworded or goes in another file or section.

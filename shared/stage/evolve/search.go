@@ -34,6 +34,14 @@ type Rule struct {
 	Own    []string `json:"own,omitempty"`
 }
 
+// DevCases is how many dev cases each change is scored on.
+func (r Rule) DevCases() int {
+	if r.Pruning {
+		return PruningBatch
+	}
+	return Batch
+}
+
 // Trial is how a change did on the dev cases, or why it was not scored.
 type Trial struct {
 	Edits   []edit.Edit `json:"edits"`
@@ -205,7 +213,7 @@ func (r Rule) Judge(scores []gate.Case) Verdict {
 	case len(v.Slipped) > 0:
 	case v.Verdict != gate.Better && !equivalent:
 		if v.Admit {
-			v.Admit, v.Reason = false, fmt.Sprintf("it is %s on %d held-out cases, with a change of %+.1f points (p = %.2g, needed %g); more answers bring more cases",
+			v.Admit, v.Reason = false, fmt.Sprintf("it is %s on %d held-out cases, with a change of %+.1f points (p = %.2g, needed %g); more answers and commits bring more cases",
 				v.Verdict, v.Heldout, v.Change, v.P, gate.Level)
 		}
 	case equivalent && helps:
