@@ -34,7 +34,7 @@ endif
 test: tools ## install the pinned test tools, then run every test
 	PATH="$$PWD/$(TOOLS)/bin:$$PATH" SATURDAY_TEST_TOOLS=1 go test -vet=off -timeout 20m ./...
 	@command -v chromium >/dev/null || echo "Left out: the browser tests. Install chromium to run them."
-	@command -v bwrap >/dev/null || echo "Left out: the sandbox and Claude Code tests. Install bubblewrap (Linux only) to run them."
+	@command -v bwrap >/dev/null || echo "Left out: the sandbox and coding agent tests. Install bubblewrap (Linux only) to run them."
 
 lint: $(LINTER) ## run golangci-lint and go vet
 	$(TOOLS)/bin/golangci-lint run
