@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/finding"
+	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow/decision"
 	"github.com/saturday/saturday/shared/flow/job"
@@ -281,4 +282,21 @@ func TestAnAdoptedLineGoesToClaudeMdIfThatIsAllThereIs(t *testing.T) {
 	if title := r.repo.PullRequests()[0].Title; !slices.Equal(p.Change.Paths, []string{"CLAUDE.md"}) || !strings.Contains(title, "CLAUDE.md") {
 		t.Errorf("%q changes %q", title, p.Change.Paths)
 	}
+}
+
+func TestWithACodingAgentNosChangeOnlyATopic(t *testing.T) {
+	const copied = harness.TopicDir + "correctness.md"
+	inTopic := func(text string) edit.Edit {
+		return edit.Edit{Kind: edit.Bullet, Path: copied, Text: text, Why: "It may help."}
+	}
+	// The first would work as well, but a scout is no judge of a file that steers the owner's agent.
+	r := newRig(t, bullet(cure), inTopic("Think hard."), inTopic("Be careful."), inTopic(cure))
+	r.settings.Evolution.Agent.Name = "codex/any"
+	r.after(time.Hour)
+	p := r.search(forPattern, record.ProposalOpen)
+	if !slices.Equal(p.Change.Paths, []string{copied}) {
+		t.Fatalf("it changed %q", p.Change.Paths)
+	}
+	builtin, _ := edit.Text(harness.Builtin(), harness.BuiltinDir+"correctness.md")
+	contains(t, r.repo.Git("show", p.Change.Commit+":"+copied), builtin[:200], "- "+cure)
 }

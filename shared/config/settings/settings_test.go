@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -110,6 +111,11 @@ func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 		{text: "repos: [https://example.com/acme/api]", want: "owner/name"},
 		{text: "repos:\n  - acme/api\n  - Acme/API", want: ":3: Acme/API is listed twice"},
 		{text: "approved_lint: a | b", want: "needs a shell"},
+		{text: "evolve:\n  agent: claude-code", want: `:2: "claude-code" is not a coding agent`},
+		{text: "evolve: {agent: command}", want: "evolve.agent.command"},
+		{text: "evolve:\n  agent:\n    reads: [tools]", want: `:3: "tools" is not a full path`},
+		{text: "evolve: {agent: {env: [KEY=hunter2]}}", want: "only the variable's name"},
+		{env: variables{"SATURDAY_AGENT": "codex"}, want: "SATURDAY_AGENT: "},
 		{text: "lint: make lint", want: ".saturday/config.yaml"},
 		{text: "caps: {scout: 5}", env: variables{"SATURDAY_SCOUT_CAP": "0"}, want: "SATURDAY_SCOUT_CAP: caps.scout must be above zero"},
 		{env: variables{"SATURDAY_SCOUT_CAP": "-1"}, want: `SATURDAY_SCOUT_CAP: "-1" is not an amount`},
@@ -118,6 +124,22 @@ func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 		_, err := Parse(FileName, []byte(c.text), c.env.get)
 		if bad := new(config.Error); !errors.As(err, &bad) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q %v: got %v, want %s", c.text, c.env, err, c.want)
+		}
+	}
+}
+
+func TestTheCodingAgentIsNamedOrFollowsFromTheModel(t *testing.T) {
+	byDefault := map[string]string{"linux": "claude-code/big"}[runtime.GOOS]
+	for text, want := range map[string]string{
+		"model: anthropic/big":                                    "",
+		"model: claude-code/big":                                  byDefault,
+		"model: claude-code/big\nevolve: {agent: none}":           "",
+		"model: claude-code/big\nevolve: {agent: codex/other}":    "codex/other",
+		"evolve: {agent: {name: claude-code/small, effort: low}}": "claude-code/small",
+		"evolve: {agent: {command: my-agent --quiet}}":            CommandAgent,
+	} {
+		if s, err := Parse(FileName, []byte(text), variables{}.get); err != nil || s.Evolving().Agent.Name != want {
+			t.Errorf("%q: got %+v, %v", text, s.Evolving().Agent, err)
 		}
 	}
 }
