@@ -48,7 +48,7 @@ func TestMaskedHidesEveryTextButTheIdentifiers(t *testing.T) {
 	fill(t, reflect.ValueOf(&f).Elem(), "")
 	before := secretsIn(t, f)
 	want := []string{"ID", "Repo", "Origin", "Topic", "Severity", "Reach", "Evidence.Path", "Evidence.In", "Evidence.Source", "Watched", "Key",
-		"Subjects.Key", "Subjects.Pages", "Subjects.Now", "Introduced.ID", "Proof.State", "Proof.Commit", "Proof.Path", "Proof.Edits.Path"}
+		"Subjects.Key", "Subjects.Pages", "Subjects.Now", "Introduced.ID", "Proof.State", "Proof.Commit", "Proof.Path", "Proof.Edits.Path", "Proof.Diffs.Path"}
 	if got := secretsIn(t, f.Masked(hide("SECRET"))); !slices.Equal(got, want) {
 		t.Errorf("these fields are not masked: %v\nwant only: %v", got, want)
 	}
