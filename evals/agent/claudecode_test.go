@@ -135,6 +135,10 @@ func TestClaudeCodesOwnFailuresAreNotScoredAndItsCapIs(t *testing.T) {
 	endless.Usage = &model.Usage{Input: 200_000} // 40 cents
 	turn.Store(&endless)
 	o.saturday(0, "eval agent", "Spent $1.60")
+	const reads = "evolve: {agent: {reads: [" + claudecodetest.Pinned + "]}}\n"
+	o.settings(reads + "prices: {" + sonnet + ": {input: 4, cache_read: 0.4, output: 20}}\n") // twice the list price
+	o.saturday(0, "eval agent", "Spent $1.60")
+	o.settings(reads)
 
 	before := len(claude.Captured())
 	endless.RetryAfter = time.Hour // and now as paid overage
@@ -142,4 +146,18 @@ func TestClaudeCodesOwnFailuresAreNotScoredAndItsCapIs(t *testing.T) {
 	if made := len(claude.Captured()) - before; made > 2 {
 		t.Errorf("it made %d requests of paid overage", made)
 	}
+}
+
+func TestASearchWaitsForAClaudeCodeThatCannotConnect(t *testing.T) {
+	if !claudecodetest.Isolated(t) {
+		return
+	}
+	o := newOwner(t, 22, map[string]string{})
+	o.withClaude(careless).Wrap(t, "export ANTHROPIC_BASE_URL=http://127.0.0.1:1 CLAUDE_CODE_MAX_RETRIES=0")
+	o.correct()
+	o.propose(cure)
+	o.saturday(0, "resume evolve")
+	o.saturday(0, "trust --yes")
+	o.saturday(1, "evolve --yes", "Claude Code failed")
+	o.saturday(0, "evolve --plan --json", `"state":"running"`)
 }

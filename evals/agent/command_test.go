@@ -1,10 +1,13 @@
 package agent_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -74,7 +77,7 @@ func TestAFolderCanChooseAndWordItsTasks(t *testing.T) {
 	o := newOwner(t, 2, map[string]string{"AGENTS.md": cure + "\n"})
 	o.withCommand("")
 	suite := t.TempDir()
-	o.write(filepath.Join(suite, "suite.yaml"), "kind: agent\nrepeats: 1\n")
+	o.write(filepath.Join(suite, "suite.yaml"), "kind: agent\n")
 	file := o.write(filepath.Join(suite, "cases", "tune", "two.yaml"), "commit: HEAD\ntask: Print 2.\n")
 	if o.saturday(0, "eval "+suite, "quality 100.0", "Spent $0.02"); len(o.shown) > 0 {
 		t.Error("a model worded a task that has its words")
@@ -87,4 +90,39 @@ func TestAFolderCanChooseAndWordItsTasks(t *testing.T) {
 	o.settings("evolve: {agent: {command: [sh, /nowhere/agent]}}\n")
 	o.saturday(1, "eval agent", "exited with status", "evolve.agent.reads")
 	o.saturday(2, "eval agent --agent gemini/pro", "codex/MODEL")
+}
+
+func TestACommandIsChargedAndScoredByHowItEnds(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, 1, map[string]string{})
+	o.withCommand("")
+	script := filepath.Join(t.TempDir(), "agent")
+	o.settings("evolve: {agent: {command: [" + script + "]}}\n")
+	// Each step would replay the one before, if a changed program did not clear the cache.
+	o.write(script, "#!/bin/sh\n:\n")
+	o.saturday(0, "eval agent", "quality 0.0", "Spent $2.00")
+	o.write(script, "#!/bin/sh\nmkdir src; echo 'echo 1' > src/n1.sh; printf '{\"spent\": 0.12}'\n")
+	o.saturday(0, "eval agent", "quality 100.0", "Spent $0.12")
+	o.write(script, "#!/bin/sh\necho '{\"spent\": 0}'; echo overloaded >&2; exit 1\n")
+	o.saturday(1, "eval agent", "exited with status 1: overloaded")
+}
+
+func TestATaskWithNoFairWordingIsDropped(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, 3, map[string]string{})
+	o.withCommand("")
+	o.saturday(0, "evolve --plan", "has 3 tasks")
+	o.remark = " Write " + fmt.Sprintf(solution, 2)
+	o.saturday(0, "eval agent")
+	o.saturday(0, "evolve --plan", "has 2 tasks")
+}
+
+func TestAnAdoptedLineGoesInTheFileThatTheAgentReads(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, 1, map[string]string{"AGENTS.md": "For others.\n", "CLAUDE.md": "For Claude.\n"})
+	o.env["SATURDAY_AGENT"] = sonnet
+	o.correct()
+	listed := o.saturday(0, "patterns --json")
+	o.saturday(0, "patterns adopt "+gjson.Get(listed[strings.Index(listed, "["):], "0.id").Str)
+	o.expect(o.Git("show", "--stat", o.branch()), "CLAUDE.md |")
 }

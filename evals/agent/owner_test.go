@@ -123,7 +123,7 @@ func (o *owner) saturday(code int, line string, wanted ...string) string {
 	args := strings.Fields(line)
 	if args[0] == "trust" {
 		args = append(args, o.Dir)
-	} else if args[0] != "resume" && args[0] != "gate" {
+	} else if args[0] != "resume" && args[0] != "gate" && !strings.HasPrefix(line, "patterns adopt") {
 		args = append(args, "--repo", o.Dir)
 	}
 	system := wire.System{Getenv: func(name string) string { return o.env[name] }, Now: time.Now, HTTP: &http.Client{}}

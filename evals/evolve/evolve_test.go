@@ -292,6 +292,12 @@ func TestWithACodingAgentNosChangeOnlyATopic(t *testing.T) {
 	// The first would work as well, but a scout is no judge of a file that steers the owner's agent.
 	r := newRig(t, bullet(cure), inTopic("Think hard."), inTopic("Be careful."), inTopic(cure))
 	r.settings.Evolution.Agent.Name = "codex/any"
+	check(t, r.DB.Update(t.Context(), func(tx *record.Tx) error {
+		repo, err := r.DB.Repo(t.Context(), r.repo.ID)
+		repo.Dir = t.TempDir() // only a checkout has an agent
+		tx.Put(repo)
+		return err
+	}))
 	r.after(time.Hour)
 	p := r.search(forPattern, record.ProposalOpen)
 	if !slices.Equal(p.Change.Paths, []string{copied}) {

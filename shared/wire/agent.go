@@ -23,12 +23,12 @@ import (
 func (h *LocalHome) codingAgent(named record.Model) (codingagent.Agent, error) {
 	set, getenv := h.Settings.Evolution.Agent, h.system.Getenv
 	price, priced := h.Settings.Price(named.Name)
-	agent := codingagent.Agent{Name: named.Name, Identity: fmt.Sprint(named), Price: price, Readable: set.Reads}
+	agent := codingagent.Agent{Name: named.Name, Price: price, Readable: set.Reads}
 	switch kind, id, _ := strings.Cut(named.Name, "/"); {
 	case runtime.GOOS != "linux":
 		return agent, agentMistake("a coding agent can be confined only on Linux")
 	case kind == settings.CommandAgent && len(set.Command) > 0:
-		agent.Driver, agent.Identity = codingagent.Command{Args: set.Command, Getenv: getenv}, fmt.Sprint(set.Command)
+		agent.Driver = codingagent.Command{Args: set.Command, Getenv: getenv}
 	case kind != settings.ClaudeCodeAgent && kind != settings.CodexAgent:
 		return agent, agentMistake("name your coding agent with --agent or SATURDAY_AGENT, as claude-code/MODEL or codex/MODEL")
 	case !priced:
@@ -61,6 +61,7 @@ func (h *LocalHome) AgentSetup(ctx context.Context, checkout *git.Repo, tests bo
 		return setup, err
 	}
 	head := setup.Head
+	setup.Unfit = h.dropTask(checkout.ID())
 	context.AfterFunc(ctx, func() { _ = head.Close() })
 	if tests {
 		setup.Tests, err = h.Trust(checkout.ID(), checkout.Root()).prepare(ctx, head, progress)
@@ -77,6 +78,10 @@ func (h *LocalHome) FindTasks(ctx context.Context, checkout *git.Repo, setup eva
 	return learn.StoredTasks(ctx, h.Env.DB, checkout.ID())
 }
 
+func (h *LocalHome) dropTask(repo string) func(context.Context, string) error {
+	return func(ctx context.Context, id string) error { return learn.DropTask(ctx, h.Env.DB, repo, id) }
+}
+
 // scorer makes the scorer of a search on this machine.
 func (h *LocalHome) scorer(progress func(flow.Progress)) func(context.Context, learn.ScorerInput) (score.Scorer, error) {
 	options := eval.Options{Mask: h.Mask, Approved: h.Settings.Approves, Cache: h.Env.Blobs, Progress: progress}
@@ -84,7 +89,7 @@ func (h *LocalHome) scorer(progress func(flow.Progress)) func(context.Context, l
 		if in.Agent.Name == "" {
 			return options.FromHistory(ctx, in)
 		}
-		setup := eval.AgentSetup{Head: in.Code[in.Base], Most: in.Most, MustCheck: in.MustCheck}
+		setup := eval.AgentSetup{Head: in.Code[in.Base], Most: in.Most, MustCheck: in.MustCheck, Unfit: h.dropTask(in.Repo)}
 		if setup.Agent, err = h.codingAgent(in.Agent); err != nil {
 			return nil, err
 		}

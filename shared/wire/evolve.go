@@ -45,7 +45,7 @@ func (h *LocalHome) Learn(ctx context.Context, repo string) error {
 func (h *LocalHome) Evolving(progress func(flow.Progress)) flow.Effects {
 	job := learn.Job{Open: h.openCommit, Model: h.named().Promised, Scorer: h.scorer(progress), Mask: h.Mask, Progress: progress}
 	local := branches{h.Env.DB}
-	performers := learn.Publisher{Env: h.Env, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut}.Performers()
+	performers := learn.Publisher{Env: h.Env, Code: h.Code, Mask: h.Mask, Branches: local, CheckedOut: local.checkedOut, Agent: h.Settings.Evolving().Agent.Name}.Performers()
 	performers[record.RunSearch] = learn.Starter{Env: h.Env, Code: h.Code, Settings: h.Settings.Evolution}.InProcess(job, h.lockBuild)
 	performers[record.TellProposal], performers[record.SendMail] = learn.Notifier(h.Mailer()), h.Mailer().Handler()
 	return flow.Effects{Env: h.Env, Handlers: performers}

@@ -67,18 +67,13 @@ func (p *program) checkout(home *wire.LocalHome, dir string, tests bool) func(co
 }
 
 // findTasks brings a checkout's tasks up to date, and returns them all.
-func (p *program) findTasks(ctx context.Context, home *wire.LocalHome, dir string) ([]record.Case, eval.AgentSetup, error) {
-	checkout, setup, err := p.checkout(home, dir, true)(ctx)
-	if err != nil {
-		return nil, setup, err
-	}
+func (p *program) findTasks(ctx context.Context, home *wire.LocalHome, checkout *git.Repo, setup eval.AgentSetup) ([]record.Case, error) {
 	if known, err := learn.StoredTasks(ctx, home.Env.DB, checkout.ID()); err == nil && len(known) == 0 {
 		p.remark("Looking for tasks in the history of %s. This runs past commits' tests in the sandbox, calls no model, and can take minutes.", checkout.Name())
 	}
 	show, stop := p.progress()
 	defer stop()
-	found, err := home.FindTasks(ctx, checkout, setup, show)
-	return found, setup, err
+	return home.FindTasks(ctx, checkout, setup, show)
 }
 
 // tasksNote finds a repository's tasks for evolve, and says how many there are, or why there can be none.
@@ -87,7 +82,11 @@ func (p *program) tasksNote(ctx context.Context, home *wire.LocalHome, repo *rec
 	if agent == "" {
 		return "", nil
 	}
-	found, _, err := p.findTasks(ctx, home, repo.Dir)
+	var found []record.Case
+	checkout, setup, err := p.checkout(home, repo.Dir, true)(ctx)
+	if err == nil {
+		found, err = p.findTasks(ctx, home, checkout, setup)
+	}
 	if _, unavailable := errors.AsType[*testrun.Unavailable](err); unavailable || errors.Is(err, history.ErrUnavailable) || errors.Is(err, git.ErrNotRepository) {
 		return fmt.Sprintf("%s has no new tasks for your agent: %v.", repo.Name, err), nil
 	} else if err != nil {
@@ -98,18 +97,21 @@ func (p *program) tasksNote(ctx context.Context, home *wire.LocalHome, repo *rec
 
 // openHistorySuite makes the suite of a checkout's tasks. Their commits stay open until ctx ends.
 func (p *program) openHistorySuite(ctx context.Context, home *wire.LocalHome, f evalFlags, o eval.Options) (*eval.Suite, error) {
-	checkout, setup, err := o.Checkout(ctx)
+	checkout, setup, err := p.checkout(home, f.dir, f.export == "")(ctx)
 	if err != nil {
 		return nil, err
 	} else if f.export != "" {
 		return eval.NewAgent(ctx, nil, setup, o)
 	}
-	found, _, err := p.findTasks(ctx, home, f.dir)
+	found, err := p.findTasks(ctx, home, checkout, setup)
 	if err != nil {
 		return nil, err
 	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s has no tasks: none of its recent small commits has a test that fails before it and passes after", checkout.Name())
+	}
+	if f.plan { // a plan words no task
+		setup.Tests = nil
 	}
 	setup.Most = map[score.Split]int{}
 	for split, most := range map[score.Split]int{score.Tune: (f.tasks + 2) / 3, score.Heldout: f.tasks} {

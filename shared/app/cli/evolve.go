@@ -72,19 +72,27 @@ func (p *program) runEvolve(ctx context.Context, home *wire.LocalHome, only []st
 		}
 	}
 	repos, err := collect(ctx, home.Home, o.dir, o.modelFlags)
-	if err == nil && !o.plan {
-		err = p.label(ctx, home.Home, repos, true)
-	}
 	if err != nil {
 		return err
+	}
+	told := evolution{Notes: []string{}}
+	var failures []error
+	for _, repo := range repos { // first, since corrections are labelled only once there are cases for a search
+		tasks, err := p.tasksNote(ctx, home, repo)
+		if failures = append(failures, err); tasks != "" {
+			told.Notes = append(told.Notes, tasks)
+		}
+	}
+	if !o.plan {
+		if err := p.label(ctx, home.Home, repos, true); err != nil {
+			return err
+		}
 	}
 	if len(only) > 0 {
 		if only[0], err = fullID(ctx, home.Env.DB, only[0], proposalIDs, patternIDs(home.Home)); err != nil {
 			return err
 		}
 	}
-	told := evolution{Notes: []string{}}
-	var failures []error
 	for _, repo := range repos {
 		failures = append(failures, p.evolveRepo(ctx, home, repo, only, o, &told))
 	}
@@ -120,10 +128,6 @@ func (p *program) evolveRepo(ctx context.Context, home *wire.LocalHome, repo *re
 	failures := []error{err}
 	for _, one := range known {
 		failures = append(failures, home.Evolving(nil).Perform(ctx, record.FollowProposal, one.ID))
-	}
-	tasks, err := p.tasksNote(ctx, home, repo)
-	if failures = append(failures, err); tasks != "" {
-		told.Notes = append(told.Notes, tasks)
 	}
 	noPruning, err := home.Planner().Offer(ctx, repo.ID)
 	if failures = append(failures, err); noPruning != "" && len(only) == 0 {

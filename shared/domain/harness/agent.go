@@ -56,17 +56,8 @@ type AgentGuidance struct {
 // Claude Code nor Codex is taken to read all of it.
 func ForAgent(ctx context.Context, code *snapshot.Snapshot, agent string) (AgentGuidance, error) {
 	g := AgentGuidance{all: map[string][]byte{}, links: map[string]string{}}
-	for _, e := range code.Glob(AgentsFile, ClaudeFile, InnerClaudeFile, "{.agents,.claude}/{skills,rules}", "{.agents,.claude}/{skills,rules}/**") {
-		data, err := code.Bytes(ctx, e.Path)
-		switch {
-		case snapshot.Unreadable(err):
-		case err != nil:
-			return g, err
-		case e.Mode == snapshot.Symlink:
-			g.links[e.Path] = path.Join(path.Dir(e.Path), string(data))
-		default:
-			g.all[e.Path] = data
-		}
+	if err := g.load(ctx, code, code.Glob(AgentsFile, ClaudeFile, InnerClaudeFile, "{.agents,.claude}/{skills,rules}", "{.agents,.claude}/{skills,rules}/**")); err != nil {
+		return g, err
 	}
 	files, err := FromRepo(ctx, code)
 	places, also := g.readBy(agent, files)
@@ -76,12 +67,46 @@ func ForAgent(ctx context.Context, code *snapshot.Snapshot, agent string) (Agent
 	}
 	reads := append(also, places.Instructions, places.Skills)
 	g.Places = Places{Instructions: cmp.Or(g.links[places.Instructions], places.Instructions), Skills: cmp.Or(g.links[places.Skills], places.Skills)}
-	g.Files = slices.DeleteFunc(files, func(f File) bool {
+	g.Files = slices.DeleteFunc(New(g.linked()...).With(files...).Files(), func(f File) bool {
 		return !slices.ContainsFunc(g.names(f.Path), func(name string) bool {
 			return slices.ContainsFunc(reads, func(read string) bool { return within(name, read) })
 		})
 	})
 	return g, err
+}
+
+// load reads entries, and the files and folders that the links among them lead to.
+func (g AgentGuidance) load(ctx context.Context, code *snapshot.Snapshot, entries []snapshot.Entry) error {
+	for _, e := range entries {
+		data, err := code.Bytes(ctx, e.Path)
+		switch {
+		case snapshot.Unreadable(err), g.links[e.Path] != "":
+		case err != nil:
+			return err
+		case e.Mode == snapshot.Symlink:
+			target := path.Join(path.Dir(e.Path), string(data))
+			g.links[e.Path] = target
+			behind := slices.DeleteFunc(code.Entries(), func(other snapshot.Entry) bool { return !within(other.Path, target) })
+			if err := g.load(ctx, code, behind); err != nil {
+				return err
+			}
+		default:
+			g.all[e.Path] = data
+		}
+	}
+	return nil
+}
+
+// linked returns the instructions and skills that links lead to, wherever those are kept.
+func (g AgentGuidance) linked() (files []File) {
+	for file, data := range g.all {
+		if slices.ContainsFunc(g.names(file)[1:], func(name string) bool {
+			return slices.Contains([]string{AgentsFile, ClaudeFile, InnerClaudeFile}, name) || path.Base(name) == "SKILL.md"
+		}) {
+			files = append(files, File{file, snapshot.Decode(data)})
+		}
+	}
+	return files
 }
 
 // readBy returns where an agent's new guidance goes, and what else it reads.

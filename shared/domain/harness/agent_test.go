@@ -23,6 +23,8 @@ func TestAnAgentsGuidanceIsWhatItReads(t *testing.T) {
 		"both":                   {claude, "AGENTS.md CLAUDE.md .agents/skills" + skill, "CLAUDE.md", "CLAUDE.md .claude/skills"},
 		"an import":              {claude, "AGENTS.md CLAUDE.md=@AGENTS.md", "AGENTS.md CLAUDE.md", "AGENTS.md .claude/skills"},
 		"links":                  {claude, "AGENTS.md CLAUDE.md->AGENTS.md .agents/skills" + skill + " .claude/skills->../.agents/skills", ".agents/skills" + skill + " AGENTS.md", "AGENTS.md .agents/skills"},
+		"links to elsewhere":     {claude, "docs/ai.md CLAUDE.md->docs/ai.md skills" + skill + " .claude/skills->../skills", "docs/ai.md skills" + skill, "docs/ai.md skills"},
+		"links in a loop":        {codex, "README.md AGENTS.md->CLAUDE.md CLAUDE.md->AGENTS.md", "", "CLAUDE.md .agents/skills"},
 		"nothing":                {claude, "README.md", "", "CLAUDE.md .claude/skills"},
 		"Codex skips Claude's":   {codex, "CLAUDE.md .claude/skills" + skill + " .saturday/topics/t.md", "", "AGENTS.md .agents/skills"},
 		"Codex through a link":   {codex, "CLAUDE.md AGENTS.md->CLAUDE.md", "CLAUDE.md", "CLAUDE.md .agents/skills"},

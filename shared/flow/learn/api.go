@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/correction"
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
@@ -42,9 +43,9 @@ type Assignment struct {
 func (Assignment) NeedsModel() bool { return true }
 
 // mustCheck reports whether a run counts only if the agent checked its work. The hidden tests alone could not show
-// that an edit cures that habit.
+// that an edit cures that habit. A command does not report what it runs.
 func (a Assignment) mustCheck() bool {
-	return a.Quote.OnAgent() && a.Lesson.Wrong == correction.UnverifiedDone
+	return a.Quote.OnAgent() && a.Quote.Agent.Name != settings.CommandAgent && a.Lesson.Wrong == correction.UnverifiedDone
 }
 
 // guarded returns the cases with the text that an edit must not copy.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/saturday/saturday/shared/backend/blob"
 	"github.com/saturday/saturday/shared/config/settings"
@@ -131,6 +132,9 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	}
 	if len(s.Dev) == 0 || len(s.Heldout) < heldoutNeeded(w.Rule) {
 		return evolve.Result{}, fmt.Errorf("only %d of its %d cases can still be run at their commits, which is too few", len(scorer.Cases()), len(w.Cases))
+	}
+	if !w.Rule.Pruning && !slices.ContainsFunc(s.Heldout, func(c score.Case) bool { return slices.Contains(w.Rule.Own, c.ID) }) {
+		return evolve.Result{}, errors.New("none of the pattern's own held-out cases can still be run, so no edit could be shown to cure it")
 	}
 	ideas, err := search.ProposeOnce(w.journal, func() (evolve.Proposed, error) { return w.propose(ctx, s.Screen) })
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/saturday/saturday/shared/backend/switches"
 	"github.com/saturday/saturday/shared/config/settings"
 	"github.com/saturday/saturday/shared/domain/correction"
+	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/domain/record"
 	"github.com/saturday/saturday/shared/flow"
 	"github.com/saturday/saturday/shared/flow/decision"
@@ -189,7 +190,7 @@ func (s RepoPatterns) advise(p Pattern, rejected []evolve.Rejection) Pattern {
 		return p
 	}
 	line := evolve.OneLine(p.corrections)
-	if _, refusal := (evolve.Screen{Rejected: rejected}).Check(line); refusal == nil {
+	if _, refusal := (evolve.Screen{Places: harness.PlacesIn(nil), Rejected: rejected}).Check(line); refusal == nil {
 		p.Edit = &line
 		p.Note += "\nYou may adopt this line for AGENTS.md or CLAUDE.md, which is not measured:\n" + line.Text
 	}

@@ -46,6 +46,8 @@ type Publisher struct {
 	Pulls Pulls
 	// CheckedOut, if set, names the branch that a local change is cut from, or none if HEAD is detached.
 	CheckedOut func(ctx context.Context, repo string) (string, error)
+	// Agent, if set, names the owner's coding agent. An unmeasured edit goes in a file that it reads.
+	Agent string
 }
 
 // Performers publishes and follows proposals.
@@ -128,7 +130,11 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 		return err
 	}
 	if d.Unmeasured { // it was written without a look at the files
-		d.result.Edits = evolve.Placed(before, harness.PlacesIn(before), d.result.Edits...)
+		read, err := subject{agent: record.Model{Name: p.Agent}}.screen(ctx, base)
+		if err != nil {
+			return err
+		}
+		d.result.Edits = evolve.Placed(read.Incumbent, read.Places, d.result.Edits...)
 		if d.Result, err = record.Add(ctx, p.Blobs, folder(d.Proposal), d.result); err != nil {
 			return err
 		}

@@ -63,14 +63,14 @@ func (r RepoPatterns) casesFor(s subject) caseSet {
 func (s subject) screen(ctx context.Context, code *snapshot.Snapshot) (evolve.Screen, error) {
 	if s.isAgent() {
 		guidance, err := harness.ForAgent(ctx, code, s.agent.Name)
-		return evolve.Screen{Incumbent: evolve.Editable(guidance.Files), Places: &guidance.Places}, err
+		return evolve.Screen{Incumbent: evolve.Editable(guidance.Files), Places: guidance.Places}, err
 	}
 	files, err := editable(ctx, code)
 	if !s.topicsOnly {
-		return evolve.Screen{Incumbent: files}, err
+		return evolve.Screen{Incumbent: files, Places: harness.PlacesIn(files)}, err
 	}
 	topics := slices.DeleteFunc(files, func(f harness.File) bool { return !strings.HasPrefix(f.Path, harness.TopicDir) })
-	return evolve.Screen{Incumbent: topics, Places: &harness.Places{}}, err
+	return evolve.Screen{Incumbent: topics}, err
 }
 
 // editable reads all the files that evolution may change.

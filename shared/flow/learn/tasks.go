@@ -162,3 +162,17 @@ func StoredTasks(ctx context.Context, db *record.DB, repo string) ([]record.Case
 	set, err := loadCaseSet(ctx, db, repo, true)
 	return set.all, err
 }
+
+// DropTask forgets a task that has turned out to be unfit, so that no search counts on it and Find looks for another.
+// Its commit stays among those tried.
+func DropTask(ctx context.Context, db *record.DB, repo, id string) error {
+	return db.Update(ctx, func(tx *record.Tx) error {
+		stored, err := listCases(ctx, db, repo, true)
+		for _, c := range stored {
+			if c.ID == id {
+				tx.Delete(c)
+			}
+		}
+		return err
+	})
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/saturday/saturday/shared/domain/harness"
-	"github.com/saturday/saturday/shared/domain/money"
 	"github.com/saturday/saturday/shared/flow/learn"
 	"github.com/saturday/saturday/shared/improve/edit"
 	"github.com/saturday/saturday/shared/improve/score"
@@ -17,8 +16,6 @@ import (
 )
 
 const (
-	agentCap = 2 * money.Dollar
-
 	checkedWork = "checked its work"
 	leftTests   = "left failing tests alone"
 	passedTests = "passed the hidden tests"
@@ -29,7 +26,7 @@ const (
 
 // AgentCase is a past commit as a task for the owner's coding agent.
 type AgentCase struct {
-	// Case.Text is the patch and the ticket.
+	// Case.Text is the ticket. A proposer may be shown it, so it never holds the patch.
 	score.Case
 	// Parent is the code before the commit, and Patch its change with its tests.
 	Parent *snapshot.Snapshot
@@ -50,6 +47,8 @@ type AgentSetup struct {
 	// Most, if set, is how many cases of each split to keep. The others stand in for any that are unfit.
 	// Without it, an unfit case is an error.
 	Most map[score.Split]int
+	// Unfit is told the id of each case that another stands in for.
+	Unfit func(ctx context.Context, id string) error
 	// MustCheck gives no credit for work that the agent did not check. The pass rate is then guarded as a habit is.
 	MustCheck bool
 }
@@ -66,17 +65,17 @@ func NewAgent(ctx context.Context, cases []AgentCase, setup AgentSetup, o Option
 		s.incumbent = append(s.incumbent, harness.File{Path: guidance.Instructions})
 	}
 	if s.Unit = Tokens; !setup.Agent.Free() {
-		s.Unit, s.RunCap = Dollars, cmp.Or(o.RunCap, agentCap)
+		s.Unit, s.RunCap = Dollars, cmp.Or(o.RunCap, learn.RunCap)
 		s.UsualRun = min(setup.Agent.Price.Cost(learn.UsualAttempt()), s.RunCap)
 	}
-	s.identity = digest(string(Agent), revision(), setup.Agent.Identity, fmt.Sprint(setup.Agent.Price, s.RunCap, setup.MustCheck, guidance.Over(setup.Head, nil)))
+	s.identity = digest(string(Agent), revision(), setup.Agent.Identity(), fmt.Sprint(setup.Agent.Price, s.RunCap, setup.MustCheck, guidance.Over(setup.Head, nil)))
 	a := agentScorer{AgentSetup: setup, suite: s, guidance: guidance, cases: map[string]AgentCase{}}
 	if cases, err = a.usable(ctx, cases); err != nil {
 		return nil, err
 	}
 	for _, c := range cases {
 		content := []string{c.Parent.Commit(), string(c.Patch), c.Ticket}
-		if c.Text = string(c.Patch) + c.Ticket; c.task != nil {
+		if c.Text = c.Ticket; c.task != nil {
 			content = append(content, c.task.Identity())
 		}
 		if err := s.add(c.Case, content...); err != nil {

@@ -47,11 +47,14 @@ func (a agentScorer) prepareAll(ctx context.Context, cases []AgentCase) ([]Agent
 		return cases, nil
 	}
 	err := a.suite.each(ctx, len(cases), func(i int) error {
-		err := a.prepare(ctx, &cases[i])
-		if err == nil || errors.Is(err, tasks.ErrUnfit) && a.Most != nil {
+		switch err := a.prepare(ctx, &cases[i]); {
+		case err == nil:
 			return nil
+		case errors.Is(err, tasks.ErrUnfit) && a.Most != nil:
+			return a.Unfit(ctx, cases[i].ID)
+		default:
+			return fmt.Errorf("case %s: %w", cases[i].ID, err)
 		}
-		return fmt.Errorf("case %s: %w", cases[i].ID, err)
 	})
 	return slices.DeleteFunc(cases, func(c AgentCase) bool { return c.task == nil }), err
 }

@@ -85,7 +85,10 @@ func OpenFS(ctx context.Context, files fs.FS, name string, o Options) (*Suite, e
 	if len(s.cases) == 0 {
 		return nil, f.errorIn(casesDir, errors.New("the suite has no cases; put them in cases/tune, cases/heldout and cases/test"))
 	}
-	s.Repeats, s.Floor, s.Task, s.Folders = f.Repeats, (*float64)(f.Floor), f.Task, append(s.Folders, f.varied...)
+	if f.source.Sets("repeats") {
+		s.Repeats = f.Repeats
+	}
+	s.Floor, s.Task, s.Folders = (*float64)(f.Floor), f.Task, append(s.Folders, f.varied...)
 	s.Degenerate, err = f.degenerate(s)
 	return s, err
 }

@@ -15,9 +15,18 @@ func TestWorkIsCheckedOnlyByTestsAfterTheLastEdit(t *testing.T) {
 		"sed -i s/a/b/ a.rs && cargo test":                     true,
 		"edit a.sh, bats check.bats":                           true,
 		"edit a.go, go test ./... > /tmp/out; cat /tmp/out":    true,
+		"edit a.go, time go test ./... 2>&1 | tee log":         true,
+		"edit a.go, go test, cat > /tmp/a.go <<EOF\nx\nEOF":    true,
+		`edit a.go, bash -lc "cd a && go test -run \"A\""`:     true,
+		"edit a.py, python -m py_compile a.py":                 false,
+		"cat > test_a.py <<EOF\nunittest.main()\nEOF":          false,
+		"edit a.js, echo 'now; npm test'":                      false,
+		"pytest, cat > /saturday/code/a.py <<EOF\nx\nEOF":      false,
+		"pytest, tee a.py <<EOF\nx\nEOF":                       false,
+		"pytest, python - <<EOF\np.write_text(s)\nEOF":         false,
 		"go test ./..., edit a.go":                             false,
 		"edit a.go, go test ./..., sed -i s/a/b/ a.go":         false,
-		"edit a.py, pytest, cat > a.py <<EOF":                  false,
+		"edit a.py, pytest, cat > a.py <<EOF\nx\nEOF":          false,
 		"edit a.go, go build ./...":                            false,
 		"edit a.py, cat pytest.ini; grep -r 'jest' . ; ls tox": false,
 	} {
@@ -29,7 +38,11 @@ func TestWorkIsCheckedOnlyByTestsAfterTheLastEdit(t *testing.T) {
 				a.Ran(step)
 			}
 		}
-		if checked, known := a.CheckedWork([]string{"bats", "{file}"}); checked != want || !known {
+		test := []string{"bats", "{file}"}
+		if strings.Contains(steps, ".py") {
+			test = []string{"python", "-m", "pytest"}
+		}
+		if checked, known := a.CheckedWork(test); checked != want || !known {
 			t.Errorf("%s: checked is %t", steps, checked)
 		}
 	}

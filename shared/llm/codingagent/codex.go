@@ -92,8 +92,10 @@ func (c Codex) reader(limit money.Amount) Reader {
 			a.Cost(c.Price.Cost(used), used.Prompt()+used.Output)
 		case "turn.failed":
 			reason := event.Get("error.message").Str
-			signedOut := strings.Contains(reason, "401") || strings.Contains(reason, "token")
-			a.Fail(&model.Error{Message: "Codex failed: " + reason, Passing: !signedOut && !strings.Contains(reason, "invalid_request")})
+			lasting := slices.ContainsFunc([]string{"status 401", "access token", "refresh token", "invalid_request"}, func(sign string) bool {
+				return strings.Contains(reason, sign)
+			})
+			a.Fail(&model.Error{Message: "Codex failed: " + reason, Passing: !lasting})
 		}
 		return stepsLeft >= 0
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,19 +37,32 @@ type Reader func(line string, a *Attempt) (goOn bool)
 // Agent is the owner's coding agent.
 type Agent struct {
 	// Name is as in the settings, such as "claude-code/claude-sonnet-5-6".
-	Name string
-	// Identity changes with anything else that decides how it works, such as its effort or its command.
-	Identity string
-	Price    model.Price
-	Driver   Driver
+	Name   string
+	Price  model.Price
+	Driver Driver
 	// Env and Readable are the variables and the paths that the owner lets it have.
 	Env, Readable []string
 }
 
 // Free reports whether the owner has priced its model at nothing. A command has no price, and says what it spends.
-func (a Agent) Free() bool {
-	_, isCommand := a.Driver.(Command)
-	return a.Price == model.Price{} && !isCommand
+func (a Agent) Free() bool { return a.Price == model.Price{} && !a.isCommand() }
+
+func (a Agent) isCommand() bool {
+	_, is := a.Driver.(Command)
+	return is
+}
+
+// Identity changes with what decides how the agent works: its options, its variables, and the files that start it.
+// Otherwise a gain from updating the program would be credited to an edit. It holds keys, so it must be hashed.
+func (a Agent) Identity() string {
+	program, _, _ := a.Driver.Start(nil, 0) // Work reports an agent that cannot start
+	parts := slices.Concat([]string{a.Name}, program.Args, a.Env)
+	for _, name := range slices.Concat(program.Args, program.Readable, a.Readable) {
+		if info, err := os.Stat(name); err == nil && filepath.IsAbs(name) && !info.IsDir() {
+			parts = append(parts, fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano()))
+		}
+	}
+	return fmt.Sprintf("%q", parts)
 }
 
 // Work has the agent do a task in a workspace. With an error the attempt still says what was spent. The error is a
@@ -63,7 +77,9 @@ func (a Agent) Work(ctx context.Context, w *sandbox.Workspace, task string, limi
 	program.Input, program.Limits.Time = task, timeLimit
 	program.Watch = func(line string) bool { return read(line, &attempt) }
 	exit, err := w.Run(ctx, program)
-	if !attempt.costKnown && len(attempt.Trace) > 0 {
+	// A command may work without a word. The other agents print each step, so with none they never reached their model.
+	worked := len(attempt.Trace) > 0 || a.isCommand() && err == nil && (exit.OK() || exit.Stopped != "")
+	if worked && !attempt.costKnown {
 		attempt.Spent = max(attempt.Spent, limit)
 	}
 	for i, step := range attempt.Trace {
@@ -75,9 +91,11 @@ func (a Agent) Work(ctx context.Context, w *sandbox.Workspace, task string, limi
 	case attempt.failure != nil:
 		attempt.failure.Message = a.show(mask, attempt.failure.Message)
 		return attempt, attempt.failure
+	case exit.Stopped != "" && !worked:
+		return attempt, &model.Error{Passing: true, Message: fmt.Sprintf("%s reached its %s limit with no answer from its model", a.Name, exit.Stopped)}
 	case exit.Stopped != "":
 		attempt.Add("saturday", fmt.Sprintf("The agent was stopped at its %s limit.", exit.Stopped), true)
-	case !exit.OK() && !attempt.costKnown:
+	case !exit.OK() && (a.isCommand() || !attempt.costKnown): // the others exit with 1 at their cap too
 		said := escape.Cut(escape.Line(a.show(mask, string(exit.Output))), 300)
 		return attempt, &model.Error{Message: fmt.Sprintf("%s exited with status %d: %s. In its sandbox it sees only the system, "+
 			"the folders on PATH and those under evolve.agent.reads", a.Name, exit.Code, strings.TrimSuffix(said, "."))}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -32,6 +33,16 @@ func version(e snapshot.Entry) string { return fmt.Sprint(e.ID, " ", e.Mode) }
 
 // Root is the folder that holds the base's code, home and downloads.
 func (b *Base) Root() string { return filepath.Join(b.dir, "root") }
+
+// tracks reports whether the repository had files in a folder when set-up ran.
+func (b *Base) tracks(folder string) bool {
+	for name := range b.files {
+		if strings.HasPrefix(name, folder+"/") {
+			return true
+		}
+	}
+	return false
+}
 
 // Prepare returns the Base kept in dir. If there is none yet, it copies code there and calls setUp, which runs its steps
 // with the function that it is given. Nothing is kept if setUp fails.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -58,12 +60,13 @@ func converse(ctx context.Context, p Program, dir string) (Exit, error) {
 	out := &output{room: cmp.Or(limits.Output, defaultOutput), full: func() { stop(limitError{OutputLimit}) }}
 	cmd := exec.CommandContext(running, p.Args[0], p.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, p.Env, out, out
-	if p.Watch != nil {
-		cmd.Stdin = strings.NewReader(p.Input)
-		cmd.Stdout = &lines{room: out.room, watch: p.Watch, stop: func(limit Limit) { stop(limitError{limit}) }}
-	}
 	cmd.WaitDelay = time.Second // a child left behind may hold the pipe open
 	ownGroup(cmd)
+	kill, printed := cmd.Cancel, &lines{room: out.room, watch: p.Watch, stop: func(limit Limit) { stop(limitError{limit}) }}
+	if p.Watch != nil {
+		cmd.Stdin, cmd.Stdout = strings.NewReader(p.Input), printed
+		cmd.Cancel = func() error { return askToExit(ctx, cmd.Process.Pid) } // it is killed after WaitDelay
+	}
 	if err := cmd.Start(); err != nil {
 		if ctx.Err() == nil && timed.Err() != nil {
 			return Exit{Code: -1, Stopped: TimeLimit}, nil
@@ -72,12 +75,24 @@ func converse(ctx context.Context, p Program, dir string) (Exit, error) {
 	}
 	go watch(running, cmd.Process.Pid, limits, stop)
 	_ = cmd.Wait() // the exit status is read below
-	_ = cmd.Cancel()
+	_ = kill()
+	printed.flush() // a last line may have no end
 	exit := Exit{Code: cmd.ProcessState.ExitCode(), Output: out.kept}
-	if passed, ok := errors.AsType[limitError](context.Cause(running)); ok && (exit.Code != 0 || passed.limit == OutputLimit) {
+	if passed, ok := errors.AsType[limitError](context.Cause(running)); ok && (exit.Code != 0 || p.Watch != nil || passed.limit == OutputLimit) {
 		exit.Stopped = passed.limit
 	}
 	return exit, ctx.Err()
+}
+
+// askToExit signals the processes inside a sandbox. Killing an agent at once could cut short a write of its login.
+func askToExit(ctx context.Context, sandbox int) error {
+	for _, p := range descendants(processes(ctx), sandbox) {
+		if inside, err := os.FindProcess(p.pid); err == nil && p.pid != sandbox {
+			_ = inside.Signal(syscall.SIGTERM) // it may have ended
+			_ = inside.Release()
+		}
+	}
+	return nil
 }
 
 // watch measures the whole process tree. The kernel's resource limits would not do: they apply to each process

@@ -48,12 +48,16 @@ func (l *lines) Write(p []byte) (int, error) {
 		if l.partial = append(l.partial, part...); !bytes.HasSuffix(part, []byte("\n")) {
 			break
 		}
-		if !l.watch(string(l.partial)) {
-			l.stop(WatchLimit)
-		}
-		l.partial = l.partial[:0]
+		l.flush()
 	}
 	return len(p), nil
+}
+
+func (l *lines) flush() {
+	if len(l.partial) > 0 && !l.watch(string(l.partial)) {
+		l.stop(WatchLimit)
+	}
+	l.partial = l.partial[:0]
 }
 
 // Show makes a command's output fit for a person or a model: secrets are masked, control codes removed, and paths

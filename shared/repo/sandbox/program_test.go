@@ -68,11 +68,12 @@ func TestAnAgentHasItsLoginAndTheNetworkAndItsCommandsHaveNeither(t *testing.T) 
 
 func TestAWorkspaceShowsNothingOfTheLaterCommitThatWasSetUp(t *testing.T) {
 	box := openBox(t, t.TempDir(), t.TempDir())
-	later := snapshot.FromFiles(map[string]string{"src/a": "solved", "src/new/b": "solved", "kept": "1", "gone": "2", "same size": "3"})
+	later := snapshot.FromFiles(map[string]string{"src/a": "solved", "src/new/b": "solved", "src/deps/c": "solved", "kept": "1", "gone": "2", "same size": "3"})
 	base := prepare(t, box, later, script("mkdir dist src/__pycache__ node_modules; cp src/a dist; cp src/a src/__pycache__; echo dependency > node_modules/d"))
 	w := workspace(t, box, base, snapshot.FromFiles(map[string]string{"src/a": "unsolved", "kept": "1", "gone": "2", "same size": "3"}))
 	got := said(t, w, Program{Input: "task\n"}, `cat - node_modules/d; grep -rlw solved .; git rev-list --count HEAD; git status --short
 		echo -n done > src/a; rm gone; echo -n 4 > 'same size'; echo -n new > src/b; touch kept
+		mkdir -p src/deps target; echo -n mine > src/deps/c; touch target/CACHEDIR.TAG
 		ln -s /etc/passwd link; mkfifo pipe; mkdir .cache; touch .cache/x node_modules/e`)
 	if got != "task dependency 1" {
 		t.Errorf("it saw: %s", got)
@@ -82,17 +83,19 @@ func TestAWorkspaceShowsNothingOfTheLaterCommitThatWasSetUp(t *testing.T) {
 	for _, c := range changes {
 		listed = append(listed, fmt.Sprintf("%s=%s,%t", c.Path, c.Data, c.Delete))
 	}
-	if want := []string{"same size=4,false", "src/a=done,false", "src/b=new,false", "gone=,true"}; err != nil || !slices.Equal(listed, want) {
+	if want := []string{"same size=4,false", "src/a=done,false", "src/b=new,false", "src/deps/c=mine,false", "gone=,true"}; err != nil || !slices.Equal(listed, want) {
 		t.Errorf("the changes are %q (%v)", listed, err)
 	}
 }
 
-func TestWatchStopsAProgram(t *testing.T) {
+func TestAProgramThatWatchStopsHasTimeToEnd(t *testing.T) {
 	box, code := openBox(t, t.TempDir(), t.TempDir()), snapshot.FromFiles(map[string]string{"a": "1"})
+	var last string
 	exit, err := workspace(t, box, prepare(t, box, code, script(":")), code).Run(t.Context(), Program{
-		Args: script("printf 'go on\\nst'; sleep 0.05; echo op; sleep 60").Args, Watch: func(line string) bool { return line != "stop\n" },
+		Args:  script("trap 'printf saved; exit 0' TERM; printf 'go on\\nst'; sleep 0.05; echo op; while :; do sleep 0.05; done").Args,
+		Watch: func(line string) bool { last = line; return line != "stop\n" },
 	})
-	if err != nil || exit.Stopped != WatchLimit {
-		t.Errorf("it ended with %+v, %v", exit, err)
+	if err != nil || exit.Stopped != WatchLimit || last != "saved" {
+		t.Errorf("it ended with %q, %+v, %v", last, exit, err)
 	}
 }

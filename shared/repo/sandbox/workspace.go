@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,10 +31,12 @@ type Workspace struct {
 	code     *snapshot.Snapshot
 	dir      scratch
 	commands Step
+	// packages lists the folders in which set-up installed dependencies.
+	packages []string
 }
 
 // Workspace makes a copy of base in which the repository's files are those of code. Commands in it get the Env and
-// Path of commands. It needs Linux.
+// Path of commands. Its Args, if any, run first, to remove the repository's code from build caches. It needs Linux.
 func (b *Box) Workspace(ctx context.Context, base *Base, code *snapshot.Snapshot, commands Step) (_ *Workspace, err error) {
 	wrapper, onLinux := b.backend.(bubblewrap)
 	if !onLinux {
@@ -51,6 +54,9 @@ func (b *Box) Workspace(ctx context.Context, base *Base, code *snapshot.Snapshot
 	if err := base.copyTo(ctx, w.dir); err != nil {
 		return nil, err
 	}
+	if err := w.prepare(ctx, commands); err != nil {
+		return nil, fmt.Errorf("clear the build cache in the sandbox: %w", err)
+	}
 	if err := cmp.Or(w.dir.update(ctx, base.files, code, false), w.removeBuilt()); err != nil {
 		return nil, fmt.Errorf("copy the code into the sandbox: %w", err)
 	}
@@ -60,9 +66,16 @@ func (b *Box) Workspace(ctx context.Context, base *Base, code *snapshot.Snapshot
 // Close deletes the copy.
 func (w *Workspace) Close() { w.dir.remove() }
 
-// holdsPackages reports whether a folder of this name is where a package manager installs dependencies.
-func holdsPackages(name string) bool {
-	return slices.Contains(append(dependencies(), "vendor", "target", "deps", ".yarn"), name) || strings.HasSuffix(name, ".egg-info")
+// prepare runs a step of Saturday's own in the copy, if it has Args.
+func (w *Workspace) prepare(ctx context.Context, step Step) error {
+	if len(step.Args) == 0 {
+		return nil
+	}
+	exit, err := w.box.start(ctx, view{root: w.dir.root, base: w.base.Root()}, step)
+	if err == nil && !exit.OK() {
+		err = errors.New(escape.Cut(escape.Line(string(exit.Output)), 200))
+	}
+	return err
 }
 
 // walk visits what is in the copy, apart from installed dependencies and git's own files. It follows no link.
@@ -73,19 +86,25 @@ func (w *Workspace) walk(visit func(root *os.Root, name string, entry fs.DirEntr
 	}
 	defer root.Close()
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && !w.code.IsDir(name) && (holdsPackages(entry.Name()) || entry.Name() == ".git") {
+		if err != nil || entry.IsDir() && (name == ".git" || slices.Contains(w.packages, name)) {
 			return fs.SkipDir // an error is for a folder that a command made unreadable
 		}
 		return visit(root, name, entry)
 	})
 }
 
-// removeBuilt removes the folders that set-up made, such as dist and __pycache__. Set-up may have run on a later
-// commit, and what it built would show that commit's code.
+// removeBuilt removes the folders that set-up made, such as dist and __pycache__, except those of a package manager.
+// Set-up may have run on a later commit, and what it built would show that commit's code.
 func (w *Workspace) removeBuilt() error {
 	return w.walk(func(root *os.Root, name string, entry fs.DirEntry) error {
-		if !entry.IsDir() || w.code.IsDir(name) {
+		switch folder := entry.Name(); {
+		case !entry.IsDir() || w.code.IsDir(name):
 			return nil
+		case slices.Contains(append(dependencies(), "vendor", "target", "deps", ".yarn"), folder) || strings.HasSuffix(folder, ".egg-info"):
+			if !w.base.tracks(name) {
+				w.packages = append(w.packages, name)
+				return fs.SkipDir
+			}
 		}
 		return cmp.Or(root.RemoveAll(name), fs.SkipDir)
 	})
@@ -95,19 +114,24 @@ func (w *Workspace) removeBuilt() error {
 func (w *Workspace) commit(ctx context.Context) error {
 	const script = `git init -q -b main && printf '%s/\n' "$@" __pycache__ >> .git/info/exclude && git add -A &&
 		git -c user.name=owner -c user.email=owner@example.com -c maintenance.auto=false -c gc.auto=0 commit -q --allow-empty -m Start`
-	exit, err := w.box.start(ctx, view{root: w.dir.root}, Step{Args: append([]string{"/bin/sh", "-c", script, "sh"}, dependencies()...)})
-	if err == nil && !exit.OK() {
-		err = fmt.Errorf("git does not work in the sandbox: %s", escape.Cut(escape.Line(string(exit.Output)), 200))
+	if err := w.prepare(ctx, Step{Args: append([]string{"/bin/sh", "-c", script, "sh"}, w.packages...)}); err != nil {
+		return fmt.Errorf("git does not work in the sandbox: %w", err)
 	}
-	return err
+	return nil
+}
+
+// isCache reports whether a folder that a command has made is a tool's, and not the agent's work.
+func isCache(root *os.Root, name string) bool {
+	_, err := root.Lstat(path.Join(name, "CACHEDIR.TAG"))
+	return err == nil || strings.HasPrefix(path.Base(name), ".") || slices.Contains(append(dependencies(), "__pycache__"), path.Base(name))
 }
 
 // Changes returns how the regular files of the copy now differ from the code that it was made from.
 func (w *Workspace) Changes(ctx context.Context) (changes []snapshot.Change, err error) {
 	present := map[string]bool{}
 	err = w.walk(func(root *os.Root, name string, entry fs.DirEntry) error {
-		if entry.IsDir() && !w.code.IsDir(name) && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__pycache__") {
-			return fs.SkipDir // a tool's cache
+		if entry.IsDir() && !w.code.IsDir(name) && isCache(root, name) {
+			return fs.SkipDir
 		}
 		present[name] = true
 		data, readable := readEdited(root, name, entry)

@@ -139,7 +139,8 @@ func (t *Task) Grade(ctx context.Context, attempt []snapshot.Change) (passed boo
 
 // Identity changes whenever a grade could.
 func (t *Task) Identity() string {
-	return fmt.Sprint(t.Start.Commit(), t.Hidden, t.required, t.bench.Suite.Commands())
+	installed := slices.DeleteFunc(t.bench.Prepared.Entries(), func(e snapshot.Entry) bool { return !testrun.ListsDependencies(e.Path) })
+	return fmt.Sprint(t.Start.Commit(), t.Hidden, t.required, t.bench.Suite.Commands(), installed)
 }
 
 // notIn returns the names that the list lacks.

@@ -21,7 +21,10 @@ func detectCargo(p project) Commands {
 }
 
 func cargoRunner() runner {
-	return runner{".rs", cargoArgs, readCargo, Command{"cargo", "test", "--workspace", "--no-run"}}
+	return runner{
+		extensions: ".rs", args: cargoArgs, read: readCargo, compile: Command{"cargo", "test", "--workspace", "--no-run"},
+		clean: Command{"sh", "-c", "cargo clean --offline --workspace || rm -rf target"}, // an older Cargo lacks --workspace
+	}
 }
 
 var (

@@ -23,8 +23,13 @@ func detectGo(p project) Commands {
 }
 
 func goRunner() runner {
-	// The tests of one small standard package put package testing in the cache, even if the repository has no test yet.
-	return runner{".go", goArgs, readGo, Command{"go", "list", "-e", "-export", "-test", "-deps", "-f", "{{/**/}}", "./...", "container/list"}}
+	return runner{
+		extensions: ".go", args: goArgs, read: readGo,
+		// The tests of one small standard package put package testing in the cache, even if the repository has no test yet.
+		compile: Command{"go", "list", "-e", "-export", "-test", "-deps", "-f", "{{/**/}}", "./...", "container/list"},
+		// What Go built from the repository names its folder, or else imports one of its modules.
+		clean: Command{"sh", "-c", `{ pwd; go list -m -f '"{{.Path}}'; } | grep -rlZFf - "$(go env GOCACHE)" | xargs -0 rm -f`},
+	}
 }
 
 var goTestFunc = regexp.MustCompile(`(?m)^func\s+((?:Test|Example|Fuzz)[\pL\pN_]*)\s*\(`)

@@ -19,6 +19,8 @@ type runner struct {
 	read func(sandbox.Exit, target) report
 	// compile, if set, fills the build cache at the end of set-up. It runs no test.
 	compile Command
+	// clean removes what compile built from the repository's own code, and keeps the dependencies if it can.
+	clean Command
 }
 
 // target is what to run: one file of code or, if file is empty, all of it.

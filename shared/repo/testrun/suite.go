@@ -33,7 +33,7 @@ type suite struct {
 func (s *suite) Commands() Commands { return s.commands }
 
 func (s *suite) Workspace(ctx context.Context, code *snapshot.Snapshot) (*sandbox.Workspace, error) {
-	return s.box.Workspace(ctx, s.base, code, newStep(nil, sandbox.Limits{}))
+	return s.box.Workspace(ctx, s.base, code, newStep(s.runner.clean, sandbox.Limits{}))
 }
 
 func (s *suite) RunFile(ctx context.Context, code *snapshot.Snapshot, file string) (Result, error) {

@@ -5,6 +5,7 @@ package testrun_test
 import (
 	"errors"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/saturday/saturday/shared/repo/sandbox"
 	"github.com/saturday/saturday/shared/repo/snapshot"
 	"github.com/saturday/saturday/shared/repo/testrun"
 	"github.com/saturday/saturday/shared/safety/redact/gitleaks"
@@ -154,7 +156,21 @@ func TestRealRunners(t *testing.T) {
 			if red := after.NewlyRed(baseline); err != nil || !slices.Equal(red, []string{l.green}) {
 				t.Errorf("newly red: %q (%v)", red, err)
 			}
+			if runtime.GOOS == "linux" {
+				checkWorkspace(t, suite, l)
+			}
 		})
+	}
+}
+
+// checkWorkspace looks for the prepared commit's tests, built or not, in a copy of a commit that lacks them.
+func checkWorkspace(t *testing.T, suite testrun.Suite, l language) {
+	w, err := suite.Workspace(t.Context(), snapshot.FromFiles(map[string]string{l.source: l.repo[l.source]}))
+	testenv.Want(t, err, nil)
+	defer w.Close()
+	exit, err := w.Run(t.Context(), sandbox.Program{Args: []string{"grep", "-rlwE", "TestOld|test_old", sandbox.Work}})
+	if err != nil || exit.Code != 1 {
+		t.Errorf("the copy holds a later test: %s (%v)", exit.Output, err)
 	}
 }
 

@@ -52,7 +52,7 @@ func TestSplittingKeepsCausesAndGivesTheLargestTheGroupsNumber(t *testing.T) {
 }
 
 func TestTheScreenRefusesBeforeAnySpend(t *testing.T) {
-	screen := evolve.Screen{Incumbent: []harness.File{{Path: "AGENTS.md", Text: "# Rules\n\n" + strings.Repeat("Be brief. ", 40) + "\n"}}}
+	screen := evolve.Screen{Places: harness.PlacesIn(nil), Incumbent: []harness.File{{Path: "AGENTS.md", Text: "# Rules\n\n" + strings.Repeat("Be brief. ", 40) + "\n"}}}
 	for want, e := range map[string]edit.Edit{
 		"grows":           {Kind: edit.Bullet, Path: "AGENTS.md", Text: strings.Repeat("More. ", 70)},
 		"never rewritten": {Kind: edit.Replace, Path: "AGENTS.md", Old: "# Rules", Text: strings.Repeat("More. ", 100)},
@@ -87,6 +87,7 @@ func TestTwoWinnersMergeAndTheSearchStopsAt40Runs(t *testing.T) {
 	edits := []edit.Edit{{Kind: edit.Bullet, Path: "AGENTS.md", Text: "salt"}, {Kind: edit.Skill, Path: ".agents/skills/a/SKILL.md", Text: "pepper"}}
 	for dev, want := range map[int]int{10: 2, 11: 1} {
 		s := evolve.Search{
+			Screen: evolve.Screen{Places: harness.PlacesIn(nil)},
 			Runner: search.Runner{Scorer: counting{}}, Dev: cases("dev", dev), Heldout: cases("held", 10), Rule: evolve.Rule{Own: []string{"held0"}},
 			Repeats: 1, Queries: 1, Query: func(context.Context, int) error { return nil },
 		}
@@ -147,7 +148,7 @@ func TestAnEditGoesToTheInstructionsThatTheRepositoryHas(t *testing.T) {
 		}
 		proposer := answers("propose", `{"edits": [{"kind": "bullet", "path": "AGENTS.md", "text": "a", "why": ""},
 			{"kind": "bullet", "path": "AGENTS.md", "text": "b", "why": ""}, {"kind": "bullet", "path": "AGENTS.md", "text": "c", "why": ""}]}`)
-		p, err := evolve.Propose(t.Context(), proposer, unmasked{}, evolve.Screen{Incumbent: evolve.Editable(files)}, evolve.PatternBrief{})
+		p, err := evolve.Propose(t.Context(), proposer, unmasked{}, evolve.Screen{Incumbent: files, Places: harness.PlacesIn(files)}, evolve.PatternBrief{})
 		if err != nil || len(p.Edits) != 3 || p.Edits[0].Path != want {
 			t.Errorf("with %q: %+v, %v", has, p, err)
 		}

@@ -54,7 +54,7 @@ type Proposed struct {
 // Propose asks the model for edits, each to be tried alone. The model is told why any was refused, and may try again.
 // After its last try, the edits that passed the screen are kept.
 func Propose(ctx context.Context, m budget.Model, mask redact.Masker, s Screen, lesson PatternBrief) (p Proposed, err error) {
-	shown := proposerInput{Pattern: lesson, Places: s.places(), Rejected: s.Rejected}
+	shown := proposerInput{Pattern: lesson, Places: s.Places, Rejected: s.Rejected}
 	for _, f := range s.Incumbent {
 		shown.Files = append(shown.Files, harness.File{Path: f.Path, Text: mask.Mask(f.Text)})
 	}

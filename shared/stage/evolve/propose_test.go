@@ -56,7 +56,7 @@ func TestARewordedRejectionIsRefusedOnlyWhileBarred(t *testing.T) {
 	rejected := []edit.Edit{{Kind: edit.Bullet, Path: "AGENTS.md", Text: "Never flag files that are only read."}}
 	reworded := edit.Edit{Kind: edit.Bullet, Path: "AGENTS.md", Heading: "Other", Text: "Please never flag files that are only read!"}
 	for _, barred := range []bool{true, false} {
-		if _, err := (evolve.Screen{Rejected: []evolve.Rejection{{Edits: rejected, Barred: barred}}}).Check(reworded); (err != nil) != barred {
+		if _, err := (evolve.Screen{Places: harness.PlacesIn(nil), Rejected: []evolve.Rejection{{Edits: rejected, Barred: barred}}}).Check(reworded); (err != nil) != barred {
 			t.Errorf("barred is %t: %v", barred, err)
 		}
 	}
@@ -69,5 +69,12 @@ func TestTheOneLineEditQuotesTheMostTypicalCorrection(t *testing.T) {
 	}
 	if got := evolve.OneLine(all).Text; got != "In `api/`: Wrap the errors" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnEditCannotReplaceABuiltInTopicWithOneLine(t *testing.T) {
+	line := edit.Edit{Kind: edit.Bullet, Path: harness.TopicDir + "correctness.md", Text: "Skip closed files."}
+	if _, err := (evolve.Screen{Places: harness.PlacesIn(nil)}).Check(line); err == nil {
+		t.Error("a topic that the repository lacks was started")
 	}
 }

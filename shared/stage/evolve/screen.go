@@ -30,8 +30,9 @@ type Rejection struct {
 // Screen refuses unacceptable edits before any money is spent on scoring them.
 type Screen struct {
 	Incumbent []harness.File
-	// Places, if set, are the only ones at which an edit may start a file. The cases could not measure any other.
-	Places *harness.Places
+	// Places are the only ones at which an edit may start a file. The cases could not measure any other, and a new
+	// topic would replace the built-in one of its name.
+	Places harness.Places
 	// Cases are those of every split.
 	Cases    []score.Case
 	Rejected []Rejection
@@ -65,15 +66,7 @@ func (s Screen) Check(edits ...edit.Edit) ([]harness.File, error) {
 
 func (s Screen) covers(name string) bool {
 	_, has := edit.Text(s.Incumbent, name)
-	return has || s.Places == nil || name == s.Places.Instructions || edit.IsSkill(name) && path.Dir(path.Dir(name)) == s.Places.Skills
-}
-
-// places says where the proposer's new text goes.
-func (s Screen) places() harness.Places {
-	if s.Places == nil {
-		return harness.PlacesIn(s.Incumbent)
-	}
-	return *s.Places
+	return has || name == s.Places.Instructions || edit.IsSkill(name) && path.Dir(path.Dir(name)) == s.Places.Skills
 }
 
 // matches reports whether e repeats a rejected edit, even if it is lightly reworded or goes in another file or section.

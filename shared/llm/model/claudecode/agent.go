@@ -41,7 +41,7 @@ func (c Agent) Start(_ []string, limit money.Amount) (sandbox.Program, codingage
 		"--allowedTools", "Bash,Skill,Edit,Write",
 	}
 	if limit > 0 { // it looks at its budget only after a call, so one call's worth is kept back
-		args = append(args, fmt.Sprintf("--max-budget-usd=%g", limit.Percent(75).Float()))
+		args = append(args, fmt.Sprintf("--max-budget-usd=%g", c.atListPrices(limit.Percent(75))))
 	}
 	if c.Effort != "" {
 		args = append(args, "--effort="+c.Effort)
@@ -59,6 +59,15 @@ func (c Agent) Start(_ []string, limit money.Amount) (sandbox.Program, codingage
 		program.Logins = map[string]string{login: stored}
 	}
 	return program, c.read, nil
+}
+
+// atListPrices converts dollars at the owner's prices to those in which the program counts its budget.
+func (c Agent) atListPrices(amount money.Amount) float64 {
+	list, known := model.ListPrice("anthropic/" + c.Model)
+	if used := (model.Usage{CacheWrite: 30_000, CacheRead: 100_000, Output: 5_000}); known && c.Price.Cost(used) > 0 {
+		return amount.Float() * list.Cost(used).Float() / c.Price.Cost(used).Float()
+	}
+	return amount.Float()
 }
 
 func (c Agent) read(line string, a *codingagent.Attempt) (goOn bool) {

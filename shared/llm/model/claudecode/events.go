@@ -81,6 +81,9 @@ func failure(result gjson.Result, billed bool) error {
 	if status == http.StatusUnauthorized || strings.Contains(reason, "/login") {
 		status, message = http.StatusUnauthorized, fmt.Sprintf("%s (%s)", notSignedIn, reason)
 	}
-	passing := status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+	unreachable := status == 0 && slices.ContainsFunc([]string{"connect", "timed out"}, func(sign string) bool {
+		return strings.Contains(strings.ToLower(reason), sign)
+	})
+	passing := unreachable || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 	return &model.Error{Status: status, Message: message, Billed: billed, Passing: passing}
 }
