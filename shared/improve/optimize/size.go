@@ -62,7 +62,10 @@ func (s Search) fit(splits holdout.Splits, perRun, funds money.Amount) Quote {
 	}
 	fits := func(z Size) bool { return s.estimate(z, perRun).Percent(100+spareShare)+s.Headroom <= funds }
 	z := full
-	for z.Rounds = min(z.Rounds, fittedRounds); !fits(z) && s.shrink(&z); {
+	for z.Rounds = min(z.Rounds, fittedRounds); !fits(z); {
+		if !s.shrink(&z) {
+			break
+		}
 	}
 	for z.Rounds = full.Rounds; z.Rounds > 1 && !fits(z); {
 		z.Rounds--

@@ -33,7 +33,10 @@ type suite struct {
 func (s *suite) Commands() Commands { return s.commands }
 
 func (s *suite) Workspace(ctx context.Context, code *snapshot.Snapshot) (*sandbox.Workspace, error) {
-	return s.box.Workspace(ctx, s.base, code, newStep(s.runner.clean, sandbox.Limits{}))
+	commands := newStep(s.runner.clean, sandbox.Limits{})
+	// Today's vet rejects many an old test, and go test then runs none. RunFile turns it off too.
+	commands.Env = append(commands.Env, "GOFLAGS=-vet=off")
+	return s.box.Workspace(ctx, s.base, code, commands)
 }
 
 func (s *suite) RunFile(ctx context.Context, code *snapshot.Snapshot, file string) (Result, error) {

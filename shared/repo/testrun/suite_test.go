@@ -174,6 +174,20 @@ func checkWorkspace(t *testing.T, suite testrun.Suite, l language) {
 	}
 }
 
+func TestAnAgentCanRunGoTestsThatVetRejects(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		testenv.LeaveOut(t, "a workspace needs Linux")
+	}
+	t.Parallel()
+	code := snapshot.FromFiles(files{"go.mod": "module x\n", "x_test.go": "package x\nimport \"testing\"\nfunc TestX(t *testing.T) { t.Logf(\"%d\") }"})
+	w, err := mustOpen(t, machine(t, "go"), code).Workspace(t.Context(), code)
+	testenv.Want(t, err, nil)
+	defer w.Close()
+	if exit, err := w.Run(t.Context(), sandbox.Program{Args: []string{sandbox.Shell, "-c", "go test ./..."}}); err != nil || !exit.OK() {
+		t.Errorf("%s (%v)", exit.Output, err)
+	}
+}
+
 func TestOneSlowTestDoesNotCutTheSuiteShort(t *testing.T) {
 	const slow = "const {test} = require('node:test'); test('quick', () => {}); test('slow', {timeout: 1}, () => new Promise(done => setTimeout(done, 300)))"
 	suite := mustOpen(t, machine(t, "node"), snapshot.FromFiles(files{config: "test: node --test", "a.test.js": slow}))
