@@ -22,7 +22,7 @@ func (p *program) doctor() *cobra.Command {
 		Long: `Check the set-up of this machine or of a stack. In a checkout, also check its configuration, topics and agent
 instructions. Each check reports ok, warning or failed.
 
-It changes nothing, sends no email and calls no model. It exits with 1 if a check failed.`,
+It changes nothing and sends no email. It calls no model, except for one token on Bedrock. It exits with 1 if a check failed.`,
 		Example: "  saturday doctor\n  saturday doctor --json | jq '.checks[] | select(.status != \"ok\")'",
 		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {

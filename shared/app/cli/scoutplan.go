@@ -51,7 +51,7 @@ func (p *program) planScout(ctx context.Context, home *wire.Home, from flow.Code
 	}
 	p.saySlices(plan)
 	if !priced {
-		p.say("%s has no known price. If it charges, give its prices under \"prices\" in settings.yaml.", name)
+		p.say("%s has no known price. Unless it is free and on a private network, it needs one under \"prices\" in settings.yaml.", name)
 	} else {
 		p.say("Reading it all and checking the claims would cost about $%.2f to $%.2f on %s.", plan.Low.Float(), plan.High.Float(), name)
 	}

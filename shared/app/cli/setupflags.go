@@ -43,7 +43,7 @@ func (o *setupOptions) add(command *cobra.Command) {
 	flags.Int64Var(&o.appID, "app-id", 0, "the `id` of a GitHub App that exists")
 	flags.StringVar(&o.appKey, "app-key", "", "the `file` of that App's private key")
 	flags.Func("rotate", "sign with a new `key` from now on: link-keys or seal-keys", secretNames(&o.Rotate))
-	flags.Func("replace", "replace a `secret`: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, model-key-PROVIDER or github-app", secretNames(&o.Replace))
+	flags.Func("replace", "replace a `secret`: link-keys, seal-keys, people-key, passphrase, resend-key, model-key, model-key-PROVIDER, source-NAME or github-app", secretNames(&o.Replace))
 	flags.BoolVar(&o.NoTestEmail, "no-test-email", false, "send no test email")
 	command.MarkFlagsRequiredTogether("app-id", "app-key")
 	command.MarkFlagsMutuallyExclusive("app-id", "create-app")

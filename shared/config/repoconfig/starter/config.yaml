@@ -20,7 +20,7 @@
 #   build: 25           # dollars for one build
 #   files: 10           # files changed by a build
 #   lines: 500          # lines changed by a build
-#   research_turns: 60  # tool turns in a research pass
+#   research_turns: 60  # tool turns in one conversation of research
 #   build_turns: 20     # tool turns in a phase of a build
 #   buttons: 7          # findings with buttons in a briefing
 
@@ -35,7 +35,7 @@
 # CI checks that must pass before Saturday merges a pull request.
 # checks: [test]
 
-# Let low-severity documentation and mechanical fixes ship without asking.
+# Let low-severity documentation and white-space fixes ship without asking.
 # auto_ship:
 #   enabled: true
 #   per_week: 3
