@@ -35,7 +35,7 @@ type Ticket struct {
 type ticketInput struct {
 	Diff    string         `json:"change_to_the_tests"`
 	Heads   []harness.File `json:"start_of_each_test_file"`
-	Failing []string       `json:"tests_that_fail_before"`
+	Failing []string       `json:"up_to_30_tests_that_fail_before"`
 	Output  string         `json:"their_output"`
 }
 
