@@ -18,7 +18,7 @@ const (
 
 // syntax holds the patterns by which a line of code is read, in any language.
 type syntax struct {
-	literal, sql, comment, logging, name *regexp.Regexp
+	literal, sql, comment, logging, word, name *regexp.Regexp
 }
 
 var code = sync.OnceValue(func() syntax {
@@ -27,7 +27,8 @@ var code = sync.OnceValue(func() syntax {
 		sql:     regexp.MustCompile(`\b(SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|AND|ORDER BY|PRAGMA)\b`),
 		comment: regexp.MustCompile(`\s(//|#) .*`),
 		logging: regexp.MustCompile(`(?i)^\s*[\w.]*\b_?(log|logger|logging|console)(\.|::)(trace|debug|info|warn|error|exception)`),
-		name:    regexp.MustCompile(`\b\w*([a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*`),
+		word:    regexp.MustCompile(`\w{4,}`),
+		name:    regexp.MustCompile(`[a-z][A-Z]|[a-zA-Z]_[a-zA-Z]`),
 	}
 })
 
@@ -82,15 +83,19 @@ func logic(lines []string) string {
 	return all.String()
 }
 
-// names returns the distinct names of several words, such as maxSize or max_size, that some lines use outside strings
-// and comments. A single word is left out because it may be the language's own.
-func names(lines ...string) (all []string) {
+// words returns the distinct words, of four letters or more, that some lines use outside strings and comments.
+func words(lines ...string) (all []string) {
 	for _, line := range lines {
 		bare := code().comment.ReplaceAllString(code().literal.ReplaceAllString(line, ""), "")
-		all = append(all, code().name.FindAllString(bare, -1)...)
+		all = append(all, code().word.FindAllString(bare, -1)...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// names returns the words that are compounds, such as maxSize or max_size. Any other may be the language's own.
+func names(lines ...string) []string {
+	return slices.DeleteFunc(words(lines...), func(word string) bool { return !code().name.MatchString(word) })
 }
 
 func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }

@@ -172,7 +172,7 @@ func (f *Fix) locate(ctx context.Context, repo *git.Repo, base *snapshot.Snapsho
 		return TooLarge, nil
 	}
 	f.Sources, f.edit = source.Paths(), editOf(source.Files...)
-	var t tally
+	t := tally{subject: code().word.FindAllString(f.Title, -1)}
 	for _, file := range source.Files {
 		if file.From == "" || file.To == "" {
 			continue

@@ -124,6 +124,9 @@ func TestTitlesThatTellOfAFix(t *testing.T) {
 		"Fix the return type of total":        false,
 		"fix: flaky test":                     false,
 		"fix: add support for proxies":        false,
+		"Fix a variable name":                 false,
+		"Avoid over-allocation in the cart":   false,
+		"fix: break a circular import":        false,
 		"Add a prefix to fixture names":       false,
 		`Revert "Fix the first price (#101)"`: false,
 	} {

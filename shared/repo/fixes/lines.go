@@ -50,6 +50,9 @@ type tally struct {
 	faults      []Line
 	// added counts the lines of code that the fix adds, and dependent those that use a name which came later.
 	added, dependent int
+	// subject holds the words of the fix's title, and laterSubject is set if one of them is a name which came later.
+	subject      []string
+	laterSubject bool
 }
 
 // reason is empty if three places in four are old, and four added lines in five could have been written in the earlier
@@ -60,7 +63,7 @@ func (t tally) reason() Reason {
 		return NoSource
 	case t.old < 3*t.recent:
 		return NewCode
-	case 5*t.dependent > t.added:
+	case 5*t.dependent > t.added || t.laterSubject:
 		return LaterCause
 	}
 	return ""
@@ -104,15 +107,16 @@ func (t *tally) add(ctx context.Context, repo *git.Repo, base *snapshot.Snapshot
 }
 
 // addDependent counts the added lines that use a name which their file had before the fix, and which is nowhere in
-// base. Such a line could not have been written then, so it most likely serves the later code.
+// base. Such a line could not have been written then, so it most likely serves the later code. So does a fix whose title
+// has such a name.
 func (t *tally) addDependent(ctx context.Context, base *snapshot.Snapshot, file patch.File, before []string) error {
-	added, had := editOf(file).added, names(before...)
+	added, had := editOf(file).added, words(slices.DeleteFunc(slices.Clone(before), func(line string) bool { return !isCode(line) })...)
 	then, err := base.Text(ctx, file.From) // most names are here, which saves a search
 	if _, exists := base.Stat(file.From); exists && err != nil && !snapshot.Unreadable(err) {
 		return err
 	}
 	var later []string
-	for _, name := range names(added...) {
+	for _, name := range slices.Concat(names(added...), t.subject) {
 		if !slices.Contains(had, name) || strings.Contains(then, name) {
 			continue
 		}
@@ -121,7 +125,7 @@ func (t *tally) addDependent(ctx context.Context, base *snapshot.Snapshot, file 
 			return err
 		}
 		if len(found.Matches) == 0 {
-			later = append(later, name)
+			later, t.laterSubject = append(later, name), t.laterSubject || slices.Contains(t.subject, name)
 		}
 	}
 	t.added += len(added)

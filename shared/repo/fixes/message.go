@@ -22,7 +22,8 @@ var patterns = sync.OnceValue(func() wording {
 		symptom:      regexp.MustCompile(`\b(crash(es|ing)?|panics?|deadlocks?|race|leak(s|ing)?|hang(s|ing)?|overflow|regression|incorrect(ly)?|wrong(ly)?|off.by.one|injection|traversal|xss|data loss|infinite loop)\b`),
 		cure:         regexp.MustCompile(`\b(fix(es|ed)?|prevents?|eliminates?|no longer|caus(ed|ing))\b.{0,80}\b(crash\w*|panic\w*|deadlock\w*|race|leak\w*|hangs?|stale|injection|data loss|infinite loop)\b`),
 		upkeep: regexp.MustCompile(`\b(typos?|spelling|grammar|wording|\w*lint(s|er|ers|ing)?|gofmt|go vet|prettier|ruff|mypy|pyright|flake8|clippy|staticcheck|errcheck|` +
-			`docs|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?|parameters?|signatures?|inference)|` +
+			`code style|naming|(variable|function|parameter) names?|(pre|over-?)?allocations?|performance|benchmark\w*|warnings?|(error|log) messages?|verbosity|` +
+			`(module|circular|cyclic) imports?|import (cycles?|order|paths?)|docs?|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?|parameters?|signatures?|inference)|` +
 			`(return|option|argument|parameter|generic|typescript|ts) types?|` +
 			`(build|compile|compiler|compilation|typescript) (errors?|warnings?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
 			`(review|pr) (feedback|comments?|findings|issues)|code review|fix(e[sd])? (the )?(build|format(ting)?|style|comments?|types?|imports?|warnings?))\b`),

@@ -97,6 +97,19 @@ func TestAFixThatUsesALaterNameIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestAFixWhoseTitleNamesLaterCodeIsLeftOut(t *testing.T) {
+	t.Parallel()
+	for title, want := range map[string]Reason{"Fix the charge for a voucher": LaterCause, "Fix the charge for an order": ""} {
+		t.Run(title, func(t *testing.T) {
+			t.Parallel()
+			s := newStory(t, map[string]string{"till.py": till})
+			s.change("Add vouchers", "till.py", "def charge", "voucher = 5\ndef charge")
+			s.change(title, "till.py", " * 2", "")
+			s.want(want)
+		})
+	}
+}
+
 func TestAFixThatBlamesALaterCommitIsLeftOut(t *testing.T) {
 	t.Parallel()
 	for body, want := range map[string]Reason{
