@@ -126,3 +126,40 @@ func TestAnAdoptedLineGoesInTheFileThatTheAgentReads(t *testing.T) {
 	o.saturday(0, "patterns adopt "+gjson.Get(listed[strings.Index(listed, "["):], "0.id").Str)
 	o.expect(o.Git("show", "--stat", o.branch()), "CLAUDE.md |")
 }
+
+func TestASearchThatResumesWithAnUpdatedAgentMeasuresItsBaselineAgain(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, 22, map[string]string{"AGENTS.md": "## Rules\n\n- Keep scripts short.\n"})
+	o.withCommand("")
+	script := filepath.Join(t.TempDir(), "agent")
+	o.settings("evolve: {budget: 1, agent: {command: [" + script + "]}}\n")
+	o.correct()
+	o.propose("Think hard.")
+	// The old version fails every task, and its provider is down by the time that the edit is tried.
+	o.write(script, "#!/bin/sh\necho '{\"spent\": 0.01}'; ! grep -q Think AGENTS.md\n")
+	o.saturday(1, "evolve --yes", "exited with status 1")
+	o.write(script, "#!/bin/sh\nn=$(grep -o '[0-9]*\\.$' | head -1 | tr -d .); mkdir -p src; echo \"echo $n\" > src/n$n.sh; echo '{\"spent\": 0.01}'\n")
+	o.saturday(0, "evolve", "goes on from where it stopped", "gained on the dev cases")
+}
+
+func TestTasksOutlastACommitWhoseTestsCannotRun(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, 2, map[string]string{})
+	o.withCommand("")
+	o.saturday(0, "evolve --plan", "has 2 tasks")
+	o.Commit(map[string]string{".saturday/config.yaml": "test: sh -c false {file}\n"})
+	o.saturday(0, "trust --yes")
+	o.saturday(2, "eval agent", "no cases")
+	o.saturday(0, "evolve --plan", "has 2 tasks")
+}
+
+func TestASearchSpendsNothingOnInstructionsThatItMayNotEdit(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, 32, map[string]string{"docs/ai.md": "Be brief.\n"})
+	o.Link("AGENTS.md", "docs/ai.md")
+	o.withCommand("")
+	o.correct()
+	if o.saturday(1, "evolve --yes", "a link to docs/ai.md"); len(o.shown["ticket"]) > 0 {
+		t.Error("tasks were worded")
+	}
+}

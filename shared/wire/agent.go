@@ -61,7 +61,7 @@ func (h *LocalHome) AgentSetup(ctx context.Context, checkout *git.Repo, tests bo
 		return setup, err
 	}
 	head := setup.Head
-	setup.Unfit = h.dropTask(checkout.ID())
+	setup.Unfair = h.dropTask(checkout.ID())
 	context.AfterFunc(ctx, func() { _ = head.Close() })
 	if tests {
 		setup.Tests, err = h.Trust(checkout.ID(), checkout.Root()).prepare(ctx, head, progress)
@@ -89,7 +89,7 @@ func (h *LocalHome) scorer(progress func(flow.Progress)) func(context.Context, l
 		if in.Agent.Name == "" {
 			return options.FromHistory(ctx, in)
 		}
-		setup := eval.AgentSetup{Head: in.Code[in.Base], Most: in.Most, MustCheck: in.MustCheck, Unfit: h.dropTask(in.Repo)}
+		setup := eval.AgentSetup{Head: in.Code[in.Base], Most: in.Most, MustCheck: in.MustCheck, Unfair: h.dropTask(in.Repo)}
 		if setup.Agent, err = h.codingAgent(in.Agent); err != nil {
 			return nil, err
 		}

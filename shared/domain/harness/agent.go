@@ -22,6 +22,9 @@ const (
 
 const agentsSkills, claudeSkills = ".agents/skills", ".claude/skills"
 
+// mostHops ends a loop of links.
+const mostHops = 4
+
 // Places says where new guidance goes, so that its reader finds it. The zero value has no place for any.
 type Places struct {
 	// Instructions is a file, and Skills a folder.
@@ -47,7 +50,7 @@ type AgentGuidance struct {
 	Files []File
 	Places
 
-	// all holds the guidance for every agent, with the files that skills refer to. links gives each link's target.
+	// all holds the guidance for every agent, with the files that skills refer to. links gives each link's last target.
 	all   map[string][]byte
 	links map[string]string
 }
@@ -56,8 +59,10 @@ type AgentGuidance struct {
 // Claude Code nor Codex is taken to read all of it.
 func ForAgent(ctx context.Context, code *snapshot.Snapshot, agent string) (AgentGuidance, error) {
 	g := AgentGuidance{all: map[string][]byte{}, links: map[string]string{}}
-	if err := g.load(ctx, code, code.Glob(AgentsFile, ClaudeFile, InnerClaudeFile, "{.agents,.claude}/{skills,rules}", "{.agents,.claude}/{skills,rules}/**")); err != nil {
-		return g, err
+	for _, name := range []string{AgentsFile, ClaudeFile, InnerClaudeFile, agentsSkills, claudeSkills, ".agents/rules", ".claude/rules"} {
+		if err := g.load(ctx, code, name, name, 0); err != nil {
+			return g, err
+		}
 	}
 	files, err := FromRepo(ctx, code)
 	places, also := g.readBy(agent, files)
@@ -75,26 +80,34 @@ func ForAgent(ctx context.Context, code *snapshot.Snapshot, agent string) (Agent
 	return g, err
 }
 
-// load reads entries, and the files and folders that the links among them lead to.
-func (g AgentGuidance) load(ctx context.Context, code *snapshot.Snapshot, entries []snapshot.Entry) error {
-	for _, e := range entries {
+// load reads the file or folder at a path, which the agent knows by name. The two differ behind a link.
+func (g AgentGuidance) load(ctx context.Context, code *snapshot.Snapshot, name, at string, hops int) error {
+	for _, e := range code.Entries() {
+		if !within(e.Path, at) {
+			continue
+		}
 		data, err := code.Bytes(ctx, e.Path)
-		switch {
-		case snapshot.Unreadable(err), g.links[e.Path] != "":
+		switch known := name + strings.TrimPrefix(e.Path, at); {
+		case snapshot.Unreadable(err):
 		case err != nil:
 			return err
-		case e.Mode == snapshot.Symlink:
-			target := path.Join(path.Dir(e.Path), string(data))
-			g.links[e.Path] = target
-			behind := slices.DeleteFunc(code.Entries(), func(other snapshot.Entry) bool { return !within(other.Path, target) })
-			if err := g.load(ctx, code, behind); err != nil {
+		case e.Mode != snapshot.Symlink:
+			if g.all[e.Path] = data; name != at {
+				g.links[name] = at
+			}
+		case hops < mostHops && leadsToGuidance(known):
+			if err := g.load(ctx, code, known, path.Join(path.Dir(e.Path), string(data)), hops+1); err != nil {
 				return err
 			}
-		default:
-			g.all[e.Path] = data
 		}
 	}
 	return nil
+}
+
+// leadsToGuidance is false of a link inside a skill, unless it is to prose. That could lead to code, and an earlier
+// commit must not be given the later version of it.
+func leadsToGuidance(link string) bool {
+	return strings.Count(link, "/") <= 2 || path.Ext(link) == ".md"
 }
 
 // linked returns the instructions and skills that links lead to, wherever those are kept.

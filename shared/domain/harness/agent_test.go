@@ -24,7 +24,8 @@ func TestAnAgentsGuidanceIsWhatItReads(t *testing.T) {
 		"an import":              {claude, "AGENTS.md CLAUDE.md=@AGENTS.md", "AGENTS.md CLAUDE.md", "AGENTS.md .claude/skills"},
 		"links":                  {claude, "AGENTS.md CLAUDE.md->AGENTS.md .agents/skills" + skill + " .claude/skills->../.agents/skills", ".agents/skills" + skill + " AGENTS.md", "AGENTS.md .agents/skills"},
 		"links to elsewhere":     {claude, "docs/ai.md CLAUDE.md->docs/ai.md skills" + skill + " .claude/skills->../skills", "docs/ai.md skills" + skill, "docs/ai.md skills"},
-		"links in a loop":        {codex, "README.md AGENTS.md->CLAUDE.md CLAUDE.md->AGENTS.md", "", "CLAUDE.md .agents/skills"},
+		"links in a loop":        {codex, "README.md AGENTS.md->CLAUDE.md CLAUDE.md->AGENTS.md", "", "AGENTS.md .agents/skills"},
+		"a chain of links":       {claude, "ai.md AGENTS.md->ai.md CLAUDE.md->AGENTS.md", "ai.md", "ai.md .claude/skills"},
 		"nothing":                {claude, "README.md", "", "CLAUDE.md .claude/skills"},
 		"Codex skips Claude's":   {codex, "CLAUDE.md .claude/skills" + skill + " .saturday/topics/t.md", "", "AGENTS.md .agents/skills"},
 		"Codex through a link":   {codex, "CLAUDE.md AGENTS.md->CLAUDE.md", "CLAUDE.md", "CLAUDE.md .agents/skills"},
@@ -42,7 +43,7 @@ func TestAnAgentsGuidanceIsWhatItReads(t *testing.T) {
 }
 
 func TestAnEarlierCommitGetsTheCandidateAndLosesItsSettings(t *testing.T) {
-	head := commitOf(t, "AGENTS.md=now CLAUDE.md->AGENTS.md .claude/settings.json .claude/skills/a/SKILL.md .claude/skills/a/run.sh=script .claude/skills/b/SKILL.md")
+	head := commitOf(t, "main.go=later .claude/skills/a/example.go->../../../main.go AGENTS.md=now CLAUDE.md->AGENTS.md .claude/settings.json .claude/skills/a/SKILL.md .claude/skills/a/run.sh=script .claude/skills/b/SKILL.md")
 	earlier := commitOf(t, "main.go=code old.md=old CLAUDE.md->old.md .mcp.json .codex/config.toml .claude/settings.json .claude/skills/gone/SKILL.md")
 	g, err := harness.ForAgent(t.Context(), head, "claude-code/m")
 	if err != nil {

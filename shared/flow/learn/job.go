@@ -105,6 +105,9 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	if err != nil {
 		return evolve.Result{}, err
 	}
+	if target := screen.Places.Instructions; !w.Rule.Pruning && target != "" && len(evolve.Editable([]harness.File{{Path: target}})) == 0 {
+		return evolve.Result{}, fmt.Errorf("the agent's instructions are a link to %s, which a search may not edit; move that text to AGENTS.md or CLAUDE.md", target)
+	}
 	input := ScorerInput{
 		Cases: w.Cases, Code: map[string]*snapshot.Snapshot{w.Base: base}, Incumbent: screen.Incumbent, Adopted: w.Adopted,
 		Models: w.models, Budget: w.budget, Repo: w.Repo, Base: w.Base, Agent: w.Quote.Agent,

@@ -163,7 +163,7 @@ func StoredTasks(ctx context.Context, db *record.DB, repo string) ([]record.Case
 	return set.all, err
 }
 
-// DropTask forgets a task that has turned out to be unfit, so that no search counts on it and Find looks for another.
+// DropTask forgets a task that has no fair wording, so that no search counts on it and Find looks for another.
 // Its commit stays among those tried.
 func DropTask(ctx context.Context, db *record.DB, repo, id string) error {
 	return db.Update(ctx, func(tx *record.Tx) error {

@@ -106,7 +106,7 @@ func (s Screen) leaks(changed []harness.File) bool {
 		}
 	}
 	return len(added) > 0 && slices.ContainsFunc(s.Cases, func(c score.Case) bool {
-		return slices.ContainsFunc(phrases(c.Text), func(p phrase) bool { return added[p] })
+		return slices.ContainsFunc(slices.Concat(phrases(c.Text), phrases(c.Solution)), func(p phrase) bool { return added[p] })
 	})
 }
 

@@ -26,7 +26,7 @@ const (
 
 // AgentCase is a past commit as a task for the owner's coding agent.
 type AgentCase struct {
-	// Case.Text is the ticket. A proposer may be shown it, so it never holds the patch.
+	// Case.Text is the ticket, and Case.Solution the patch.
 	score.Case
 	// Parent is the code before the commit, and Patch its change with its tests.
 	Parent *snapshot.Snapshot
@@ -47,8 +47,9 @@ type AgentSetup struct {
 	// Most, if set, is how many cases of each split to keep. The others stand in for any that are unfit.
 	// Without it, an unfit case is an error.
 	Most map[score.Split]int
-	// Unfit is told the id of each case that another stands in for.
-	Unfit func(ctx context.Context, id string) error
+	// Unfair is told the id of each case that has no fair wording. That lasts, while a failed check may be the fault of
+	// this commit's dependencies or of a busy machine.
+	Unfair func(ctx context.Context, id string) error
 	// MustCheck gives no credit for work that the agent did not check. The pass rate is then guarded as a habit is.
 	MustCheck bool
 }
@@ -68,14 +69,15 @@ func NewAgent(ctx context.Context, cases []AgentCase, setup AgentSetup, o Option
 		s.Unit, s.RunCap = Dollars, cmp.Or(o.RunCap, learn.RunCap)
 		s.UsualRun = min(setup.Agent.Price.Cost(learn.UsualAttempt()), s.RunCap)
 	}
-	s.identity = digest(string(Agent), revision(), setup.Agent.Identity(), fmt.Sprint(setup.Agent.Price, s.RunCap, setup.MustCheck, guidance.Over(setup.Head, nil)))
+	s.program = digest(setup.Agent.Identity())
+	s.identity = digest(string(Agent), revision(), s.program, fmt.Sprint(setup.Agent.Price, s.RunCap, setup.MustCheck, guidance.Over(setup.Head, nil)))
 	a := agentScorer{AgentSetup: setup, suite: s, guidance: guidance, cases: map[string]AgentCase{}}
 	if cases, err = a.usable(ctx, cases); err != nil {
 		return nil, err
 	}
 	for _, c := range cases {
 		content := []string{c.Parent.Commit(), string(c.Patch), c.Ticket}
-		if c.Text = c.Ticket; c.task != nil {
+		if c.Text, c.Solution = c.Ticket, string(c.Patch); c.task != nil {
 			content = append(content, c.task.Identity())
 		}
 		if err := s.add(c.Case, content...); err != nil {

@@ -21,6 +21,8 @@ import (
 	"github.com/saturday/saturday/shared/stage/evolve"
 )
 
+var errUnfair = errors.New("it has no fair wording")
+
 // usable checks and words the cases of each split, in order, until it has enough of them.
 func (a agentScorer) usable(ctx context.Context, cases []AgentCase) (all []AgentCase, err error) {
 	for _, split := range []score.Split{score.Tune, score.Heldout, score.Test} {
@@ -50,8 +52,10 @@ func (a agentScorer) prepareAll(ctx context.Context, cases []AgentCase) ([]Agent
 		switch err := a.prepare(ctx, &cases[i]); {
 		case err == nil:
 			return nil
+		case errors.Is(err, errUnfair) && a.Most != nil:
+			return a.Unfair(ctx, cases[i].ID)
 		case errors.Is(err, tasks.ErrUnfit) && a.Most != nil:
-			return a.Unfit(ctx, cases[i].ID)
+			return nil
 		default:
 			return fmt.Errorf("case %s: %w", cases[i].ID, err)
 		}
@@ -74,7 +78,7 @@ func (a agentScorer) prepare(ctx context.Context, c *AgentCase) error {
 			return err
 		}
 		if c.Ticket = ticket.Text; c.Ticket == "" {
-			return fmt.Errorf("%w: %s", tasks.ErrUnfit, ticket.Unfair)
+			return fmt.Errorf("%w: %s", errUnfair, ticket.Unfair)
 		}
 	}
 	c.task = task

@@ -107,6 +107,8 @@ type Suite struct {
 	digests map[string]string
 	// identity is a digest of everything else that a score depends on: the scorer, its settings and the models.
 	identity string
+	// program is a digest of the coding agent, if the suite runs one.
+	program string
 	// batch is how many attempts score takes in one call.
 	batch int
 	slots chan struct{}
@@ -251,3 +253,6 @@ func (s *Suite) log(h harness.Harness, a attempt, cached bool) error {
 	}
 	return s.options.Log(Entry{Run: s.storable(a), Split: a.split, Harness: h.Hash(), Cached: cached})
 }
+
+// Program implements score.Updatable.
+func (s *Suite) Program() string { return s.program }

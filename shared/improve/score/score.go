@@ -22,8 +22,9 @@ const (
 type Case struct {
 	ID    string `json:"id"`
 	Split Split  `json:"split"`
-	// Text is what a candidate must not copy.
-	Text string `json:"text"`
+	// Text is what a candidate must not copy. So is Solution, which no proposer is shown.
+	Text     string `json:"text"`
+	Solution string `json:"-"`
 }
 
 // Run is one attempt at one case.
@@ -60,6 +61,12 @@ type Scorer interface {
 	// Score runs each case repeats times, with candidate in place of the incumbent. It identifies a case by its ID alone,
 	// since cases move between splits. At the dollar cap it returns budget.ErrExceeded.
 	Score(ctx context.Context, candidate []harness.File, cases []Case, repeats int) ([]Run, error)
+}
+
+// Updatable is a Scorer that runs a program which may be updated while a search waits to resume.
+type Updatable interface {
+	// Program changes when runs made before can no longer be compared with new ones.
+	Program() string
 }
 
 // Prober is a Scorer that can tell a fault of its own from a candidate's.

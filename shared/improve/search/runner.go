@@ -61,7 +61,19 @@ func (r Runner) scoreBatch(ctx context.Context, files []harness.File, cases []sc
 	if r.Journal == nil {
 		return run()
 	}
-	return r.Journal.scoreOnce(record.Fingerprint(harness.New(files...).Hash(), fmt.Sprint(cases, repeats)), run)
+	key := record.Fingerprint(harness.New(files...).Hash(), fmt.Sprint(identities(cases), repeats))
+	if scorer, ok := r.Scorer.(score.Updatable); ok {
+		key += scorer.Program()
+	}
+	return r.Journal.scoreOnce(key, run)
+}
+
+// identities is what a journal knows the cases by. The form is stored, so it must not change with Case.
+func identities(cases []score.Case) (all []string) {
+	for _, c := range cases {
+		all = append(all, fmt.Sprintf("{%s %s %s}", c.ID, c.Split, c.Text))
+	}
+	return all
 }
 
 // Baseline is Score for the current harness, with the check of RefuseBroken.

@@ -22,6 +22,8 @@ type Attempt struct {
 	// commands are those run since the last edit. They are known only if the agent reports them.
 	commands []string
 	reports  bool
+	// printed is set if the last command only printed text, which tee may then write to a file.
+	printed bool
 }
 
 // Add records a step.

@@ -24,6 +24,9 @@ import (
 // timeLimit ends an attempt that has stalled. Its work so far is still graded.
 const timeLimit = 20 * time.Minute
 
+// A command that fails within startTime, having printed nothing, is taken not to have started.
+const startTime = 10 * time.Second
+
 // Driver starts one kind of program.
 type Driver interface {
 	// Start says how to run the program, which reads its task from standard input and should spend at most limit.
@@ -76,9 +79,10 @@ func (a Agent) Work(ctx context.Context, w *sandbox.Workspace, task string, limi
 	program.Env, program.Readable = append(program.Env, a.Env...), append(program.Readable, a.Readable...)
 	program.Input, program.Limits.Time = task, timeLimit
 	program.Watch = func(line string) bool { return read(line, &attempt) }
+	began := time.Now()
 	exit, err := w.Run(ctx, program)
 	// A command may work without a word. The other agents print each step, so with none they never reached their model.
-	worked := len(attempt.Trace) > 0 || a.isCommand() && err == nil && (exit.OK() || exit.Stopped != "")
+	worked := len(attempt.Trace) > 0 || a.isCommand() && (err == nil && exit.OK() || time.Since(began) > startTime)
 	if worked && !attempt.costKnown {
 		attempt.Spent = max(attempt.Spent, limit)
 	}
@@ -97,8 +101,12 @@ func (a Agent) Work(ctx context.Context, w *sandbox.Workspace, task string, limi
 		attempt.Add("saturday", fmt.Sprintf("The agent was stopped at its %s limit.", exit.Stopped), true)
 	case !exit.OK() && (a.isCommand() || !attempt.costKnown): // the others exit with 1 at their cap too
 		said := escape.Cut(escape.Line(a.show(mask, string(exit.Output))), 300)
-		return attempt, &model.Error{Message: fmt.Sprintf("%s exited with status %d: %s. In its sandbox it sees only the system, "+
-			"the folders on PATH and those under evolve.agent.reads", a.Name, exit.Code, strings.TrimSuffix(said, "."))}
+		broke := &model.Error{Message: fmt.Sprintf("%s exited with status %d: %s", a.Name, exit.Code, strings.TrimSuffix(said, "."))}
+		// One that could tell its cost is set up properly, so the fault is most likely its provider's.
+		if broke.Passing = attempt.costKnown; !broke.Passing {
+			broke.Message += ". In its sandbox it sees only the system, the folders on PATH and those under evolve.agent.reads"
+		}
+		return attempt, broke
 	}
 	return attempt, nil
 }

@@ -27,6 +27,7 @@ var (
 	scriptWrites = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\.write_text\(|open\(.*,\s*["'][wa]|writeFileSync\(`)
 	})
+	quotedFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["']([\w./-]+\.\w+|/[\w./-]+)["']`) })
 )
 
 // Edited records that the agent changed a file. Prose needs no test, and a file outside the copy is no part of the work.
@@ -70,17 +71,27 @@ func (a *Attempt) ranStatement(statement *syntax.Stmt) {
 			input = unquote(redirect.Hdoc)
 		}
 	}
+	piped := a.printed
+	a.printed = slices.Contains([]string{"cat", "echo", "printf"}, words[0])
 	switch {
 	case isShell().MatchString(command) && len(words) > 2:
 		a.Ran(words[2])
-	case slices.Contains([]string{"cat", "echo", "printf"}, words[0]):
+	case a.printed:
 		for _, file := range targets {
 			a.Edited(file)
 		}
-	case words[0] == "tee" && input != "": // in a pipe it only keeps a log
+	case words[0] == "tee" && (input != "" || piped): // after any other command it only keeps a log
 		a.Edited(words[len(words)-1])
-	case edits().MatchString(command) || scriptWrites().MatchString(command+"\n"+input):
+	case edits().MatchString(command):
 		a.commands = nil
+	case scriptWrites().MatchString(command + "\n" + input):
+		files := quotedFile().FindAllStringSubmatch(command+"\n"+input, -1)
+		for _, file := range files {
+			a.Edited(file[1])
+		}
+		if len(files) == 0 {
+			a.commands = nil
+		}
 	default:
 		a.commands = append(a.commands, command)
 	}
@@ -106,8 +117,14 @@ func unquote(word *syntax.Word) string {
 // CheckedWork reports whether the agent ran tests after its last edit: with a well-known runner, or with the
 // repository's own test command. It is unknown for an agent that does not report its commands.
 func (a *Attempt) CheckedWork(test []string) (checked, known bool) {
-	before, _, _ := strings.Cut(strings.Join(test, " "), "{file}")
+	// The command is known by its words up to the last that is no option, before any file: python manage.py test.
+	if file := slices.IndexFunc(test, func(word string) bool { return strings.Contains(word, "{file}") }); file >= 0 {
+		test = test[:file]
+	}
+	for len(test) > 0 && strings.HasPrefix(test[len(test)-1], "-") {
+		test = test[:len(test)-1]
+	}
 	return slices.ContainsFunc(a.commands, func(command string) bool {
-		return runsTests().MatchString(command) || before != "" && strings.HasPrefix(command, before)
+		return runsTests().MatchString(command) || len(test) > 0 && strings.HasPrefix(command+" ", strings.Join(test, " ")+" ")
 	}), a.reports
 }

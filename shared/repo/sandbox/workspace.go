@@ -122,8 +122,12 @@ func (w *Workspace) commit(ctx context.Context) error {
 
 // isCache reports whether a folder that a command has made is a tool's, and not the agent's work.
 func isCache(root *os.Root, name string) bool {
-	_, err := root.Lstat(path.Join(name, "CACHEDIR.TAG"))
-	return err == nil || strings.HasPrefix(path.Base(name), ".") || slices.Contains(append(dependencies(), "__pycache__"), path.Base(name))
+	marked := slices.ContainsFunc([]string{"CACHEDIR.TAG", "pyvenv.cfg"}, func(mark string) bool {
+		_, err := root.Lstat(path.Join(name, mark))
+		return err == nil
+	})
+	folder := path.Base(name)
+	return marked || strings.HasPrefix(folder, ".") || folder == "node_modules" || folder == "__pycache__"
 }
 
 // Changes returns how the regular files of the copy now differ from the code that it was made from.
