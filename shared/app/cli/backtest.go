@@ -119,7 +119,7 @@ func (p *program) planBacktest(ctx context.Context, home *wire.LocalHome, b back
 		return err
 	}
 	if !priced {
-		p.remark("%s has no known price. Unless it is free and on a private network, it needs one under \"prices\" in settings.yaml.", name)
+		p.remark(noKnownPrice, name)
 	} else if named == "" {
 		p.remark("No model is named, so that price is an example. Name one with --model or SATURDAY_MODEL.")
 	}

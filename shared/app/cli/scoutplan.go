@@ -14,6 +14,9 @@ import (
 	"github.com/saturday/saturday/shared/wire"
 )
 
+// noKnownPrice is what a plan says of a model, in place of a price.
+const noKnownPrice = `%s has no known price. Unless it is free and on a private network, it needs one under "prices" in settings.yaml.`
+
 const (
 	// exampleModel prices a plan when no model is named.
 	exampleModel = "anthropic/claude-opus-5-6"
@@ -51,7 +54,7 @@ func (p *program) planScout(ctx context.Context, home *wire.Home, from flow.Code
 	}
 	p.saySlices(plan)
 	if !priced {
-		p.say("%s has no known price. Unless it is free and on a private network, it needs one under \"prices\" in settings.yaml.", name)
+		p.say(noKnownPrice, name)
 	} else {
 		p.say("Reading it all and checking the claims would cost about $%.2f to $%.2f on %s.", plan.Low.Float(), plan.High.Float(), name)
 	}

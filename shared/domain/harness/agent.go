@@ -82,8 +82,8 @@ func ForAgent(ctx context.Context, code *snapshot.Snapshot, agent string) (Agent
 
 // load reads the file or folder at a path, which the agent knows by name. The two differ behind a link.
 func (g AgentGuidance) load(ctx context.Context, code *snapshot.Snapshot, name, at string, hops int) error {
-	for _, e := range code.Entries() {
-		if !within(e.Path, at) {
+	for _, e := range code.Glob(at) {
+		if !within(e.Path, at) { // a link's target is no pattern
 			continue
 		}
 		data, err := code.Bytes(ctx, e.Path)

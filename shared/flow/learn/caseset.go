@@ -143,7 +143,7 @@ func heldoutNeeded(rule evolve.Rule) int {
 func (d caseSet) shortfall(rule evolve.Rule) (answers int, says string) {
 	dev, heldout := d.pick(rule)
 	ownIn := func(cases []record.Case) bool {
-		return slices.ContainsFunc(cases, func(c record.Case) bool { return rule.Pruning || slices.Contains(rule.Own, c.ID) })
+		return slices.ContainsFunc(cases, func(c record.Case) bool { return rule.Concerns(c.ID) })
 	}
 	short := heldoutNeeded(rule) - len(heldout)
 	if d.tasks && short > 0 {

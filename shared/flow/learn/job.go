@@ -105,7 +105,7 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	if err != nil {
 		return evolve.Result{}, err
 	}
-	if target := screen.Places.Instructions; !w.Rule.Pruning && target != "" && len(evolve.Editable([]harness.File{{Path: target}})) == 0 {
+	if target := screen.Places.Instructions; !w.Rule.Pruning && target != "" && evolve.MayEdit(target) != nil {
 		return evolve.Result{}, fmt.Errorf("the agent's instructions are a link to %s, which a search may not edit; move that text to AGENTS.md or CLAUDE.md", target)
 	}
 	input := ScorerInput{
@@ -136,7 +136,7 @@ func (w *work) search(ctx context.Context) (evolve.Result, error) {
 	if len(s.Dev) == 0 || len(s.Heldout) < heldoutNeeded(w.Rule) {
 		return evolve.Result{}, fmt.Errorf("only %d of its %d cases can still be run at their commits, which is too few", len(scorer.Cases()), len(w.Cases))
 	}
-	if !w.Rule.Pruning && !slices.ContainsFunc(s.Heldout, func(c score.Case) bool { return slices.Contains(w.Rule.Own, c.ID) }) {
+	if !slices.ContainsFunc(s.Heldout, func(c score.Case) bool { return w.Rule.Concerns(c.ID) }) {
 		return evolve.Result{}, errors.New("none of the pattern's own held-out cases can still be run, so no edit could be shown to cure it")
 	}
 	ideas, err := search.ProposeOnce(w.journal, func() (evolve.Proposed, error) { return w.propose(ctx, s.Screen) })

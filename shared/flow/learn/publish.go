@@ -129,6 +129,9 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 	if err != nil {
 		return err
 	}
+	var edited []harness.File
+	var refusal error
+	from := before
 	if d.Unmeasured { // it was written without a look at the files
 		read, err := subject{agent: record.Model{Name: p.Agent}}.screen(ctx, base)
 		if err != nil {
@@ -138,19 +141,19 @@ func (p Publisher) commit(ctx context.Context, d proposalDocs) error {
 		if d.Result, err = record.Add(ctx, p.Blobs, folder(d.Proposal), d.result); err != nil {
 			return err
 		}
-	}
-	screen, err := d.assignment.screen(ctx, base)
-	if err != nil {
-		return err
-	}
-	edited, refusal := evolve.Apply(before, d.result.Edits...)
-	if !d.Unmeasured {
+		edited, refusal = evolve.Apply(before, d.result.Edits...)
+	} else {
+		screen, err := d.assignment.screen(ctx, base)
+		if err != nil {
+			return err
+		}
+		from = screen.Incumbent
 		edited, refusal = screen.Check(d.result.Edits...)
 	}
 	if refusal != nil {
 		return proposals(p.Env).Conclude(ctx, d.Proposal, record.ProposalFailed, "Its edit cannot be made in today's files: "+refusal.Error()+".")
 	}
-	after := harness.New(before...).With(edit.Changed(screen.Incumbent, edited)...).Files()
+	after := harness.New(before...).With(edit.Changed(from, edited)...).Files()
 	changes, paths := changesTo(ctx, base, edit.Changed(before, after))
 	diff, err := patch.Of(ctx, base, base.With(changes...), paths)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/saturday/saturday/shared/domain/harness"
 	"github.com/saturday/saturday/shared/flow/learn"
@@ -70,7 +71,8 @@ func NewAgent(ctx context.Context, cases []AgentCase, setup AgentSetup, o Option
 		s.UsualRun = min(setup.Agent.Price.Cost(learn.UsualAttempt()), s.RunCap)
 	}
 	s.program = digest(setup.Agent.Identity())
-	s.identity = digest(string(Agent), revision(), s.program, fmt.Sprint(setup.Agent.Price, s.RunCap, setup.MustCheck, guidance.Over(setup.Head, nil)))
+	installed := slices.DeleteFunc(setup.Head.Entries(), func(e snapshot.Entry) bool { return !testrun.ListsDependencies(e.Path) })
+	s.identity = digest(string(Agent), revision(), s.program, fmt.Sprint(setup.Agent.Price, s.RunCap, setup.MustCheck, guidance.Over(setup.Head, nil), installed))
 	a := agentScorer{AgentSetup: setup, suite: s, guidance: guidance, cases: map[string]AgentCase{}}
 	if cases, err = a.usable(ctx, cases); err != nil {
 		return nil, err

@@ -25,8 +25,8 @@ var patterns = sync.OnceValue(func() wording {
 			`code style|naming|(variable|function|parameter) names?|(pre|over-?)?allocations?|performance|benchmark\w*|warnings?|(error|log) messages?|verbosity|` +
 			`(module|circular|cyclic) imports?|import (cycles?|order|paths?)|docs?|documentation|docstrings?|readme|changelog|ci|tests?|flaky|coverage|typecheck(ing)?|typings?|type (errors?|checks?|checking|annotations?|hints?|definitions?|parameters?|signatures?|inference)|` +
 			`(return|option|argument|parameter|generic|typescript|ts) types?|` +
-			`(build|compile|compiler|compilation|typescript) (errors?|warnings?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
-			`(review|pr) (feedback|comments?|findings|issues)|code review|fix(e[sd])? (the )?(build|format(ting)?|style|comments?|types?|imports?|warnings?))\b`),
+			`(build|compile|compiler|compilation|typescript) (errors?|failures?)|deprecat\w+|unused|dead code|merge (conflicts?|issues)|bump|nits?|` +
+			`(review|pr) (feedback|comments?|findings|issues)|code review|fix(e[sd])? (the )?(build|format(ting)?|style|comments?|types?|imports?))\b`),
 		feature: regexp.MustCompile(`^(implement|introduce|create|improve|enhance|refactor|simplify|rename|clean ?up|optimi[sz]e|reduce|clarify|polish|warn|harden|upgrade|migrate|revert|add\b.*\b(support|option|flag|command|logging))\b`),
 	}
 })

@@ -137,10 +137,9 @@ func (t *Task) Grade(ctx context.Context, attempt []snapshot.Change) (passed boo
 	return true, "The hidden tests pass.", nil
 }
 
-// Identity changes whenever a grade could.
+// Identity changes whenever a grade could, for one set of installed dependencies.
 func (t *Task) Identity() string {
-	installed := slices.DeleteFunc(t.bench.Prepared.Entries(), func(e snapshot.Entry) bool { return !testrun.ListsDependencies(e.Path) })
-	return fmt.Sprint(t.Start.Commit(), t.Hidden, t.required, t.bench.Suite.Commands(), installed)
+	return fmt.Sprint(t.Start.Commit(), t.Hidden, t.required, t.bench.Suite.Commands())
 }
 
 // notIn returns the names that the list lacks.

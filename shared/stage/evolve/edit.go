@@ -19,11 +19,12 @@ const (
 	maxSkill = 1500
 )
 
-func mayEdit(name string) error { return writepolicy.Rules{Profile: writepolicy.Evolve()}.Path(name) }
+// MayEdit says why evolution may not change a file, if it may not.
+func MayEdit(name string) error { return writepolicy.Rules{Profile: writepolicy.Evolve()}.Path(name) }
 
 // Editable returns those of a repository's harness files that evolution may change.
 func Editable(files []harness.File) []harness.File {
-	return slices.DeleteFunc(slices.Clone(files), func(f harness.File) bool { return mayEdit(f.Path) != nil })
+	return slices.DeleteFunc(slices.Clone(files), func(f harness.File) bool { return MayEdit(f.Path) != nil })
 }
 
 // Placed moves each edit of instructions or skills that are not among the files to the place for them, if there is one.
@@ -34,7 +35,7 @@ func Placed(files []harness.File, places harness.Places, edits ...edit.Edit) []e
 		case has || places == (harness.Places{}):
 		case slices.Contains([]string{harness.AgentsFile, harness.ClaudeFile, harness.InnerClaudeFile}, e.Path):
 			edits[i].Path = places.Instructions
-		case edit.IsSkill(e.Path) && mayEdit(e.Path) == nil:
+		case edit.IsSkill(e.Path) && MayEdit(e.Path) == nil:
 			edits[i].Path = path.Join(places.Skills, path.Base(path.Dir(e.Path)), path.Base(e.Path))
 		}
 	}
@@ -45,7 +46,7 @@ func Placed(files []harness.File, places harness.Places, edits ...edit.Edit) []e
 func Apply(files []harness.File, edits ...edit.Edit) ([]harness.File, error) {
 	for _, e := range edits {
 		old, _ := edit.Text(files, e.Path)
-		err := cmp.Or(mayEdit(e.Path), checkLimits(e, old))
+		err := cmp.Or(MayEdit(e.Path), checkLimits(e, old))
 		if err != nil {
 			return nil, err
 		}

@@ -42,6 +42,9 @@ func (r Rule) DevCases() int {
 	return Batch
 }
 
+// Concerns reports whether a case can show what the change is for: one of the pattern's own, or any when pruning.
+func (r Rule) Concerns(id string) bool { return r.Pruning || slices.Contains(r.Own, id) }
+
 // Trial is how a change did on the dev cases, or why it was not scored.
 type Trial struct {
 	Edits   []edit.Edit `json:"edits"`
